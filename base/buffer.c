@@ -33,7 +33,6 @@ void tl_buffer_clear(tl_buffer *buffer)
 
 void tl_buffer_release(tl_buffer *buffer)
 {
-    if (buffer->bytes)
-        tl_resize(&buffer->allocator, buffer->bytes, 0);
+    tl_resize(&buffer->allocator, buffer->bytes, 0);
     *buffer = (tl_buffer){.allocator = buffer->allocator};
 }

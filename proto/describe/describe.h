@@ -49,5 +49,5 @@ schema_builder tl_schema_builder_create(tl_arena *arena, const char *ref_prefix)
 tl_value tl_schema_ref(schema_builder *b, const char *name);
 tl_value tl_schema_any_of(schema_builder *b, tl_value first, tl_value second);
 tl_value tl_schema_of_record(schema_builder *b, const tl_record *record);
-void tl_print_schema(const tl_value *schema);
+void tl_print_schema(const tl_value *value, int indent);
 void tl_print_json(const tl_value *value); /* on one line, without a line end */

@@ -209,8 +209,9 @@ static tl_value schema_of(schema_builder *b, const tl_type *type, schema_context
     return or_lua(b, literal_of(b, type, c), c);
 }
 
-static void define_basics(schema_builder *b)
+schema_builder tl_schema_builder_create(tl_arena *arena, const char *ref_prefix)
 {
+    schema_builder builder = {arena, ref_prefix, tl_map(), tl_map()}, *b = &builder;
     const tl_field source[] = {{TL_KEY("lua", tl_conditions_type.item), .flags = TL_REQUIRED,
                                 .doc = "An expression, worked out when the command runs."}};
     tl_value scalar = tl_schema_any_of(
@@ -219,6 +220,7 @@ static void define_basics(schema_builder *b)
     put(b, &b->definitions, "scalar", scalar);
     put(b, &b->definitions, "lua",
         object_of(b, &(tl_record){TL_FIELDS(source)}, (schema_context){0}));
+    return builder;
 }
 
 void tl_print_json(const tl_value *value)
@@ -231,7 +233,7 @@ void tl_print_json(const tl_value *value)
 }
 
 /* Prints each key of a record on its own line, so that changing a table makes a short diff. */
-static void print(const tl_value *value, int indent)
+void tl_print_schema(const tl_value *value, int indent)
 {
     bool is_map = value->kind == TL_MAP;
     const tl_value *description = tl_get(value, "description");
@@ -245,22 +247,9 @@ static void print(const tl_value *value, int indent)
         printf("%s\n%*s", i ? "," : is_map ? "{" : "[", indent + 1, "");
         if (is_map)
             printf("\"%s\": ", value->members[i].key.text);
-        print(is_map ? &value->members[i].value : &value->items[i], indent + 1);
+        tl_print_schema(is_map ? &value->members[i].value : &value->items[i], indent + 1);
     }
-    printf("\n%*s%s", indent, "", is_map ? "}" : "]");
-}
-
-void tl_print_schema(const tl_value *schema)
-{
-    print(schema, 0);
-    printf("\n");
-}
-
-schema_builder tl_schema_builder_create(tl_arena *arena, const char *ref_prefix)
-{
-    schema_builder b = {arena, ref_prefix, tl_map(), tl_map()};
-    define_basics(&b);
-    return b;
+    printf("\n%*s%s%s", indent, "", is_map ? "}" : "]", indent ? "" : "\n");
 }
 
 tl_value tl_schema_of_record(schema_builder *b, const tl_record *record)
@@ -274,10 +263,10 @@ void tl_print_json_schema(tl_arena *arena)
     tl_value world = tl_schema_of_record(&b, &tl_world_keys);
     tl_value schema = map_with(&b, "$schema", tl_text("http://json-schema.org/draft-07/schema#"));
     put(&b, &schema, "$comment",
-        tl_text("Made from proto/schema/tables by: cmake --build build --target docs"));
+        tl_text("Made from the tables in proto/schema by: cmake --build build --target docs"));
     put(&b, &schema, "title", tl_text("Tripline world file"));
     for (uint32_t i = 0; i < world.size; i++)
         put(&b, &schema, world.members[i].key.text, world.members[i].value);
     put(&b, &schema, "definitions", b.definitions);
-    tl_print_schema(&schema);
+    tl_print_schema(&schema, 0);
 }

@@ -221,5 +221,5 @@ void tl_print_openapi(tl_arena *arena)
     put(&b, &document, "security", parse_literal(&b, "[{'token': []}, {}]"));
     put(&b, &document, "paths", paths(&b));
     put(&b, &document, "components", components);
-    tl_print_schema(&document);
+    tl_print_schema(&document, 0);
 }

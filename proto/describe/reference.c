@@ -189,7 +189,7 @@ static void print_events(void)
            "a room's events from 1.\n"
            "A field marked ? is left out where it does not apply. In C, a field that is \"in "
            "`details`\" is\n"
-           "found in that map of `tl_event`; on the wire it stands beside the others.\n");
+           "found in that map of `tl_event`; on the wire it is an ordinary field.\n");
     for (size_t i = TL_EVENT_UNKNOWN + 1; i < TL_COUNT(tl_event_specs); i++) {
         const tl_event_spec *spec = &tl_event_specs[i];
         printf("\n### ev: %s\n\n%s\n\n| field | type | meaning |\n|---|---|---|\n", spec->name,
@@ -215,12 +215,13 @@ static void print_statuses(void)
 void tl_print_reference(tl_arena *arena)
 {
     printf(
-        "<!-- Made from proto/schema/tables by: cmake --build build --target docs -->\n"
+        "<!-- Made from the tables in proto/schema by: cmake --build build --target docs -->\n"
         "# Reference\n\n[World keys](#world-keys) · [Shapes](#shapes) · [Reactions](#reactions) ·\n"
         "[Commands](#commands) · [Events](#events) · [Error codes](#error-codes)\n\n"
         "Lengths are in metres and times in seconds. A name is 1 to %d bytes of UTF-8. \"One or "
         "more\" is a\n"
-        "list for which a lone item may stand. [World files](world-files.md) explains prefabs and "
+        "list, or a single item without brackets. [World files](world-files.md) explains prefabs "
+        "and "
         "faults,\n"
         "and [Limits](limits.md) has the upper bounds.\n\n## World keys\n",
         TL_MAX_NAME);

@@ -71,11 +71,6 @@ static double number_in(const tl_value *item)
                                   : NAN;
 }
 
-static tl_type item_type(const tl_type *numbers)
-{
-    return (tl_type){.form = TL_FORM_NUMBER, .min = numbers->min, .max = numbers->max};
-}
-
 tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
     if (value->kind == TL_BYTES)
@@ -83,7 +78,7 @@ tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl
     bool valid = value->kind == TL_LIST;
     for (uint32_t i = 0; valid && i < value->size; i++)
         valid = fabs(number_in(&value->items[i])) <= type->max;
-    tl_type item = item_type(type);
+    tl_type item = {.form = TL_FORM_NUMBER, .min = type->min, .max = type->max};
     tl_type list = {.form = TL_FORM_LIST, .item = &item, .max = 3.0 * TL_MAX_ENTITIES};
     return valid ? *value : tl_check_list(path, &list, value);
 }
@@ -105,12 +100,11 @@ static bool all_in_range(const tl_value *packed, size_t total, double max)
 static void report_first_out_of_range(const tl_key_path *path, const tl_type *type,
                                       const tl_value *packed, size_t total)
 {
-    tl_type item = item_type(type);
     for (uint32_t i = 0; i < total; i++) {
         tl_value number = tl_float(0);
         tl_numbers_read(packed, total, i, 1, &number.number);
         tl_key_path here = tl_key_path_item(path, i);
-        if (tl_check_scalar(&here, &item, &number).kind != TL_FLOAT)
+        if (tl_check_scalar(&here, type, &number).kind != TL_FLOAT)
             return;
     }
 }

@@ -157,6 +157,7 @@ typedef struct tl_shape_spec {
 extern const tl_shape_spec tl_shapes[TL_SHAPE_UNION + 1];
 
 tl_shape_kind tl_shape_of(const tl_value *keys); /* TL_SHAPE_NONE unless `shape` names one */
+void tl_shape_rule(const tl_key_path *path, const tl_value *map); /* checks its dimensions */
 bool tl_is_dimension(const char *key);
 bool tl_shape_needs(tl_shape_kind shape, const char *key);
 

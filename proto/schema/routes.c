@@ -4,30 +4,31 @@
 
 const tl_route_spec tl_routes[] = {
     [TL_ROUTE_HEALTH] = {"GET", "/healthz", "health",
-                         "Whether the server can serve: not while it closes, or cannot store.",
+                         "Whether the server is healthy. It is not while it shuts down or cannot "
+                         "write to its storage.",
                          .response = "health", .statuses = "200 503", .is_public = true},
-    [TL_ROUTE_METRICS] = {"GET", "/metrics", "metrics", "Figures, as Prometheus text.",
+    [TL_ROUTE_METRICS] = {"GET", "/metrics", "metrics", "Metrics in the Prometheus text format.",
                           .statuses = "200"},
     [TL_ROUTE_OPENAPI] = {"GET", "/v1/openapi.json", "describe", "This description.",
                           .statuses = "200"},
     [TL_ROUTE_ROOMS] = {"GET", "/v1/rooms", "listRooms", "The rooms that are open or stored.",
                         .response = "rooms", .statuses = "200 503"},
     [TL_ROUTE_COMMANDS] = {"POST", "/v1/rooms/{room}/commands", "sendCommands",
-                           "Gives a command or an array of them, and answers after their tick with "
-                           "one reply each. The room is made on first use.",
+                           "Submits a command or an array of commands, and responds after their "
+                           "tick with one reply for each. The room is created on first use.",
                            "commands", "events", "200 307 400 410 413 415 503"},
     [TL_ROUTE_STATE] = {"GET", "/v1/rooms/{room}/state", "getState", "The room's snapshot.",
                         .response = "event_snapshot", .statuses = "200 307 404 410 503"},
     [TL_ROUTE_EVENTS] = {"GET", "/v1/rooms/{room}/events", "getEvents",
                          "Past events as an array, or with `Accept: text/event-stream` a live "
-                         "stream, for which the room is made on first use.",
+                         "stream, for which the room is created on first use.",
                          .response = "events", .statuses = "200 307 400 404 410 503"},
-    [TL_ROUTE_PUT_ROOM] = {"PUT", "/v1/rooms/{room}", "putRoom",
-                           "Makes a room from the world file in the body, or reloads it from that.",
-                           "world", "loaded", "200 201 307 400 410 413 415 503",
-                           .takes_yaml = true},
+    [TL_ROUTE_PUT_ROOM] =
+        {"PUT", "/v1/rooms/{room}", "putRoom",
+         "Creates a room from the world file in the body, or reloads an existing room from it.",
+         "world", "loaded", "200 201 307 400 410 413 415 503", .takes_yaml = true},
     [TL_ROUTE_DELETE_ROOM] = {"DELETE", "/v1/rooms/{room}", "deleteRoom",
-                              "Closes a room, with exits for its players, and forgets it.",
+                              "Closes a room, with exits for its players, and deletes its state.",
                               .statuses = "204 307 404 503"},
     [TL_ROUTE_WEBSOCKET] = {"GET", "/v1/ws", "connect",
                             "A WebSocket with the messages of the ENet protocol: MessagePack in "
@@ -36,10 +37,13 @@ const tl_route_spec tl_routes[] = {
 };
 
 const tl_route_parameter_spec tl_event_parameters[] = {
-    {"after", "integer", "The last `seq` seen. Without it an array starts at 1, and a stream now."},
-    {"incarnation", "string", "The life of the room that `after` counts in."},
-    {"events", "string", "The kinds wanted, between commas. By default all but `collider_*`."},
-    {"limit", "integer", "The most events in an array: 100,000, or fewer."},
+    {"after", "integer",
+     "The last `seq` seen. Without it, an array starts at 1 and a stream starts with the next "
+     "event."},
+    {"incarnation", "string", "The room's `incarnation` that `after` refers to."},
+    {"events", "string",
+     "The kinds of event to return, separated by commas. By default all but `collider_*`."},
+    {"limit", "integer", "The maximum number of events in an array, up to 100,000."},
     {0}};
 
 const char *tl_http_phrase(int status)

@@ -24,9 +24,10 @@ const tl_type tl_op_type = {.form = TL_FORM_CHOICE, TL_CHOICES(tl_ops, 0, TL_OP_
 
 static const tl_field command_fields[] = {
     {TL_KEY("op", &tl_text_type), .flags = TL_REQUIRED, .doc = "Which command this is."},
-    {TL_KEY("ref", &tl_scalar_type), .doc = "Asks for a reply, which will carry this."},
+    {TL_KEY("ref", &tl_scalar_type), .doc = "Asks for a reply, which will carry the same `ref`."},
     {TL_KEY("key", &tl_scalar_type), .flags = TL_BACKEND_ONLY,
-     .doc = "A repeat of a recent one changes nothing, and gets the first reply again."},
+     .doc = "An idempotency key. A command that repeats a recent key changes nothing, and gets the "
+            "first reply again."},
 };
 
 const tl_record tl_command_keys = {"command", "Every command takes these fields.",
@@ -34,11 +35,13 @@ const tl_record tl_command_keys = {"command", "Every command takes these fields.
 
 static const tl_field action_fields[] = {
     {TL_KEY("when", &tl_conditions_type), .value_at = TL_MEMBER_AT(tl_action, when),
-     .doc = "Skip the command unless all of these hold. They are judged after the delay."},
+     .doc = "Skip the command unless all of these hold. They are checked after the delay."},
     {TL_KEY("delay", &tl_seconds_type), .value_at = TL_MEMBER_AT(tl_action, delay),
-     .doc = "Seconds to wait first. The command outlives what set it off."},
+     .doc = "Seconds to wait first. The command still runs if the entity that caused it is gone by "
+            "then."},
     {TL_KEY("timer", &tl_name_type), .value_at = TL_MEMBER_AT(tl_action, timer),
-     .doc = "Replaces the waiting command with the same timer and entity."},
+     .doc = "A name for the delay. The command replaces a waiting one that has the same timer and "
+            "entity."},
 };
 
 const tl_record tl_action_keys = {"action", "A command in a reaction also takes these fields.",
@@ -55,13 +58,13 @@ static const tl_field configure[] = {ENTITY("The entity to change."),
 static const tl_field despawn[] = {
     ENTITY("The entity."),
     {TL_KEY("disconnected", &tl_bool_type), AT(disconnected),
-     .doc = "Its exits have the reason `disconnected`, not `despawned`."},
+     .doc = "Gives the entity's exits the reason `disconnected` instead of `despawned`."},
 };
 
 static const tl_field move[] = {
-    ENTITY("What moves."),
+    ENTITY("The entity to move."),
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
-     .doc = "Where to. Without it, the entity only turns."},
+     .doc = "The destination. Without it, the entity only turns."},
     {.type = TL_RECORD(tl_turn_keys), AT(turn)},
     EPOCH,
 };
@@ -73,7 +76,8 @@ static const tl_field teleport[] = {
     {.type = TL_RECORD(move_keys)},
     {TL_KEY("reason", TL_CHOICE(teleport_reasons, TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST)),
      AT(teleport_reason),
-     .doc = "What its `teleported` says. The server puts a player back with `too_fast`."},
+     .doc = "The `reason` of the `teleported` event. The server uses `too_fast` when it moves a "
+            "speeding player back."},
 };
 
 static void move_rule(const tl_key_path *path, const tl_value *map)
@@ -84,13 +88,14 @@ static void move_rule(const tl_key_path *path, const tl_value *map)
 
 static const tl_field moves[] = {
     {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ENTITIES)),
-     AT_REQUIRED(names), .doc = "What moves. The reply lists unknown names in `skipped`."},
+     AT_REQUIRED(names),
+     .doc = "The entities to move. The reply lists unknown names in `skipped`."},
     {TL_KEY("pos", TL_TYPE(NUMBERS, .min = -TL_MAX_COORDINATE, .max = TL_MAX_COORDINATE)),
      AT_REQUIRED(positions),
      .doc = "x, y and z for each entity: one flat list, or bytes of little-endian float32 or "
             "float64."},
     {TL_KEY("yaw", TL_TYPE(NUMBERS, .min = -TL_MAX_DEGREES, .max = TL_MAX_DEGREES)), AT(yaws),
-     .doc = "Degrees for each entity, in either of those forms."},
+     .doc = "A yaw in degrees for each entity, as a list or as bytes, like `pos`."},
 };
 
 static void moves_rule(const tl_key_path *path, const tl_value *map)
@@ -103,28 +108,23 @@ static void moves_rule(const tl_key_path *path, const tl_value *map)
 }
 
 static const tl_field sweep[] = {
-    {TL_KEY("from", &tl_position_type), AT_REQUIRED(from), .doc = "Where it starts."},
-    {TL_KEY("to", &tl_position_type), AT_REQUIRED(to), .doc = "Where it ends."},
+    {TL_KEY("from", &tl_position_type), AT_REQUIRED(from), .doc = "Where the sweep starts."},
+    {TL_KEY("to", &tl_position_type), AT_REQUIRED(to), .doc = "Where the sweep ends."},
     {.type = TL_KEYS_IN(SWEEP)},
 };
-
-static void sweep_rule(const tl_key_path *path, const tl_value *map)
-{
-    tl_shape_keys.rule(path, map);
-}
 
 static const tl_field attach[] = {
     ENTITY("The rider."),
     {TL_KEY("to", &tl_entity_type), AT_REQUIRED(carrier), .doc = "The carrier."},
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
-     .doc = "Where it rides, relative to the carrier."},
+     .doc = "The rider's position, relative to the carrier."},
 };
 
 static const tl_field enable_or_disable[] = {
     ENTITY("The entity."),
     {TL_KEY("component", TL_TYPE(CHOICE, .choices = tl_component_names,
                                  .choice_stride = sizeof(char *), .max = TL_COMPONENT_COUNT - 1)),
-     AT_OPTIONAL(component), .doc = "Only this component."},
+     AT_OPTIONAL(component), .doc = "Switches only this component, and not the whole entity."},
 };
 
 static const tl_field interact[] = {
@@ -140,19 +140,19 @@ static const tl_field interact[] = {
 };
 
 static const tl_field focus[] = {ENTITY("The interactor."), TARGET("The candidate to focus."),
-                                 FORCE("Focus it even if it is not a candidate.")};
+                                 FORCE("Focus the target even if it is not a candidate.")};
 static const tl_field unfocus_or_drop[] = {ENTITY("The interactor."), TARGET("The interactable.")};
 static const tl_field restart[] = {ENTITY("An interactor or an interactable.")};
 
 static const tl_field set[] = {
-    ENTITY("Whose var it is; `$world` for the room's."),
+    ENTITY("The entity that has the var, or `$world` for a var of the room."),
     VAR,
     {TL_KEY("value", &tl_scalar_type), AT(value), .flags = TL_REQUIRED | TL_NULLABLE,
      .doc = "The new value. Null unsets the var."},
 };
 
 static const tl_field add[] = {
-    ENTITY("Whose var it is; `$world` for the room's."),
+    ENTITY("The entity that has the var, or `$world` for a var of the room."),
     VAR,
     {TL_KEY("value", &(const tl_type){.form = TL_FORM_INT_OR_FLOAT}), AT_REQUIRED(value),
      .doc = "How much to add; it may be negative."},
@@ -168,10 +168,10 @@ static const tl_field script[] = {
     {TL_KEY("lua", &tl_script_type), AT_REQUIRED(lua), .doc = "The script."}};
 
 static const tl_field emit[] = {
-    {TL_KEY("name", &tl_name_type), AT_REQUIRED(name), .doc = "What the game calls the event."},
+    {TL_KEY("name", &tl_name_type), AT_REQUIRED(name), .doc = "The game's own name for the event."},
     {TL_KEY("data", &(const tl_type){.form = TL_FORM_DATA}), AT(value),
-     .doc = "Passed on as it is."},
-    ENTITY("What it is about."),
+     .doc = "Any data, which the event carries unchanged."},
+    ENTITY("The entity that the event is about."),
 };
 
 static const tl_field evaluate[] = {GRAPH};
@@ -179,8 +179,8 @@ static const tl_field reset_gate[] = {
     GRAPH, {TL_KEY("gate", &tl_name_type), AT_REQUIRED(name), .doc = "The gate's name."}};
 
 static const tl_field forget[] = {
-    ENTITY("A player, or an entity that the world file no longer has. `$world` is all that is kept "
-           "of earlier files."),
+    ENTITY("A player, or an entity that the world file no longer has. `$world` forgets everything "
+           "that the room keeps from earlier versions of the file."),
     {TL_KEY("graph", &tl_name_type), AT(graph), .excludes = "entity",
      .doc = "A graph that the world file no longer has."},
 };
@@ -193,15 +193,14 @@ static void forget_rule(const tl_key_path *path, const tl_value *map)
 
 static const tl_field why[] = {
     ENTITY("A trigger or an interactor."),
-    {TL_KEY("object", &tl_entity_type), AT_REQUIRED(object),
-     .doc = "What is, or is not, inside or focused."},
+    {TL_KEY("object", &tl_entity_type), AT_REQUIRED(object), .doc = "The object to ask about."},
 };
 
 static const tl_field survey[] = {
     {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ITEMS)), AT(names),
-     .default_doc = "all", .doc = "Only these. Names that no entity has are passed over."},
+     .default_doc = "all", .doc = "Lists only these entities. Unknown names are skipped."},
     {TL_KEY("cursor", TL_TYPE(INT, .max = UINT32_MAX)), AT(cursor),
-     .doc = "The `cursor` of the page before."},
+     .doc = "The `cursor` from the previous page's result."},
 };
 
 static const tl_field step[] = {{TL_KEY("ticks", TL_TYPE(INT, .min = 1, .max = 1e9)), AT(ticks),
@@ -219,30 +218,31 @@ static const tl_field hello[] = {
      .default_number = TL_WIRE_VERSION, .doc = "The version of the protocol."},
     {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), HELLO(role),
      .doc = "An observer is a player whose entity a backend spawns and moves."},
-    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), HELLO(name), .default_doc = "made up",
-     .doc = "The player's entity."},
+    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), HELLO(name), .default_doc = "chosen by the server",
+     .doc = "The name of the player's entity."},
     {TL_KEY("room", &tl_name_type), HELLO(room), .default_text = "main",
-     .doc = "Which copy of the world to join. It is made on first use."},
+     .doc = "Which copy of the world to join. The room is created on first use."},
     {TL_KEY("prefab", &tl_name_type), HELLO(prefab), .default_text = TL_PLAYER_PREFAB,
      .doc = "What to spawn: `player`, or a prefab with `joinable`."},
     {TL_KEY("pos", &tl_position_type), HELLO(pos), .present_at = TL_MEMBER_AT(tl_hello, has_pos),
-     .default_doc = "nowhere", .doc = "Where the player starts."},
+     .default_doc = "its remembered position, else nowhere", .doc = "Where the player starts."},
     {TL_KEY("yaw", &tl_degrees_type), HELLO(yaw), .present_at = TL_MEMBER_AT(tl_hello, has_yaw),
-     .doc = "Which way it faces."},
+     .doc = "Which way the player faces, in degrees."},
     {TL_KEY("events", EVENT_KINDS), HELLO(events), .default_doc = "all but `collider_*`",
      .doc = "The kinds of event to send."},
     {TL_KEY("token", &tl_text_type), HELLO(token),
-     .doc = "A JWT, for a server with a secret. Its claims overrule the fields above."},
+     .doc = "A JWT, for a server with a secret. Its claims override the fields above."},
     {TL_KEY("resume", &tl_text_type), HELLO(resume),
-     .doc = "A returning player's key, from its last `welcome`. It is good once."},
+     .doc = "A returning player's resume key, from its last `welcome`. It can be used only once."},
     {TL_KEY("after", TL_TYPE(INT, .max = 0x1p53)), HELLO(after), .flags = TL_KEEP_AS_VALUE,
-     .doc = "The last `seq` that a returning backend saw. It gets the events since."},
-    {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .default_doc = "the present one",
-     .doc = "That of the last `welcome`. `after` counts in it, and a deleted room refuses it."},
+     .doc = "The last `seq` that a returning backend saw. The backend is sent all later events."},
+    {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .default_doc = "the current one",
+     .doc = "The `incarnation` from the last `welcome`, which `after` refers to. The join is "
+            "refused if that room was deleted."},
     {TL_KEY("any_room", &tl_bool_type), HELLO(any_room),
-     .doc = "Lets a backend whose token names no room join `room`, and not `main`."},
+     .doc = "Lets a backend whose token names no room join `room` instead of `main`."},
     {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .default_number = true,
-     .doc = "A backend may do without one."},
+     .doc = "A backend may set this to false to skip the `snapshot`."},
 };
 
 #define JOIN(member) .value_at = TL_MEMBER_AT(tl_join, member)
@@ -266,10 +266,10 @@ static const tl_field subscribe[] = {
     {TL_KEY("events", EVENT_KINDS), SUBSCRIBE(events),
      .present_at = TL_MEMBER_AT(tl_subscribe, has_events), .doc = "The kinds of event to send."},
     {TL_KEY("entities", TL_ONE_OR_LIST(&tl_entity_type, TL_MAX_ITEMS)), SUBSCRIBE(entities),
-     .doc = "Send only events about these. An empty list lifts that."},
+     .doc = "Send only events about these entities. An empty list removes the filter."},
     {TL_KEY("positions", TL_TYPE(NUMBER, .max = 240)), SUBSCRIBE(positions),
      .present_at = TL_MEMBER_AT(tl_subscribe, has_positions),
-     .doc = "How often in a second to send `moved`; 0 stops it."},
+     .doc = "How many times a second to send `moved` events. 0 stops them."},
 };
 
 // clang-format off
@@ -278,22 +278,24 @@ static const tl_field subscribe[] = {
 // clang-format on
 
 const tl_op_spec tl_ops[] = {
-    [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Makes an entity."),
+    [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Creates an entity."),
     [TL_OP_DESPAWN] = BACKEND("despawn", despawn,
-                              "Removes an entity and its descendants. A player's state goes too, "
-                              "even if the player is absent."),
-    [TL_OP_MOVE] =
-        ANYONE("move", move, "Moves in a straight line, crossing all that lies on the way.",
-               .rule = move_rule),
+                              "Removes an entity and its descendants. A player's remembered state "
+                              "is removed too, even if the player is absent."),
+    [TL_OP_MOVE] = ANYONE("move", move,
+                          "Moves an entity in a straight line, crossing every trigger on the way.",
+                          .rule = move_rule),
     [TL_OP_MOVES] = BACKEND("moves", moves, "Moves many entities.", .rule = moves_rule),
     [TL_OP_TELEPORT] =
-        BACKEND("teleport", teleport, "Jumps, crossing nothing on the way.", .rule = move_rule),
-    [TL_OP_SWEEP] = BACKEND(
-        "sweep", sweep, "Sends a shape along one segment, as for a shot. It exists only for that.",
-        .rule = sweep_rule),
+        BACKEND("teleport", teleport, "Moves an entity instantly, crossing nothing on the way.",
+                .rule = move_rule),
+    [TL_OP_SWEEP] = BACKEND("sweep", sweep,
+                            "Moves a temporary shape along one line segment, as for a shot. The "
+                            "shape exists only during the sweep.",
+                            .rule = tl_shape_rule),
     [TL_OP_ATTACH] = BACKEND("attach", attach,
-                             "Lets an entity ride on another. It remains an object of its own, and "
-                             "its moves are ignored."),
+                             "Lets an entity ride on another. The rider remains a separate object, "
+                             "and its own moves are ignored."),
     [TL_OP_DETACH] = BACKEND("detach", entity_only, "Ends a ride, leaving the rider where it is."),
     [TL_OP_ENABLE] = BACKEND("enable", enable_or_disable,
                              "Switches on an entity with all its components, or one component."),
@@ -312,30 +314,30 @@ const tl_op_spec tl_ops[] = {
         BACKEND("activate", controller_only, "Activates a controller, without a trigger."),
     [TL_OP_DEACTIVATE] =
         BACKEND("deactivate", controller_only, "Deactivates a controller, without a trigger."),
-    [TL_OP_INTERACT] = ANYONE("interact", interact, "Presses."),
+    [TL_OP_INTERACT] = ANYONE("interact", interact, "Presses an interactable."),
     [TL_OP_RELEASE] = ANYONE("release", interactor_only, "Stops holding a press."),
     [TL_OP_FOCUS] = ANYONE("focus", focus, "Chooses what is focused."),
     [TL_OP_UNFOCUS] = ANYONE("unfocus", unfocus_or_drop,
-                             "Takes the focus off something, and gives it to nothing else."),
+                             "Takes the focus off an interactable, without moving it to another."),
     [TL_OP_FOCUS_NEXT] =
         ANYONE("focus_next", interactor_only, "Focuses the best candidate, if nothing is focused."),
-    [TL_OP_DROP] =
-        BACKEND("drop", unfocus_or_drop,
-                "Rules out a candidate until it has left and come back. The focus moves on."),
+    [TL_OP_DROP] = BACKEND("drop", unfocus_or_drop,
+                           "Excludes a candidate until it has left the area and come back. The "
+                           "focus moves to the next candidate."),
     [TL_OP_RESTART] =
         BACKEND("restart", restart,
                 "Makes an interactor drop all candidates, or makes an interactable usable again."),
     [TL_OP_SET] = BACKEND("set", set, "Sets a var."),
     [TL_OP_ADD] = BACKEND("add", add, "Adds to a var. An unset one counts as 0."),
     [TL_OP_TAG] = BACKEND("tag", tag, "Gives an entity a tag."),
-    [TL_OP_UNTAG] = BACKEND("untag", untag, "Takes a tag from an entity."),
+    [TL_OP_UNTAG] = BACKEND("untag", untag, "Removes a tag from an entity."),
     [TL_OP_SCRIPT] = BACKEND("script", script, "Runs Lua."),
-    [TL_OP_EMIT] = BACKEND("emit", emit, "Sends an event of the game's own."),
+    [TL_OP_EMIT] = BACKEND("emit", emit, "Sends a custom event."),
     [TL_OP_EVALUATE] = BACKEND("evaluate", evaluate, "Evaluates a graph now."),
     [TL_OP_RESET_GATE] = BACKEND("reset_gate", reset_gate, "Resets a gate."),
     [TL_OP_FORGET] =
         BACKEND("forget", forget,
-                "Drops the state that the room keeps of an absent player, entity or graph.",
+                "Deletes the state that the room keeps for an absent player, entity or graph.",
                 .rule = forget_rule),
     [TL_OP_QUERY] =
         BACKEND("query", entity_only,
@@ -343,10 +345,11 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_WHY] =
         BACKEND("why", why, "Asks why an object is, or is not, in a trigger or in focus."),
     [TL_OP_SURVEY] = BACKEND("survey", survey,
-                             "Asks for a page of the room's entities and gates, as a map needs "
-                             "them: see \"The inspector\" in the manual."),
-    [TL_OP_STEP] = BACKEND("step", step, "Lets time pass, in `tripline run` only."),
-    [TL_OP_HELLO] = ANYONE("hello", hello, "Joins a room. A connection starts with it.",
+                             "Asks for a page of the room's entities and gates, for drawing a map, "
+                             "as the inspector does."),
+    [TL_OP_STEP] =
+        BACKEND("step", step, "Advances the world by some ticks. Only `tripline run` accepts it."),
+    [TL_OP_HELLO] = ANYONE("hello", hello, "Joins a room. It must be a connection's first command.",
                            .size = sizeof(tl_hello)),
     [TL_OP_SUBSCRIBE] = ANYONE("subscribe", subscribe, "Changes what this connection is sent.",
                                .size = sizeof(tl_subscribe)),

@@ -17,19 +17,20 @@
 
 #define TRIGGER                                                                                    \
     ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(id, INT32, "The trigger's `id`.")
-#define TRIGGER_AND_OBJECT TRIGGER, ALWAYS(object, TEXT, "The visitor.")
-#define COLLIDER ALWAYS(collider, TEXT, "Which of the visitor's colliders.")
+#define TRIGGER_AND_OBJECT                                                                         \
+    TRIGGER, ALWAYS(object, TEXT, "The object that is in, or was in, the trigger.")
+#define COLLIDER ALWAYS(collider, TEXT, "Which of the object's colliders.")
 #define CROSSING                                                                                   \
     ALWAYS(at, NUMBER, "When in the tick, from 0 to 1."),                                          \
-        ALWAYS(pos, VECTOR, "Where the object was then, in world space."),                         \
-        ALWAYS(velocity, VECTOR, "Its metres a second then.")
+        ALWAYS(pos, VECTOR, "The object's position at that moment, in world space."),              \
+        ALWAYS(velocity, VECTOR, "The object's velocity at that moment, in metres a second.")
 #define EXIT_REASON                                                                                \
     IF_SET(reason, REASON,                                                                         \
            "`left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, "           \
-           "`trigger_disabled` or `trigger_despawned`.")
+           "`trigger_disabled`, `trigger_despawned` or `restart`.")
 #define CONTROLLER                                                                                 \
     ALWAYS(controller, TEXT, "The controller's entity."),                                          \
-        IF_SET(trigger, TEXT, "The trigger, unless a command did it.")
+        IF_SET(trigger, TEXT, "The trigger, unless a command caused the event.")
 #define INTERACTION                                                                                \
     ALWAYS(interactor, TEXT, "The interactor's entity."),                                          \
         ALWAYS(interactor_id, INT32, "The interactor's `id`."),                                    \
@@ -41,11 +42,12 @@
     IF_SET(prompt, TEXT, "Its `prompt`."), RENAMED("hold", seconds, NUMBER, true, "Its `hold`.")
 #define ENTITY ALWAYS(entity, TEXT, "The entity.")
 #define ENTITY_DESCRIPTION                                                                         \
-    ENTITY, DETAIL("prefab", "text", "What it was made from."),                                    \
+    ENTITY, DETAIL("prefab", "text", "The prefab that it was made from."),                         \
         DETAIL("parent", "text", "Its parent."),                                                   \
         DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
         DETAIL("rot", "rotation", "Its rotation."), DETAIL("tags", "text[]", "Its tags."),         \
-        DETAIL("shape", "text", "Its shape, beside the other shape keys that it has.")
+        DETAIL("shape", "text",                                                                    \
+               "Its shape. The event also has the shape's other keys, such as `radius`.")
 #define ENTITY_AND_COMPONENT ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
 #define TAG ENTITY, RENAMED("tag", name, TEXT, false, "The tag.")
 #define POSE                                                                                       \
@@ -60,7 +62,7 @@
         REQUIRED_DETAIL("vars", "scalar{}", "Its vars."),                                          \
         REQUIRED_DETAIL("tags", "text[]", "Its tags."),                                            \
         DETAIL("pos", "vector", "Where it was, unless it was nowhere."),                           \
-        DETAIL("yaw", "number", "Which way it faced then.")
+        DETAIL("yaw", "number", "The yaw that goes with `pos`.")
 #define REF IF_SET(ref, VALUE, "The command's `ref`.")
 
 const tl_event_spec tl_event_specs[] = {
@@ -80,18 +82,19 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_ACTIVATE] = EVENT("activate", "A controller was activated.", CONTROLLER,
                                 IF_SET(object, TEXT, "What touched the trigger.")),
     [TL_EVENT_DEACTIVATE] = EVENT("deactivate", "A controller was deactivated.", CONTROLLER),
-    [TL_EVENT_FOCUS] = EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION,
-                             PROMPT_AND_HOLD),
-    [TL_EVENT_UNFOCUS] = EVENT("unfocus", "An interactable has lost that focus.", INTERACTION,
-                               IF_SET(reason, REASON,
-                                      "`left`, `replaced`, `used`, `disabled`, `despawned`, "
-                                      "`disconnected`, `manual` or `restart`.")),
+    [TL_EVENT_FOCUS] = EVENT("focus", "An interactable has gained an interactor's focus.",
+                             INTERACTION, PROMPT_AND_HOLD),
+    [TL_EVENT_UNFOCUS] =
+        EVENT("unfocus", "An interactable has lost an interactor's focus.", INTERACTION,
+              IF_SET(reason, REASON,
+                     "`left`, `replaced`, `used`, `disabled`, `despawned`, "
+                     "`disconnected`, `manual` or `restart`.")),
     [TL_EVENT_HOLD] = EVENT("hold", "A press has begun that must be held.", INTERACTION,
-                            ALWAYS(seconds, NUMBER, "For how long.")),
-    [TL_EVENT_HOLD_END] = EVENT("hold_end", "A hold was broken off.", INTERACTION),
+                            ALWAYS(seconds, NUMBER, "How many seconds the press must be held.")),
+    [TL_EVENT_HOLD_END] = EVENT("hold_end", "A hold ended before it was complete.", INTERACTION),
     [TL_EVENT_INTERACT] = EVENT("interact", "A press has taken effect.", INTERACTION),
     [TL_EVENT_DENIED] = EVENT(
-        "denied", "A reply: the press was turned down.", INTERACTION,
+        "denied", "A reply: the press was refused.", INTERACTION,
         IF_SET(
             reason, REASON,
             "The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, "
@@ -102,7 +105,8 @@ const tl_event_spec tl_event_specs[] = {
               ENTITY_DESCRIPTION),
     [TL_EVENT_CONFIGURED] =
         EVENT("configured", "An entity's keys were changed.", ENTITY_DESCRIPTION),
-    [TL_EVENT_DESPAWNED] = EVENT("despawned", "An entity has gone. Its exits come first.", ENTITY),
+    [TL_EVENT_DESPAWNED] =
+        EVENT("despawned", "An entity was removed. Its exits come first.", ENTITY),
     [TL_EVENT_ENABLED] =
         EVENT("enabled", "An entity or component was switched on.", ENTITY_AND_COMPONENT),
     [TL_EVENT_DISABLED] =
@@ -110,14 +114,15 @@ const tl_event_spec tl_event_specs[] = {
               ENTITY_AND_COMPONENT),
     [TL_EVENT_RESTARTED] =
         EVENT("restarted", "An interactable can be used again.", ENTITY_AND_COMPONENT),
-    [TL_EVENT_TAGGED] = EVENT("tagged", "An entity has got a tag.", TAG),
+    [TL_EVENT_TAGGED] = EVENT("tagged", "An entity has gained a tag.", TAG),
     [TL_EVENT_UNTAGGED] = EVENT("untagged", "An entity has lost a tag.", TAG),
     [TL_EVENT_TELEPORTED] =
-        EVENT("teleported", "An entity has jumped.", POSE,
-              ALWAYS(epoch, UINT32, "What its player's moves must carry from now on."),
-              IF_SET(reason, REASON, "`teleport`, or `too_fast` if it was put back.")),
+        EVENT("teleported", "An entity was teleported.", POSE,
+              ALWAYS(epoch, UINT32, "The `epoch` that its player's moves must carry from now on."),
+              IF_SET(reason, REASON,
+                     "`teleport`, or `too_fast` if the server moved a speeding player back.")),
     [TL_EVENT_CHANGED] = EVENT("changed", "A var has a new value.",
-                               ALWAYS(entity, TEXT, "Whose var it is, or `$world`."),
+                               ALWAYS(entity, TEXT, "The entity that has the var, or `$world`."),
                                RENAMED("var", name, TEXT, false, "The var."),
                                ALWAYS(value, VALUE, "Its value; null if it was unset.")),
     [TL_EVENT_GATE] = EVENT("gate", "A gate was triggered or reset.", GRAPH,
@@ -125,26 +130,26 @@ const tl_event_spec tl_event_specs[] = {
                             ALWAYS(triggered, BOOL, "Its new state.")),
     [TL_EVENT_RUN] = EVENT("run", "A root is about to run.", GRAPH,
                            RENAMED("root", name, TEXT, false, "The root.")),
-    [TL_EVENT_EMIT] =
-        EVENT("emit", "An event of the game's own.", ALWAYS(name, TEXT, "What the game calls it."),
-              RENAMED("data", value, VALUE, true, "The command's `data`."),
-              IF_SET(entity, TEXT, "What it is about.")),
+    [TL_EVENT_EMIT] = EVENT("emit", "A custom event, from the `emit` command.",
+                            ALWAYS(name, TEXT, "The game's own name for the event."),
+                            RENAMED("data", value, VALUE, true, "The command's `data`."),
+                            IF_SET(entity, TEXT, "The entity that the event is about.")),
     [TL_EVENT_OK] =
         EVENT("ok", "A reply: the command was carried out.", REF,
               DETAIL("skipped", "text[]", "For `moves`: the names that no entity has.")),
-    [TL_EVENT_RESULT] =
-        EVENT("result",
-              "A reply to `query`, which also holds the entity's keys, to `why` or to `survey`.",
-              REF, IF_SET(entity, TEXT, "The entity that was asked about."),
-              DETAIL("inside", "text[]", "The objects in its trigger."),
-              DETAIL("colliders", "text[]", "The colliders in its trigger."),
-              DETAIL("focused", "text[]", "What its interactor has in focus."),
-              DETAIL("candidates", "text[]", "What its interactor could focus."),
-              DETAIL("within", "text[]", "The triggers that it is in."),
-              DETAIL("cause", "text", "The answer to `why`."),
-              DETAIL("entities", "any[]", "A page of a `survey`."),
-              DETAIL("cursor", "integer",
-                     "What to ask for its next page with, unless this is the last.")),
+    [TL_EVENT_RESULT] = EVENT(
+        "result",
+        "A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.",
+        REF, IF_SET(entity, TEXT, "The entity that was asked about."),
+        DETAIL("inside", "text[]", "The objects in its trigger."),
+        DETAIL("colliders", "text[]", "The colliders in its trigger."),
+        DETAIL("focused", "text[]", "What its interactor has in focus."),
+        DETAIL("candidates", "text[]", "What its interactor could focus."),
+        DETAIL("within", "text[]", "The triggers that it is in."),
+        DETAIL("cause", "text", "The answer to `why`."),
+        DETAIL("entities", "any[]", "A page of a `survey`."),
+        DETAIL("cursor", "integer",
+               "The `cursor` for the survey's next page. It is absent on the last page.")),
     [TL_EVENT_ERROR] =
         EVENT("error", "A reply: the command changed nothing. Also sent when a reaction fails.",
               ALWAYS(code, STATUS, "One of the error codes."),
@@ -154,44 +159,47 @@ const tl_event_spec tl_event_specs[] = {
         "welcome", "The answer to `hello`.",
         IF_SET(entity, TEXT,
                "The player's entity. Its name is the account's, unless that is taken."),
-        ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
+        ALWAYS(epoch, UINT32, "The `epoch` that the player's moves must carry."), REF,
         REQUIRED_DETAIL("room", "text", "The room's name."),
         REQUIRED_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
         REQUIRED_DETAIL("tick_rate", "number", "Ticks in a second."),
-        DETAIL("resume", "text", "A player's key for its next `hello`."),
+        DETAIL("resume", "text", "The resume key for the player's next `hello`."),
         DETAIL("resumed", "boolean",
-               "True if a player has its entity back, or a backend misses nothing."),
+               "True if a player has got its entity back, or if a backend has missed no event."),
         DETAIL("pos", "vector",
-               "Where a player is that has resumed, or that starts where the room remembers it."),
-        DETAIL("yaw", "number", "Which way it faces then.")),
+               "The player's position, if it has resumed or starts where the room remembers it."),
+        DETAIL("yaw", "number", "The yaw that goes with `pos`.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
-        "snapshot", "What this client may know of the room, as of `seq`.",
+        "snapshot", "The room's state as of `seq`, limited to what this client may receive.",
         REQUIRED_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
         DETAIL("inside_ids", "integer[]",
-               "The trigger's `id` for each of those, unless all are -1."),
+               "The trigger's `id` for each item of `inside`. It is absent if all are -1."),
         REQUIRED_DETAIL(
             "focused", "attention[]",
             "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
         REQUIRED_DETAIL("disabled", "outage[]", "Maps of `entity` and any `component`."),
         REQUIRED_DETAIL("used", "text[]", "Interactables that are used up."),
         REQUIRED_DETAIL("vars", "scalar{}{}", "Vars, under their entity's name or `$world`."),
-        REQUIRED_DETAIL("entities", "appearance[]", "What was spawned, each as in `spawned`."),
-        REQUIRED_DETAIL("despawned", "text[]", "Entities of the world file that have gone.")),
+        REQUIRED_DETAIL("entities", "appearance[]",
+                        "The spawned entities, each described as in `spawned`."),
+        REQUIRED_DETAIL("despawned", "text[]",
+                        "The world file's entities that have been despawned.")),
     [TL_EVENT_PONG] = EVENT("pong", "A reply to `ping`.", REF),
-    [TL_EVENT_MOVED] = EVENT(
-        "moved", "Where an object is, for those who `subscribe` to positions. It has no `seq`.",
-        POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
+    [TL_EVENT_MOVED] =
+        EVENT("moved",
+              "An object's position, for clients that `subscribe` to positions. It has no `seq`.",
+              POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
     [TL_EVENT_REDIRECT] = EVENT(
-        "redirect", "Another node has the room: say `hello` there. The connection ends.", REF,
-        REQUIRED_DETAIL("address", "text", "Its `HOST:PORT` for ENet."),
+        "redirect", "Another node has the room: send `hello` there. The connection ends.", REF,
+        REQUIRED_DETAIL("address", "text", "That node's `HOST:PORT` for ENet."),
         DETAIL("http", "text", "Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one."),
-        REQUIRED_DETAIL("node", "text", "Its name."),
-        DETAIL("token", "text", "Lets a player whose room is handed over in there, once.")),
+        REQUIRED_DETAIL("node", "text", "That node's name."),
+        DETAIL("token", "text", "A handover token, which admits the player to that node once.")),
     [TL_EVENT_LEFT] = EVENT(
         "left", "For backends: a player has left. It comes between its exits and its `despawned`.",
         PLAYER_STATE,
         IF_SET(reason, REASON,
-               "`disconnected`, `restart`, or `despawned` if it went with its parent.")),
+               "`disconnected`, `restart`, or `despawned` if its parent was despawned.")),
     [TL_EVENT_EVICTED] = EVENT("evicted",
                                "For backends: the room has forgotten the player that was absent "
                                "for longest, to stay within `--max-remembered`.",
@@ -200,7 +208,8 @@ const tl_event_spec tl_event_specs[] = {
 
 const tl_event_spec tl_snapshot_row_specs[] = {
     EVENT("visit", "An object that is in a trigger.",
-          ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(object, TEXT, "The visitor.")),
+          ALWAYS(trigger, TEXT, "The trigger's entity."),
+          ALWAYS(object, TEXT, "The object that is in, or was in, the trigger.")),
     EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION,
           PROMPT_AND_HOLD),
     EVENT("outage", "An entity or component that is switched off.", ENTITY_AND_COMPONENT),

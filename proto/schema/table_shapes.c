@@ -143,7 +143,7 @@ static void check_dimension(const tl_key_path *path, const tl_value *map, tl_sha
         check_points(path, value, shape);
 }
 
-static void shape_rule(const tl_key_path *path, const tl_value *map)
+void tl_shape_rule(const tl_key_path *path, const tl_value *map)
 {
     tl_shape_kind shape = tl_shape_of(map);
     if (shape == TL_SHAPE_NONE && tl_get(map, "shape"))
@@ -156,7 +156,7 @@ static void shape_rule(const tl_key_path *path, const tl_value *map)
 
 const tl_record tl_shape_keys = {
 
-    TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = shape_rule};
+    TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = tl_shape_rule};
 
 #define TURN(member)                                                                               \
     .value_at = TL_MEMBER_AT(tl_turn, member), .present_at = TL_MEMBER_AT(tl_turn, has_##member)
@@ -176,7 +176,7 @@ static void volume_rule(const tl_key_path *path, const tl_value *map)
         return;
     for (uint32_t i = 0; i < map->size; i++)
         if (tl_is_dimension(map->members[i].key.text))
-            return; /* shape_rule has reported it. */
+            return; /* tl_shape_rule has reported it. */
     tl_report_missing(path, map, "shape");
 }
 
@@ -192,7 +192,7 @@ const tl_record tl_volume_keys = {
 static const tl_field interactor_area_fields[] = {
     {.type = TL_RECORD(tl_volume_keys)},
     {TL_KEY("exit_margin", &tl_metres_type), SHAPE(exit_margin),
-     .doc = "What is inside leaves only once it is this many metres away."},
+     .doc = "An interactable in the area leaves it only when it is this many metres outside."},
 };
 
 const tl_record tl_interactor_area_keys = {"reach", "An interactor's `area`.",

@@ -11,20 +11,20 @@ static const tl_field settings_fields[] = {
     {TL_KEY("up", TL_CHOICE(axes, TL_UP_Y, TL_UP_Z)), SETTING(up),
      .doc = "The axis that `yaw` turns about, and along which round shapes and prisms stand."},
     {TL_KEY("audience", &tl_audience_type), SETTING(audience), .default_number = TL_AUDIENCE_ALL,
-     .doc = "Which players hear an event, unless its component says otherwise."},
+     .doc = "Which players receive an event, unless its component has its own `audience`."},
     {TL_KEY("near_radius", &tl_metres_type), SETTING(near_radius), .default_number = 50,
      .doc = "How many metres the audience `near` reaches."},
     {TL_KEY("public_vars", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_VARS)), SETTING(public_vars),
-     .doc = "Vars that every player may know."},
+     .doc = "Vars that are sent to every player."},
     {TL_KEY("actor_vars", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_VARS)), SETTING(actor_vars),
-     .doc = "Vars that a player may know of its own object."},
+     .doc = "Vars that are sent only to the player whose object has them."},
     {TL_KEY("reconnect_grace", &tl_seconds_type), SETTING(reconnect_grace),
      .doc = "Seconds to keep the entity of a player whose connection dropped."},
     {TL_KEY("remember", &tl_bool_type), SETTING(remember), .default_number = true,
      .doc = "Keep the state of players who leave. With false, everyone starts afresh."},
 };
 
-const tl_record tl_settings_keys = {"settings", "What holds for the whole room.",
+const tl_record tl_settings_keys = {"settings", "Settings for the whole room.",
                                     TL_FIELDS(settings_fields), .size = sizeof(tl_settings)};
 
 static void check_connector(const tl_key_path *trigger_path, const tl_value *entity,
@@ -69,7 +69,8 @@ static const tl_field entity_fields[] = {
      .not_in = TL_IN_PREFAB | TL_IN_CONFIGURE,
      .doc = "Unique in the room. It cannot start with `$`."},
     {TL_KEY("prefab", TL_NAME_OF(PREFAB)), ENTITY(prefab), .not_in = TL_IN_CONFIGURE | TL_IN_SWEEP,
-     .doc = "A prefab whose keys to start from. Maps are merged; all else is replaced."},
+     .doc =
+         "A prefab whose keys to start from. Maps are merged, and all other values are replaced."},
     {TL_KEY("parent", &tl_entity_type), ENTITY(parent), .not_in = TL_IN_CHILD | TL_IN_SWEEP,
      .doc = "The entity that it is part of, and moves with."},
     {TL_KEY("children", TL_LIST_OF(TL_KEYS_IN(CHILD), TL_MAX_ENTITIES)), ENTITY(children),
@@ -80,12 +81,13 @@ static const tl_field entity_fields[] = {
     {TL_KEY("pos", &tl_position_type), ENTITY(pos),
      .present_at = TL_MEMBER_AT(tl_entity_def, has_pos), .not_in = TL_IN_SWEEP,
      .default_doc = "the origin",
-     .doc = "Metres from its parent. Spawned with neither this nor a parent, it is nowhere until "
-            "it moves."},
+     .doc = "The position in metres, relative to its parent. An entity that is spawned with "
+            "neither `pos` nor a parent is nowhere until it moves."},
     {.type = TL_RECORD(tl_turn_keys), ENTITY(turn)},
     {TL_KEY("scale", TL_TYPE(SCALE, .min = 1e-6, .max = 1e6)), ENTITY(scale), .default_number = 1,
      .not_in = TL_IN_SWEEP,
-     .doc = "Scales its shapes and children. A radius takes the largest factor across it."},
+     .doc = "Scales its shapes and children. A radius is scaled by the largest factor of the axes "
+            "that it spans."},
     {TL_KEY("static", &tl_bool_type), ENTITY(is_static),
      .present_at = TL_MEMBER_AT(tl_entity_def, has_static), .not_in = TL_IN_SWEEP,
      .default_doc = "the parent's; else true in a file, false if spawned",
@@ -94,17 +96,18 @@ static const tl_field entity_fields[] = {
      .not_in = TL_IN_SWEEP, .doc = "False takes it and its descendants out of play."},
     {TL_KEY("layer", TL_NAME_OF(LAYER_GIVEN)), ENTITY(layer),
      .default_doc = "the parent's, else `default`",
-     .doc = "What `layers` and `blocked_by` select it by."},
+     .doc = "The layer, which the filters `layers` and `blocked_by` select."},
     {TL_KEY("tags", TL_ONE_OR_LIST(TL_NAME_OF(TAG_GIVEN), TL_MAX_TAGS)), ENTITY(tags),
      .doc = "Labels for filters and conditions. Case matters."},
     {TL_KEY("vars", &tl_vars_type), ENTITY(vars), .not_in = TL_IN_SWEEP,
-     .doc = "Its own state, for reactions and conditions."},
+     .doc = "The entity's own state, for reactions and conditions."},
     {TL_KEY("max_speed", &tl_metres_type), ENTITY(max_speed),
      .present_at = TL_MEMBER_AT(tl_entity_def, has_max_speed), .not_in = TL_IN_SWEEP,
      .default_doc = "no limit",
      .doc = "The fastest, in metres a second, that a player may move it."},
     {TL_KEY("joinable", &tl_bool_type), ENTITY(joinable), .not_in = (uint8_t)~TL_IN_PREFAB,
-     .doc = "On a prefab only: a player may ask for it in `hello`. It is not inherited."},
+     .doc = "On a prefab only: a player may ask for it in `hello`. Other prefabs do not inherit "
+            "this key."},
     {TL_KEY("transient", &tl_bool_type), ENTITY(transient), .not_in = (uint8_t)~TL_IN_SPAWN,
      .doc = "In `spawn` only: it despawns when its sender disconnects."},
     {.type = TL_RECORD(tl_shape_keys), ENTITY(shape)},
@@ -150,11 +153,11 @@ static const tl_field root_fields[] = {
     {TL_KEY("once", &tl_bool_type), ROOT(once),
      .doc = "After running, it waits until one of its gates has reset."},
     {TL_KEY("do", &tl_reaction_type), ROOT(reaction),
-     .doc = "What it does, after its `run` event."},
+     .doc = "The commands to run, after the `run` event."},
 };
 
-static const tl_record root_keys = {"root", "A reaction behind gates.", TL_FIELDS(root_fields),
-                                    .size = sizeof(tl_root_def)};
+static const tl_record root_keys = {"root", "A reaction that runs when its gates are triggered.",
+                                    TL_FIELDS(root_fields), .size = sizeof(tl_root_def)};
 
 static const char *const run_modes[] = {"tick", "call"};
 
@@ -168,9 +171,9 @@ static const tl_field graph_fields[] = {
     {TL_KEY("per", TL_NAME_OF(TAG_WANTED)), GRAPH(per),
      .doc = "A tag. Each object that has it gets gates of its own."},
     {TL_KEY("gates", TL_LIST_OF(TL_RECORD(gate_keys), TL_MAX_ITEMS)), GRAPH(gates),
-     .doc = "Judged first, in order."},
+     .doc = "The gates, which are evaluated first, in order."},
     {TL_KEY("roots", TL_LIST_OF(TL_RECORD(root_keys), TL_MAX_ITEMS)), GRAPH(roots),
-     .doc = "Run next, in order."},
+     .doc = "The roots, which run after the gates, in order."},
 };
 
 const tl_record tl_graph_keys = {"graph", "Logic that waits for several things at once.",
@@ -180,15 +183,15 @@ static const tl_field world_fields[] = {
     {TL_KEY("tripline", TL_TYPE(INT, .min = 1, .max = TL_WORLD_VERSION)),
      .default_number = TL_WORLD_VERSION, .doc = "The version of the file's format."},
     {TL_KEY("settings", TL_RECORD(tl_settings_keys)),
-     .doc = "The tick rate, the up axis, and who hears what."},
+     .doc = "The tick rate, the up axis, and which players receive which events."},
     {TL_KEY("vars", &tl_vars_type),
      .doc = "The room's own state: `world` in Lua, `$world` in commands."},
     {TL_KEY("prefabs", TL_TYPE(MAP, .item = TL_KEYS_IN(PREFAB), .max = TL_MAX_ITEMS)),
      .doc = "Named sets of entity keys to start from."},
     {TL_KEY("entities", TL_LIST_OF(TL_KEYS_IN(FILE), TL_MAX_ENTITIES)),
-     .doc = "What the room starts with, in order of creation."},
+     .doc = "The entities that the room starts with, in order of creation."},
     {TL_KEY("graphs", TL_LIST_OF(TL_RECORD(tl_graph_keys), TL_MAX_ITEMS)),
-     .doc = "Evaluated in this order."},
+     .doc = "The graphs, which are evaluated in this order."},
     {TL_KEY("$schema", &tl_text_type),
      .doc = "Where an editor finds the JSON Schema. Tripline does not read it."},
 };

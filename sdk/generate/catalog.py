@@ -5,7 +5,7 @@ import json
 import textwrap
 from typing import Any, Callable, Mapping
 
-NOTICE = "Made from proto/schema/tables by: cmake --build build --target docs"
+NOTICE = "Made from the tables in proto/schema by: cmake --build build --target docs"
 WIDTH = 100
 
 

@@ -4,7 +4,6 @@
 #include "formats/wire.h"
 
 #include <jansson.h>
-#include <tripline/formats.h>
 
 static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value *out);
 

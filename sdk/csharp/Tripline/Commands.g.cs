@@ -1,4 +1,4 @@
-// Made from proto/schema/tables by: cmake --build build --target docs
+// Made from the tables in proto/schema by: cmake --build build --target docs
 using System;
 using System.Collections.Generic;
 
@@ -36,16 +36,16 @@ namespace Tripline
     {
         /// <summary>A number of your own, which its events carry.</summary>
         public long? Id { get => this["id"] as long?; set => this["id"] = value; }
-        /// <summary>A separate volume, unseen by other triggers. The entity's shape then remains a
-        /// plain collider.</summary>
+        /// <summary>A separate volume, which other triggers do not see. The entity's shape then
+        /// remains a plain collider.</summary>
         public VolumeKeys Area { get => this["area"] as VolumeKeys; set => this["area"] = value; }
-        /// <summary>An object that it ignores, besides its own.</summary>
+        /// <summary>An object that the trigger ignores, in addition to its own object.</summary>
         public string Owner { get => this["owner"] as string; set => this["owner"] = value; }
         /// <summary>Sees only colliders on these layers. With an empty list it sees
         /// nothing.</summary>
         public IList<string> Layers { get => this["layers"] as IList<string>; set => this["layers"] = value; }
         /// <summary>Sees a collider only if it, or an ancestor up to its object, has one of these.
-        /// An empty list lets all pass.</summary>
+        /// An empty list accepts every collider.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
         /// <summary>Also sees colliders that are themselves triggers.</summary>
         public bool? HitsTriggers { get => this["hits_triggers"] as bool?; set => this["hits_triggers"] = value; }
@@ -53,7 +53,8 @@ namespace Tripline
         public bool? IgnoreStatic { get => this["ignore_static"] as bool?; set => this["ignore_static"] = value; }
         /// <summary>A collider enters only if all of these hold.</summary>
         public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
-        /// <summary>Judge the filters in every tick, and not just as a collider arrives.</summary>
+        /// <summary>Check the filters in every tick, and not only when a collider
+        /// arrives.</summary>
         public bool? Recheck { get => this["recheck"] as bool?; set => this["recheck"] = value; }
         /// <summary>Send stay events: in every tick if true, or at this interval from each
         /// entry.</summary>
@@ -61,16 +62,18 @@ namespace Tripline
         /// <summary>Release disabled and despawned colliders only at multiples of this many
         /// seconds; with 0, only on <c>refresh</c>. Has no effect with <c>stay</c>.</summary>
         public double? SweepInterval { get => this["sweep_interval"] as double?; set => this["sweep_interval"] = value; }
-        /// <summary>Disable the trigger after its first entry, with no exit. <c>enable</c> arms it
-        /// again.</summary>
+        /// <summary>Disable the trigger after its first entry, with no exit. <c>enable</c> turns it
+        /// on again.</summary>
         public bool? Once { get => this["once"] as bool?; set => this["once"] = value; }
-        /// <summary>Send <c>activate</c> in every tick in which it is touched.</summary>
+        /// <summary>Send <c>activate</c> in every tick in which something touches the
+        /// trigger.</summary>
         public bool? Continuous { get => this["continuous"] as bool?; set => this["continuous"] = value; }
         /// <summary>The key in <c>connectors</c> to follow when it becomes active.</summary>
         public string Activates { get => this["activates"] as string; set => this["activates"] = value; }
         /// <summary>The key in <c>connectors</c> to follow when it becomes inactive.</summary>
         public string Deactivates { get => this["deactivates"] as string; set => this["deactivates"] = value; }
-        /// <summary>What is inside exits only once it is this many metres away.</summary>
+        /// <summary>A collider that is inside exits only when it is this many metres
+        /// outside.</summary>
         public double? ExitMargin { get => this["exit_margin"] as double?; set => this["exit_margin"] = value; }
         /// <summary>Seconds of unbroken overlap before a collider enters.</summary>
         public double? Dwell { get => this["dwell"] as double?; set => this["dwell"] = value; }
@@ -91,10 +94,10 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players hear its events. One of: all, near, inside, actor,
-        /// backend.</summary>
+        /// <summary>Which players receive this component's events. One of: all, near, inside,
+        /// actor, backend.</summary>
         public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
-        /// <summary>Log what it does, and what it turns down.</summary>
+        /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
         public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
@@ -123,7 +126,8 @@ namespace Tripline
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>What is inside leaves only once it is this many metres away.</summary>
+        /// <summary>An interactable in the area leaves it only when it is this many metres
+        /// outside.</summary>
         public double? ExitMargin { get => this["exit_margin"] as double?; set => this["exit_margin"] = value; }
     }
 
@@ -160,7 +164,8 @@ namespace Tripline
     /// <summary>Finds interactables within reach, focuses them and presses them.</summary>
     public sealed class InteractorKeys : Keys
     {
-        /// <summary>What an interactable's <c>interactor_id</c> is compared with.</summary>
+        /// <summary>A number of your own, which an interactable's <c>interactor_id</c> can
+        /// require.</summary>
         public long? Id { get => this["id"] as long?; set => this["id"] = value; }
         /// <summary>The volume in which it finds interactables.</summary>
         public ReachKeys Area { get => this["area"] as ReachKeys; set => this["area"] = value; }
@@ -168,7 +173,7 @@ namespace Tripline
         /// nothing.</summary>
         public IList<string> Layers { get => this["layers"] as IList<string>; set => this["layers"] = value; }
         /// <summary>Sees a collider only if it, or an ancestor up to its object, has one of these.
-        /// An empty list lets all pass.</summary>
+        /// An empty list accepts every collider.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
         /// <summary>Also sees colliders that are themselves triggers.</summary>
         public bool? HitsTriggers { get => this["hits_triggers"] as bool?; set => this["hits_triggers"] = value; }
@@ -185,10 +190,10 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players hear its events. One of: all, near, inside, actor,
-        /// backend.</summary>
+        /// <summary>Which players receive this component's events. One of: all, near, inside,
+        /// actor, backend.</summary>
         public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
-        /// <summary>Log what it does, and what it turns down.</summary>
+        /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
         public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
@@ -202,7 +207,7 @@ namespace Tripline
         /// <summary>If above 0, only an interactor with this <c>id</c> may press it. Any may focus
         /// it.</summary>
         public long? InteractorId { get => this["interactor_id"] as long?; set => this["interactor_id"] = value; }
-        /// <summary>Taking the focus presses it.</summary>
+        /// <summary>It is pressed automatically when it gets the focus.</summary>
         public bool? Auto { get => this["auto"] as bool?; set => this["auto"] = value; }
         /// <summary>One accepted press uses it up for everyone.</summary>
         public bool? SingleUse { get => this["single_use"] as bool?; set => this["single_use"] = value; }
@@ -233,10 +238,10 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players hear its events. One of: all, near, inside, actor,
-        /// backend.</summary>
+        /// <summary>Which players receive this component's events. One of: all, near, inside,
+        /// actor, backend.</summary>
         public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
-        /// <summary>Log what it does, and what it turns down.</summary>
+        /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
         public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
@@ -256,10 +261,10 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players hear its events. One of: all, near, inside, actor,
-        /// backend.</summary>
+        /// <summary>Which players receive this component's events. One of: all, near, inside,
+        /// actor, backend.</summary>
         public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
-        /// <summary>Log what it does, and what it turns down.</summary>
+        /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
         public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
@@ -271,7 +276,7 @@ namespace Tripline
     {
         /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
         public string Name { get => this["name"] as string; set => this["name"] = value; }
-        /// <summary>A prefab whose keys to start from. Maps are merged; all else is
+        /// <summary>A prefab whose keys to start from. Maps are merged, and all other values are
         /// replaced.</summary>
         public string Prefab { get => this["prefab"] as string; set => this["prefab"] = value; }
         /// <summary>Entities that have this one as parent. A child <c>hand</c> of <c>ann</c> is
@@ -279,25 +284,26 @@ namespace Tripline
         public IList<EntityKeys> Children { get => this["children"] as IList<EntityKeys>; set => this["children"] = value; }
         /// <summary>Counts as an object of its own, even below a parent.</summary>
         public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
-        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
-        /// until it moves.</summary>
+        /// <summary>The position in metres, relative to its parent. An entity that is spawned with
+        /// neither <c>pos</c> nor a parent is nowhere until it moves.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>Scales its shapes and children. A radius takes the largest factor across
-        /// it.</summary>
+        /// <summary>Scales its shapes and children. A radius is scaled by the largest factor of the
+        /// axes that it spans.</summary>
         public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
         /// <summary>It cannot be moved or teleported.</summary>
         public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
         /// <summary>False takes it and its descendants out of play.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        /// <summary>The layer, which the filters <c>layers</c> and <c>blocked_by</c>
+        /// select.</summary>
         public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
         /// <summary>Labels for filters and conditions. Case matters.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
-        /// <summary>Its own state, for reactions and conditions.</summary>
+        /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
         /// <summary>The fastest, in metres a second, that a player may move it.</summary>
         public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
@@ -330,13 +336,13 @@ namespace Tripline
         public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
     }
 
-    /// <summary>Makes an entity.</summary>
+    /// <summary>Creates an entity.</summary>
     public sealed class SpawnCommand : Command
     {
         public SpawnCommand() : base("spawn") { }
         /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
         public string Name { get => this["name"] as string; set => this["name"] = value; }
-        /// <summary>A prefab whose keys to start from. Maps are merged; all else is
+        /// <summary>A prefab whose keys to start from. Maps are merged, and all other values are
         /// replaced.</summary>
         public string Prefab { get => this["prefab"] as string; set => this["prefab"] = value; }
         /// <summary>The entity that it is part of, and moves with.</summary>
@@ -346,25 +352,26 @@ namespace Tripline
         public IList<EntityKeys> Children { get => this["children"] as IList<EntityKeys>; set => this["children"] = value; }
         /// <summary>Counts as an object of its own, even below a parent.</summary>
         public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
-        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
-        /// until it moves.</summary>
+        /// <summary>The position in metres, relative to its parent. An entity that is spawned with
+        /// neither <c>pos</c> nor a parent is nowhere until it moves.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>Scales its shapes and children. A radius takes the largest factor across
-        /// it.</summary>
+        /// <summary>Scales its shapes and children. A radius is scaled by the largest factor of the
+        /// axes that it spans.</summary>
         public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
         /// <summary>It cannot be moved or teleported.</summary>
         public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
         /// <summary>False takes it and its descendants out of play.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        /// <summary>The layer, which the filters <c>layers</c> and <c>blocked_by</c>
+        /// select.</summary>
         public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
         /// <summary>Labels for filters and conditions. Case matters.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
-        /// <summary>Its own state, for reactions and conditions.</summary>
+        /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
         /// <summary>The fastest, in metres a second, that a player may move it.</summary>
         public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
@@ -397,36 +404,37 @@ namespace Tripline
         /// <summary>Entities under keys of your choice, for a trigger's <c>activates</c> and
         /// <c>deactivates</c>.</summary>
         public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Removes an entity and its descendants. A player's state goes too, even if the
-    /// player is absent.</summary>
+    /// <summary>Removes an entity and its descendants. A player's remembered state is removed too,
+    /// even if the player is absent.</summary>
     public sealed class DespawnCommand : Command
     {
         public DespawnCommand() : base("despawn") { }
         /// <summary>The entity.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Its exits have the reason <c>disconnected</c>, not <c>despawned</c>.</summary>
+        /// <summary>Gives the entity's exits the reason <c>disconnected</c> instead of
+        /// <c>despawned</c>.</summary>
         public bool? Disconnected { get => this["disconnected"] as bool?; set => this["disconnected"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Moves in a straight line, crossing all that lies on the way.</summary>
+    /// <summary>Moves an entity in a straight line, crossing every trigger on the way.</summary>
     public sealed class MoveCommand : Command
     {
         public MoveCommand() : base("move") { }
-        /// <summary>What moves.</summary>
+        /// <summary>The entity to move.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Where to. Without it, the entity only turns.</summary>
+        /// <summary>The destination. Without it, the entity only turns.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
@@ -435,10 +443,10 @@ namespace Tripline
         /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
         /// seen.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -446,27 +454,29 @@ namespace Tripline
     public sealed class MovesCommand : Command
     {
         public MovesCommand() : base("moves") { }
-        /// <summary>What moves. The reply lists unknown names in <c>skipped</c>.</summary>
+        /// <summary>The entities to move. The reply lists unknown names in
+        /// <c>skipped</c>.</summary>
         public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
         /// <summary>x, y and z for each entity: one flat list, or bytes of little-endian float32 or
         /// float64.</summary>
         public Array Pos { get => this["pos"] as Array; set => this["pos"] = value; }
-        /// <summary>Degrees for each entity, in either of those forms.</summary>
+        /// <summary>A yaw in degrees for each entity, as a list or as bytes, like
+        /// <c>pos</c>.</summary>
         public Array Yaw { get => this["yaw"] as Array; set => this["yaw"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Jumps, crossing nothing on the way.</summary>
+    /// <summary>Moves an entity instantly, crossing nothing on the way.</summary>
     public sealed class TeleportCommand : Command
     {
         public TeleportCommand() : base("teleport") { }
-        /// <summary>What moves.</summary>
+        /// <summary>The entity to move.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Where to. Without it, the entity only turns.</summary>
+        /// <summary>The destination. Without it, the entity only turns.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
@@ -475,23 +485,25 @@ namespace Tripline
         /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
         /// seen.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
-        /// <summary>What its <c>teleported</c> says. The server puts a player back with
-        /// <c>too_fast</c>. One of: teleport, too_fast.</summary>
+        /// <summary>The <c>reason</c> of the <c>teleported</c> event. The server uses
+        /// <c>too_fast</c> when it moves a speeding player back. One of: teleport,
+        /// too_fast.</summary>
         public string Reason { get => this["reason"] as string; set => this["reason"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Sends a shape along one segment, as for a shot. It exists only for that.</summary>
+    /// <summary>Moves a temporary shape along one line segment, as for a shot. The shape exists
+    /// only during the sweep.</summary>
     public sealed class SweepCommand : Command
     {
         public SweepCommand() : base("sweep") { }
-        /// <summary>Where it starts.</summary>
+        /// <summary>Where the sweep starts.</summary>
         public Vec3? From { get => this["from"] as Vec3?; set => this["from"] = value; }
-        /// <summary>Where it ends.</summary>
+        /// <summary>Where the sweep ends.</summary>
         public Vec3? To { get => this["to"] as Vec3?; set => this["to"] = value; }
         /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
         public string Name { get => this["name"] as string; set => this["name"] = value; }
@@ -499,7 +511,8 @@ namespace Tripline
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        /// <summary>The layer, which the filters <c>layers</c> and <c>blocked_by</c>
+        /// select.</summary>
         public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
         /// <summary>Labels for filters and conditions. Case matters.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
@@ -519,15 +532,15 @@ namespace Tripline
         public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
         /// <summary>The shapes of a union.</summary>
         public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Lets an entity ride on another. It remains an object of its own, and its moves are
-    /// ignored.</summary>
+    /// <summary>Lets an entity ride on another. The rider remains a separate object, and its own
+    /// moves are ignored.</summary>
     public sealed class AttachCommand : Command
     {
         public AttachCommand() : base("attach") { }
@@ -535,12 +548,12 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The carrier.</summary>
         public string To { get => this["to"] as string; set => this["to"] = value; }
-        /// <summary>Where it rides, relative to the carrier.</summary>
+        /// <summary>The rider's position, relative to the carrier.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -550,10 +563,10 @@ namespace Tripline
         public DetachCommand() : base("detach") { }
         /// <summary>The entity.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -563,13 +576,13 @@ namespace Tripline
         public EnableCommand() : base("enable") { }
         /// <summary>The entity.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Only this component. One of: trigger, interactor, interactable,
-        /// controller.</summary>
+        /// <summary>Switches only this component, and not the whole entity. One of: trigger,
+        /// interactor, interactable, controller.</summary>
         public string Component { get => this["component"] as string; set => this["component"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -579,13 +592,13 @@ namespace Tripline
         public DisableCommand() : base("disable") { }
         /// <summary>The entity.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Only this component. One of: trigger, interactor, interactable,
-        /// controller.</summary>
+        /// <summary>Switches only this component, and not the whole entity. One of: trigger,
+        /// interactor, interactable, controller.</summary>
         public string Component { get => this["component"] as string; set => this["component"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -599,25 +612,26 @@ namespace Tripline
         public string Parent { get => this["parent"] as string; set => this["parent"] = value; }
         /// <summary>Counts as an object of its own, even below a parent.</summary>
         public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
-        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
-        /// until it moves.</summary>
+        /// <summary>The position in metres, relative to its parent. An entity that is spawned with
+        /// neither <c>pos</c> nor a parent is nowhere until it moves.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>Scales its shapes and children. A radius takes the largest factor across
-        /// it.</summary>
+        /// <summary>Scales its shapes and children. A radius is scaled by the largest factor of the
+        /// axes that it spans.</summary>
         public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
         /// <summary>It cannot be moved or teleported.</summary>
         public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
         /// <summary>False takes it and its descendants out of play.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        /// <summary>The layer, which the filters <c>layers</c> and <c>blocked_by</c>
+        /// select.</summary>
         public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
         /// <summary>Labels for filters and conditions. Case matters.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
-        /// <summary>Its own state, for reactions and conditions.</summary>
+        /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
         /// <summary>The fastest, in metres a second, that a player may move it.</summary>
         public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
@@ -648,10 +662,10 @@ namespace Tripline
         /// <summary>Entities under keys of your choice, for a trigger's <c>activates</c> and
         /// <c>deactivates</c>.</summary>
         public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -662,10 +676,10 @@ namespace Tripline
         public ResetCommand() : base("reset") { }
         /// <summary>The trigger.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -675,10 +689,10 @@ namespace Tripline
         public RefreshCommand() : base("refresh") { }
         /// <summary>The trigger.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -688,10 +702,10 @@ namespace Tripline
         public StayCommand() : base("stay") { }
         /// <summary>The trigger.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -701,10 +715,10 @@ namespace Tripline
         public ActivateCommand() : base("activate") { }
         /// <summary>The controller.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -714,14 +728,14 @@ namespace Tripline
         public DeactivateCommand() : base("deactivate") { }
         /// <summary>The controller.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Presses.</summary>
+    /// <summary>Presses an interactable.</summary>
     public sealed class InteractCommand : Command
     {
         public InteractCommand() : base("interact") { }
@@ -738,10 +752,10 @@ namespace Tripline
         /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
         /// seen.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -751,10 +765,10 @@ namespace Tripline
         public ReleaseCommand() : base("release") { }
         /// <summary>The interactor.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -766,16 +780,16 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The candidate to focus.</summary>
         public string Target { get => this["target"] as string; set => this["target"] = value; }
-        /// <summary>Focus it even if it is not a candidate.</summary>
+        /// <summary>Focus the target even if it is not a candidate.</summary>
         public bool? Force { get => this["force"] as bool?; set => this["force"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Takes the focus off something, and gives it to nothing else.</summary>
+    /// <summary>Takes the focus off an interactable, without moving it to another.</summary>
     public sealed class UnfocusCommand : Command
     {
         public UnfocusCommand() : base("unfocus") { }
@@ -783,10 +797,10 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The interactable.</summary>
         public string Target { get => this["target"] as string; set => this["target"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -796,15 +810,15 @@ namespace Tripline
         public FocusNextCommand() : base("focus_next") { }
         /// <summary>The interactor.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Rules out a candidate until it has left and come back. The focus moves
-    /// on.</summary>
+    /// <summary>Excludes a candidate until it has left the area and come back. The focus moves to
+    /// the next candidate.</summary>
     public sealed class DropCommand : Command
     {
         public DropCommand() : base("drop") { }
@@ -812,10 +826,10 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The interactable.</summary>
         public string Target { get => this["target"] as string; set => this["target"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -826,10 +840,10 @@ namespace Tripline
         public RestartCommand() : base("restart") { }
         /// <summary>An interactor or an interactable.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -837,16 +851,16 @@ namespace Tripline
     public sealed class SetCommand : Command
     {
         public SetCommand() : base("set") { }
-        /// <summary>Whose var it is; <c>$world</c> for the room's.</summary>
+        /// <summary>The entity that has the var, or <c>$world</c> for a var of the room.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The var's name.</summary>
         public string Var { get => this["var"] as string; set => this["var"] = value; }
         /// <summary>The new value. Null unsets the var.</summary>
         public object Value { get => this["value"] as object; set => this["value"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -854,16 +868,16 @@ namespace Tripline
     public sealed class AddCommand : Command
     {
         public AddCommand() : base("add") { }
-        /// <summary>Whose var it is; <c>$world</c> for the room's.</summary>
+        /// <summary>The entity that has the var, or <c>$world</c> for a var of the room.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The var's name.</summary>
         public string Var { get => this["var"] as string; set => this["var"] = value; }
         /// <summary>How much to add; it may be negative.</summary>
         public double? Value { get => this["value"] as double?; set => this["value"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -875,14 +889,14 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The tag to give.</summary>
         public string Tag { get => this["tag"] as string; set => this["tag"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Takes a tag from an entity.</summary>
+    /// <summary>Removes a tag from an entity.</summary>
     public sealed class UntagCommand : Command
     {
         public UntagCommand() : base("untag") { }
@@ -890,10 +904,10 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The tag to take away.</summary>
         public string Tag { get => this["tag"] as string; set => this["tag"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -903,27 +917,27 @@ namespace Tripline
         public ScriptCommand() : base("script") { }
         /// <summary>The script.</summary>
         public string Lua { get => this["lua"] as string; set => this["lua"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Sends an event of the game's own.</summary>
+    /// <summary>Sends a custom event.</summary>
     public sealed class EmitCommand : Command
     {
         public EmitCommand() : base("emit") { }
-        /// <summary>What the game calls the event.</summary>
+        /// <summary>The game's own name for the event.</summary>
         public string Name { get => this["name"] as string; set => this["name"] = value; }
-        /// <summary>Passed on as it is.</summary>
+        /// <summary>Any data, which the event carries unchanged.</summary>
         public object Data { get => this["data"] as object; set => this["data"] = value; }
-        /// <summary>What it is about.</summary>
+        /// <summary>The entity that the event is about.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -935,10 +949,10 @@ namespace Tripline
         public string Graph { get => this["graph"] as string; set => this["graph"] = value; }
         /// <summary>The object, if the graph has <c>per</c>.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -952,26 +966,27 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The gate's name.</summary>
         public string Gate { get => this["gate"] as string; set => this["gate"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Drops the state that the room keeps of an absent player, entity or graph.</summary>
+    /// <summary>Deletes the state that the room keeps for an absent player, entity or
+    /// graph.</summary>
     public sealed class ForgetCommand : Command
     {
         public ForgetCommand() : base("forget") { }
-        /// <summary>A player, or an entity that the world file no longer has. <c>$world</c> is all
-        /// that is kept of earlier files.</summary>
+        /// <summary>A player, or an entity that the world file no longer has. <c>$world</c> forgets
+        /// everything that the room keeps from earlier versions of the file.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>A graph that the world file no longer has.</summary>
         public string Graph { get => this["graph"] as string; set => this["graph"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -982,10 +997,10 @@ namespace Tripline
         public QueryCommand() : base("query") { }
         /// <summary>The entity.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -995,28 +1010,28 @@ namespace Tripline
         public WhyCommand() : base("why") { }
         /// <summary>A trigger or an interactor.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
-        /// <summary>What is, or is not, inside or focused.</summary>
+        /// <summary>The object to ask about.</summary>
         public string Object { get => this["object"] as string; set => this["object"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Asks for a page of the room's entities and gates, as a map needs them: see "The
-    /// inspector" in the manual.</summary>
+    /// <summary>Asks for a page of the room's entities and gates, for drawing a map, as the
+    /// inspector does.</summary>
     public sealed class SurveyCommand : Command
     {
         public SurveyCommand() : base("survey") { }
-        /// <summary>Only these. Names that no entity has are passed over.</summary>
+        /// <summary>Lists only these entities. Unknown names are skipped.</summary>
         public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
-        /// <summary>The <c>cursor</c> of the page before.</summary>
+        /// <summary>The <c>cursor</c> from the previous page's result.</summary>
         public long? Cursor { get => this["cursor"] as long?; set => this["cursor"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -1026,14 +1041,15 @@ namespace Tripline
         public SubscribeCommand() : base("subscribe") { }
         /// <summary>The kinds of event to send.</summary>
         public IList<string> Events { get => this["events"] as IList<string>; set => this["events"] = value; }
-        /// <summary>Send only events about these. An empty list lifts that.</summary>
+        /// <summary>Send only events about these entities. An empty list removes the
+        /// filter.</summary>
         public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
-        /// <summary>How often in a second to send <c>moved</c>; 0 stops it.</summary>
+        /// <summary>How many times a second to send <c>moved</c> events. 0 stops them.</summary>
         public double? Positions { get => this["positions"] as double?; set => this["positions"] = value; }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
@@ -1041,10 +1057,10 @@ namespace Tripline
     public sealed class PingCommand : Command
     {
         public PingCommand() : base("ping") { }
-        /// <summary>Asks for a reply, which will carry this.</summary>
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
-        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
-        /// again.</summary>
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 }

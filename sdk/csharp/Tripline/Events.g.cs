@@ -1,4 +1,4 @@
-// Made from proto/schema/tables by: cmake --build build --target docs
+// Made from the tables in proto/schema by: cmake --build build --target docs
 using System.Collections.Generic;
 
 namespace Tripline
@@ -60,13 +60,13 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
-        /// <summary>Where the object was then, in world space.</summary>
+        /// <summary>The object's position at that moment, in world space.</summary>
         public Vec3 Pos => Read.Vector(this["pos"]);
-        /// <summary>Its metres a second then.</summary>
+        /// <summary>The object's velocity at that moment, in metres a second.</summary>
         public Vec3 Velocity => Read.Vector(this["velocity"]);
     }
 
@@ -78,7 +78,7 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
     }
 
@@ -90,17 +90,17 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
         /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
-        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c> or
-        /// <c>trigger_despawned</c>.</summary>
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>
+        /// or <c>restart</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
-        /// <summary>Where the object was then, in world space.</summary>
+        /// <summary>The object's position at that moment, in world space.</summary>
         public Vec3 Pos => Read.Vector(this["pos"]);
-        /// <summary>Its metres a second then.</summary>
+        /// <summary>The object's velocity at that moment, in metres a second.</summary>
         public Vec3 Velocity => Read.Vector(this["velocity"]);
     }
 
@@ -112,15 +112,15 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>Which of the visitor's colliders.</summary>
+        /// <summary>Which of the object's colliders.</summary>
         public string Collider => Read.Text(this["collider"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
-        /// <summary>Where the object was then, in world space.</summary>
+        /// <summary>The object's position at that moment, in world space.</summary>
         public Vec3 Pos => Read.Vector(this["pos"]);
-        /// <summary>Its metres a second then.</summary>
+        /// <summary>The object's velocity at that moment, in metres a second.</summary>
         public Vec3 Velocity => Read.Vector(this["velocity"]);
     }
 
@@ -132,9 +132,9 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>Which of the visitor's colliders.</summary>
+        /// <summary>Which of the object's colliders.</summary>
         public string Collider => Read.Text(this["collider"]);
     }
 
@@ -146,19 +146,19 @@ namespace Tripline
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>The trigger's <c>id</c>.</summary>
         public long Id => Read.Integer(this["id"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>Which of the visitor's colliders.</summary>
+        /// <summary>Which of the object's colliders.</summary>
         public string Collider => Read.Text(this["collider"]);
         /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
-        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c> or
-        /// <c>trigger_despawned</c>.</summary>
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>
+        /// or <c>restart</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
-        /// <summary>Where the object was then, in world space.</summary>
+        /// <summary>The object's position at that moment, in world space.</summary>
         public Vec3 Pos => Read.Vector(this["pos"]);
-        /// <summary>Its metres a second then.</summary>
+        /// <summary>The object's velocity at that moment, in metres a second.</summary>
         public Vec3 Velocity => Read.Vector(this["velocity"]);
     }
 
@@ -178,7 +178,7 @@ namespace Tripline
         internal ActivateEvent(object fields) : base(fields) { }
         /// <summary>The controller's entity.</summary>
         public string Controller => Read.Text(this["controller"]);
-        /// <summary>The trigger, unless a command did it.</summary>
+        /// <summary>The trigger, unless a command caused the event.</summary>
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>What touched the trigger.</summary>
         public string Object => Read.Text(this["object"]);
@@ -190,11 +190,11 @@ namespace Tripline
         internal DeactivateEvent(object fields) : base(fields) { }
         /// <summary>The controller's entity.</summary>
         public string Controller => Read.Text(this["controller"]);
-        /// <summary>The trigger, unless a command did it.</summary>
+        /// <summary>The trigger, unless a command caused the event.</summary>
         public string Trigger => Read.Text(this["trigger"]);
     }
 
-    /// <summary>An interactable has got an interactor's focus.</summary>
+    /// <summary>An interactable has gained an interactor's focus.</summary>
     public sealed class FocusEvent : ServerEvent
     {
         internal FocusEvent(object fields) : base(fields) { }
@@ -214,7 +214,7 @@ namespace Tripline
         public double Hold => Read.Number(this["hold"]);
     }
 
-    /// <summary>An interactable has lost that focus.</summary>
+    /// <summary>An interactable has lost an interactor's focus.</summary>
     public sealed class UnfocusEvent : ServerEvent
     {
         internal UnfocusEvent(object fields) : base(fields) { }
@@ -247,11 +247,11 @@ namespace Tripline
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
-        /// <summary>For how long.</summary>
+        /// <summary>How many seconds the press must be held.</summary>
         public double Seconds => Read.Number(this["seconds"]);
     }
 
-    /// <summary>A hold was broken off.</summary>
+    /// <summary>A hold ended before it was complete.</summary>
     public sealed class HoldEndEvent : ServerEvent
     {
         internal HoldEndEvent(object fields) : base(fields) { }
@@ -283,7 +283,7 @@ namespace Tripline
         public long Index => Read.Integer(this["index"]);
     }
 
-    /// <summary>A reply: the press was turned down.</summary>
+    /// <summary>A reply: the press was refused.</summary>
     public sealed class DeniedEvent : ServerEvent
     {
         internal DeniedEvent(object fields) : base(fields) { }
@@ -311,7 +311,7 @@ namespace Tripline
         internal SpawnedEvent(object fields) : base(fields) { }
         /// <summary>The entity.</summary>
         public string Entity => Read.Text(this["entity"]);
-        /// <summary>What it was made from.</summary>
+        /// <summary>The prefab that it was made from.</summary>
         public string Prefab => Read.Text(this["prefab"]);
         /// <summary>Its parent.</summary>
         public string Parent => Read.Text(this["parent"]);
@@ -321,7 +321,8 @@ namespace Tripline
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
-        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        /// <summary>Its shape. The event also has the shape's other keys, such as
+        /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
     }
 
@@ -331,7 +332,7 @@ namespace Tripline
         internal ConfiguredEvent(object fields) : base(fields) { }
         /// <summary>The entity.</summary>
         public string Entity => Read.Text(this["entity"]);
-        /// <summary>What it was made from.</summary>
+        /// <summary>The prefab that it was made from.</summary>
         public string Prefab => Read.Text(this["prefab"]);
         /// <summary>Its parent.</summary>
         public string Parent => Read.Text(this["parent"]);
@@ -341,11 +342,12 @@ namespace Tripline
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
-        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        /// <summary>Its shape. The event also has the shape's other keys, such as
+        /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
     }
 
-    /// <summary>An entity has gone. Its exits come first.</summary>
+    /// <summary>An entity was removed. Its exits come first.</summary>
     public sealed class DespawnedEvent : ServerEvent
     {
         internal DespawnedEvent(object fields) : base(fields) { }
@@ -383,7 +385,7 @@ namespace Tripline
         public string Component => Read.Text(this["component"]);
     }
 
-    /// <summary>An entity has got a tag.</summary>
+    /// <summary>An entity has gained a tag.</summary>
     public sealed class TaggedEvent : ServerEvent
     {
         internal TaggedEvent(object fields) : base(fields) { }
@@ -403,7 +405,7 @@ namespace Tripline
         public string Tag => Read.Text(this["tag"]);
     }
 
-    /// <summary>An entity has jumped.</summary>
+    /// <summary>An entity was teleported.</summary>
     public sealed class TeleportedEvent : ServerEvent
     {
         internal TeleportedEvent(object fields) : base(fields) { }
@@ -413,9 +415,10 @@ namespace Tripline
         public Vec3 Pos => Read.Vector(this["pos"]);
         /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
-        /// <summary>What its player's moves must carry from now on.</summary>
+        /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
-        /// <summary><c>teleport</c>, or <c>too_fast</c> if it was put back.</summary>
+        /// <summary><c>teleport</c>, or <c>too_fast</c> if the server moved a speeding player
+        /// back.</summary>
         public string Reason => Read.Text(this["reason"]);
     }
 
@@ -423,7 +426,7 @@ namespace Tripline
     public sealed class ChangedEvent : ServerEvent
     {
         internal ChangedEvent(object fields) : base(fields) { }
-        /// <summary>Whose var it is, or <c>$world</c>.</summary>
+        /// <summary>The entity that has the var, or <c>$world</c>.</summary>
         public string Entity => Read.Text(this["entity"]);
         /// <summary>The var.</summary>
         public string Var => Read.Text(this["var"]);
@@ -457,15 +460,15 @@ namespace Tripline
         public string Root => Read.Text(this["root"]);
     }
 
-    /// <summary>An event of the game's own.</summary>
+    /// <summary>A custom event, from the <c>emit</c> command.</summary>
     public sealed class EmitEvent : ServerEvent
     {
         internal EmitEvent(object fields) : base(fields) { }
-        /// <summary>What the game calls it.</summary>
+        /// <summary>The game's own name for the event.</summary>
         public string Name => Read.Text(this["name"]);
         /// <summary>The command's <c>data</c>.</summary>
         public object Data => this["data"];
-        /// <summary>What it is about.</summary>
+        /// <summary>The entity that the event is about.</summary>
         public string Entity => Read.Text(this["entity"]);
     }
 
@@ -479,8 +482,8 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>A reply to <c>query</c>, which also holds the entity's keys, to <c>why</c> or to
-    /// <c>survey</c>.</summary>
+    /// <summary>A reply to <c>query</c>, <c>why</c> or <c>survey</c>. The reply to <c>query</c>
+    /// also has the entity's keys.</summary>
     public sealed class ResultEvent : ServerEvent
     {
         internal ResultEvent(object fields) : base(fields) { }
@@ -500,7 +503,8 @@ namespace Tripline
         public string Cause => Read.Text(this["cause"]);
         /// <summary>A page of a <c>survey</c>.</summary>
         public IReadOnlyList<object> Entities => Read.List(this["entities"], v0 => v0);
-        /// <summary>What to ask for its next page with, unless this is the last.</summary>
+        /// <summary>The <c>cursor</c> for the survey's next page. It is absent on the last
+        /// page.</summary>
         public long Cursor => Read.Integer(this["cursor"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
@@ -526,7 +530,7 @@ namespace Tripline
         internal WelcomeEvent(object fields) : base(fields) { }
         /// <summary>The player's entity. Its name is the account's, unless that is taken.</summary>
         public string Entity => Read.Text(this["entity"]);
-        /// <summary>What its moves must carry.</summary>
+        /// <summary>The <c>epoch</c> that the player's moves must carry.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
         /// <summary>The room's name.</summary>
         public string Room => Read.Text(this["room"]);
@@ -534,26 +538,29 @@ namespace Tripline
         public string Incarnation => Read.Text(this["incarnation"]);
         /// <summary>Ticks in a second.</summary>
         public double TickRate => Read.Number(this["tick_rate"]);
-        /// <summary>A player's key for its next <c>hello</c>.</summary>
+        /// <summary>The resume key for the player's next <c>hello</c>.</summary>
         public string Resume => Read.Text(this["resume"]);
-        /// <summary>True if a player has its entity back, or a backend misses nothing.</summary>
+        /// <summary>True if a player has got its entity back, or if a backend has missed no
+        /// event.</summary>
         public bool Resumed => Read.Boolean(this["resumed"]);
-        /// <summary>Where a player is that has resumed, or that starts where the room remembers
+        /// <summary>The player's position, if it has resumed or starts where the room remembers
         /// it.</summary>
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
-        /// <summary>Which way it faces then.</summary>
+        /// <summary>The yaw that goes with <c>pos</c>.</summary>
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
     }
 
-    /// <summary>What this client may know of the room, as of <c>seq</c>.</summary>
+    /// <summary>The room's state as of <c>seq</c>, limited to what this client may
+    /// receive.</summary>
     public sealed class SnapshotEvent : ServerEvent
     {
         internal SnapshotEvent(object fields) : base(fields) { }
         /// <summary>Maps of <c>trigger</c> and <c>object</c>.</summary>
         public IReadOnlyList<Visit> Inside => Read.List(this["inside"], v0 => new Visit(v0));
-        /// <summary>The trigger's <c>id</c> for each of those, unless all are -1.</summary>
+        /// <summary>The trigger's <c>id</c> for each item of <c>inside</c>. It is absent if all are
+        /// -1.</summary>
         public IReadOnlyList<long> InsideIds => Read.List(this["inside_ids"], v0 => Read.Integer(v0));
         /// <summary>Maps of <c>interactor</c>, <c>object</c>, <c>target</c>, <c>index</c>, and any
         /// <c>prompt</c> and <c>hold</c>.</summary>
@@ -564,9 +571,9 @@ namespace Tripline
         public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
         /// <summary>Vars, under their entity's name or <c>$world</c>.</summary>
         public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> Vars => Read.Map(this["vars"], v0 => Read.Map(v0, v1 => v1));
-        /// <summary>What was spawned, each as in <c>spawned</c>.</summary>
+        /// <summary>The spawned entities, each described as in <c>spawned</c>.</summary>
         public IReadOnlyList<Appearance> Entities => Read.List(this["entities"], v0 => new Appearance(v0));
-        /// <summary>Entities of the world file that have gone.</summary>
+        /// <summary>The world file's entities that have been despawned.</summary>
         public IReadOnlyList<string> Despawned => Read.List(this["despawned"], v0 => Read.Text(v0));
     }
 
@@ -578,7 +585,7 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>Where an object is, for those who <c>subscribe</c> to positions. It has no
+    /// <summary>An object's position, for clients that <c>subscribe</c> to positions. It has no
     /// <c>seq</c>.</summary>
     public sealed class MovedEvent : ServerEvent
     {
@@ -593,18 +600,18 @@ namespace Tripline
         public long Epoch => Read.Integer(this["epoch"]);
     }
 
-    /// <summary>Another node has the room: say <c>hello</c> there. The connection ends.</summary>
+    /// <summary>Another node has the room: send <c>hello</c> there. The connection ends.</summary>
     public sealed class RedirectEvent : ServerEvent
     {
         internal RedirectEvent(object fields) : base(fields) { }
-        /// <summary>Its <c>HOST:PORT</c> for ENet.</summary>
+        /// <summary>That node's <c>HOST:PORT</c> for ENet.</summary>
         public string Address => Read.Text(this["address"]);
         /// <summary>Its <c>http://HOST:PORT</c> or <c>https://HOST:PORT</c>, if it has
         /// one.</summary>
         public string Http => Read.Text(this["http"]);
-        /// <summary>Its name.</summary>
+        /// <summary>That node's name.</summary>
         public string Node => Read.Text(this["node"]);
-        /// <summary>Lets a player whose room is handed over in there, once.</summary>
+        /// <summary>A handover token, which admits the player to that node once.</summary>
         public string Token => Read.Text(this["token"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
@@ -626,10 +633,10 @@ namespace Tripline
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
         /// <summary>Where it was, unless it was nowhere.</summary>
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
-        /// <summary>Which way it faced then.</summary>
+        /// <summary>The yaw that goes with <c>pos</c>.</summary>
         public double Yaw => Read.Number(this["yaw"]);
-        /// <summary><c>disconnected</c>, <c>restart</c>, or <c>despawned</c> if it went with its
-        /// parent.</summary>
+        /// <summary><c>disconnected</c>, <c>restart</c>, or <c>despawned</c> if its parent was
+        /// despawned.</summary>
         public string Reason => Read.Text(this["reason"]);
     }
 
@@ -649,7 +656,7 @@ namespace Tripline
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
         /// <summary>Where it was, unless it was nowhere.</summary>
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
-        /// <summary>Which way it faced then.</summary>
+        /// <summary>The yaw that goes with <c>pos</c>.</summary>
         public double Yaw => Read.Number(this["yaw"]);
     }
 
@@ -659,7 +666,7 @@ namespace Tripline
         internal Visit(object fields) : base(fields) { }
         /// <summary>The trigger's entity.</summary>
         public string Trigger => Read.Text(this["trigger"]);
-        /// <summary>The visitor.</summary>
+        /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
     }
 
@@ -699,7 +706,7 @@ namespace Tripline
         internal Appearance(object fields) : base(fields) { }
         /// <summary>The entity.</summary>
         public string Entity => Read.Text(this["entity"]);
-        /// <summary>What it was made from.</summary>
+        /// <summary>The prefab that it was made from.</summary>
         public string Prefab => Read.Text(this["prefab"]);
         /// <summary>Its parent.</summary>
         public string Parent => Read.Text(this["parent"]);
@@ -709,7 +716,8 @@ namespace Tripline
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
-        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        /// <summary>Its shape. The event also has the shape's other keys, such as
+        /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
     }
 }

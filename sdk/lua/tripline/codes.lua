@@ -1,4 +1,4 @@
--- Made from proto/schema/tables by: cmake --build build --target docs
+-- Made from the tables in proto/schema by: cmake --build build --target docs
 -- Error codes, by ENet disconnect code.
 return {
     "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name", "bad_value",

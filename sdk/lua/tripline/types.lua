@@ -1,4 +1,4 @@
--- Made from proto/schema/tables by: cmake --build build --target docs
+-- Made from the tables in proto/schema by: cmake --build build --target docs
 -- luacheck: no max comment line length
 ---@meta
 
@@ -128,7 +128,7 @@
 ---An object that is in a trigger.
 ---@class tripline.Visit
 ---@field trigger string # The trigger's entity.
----@field object string # The visitor.
+---@field object string # The object that is in, or was in, the trigger.
 
 ---An interactable that has an interactor's focus.
 ---@class tripline.Attention
@@ -148,12 +148,12 @@
 ---An entity that was spawned.
 ---@class tripline.Appearance
 ---@field entity string # The entity.
----@field prefab? string # What it was made from.
+---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
 ---@field tags? string[] # Its tags.
----@field shape? string # Its shape, beside the other shape keys that it has.
+---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 
 ---An object's first collider has come into a trigger.
 ---@class tripline.Enter
@@ -162,10 +162,10 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
+---@field object string # The object that is in, or was in, the trigger.
 ---@field at number # When in the tick, from 0 to 1.
----@field pos tripline.Vec3 # Where the object was then, in world space.
----@field velocity tripline.Vec3 # Its metres a second then.
+---@field pos tripline.Vec3 # The object's position at that moment, in world space.
+---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
 
 ---An object is still inside.
 ---@class tripline.Stay
@@ -174,7 +174,7 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
+---@field object string # The object that is in, or was in, the trigger.
 
 ---An object's last collider has gone out of a trigger.
 ---@class tripline.Exit
@@ -183,11 +183,11 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
----@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled` or `trigger_despawned`.
+---@field object string # The object that is in, or was in, the trigger.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned` or `restart`.
 ---@field at number # When in the tick, from 0 to 1.
----@field pos tripline.Vec3 # Where the object was then, in world space.
----@field velocity tripline.Vec3 # Its metres a second then.
+---@field pos tripline.Vec3 # The object's position at that moment, in world space.
+---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
 
 ---A collider has come into a trigger.
 ---@class tripline.ColliderEnter
@@ -196,11 +196,11 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
----@field collider string # Which of the visitor's colliders.
+---@field object string # The object that is in, or was in, the trigger.
+---@field collider string # Which of the object's colliders.
 ---@field at number # When in the tick, from 0 to 1.
----@field pos tripline.Vec3 # Where the object was then, in world space.
----@field velocity tripline.Vec3 # Its metres a second then.
+---@field pos tripline.Vec3 # The object's position at that moment, in world space.
+---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
 
 ---A collider is still inside.
 ---@class tripline.ColliderStay
@@ -209,8 +209,8 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
----@field collider string # Which of the visitor's colliders.
+---@field object string # The object that is in, or was in, the trigger.
+---@field collider string # Which of the object's colliders.
 
 ---A collider has gone out of a trigger.
 ---@class tripline.ColliderExit
@@ -219,12 +219,12 @@
 ---@field seq? integer
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
----@field object string # The visitor.
----@field collider string # Which of the visitor's colliders.
----@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled` or `trigger_despawned`.
+---@field object string # The object that is in, or was in, the trigger.
+---@field collider string # Which of the object's colliders.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned` or `restart`.
 ---@field at number # When in the tick, from 0 to 1.
----@field pos tripline.Vec3 # Where the object was then, in world space.
----@field velocity tripline.Vec3 # Its metres a second then.
+---@field pos tripline.Vec3 # The object's position at that moment, in world space.
+---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
 
 ---Nothing is left in a trigger.
 ---@class tripline.Empty
@@ -240,7 +240,7 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field controller string # The controller's entity.
----@field trigger? string # The trigger, unless a command did it.
+---@field trigger? string # The trigger, unless a command caused the event.
 ---@field object? string # What touched the trigger.
 
 ---A controller was deactivated.
@@ -249,9 +249,9 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field controller string # The controller's entity.
----@field trigger? string # The trigger, unless a command did it.
+---@field trigger? string # The trigger, unless a command caused the event.
 
----An interactable has got an interactor's focus.
+---An interactable has gained an interactor's focus.
 ---@class tripline.Focus
 ---@field ev "focus"
 ---@field tick integer
@@ -264,7 +264,7 @@
 ---@field prompt? string # Its `prompt`.
 ---@field hold? number # Its `hold`.
 
----An interactable has lost that focus.
+---An interactable has lost an interactor's focus.
 ---@class tripline.Unfocus
 ---@field ev "unfocus"
 ---@field tick integer
@@ -286,9 +286,9 @@
 ---@field object string # The actor: the interactor's object.
 ---@field target? string # The interactable; null after `restart` and with `no_focus`.
 ---@field index integer # The interactable's `index`.
----@field seconds number # For how long.
+---@field seconds number # How many seconds the press must be held.
 
----A hold was broken off.
+---A hold ended before it was complete.
 ---@class tripline.HoldEnd
 ---@field ev "hold_end"
 ---@field tick integer
@@ -310,7 +310,7 @@
 ---@field target? string # The interactable; null after `restart` and with `no_focus`.
 ---@field index integer # The interactable's `index`.
 
----A reply: the press was turned down.
+---A reply: the press was refused.
 ---@class tripline.Denied
 ---@field ev "denied"
 ---@field tick integer
@@ -329,12 +329,12 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field entity string # The entity.
----@field prefab? string # What it was made from.
+---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
 ---@field tags? string[] # Its tags.
----@field shape? string # Its shape, beside the other shape keys that it has.
+---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 
 ---An entity's keys were changed.
 ---@class tripline.Configured
@@ -342,14 +342,14 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field entity string # The entity.
----@field prefab? string # What it was made from.
+---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
 ---@field tags? string[] # Its tags.
----@field shape? string # Its shape, beside the other shape keys that it has.
+---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 
----An entity has gone. Its exits come first.
+---An entity was removed. Its exits come first.
 ---@class tripline.Despawned
 ---@field ev "despawned"
 ---@field tick integer
@@ -380,7 +380,7 @@
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
 
----An entity has got a tag.
+---An entity has gained a tag.
 ---@class tripline.Tagged
 ---@field ev "tagged"
 ---@field tick integer
@@ -396,7 +396,7 @@
 ---@field entity string # The entity.
 ---@field tag string # The tag.
 
----An entity has jumped.
+---An entity was teleported.
 ---@class tripline.Teleported
 ---@field ev "teleported"
 ---@field tick integer
@@ -404,15 +404,15 @@
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
----@field epoch integer # What its player's moves must carry from now on.
----@field reason? string # `teleport`, or `too_fast` if it was put back.
+---@field epoch integer # The `epoch` that its player's moves must carry from now on.
+---@field reason? string # `teleport`, or `too_fast` if the server moved a speeding player back.
 
 ---A var has a new value.
 ---@class tripline.Changed
 ---@field ev "changed"
 ---@field tick integer
 ---@field seq? integer
----@field entity string # Whose var it is, or `$world`.
+---@field entity string # The entity that has the var, or `$world`.
 ---@field var string # The var.
 ---@field value any # Its value; null if it was unset.
 
@@ -435,14 +435,14 @@
 ---@field entity? string # The object, if the graph has `per`.
 ---@field root string # The root.
 
----An event of the game's own.
+---A custom event, from the `emit` command.
 ---@class tripline.Emit
 ---@field ev "emit"
 ---@field tick integer
 ---@field seq? integer
----@field name string # What the game calls it.
+---@field name string # The game's own name for the event.
 ---@field data? any # The command's `data`.
----@field entity? string # What it is about.
+---@field entity? string # The entity that the event is about.
 
 ---A reply: the command was carried out.
 ---@class tripline.Ok
@@ -452,7 +452,7 @@
 ---@field skipped? string[] # For `moves`: the names that no entity has.
 ---@field ref? any # The command's `ref`.
 
----A reply to `query`, which also holds the entity's keys, to `why` or to `survey`.
+---A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
 ---@class tripline.Result
 ---@field ev "result"
 ---@field tick integer
@@ -465,7 +465,7 @@
 ---@field within? string[] # The triggers that it is in.
 ---@field cause? string # The answer to `why`.
 ---@field entities? any[] # A page of a `survey`.
----@field cursor? integer # What to ask for its next page with, unless this is the last.
+---@field cursor? integer # The `cursor` for the survey's next page. It is absent on the last page.
 ---@field ref? any # The command's `ref`.
 
 ---A reply: the command changed nothing. Also sent when a reaction fails.
@@ -484,29 +484,29 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field entity? string # The player's entity. Its name is the account's, unless that is taken.
----@field epoch integer # What its moves must carry.
+---@field epoch integer # The `epoch` that the player's moves must carry.
 ---@field room string # The room's name.
 ---@field incarnation string # Changes whenever the room's `seq` starts again.
 ---@field tick_rate number # Ticks in a second.
----@field resume? string # A player's key for its next `hello`.
----@field resumed? boolean # True if a player has its entity back, or a backend misses nothing.
----@field pos? tripline.Vec3 # Where a player is that has resumed, or that starts where the room remembers it.
----@field yaw? number # Which way it faces then.
+---@field resume? string # The resume key for the player's next `hello`.
+---@field resumed? boolean # True if a player has got its entity back, or if a backend has missed no event.
+---@field pos? tripline.Vec3 # The player's position, if it has resumed or starts where the room remembers it.
+---@field yaw? number # The yaw that goes with `pos`.
 ---@field ref? any # The command's `ref`.
 
----What this client may know of the room, as of `seq`.
+---The room's state as of `seq`, limited to what this client may receive.
 ---@class tripline.Snapshot
 ---@field ev "snapshot"
 ---@field tick integer
 ---@field seq? integer
 ---@field inside tripline.Visit[] # Maps of `trigger` and `object`.
----@field inside_ids? integer[] # The trigger's `id` for each of those, unless all are -1.
+---@field inside_ids? integer[] # The trigger's `id` for each item of `inside`. It is absent if all are -1.
 ---@field focused tripline.Attention[] # Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`.
 ---@field disabled tripline.Outage[] # Maps of `entity` and any `component`.
 ---@field used string[] # Interactables that are used up.
 ---@field vars table<string, table<string, tripline.Scalar>> # Vars, under their entity's name or `$world`.
----@field entities tripline.Appearance[] # What was spawned, each as in `spawned`.
----@field despawned string[] # Entities of the world file that have gone.
+---@field entities tripline.Appearance[] # The spawned entities, each described as in `spawned`.
+---@field despawned string[] # The world file's entities that have been despawned.
 
 ---A reply to `ping`.
 ---@class tripline.Pong
@@ -515,7 +515,7 @@
 ---@field seq? integer
 ---@field ref? any # The command's `ref`.
 
----Where an object is, for those who `subscribe` to positions. It has no `seq`.
+---An object's position, for clients that `subscribe` to positions. It has no `seq`.
 ---@class tripline.Moved
 ---@field ev "moved"
 ---@field tick integer
@@ -525,15 +525,15 @@
 ---@field yaw number # Which way it faces, in degrees.
 ---@field epoch? integer # Its `epoch`.
 
----Another node has the room: say `hello` there. The connection ends.
+---Another node has the room: send `hello` there. The connection ends.
 ---@class tripline.Redirect
 ---@field ev "redirect"
 ---@field tick integer
 ---@field seq? integer
----@field address string # Its `HOST:PORT` for ENet.
+---@field address string # That node's `HOST:PORT` for ENet.
 ---@field http? string # Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one.
----@field node string # Its name.
----@field token? string # Lets a player whose room is handed over in there, once.
+---@field node string # That node's name.
+---@field token? string # A handover token, which admits the player to that node once.
 ---@field ref? any # The command's `ref`.
 
 ---For backends: a player has left. It comes between its exits and its `despawned`.
@@ -546,8 +546,8 @@
 ---@field vars table<string, tripline.Scalar> # Its vars.
 ---@field tags string[] # Its tags.
 ---@field pos? tripline.Vec3 # Where it was, unless it was nowhere.
----@field yaw? number # Which way it faced then.
----@field reason? string # `disconnected`, `restart`, or `despawned` if it went with its parent.
+---@field yaw? number # The yaw that goes with `pos`.
+---@field reason? string # `disconnected`, `restart`, or `despawned` if its parent was despawned.
 
 ---For backends: the room has forgotten the player that was absent for longest, to stay within
 ---`--max-remembered`.
@@ -560,7 +560,7 @@
 ---@field vars table<string, tripline.Scalar> # Its vars.
 ---@field tags string[] # Its tags.
 ---@field pos? tripline.Vec3 # Where it was, unless it was nowhere.
----@field yaw? number # Which way it faced then.
+---@field yaw? number # The yaw that goes with `pos`.
 
 ---A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
 ---@class tripline.VolumeKeys
@@ -577,21 +577,21 @@
 ---A volume that reports what enters and leaves it.
 ---@class tripline.TriggerKeys
 ---@field id? integer|tripline.Null # A number of your own, which its events carry.
----@field area? tripline.VolumeKeys|tripline.Null # A separate volume, unseen by other triggers. The entity's shape then remains a plain collider.
----@field owner? string|tripline.Null # An object that it ignores, besides its own.
+---@field area? tripline.VolumeKeys|tripline.Null # A separate volume, which other triggers do not see. The entity's shape then remains a plain collider.
+---@field owner? string|tripline.Null # An object that the trigger ignores, in addition to its own object.
 ---@field layers? string[]|tripline.Null # Sees only colliders on these layers. With an empty list it sees nothing.
----@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list lets all pass.
+---@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list accepts every collider.
 ---@field hits_triggers? boolean|tripline.Null # Also sees colliders that are themselves triggers.
 ---@field ignore_static? boolean|tripline.Null # Sees no static colliders. A static trigger never does.
 ---@field when? string[]|tripline.Null # A collider enters only if all of these hold.
----@field recheck? boolean|tripline.Null # Judge the filters in every tick, and not just as a collider arrives.
+---@field recheck? boolean|tripline.Null # Check the filters in every tick, and not only when a collider arrives.
 ---@field stay? boolean|number|tripline.Null # Send stay events: in every tick if true, or at this interval from each entry.
 ---@field sweep_interval? number|tripline.Null # Release disabled and despawned colliders only at multiples of this many seconds; with 0, only on `refresh`. Has no effect with `stay`.
----@field once? boolean|tripline.Null # Disable the trigger after its first entry, with no exit. `enable` arms it again.
----@field continuous? boolean|tripline.Null # Send `activate` in every tick in which it is touched.
+---@field once? boolean|tripline.Null # Disable the trigger after its first entry, with no exit. `enable` turns it on again.
+---@field continuous? boolean|tripline.Null # Send `activate` in every tick in which something touches the trigger.
 ---@field activates? string|tripline.Null # The key in `connectors` to follow when it becomes active.
 ---@field deactivates? string|tripline.Null # The key in `connectors` to follow when it becomes inactive.
----@field exit_margin? number|tripline.Null # What is inside exits only once it is this many metres away.
+---@field exit_margin? number|tripline.Null # A collider that is inside exits only when it is this many metres outside.
 ---@field dwell? number|tripline.Null # Seconds of unbroken overlap before a collider enters.
 ---@field on_collider_enter? table<string, any>[]|tripline.Null # Runs for each collider that enters.
 ---@field on_collider_exit? table<string, any>[]|tripline.Null # Runs for each collider that exits.
@@ -601,8 +601,8 @@
 ---@field on_stay? table<string, any>[]|tripline.Null # Runs with each `stay`.
 ---@field on_empty? table<string, any>[]|tripline.Null # Runs when nothing is left inside.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
----@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
 ---An interactor's `area`.
@@ -616,7 +616,7 @@
 ---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
----@field exit_margin? number|tripline.Null # What is inside leaves only once it is this many metres away.
+---@field exit_margin? number|tripline.Null # An interactable in the area leaves it only when it is this many metres outside.
 
 ---One of an interactor's `reactions`.
 ---@class tripline.PressRowKeys
@@ -635,10 +635,10 @@
 
 ---Finds interactables within reach, focuses them and presses them.
 ---@class tripline.InteractorKeys
----@field id? integer|tripline.Null # What an interactable's `interactor_id` is compared with.
+---@field id? integer|tripline.Null # A number of your own, which an interactable's `interactor_id` can require.
 ---@field area? tripline.ReachKeys|tripline.Null # The volume in which it finds interactables.
 ---@field layers? string[]|tripline.Null # Sees only colliders on these layers. With an empty list it sees nothing.
----@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list lets all pass.
+---@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list accepts every collider.
 ---@field hits_triggers? boolean|tripline.Null # Also sees colliders that are themselves triggers.
 ---@field single_focus? boolean|tripline.Null # Focus one candidate at a time. If false, all are focused.
 ---@field max_angle? number|tripline.Null # How many degrees left or right of forward a candidate may be.
@@ -646,15 +646,15 @@
 ---@field reactions? tripline.PressRowKeys[]|tripline.Null # What to do on a press, by the interactable's index.
 ---@field focus_reactions? tripline.FocusRowKeys[]|tripline.Null # What to do as the focus changes, by the interactable's index.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
----@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
 ---Something to focus and press, such as a door, lever or pickup.
 ---@class tripline.InteractableKeys
 ---@field index? integer|tripline.Null # A number of your own, which events carry and interactors' rows match.
 ---@field interactor_id? integer|tripline.Null # If above 0, only an interactor with this `id` may press it. Any may focus it.
----@field auto? boolean|tripline.Null # Taking the focus presses it.
+---@field auto? boolean|tripline.Null # It is pressed automatically when it gets the focus.
 ---@field single_use? boolean|tripline.Null # One accepted press uses it up for everyone.
 ---@field once_per_object? boolean|tripline.Null # A press uses it up for that actor, who is remembered by name.
 ---@field destroy? boolean|tripline.Null # Like `single_use`, and it despawns after the `interact`.
@@ -669,8 +669,8 @@
 ---@field on_focus? table<string, any>[]|tripline.Null # Runs when an interactor focuses it.
 ---@field on_unfocus? table<string, any>[]|tripline.Null # Runs when it loses an interactor's focus.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
----@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
 ---Acts when a trigger, or a command, activates or deactivates it.
@@ -680,25 +680,25 @@
 ---@field script? string|tripline.Null # Runs after the reaction, for the events in `handles`.
 ---@field handles? ("activate"|"deactivate")[]|tripline.Null # The events on which `script` runs.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
----@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
 ---A thing in the room. With a shape it is a collider, and it may have any of the four components.
 ---@class tripline.EntityKeys
 ---@field name string # Unique in the room. It cannot start with `$`.
----@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged; all else is replaced.
+---@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged, and all other values are replaced.
 ---@field children? tripline.EntityKeys[]|tripline.Null # Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
 ---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
----@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field pos? tripline.Vec3|tripline.Null # The position in metres, relative to its parent. An entity that is spawned with neither `pos` nor a parent is nowhere until it moves.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
----@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius is scaled by the largest factor of the axes that it spans.
 ---@field static? boolean|tripline.Null # It cannot be moved or teleported.
 ---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
----@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
----@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
 ---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
@@ -713,23 +713,23 @@
 ---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
 ---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
 
----Makes an entity.
+---Creates an entity.
 ---@class tripline.SpawnCommand
 ---@field op "spawn"
 ---@field name string # Unique in the room. It cannot start with `$`.
----@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged; all else is replaced.
+---@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged, and all other values are replaced.
 ---@field parent? string|tripline.Null # The entity that it is part of, and moves with.
 ---@field children? tripline.EntityKeys[]|tripline.Null # Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
 ---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
----@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field pos? tripline.Vec3|tripline.Null # The position in metres, relative to its parent. An entity that is spawned with neither `pos` nor a parent is nowhere until it moves.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
----@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius is scaled by the largest factor of the axes that it spans.
 ---@field static? boolean|tripline.Null # It cannot be moved or teleported.
 ---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
----@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
----@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
 ---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
 ---@field transient? boolean|tripline.Null # In `spawn` only: it despawns when its sender disconnects.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
@@ -744,58 +744,60 @@
 ---@field interactable? tripline.InteractableKeys|tripline.Null # Lets it be focused and pressed.
 ---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
 ---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Removes an entity and its descendants. A player's state goes too, even if the player is absent.
+---Removes an entity and its descendants. A player's remembered state is removed too, even if the
+---player is absent.
 ---@class tripline.DespawnCommand
 ---@field op "despawn"
 ---@field entity? string # The entity.
----@field disconnected? boolean # Its exits have the reason `disconnected`, not `despawned`.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field disconnected? boolean # Gives the entity's exits the reason `disconnected` instead of `despawned`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Moves in a straight line, crossing all that lies on the way.
+---Moves an entity in a straight line, crossing every trigger on the way.
 ---@class tripline.MoveCommand
 ---@field op "move"
----@field entity? string # What moves.
----@field pos? tripline.Vec3 # Where to. Without it, the entity only turns.
+---@field entity? string # The entity to move.
+---@field pos? tripline.Vec3 # The destination. Without it, the entity only turns.
 ---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
 ---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Moves many entities.
 ---@class tripline.MovesCommand
 ---@field op "moves"
----@field entities string[] # What moves. The reply lists unknown names in `skipped`.
+---@field entities string[] # The entities to move. The reply lists unknown names in `skipped`.
 ---@field pos number[] # x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
----@field yaw? number[] # Degrees for each entity, in either of those forms.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field yaw? number[] # A yaw in degrees for each entity, as a list or as bytes, like `pos`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Jumps, crossing nothing on the way.
+---Moves an entity instantly, crossing nothing on the way.
 ---@class tripline.TeleportCommand
 ---@field op "teleport"
----@field entity? string # What moves.
----@field pos? tripline.Vec3 # Where to. Without it, the entity only turns.
+---@field entity? string # The entity to move.
+---@field pos? tripline.Vec3 # The destination. Without it, the entity only turns.
 ---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
 ---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
----@field reason? ("teleport"|"too_fast") # What its `teleported` says. The server puts a player back with `too_fast`.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field reason? ("teleport"|"too_fast") # The `reason` of the `teleported` event. The server uses `too_fast` when it moves a speeding player back.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Sends a shape along one segment, as for a shot. It exists only for that.
+---Moves a temporary shape along one line segment, as for a shot. The shape exists only during the
+---sweep.
 ---@class tripline.SweepCommand
 ---@field op "sweep"
----@field from tripline.Vec3 # Where it starts.
----@field to tripline.Vec3 # Where it ends.
+---@field from tripline.Vec3 # Where the sweep starts.
+---@field to tripline.Vec3 # Where the sweep ends.
 ---@field name string # Unique in the room. It cannot start with `$`.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
----@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
@@ -804,40 +806,41 @@
 ---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
 ---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
 ---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Lets an entity ride on another. It remains an object of its own, and its moves are ignored.
+---Lets an entity ride on another. The rider remains a separate object, and its own moves are
+---ignored.
 ---@class tripline.AttachCommand
 ---@field op "attach"
 ---@field entity? string # The rider.
 ---@field to string # The carrier.
----@field pos? tripline.Vec3 # Where it rides, relative to the carrier.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field pos? tripline.Vec3 # The rider's position, relative to the carrier.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Ends a ride, leaving the rider where it is.
 ---@class tripline.DetachCommand
 ---@field op "detach"
 ---@field entity? string # The entity.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Switches on an entity with all its components, or one component.
 ---@class tripline.EnableCommand
 ---@field op "enable"
 ---@field entity? string # The entity.
----@field component? ("trigger"|"interactor"|"interactable"|"controller") # Only this component.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field component? ("trigger"|"interactor"|"interactable"|"controller") # Switches only this component, and not the whole entity.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Switches off an entity, or one component.
 ---@class tripline.DisableCommand
 ---@field op "disable"
 ---@field entity? string # The entity.
----@field component? ("trigger"|"interactor"|"interactable"|"controller") # Only this component.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field component? ("trigger"|"interactor"|"interactable"|"controller") # Switches only this component, and not the whole entity.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Changes an entity's keys. Maps are merged, and null removes a key.
 ---@class tripline.ConfigureCommand
@@ -845,15 +848,15 @@
 ---@field entity? string # The entity to change.
 ---@field parent? string|tripline.Null # The entity that it is part of, and moves with.
 ---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
----@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field pos? tripline.Vec3|tripline.Null # The position in metres, relative to its parent. An entity that is spawned with neither `pos` nor a parent is nowhere until it moves.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
----@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius is scaled by the largest factor of the axes that it spans.
 ---@field static? boolean|tripline.Null # It cannot be moved or teleported.
 ---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
----@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
----@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
 ---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
@@ -867,45 +870,45 @@
 ---@field interactable? tripline.InteractableKeys|tripline.Null # Lets it be focused and pressed.
 ---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
 ---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Empties a trigger without exits. What was inside must leave before it can enter again.
 ---@class tripline.ResetCommand
 ---@field op "reset"
 ---@field entity? string # The trigger.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Releases a trigger's disabled and despawned colliders now.
 ---@class tripline.RefreshCommand
 ---@field op "refresh"
 ---@field entity? string # The trigger.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Sends one round of stay events now.
 ---@class tripline.StayCommand
 ---@field op "stay"
 ---@field entity? string # The trigger.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Activates a controller, without a trigger.
 ---@class tripline.ActivateCommand
 ---@field op "activate"
 ---@field entity? string # The controller.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Deactivates a controller, without a trigger.
 ---@class tripline.DeactivateCommand
 ---@field op "deactivate"
 ---@field entity? string # The controller.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Presses.
+---Presses an interactable.
 ---@class tripline.InteractCommand
 ---@field op "interact"
 ---@field entity? string # The interactor.
@@ -914,112 +917,113 @@
 ---@field pos? tripline.Vec3 # A move to make just before the press.
 ---@field yaw? number # The yaw of that move.
 ---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Stops holding a press.
 ---@class tripline.ReleaseCommand
 ---@field op "release"
 ---@field entity? string # The interactor.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Chooses what is focused.
 ---@class tripline.FocusCommand
 ---@field op "focus"
 ---@field entity? string # The interactor.
 ---@field target string # The candidate to focus.
----@field force? boolean # Focus it even if it is not a candidate.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field force? boolean # Focus the target even if it is not a candidate.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Takes the focus off something, and gives it to nothing else.
+---Takes the focus off an interactable, without moving it to another.
 ---@class tripline.UnfocusCommand
 ---@field op "unfocus"
 ---@field entity? string # The interactor.
 ---@field target string # The interactable.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Focuses the best candidate, if nothing is focused.
 ---@class tripline.FocusNextCommand
 ---@field op "focus_next"
 ---@field entity? string # The interactor.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Rules out a candidate until it has left and come back. The focus moves on.
+---Excludes a candidate until it has left the area and come back. The focus moves to the next
+---candidate.
 ---@class tripline.DropCommand
 ---@field op "drop"
 ---@field entity? string # The interactor.
 ---@field target string # The interactable.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Makes an interactor drop all candidates, or makes an interactable usable again.
 ---@class tripline.RestartCommand
 ---@field op "restart"
 ---@field entity? string # An interactor or an interactable.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Sets a var.
 ---@class tripline.SetCommand
 ---@field op "set"
----@field entity? string # Whose var it is; `$world` for the room's.
+---@field entity? string # The entity that has the var, or `$world` for a var of the room.
 ---@field var string # The var's name.
 ---@field value tripline.Scalar|tripline.Null # The new value. Null unsets the var.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Adds to a var. An unset one counts as 0.
 ---@class tripline.AddCommand
 ---@field op "add"
----@field entity? string # Whose var it is; `$world` for the room's.
+---@field entity? string # The entity that has the var, or `$world` for a var of the room.
 ---@field var string # The var's name.
 ---@field value number # How much to add; it may be negative.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Gives an entity a tag.
 ---@class tripline.TagCommand
 ---@field op "tag"
 ---@field entity? string # The entity.
 ---@field tag string # The tag to give.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Takes a tag from an entity.
+---Removes a tag from an entity.
 ---@class tripline.UntagCommand
 ---@field op "untag"
 ---@field entity? string # The entity.
 ---@field tag string # The tag to take away.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Runs Lua.
 ---@class tripline.ScriptCommand
 ---@field op "script"
 ---@field lua string # The script.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Sends an event of the game's own.
+---Sends a custom event.
 ---@class tripline.EmitCommand
 ---@field op "emit"
----@field name string # What the game calls the event.
----@field data? any # Passed on as it is.
----@field entity? string # What it is about.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field name string # The game's own name for the event.
+---@field data? any # Any data, which the event carries unchanged.
+---@field entity? string # The entity that the event is about.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Evaluates a graph now.
 ---@class tripline.EvaluateCommand
 ---@field op "evaluate"
 ---@field graph string # The graph's name.
 ---@field entity? string # The object, if the graph has `per`.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Resets a gate.
 ---@class tripline.ResetGateCommand
@@ -1027,52 +1031,51 @@
 ---@field graph string # The graph's name.
 ---@field entity? string # The object, if the graph has `per`.
 ---@field gate string # The gate's name.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Drops the state that the room keeps of an absent player, entity or graph.
+---Deletes the state that the room keeps for an absent player, entity or graph.
 ---@class tripline.ForgetCommand
 ---@field op "forget"
----@field entity? string # A player, or an entity that the world file no longer has. `$world` is all that is kept of earlier files.
+---@field entity? string # A player, or an entity that the world file no longer has. `$world` forgets everything that the room keeps from earlier versions of the file.
 ---@field graph? string # A graph that the world file no longer has.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Asks for an entity's keys and contacts, as they are at the end of the tick.
 ---@class tripline.QueryCommand
 ---@field op "query"
 ---@field entity? string # The entity.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Asks why an object is, or is not, in a trigger or in focus.
 ---@class tripline.WhyCommand
 ---@field op "why"
 ---@field entity? string # A trigger or an interactor.
----@field object string # What is, or is not, inside or focused.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field object string # The object to ask about.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in the
----manual.
+---Asks for a page of the room's entities and gates, for drawing a map, as the inspector does.
 ---@class tripline.SurveyCommand
 ---@field op "survey"
----@field entities? string[] # Only these. Names that no entity has are passed over.
----@field cursor? integer # The `cursor` of the page before.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field entities? string[] # Lists only these entities. Unknown names are skipped.
+---@field cursor? integer # The `cursor` from the previous page's result.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Changes what this connection is sent.
 ---@class tripline.SubscribeCommand
 ---@field op "subscribe"
 ---@field events? tripline.Kind[] # The kinds of event to send.
----@field entities? string[] # Send only events about these. An empty list lifts that.
----@field positions? number # How often in a second to send `moved`; 0 stops it.
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field entities? string[] # Send only events about these entities. An empty list removes the filter.
+---@field positions? number # How many times a second to send `moved` events. 0 stops them.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Asks for a `pong`.
 ---@class tripline.PingCommand
 ---@field op "ping"
----@field ref? tripline.Scalar # Asks for a reply, which will carry this.
----@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.

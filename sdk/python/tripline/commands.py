@@ -1,4 +1,4 @@
-# Made from proto/schema/tables by: cmake --build build --target docs
+# Made from the tables in proto/schema by: cmake --build build --target docs
 """A function for each command, which makes it for sending."""
 from typing import Any, Literal, Mapping, Sequence, TypedDict
 
@@ -206,23 +206,24 @@ def spawn(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Makes an entity.
+    """Creates an entity.
 
     name: Unique in the room. It cannot start with `$`.
-    prefab: A prefab whose keys to start from. Maps are merged; all else is replaced.
+    prefab: A prefab whose keys to start from. Maps are merged, and all other values are replaced.
     parent: The entity that it is part of, and moves with.
     children: Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
     root: Counts as an object of its own, even below a parent.
-    pos: Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it
-        moves.
+    pos: The position in metres, relative to its parent. An entity that is spawned with neither
+        `pos` nor a parent is nowhere until it moves.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
-    scale: Scales its shapes and children. A radius takes the largest factor across it.
+    scale: Scales its shapes and children. A radius is scaled by the largest factor of the axes that
+        it spans.
     static: It cannot be moved or teleported.
     enabled: False takes it and its descendants out of play.
-    layer: What `layers` and `blocked_by` select it by.
+    layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
-    vars: Its own state, for reactions and conditions.
+    vars: The entity's own state, for reactions and conditions.
     max_speed: The fastest, in metres a second, that a player may move it.
     transient: In `spawn` only: it despawns when its sender disconnects.
     shape: The kind of shape.
@@ -238,8 +239,9 @@ def spawn(
     interactable: Lets it be focused and pressed.
     controller: Lets it be activated and deactivated.
     connectors: Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("spawn", {
         "name": name,
@@ -282,13 +284,14 @@ def despawn(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Removes an entity and its descendants. A player's state goes too, even if the player is
-    absent.
+    """Removes an entity and its descendants. A player's remembered state is removed too, even if
+    the player is absent.
 
     entity: The entity.
-    disconnected: Its exits have the reason `disconnected`, not `despawned`.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    disconnected: Gives the entity's exits the reason `disconnected` instead of `despawned`.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("despawn", {
         "entity": entity,
@@ -308,15 +311,16 @@ def move(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Moves in a straight line, crossing all that lies on the way.
+    """Moves an entity in a straight line, crossing every trigger on the way.
 
-    entity: What moves.
-    pos: Where to. Without it, the entity only turns.
+    entity: The entity to move.
+    pos: The destination. Without it, the entity only turns.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
     epoch: The `epoch` of the last `teleported` that the player has seen.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("move", {
         "entity": entity,
@@ -339,11 +343,12 @@ def moves(
 ) -> Command:
     """Moves many entities.
 
-    entities: What moves. The reply lists unknown names in `skipped`.
+    entities: The entities to move. The reply lists unknown names in `skipped`.
     pos: x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
-    yaw: Degrees for each entity, in either of those forms.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    yaw: A yaw in degrees for each entity, as a list or as bytes, like `pos`.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("moves", {
         "entities": entities,
@@ -365,16 +370,18 @@ def teleport(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Jumps, crossing nothing on the way.
+    """Moves an entity instantly, crossing nothing on the way.
 
-    entity: What moves.
-    pos: Where to. Without it, the entity only turns.
+    entity: The entity to move.
+    pos: The destination. Without it, the entity only turns.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
     epoch: The `epoch` of the last `teleported` that the player has seen.
-    reason: What its `teleported` says. The server puts a player back with `too_fast`.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    reason: The `reason` of the `teleported` event. The server uses `too_fast` when it moves a
+        speeding player back.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("teleport", {
         "entity": entity,
@@ -407,14 +414,15 @@ def sweep(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Sends a shape along one segment, as for a shot. It exists only for that.
+    """Moves a temporary shape along one line segment, as for a shot. The shape exists only during
+    the sweep.
 
-    from: Where it starts.
-    to: Where it ends.
+    from: Where the sweep starts.
+    to: Where the sweep ends.
     name: Unique in the room. It cannot start with `$`.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
-    layer: What `layers` and `blocked_by` select it by.
+    layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
     shape: The kind of shape.
     offset: The shape's centre, relative to what holds it.
@@ -424,8 +432,9 @@ def sweep(
     points: Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a
         hull's [x, y, z] corners.
     parts: The shapes of a union.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("sweep", {
         "from": from_,
@@ -455,13 +464,15 @@ def attach(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Lets an entity ride on another. It remains an object of its own, and its moves are ignored.
+    """Lets an entity ride on another. The rider remains a separate object, and its own moves are
+    ignored.
 
     entity: The rider.
     to: The carrier.
-    pos: Where it rides, relative to the carrier.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    pos: The rider's position, relative to the carrier.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("attach", {
         "entity": entity,
@@ -481,8 +492,9 @@ def detach(
     """Ends a ride, leaving the rider where it is.
 
     entity: The entity.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("detach", {
         "entity": entity,
@@ -501,9 +513,10 @@ def enable(
     """Switches on an entity with all its components, or one component.
 
     entity: The entity.
-    component: Only this component.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    component: Switches only this component, and not the whole entity.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("enable", {
         "entity": entity,
@@ -523,9 +536,10 @@ def disable(
     """Switches off an entity, or one component.
 
     entity: The entity.
-    component: Only this component.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    component: Switches only this component, and not the whole entity.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("disable", {
         "entity": entity,
@@ -570,16 +584,17 @@ def configure(
     entity: The entity to change.
     parent: The entity that it is part of, and moves with.
     root: Counts as an object of its own, even below a parent.
-    pos: Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it
-        moves.
+    pos: The position in metres, relative to its parent. An entity that is spawned with neither
+        `pos` nor a parent is nowhere until it moves.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
-    scale: Scales its shapes and children. A radius takes the largest factor across it.
+    scale: Scales its shapes and children. A radius is scaled by the largest factor of the axes that
+        it spans.
     static: It cannot be moved or teleported.
     enabled: False takes it and its descendants out of play.
-    layer: What `layers` and `blocked_by` select it by.
+    layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
-    vars: Its own state, for reactions and conditions.
+    vars: The entity's own state, for reactions and conditions.
     max_speed: The fastest, in metres a second, that a player may move it.
     shape: The kind of shape.
     offset: The shape's centre, relative to what holds it.
@@ -594,8 +609,9 @@ def configure(
     interactable: Lets it be focused and pressed.
     controller: Lets it be activated and deactivated.
     connectors: Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("configure", {
         "entity": entity,
@@ -637,8 +653,9 @@ def reset(
     """Empties a trigger without exits. What was inside must leave before it can enter again.
 
     entity: The trigger.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("reset", {
         "entity": entity,
@@ -656,8 +673,9 @@ def refresh(
     """Releases a trigger's disabled and despawned colliders now.
 
     entity: The trigger.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("refresh", {
         "entity": entity,
@@ -675,8 +693,9 @@ def stay(
     """Sends one round of stay events now.
 
     entity: The trigger.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("stay", {
         "entity": entity,
@@ -694,8 +713,9 @@ def activate(
     """Activates a controller, without a trigger.
 
     entity: The controller.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("activate", {
         "entity": entity,
@@ -713,8 +733,9 @@ def deactivate(
     """Deactivates a controller, without a trigger.
 
     entity: The controller.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("deactivate", {
         "entity": entity,
@@ -734,7 +755,7 @@ def interact(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Presses.
+    """Presses an interactable.
 
     entity: The interactor.
     target: The interactable.
@@ -742,8 +763,9 @@ def interact(
     pos: A move to make just before the press.
     yaw: The yaw of that move.
     epoch: The `epoch` of the last `teleported` that the player has seen.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("interact", {
         "entity": entity,
@@ -766,8 +788,9 @@ def release(
     """Stops holding a press.
 
     entity: The interactor.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("release", {
         "entity": entity,
@@ -788,9 +811,10 @@ def focus(
 
     entity: The interactor.
     target: The candidate to focus.
-    force: Focus it even if it is not a candidate.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    force: Focus the target even if it is not a candidate.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("focus", {
         "entity": entity,
@@ -808,12 +832,13 @@ def unfocus(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Takes the focus off something, and gives it to nothing else.
+    """Takes the focus off an interactable, without moving it to another.
 
     entity: The interactor.
     target: The interactable.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("unfocus", {
         "entity": entity,
@@ -832,8 +857,9 @@ def focus_next(
     """Focuses the best candidate, if nothing is focused.
 
     entity: The interactor.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("focus_next", {
         "entity": entity,
@@ -849,12 +875,14 @@ def drop(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Rules out a candidate until it has left and come back. The focus moves on.
+    """Excludes a candidate until it has left the area and come back. The focus moves to the next
+    candidate.
 
     entity: The interactor.
     target: The interactable.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("drop", {
         "entity": entity,
@@ -873,8 +901,9 @@ def restart(
     """Makes an interactor drop all candidates, or makes an interactable usable again.
 
     entity: An interactor or an interactable.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("restart", {
         "entity": entity,
@@ -893,11 +922,12 @@ def set(
 ) -> Command:
     """Sets a var.
 
-    entity: Whose var it is; `$world` for the room's.
+    entity: The entity that has the var, or `$world` for a var of the room.
     var: The var's name.
     value: The new value. Null unsets the var.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("set", {
         "entity": entity,
@@ -918,11 +948,12 @@ def add(
 ) -> Command:
     """Adds to a var. An unset one counts as 0.
 
-    entity: Whose var it is; `$world` for the room's.
+    entity: The entity that has the var, or `$world` for a var of the room.
     var: The var's name.
     value: How much to add; it may be negative.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("add", {
         "entity": entity,
@@ -944,8 +975,9 @@ def tag(
 
     entity: The entity.
     tag: The tag to give.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("tag", {
         "entity": entity,
@@ -962,12 +994,13 @@ def untag(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Takes a tag from an entity.
+    """Removes a tag from an entity.
 
     entity: The entity.
     tag: The tag to take away.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("untag", {
         "entity": entity,
@@ -986,8 +1019,9 @@ def script(
     """Runs Lua.
 
     lua: The script.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("script", {
         "lua": lua,
@@ -1004,13 +1038,14 @@ def emit(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Sends an event of the game's own.
+    """Sends a custom event.
 
-    name: What the game calls the event.
-    data: Passed on as it is.
-    entity: What it is about.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    name: The game's own name for the event.
+    data: Any data, which the event carries unchanged.
+    entity: The entity that the event is about.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("emit", {
         "name": name,
@@ -1032,8 +1067,9 @@ def evaluate(
 
     graph: The graph's name.
     entity: The object, if the graph has `per`.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("evaluate", {
         "graph": graph,
@@ -1056,8 +1092,9 @@ def reset_gate(
     graph: The graph's name.
     entity: The object, if the graph has `per`.
     gate: The gate's name.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("reset_gate", {
         "graph": graph,
@@ -1075,13 +1112,14 @@ def forget(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Drops the state that the room keeps of an absent player, entity or graph.
+    """Deletes the state that the room keeps for an absent player, entity or graph.
 
-    entity: A player, or an entity that the world file no longer has. `$world` is all that is kept
-        of earlier files.
+    entity: A player, or an entity that the world file no longer has. `$world` forgets everything
+        that the room keeps from earlier versions of the file.
     graph: A graph that the world file no longer has.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("forget", {
         "entity": entity,
@@ -1100,8 +1138,9 @@ def query(
     """Asks for an entity's keys and contacts, as they are at the end of the tick.
 
     entity: The entity.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("query", {
         "entity": entity,
@@ -1120,9 +1159,10 @@ def why(
     """Asks why an object is, or is not, in a trigger or in focus.
 
     entity: A trigger or an interactor.
-    object: What is, or is not, inside or focused.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    object: The object to ask about.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("why", {
         "entity": entity,
@@ -1139,13 +1179,13 @@ def survey(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in
-    the manual.
+    """Asks for a page of the room's entities and gates, for drawing a map, as the inspector does.
 
-    entities: Only these. Names that no entity has are passed over.
-    cursor: The `cursor` of the page before.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    entities: Lists only these entities. Unknown names are skipped.
+    cursor: The `cursor` from the previous page's result.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("survey", {
         "entities": entities,
@@ -1166,10 +1206,11 @@ def subscribe(
     """Changes what this connection is sent.
 
     events: The kinds of event to send.
-    entities: Send only events about these. An empty list lifts that.
-    positions: How often in a second to send `moved`; 0 stops it.
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    entities: Send only events about these entities. An empty list removes the filter.
+    positions: How many times a second to send `moved` events. 0 stops them.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("subscribe", {
         "events": events,
@@ -1187,8 +1228,9 @@ def ping(
 ) -> Command:
     """Asks for a `pong`.
 
-    ref: Asks for a reply, which will carry this.
-    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
     """
     return compose("ping", {
         "ref": ref,

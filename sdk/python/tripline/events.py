@@ -1,4 +1,4 @@
-# Made from proto/schema/tables by: cmake --build build --target docs
+# Made from the tables in proto/schema by: cmake --build build --target docs
 """A class for each kind of event."""
 from __future__ import annotations
 
@@ -48,10 +48,10 @@ class Enter(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
+    object: The object that is in, or was in, the trigger.
     at: When in the tick, from 0 to 1.
-    pos: Where the object was then, in world space.
-    velocity: Its metres a second then.
+    pos: The object's position at that moment, in world space.
+    velocity: The object's velocity at that moment, in metres a second.
     """
 
     ev: str = field(default="enter", repr=False)
@@ -69,7 +69,7 @@ class Stay(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
+    object: The object that is in, or was in, the trigger.
     """
 
     ev: str = field(default="stay", repr=False)
@@ -84,12 +84,12 @@ class Exit(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
+    object: The object that is in, or was in, the trigger.
     reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
-        `trigger_disabled` or `trigger_despawned`.
+        `trigger_disabled`, `trigger_despawned` or `restart`.
     at: When in the tick, from 0 to 1.
-    pos: Where the object was then, in world space.
-    velocity: Its metres a second then.
+    pos: The object's position at that moment, in world space.
+    velocity: The object's velocity at that moment, in metres a second.
     """
 
     ev: str = field(default="exit", repr=False)
@@ -108,11 +108,11 @@ class ColliderEnter(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
-    collider: Which of the visitor's colliders.
+    object: The object that is in, or was in, the trigger.
+    collider: Which of the object's colliders.
     at: When in the tick, from 0 to 1.
-    pos: Where the object was then, in world space.
-    velocity: Its metres a second then.
+    pos: The object's position at that moment, in world space.
+    velocity: The object's velocity at that moment, in metres a second.
     """
 
     ev: str = field(default="collider_enter", repr=False)
@@ -131,8 +131,8 @@ class ColliderStay(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
-    collider: Which of the visitor's colliders.
+    object: The object that is in, or was in, the trigger.
+    collider: Which of the object's colliders.
     """
 
     ev: str = field(default="collider_stay", repr=False)
@@ -148,13 +148,13 @@ class ColliderExit(Event):
 
     trigger: The trigger's entity.
     id: The trigger's `id`.
-    object: The visitor.
-    collider: Which of the visitor's colliders.
+    object: The object that is in, or was in, the trigger.
+    collider: Which of the object's colliders.
     reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
-        `trigger_disabled` or `trigger_despawned`.
+        `trigger_disabled`, `trigger_despawned` or `restart`.
     at: When in the tick, from 0 to 1.
-    pos: Where the object was then, in world space.
-    velocity: Its metres a second then.
+    pos: The object's position at that moment, in world space.
+    velocity: The object's velocity at that moment, in metres a second.
     """
 
     ev: str = field(default="collider_exit", repr=False)
@@ -186,7 +186,7 @@ class Activate(Event):
     """A controller was activated.
 
     controller: The controller's entity.
-    trigger: The trigger, unless a command did it.
+    trigger: The trigger, unless a command caused the event.
     object: What touched the trigger.
     """
 
@@ -201,7 +201,7 @@ class Deactivate(Event):
     """A controller was deactivated.
 
     controller: The controller's entity.
-    trigger: The trigger, unless a command did it.
+    trigger: The trigger, unless a command caused the event.
     """
 
     ev: str = field(default="deactivate", repr=False)
@@ -211,7 +211,7 @@ class Deactivate(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Focus(Event):
-    """An interactable has got an interactor's focus.
+    """An interactable has gained an interactor's focus.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
@@ -234,7 +234,7 @@ class Focus(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Unfocus(Event):
-    """An interactable has lost that focus.
+    """An interactable has lost an interactor's focus.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
@@ -263,7 +263,7 @@ class Hold(Event):
     object: The actor: the interactor's object.
     target: The interactable; null after `restart` and with `no_focus`.
     index: The interactable's `index`.
-    seconds: For how long.
+    seconds: How many seconds the press must be held.
     """
 
     ev: str = field(default="hold", repr=False)
@@ -277,7 +277,7 @@ class Hold(Event):
 
 @dataclass(kw_only=True, slots=True)
 class HoldEnd(Event):
-    """A hold was broken off.
+    """A hold ended before it was complete.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
@@ -315,7 +315,7 @@ class Interact(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Denied(Event):
-    """A reply: the press was turned down.
+    """A reply: the press was refused.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
@@ -342,12 +342,12 @@ class Spawned(Event):
     """An entity was spawned. Its descendants get no event of their own.
 
     entity: The entity.
-    prefab: What it was made from.
+    prefab: The prefab that it was made from.
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
     tags: Its tags.
-    shape: Its shape, beside the other shape keys that it has.
+    shape: Its shape. The event also has the shape's other keys, such as `radius`.
     """
 
     ev: str = field(default="spawned", repr=False)
@@ -365,12 +365,12 @@ class Configured(Event):
     """An entity's keys were changed.
 
     entity: The entity.
-    prefab: What it was made from.
+    prefab: The prefab that it was made from.
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
     tags: Its tags.
-    shape: Its shape, beside the other shape keys that it has.
+    shape: Its shape. The event also has the shape's other keys, such as `radius`.
     """
 
     ev: str = field(default="configured", repr=False)
@@ -385,7 +385,7 @@ class Configured(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Despawned(Event):
-    """An entity has gone. Its exits come first.
+    """An entity was removed. Its exits come first.
 
     entity: The entity.
     """
@@ -435,7 +435,7 @@ class Restarted(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Tagged(Event):
-    """An entity has got a tag.
+    """An entity has gained a tag.
 
     entity: The entity.
     tag: The tag.
@@ -461,13 +461,13 @@ class Untagged(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Teleported(Event):
-    """An entity has jumped.
+    """An entity was teleported.
 
     entity: The entity.
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
-    epoch: What its player's moves must carry from now on.
-    reason: `teleport`, or `too_fast` if it was put back.
+    epoch: The `epoch` that its player's moves must carry from now on.
+    reason: `teleport`, or `too_fast` if the server moved a speeding player back.
     """
 
     ev: str = field(default="teleported", repr=False)
@@ -482,7 +482,7 @@ class Teleported(Event):
 class Changed(Event):
     """A var has a new value.
 
-    entity: Whose var it is, or `$world`.
+    entity: The entity that has the var, or `$world`.
     var: The var.
     value: Its value; null if it was unset.
     """
@@ -527,11 +527,11 @@ class Run(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Emit(Event):
-    """An event of the game's own.
+    """A custom event, from the `emit` command.
 
-    name: What the game calls it.
+    name: The game's own name for the event.
     data: The command's `data`.
-    entity: What it is about.
+    entity: The entity that the event is about.
     """
 
     ev: str = field(default="emit", repr=False)
@@ -555,7 +555,7 @@ class Ok(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Result(Event):
-    """A reply to `query`, which also holds the entity's keys, to `why` or to `survey`.
+    """A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
 
     entity: The entity that was asked about.
     inside: The objects in its trigger.
@@ -565,7 +565,7 @@ class Result(Event):
     within: The triggers that it is in.
     cause: The answer to `why`.
     entities: A page of a `survey`.
-    cursor: What to ask for its next page with, unless this is the last.
+    cursor: The `cursor` for the survey's next page. It is absent on the last page.
     ref: The command's `ref`.
     """
 
@@ -604,14 +604,14 @@ class Welcome(Event):
     """The answer to `hello`.
 
     entity: The player's entity. Its name is the account's, unless that is taken.
-    epoch: What its moves must carry.
+    epoch: The `epoch` that the player's moves must carry.
     room: The room's name.
     incarnation: Changes whenever the room's `seq` starts again.
     tick_rate: Ticks in a second.
-    resume: A player's key for its next `hello`.
-    resumed: True if a player has its entity back, or a backend misses nothing.
-    pos: Where a player is that has resumed, or that starts where the room remembers it.
-    yaw: Which way it faces then.
+    resume: The resume key for the player's next `hello`.
+    resumed: True if a player has got its entity back, or if a backend has missed no event.
+    pos: The player's position, if it has resumed or starts where the room remembers it.
+    yaw: The yaw that goes with `pos`.
     ref: The command's `ref`.
     """
 
@@ -630,16 +630,16 @@ class Welcome(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Snapshot(Event):
-    """What this client may know of the room, as of `seq`.
+    """The room's state as of `seq`, limited to what this client may receive.
 
     inside: Maps of `trigger` and `object`.
-    inside_ids: The trigger's `id` for each of those, unless all are -1.
+    inside_ids: The trigger's `id` for each item of `inside`. It is absent if all are -1.
     focused: Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`.
     disabled: Maps of `entity` and any `component`.
     used: Interactables that are used up.
     vars: Vars, under their entity's name or `$world`.
-    entities: What was spawned, each as in `spawned`.
-    despawned: Entities of the world file that have gone.
+    entities: The spawned entities, each described as in `spawned`.
+    despawned: The world file's entities that have been despawned.
     """
 
     ev: str = field(default="snapshot", repr=False)
@@ -666,7 +666,7 @@ class Pong(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Moved(Event):
-    """Where an object is, for those who `subscribe` to positions. It has no `seq`.
+    """An object's position, for clients that `subscribe` to positions. It has no `seq`.
 
     entity: The entity.
     pos: Where it is, in world space.
@@ -683,12 +683,12 @@ class Moved(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Redirect(Event):
-    """Another node has the room: say `hello` there. The connection ends.
+    """Another node has the room: send `hello` there. The connection ends.
 
-    address: Its `HOST:PORT` for ENet.
+    address: That node's `HOST:PORT` for ENet.
     http: Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one.
-    node: Its name.
-    token: Lets a player whose room is handed over in there, once.
+    node: That node's name.
+    token: A handover token, which admits the player to that node once.
     ref: The command's `ref`.
     """
 
@@ -709,8 +709,8 @@ class Left(Event):
     vars: Its vars.
     tags: Its tags.
     pos: Where it was, unless it was nowhere.
-    yaw: Which way it faced then.
-    reason: `disconnected`, `restart`, or `despawned` if it went with its parent.
+    yaw: The yaw that goes with `pos`.
+    reason: `disconnected`, `restart`, or `despawned` if its parent was despawned.
     """
 
     ev: str = field(default="left", repr=False)
@@ -733,7 +733,7 @@ class Evicted(Event):
     vars: Its vars.
     tags: Its tags.
     pos: Where it was, unless it was nowhere.
-    yaw: Which way it faced then.
+    yaw: The yaw that goes with `pos`.
     """
 
     ev: str = field(default="evicted", repr=False)

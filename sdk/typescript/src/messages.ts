@@ -1,4 +1,4 @@
-// Made from proto/schema/tables by: cmake --build build --target docs
+// Made from the tables in proto/schema by: cmake --build build --target docs
 
 export type Scalar = string | number | boolean;
 export type Vec3 = readonly [x: number, y: number, z: number];
@@ -50,13 +50,13 @@ export interface EnterEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
   /** When in the tick, from 0 to 1. */
   at: number;
-  /** Where the object was then, in world space. */
+  /** The object's position at that moment, in world space. */
   pos: Vec3;
-  /** Its metres a second then. */
+  /** The object's velocity at that moment, in metres a second. */
   velocity: Vec3;
 }
 
@@ -67,7 +67,7 @@ export interface StayEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
 }
 
@@ -78,16 +78,16 @@ export interface ExitEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
-  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`
-   * or `trigger_despawned`. */
+  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`,
+   * `trigger_despawned` or `restart`. */
   reason?: string;
   /** When in the tick, from 0 to 1. */
   at: number;
-  /** Where the object was then, in world space. */
+  /** The object's position at that moment, in world space. */
   pos: Vec3;
-  /** Its metres a second then. */
+  /** The object's velocity at that moment, in metres a second. */
   velocity: Vec3;
 }
 
@@ -98,15 +98,15 @@ export interface ColliderEnterEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
-  /** Which of the visitor's colliders. */
+  /** Which of the object's colliders. */
   collider: string;
   /** When in the tick, from 0 to 1. */
   at: number;
-  /** Where the object was then, in world space. */
+  /** The object's position at that moment, in world space. */
   pos: Vec3;
-  /** Its metres a second then. */
+  /** The object's velocity at that moment, in metres a second. */
   velocity: Vec3;
 }
 
@@ -117,9 +117,9 @@ export interface ColliderStayEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
-  /** Which of the visitor's colliders. */
+  /** Which of the object's colliders. */
   collider: string;
 }
 
@@ -130,18 +130,18 @@ export interface ColliderExitEvent extends Stamped {
   trigger: string;
   /** The trigger's `id`. */
   id: number;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
-  /** Which of the visitor's colliders. */
+  /** Which of the object's colliders. */
   collider: string;
-  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`
-   * or `trigger_despawned`. */
+  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`,
+   * `trigger_despawned` or `restart`. */
   reason?: string;
   /** When in the tick, from 0 to 1. */
   at: number;
-  /** Where the object was then, in world space. */
+  /** The object's position at that moment, in world space. */
   pos: Vec3;
-  /** Its metres a second then. */
+  /** The object's velocity at that moment, in metres a second. */
   velocity: Vec3;
 }
 
@@ -159,7 +159,7 @@ export interface ActivateEvent extends Stamped {
   ev: "activate";
   /** The controller's entity. */
   controller: string;
-  /** The trigger, unless a command did it. */
+  /** The trigger, unless a command caused the event. */
   trigger?: string;
   /** What touched the trigger. */
   object?: string;
@@ -170,11 +170,11 @@ export interface DeactivateEvent extends Stamped {
   ev: "deactivate";
   /** The controller's entity. */
   controller: string;
-  /** The trigger, unless a command did it. */
+  /** The trigger, unless a command caused the event. */
   trigger?: string;
 }
 
-/** An interactable has got an interactor's focus. */
+/** An interactable has gained an interactor's focus. */
 export interface FocusEvent extends Stamped {
   ev: "focus";
   /** The interactor's entity. */
@@ -193,7 +193,7 @@ export interface FocusEvent extends Stamped {
   hold?: number;
 }
 
-/** An interactable has lost that focus. */
+/** An interactable has lost an interactor's focus. */
 export interface UnfocusEvent extends Stamped {
   ev: "unfocus";
   /** The interactor's entity. */
@@ -223,11 +223,11 @@ export interface HoldEvent extends Stamped {
   target: string | null;
   /** The interactable's `index`. */
   index: number;
-  /** For how long. */
+  /** How many seconds the press must be held. */
   seconds: number;
 }
 
-/** A hold was broken off. */
+/** A hold ended before it was complete. */
 export interface HoldEndEvent extends Stamped {
   ev: "hold_end";
   /** The interactor's entity. */
@@ -257,7 +257,7 @@ export interface InteractEvent extends Stamped {
   index: number;
 }
 
-/** A reply: the press was turned down. */
+/** A reply: the press was refused. */
 export interface DeniedEvent extends Stamped {
   ev: "denied";
   /** The interactor's entity. */
@@ -282,7 +282,7 @@ export interface SpawnedEvent extends Stamped {
   ev: "spawned";
   /** The entity. */
   entity: string;
-  /** What it was made from. */
+  /** The prefab that it was made from. */
   prefab?: string;
   /** Its parent. */
   parent?: string;
@@ -292,7 +292,7 @@ export interface SpawnedEvent extends Stamped {
   rot?: Quat;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
-  /** Its shape, beside the other shape keys that it has. */
+  /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
 }
 
@@ -301,7 +301,7 @@ export interface ConfiguredEvent extends Stamped {
   ev: "configured";
   /** The entity. */
   entity: string;
-  /** What it was made from. */
+  /** The prefab that it was made from. */
   prefab?: string;
   /** Its parent. */
   parent?: string;
@@ -311,11 +311,11 @@ export interface ConfiguredEvent extends Stamped {
   rot?: Quat;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
-  /** Its shape, beside the other shape keys that it has. */
+  /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
 }
 
-/** An entity has gone. Its exits come first. */
+/** An entity was removed. Its exits come first. */
 export interface DespawnedEvent extends Stamped {
   ev: "despawned";
   /** The entity. */
@@ -349,7 +349,7 @@ export interface RestartedEvent extends Stamped {
   component?: string;
 }
 
-/** An entity has got a tag. */
+/** An entity has gained a tag. */
 export interface TaggedEvent extends Stamped {
   ev: "tagged";
   /** The entity. */
@@ -367,7 +367,7 @@ export interface UntaggedEvent extends Stamped {
   tag: string;
 }
 
-/** An entity has jumped. */
+/** An entity was teleported. */
 export interface TeleportedEvent extends Stamped {
   ev: "teleported";
   /** The entity. */
@@ -376,16 +376,16 @@ export interface TeleportedEvent extends Stamped {
   pos: Vec3;
   /** Which way it faces, in degrees. */
   yaw: number;
-  /** What its player's moves must carry from now on. */
+  /** The `epoch` that its player's moves must carry from now on. */
   epoch: number;
-  /** `teleport`, or `too_fast` if it was put back. */
+  /** `teleport`, or `too_fast` if the server moved a speeding player back. */
   reason?: string;
 }
 
 /** A var has a new value. */
 export interface ChangedEvent extends Stamped {
   ev: "changed";
-  /** Whose var it is, or `$world`. */
+  /** The entity that has the var, or `$world`. */
   entity: string;
   /** The var. */
   var: string;
@@ -417,14 +417,14 @@ export interface RunEvent extends Stamped {
   root: string;
 }
 
-/** An event of the game's own. */
+/** A custom event, from the `emit` command. */
 export interface EmitEvent extends Stamped {
   ev: "emit";
-  /** What the game calls it. */
+  /** The game's own name for the event. */
   name: string;
   /** The command's `data`. */
   data?: unknown;
-  /** What it is about. */
+  /** The entity that the event is about. */
   entity?: string;
 }
 
@@ -437,7 +437,7 @@ export interface OkEvent extends Stamped {
   ref?: unknown;
 }
 
-/** A reply to `query`, which also holds the entity's keys, to `why` or to `survey`. */
+/** A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys. */
 export interface ResultEvent extends Stamped {
   ev: "result";
   /** The entity that was asked about. */
@@ -456,7 +456,7 @@ export interface ResultEvent extends Stamped {
   cause?: string;
   /** A page of a `survey`. */
   entities?: ReadonlyArray<unknown>;
-  /** What to ask for its next page with, unless this is the last. */
+  /** The `cursor` for the survey's next page. It is absent on the last page. */
   cursor?: number;
   /** The command's `ref`. */
   ref?: unknown;
@@ -480,7 +480,7 @@ export interface WelcomeEvent extends Stamped {
   ev: "welcome";
   /** The player's entity. Its name is the account's, unless that is taken. */
   entity?: string;
-  /** What its moves must carry. */
+  /** The `epoch` that the player's moves must carry. */
   epoch: number;
   /** The room's name. */
   room: string;
@@ -488,24 +488,24 @@ export interface WelcomeEvent extends Stamped {
   incarnation: string;
   /** Ticks in a second. */
   tick_rate: number;
-  /** A player's key for its next `hello`. */
+  /** The resume key for the player's next `hello`. */
   resume?: string;
-  /** True if a player has its entity back, or a backend misses nothing. */
+  /** True if a player has got its entity back, or if a backend has missed no event. */
   resumed?: boolean;
-  /** Where a player is that has resumed, or that starts where the room remembers it. */
+  /** The player's position, if it has resumed or starts where the room remembers it. */
   pos?: Vec3;
-  /** Which way it faces then. */
+  /** The yaw that goes with `pos`. */
   yaw?: number;
   /** The command's `ref`. */
   ref?: unknown;
 }
 
-/** What this client may know of the room, as of `seq`. */
+/** The room's state as of `seq`, limited to what this client may receive. */
 export interface SnapshotEvent extends Stamped {
   ev: "snapshot";
   /** Maps of `trigger` and `object`. */
   inside: ReadonlyArray<Visit>;
-  /** The trigger's `id` for each of those, unless all are -1. */
+  /** The trigger's `id` for each item of `inside`. It is absent if all are -1. */
   inside_ids?: ReadonlyArray<number>;
   /** Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`. */
   focused: ReadonlyArray<Attention>;
@@ -515,9 +515,9 @@ export interface SnapshotEvent extends Stamped {
   used: ReadonlyArray<string>;
   /** Vars, under their entity's name or `$world`. */
   vars: Record<string, Record<string, Scalar>>;
-  /** What was spawned, each as in `spawned`. */
+  /** The spawned entities, each described as in `spawned`. */
   entities: ReadonlyArray<Appearance>;
-  /** Entities of the world file that have gone. */
+  /** The world file's entities that have been despawned. */
   despawned: ReadonlyArray<string>;
 }
 
@@ -528,7 +528,7 @@ export interface PongEvent extends Stamped {
   ref?: unknown;
 }
 
-/** Where an object is, for those who `subscribe` to positions. It has no `seq`. */
+/** An object's position, for clients that `subscribe` to positions. It has no `seq`. */
 export interface MovedEvent extends Stamped {
   ev: "moved";
   /** The entity. */
@@ -541,16 +541,16 @@ export interface MovedEvent extends Stamped {
   epoch?: number;
 }
 
-/** Another node has the room: say `hello` there. The connection ends. */
+/** Another node has the room: send `hello` there. The connection ends. */
 export interface RedirectEvent extends Stamped {
   ev: "redirect";
-  /** Its `HOST:PORT` for ENet. */
+  /** That node's `HOST:PORT` for ENet. */
   address: string;
   /** Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one. */
   http?: string;
-  /** Its name. */
+  /** That node's name. */
   node: string;
-  /** Lets a player whose room is handed over in there, once. */
+  /** A handover token, which admits the player to that node once. */
   token?: string;
   /** The command's `ref`. */
   ref?: unknown;
@@ -569,9 +569,9 @@ export interface LeftEvent extends Stamped {
   tags: ReadonlyArray<string>;
   /** Where it was, unless it was nowhere. */
   pos?: Vec3;
-  /** Which way it faced then. */
+  /** The yaw that goes with `pos`. */
   yaw?: number;
-  /** `disconnected`, `restart`, or `despawned` if it went with its parent. */
+  /** `disconnected`, `restart`, or `despawned` if its parent was despawned. */
   reason?: string;
 }
 
@@ -589,16 +589,16 @@ export interface EvictedEvent extends Stamped {
   tags: ReadonlyArray<string>;
   /** Where it was, unless it was nowhere. */
   pos?: Vec3;
-  /** Which way it faced then. */
+  /** The yaw that goes with `pos`. */
   yaw?: number;
 }
 
-/** Makes an entity. */
+/** Creates an entity. */
 export interface SpawnCommand {
   op: "spawn";
   /** Unique in the room. It cannot start with `$`. */
   name: string;
-  /** A prefab whose keys to start from. Maps are merged; all else is replaced. */
+  /** A prefab whose keys to start from. Maps are merged, and all other values are replaced. */
   prefab?: string | null;
   /** The entity that it is part of, and moves with. */
   parent?: string | null;
@@ -606,24 +606,25 @@ export interface SpawnCommand {
   children?: ReadonlyArray<EntityKeys> | null;
   /** Counts as an object of its own, even below a parent. */
   root?: boolean | null;
-  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
-   * */
+  /** The position in metres, relative to its parent. An entity that is spawned with neither `pos`
+   * nor a parent is nowhere until it moves. */
   pos?: Vec3 | null;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
   yaw?: number | null;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat | null;
-  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  /** Scales its shapes and children. A radius is scaled by the largest factor of the axes that it
+   * spans. */
   scale?: number | Vec3 | null;
   /** It cannot be moved or teleported. */
   static?: boolean | null;
   /** False takes it and its descendants out of play. */
   enabled?: boolean | null;
-  /** What `layers` and `blocked_by` select it by. */
+  /** The layer, which the filters `layers` and `blocked_by` select. */
   layer?: string | null;
   /** Labels for filters and conditions. Case matters. */
   tags?: ReadonlyArray<string> | null;
-  /** Its own state, for reactions and conditions. */
+  /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
   /** The fastest, in metres a second, that a player may move it. */
   max_speed?: number | null;
@@ -654,32 +655,34 @@ export interface SpawnCommand {
   controller?: ControllerKeys | null;
   /** Entities under keys of your choice, for a trigger's `activates` and `deactivates`. */
   connectors?: Record<string, string> | null;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Removes an entity and its descendants. A player's state goes too, even if the player is absent.
- * */
+/** Removes an entity and its descendants. A player's remembered state is removed too, even if the
+ * player is absent. */
 export interface DespawnCommand {
   op: "despawn";
   /** The entity. */
   entity?: string;
-  /** Its exits have the reason `disconnected`, not `despawned`. */
+  /** Gives the entity's exits the reason `disconnected` instead of `despawned`. */
   disconnected?: boolean;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Moves in a straight line, crossing all that lies on the way. */
+/** Moves an entity in a straight line, crossing every trigger on the way. */
 export interface MoveCommand {
   op: "move";
-  /** What moves. */
+  /** The entity to move. */
   entity?: string;
-  /** Where to. Without it, the entity only turns. */
+  /** The destination. Without it, the entity only turns. */
   pos?: Vec3;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
   yaw?: number;
@@ -687,33 +690,35 @@ export interface MoveCommand {
   rot?: Quat;
   /** The `epoch` of the last `teleported` that the player has seen. */
   epoch?: number;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
 /** Moves many entities. */
 export interface MovesCommand {
   op: "moves";
-  /** What moves. The reply lists unknown names in `skipped`. */
+  /** The entities to move. The reply lists unknown names in `skipped`. */
   entities: ReadonlyArray<string>;
   /** x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64. */
   pos: readonly number[] | Float32Array | Float64Array;
-  /** Degrees for each entity, in either of those forms. */
+  /** A yaw in degrees for each entity, as a list or as bytes, like `pos`. */
   yaw?: readonly number[] | Float32Array | Float64Array;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Jumps, crossing nothing on the way. */
+/** Moves an entity instantly, crossing nothing on the way. */
 export interface TeleportCommand {
   op: "teleport";
-  /** What moves. */
+  /** The entity to move. */
   entity?: string;
-  /** Where to. Without it, the entity only turns. */
+  /** The destination. Without it, the entity only turns. */
   pos?: Vec3;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
   yaw?: number;
@@ -721,20 +726,23 @@ export interface TeleportCommand {
   rot?: Quat;
   /** The `epoch` of the last `teleported` that the player has seen. */
   epoch?: number;
-  /** What its `teleported` says. The server puts a player back with `too_fast`. */
+  /** The `reason` of the `teleported` event. The server uses `too_fast` when it moves a speeding
+   * player back. */
   reason?: "teleport" | "too_fast";
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Sends a shape along one segment, as for a shot. It exists only for that. */
+/** Moves a temporary shape along one line segment, as for a shot. The shape exists only during the
+ * sweep. */
 export interface SweepCommand {
   op: "sweep";
-  /** Where it starts. */
+  /** Where the sweep starts. */
   from: Vec3;
-  /** Where it ends. */
+  /** Where the sweep ends. */
   to: Vec3;
   /** Unique in the room. It cannot start with `$`. */
   name: string;
@@ -742,7 +750,7 @@ export interface SweepCommand {
   yaw?: number | null;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat | null;
-  /** What `layers` and `blocked_by` select it by. */
+  /** The layer, which the filters `layers` and `blocked_by` select. */
   layer?: string | null;
   /** Labels for filters and conditions. Case matters. */
   tags?: ReadonlyArray<string> | null;
@@ -761,24 +769,27 @@ export interface SweepCommand {
   points?: ReadonlyArray<ReadonlyArray<number>> | null;
   /** The shapes of a union. */
   parts?: ReadonlyArray<VolumeKeys> | null;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Lets an entity ride on another. It remains an object of its own, and its moves are ignored. */
+/** Lets an entity ride on another. The rider remains a separate object, and its own moves are
+ * ignored. */
 export interface AttachCommand {
   op: "attach";
   /** The rider. */
   entity?: string;
   /** The carrier. */
   to: string;
-  /** Where it rides, relative to the carrier. */
+  /** The rider's position, relative to the carrier. */
   pos?: Vec3;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -787,9 +798,10 @@ export interface DetachCommand {
   op: "detach";
   /** The entity. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -798,11 +810,12 @@ export interface EnableCommand {
   op: "enable";
   /** The entity. */
   entity?: string;
-  /** Only this component. */
+  /** Switches only this component, and not the whole entity. */
   component?: "trigger" | "interactor" | "interactable" | "controller";
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -811,11 +824,12 @@ export interface DisableCommand {
   op: "disable";
   /** The entity. */
   entity?: string;
-  /** Only this component. */
+  /** Switches only this component, and not the whole entity. */
   component?: "trigger" | "interactor" | "interactable" | "controller";
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -828,24 +842,25 @@ export interface ConfigureCommand {
   parent?: string | null;
   /** Counts as an object of its own, even below a parent. */
   root?: boolean | null;
-  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
-   * */
+  /** The position in metres, relative to its parent. An entity that is spawned with neither `pos`
+   * nor a parent is nowhere until it moves. */
   pos?: Vec3 | null;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
   yaw?: number | null;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat | null;
-  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  /** Scales its shapes and children. A radius is scaled by the largest factor of the axes that it
+   * spans. */
   scale?: number | Vec3 | null;
   /** It cannot be moved or teleported. */
   static?: boolean | null;
   /** False takes it and its descendants out of play. */
   enabled?: boolean | null;
-  /** What `layers` and `blocked_by` select it by. */
+  /** The layer, which the filters `layers` and `blocked_by` select. */
   layer?: string | null;
   /** Labels for filters and conditions. Case matters. */
   tags?: ReadonlyArray<string> | null;
-  /** Its own state, for reactions and conditions. */
+  /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
   /** The fastest, in metres a second, that a player may move it. */
   max_speed?: number | null;
@@ -874,9 +889,10 @@ export interface ConfigureCommand {
   controller?: ControllerKeys | null;
   /** Entities under keys of your choice, for a trigger's `activates` and `deactivates`. */
   connectors?: Record<string, string> | null;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -885,9 +901,10 @@ export interface ResetCommand {
   op: "reset";
   /** The trigger. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -896,9 +913,10 @@ export interface RefreshCommand {
   op: "refresh";
   /** The trigger. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -907,9 +925,10 @@ export interface StayCommand {
   op: "stay";
   /** The trigger. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -918,9 +937,10 @@ export interface ActivateCommand {
   op: "activate";
   /** The controller. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -929,13 +949,14 @@ export interface DeactivateCommand {
   op: "deactivate";
   /** The controller. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Presses. */
+/** Presses an interactable. */
 export interface InteractCommand {
   op: "interact";
   /** The interactor. */
@@ -950,9 +971,10 @@ export interface InteractCommand {
   yaw?: number;
   /** The `epoch` of the last `teleported` that the player has seen. */
   epoch?: number;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -961,9 +983,10 @@ export interface ReleaseCommand {
   op: "release";
   /** The interactor. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -974,24 +997,26 @@ export interface FocusCommand {
   entity?: string;
   /** The candidate to focus. */
   target: string;
-  /** Focus it even if it is not a candidate. */
+  /** Focus the target even if it is not a candidate. */
   force?: boolean;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Takes the focus off something, and gives it to nothing else. */
+/** Takes the focus off an interactable, without moving it to another. */
 export interface UnfocusCommand {
   op: "unfocus";
   /** The interactor. */
   entity?: string;
   /** The interactable. */
   target: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1000,22 +1025,25 @@ export interface FocusNextCommand {
   op: "focus_next";
   /** The interactor. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Rules out a candidate until it has left and come back. The focus moves on. */
+/** Excludes a candidate until it has left the area and come back. The focus moves to the next
+ * candidate. */
 export interface DropCommand {
   op: "drop";
   /** The interactor. */
   entity?: string;
   /** The interactable. */
   target: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1024,39 +1052,42 @@ export interface RestartCommand {
   op: "restart";
   /** An interactor or an interactable. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
 /** Sets a var. */
 export interface SetCommand {
   op: "set";
-  /** Whose var it is; `$world` for the room's. */
+  /** The entity that has the var, or `$world` for a var of the room. */
   entity?: string;
   /** The var's name. */
   var: string;
   /** The new value. Null unsets the var. */
   value: Scalar | null;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
 /** Adds to a var. An unset one counts as 0. */
 export interface AddCommand {
   op: "add";
-  /** Whose var it is; `$world` for the room's. */
+  /** The entity that has the var, or `$world` for a var of the room. */
   entity?: string;
   /** The var's name. */
   var: string;
   /** How much to add; it may be negative. */
   value: number;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1067,22 +1098,24 @@ export interface TagCommand {
   entity?: string;
   /** The tag to give. */
   tag: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Takes a tag from an entity. */
+/** Removes a tag from an entity. */
 export interface UntagCommand {
   op: "untag";
   /** The entity. */
   entity?: string;
   /** The tag to take away. */
   tag: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1091,24 +1124,26 @@ export interface ScriptCommand {
   op: "script";
   /** The script. */
   lua: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Sends an event of the game's own. */
+/** Sends a custom event. */
 export interface EmitCommand {
   op: "emit";
-  /** What the game calls the event. */
+  /** The game's own name for the event. */
   name: string;
-  /** Passed on as it is. */
+  /** Any data, which the event carries unchanged. */
   data?: unknown;
-  /** What it is about. */
+  /** The entity that the event is about. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1119,9 +1154,10 @@ export interface EvaluateCommand {
   graph: string;
   /** The object, if the graph has `per`. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1134,23 +1170,25 @@ export interface ResetGateCommand {
   entity?: string;
   /** The gate's name. */
   gate: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Drops the state that the room keeps of an absent player, entity or graph. */
+/** Deletes the state that the room keeps for an absent player, entity or graph. */
 export interface ForgetCommand {
   op: "forget";
-  /** A player, or an entity that the world file no longer has. `$world` is all that is kept of
-   * earlier files. */
+  /** A player, or an entity that the world file no longer has. `$world` forgets everything that the
+   * room keeps from earlier versions of the file. */
   entity?: string;
   /** A graph that the world file no longer has. */
   graph?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1159,9 +1197,10 @@ export interface QueryCommand {
   op: "query";
   /** The entity. */
   entity?: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1170,25 +1209,26 @@ export interface WhyCommand {
   op: "why";
   /** A trigger or an interactor. */
   entity?: string;
-  /** What is, or is not, inside or focused. */
+  /** The object to ask about. */
   object: string;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
-/** Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in
- * the manual. */
+/** Asks for a page of the room's entities and gates, for drawing a map, as the inspector does. */
 export interface SurveyCommand {
   op: "survey";
-  /** Only these. Names that no entity has are passed over. */
+  /** Lists only these entities. Unknown names are skipped. */
   entities?: ReadonlyArray<string>;
-  /** The `cursor` of the page before. */
+  /** The `cursor` from the previous page's result. */
   cursor?: number;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1197,22 +1237,24 @@ export interface SubscribeCommand {
   op: "subscribe";
   /** The kinds of event to send. */
   events?: ReadonlyArray<EventKind>;
-  /** Send only events about these. An empty list lifts that. */
+  /** Send only events about these entities. An empty list removes the filter. */
   entities?: ReadonlyArray<string>;
-  /** How often in a second to send `moved`; 0 stops it. */
+  /** How many times a second to send `moved` events. 0 stops them. */
   positions?: number;
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
 /** Asks for a `pong`. */
 export interface PingCommand {
   op: "ping";
-  /** Asks for a reply, which will carry this. */
+  /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
-  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
   key?: Scalar;
 }
 
@@ -1220,7 +1262,7 @@ export interface PingCommand {
 export interface Visit {
   /** The trigger's entity. */
   trigger: string;
-  /** The visitor. */
+  /** The object that is in, or was in, the trigger. */
   object: string;
 }
 
@@ -1254,7 +1296,7 @@ export interface Outage {
 export interface Appearance {
   /** The entity. */
   entity: string;
-  /** What it was made from. */
+  /** The prefab that it was made from. */
   prefab?: string;
   /** Its parent. */
   parent?: string;
@@ -1264,7 +1306,7 @@ export interface Appearance {
   rot?: Quat;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
-  /** Its shape, beside the other shape keys that it has. */
+  /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
 }
 
@@ -1295,15 +1337,15 @@ export interface VolumeKeys {
 export interface TriggerKeys {
   /** A number of your own, which its events carry. */
   id?: number | null;
-  /** A separate volume, unseen by other triggers. The entity's shape then remains a plain collider.
-   * */
+  /** A separate volume, which other triggers do not see. The entity's shape then remains a plain
+   * collider. */
   area?: VolumeKeys | null;
-  /** An object that it ignores, besides its own. */
+  /** An object that the trigger ignores, in addition to its own object. */
   owner?: string | null;
   /** Sees only colliders on these layers. With an empty list it sees nothing. */
   layers?: ReadonlyArray<string> | null;
   /** Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list
-   * lets all pass. */
+   * accepts every collider. */
   tags?: ReadonlyArray<string> | null;
   /** Also sees colliders that are themselves triggers. */
   hits_triggers?: boolean | null;
@@ -1311,22 +1353,22 @@ export interface TriggerKeys {
   ignore_static?: boolean | null;
   /** A collider enters only if all of these hold. */
   when?: ReadonlyArray<string> | null;
-  /** Judge the filters in every tick, and not just as a collider arrives. */
+  /** Check the filters in every tick, and not only when a collider arrives. */
   recheck?: boolean | null;
   /** Send stay events: in every tick if true, or at this interval from each entry. */
   stay?: boolean | number | null;
   /** Release disabled and despawned colliders only at multiples of this many seconds; with 0, only
    * on `refresh`. Has no effect with `stay`. */
   sweep_interval?: number | null;
-  /** Disable the trigger after its first entry, with no exit. `enable` arms it again. */
+  /** Disable the trigger after its first entry, with no exit. `enable` turns it on again. */
   once?: boolean | null;
-  /** Send `activate` in every tick in which it is touched. */
+  /** Send `activate` in every tick in which something touches the trigger. */
   continuous?: boolean | null;
   /** The key in `connectors` to follow when it becomes active. */
   activates?: string | null;
   /** The key in `connectors` to follow when it becomes inactive. */
   deactivates?: string | null;
-  /** What is inside exits only once it is this many metres away. */
+  /** A collider that is inside exits only when it is this many metres outside. */
   exit_margin?: number | null;
   /** Seconds of unbroken overlap before a collider enters. */
   dwell?: number | null;
@@ -1346,9 +1388,9 @@ export interface TriggerKeys {
   on_empty?: ReadonlyArray<Record<string, unknown>> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players hear its events. */
+  /** Which players receive this component's events. */
   audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
-  /** Log what it does, and what it turns down. */
+  /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
   on_enable?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1375,7 +1417,7 @@ export interface ReachKeys {
   yaw?: number | null;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat | null;
-  /** What is inside leaves only once it is this many metres away. */
+  /** An interactable in the area leaves it only when it is this many metres outside. */
   exit_margin?: number | null;
 }
 
@@ -1407,14 +1449,14 @@ export interface FocusRowKeys {
 
 /** Finds interactables within reach, focuses them and presses them. */
 export interface InteractorKeys {
-  /** What an interactable's `interactor_id` is compared with. */
+  /** A number of your own, which an interactable's `interactor_id` can require. */
   id?: number | null;
   /** The volume in which it finds interactables. */
   area?: ReachKeys | null;
   /** Sees only colliders on these layers. With an empty list it sees nothing. */
   layers?: ReadonlyArray<string> | null;
   /** Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list
-   * lets all pass. */
+   * accepts every collider. */
   tags?: ReadonlyArray<string> | null;
   /** Also sees colliders that are themselves triggers. */
   hits_triggers?: boolean | null;
@@ -1430,9 +1472,9 @@ export interface InteractorKeys {
   focus_reactions?: ReadonlyArray<FocusRowKeys> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players hear its events. */
+  /** Which players receive this component's events. */
   audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
-  /** Log what it does, and what it turns down. */
+  /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
   on_enable?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1444,7 +1486,7 @@ export interface InteractableKeys {
   index?: number | null;
   /** If above 0, only an interactor with this `id` may press it. Any may focus it. */
   interactor_id?: number | null;
-  /** Taking the focus presses it. */
+  /** It is pressed automatically when it gets the focus. */
   auto?: boolean | null;
   /** One accepted press uses it up for everyone. */
   single_use?: boolean | null;
@@ -1474,9 +1516,9 @@ export interface InteractableKeys {
   on_unfocus?: ReadonlyArray<Record<string, unknown>> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players hear its events. */
+  /** Which players receive this component's events. */
   audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
-  /** Log what it does, and what it turns down. */
+  /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
   on_enable?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1494,9 +1536,9 @@ export interface ControllerKeys {
   handles?: ReadonlyArray<"activate" | "deactivate"> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players hear its events. */
+  /** Which players receive this component's events. */
   audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
-  /** Log what it does, and what it turns down. */
+  /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
   on_enable?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1507,30 +1549,31 @@ export interface ControllerKeys {
 export interface EntityKeys {
   /** Unique in the room. It cannot start with `$`. */
   name: string;
-  /** A prefab whose keys to start from. Maps are merged; all else is replaced. */
+  /** A prefab whose keys to start from. Maps are merged, and all other values are replaced. */
   prefab?: string | null;
   /** Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`. */
   children?: ReadonlyArray<EntityKeys> | null;
   /** Counts as an object of its own, even below a parent. */
   root?: boolean | null;
-  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
-   * */
+  /** The position in metres, relative to its parent. An entity that is spawned with neither `pos`
+   * nor a parent is nowhere until it moves. */
   pos?: Vec3 | null;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
   yaw?: number | null;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat | null;
-  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  /** Scales its shapes and children. A radius is scaled by the largest factor of the axes that it
+   * spans. */
   scale?: number | Vec3 | null;
   /** It cannot be moved or teleported. */
   static?: boolean | null;
   /** False takes it and its descendants out of play. */
   enabled?: boolean | null;
-  /** What `layers` and `blocked_by` select it by. */
+  /** The layer, which the filters `layers` and `blocked_by` select. */
   layer?: string | null;
   /** Labels for filters and conditions. Case matters. */
   tags?: ReadonlyArray<string> | null;
-  /** Its own state, for reactions and conditions. */
+  /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
   /** The fastest, in metres a second, that a player may move it. */
   max_speed?: number | null;
