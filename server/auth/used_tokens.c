@@ -6,7 +6,7 @@
 
 enum { FIRST_SWEEP = 48 };
 
-#define REFUNDED (-1.0)
+#define REFUNDED (-1.0)    /* as `expires`, it makes an entry count as unused */
 #define SWEEP_INTERVAL 1.0 /* seconds between sweeps while the set is full */
 
 typedef struct used_token {

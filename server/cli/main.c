@@ -37,17 +37,17 @@ static void print_usage(FILE *stream)
 
 static int run_subcommand(int argc, char **argv)
 {
-    tl_suggestion speller = {.word = argv[0]};
+    tl_suggestion suggestion = {.word = argv[0]};
     for (size_t i = 0; i < TL_COUNT(subcommands); i++) {
-        tl_suggestion_consider(&speller, subcommands[i].name);
+        tl_suggestion_consider(&suggestion, subcommands[i].name);
         if (strcmp(argv[0], subcommands[i].name) == 0)
             return subcommands[i].main(argc, argv);
     }
-    tl_suggestion_consider(&speller, "--help");
-    tl_suggestion_consider(&speller, "--version");
-    if (speller.best)
+    tl_suggestion_consider(&suggestion, "--help");
+    tl_suggestion_consider(&suggestion, "--version");
+    if (suggestion.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
-                                  tl_quote(argv[0]).text, speller.best);
+                                  tl_quote(argv[0]).text, suggestion.best);
     return tl_cli_usage_error(&program,
                               "unknown command %s; it must be serve, run, check, token, replay, "
                               "backup, restore or import",

@@ -31,7 +31,7 @@ static void print_line(replay *self, FILE *stream, const tl_value *value)
     tl_arena_reset(self->arena);
 }
 
-static void show(void *context, const tl_event *event)
+static void on_event(void *context, const tl_event *event)
 {
     replay *self = context;
     tl_value value = tl_event_to_value(self->arena, event);
@@ -48,7 +48,7 @@ static void print_mismatch_side(replay *self, const char *label, tl_bytes event)
         (void)fputs("nothing more\n", stderr);
 }
 
-static void differ(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed)
+static void on_mismatch(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed)
 {
     replay *self = context;
     self->failed = true;
@@ -61,7 +61,7 @@ static void differ(void *context, uint64_t tick, tl_bytes stored, tl_bytes repla
 static void replay_room(replay *self)
 {
     tl_playback playback = {
-        .store = self->store, .on_event = show, .on_mismatch = differ, .context = self};
+        .store = self->store, .on_event = on_event, .on_mismatch = on_mismatch, .context = self};
     tl_playback_open(&playback);
     tl_store_entry_ids entries = {0};
     tl_error why;

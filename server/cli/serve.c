@@ -28,7 +28,7 @@ typedef struct server {
     tl_config config;
     ENetAddress address, http_address;
     tl_world_def world_def; /* of every room, until a reload */
-    tl_arena *arena;        /* holds that level, until the reloader takes it over */
+    tl_arena *arena;        /* holds its level, until the reloader takes it over */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
     tl_access *access;   /* NULL without a secret */
@@ -228,7 +228,7 @@ int tl_serve_main(int argc, char **argv)
         tl_log(TL_LOG_ERROR, "cannot start libsodium");
         return TL_EXIT_FAILED;
     }
-    tl_udp_initialise();
+    tl_udp_init();
     exit_status = parse_listen_address(&self.config, "--listen", self.config.listen, &self.address);
     if (exit_status == TL_EXIT_OK && self.config.http)
         exit_status =

@@ -37,8 +37,8 @@ static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
     if (!limit_is_final && !first)
         return false;
     /* ENet requires the packet's size to be at least a fragment's size, and their count. */
-    uint32_t stub = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
-    fragment->totalLength = ENET_HOST_TO_NET_32(stub);
+    uint32_t truncated_size = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
+    fragment->totalLength = ENET_HOST_TO_NET_32(truncated_size);
     fragment->fragmentOffset = 0;
     return true;
 }

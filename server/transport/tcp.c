@@ -26,26 +26,20 @@ static bool drop_idlest_connection(tl_tcp_server *server)
     return idlest;
 }
 
-static void add_connection(tl_tcp_server *server, int socket)
-{
-    if (server->connections.count < server->max_connections || drop_idlest_connection(server))
-        tl_tcp_connection_open(server, socket);
-    else
-        close(socket);
-}
-
 static void on_acceptable(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
     tl_tcp_server *server = poll->data;
     for (int i = 0; i < OTHER_DESCRIPTORS / 4; i++) {
         int socket = accept(server->socket, NULL, NULL);
-        if (socket >= 0)
-            add_connection(server, socket);
-        else if (errno == EMFILE || errno == ENFILE)
+        if (socket < 0 && (errno == EMFILE || errno == ENFILE))
             uv_poll_stop(poll); /* until the next sweep */
         if (socket < 0)
             return;
+        if (server->connections.count < server->max_connections || drop_idlest_connection(server))
+            tl_tcp_connection_open(server, socket);
+        else
+            close(socket);
     }
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct tl_udp tl_udp;
 
-void tl_udp_initialise(void); /* call this instead of enet_initialize */
+void tl_udp_init(void); /* call this instead of enet_initialize */
 
 /* Binds the port, and replaces port 0 in `address` by the one that the system picked. */
 tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err);

@@ -47,7 +47,7 @@ static void ENET_CALLBACK deallocate(void *memory)
     free_count++;
 }
 
-void tl_udp_initialise(void)
+void tl_udp_init(void)
 {
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){allocate, deallocate, NULL});
 }

@@ -11,10 +11,8 @@
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* the most that ENet reads in one call */
     MANY_PEERS = 256,            /* from this many, iterating costs more than a wake-up */
-
-    PREFETCH_DISTANCE = 4, /* slots */
-
-    DRAIN_MS = 5, /* the longest drain, so that a flood cannot starve the loop */
+    PREFETCH_DISTANCE = 4,       /* slots */
+    DRAIN_MS = 5,                /* the longest drain, so that a flood cannot starve the loop */
     BUSY_INTERVAL_MS = 2,
     MANY_PEERS_INTERVAL_MS = 5,
     MANY_IDLE_PEERS_INTERVAL_MS = 10,
@@ -43,8 +41,7 @@ static void shrink_slots(ENetHost *enet)
 }
 
 /* Without this, ENet would take these cache misses one after another. */
-static inline __attribute__((always_inline)) void prefetch_slot(const tl_udp_host *host,
-                                                                size_t slot)
+TL_PREFETCHER void prefetch_slot(const tl_udp_host *host, size_t slot)
 {
     tl_prefetch(&host->peers[slot], sizeof(tl_udp_peer));
     tl_prefetch(&host->enet->peers[slot], offsetof(ENetPeer, unsequencedWindow));

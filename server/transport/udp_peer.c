@@ -48,16 +48,16 @@ static void count_fragments_sent(tl_udp_peer *self)
     self->part_sent = oldest->fragmentOffset;
 }
 
-static void send_packet(tl_connection *base, tl_delivery delivery, const uint8_t *bytes,
+static void send_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
                         size_t size)
 {
-    tl_udp_peer *self = (tl_udp_peer *)base;
+    tl_udp_peer *self = (tl_udp_peer *)connection;
     bool lossy = delivery == TL_DELIVER_LOSSILY;
     ENetPacket *packet = tl_must_alloc(enet_packet_create(
         bytes, size, lossy ? ENET_PACKET_FLAG_UNSEQUENCED : ENET_PACKET_FLAG_RELIABLE));
     packet->userData = self;
     packet->freeCallback = on_packet_freed;
-    base->backlog += size;
+    connection->backlog += size;
     self->host->packets_in_flight++;
     self->host->unflushed = true;
 
@@ -66,9 +66,9 @@ static void send_packet(tl_connection *base, tl_delivery delivery, const uint8_t
         enet_packet_destroy(packet);
 }
 
-static void close_connection(tl_connection *base, tl_status reason)
+static void close_connection(tl_connection *connection, tl_status reason)
 {
-    tl_udp_peer *self = (tl_udp_peer *)base;
+    tl_udp_peer *self = (tl_udp_peer *)connection;
     self->close_reason = reason;
     self->close_due = tl_loop_ms(self->host->timer.loop) + CLOSE_MS;
     self->host->unflushed = true;
@@ -182,6 +182,7 @@ void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms)
         tl_udp_peer_reset(self);
     } else if (!self->connection.methods &&
                self->enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+        /* The peer has not completed its handshake. */
         enet_peer_timeout(self->enet, 0, 0, is_host_full ? FULL_HOST_MS : HALF_OPEN_MS);
     } else if (self->connection.session && has_stalled(self, now_ms)) {
         tl_frontend_on_stall(self->host->frontend, &self->connection);

@@ -8,7 +8,7 @@ import jwt
 
 sys.path.append(str(harness.SOURCE / "tests/storage"))
 
-import storage_fixture as vault  # noqa: E402
+import storage_fixture as fixture  # noqa: E402
 
 SECRET = "a secret that is long enough for HS256"
 LONG_LEASE = "--lease", 60  # too long to run out, so a room can move only by handover
@@ -21,7 +21,7 @@ def token(**claims):
 
 class Case(cluster.Case):
     def begin(self, *flags, nodes=2, world=None, **options):
-        self.game = self.cluster(world or vault.world(), "--threads", 2, *flags, nodes=nodes,
+        self.game = self.cluster(world or fixture.world(), "--threads", 2, *flags, nodes=nodes,
                                  **options)
         return self.game.nodes
 

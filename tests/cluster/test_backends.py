@@ -8,7 +8,7 @@ import unittest
 import cluster
 import harness
 import nodes
-from nodes import vault
+from nodes import fixture
 
 
 def add_gold(**fields):
@@ -44,7 +44,7 @@ class Case(nodes.Case):
 class Requests(Case):
     def test_any_node_accepts_a_request_and_the_owner_runs_it_once(self):
         a, b, c = self.begin(*nodes.LONG_LEASE, nodes=3)
-        ann = a.join(name="ann", pos=vault.HALL)
+        ann = a.join(name="ann", pos=fixture.HALL)
         ann.expect("enter")
         acks = self.nats.subscribe("tripline.nodes.*.receipts.>")
         inboxes = [self.send(add_gold(ref=n)) for n in range(90)]
@@ -128,7 +128,7 @@ class Requests(Case):
         answers = [self.ask("commands.main", full) for _ in range(30)]
         refusals = [answer for answer in answers if isinstance(answer, dict)]
         self.refused(refusals[0], "limit", "max_payload")
-        self.assertEqual(vault.world_vars(backend)["gold"], 31 - len(refusals))
+        self.assertEqual(fixture.world_vars(backend)["gold"], 31 - len(refusals))
 
     def test_no_answer_is_sent_into_the_cluster_or_jetstream(self):
         self.begin(nodes=1)

@@ -13,7 +13,7 @@ import harness
 import nodes
 import receiver
 import web
-from nodes import vault
+from nodes import fixture
 
 sys.path.append(str(harness.SOURCE / "tests/upgrade"))
 
@@ -24,7 +24,7 @@ EXAMPLES = re.findall(r"```sh\n([^`]*tripline restore[^`]*)```", MANUAL)
 
 
 def gold(server, room="main"):
-    return vault.world_vars(server.backend(room=room)).get("gold")
+    return fixture.world_vars(server.backend(room=room)).get("gold")
 
 
 class Case(nodes.Case):
@@ -35,12 +35,12 @@ class Case(nodes.Case):
         self.data, self.backup = self.scratch / "data", self.scratch / "monday"
 
     def succeed(self, *arguments):
-        result = vault.run(*arguments)
+        result = fixture.run(*arguments)
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stderr
 
     def refuse(self, words, *arguments):
-        result = vault.run(*arguments)
+        result = fixture.run(*arguments)
         self.assertEqual(result.returncode, 1, result.stderr)
         self.assertIn(words, result.stderr)
 
@@ -52,7 +52,7 @@ class Case(nodes.Case):
         self.assertEqual(result.returncode, 0, result.stderr)
 
     def serve_data(self, *flags, folder=None):
-        return self.serve(vault.world(), "--data", folder or self.data, *flags)
+        return self.serve(fixture.world(), "--data", folder or self.data, *flags)
 
     def hook(self):
         hook = receiver.Receiver()
@@ -97,22 +97,22 @@ class Folders(Case):
         hook.status = 500
         server = self.serve_data(*flags, *web.HTTP)
         before = server.backend()
-        vault.add(before, 3)
-        vault.add(server.backend(room="doomed"), 7)
+        fixture.add(before, 3)
+        fixture.add(server.backend(room="doomed"), 7)
         web.ask(server, "DELETE", "/v1/rooms/doomed")
         self.example(EXAMPLES[0])
-        vault.add(before, 100)
+        fixture.add(before, 100)
         server.crash()
         self.assertEqual(os.listdir(self.backup), ["tripline.db"])
-        self.assertIn('"value":3', vault.run("replay", self.backup).stdout)
+        self.assertIn('"value":3', fixture.run("replay", self.backup).stdout)
         self.refuse("beside a running server", "restore", self.backup, "--data",
                     self.scratch / "moved", "--keep-incarnations")
 
         hook.status = 204
         restored = self.serve_data(*flags, folder=self.scratch / "restored")
-        after = vault.resume(restored, before, after=0)
+        after = fixture.resume(restored, before, after=0)
         after.expect("error", code="resume_expired")
-        self.assertEqual(vault.world_vars(after), {"gold": 3})
+        self.assertEqual(fixture.world_vars(after), {"gold": 3})
         restored.wait(lambda: hook.events() and hook.events("doomed"), "what the webhook is owed")
         self.assertEqual([hook.events()[0][key] for key in ("incarnation", "value")],
                          [before.welcome["incarnation"], 3])
@@ -120,10 +120,10 @@ class Folders(Case):
 
     def test_nothing_is_overwritten_unasked_or_half_written(self):
         server = self.serve_data()
-        vault.add(server.backend(), 3)
+        fixture.add(server.backend(), 3)
         self.succeed("backup", "--data", self.data, self.backup)
-        vault.add(server.backend(), 100)
-        vault.add(server.backend(room="later"), 5)
+        fixture.add(server.backend(), 100)
+        fixture.add(server.backend(room="later"), 5)
         restore = "restore", self.backup, "--data", self.data
         self.refuse("folder of its own", "backup", "--data", self.data, self.backup)
         self.refuse("in use by another server", *restore, "--replace")
@@ -168,7 +168,7 @@ class Clusters(Case):
         backend_token, once = nodes.token(role="backend"), nodes.token(sub="ann", jti="once")
         a, = self.begin(*flags, nodes=1)
         before = a.backend(token=backend_token)
-        vault.add(before, 5)
+        fixture.add(before, 5)
         a.join(token=once)
         a.stop()
         old, events = self.game, self.game.events()
@@ -180,11 +180,11 @@ class Clusters(Case):
         self.assertNotIn("empty", b.log())
         self.assertEqual({stream["config"]["num_replicas"]
                           for stream in self.game.nats[0].streams().values()}, {3})
-        after = vault.resume(b, before, token=backend_token, after=0)
+        after = fixture.resume(b, before, token=backend_token, after=0)
         self.assertTrue(after.welcome["resumed"])
         after.expect("changed", value=5)
         self.assertEqual(b.hello(token=once)[1].get("code"), "unauthorized")
-        vault.add(after)
+        fixture.add(after)
         streamed = self.streamed(len(events) + 1)
         self.assertEqual([event["seq"] for event in streamed], list(range(1, len(streamed) + 1)))
 
@@ -196,8 +196,8 @@ class Clusters(Case):
 
         def check(server):
             backend = server.backend(token=backend_token)
-            vault.add(backend, 5, key="once")
-            self.assertEqual(vault.world_vars(backend), {"gold": 5})
+            fixture.add(backend, 5, key="once")
+            self.assertEqual(fixture.world_vars(backend), {"gold": 5})
             for gold, name in enumerate(tokens, 1):
                 late = server.connect()
                 late.send({"op": "hello", "token": tokens[name]})
@@ -211,7 +211,7 @@ class Clusters(Case):
 
         server = self.serve_data(*secret)
         backend = server.backend(token=backend_token)
-        vault.add(backend, 5, key="once")
+        fixture.add(backend, 5, key="once")
         server.join(token=tokens["here"])
         server.join(token=tokens["away"]).close()
         backend.expect("left", entity="away")
@@ -230,16 +230,16 @@ class Clusters(Case):
         backends = [a.backend(room=room) for room in rooms]
         backends[0].send([{"op": "spawn", "name": f"crate-{n}"} for n in range(2000)])
         for backend in backends:
-            vault.add(backend)
+            fixture.add(backend)
         results = []
         copying = threading.Thread(target=lambda: results.append(
-            vault.run("backup", *self.nats, self.backup)))
+            fixture.run("backup", *self.nats, self.backup)))
         copying.start()
         while copying.is_alive():
             for backend in backends:
-                vault.add(backend)
+                fixture.add(backend)
         self.assertEqual(results[0].returncode, 0, results[0].stderr)
-        self.assertEqual(vault.run("replay", self.backup).returncode, 0)
+        self.assertEqual(fixture.run("replay", self.backup).returncode, 0)
         server = self.serve_data(folder=self.backup)
         counts = [gold(server, room) for room in rooms]
         self.assertEqual(counts, sorted(counts, reverse=True))
@@ -251,14 +251,14 @@ class Clusters(Case):
         hook.status = 500
         a, = self.begin(*nodes.SHORT_LEASE, *flags, *web.HTTP, nodes=1)
         before = a.backend()
-        vault.add(before, 3)
-        vault.add(a.backend(room="doomed"), 7)
+        fixture.add(before, 3)
+        fixture.add(a.backend(room="doomed"), 7)
         web.ask(a, "DELETE", "/v1/rooms/doomed")
         self.refuse("NATS has no stream other-journal", "backup", *self.nats, self.backup,
                     "--cluster", "other")
         self.succeed("backup", *self.nats, self.backup)
-        vault.add(before, 100)
-        vault.add(a.backend(room="later"))
+        fixture.add(before, 100)
+        fixture.add(a.backend(room="later"))
         restore = "restore", self.backup, *self.nats
         self.refuse(f'node "{a.name}" is running', *restore, "--replace")
         a.pause()
@@ -279,7 +279,7 @@ class Clusters(Case):
 
     def test_nodes_refuse_an_unfinished_restore_until_it_is_run_again(self):
         server = self.serve_data()
-        vault.add(server.backend(), 3)
+        fixture.add(server.backend(), 3)
         server.stop()
         self.begin(nodes=1)[0].stop()
         client = self.game.connect()
@@ -301,7 +301,7 @@ class Clusters(Case):
     def test_one_room_is_restored_while_the_nodes_run(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         for room in "main", "main", "side", "other":
-            vault.add(a.backend(room=room), 3)
+            fixture.add(a.backend(room=room), 3)
         self.succeed("backup", *self.nats, self.backup)
         a.crash()
         self.damage("main")
@@ -310,11 +310,11 @@ class Clusters(Case):
 
         b = self.game.start()
         side, other = b.backend(room="side"), b.backend(room="other")
-        vault.add(side, 100)
-        vault.add(other, 100)
+        fixture.add(side, 100)
+        fixture.add(other, 100)
         self.assertEqual(b.hello()[1].get("code"), "storage")
         self.refuse("give --replace", "restore", self.backup, *self.nats, "--room", "side")
-        self.assertEqual(vault.add(side)["ev"], "ok")
+        self.assertEqual(fixture.add(side)["ev"], "ok")
         self.example(EXAMPLES[1].replace("nats://127.0.0.1:4222", self.game.nats.url))
         self.game.wait(lambda: b.hello()[1]["ev"] == "welcome", "the room to open")
         self.assertEqual(gold(b), 6)
@@ -325,9 +325,9 @@ class Clusters(Case):
         self.assertEqual(side.heard("ok", ref="late"), [])
         again = b.backend(room="side")
         self.assertNotEqual(again.welcome["incarnation"], side.welcome["incarnation"])
-        self.assertEqual(vault.world_vars(again)["gold"], 3)
-        self.assertEqual(vault.world_vars(other)["gold"], 103)
-        vault.add(again)
+        self.assertEqual(fixture.world_vars(again)["gold"], 3)
+        self.assertEqual(fixture.world_vars(other)["gold"], 103)
+        fixture.add(again)
         self.assertEqual([event["value"] for event in self.streamed(4, "side")], [3, 103, 104, 4])
 
 

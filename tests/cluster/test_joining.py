@@ -12,9 +12,9 @@ import harness
 import nkeys
 import nodes
 import web
-from nodes import vault
+from nodes import fixture
 
-NEW_WORLD = vault.world({"name": "well"})
+NEW_WORLD = fixture.world({"name": "well"})
 OLD_NATS = "nats-server-2.9.10"
 
 
@@ -29,7 +29,7 @@ class Connections(nodes.Case):
         log = self.refused_start(url=f"nats://game:hunter3@{address}")
         self.assertIn("Authorization", log)
         node = self.game.start(url=f"nats://game:hunter2@{address}")
-        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+        self.assertEqual(fixture.add(node.backend())["ev"], "ok")
         self.assertNotIn("hunter", log + node.log())
 
     def test_a_node_comes_back_after_its_login_was_refused_for_a_while(self):
@@ -47,12 +47,12 @@ class Connections(nodes.Case):
         url = f"nats://game:hunter2@{self.game.nats[0].address}"
         a, b = self.game.start(url=url), self.game.start(url=url)
         backend = a.backend()
-        vault.add(backend)
+        fixture.add(backend)
         restart_nats("hunter3")
         self.game.wait(lambda: all("cannot connect to NATS again" in node.log() for node in (a, b)),
                        "nats.c to give up")
         restart_nats("hunter2")
-        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
+        self.game.wait(lambda: fixture.add(backend)["ev"] == "ok", "the room to go on")
         self.assertEqual([event["value"] for event in backend.heard("changed")], [1, 2])
         self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's heartbeats")
         client = self.game.connect(**{"user": "game", "pass": "hunter2"})
@@ -69,7 +69,7 @@ class Connections(nodes.Case):
         self.assertIn("JWT and seed", self.refused_start("--nats-creds", self.world_file("no")))
         for text in creds, "\ufeff" + creds.replace("\n", "\r\n"):
             node = self.game.start("--nats-creds", self.world_file(text))
-            self.assertEqual(vault.add(node.backend())["ev"], "ok")
+            self.assertEqual(fixture.add(node.backend())["ev"], "ok")
 
     def test_tls_both_ways(self):
         folder = self.world_file("").parent
@@ -81,7 +81,7 @@ class Connections(nodes.Case):
                          "SSL|certificate")
         self.refused_start("--nats-ca", cert)
         node = self.game.start("--nats-ca", cert, *client_cert)
-        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+        self.assertEqual(fixture.add(node.backend())["ev"], "ok")
 
     def test_tls_needs_a_trusted_certificate_for_that_very_host(self):
         cert, key = web.certificate(self.world_file("").parent, "elsewhere", "127.0.0.2")
@@ -98,7 +98,7 @@ class Connections(nodes.Case):
                              ((*web.HTTP, "--advertise-http", "https://host/game"), "no path"),
                              (("--nats-cert", "c"), "need each other")]:
             with self.subTest(flags):
-                result = vault.run("serve", "world.yaml", "--nats", "nats://127.0.0.1:1", *flags)
+                result = fixture.run("serve", "world.yaml", "--nats", "nats://127.0.0.1:1", *flags)
                 self.assertEqual(result.returncode, 2)
                 self.assertIn(words, result.stderr)
 
@@ -114,7 +114,7 @@ class Connections(nodes.Case):
         path = f"{os.path.abspath(harness.program(''))}:{os.environ['PATH']}:/usr/sbin"
         result = subprocess.run(
             ["bash", "-ec", f"trap 'kill -9 $(jobs -p)' EXIT\n{script}"], text=True,
-            cwd=self.world_file(vault.world()).parent, env=harness.environment(PATH=path),
+            cwd=self.world_file(fixture.world()).parent, env=harness.environment(PATH=path),
             capture_output=True, timeout=harness.TIMEOUT)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertEqual(result.stdout.count("ready udp="), 2)
@@ -123,10 +123,10 @@ class Connections(nodes.Case):
 class Compatibility(nodes.Case):
     def test_a_name_is_refused_while_a_live_node_has_it(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
-        vault.add(a.backend())
+        fixture.add(a.backend())
         self.assertIn(f"the node at {a.address} is named", self.refused_start(name=a.name))
         a.crash()
-        self.assertEqual(vault.world_vars(self.game.start(name=a.name).backend())["gold"], 1)
+        self.assertEqual(fixture.world_vars(self.game.start(name=a.name).backend())["gold"], 1)
 
     def test_another_format_is_refused(self):
         a, = self.begin(nodes=1)
@@ -136,19 +136,19 @@ class Compatibility(nodes.Case):
 
     def test_another_world_is_refused_until_no_node_has_the_old(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
-        vault.add(a.backend())
-        same = self.world_file("# a comment\n" + json.dumps(vault.world(), indent=1))
+        fixture.add(a.backend())
+        same = self.world_file("# a comment\n" + json.dumps(fixture.world(), indent=1))
         self.game.start(world_path=same).stop()
         new = self.world_file(NEW_WORLD)
         self.assertIn(f'node "{a.name}" runs a different world', self.refused_start(world_path=new))
         a.crash()
         backend = self.game.start(world_path=new).backend()
-        self.assertEqual((vault.world_vars(backend)["gold"], has_well(backend)), (1, True))
+        self.assertEqual((fixture.world_vars(backend)["gold"], has_well(backend)), (1, True))
 
     def test_a_node_that_replaces_the_world_gets_all_new_rooms(self):
         a, = self.begin(*nodes.LONG_LEASE, *web.HTTP, nodes=1)
         old = a.backend(room="old")
-        vault.add(old)
+        fixture.add(old)
         b = self.game.start("--replace-world", world_path=self.world_file(NEW_WORLD))
         self.assertIs(a.backend(room="new").server, b)
         self.assertIn("another world file", a.log())
@@ -156,7 +156,7 @@ class Compatibility(nodes.Case):
         self.assertFalse(has_well(old))
         a.stop()
         moved = b.backend(room="old")
-        self.assertEqual((vault.world_vars(moved)["gold"], has_well(moved)), (1, True))
+        self.assertEqual((fixture.world_vars(moved)["gold"], has_well(moved)), (1, True))
 
     def test_a_reload_of_each_node_in_turn(self):
         a, b = self.begin(*web.HTTP)
@@ -187,7 +187,7 @@ class Replicas(nodes.Case):
         self.assertRegex(self.refused_start(), '"2.9.10", whose replicas .* 2.10.27 or later')
         self.assertEqual(self.copies(), set())
         node = self.game.start("--nats-replicas", 1)
-        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+        self.assertEqual(fixture.add(node.backend())["ev"], "ok")
         node.stop()
 
         client = self.game.connect()
@@ -199,11 +199,11 @@ class Replicas(nodes.Case):
         self.begin(*nodes.LONG_LEASE, nodes=0, servers=3)
         first = self.game.start("--nats-replicas", 1)
         self.game.wait(lambda: self.copies() == {1}, "streams of one copy")
-        vault.add(first.backend(), 7)
+        fixture.add(first.backend(), 7)
         first.stop()
         later = self.game.start()
         self.game.wait(lambda: self.copies() == {3}, "streams of three copies")
-        self.assertEqual(vault.world_vars(later.backend())["gold"], 7)
+        self.assertEqual(fixture.world_vars(later.backend())["gold"], 7)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import urllib.parse
 import harness
 import nodes
 import web
-from nodes import token, vault
+from nodes import token, fixture
 from receiver import Receiver
 
 
@@ -60,23 +60,23 @@ class Tokens(nodes.Case):
         self.assertEqual(self.leases(), {"main"})
 
     def test_a_drain_gives_a_player_a_single_use_handover_token(self):
-        once = token(sub="ann", jti="1", room="r", tags=["vip"], pos=vault.OUTSIDE)
+        once = token(sub="ann", jti="1", room="r", tags=["vip"], pos=fixture.OUTSIDE)
         ann = self.a.join(token=once)
-        ann.move(*vault.HALL)
+        ann.move(*fixture.HALL)
         ann.expect("enter")
         self.assertEqual(self.b.hello(token=token(room="r"))[1]["ev"], "redirect")
         self.a.stop()
         given = ann.expect("redirect")["token"]
         self.assert_used(self.b, once)
-        again = self.b.join(token=given, name="bob", room="main", pos=vault.CHEST)
+        again = self.b.join(token=given, name="bob", room="main", pos=fixture.CHEST)
         self.assertEqual((again.welcome["entity"], again.welcome["room"]), ("ann", "r"))
         found = self.b.join(token=token(role="backend", room="r")).call("query", entity="ann")
-        self.assertEqual((found["pos"], sorted(found["tags"])), (vault.HALL, ["player", "vip"]))
+        self.assertEqual((found["pos"], sorted(found["tags"])), (fixture.HALL, ["player", "vip"]))
         self.assert_used(self.b, given)
 
     def test_http_uses_a_token_up_only_where_it_is_served(self):
         routes = [("POST", "/v1/rooms/r/commands", {"op": "ping"}), ("GET", "/v1/rooms/r/state"),
-                  ("PUT", "/v1/rooms/r", vault.world()), ("GET", "/v1/rooms"),
+                  ("PUT", "/v1/rooms/r", fixture.world()), ("GET", "/v1/rooms"),
                   ("DELETE", "/v1/rooms/r")]
         self.a.join(token=token(room="r"))
         for number, request in enumerate(routes):
@@ -93,11 +93,11 @@ class Http(nodes.Case):
     def test_a_request_is_sent_to_the_owner_whole(self):
         a, b = self.begin(*web.HTTP)
         room = "é ?#%&+/x"
-        vault.add(a.backend(room=room))
+        fixture.add(a.backend(room=room))
         path = f"/v1/rooms/{urllib.parse.quote(room, safe='')}"
         for method, rest, body in [("POST", "/commands", {"op": "ping"}), ("GET", "/state", None),
                                    ("GET", "/events?after=0&events=changed,enter", None),
-                                   ("PUT", "", vault.world()), ("DELETE", "", None)]:
+                                   ("PUT", "", fixture.world()), ("DELETE", "", None)]:
             with self.subTest(method=method, rest=rest):
                 answer = web.ask(b, method, path + rest, body)
                 self.assertEqual((answer.status, answer.headers["Location"], answer.body["node"]),
@@ -160,7 +160,7 @@ class Http(nodes.Case):
 
     def test_a_rooms_own_world_moves_with_it_and_a_deleted_room_stays_deleted(self):
         a, b = self.begin(*web.HTTP, *nodes.SHORT_LEASE)
-        self.assertEqual(web.ask(a, "PUT", "/v1/rooms/own", vault.world({"name": "well"})).status,
+        self.assertEqual(web.ask(a, "PUT", "/v1/rooms/own", fixture.world({"name": "well"})).status,
                          201)
         web.command(a, "ping", "gone")
         self.assertEqual(web.ask(a, "DELETE", "/v1/rooms/gone").status, 204)
@@ -182,20 +182,20 @@ class Webhooks(nodes.Case):
     def test_the_next_owner_posts_what_a_dead_one_could_not(self):
         a, b = self.begin("--webhook", self.receiver.url, *nodes.SHORT_LEASE)
         backend = a.backend()
-        vault.add(backend)
+        fixture.add(backend)
         self.delivered(1)
         self.receiver.status = 503
-        vault.add(backend)
+        fixture.add(backend)
         a.crash()
         self.receiver.status = 204
         self.assertEqual(self.delivered(2), [1, 2])
 
     def test_a_drain_repeats_nothing(self):
         a, b = self.begin("--webhook", self.receiver.url, *nodes.LONG_LEASE)
-        vault.add(a.backend())
+        fixture.add(a.backend())
         self.delivered(1)
         a.stop()
-        vault.add(b.backend())
+        fixture.add(b.backend())
         self.assertEqual(self.delivered(2), [1, 2])
         self.assertEqual(len(self.receiver.posts), 2)
 

@@ -5,12 +5,12 @@ import unittest
 import cluster
 import nodes
 import web
-from nodes import vault
+from nodes import fixture
 
 
 def loot(player):
-    player.move(*vault.CHEST)
-    return player.call("interact", target="chest", pos=vault.CHEST)
+    player.move(*fixture.CHEST)
+    return player.call("interact", target="chest", pos=fixture.CHEST)
 
 
 class Owners(nodes.Case):
@@ -27,8 +27,8 @@ class Owners(nodes.Case):
 
     def test_what_follows_a_hello_waits_for_the_room(self):
         client = self.begin(nodes=1)[0].connect()
-        client.send({"op": "hello", "name": "ann", "pos": vault.OUTSIDE})
-        client.send({"op": "move", "pos": vault.HALL})
+        client.send({"op": "hello", "name": "ann", "pos": fixture.OUTSIDE})
+        client.send({"op": "move", "pos": fixture.HALL})
         client.expect("enter", trigger="hall")
 
     def test_a_node_advertises_what_it_is_told_to(self):
@@ -79,18 +79,18 @@ class Owners(nodes.Case):
         a, b = self.begin()
         rooms = ["a.b", "a", "*", ">", "a b", "=2E", ".", "комната", "$KV", "\"'\\", "x" * 64]
         for number, room in enumerate(rooms):
-            vault.add(a.backend(room=room), number + 1)
+            fixture.add(a.backend(room=room), number + 1)
         self.assertEqual(self.leases(), {cluster.escape(room) for room in rooms})
         a.stop()
         for number, room in enumerate(rooms):
-            self.assertEqual(vault.world_vars(b.backend(room=room))["gold"], number + 1)
+            self.assertEqual(fixture.world_vars(b.backend(room=room))["gold"], number + 1)
             self.assertEqual([event["value"] for event in self.streamed(1, room)], [number + 1])
 
     def test_clusters_of_two_names_share_nats_and_nothing_else(self):
         a, = self.begin(nodes=1)
         other = self.game.start("--cluster", "staging", name=a.name)
-        vault.add(a.backend())
-        self.assertEqual(vault.world_vars(other.backend()), {})
+        fixture.add(a.backend())
+        self.assertEqual(fixture.world_vars(other.backend()), {})
 
 
 class Takeovers(nodes.Case):
@@ -98,22 +98,22 @@ class Takeovers(nodes.Case):
         a, b = self.begin(*nodes.SHORT_LEASE)
         backend, ann = a.backend(), a.join(name="ann")
         self.assertEqual(loot(ann)["ev"], "ok")
-        ann.move(*vault.HALL)
+        ann.move(*fixture.HALL)
         backend.expect("enter", trigger="hall")
         a.crash()
         self.game.wait(lambda: any(event["ev"] == "exit" for event in self.game.events()), "exit")
-        again = vault.resume(b, backend)
+        again = fixture.resume(b, backend)
         again.expect("exit", trigger="hall", object="ann", reason="restart")
         self.assertNotEqual(loot(b.join(name="ann"))["ev"], "ok")
         again.call("ping")
-        heard = vault.numbered(backend.events + again.events)
+        heard = fixture.numbered(backend.events + again.events)
         self.assertEqual([event for event in self.streamed(heard[-1]["seq"])
                           if not event["ev"].startswith("collider")][:len(heard)], heard)
 
     def test_a_node_that_was_paused_past_its_lease_sends_its_clients_on(self):
         a, b = self.begin(*nodes.SHORT_LEASE)
         old = a.backend()
-        vault.add(old)
+        fixture.add(old)
         a.pause()
         self.game.wait(lambda: "loses its rooms" in b.log(), "the lease to run out")
         new = b.backend()
@@ -121,12 +121,12 @@ class Takeovers(nodes.Case):
         a.resume()
         self.assertEqual(old.expect("redirect")["address"], b.address)
         self.assertEqual(old.heard("ok", ref="late"), [])
-        self.assertEqual(vault.world_vars(new)["gold"], 1)
+        self.assertEqual(fixture.world_vars(new)["gold"], 1)
         self.assertIs(a.join(room="another").server, a)
 
     def test_a_drain_redirects_and_the_last_node_says_goodbye(self):
         a, b = self.begin(*nodes.LONG_LEASE)
-        ann = a.join(name="ann", pos=vault.HALL)
+        ann = a.join(name="ann", pos=fixture.HALL)
         ann.expect("enter")
         b.hello()  # once this is answered, the nodes know of each other
         a.stop()
@@ -142,12 +142,12 @@ class Takeovers(nodes.Case):
         backend = a.backend()
         self.game.nats.kill()
         backend.expect("error", code="storage")
-        self.assertEqual(vault.add(backend)["code"], "storage")
+        self.assertEqual(fixture.add(backend)["code"], "storage")
         self.assertEqual(a.hello(room="new")[1]["code"], "storage")
         self.assertEqual(web.ask(a, "GET", "/healthz").status, 503)
         self.game.nats.start()
-        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
-        self.assertEqual(vault.world_vars(backend)["gold"], 1)
+        self.game.wait(lambda: fixture.add(backend)["ev"] == "ok", "the room to go on")
+        self.assertEqual(fixture.world_vars(backend)["gold"], 1)
 
     def test_a_room_larger_than_a_message_of_nats_moves_whole(self):
         a, b = self.begin(*nodes.LONG_LEASE, config="max_payload: 16384")

@@ -4,7 +4,7 @@ import unittest
 
 import nodes
 import web
-from nodes import vault
+from nodes import fixture
 
 CREATED = "has created an empty one"
 MIB = 1 << 20
@@ -25,7 +25,7 @@ class Losses(nodes.Case):
     def test_a_node_serves_only_the_streams_that_it_has_joined(self):
         a, = self.begin(*nodes.SHORT_LEASE, *web.HTTP, nodes=1)
         backend = a.backend()
-        vault.add(backend, 5)
+        fixture.add(backend, 5)
         store = self.game.nats[0].folder / "jetstream"
         self.game.nats.kill()
         store.rename(store.with_name("mislaid"))
@@ -46,8 +46,8 @@ class Losses(nodes.Case):
         shutil.rmtree(store)
         store.with_name("mislaid").rename(store)
         self.game.nats.start()
-        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
-        self.assertEqual(vault.world_vars(backend)["gold"], 6)
+        self.game.wait(lambda: fixture.add(backend)["ev"] == "ok", "the room to go on")
+        self.assertEqual(fixture.world_vars(backend)["gold"], 6)
 
     def test_a_cluster_without_its_journal_is_refused(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
@@ -62,13 +62,13 @@ class Losses(nodes.Case):
 
     def test_the_journal_and_the_archive_are_enough_to_start_from(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
-        vault.add(a.backend(), 5)
+        fixture.add(a.backend(), 5)
         a.stop()
         for stream in self.streams() - {"tripline-journal", "tripline-shelf"}:
             self.game.connect().api(f"STREAM.DELETE.{stream}")
         b = self.game.start()
         self.assertIn("KV_tripline-tokens was missing", b.log())
-        self.assertEqual(vault.world_vars(b.backend())["gold"], 5)
+        self.assertEqual(fixture.world_vars(b.backend())["gold"], 5)
 
 
 class Accounts(nodes.Case):
@@ -79,17 +79,17 @@ class Accounts(nodes.Case):
     def test_streams_get_sizes_where_the_account_requires_them(self):
         a, = self.begin(nodes=1, config=account(
             "max_file: 200MB, disk_max_stream_bytes: 40MB, max_bytes_required: true"))
-        self.assertEqual(vault.add(a.backend())["ev"], "ok")
+        self.assertEqual(fixture.add(a.backend())["ev"], "ok")
         self.assertEqual(self.sizes()["tripline-journal"], 40 * MIB)
         self.assertLessEqual(sum(self.sizes().values()), 100 * MIB)
         self.assertIn("lower --nats-max-mib",
                       self.refused_start("--cluster", "large", "--nats-max-mib", 500))
-        self.assertEqual(vault.add(self.game.start("--cluster", "second").backend())["ev"], "ok")
+        self.assertEqual(fixture.add(self.game.start("--cluster", "second").backend())["ev"], "ok")
 
     def test_a_full_journal_pauses_rooms_and_loses_nothing(self):
         a, = self.begin("--nats-max-mib", 1, nodes=1)
         backend = a.backend()
-        vault.add(backend, 5)
+        fixture.add(backend, 5)
         for _ in range(10):
             backend.send({"op": "emit", "name": "long", "data": ["x" * 200] * 200})
         backend.expect("error", code="storage")
@@ -97,9 +97,9 @@ class Accounts(nodes.Case):
         client = self.game.connect()
         config = client.api("STREAM.INFO.tripline-journal")["config"] | {"max_bytes": 9 * MIB}
         client.api("STREAM.UPDATE.tripline-journal", config)
-        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
+        self.game.wait(lambda: fixture.add(backend)["ev"] == "ok", "the room to go on")
         a.stop()
-        self.assertEqual(vault.world_vars(self.game.start().backend())["gold"], 6)
+        self.assertEqual(fixture.world_vars(self.game.start().backend())["gold"], 6)
 
     def test_a_stream_that_gathers_two_clusters_events_drops_none(self):
         a, = self.begin(nodes=1)
@@ -107,7 +107,7 @@ class Accounts(nodes.Case):
         for node in a, self.game.start("--cluster", "other"):
             backend = node.backend()
             for _ in range(3):
-                vault.add(backend)
+                fixture.add(backend)
                 self.game.wait(lambda: backend.heard("changed")[-1] in self.game.events(
                     prefix="tripline" if node is a else "other"), "a message of its own")
         client.api("STREAM.CREATE.all", {

@@ -6,7 +6,7 @@ import clock
 import nodes
 import receiver
 import web
-from nodes import vault
+from nodes import fixture
 
 SHORT_HISTORY = "--history", 1, "--room-linger", 0
 LAST_FRAGMENT = 3
@@ -30,7 +30,7 @@ class Rooms(Case):
         a, = self.begin(*nodes.SHORT_LEASE, *web.HTTP, nodes=1)
         for room in "gap", "gap", "garbage", "resting":
             backend = a.backend(room=room)
-            vault.add(backend, 5)
+            fixture.add(backend, 5)
         a.crash()
         left = self.damage("gap")
         client = self.game.connect()
@@ -42,18 +42,18 @@ class Rooms(Case):
 
         b = self.game.start(*SHORT_HISTORY)
         idle = b.backend(room="idle")
-        vault.add(idle, 3)
+        fixture.add(idle, 3)
         for room in damaged:
             self.assertEqual(b.hello(room=room)[1].get("code"), "storage")
         self.assertRegex(b.log(), r'"gap".*message \d+ of its journal is missing')
         self.wait_for_trim("idle")
-        self.assertEqual(vault.add(idle)["ev"], "ok")
+        self.assertEqual(fixture.add(idle)["ev"], "ok")
         b.crash()
 
         c = self.game.start(*SHORT_HISTORY)
-        self.assertEqual(vault.world_vars(c.backend(room="idle"))["gold"], 4)
+        self.assertEqual(fixture.world_vars(c.backend(room="idle"))["gold"], 4)
         again = c.backend(room="resting")
-        self.assertEqual(vault.world_vars(again)["gold"], 5)
+        self.assertEqual(fixture.world_vars(again)["gold"], 5)
         self.assertEqual(again.welcome["incarnation"], backend.welcome["incarnation"])
         kept = {int(message.subject.rpartition(".")[2]): message.data
                 for message in client.messages("tripline-shelf", "tripline.shelf.damaged.gap.*")}
@@ -63,7 +63,7 @@ class Rooms(Case):
             self.assertEqual(web.ask(c, "DELETE", f"/v1/rooms/{room}").status, 204)
         self.game.wait(lambda: not self.keys("tripline-shelf", "tripline.shelf.damaged"),
                        "the deleted rooms' journals to go")
-        self.assertNotIn("gold", vault.world_vars(c.backend(room="gap")))
+        self.assertNotIn("gold", fixture.world_vars(c.backend(room="gap")))
 
 
 class Histories(Case):
@@ -72,7 +72,7 @@ class Histories(Case):
         self.addCleanup(hook.stop)
         hook.status = 500
         a, = self.begin(*nodes.LONG_LEASE, "--webhook", hook.url, nodes=1)
-        vault.add(a.backend(), 5)
+        fixture.add(a.backend(), 5)
         a.stop()
 
         # These empty batches imitate a long outage. A takeover has no time to read them all.

@@ -18,7 +18,7 @@ static void append_to_stream(tl_http_exchange *self, const tl_value *event)
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
         state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
-        tl_http_add_header(self, "X-Accel-Buffering", "no"); /* for nginx */
+        tl_http_add_header(self, "X-Accel-Buffering", "no"); /* or nginx delays the events */
         tl_http_respond(self, 200, "text/event-stream");
     }
     if (!self->status || (!seq && !tl_is_error_event(event, TL_ERR_DELETED)))
