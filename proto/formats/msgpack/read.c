@@ -197,11 +197,11 @@ static tl_status read_container(reader *r, tl_value *container, uint32_t levels_
     container->items = items;
     const tl_value *end = items + count;
     tl_value *item = !is_map && count >= LONG_LIST ? read_short_strings(r, items, end) : items;
-    for (bool is_key = is_map; item < end; item++, is_key ^= is_map) {
+    for (bool ends_member = false; item < end; item++, ends_member ^= is_map) {
         tl_status status = read_value(r, item, levels_left - 1);
         if (status != TL_OK)
             return status;
-        if (is_key && item->kind != TL_TEXT)
+        if (ends_member && item[-1].kind != TL_TEXT)
             return tl_fail(r->err, TL_ERR_MALFORMED, "a key of a map is not a string");
     }
     return TL_OK;
