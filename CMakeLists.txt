@@ -16,13 +16,20 @@ set(TRIPLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Folders.cmake)
 
+tl_add_folder(base)
+tl_add_folder(net LINKS PkgConfig::ENET)
 add_subdirectory(proto)
-add_subdirectory(client)
 if(NOT TRIPLINE_SDK_ONLY)
+  tl_add_folder(cmdline USES proto/formats/json proto/formats/text)
+  tl_add_folder(level/yaml USES proto/formats/text proto/schema LINKS PkgConfig::YAML)
+  tl_add_folder(level USES level/yaml)
   add_subdirectory(src)
+  add_subdirectory(import)
   add_subdirectory(server)
 endif()
+add_subdirectory(client)
 
 include(cmake/Libraries.cmake)
 if(TRIPLINE_INSTALL)

@@ -8,6 +8,7 @@ if(TRIPLINE_SDK_ONLY)
   return()
 endif()
 
+find_package(Iconv REQUIRED)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.31)

@@ -36,14 +36,17 @@ function(tl_export_only target)
 endfunction()
 
 # Makes libNAME.so and libNAME.a, known to other projects as tripline::ALIAS and
-# tripline::ALIAS_static. PARTS are our own targets, and NEEDS are pkg_check_modules' prefixes.
+# tripline::ALIAS_static. PARTS are folders' targets, with all that they use.
+# NEEDS are pkg_check_modules' prefixes.
 function(tl_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 lib "" "SHARED;STATIC;ALIAS;ABOUT" "PARTS;HEADERS;NEEDS")
-  list(TRANSFORM lib_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+  set(objects "")
+  foreach(part ${lib_PARTS})
+    get_target_property(part_objects ${part} INTERFACE_TL_OBJECTS)
+    list(APPEND objects ${part_objects})
+  endforeach()
+  list(REMOVE_DUPLICATES objects)
   list(TRANSFORM lib_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/)
-  list(TRANSFORM lib_HEADERS REPLACE "(.*)/tripline/[^/]+$" "$<BUILD_INTERFACE:\\1>"
-       OUTPUT_VARIABLE folders)
-  list(REMOVE_DUPLICATES folders)
   set(flags "")
   foreach(need ${lib_NEEDS})
     list(APPEND flags ${${need}_LDFLAGS})
@@ -52,9 +55,9 @@ function(tl_add_library name)
 
   foreach(kind SHARED STATIC)
     set(target ${lib_${kind}})
-    add_library(${target} ${kind} ${lib_PARTS})
+    add_library(${target} ${kind} ${objects})
     add_library(tripline::${lib_ALIAS} ALIAS ${target})
-    target_include_directories(${target} INTERFACE ${folders})
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${target} PRIVATE ${flags})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${lib_ALIAS})
     string(APPEND lib_ALIAS _static)
@@ -71,7 +74,7 @@ set(core_headers
 
 tl_add_library(tripline-client SHARED tripline_client STATIC tripline_client_static ALIAS client
   ABOUT "Connects a game or a backend to a Tripline server"
-  PARTS tl_sdk tl_base tl_msgpack tl_schema
+  PARTS tl_client_sdk
   HEADERS ${core_headers} include/tripline/client.h
   NEEDS ENET MSGPACK)
 
@@ -79,17 +82,13 @@ if(TRIPLINE_SDK_ONLY)
   return()
 endif()
 
-# The target `tripline` is only the part in src/.
-set_target_properties(tripline PROPERTIES OUTPUT_NAME tl_simulation)
-find_package(Iconv REQUIRED)
 if(NOT Iconv_IS_BUILT_IN)
   set(ICONV_LDFLAGS ${Iconv_LIBRARY})
 endif()
 
 tl_add_library(tripline SHARED tripline_shared STATIC tripline_static ALIAS tripline
   ABOUT "Tripline's simulation of triggers and interactions, for embedding in a game server"
-  PARTS tripline
-        tl_base tl_json tl_msgpack tl_schema tl_yaml
+  PARTS tl_src tl_proto_formats_json
   HEADERS ${core_headers} include/tripline/faults.h include/tripline/formats.h
           include/tripline/state.h include/tripline/tripline.h
   NEEDS ICONV JANSSON LUA MSGPACK YAML)

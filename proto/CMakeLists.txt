@@ -1,25 +1,28 @@
-include_directories(. .. ../include)
-function(tl_part name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/proto ${CMAKE_CURRENT_SOURCE_DIR})
-endfunction()
-tl_part(tl_base ../base/*.c base/*.c formats/buffer.c)
-tl_part(tl_schema schema/*.c)
-target_link_libraries(tl_schema PUBLIC tl_base)
-tl_part(tl_msgpack formats/msgpack/*.c)
-target_link_libraries(tl_msgpack PUBLIC tl_base PRIVATE PkgConfig::MSGPACK)
+tl_add_folder(proto/schema USES base)
+# A folder for each format, so that a program links only the libraries of those that it speaks.
+tl_add_folder(proto/formats USES base)
+tl_add_folder(proto/formats/msgpack USES proto/formats LINKS PkgConfig::MSGPACK)
+
 if(TRIPLINE_SDK_ONLY)
   return()
 endif()
-tl_part(tl_json formats/json/*.c)
-target_link_libraries(tl_json PUBLIC tl_base PRIVATE PkgConfig::JANSSON)
-tl_part(tl_yaml ../level/*.c level/*.c formats/yaml/*.c formats/file.c formats/decoder.c)
-target_link_libraries(tl_yaml PUBLIC tl_schema PRIVATE PkgConfig::YAML)
-tl_part(tl_token token/*.c)
-target_link_libraries(tl_token PUBLIC tl_json tl_schema PkgConfig::SODIUM m)
-tl_part(tl_cli ../cmdline/*.c cli/*.c)
-target_link_libraries(tl_cli PUBLIC tl_yaml tl_json)
-if(tl_top_level)
-  add_subdirectory(describe)
+
+tl_add_folder(proto/formats/json USES proto/formats LINKS PkgConfig::JANSSON)
+tl_add_folder(proto/formats/text USES base LINKS Iconv::Iconv)
+tl_add_folder(proto/token USES proto/formats/json proto/schema LINKS PkgConfig::SODIUM m)
+
+if(NOT tl_top_level)
+  return()
 endif()
+
+# Prints the documents that are made from the schema's tables. It is not installed.
+tl_add_folder(proto/describe USES proto/formats/json proto/schema PROGRAM tl_describe)
+set_target_properties(tl_proto_describe tl_describe PROPERTIES
+  EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_custom_target(docs
+  COMMAND tl_describe reference > reference.md
+  COMMAND tl_describe schema > world.schema.json
+  COMMAND tl_describe openapi > openapi.json
+  COMMAND tl_describe messages | python3 -B ${PROJECT_SOURCE_DIR}/sdk/generate/generate.py
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/docs)

@@ -1,10 +1,8 @@
 #include "inspector/assets.h"
 
-#include "inspector/embedded.h"
-
 #include <string.h>
 
-const tl_asset *tl_inspector_asset(const char *path)
+const tl_asset *tl_asset_find(const char *path)
 {
     for (const tl_asset *asset = tl_embedded_assets; asset->path; asset++)
         if (strcmp(asset->path, path) == 0)

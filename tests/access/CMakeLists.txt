@@ -1,5 +1,5 @@
-tl_add_suite(speed_limiter SOURCES speed_limiter.c LIBRARIES tl_server_parts)
-tl_add_suite(used_tokens SOURCES used_tokens.c LIBRARIES tl_server_parts)
+tl_add_suite(speed_limiter SOURCES speed_limiter.c LIBRARIES tl_server_transport)
+tl_add_suite(used_tokens SOURCES used_tokens.c LIBRARIES tl_server_transport)
 
 tl_add_python_test(world_limits test_world_limits.py)
 tl_add_python_test(serve_backlog test_backlog.py)

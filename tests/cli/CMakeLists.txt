@@ -1,2 +1,2 @@
-tl_add_suite(flags SOURCES flags.c LIBRARIES tl_cli)
+tl_add_suite(flags SOURCES flags.c LIBRARIES tl_cmdline)
 tl_add_python_test(command_line test_command_line.py)

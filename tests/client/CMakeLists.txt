@@ -1,8 +1,11 @@
-tl_add_suite(sdk_wire SOURCES sdk_wire.c fake_server.c LIBRARIES tl_sdk tl_json)
-tl_add_suite(sdk_reconnect_limits SOURCES sdk_reconnect_limits.c fake_server.c LIBRARIES tl_sdk tl_json)
-tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_sdk)
-tl_add_suite(bot_oracle SOURCES bot_oracle.c LIBRARIES tl_bots)
-tl_add_suite(vectors SOURCES vectors.c LIBRARIES tl_schema tl_msgpack tl_json)
+tl_add_suite(sdk_wire SOURCES sdk_wire.c fake_server.c
+             LIBRARIES tl_client_sdk tl_proto_formats_json)
+tl_add_suite(sdk_reconnect_limits SOURCES sdk_reconnect_limits.c fake_server.c
+             LIBRARIES tl_client_sdk tl_proto_formats_json)
+tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_client_sdk)
+tl_add_suite(bot_oracle SOURCES bot_oracle.c LIBRARIES tl_client_bots)
+tl_add_suite(vectors SOURCES vectors.c
+             LIBRARIES tl_proto_schema tl_proto_formats_msgpack tl_proto_formats_json)
 
 # Only the shared library, so that this also shows what it exports.
 tl_add_suite(sdk_live SOURCES sdk_live.c LIBRARIES tripline_client)
@@ -15,7 +18,7 @@ tl_add_python_test(bots test_bots.py)
 tl_add_python_test(client_examples test_examples.py)
 
 add_executable(sdk_driver sdk_driver.c)
-target_link_libraries(sdk_driver PRIVATE tl_sdk tl_json)
+target_link_libraries(sdk_driver PRIVATE tl_client_sdk tl_proto_formats_json)
 tl_add_python_test(sdk_reconnecting test_reconnecting.py)
 tl_add_python_test(bad_network test_bad_network.py)
 tl_add_python_test(tripline_cli test_cli.py)

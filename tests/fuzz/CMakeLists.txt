@@ -1,7 +1,7 @@
 add_library(tl_fuzz STATIC grammar.c play.c invariants.c actions.c)
 target_include_directories(tl_fuzz PUBLIC .)
 target_compile_definitions(tl_fuzz PRIVATE TL_STAGE="${CMAKE_CURRENT_SOURCE_DIR}/stage.yaml")
-target_link_libraries(tl_fuzz PUBLIC tripline tl_json tl_msgpack tl_yaml m)
+target_link_libraries(tl_fuzz PUBLIC tl_src tl_proto_formats_json tl_proto_formats_msgpack tl_level m)
 
 # Without libFuzzer a target only replays the files that it is given, which makes it a quick test.
 function(tl_add_fuzz_target name)
@@ -15,11 +15,11 @@ function(tl_add_fuzz_target name)
 endfunction()
 
 tl_add_fuzz_target(commands)
-tl_add_fuzz_target(journal tl_store)
+tl_add_fuzz_target(journal tl_server_storage)
 tl_add_fuzz_target(json)
 tl_add_fuzz_target(state)
-tl_add_fuzz_target(token tl_token)
-tl_add_fuzz_target(wire tl_sdk)
+tl_add_fuzz_target(token tl_proto_token)
+tl_add_fuzz_target(wire tl_client_sdk)
 tl_add_fuzz_target(world)
 
 add_library(tl_fuzz_import STATIC importing.c)

@@ -1,7 +1,7 @@
 add_library(tl_schema_fixture STATIC fixture.c)
-target_link_libraries(tl_schema_fixture PUBLIC tl_schema tl_yaml tl_json tl_test_main)
+target_link_libraries(tl_schema_fixture PUBLIC tl_proto_schema tl_level tl_proto_formats_json tl_test_main)
 
-tl_add_suite(base SOURCES base_test.c LIBRARIES tl_msgpack)
+tl_add_suite(base SOURCES base_test.c LIBRARIES tl_proto_formats_msgpack)
 foreach(suite commands events tables level level_faults)
   tl_add_suite(schema_${suite} SOURCES ${suite}_test.c LIBRARIES tl_schema_fixture)
 endforeach()

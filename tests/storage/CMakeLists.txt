@@ -1,6 +1,7 @@
 foreach(subject deleting lost_writes)
   tl_add_suite(storage_${subject} SOURCES ${subject}.c
-               LIBRARIES tl_serve tl_store tl_json tl_token PkgConfig::SODIUM)
+              
+             LIBRARIES tl_server_cli tl_server_storage tl_proto_formats_json tl_proto_token PkgConfig::SODIUM)
 endforeach()
 
 # These are loaded before a sanitizer is ready.

@@ -1,11 +1,12 @@
 add_library(tl_test_world STATIC fixture.c)
-target_link_libraries(tl_test_world PUBLIC tl_test_main tripline tl_yaml tl_json)
+target_link_libraries(tl_test_world PUBLIC tl_test_main tl_src tl_level tl_proto_formats_json)
 
 tl_add_suite(triggers SOURCES triggers.c LIBRARIES tl_test_world)
 tl_add_suite(focus SOURCES focus.c LIBRARIES tl_test_world)
 tl_add_suite(idempotency SOURCES idempotency.c LIBRARIES tl_test_world)
-tl_add_suite(space SOURCES space.c LIBRARIES tl_test_world tl_geometry)
-tl_add_suite(move_all SOURCES move_all.c LIBRARIES tripline tl_yaml tl_json Threads::Threads)
+tl_add_suite(space SOURCES space.c LIBRARIES tl_test_world tl_src_geometry)
+tl_add_suite(move_all SOURCES move_all.c
+             LIBRARIES tl_src tl_level tl_proto_formats_json Threads::Threads)
 add_dependencies(thread_tests test_move_all)
 set_tests_properties(move_all PROPERTIES LABELS threads)
 

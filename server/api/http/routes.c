@@ -6,13 +6,11 @@
 
 #define ROOM "{room}"
 
-extern const unsigned char tl_openapi[];
-extern const size_t tl_openapi_size;
-
 static void serve_openapi(tl_http_exchange *self)
 {
-    tl_buffer_append(&self->out, tl_openapi, tl_openapi_size);
-    tl_http_respond(self, 200, TL_JSON_TYPE);
+    const tl_asset *asset = tl_asset_find(tl_routes[TL_ROUTE_OPENAPI].path);
+    tl_buffer_append(&self->out, asset->bytes, asset->size);
+    tl_http_respond(self, 200, asset->type);
 }
 
 static const struct {
@@ -78,7 +76,7 @@ static void serve_asset(tl_http_exchange *self, const tl_asset *asset)
 static void respond_without_route(tl_http_exchange *self, const char *methods)
 {
     const tl_http_request *request = &self->request;
-    const tl_asset *asset = tl_inspector_asset(request->path);
+    const tl_asset *asset = tl_asset_find(request->path);
     if (asset && is_method(request, "GET")) {
         serve_asset(self, asset);
         return;

@@ -1,27 +1,27 @@
-# Writes the FILES under FOLDER to OUTPUT, as C. All but the page are served under /inspector/.
+# Writes files to OUTPUT as a C table of tl_asset. ASSETS lists them, each as URL_PATH=FILE.
 set(type.html "text/html; charset=utf-8")
 set(type.css "text/css; charset=utf-8")
 set(type.js "text/javascript; charset=utf-8")
+set(type.json "application/json")
 set(type.svg "image/svg+xml")
 
 set(arrays "")
 set(rows "")
-foreach(file IN LISTS FILES)
+foreach(asset IN LISTS ASSETS)
+  string(REGEX MATCH "^([^=]+)=(.+)" asset ${asset})
+  set(path ${CMAKE_MATCH_1})
+  set(file ${CMAKE_MATCH_2})
   get_filename_component(extension ${file} LAST_EXT)
   if(NOT DEFINED type${extension})
     message(FATAL_ERROR "${file}: no media type is known for ${extension}")
   endif()
-  set(path /inspector/${file})
-  if(file STREQUAL "index.html")
-    set(path /)
-  endif()
-  string(MAKE_C_IDENTIFIER ${file} name)
-  file(READ ${FOLDER}/${file} hex HEX)
+  string(MAKE_C_IDENTIFIER asset${path} name)
+  file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
   string(REPLACE "0x0a," "0x0a,\n" bytes "${bytes}")
   string(APPEND arrays "static const unsigned char ${name}[] = {\n${bytes}};\n")
   string(APPEND rows "    {\"${path}\", \"${type${extension}}\", ${name}, sizeof ${name}},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"inspector/embedded.h\"\n${arrays}"
+file(WRITE ${OUTPUT} "#include \"inspector/assets.h\"\n${arrays}"
                      "const tl_asset tl_embedded_assets[] = {\n${rows}    {0}};\n")

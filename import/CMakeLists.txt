@@ -1,0 +1,6 @@
+tl_add_folder(import/model USES src)
+tl_add_folder(import/gltf USES import/model LINKS PkgConfig::SODIUM)
+tl_add_folder(import/quake USES import/model)
+tl_add_folder(import/tiled USES import/model LINKS PkgConfig::EXPAT)
+tl_add_folder(import/output USES import/model proto/formats/json)
+tl_add_folder(import USES import/gltf import/output import/quake import/tiled)
