@@ -1,7 +1,5 @@
 foreach(subject deleting lost_writes)
-  tl_add_suite(storage_${subject} SOURCES ${subject}.c
-              
-             LIBRARIES tl_server_cli tl_server_storage tl_proto_formats_json tl_proto_token PkgConfig::SODIUM)
+  tl_add_suite(storage_${subject} SOURCES ${subject}.c LIBRARIES tl_server_cli)
 endforeach()
 
 # These are loaded before a sanitizer is ready.
