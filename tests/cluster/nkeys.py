@@ -45,7 +45,7 @@ def config_and_creds():
     limits = {**unlimited, "conn": -1, "disk_storage": -1, "streams": -1, "consumer": -1}
     accounts = {system.public: operator.issue_jwt(system, "account"),
                 account.public: operator.issue_jwt(account, "account", limits=limits)}
-    config = (f'operator: "{operator.vouch(operator, "operator")}"\nresolver: MEMORY\n'
+    config = (f'operator: "{operator.issue_jwt(operator, "operator")}"\nresolver: MEMORY\n'
               f"system_account: {system.public}\nresolver_preload: {json.dumps(accounts)}")
     blocks = {"NATS USER JWT": account.issue_jwt(user, "user", **unlimited),
               "USER NKEY SEED": user.seed}
