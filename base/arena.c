@@ -2,6 +2,8 @@
  * are spares that are kept for reuse. */
 #include "base/base.h"
 
+#include <stdio.h>
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #else
@@ -120,6 +122,25 @@ char *tl_arena_text(tl_arena *arena, const char *text, size_t size)
         memcpy(copy, text, size);
     copy[size] = '\0';
     return copy;
+}
+
+char *tl_arena_strdup(tl_arena *arena, const char *text)
+{
+    return tl_arena_text(arena, text, strlen(text));
+}
+
+char *tl_arena_printf(tl_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = tl_arena_alloc(arena, size);
+    va_start(arguments, format);
+    if (text)
+        (void)vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 tl_arena_mark tl_arena_save(const tl_arena *arena)

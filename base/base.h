@@ -11,15 +11,56 @@
 #define TL_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-/* A quaternion. It must have unit length wherever it is used as a rotation. */
-typedef struct tl_quat {
-    double x, y, z, w;
-} tl_quat;
+/* Errors */
 
 /* Formats the message into `err`, unless `err` is NULL, and returns `status`. */
 tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_PRINTF(3, 4);
 tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
     TL_PRINTF(3, 0);
+
+/* Adds a fault and copies its message. Faults beyond TL_MAX_FAULTS are replaced by one last entry,
+ * which says that there are more. `faults` may be NULL. */
+void tl_faults_add(tl_faults *faults, tl_fault fault);
+
+/* Makes a user's text safe for a message or a log. It is put in quotes, control characters are
+ * escaped, and long text is truncated.
+ *     tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text); */
+typedef struct tl_quoted {
+    char text[144];
+} tl_quoted;
+
+tl_quoted tl_quote(const char *text);
+
+/* Finds the "did you mean" suggestion for a misspelt word. Set `word`, pass each valid name to
+ * tl_suggestion_consider, and then read `best`. */
+typedef struct tl_suggestion {
+    const char *word;
+    const char *best; /* NULL while no candidate is close enough */
+    unsigned distance;
+} tl_suggestion;
+
+void tl_suggestion_consider(tl_suggestion *suggestion, const char *candidate);
+
+/* Memory */
+
+/* Like realloc, but a size of 0 frees. A NULL or zeroed allocator means the C library's. */
+void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
+
+/* Returns uninitialized memory that is aligned to 8 bytes, or NULL if memory runs out. */
+void *tl_arena_alloc(tl_arena *arena, size_t size);
+/* Copies `size` bytes into the arena and appends a NUL. */
+char *tl_arena_text(tl_arena *arena, const char *text, size_t size);
+char *tl_arena_strdup(tl_arena *arena, const char *text);
+char *tl_arena_printf(tl_arena *arena, const char *format, ...) TL_PRINTF(2, 3);
+
+/* A position in an arena. Rewinding to it releases everything allocated since, for reuse. */
+typedef struct tl_arena_mark {
+    void *block;
+    size_t used;
+} tl_arena_mark;
+
+tl_arena_mark tl_arena_save(const tl_arena *arena);
+void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
 
 enum { TL_CACHE_LINE = 64 };
 
@@ -36,22 +77,17 @@ TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
     __builtin_prefetch((const char *)start + bytes - 1);
 }
 
-/* Like realloc, but a size of 0 frees. A NULL or zeroed allocator means the C library's. */
-void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
+static inline uint32_t tl_load_le32(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
 
-/* Returns uninitialized memory that is aligned to 8 bytes, or NULL if memory runs out. */
-void *tl_arena_alloc(tl_arena *arena, size_t size);
-/* Copies `size` bytes into the arena and appends a NUL. */
-char *tl_arena_text(tl_arena *arena, const char *text, size_t size);
+/* Values */
 
-/* A position in an arena. Rewinding to it releases everything allocated since, for reuse. */
-typedef struct tl_arena_mark {
-    void *block;
-    size_t used;
-} tl_arena_mark;
-
-tl_arena_mark tl_arena_save(const tl_arena *arena);
-void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
+/* A quaternion. It must have unit length wherever it is used as a rotation. */
+typedef struct tl_quat {
+    double x, y, z, w;
+} tl_quat;
 
 /* Returns whether the map has `true` under this key. `map` may be NULL or of another kind. */
 static inline bool tl_get_flag(const tl_value *map, const char *key)
@@ -60,36 +96,30 @@ static inline bool tl_get_flag(const tl_value *map, const char *key)
     return flag && flag->kind == TL_BOOL && flag->boolean;
 }
 
-/* Returns a shallow copy, to which tl_map_add may add members. */
-static inline tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
-{
-    tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++)
-        tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
-    return copy;
-}
-
-/* Returns a shallow copy in which the existing member `key` has a new value. */
-static inline tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key,
-                                   tl_value value)
-{
-    tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++) {
-        const tl_member *old = &map->members[i];
-        tl_map_add(arena, &copy, old->key.text, strcmp(old->key.text, key) ? old->value : value);
-    }
-    return copy;
-}
-
 static inline bool tl_is_container(const tl_value *value)
 {
     return value->kind == TL_LIST || value->kind == TL_MAP;
 }
 
-static inline uint32_t tl_load_le32(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
+typedef struct tl_named_value {
+    const char *key;
+    tl_value value;
+} tl_named_value;
+
+/* Builds a map, to which tl_map_add may add more. The members are evaluated in no fixed order.
+ *     TL_MAP_OF(arena, {"op", tl_text("ping")}, {"ref", tl_int(7)}) */
+#define TL_MAP_OF(arena, ...)                                                                      \
+    tl_map_of(arena, (const tl_named_value[]){__VA_ARGS__},                                        \
+              sizeof((const tl_named_value[]){__VA_ARGS__}) / sizeof(tl_named_value))
+tl_value tl_map_of(tl_arena *arena, const tl_named_value *members, size_t count);
+
+/* Each returns a shallow copy, to which tl_map_add may add members. tl_map_with replaces the value
+ * of `key`, but does not add a key that is missing. */
+tl_value tl_map_copy(tl_arena *arena, const tl_value *map);
+tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key, tl_value value);
+tl_value tl_map_without(tl_arena *arena, const tl_value *map, const char *key);
+
+/* Text */
 
 static inline bool tl_is_one_of(const char *text, const char *a, const char *b, const char *c)
 {
@@ -128,26 +158,3 @@ static inline const char *tl_split(const char **rest, const char *separators, si
     *rest = item[*size] ? item + *size + 1 : NULL;
     return item;
 }
-
-/* Makes a user's text safe for a message or a log. It is put in quotes, control characters are
- * escaped, and long text is truncated.
- *     tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text); */
-typedef struct tl_quoted {
-    char text[144];
-} tl_quoted;
-
-tl_quoted tl_quote(const char *text);
-
-/* Finds the "did you mean" suggestion for a misspelt word. Set `word`, pass each valid name to
- * tl_suggestion_consider, and then read `best`. */
-typedef struct tl_suggestion {
-    const char *word;
-    const char *best; /* NULL while no candidate is close enough */
-    unsigned distance;
-} tl_suggestion;
-
-void tl_suggestion_consider(tl_suggestion *suggestion, const char *candidate);
-
-/* Adds a fault and copies its message. Faults beyond TL_MAX_FAULTS are replaced by one last entry,
- * which says that there are more. `faults` may be NULL. */
-void tl_faults_add(tl_faults *faults, tl_fault fault);

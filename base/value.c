@@ -80,6 +80,41 @@ void tl_map_add(tl_arena *arena, tl_value *map, const char *key, tl_value value)
     }
 }
 
+tl_value tl_map_of(tl_arena *arena, const tl_named_value *members, size_t count)
+{
+    tl_value map = tl_map();
+    for (size_t i = 0; i < count; i++)
+        tl_map_add(arena, &map, members[i].key, members[i].value);
+    return map;
+}
+
+tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++)
+        tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
+    return copy;
+}
+
+tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key, tl_value value)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++) {
+        const tl_member *old = &map->members[i];
+        tl_map_add(arena, &copy, old->key.text, strcmp(old->key.text, key) ? old->value : value);
+    }
+    return copy;
+}
+
+tl_value tl_map_without(tl_arena *arena, const tl_value *map, const char *key)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++)
+        if (strcmp(map->members[i].key.text, key) != 0)
+            tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
+    return copy;
+}
+
 const tl_value *tl_get(const tl_value *map, const char *key)
 {
     if (!map || map->kind != TL_MAP || !key)
