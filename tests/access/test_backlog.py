@@ -75,7 +75,7 @@ class Case(harness.Case):
 
     def assert_heard(self, client, ev, field, expected):
         self.assertEqual(client.call("ping")["ev"], "pong")
-        self.assertEqual([event[field] for event in client.heard(ev)], expected)
+        self.assertEqual([event[field] for event in client.received(ev)], expected)
 
 
 class Bursts(Case):
@@ -112,7 +112,7 @@ class Bursts(Case):
         for player in players:
             player.paused = False
             self.assertEqual(player.call("ping")["ev"], "pong")
-            spawned = [event["entity"] for event in player.heard("spawned")]
+            spawned = [event["entity"] for event in player.received("spawned")]
             self.assertEqual(spawned[-15_000:], names)
         self.assertEqual([stream.expect("spawned")["entity"] for _ in names], names)
 
@@ -140,8 +140,8 @@ class Bursts(Case):
         self.backend.send([emit_burst(100)] * 6)
         for client in early, late:
             self.assertEqual(client.call("ping")["ev"], "pong")
-        self.assertEqual(len(late.heard("snapshot")[0]["vars"]), 6)
-        self.assertEqual(len(early.heard("emit")), 600)
+        self.assertEqual(len(late.received("snapshot")[0]["vars"]), 6)
+        self.assertEqual(len(early.received("emit")), 600)
 
     def test_the_recipients_of_a_burst_share_one_copy(self):
         server = self.start(ASAN_OPTIONS="quarantine_size_mb=1")
@@ -178,7 +178,7 @@ class SlowClients(Case):
     def test_a_client_that_reads_more_slowly_than_the_room_sends(self):
         server = self.start("--slow-timeout", 0.5)
         ann = self.slow_reader("ann")
-        while not self.backend.heard("despawned", entity="ann"):
+        while not self.backend.received("despawned", entity="ann"):
             self.backend.call(**emit_burst(50))
         server.wait(lambda: ann.closed)
         self.assertIn("falling further behind", ann.events[-1]["message"])
@@ -203,7 +203,7 @@ class SlowClients(Case):
         self.assertGreater(rounds * len(idlers) * 60_000, 256 << 20)
         self.assertIn("no memory to spare", server.log())
         self.assertEqual(reader.call("ping")["ev"], "pong")
-        self.assertEqual(len(reader.heard("changed")), rounds)
+        self.assertEqual(len(reader.received("changed")), rounds)
 
     def test_queued_events_come_before_the_closing_error(self):
         server = self.start("--max-player-backlog", 3_000_000)
@@ -214,7 +214,7 @@ class SlowClients(Case):
         web.ask(server, "DELETE", "/v1/rooms/main")
         ann.paused = False
         ann.wait_closed()
-        self.assertEqual((len(ann.heard("emit")), ann.events[-1]["code"]), (200, "deleted"))
+        self.assertEqual((len(ann.received("emit")), ann.events[-1]["code"]), (200, "deleted"))
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ class Case(harness.Case):
         epoch = self.backend.call("query", entity=name).get("epoch", 0)
         player.move(*GATE["pos"], 0, epoch)
         player.expect("enter", trigger="gate", object=name)
-        self.assertEqual(player.heard("error"), [])
+        self.assertEqual(player.received("error"), [])
 
 
 class Events(Case):
@@ -104,15 +104,15 @@ class Events(Case):
         # Unlimited, each would cause 128,000. Each crossing also has its collider's event.
         allowed = 2000 * (5 + time.monotonic() - began) + 2 * 8 * 800
         for name in "xy":
-            heard = [event for event in listeners[0].events if event.get("object") == name]
-            self.assertTrue(1000 < len(heard) < allowed / 2, len(heard))
+            received = [event for event in listeners[0].events if event.get("object") == name]
+            self.assertTrue(1000 < len(received) < allowed / 2, len(received))
         server.stop()
         replay = subprocess.run([harness.program("tripline"), "replay", data], text=True,
                                 capture_output=True, env=harness.environment())
         self.assertEqual((replay.returncode, replay.stderr), (0, ""))
         self.assertEqual(
             [event for event in map(json.loads, replay.stdout.splitlines())
-             if event["ev"] == "enter"], self.backend.heard("enter"))
+             if event["ev"] == "enter"], self.backend.received("enter"))
 
     def test_a_limited_players_last_move_is_held_and_not_lost(self):
         ann = self.start(PADS, rate=140).join(name="ann", pos=WEST)
@@ -135,7 +135,7 @@ class Events(Case):
         locked = [{**pad, "trigger": {"when": "#string.rep('x', 9999) == 0"}} for pad in PADS]
         ann = self.start(locked).join(name="ann", pos=WEST)
         self.exceed_budget(ann)
-        self.assertEqual(self.backend.heard("enter"), [])
+        self.assertEqual(self.backend.received("enter"), [])
 
     def test_one_costly_press_is_waived_but_repeated_ones_are_not(self):
         for name, reaction in (("at once", emits(2000)),
@@ -148,13 +148,13 @@ class Events(Case):
                 for player in ann, bob:
                     player.expect("focus", object=player.welcome["entity"])
                     player.call("interact")
-                server.wait(lambda: len(ann.heard("emit")) == 2 * count)
+                server.wait(lambda: len(ann.received("emit")) == 2 * count)
                 self.assert_can_play(ann)
                 presses = 1
                 while bob.call("interact").get("code") != "limit":
                     presses += 1
                     self.assertLess(presses, 5)
-                    server.wait(lambda: len(bob.heard("emit")) == (presses + 1) * count)
+                    server.wait(lambda: len(bob.received("emit")) == (presses + 1) * count)
 
     def test_reactions_to_a_hold_or_a_dwell_count(self):
         def press(player):
@@ -175,7 +175,7 @@ class Events(Case):
                     ann = server.join(name="ann", pos=ASIDE if act is press else WEST)
                     for count in 500, 1000:  # the first is waived
                         act(ann)
-                        server.wait(lambda: len(bob.heard("emit")) == count)
+                        server.wait(lambda: len(bob.received("emit")) == count)
                     self.assertTrue(self.is_limited(ann))
                     self.assert_can_play(bob)
 
@@ -189,7 +189,7 @@ class Events(Case):
         ann = server.join(pos=[0, 0, 0])
         for yaw in [1, 0] * 15:
             self.assertEqual(ann.call("move", yaw=yaw)["ev"], "ok")
-        self.assertEqual((len(ann.heard("focus")), ann.heard("error")), (100, []))
+        self.assertEqual((len(ann.received("focus")), ann.received("error")), (100, []))
         for yaw in [180, 0] * 15:
             ann.move(0, 0, 0, yaw)
             ann.call("ping")
@@ -204,16 +204,16 @@ class Events(Case):
         ann = server.join(name="ann", pos=ASIDE)
 
         def while_it_walks(action, ev):
-            expected, steps = len(ann.heard(ev)) + 200, itertools.cycle([0.01, 0])
+            expected, steps = len(ann.received(ev)) + 200, itertools.cycle([0.01, 0])
 
             def step():
-                last = [{"pos": ASIDE, "epoch": 0}, *ann.heard("teleported")][-1]
+                last = [{"pos": ASIDE, "epoch": 0}, *ann.received("teleported")][-1]
                 ann.move(last["pos"][0], next(steps), last["pos"][2], 0, last["epoch"])
-                return len(ann.heard(ev)) >= expected
+                return len(ann.received(ev)) >= expected
 
             step()
             action()
-            server.wait(lambda: step() or time.sleep(0.002), lambda: self.backend.heard("error"))
+            server.wait(lambda: step() or time.sleep(0.002), lambda: self.backend.received("error"))
 
         def reload():
             self.path.write_text(json.dumps(self.world | {"entities": [GATE, *crowd(160)]}))
@@ -236,7 +236,7 @@ class Events(Case):
             self.backend.call("move", entity="ann", pos=pos)
         ann.call("ping")
         while_it_walks(reload, "enter")
-        self.assertEqual(ann.heard("error", code="limit"), [])
+        self.assertEqual(ann.received("error", code="limit"), [])
         self.assertFalse(self.is_limited(ann))
 
     def test_reconnecting_brings_no_new_budget(self):
@@ -336,8 +336,9 @@ class Snapshots(Case):
         last = crates[-1]["name"]
         asked = ann.call("subscribe", entities=[last, "ann"])["tick"]
         ann.move(1, 0, 50)
-        server.wait(lambda: ann.heard("moved", entity="ann", pos=[1, 0, 50]))
-        server.wait(lambda: any(seen["tick"] >= asked for seen in ann.heard("moved", entity=last)))
+        server.wait(lambda: ann.received("moved", entity="ann", pos=[1, 0, 50]))
+        server.wait(lambda: any(seen["tick"] >= asked
+                                for seen in ann.received("moved", entity=last)))
 
 
 if __name__ == "__main__":

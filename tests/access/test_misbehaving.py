@@ -25,7 +25,7 @@ class Case(harness.Case):
         for x, ev in (0, "enter"), (99, "exit"):
             self.ann.move(x, 0, 0)
             self.ann.expect(ev, object="ann")
-        self.assertEqual(self.ann.heard("error"), [])
+        self.assertEqual(self.ann.received("error"), [])
         return True
 
     def play_until(self, condition):
@@ -64,13 +64,13 @@ class Floods(Case):
 
     def test_the_default_limit_applies_and_resuming_does_not_reset_it(self):
         server = self.start(reconnect_grace=60)
-        client, heard = server.join(), []
+        client, received = server.join(), []
         for _ in range(2):
             self.flood(client, msgpack.packb([{"op": "ping", "ref": 1}] * 250), 10)
-            heard.append(len(client.events))
+            received.append(len(client.events))
             client = server.join(resume=client.welcome["resume"])
-        self.assertGreater(heard[0], 5000)
-        self.assertLess(heard[1], heard[0])
+        self.assertGreater(received[0], 5000)
+        self.assertLess(received[1], received[0])
 
     def test_a_burst_and_a_backend_are_not_floods(self):
         server = self.start("--max-messages", 100)

@@ -54,13 +54,13 @@ class Speed(harness.Case):
         self.assertIn("max_speed", ann.expect("error", ref=1, code="limit")["message"])
         ann.expect("denied", ref=2, reason="out_of_range")
         self.assertEqual(self.position_of(), START)
-        self.assertEqual(len(self.backend.heard("teleported", reason="too_fast")), len(jumps))
-        self.assertEqual([len(self.backend.heard(ev)) for ev in ("enter", "exit")], [1, 0])
+        self.assertEqual(len(self.backend.received("teleported", reason="too_fast")), len(jumps))
+        self.assertEqual([len(self.backend.received(ev)) for ev in ("enter", "exit")], [1, 0])
 
     def test_a_player_is_put_back_at_its_last_valid_move_and_can_go_on(self):
         ann = self.start()
         send_together(ann, [[0.5, 0, 0], BEYOND, [0.75, 0, 0], BEYOND])
-        [back] = ann.heard("teleported")
+        [back] = ann.received("teleported")
         self.assertEqual([back["pos"], self.position_of()], [[0.5, 0, 0]] * 2)
         self.assertEqual(ann.call("move", pos=[1, 0, 0], epoch=1)["ev"], "ok")
         self.assertEqual(self.position_of(), [1, 0, 0])
@@ -87,7 +87,7 @@ class Speed(harness.Case):
         bob = self.server.join(name="bob")
         send_together(bob, [BEYOND, START])
         bob.expect("teleported", reason="too_fast", pos=BEYOND)
-        self.assertEqual(self.backend.heard("enter", trigger="finish"), [])
+        self.assertEqual(self.backend.received("enter", trigger="finish"), [])
 
     def test_a_new_connection_brings_no_new_burst(self):
         ann = self.start("--speed-burst", 1000, reconnect_grace=60)
@@ -98,7 +98,7 @@ class Speed(harness.Case):
     def test_a_second_of_moves_may_come_at_once(self):
         ann = self.start(max_speed=20)
         send_together(ann, [[step, 0, 0] for step in range(1, 22)])
-        self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [21, 0, 0]])
+        self.assertEqual([ann.received("teleported"), self.position_of()], [[], [21, 0, 0]])
 
     def test_an_outage_allows_catching_up_but_standing_still_does_not(self):
         ann = self.start(max_speed=20)
@@ -108,7 +108,7 @@ class Speed(harness.Case):
         ann.paused = False
         for client in ann, rested:
             send_together(client, [[step, 0, 0] for step in range(1, 61)])
-        self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [60, 0, 0]])
+        self.assertEqual([ann.received("teleported"), self.position_of()], [[], [60, 0, 0]])
         rested.expect("teleported", reason="too_fast")
 
     def test_a_stalled_server_blames_nobody(self):
@@ -122,7 +122,7 @@ class Speed(harness.Case):
             finally:
                 self.server.process.send_signal(signal.SIGCONT)
             send_together(ann, [])
-            self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [5.25, 0, 0]])
+            self.assertEqual([ann.received("teleported"), self.position_of()], [[], [5.25, 0, 0]])
 
     def test_backends_and_rides_are_not_limited(self):
         ann = self.start()
@@ -134,7 +134,7 @@ class Speed(harness.Case):
         self.backend.call("teleport", entity="ann", pos=START)
         ann.expect("teleported", reason="teleport", epoch=1)
         self.assertEqual(ann.call("move", pos=[1, 0, 0], epoch=1)["ev"], "ok")
-        self.assertEqual(ann.heard("teleported", reason="too_fast"), [])
+        self.assertEqual(ann.received("teleported", reason="too_fast"), [])
 
     def test_configure_and_spawn_set_and_remove_the_limit(self):
         self.start()

@@ -98,7 +98,7 @@ class Admission(Case):
         # None of them spawned anything, or opened a room.
         server.join(token=sign(room="last"))
         backend.call("ping")
-        self.assertEqual(backend.heard("spawned"), [])
+        self.assertEqual(backend.received("spawned"), [])
 
     def test_an_audience_must_include_ours(self):
         server = self.start()
@@ -163,7 +163,7 @@ class Admission(Case):
         old.expect("error", code="replaced")
         self.assertEqual(new.snapshot["inside"], [{"trigger": "hall", "object": "ann"}])
         backend.call("ping")
-        self.assertEqual(backend.heard("exit"), [])
+        self.assertEqual(backend.received("exit"), [])
 
     def test_joining_again_is_no_way_round_max_speed(self):
         for grace in 0, 0.01:
@@ -178,7 +178,7 @@ class Admission(Case):
                 ann.call("ping")
                 ann.close()
                 backend.expect("despawned", entity="ann")
-                return ann.expect("spawned")["pos"][0], len(ann.heard("teleported"))
+                return ann.expect("spawned")["pos"][0], len(ann.received("teleported"))
 
             self.assertEqual(visit({}, pos=[5000, 0, 0]), (5000, 0))
             self.assertEqual(visit({}, pos=[0, 0, 0]), (5000, 1))

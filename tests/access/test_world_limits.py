@@ -119,7 +119,7 @@ class Limits(harness.Case):
             for client in ann, backend:
                 client.wait_closed()
                 self.assertEqual(client.events[-1]["code"], "memory")
-            self.assertEqual(backend.heard("changed"), [])
+            self.assertEqual(backend.received("changed"), [])
             self.assertIn("ran out of memory (--max-room-mib)", server.log())
             bystander.call("ping")
             again = server.join(room=room, name="ann")

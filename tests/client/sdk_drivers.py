@@ -68,7 +68,7 @@ class SdkClient:
 
 
 class Case(harness.Case):
-    def start_client(self, server, conditions=proxy.CALM, seed=0, **definition):
+    def start_client(self, server, conditions=proxy.CLEAN, seed=0, **definition):
         """Starts a client that reaches the server through its own proxy, which is its `proxy`."""
         relay = proxy.Proxy(server.port, conditions, seed)
         self.addCleanup(relay.close)

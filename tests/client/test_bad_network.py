@@ -51,7 +51,7 @@ class BadNetwork(sdk_drivers.Case):
             client.until("snapshot")
 
     def join(self, seed, **definition):
-        return self.start_client(self.server, proxy.STORM, f"{SEED} {seed}", **definition)
+        return self.start_client(self.server, proxy.LOSSY, f"{SEED} {seed}", **definition)
 
     def step(self):
         self.steps += 1
@@ -86,7 +86,7 @@ class BadNetwork(sdk_drivers.Case):
                 victim.proxy.cut()
             self.play_until(lambda: all(count(v, "error", code="network") >= cuts for v in victims))
             for victim in victims:
-                victim.proxy.mend()
+                victim.proxy.restore()
             self.play_until(lambda: all(count(v, "welcome") > cuts for v in victims))
         return cuts
 
@@ -143,8 +143,8 @@ class BadNetwork(sdk_drivers.Case):
 
         self.assertEqual([count(client, "error", code="network") for client in self.everyone],
                          [0, 0, cuts, 0, cuts], "a connection that was not cut was lost")
-        self.assertEqual(self.direct.heard("despawned"), [])
-        self.assertGreater(len(self.direct.heard("exit")), 20)
+        self.assertEqual(self.direct.received("despawned"), [])
+        self.assertGreater(len(self.direct.received("exit")), 20)
         totals = sum((client.proxy.counts for client in self.everyone), collections.Counter())
         self.assertGreater(min(totals[outcome] for outcome in ("lost", "doubled", "overtaken")),
                            100)

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 
 import harness
-import stand_ins
+import fake_nodes
 import web
 import worlds
 
@@ -102,7 +102,7 @@ class Bots(Case):
         server = self.serve(town, *web.HTTP)
         watcher = server.backend()
         bots = self.start(server.address, town, "--players", 3, "--seconds", 100)
-        server.wait(lambda: len(watcher.heard("spawned")) == 3)
+        server.wait(lambda: len(watcher.received("spawned")) == 3)
         web.ask(server, "DELETE", "/v1/rooms/main")
         summary = self.finish(bots, 1)
         self.assertEqual([summary["joins"], summary["failed"]], [3, 3])
@@ -190,20 +190,20 @@ class Bots(Case):
 
 class WithFakeNodes(Case):
     def nodes(self, count):
-        nodes = stand_ins.StandIns(count)
+        nodes = fake_nodes.FakeNodes(count)
         self.addCleanup(nodes.close)
         return nodes
 
     def test_bots_fail_over_past_nodes_that_are_full_or_dead(self):
-        town, nodes, dead = worlds.town(40), self.nodes(2), stand_ins.Dead()
+        town, nodes, dead = worlds.town(40), self.nodes(2), fake_nodes.Dead()
         self.addCleanup(dead.close)
-        nodes.script = itertools.chain([[stand_ins.refusal("full")], [dead.redirect()]],
-                                       itertools.repeat([stand_ins.redirect(
+        nodes.script = itertools.chain([[fake_nodes.refusal("full")], [dead.redirect()]],
+                                       itertools.repeat([fake_nodes.redirect(
                                            self.serve(town).address)]))
         summary = self.finish(self.start(f"{nodes[0].address},{nodes[1].address}", town, *FAST), 0)
         self.assert_clean(summary)
         self.assertEqual((summary["joins"], summary["rejoins"], summary["redirects"]),
-                         (30, 0, len(nodes.heard) - 1))
+                         (30, 0, len(nodes.received) - 1))
 
     def test_a_loop_fails(self):
         nodes = self.nodes(1)
@@ -213,7 +213,7 @@ class WithFakeNodes(Case):
 
     def test_a_room_that_moves_and_loses_its_state_fails(self):
         nodes, server = self.nodes(1), self.serve({})
-        nodes.script = iter([[*stand_ins.welcome("bot"), stand_ins.redirect(server.address)]])
+        nodes.script = iter([[*fake_nodes.welcome("bot"), fake_nodes.redirect(server.address)]])
         summary = self.finish(self.start(nodes[0].address, {}, "--players", 1, "--seconds", 0.2), 1)
         self.assertEqual((summary["rejoins"], summary["unexpected"]), (1, 1))
         self.assertIn("has lost state", self.stderr_text)

@@ -78,7 +78,7 @@ class Players(Case):
 
         admin.call("despawn", entity="bob")
         admin.call("teleport", entity="ann", pos=YARD, yaw=90)
-        ann.proxy.mend()
+        ann.proxy.restore()
         events = ann.until("snapshot")
         self.assertEqual(summarize(events), [
             "welcome", "*teleported teleport", "*hold_end ann winch",
@@ -93,14 +93,14 @@ class Players(Case):
         ann.do("move", FIELD)
         self.assertEqual(summarize(ann.until("exit")),
                          ["unfocus ann well left", "exit ann yard left"])
-        self.assertEqual(admin.heard("despawned", entity="ann"), [])
+        self.assertEqual(admin.received("despawned", entity="ann"), [])
 
     def test_the_entity_follows_a_player_that_walked_on_and_a_goodbye_skips_the_grace(self):
         server = self.serve(world(grace=600))
         admin, ann = server.backend(), self.player(server)
         self.lose_connection(ann)
         ann.do("move", YARD)
-        ann.proxy.mend()
+        ann.proxy.restore()
         self.assertEqual(summarize(ann.until("snapshot")), ["welcome", "snapshot"])
         ann.until("focus", target="well")
         ann.do("leave")
@@ -115,7 +115,7 @@ class Players(Case):
         self.lose_connection(ann, proxy.DOWN)
         admin.expect("despawned", entity="player-1")
         ann.do("move", YARD)
-        ann.proxy.mend()
+        ann.proxy.restore()
         self.assertEqual(summarize(ann.until("enter")), [
             "error unauthorized", "welcome", "*unfocus player-1 winch disconnected",
             "*exit player-1 hall disconnected", "snapshot", "enter player-2 yard"])
@@ -143,7 +143,7 @@ class Players(Case):
         server = self.serve(world(grace=60), "--secret-file", secret)
         ann = self.player(server, token=token(secret))
         self.lose_connection(ann)
-        ann.proxy.mend()
+        ann.proxy.restore()
         self.assertTrue(ann.until("welcome")[-1]["resumed"])
 
         other_secret = self.world_file("another secret, also of 32 bytes!")
@@ -181,7 +181,7 @@ class Backends(Case):
         backend.do("send_msgpack", [add("lost", ref=2.5), add(ref="never")])
         backend.until("error", code="network")
         backend.do("send", [add("waiting", ref=3), add(ref=4)])
-        backend.proxy.mend()
+        backend.proxy.restore()
 
         events = backend.until("ok", ref=4)
         self.assertEqual([(event["ev"], event.get("ref")) for event in events
@@ -201,7 +201,7 @@ class Backends(Case):
         bob = server.join(name="bob", pos=HALL)
         bob.move(*YARD)
         bob.expect("enter", trigger="yard")
-        backend.proxy.mend()
+        backend.proxy.restore()
         backend.until("welcome")
         bob.move(*FIELD)
         self.assertEqual(summarize(backend.until("exit")),
@@ -214,7 +214,7 @@ class Backends(Case):
         backend.until("enter", object="dog")
         self.lose_connection(backend)
         admin.call("move", entity="cat", pos=YARD)
-        backend.proxy.mend()
+        backend.proxy.restore()
         self.assertEqual(summarize(backend.until("snapshot")), [
             "welcome", "error resume_expired", "*exit cat hall disconnected", "*enter cat yard",
             "snapshot"])

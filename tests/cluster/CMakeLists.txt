@@ -3,7 +3,7 @@ foreach(subject backends backups joining players requests rooms streams trimming
   tl_add_python_test(cluster_${subject} test_${subject}.py)
 endforeach()
 
-foreach(part Ledger Nats Nodes)
+foreach(part Audit Nats Nodes)
   string(TOLOWER ${part} name)
   tl_add_python_test(cluster_faults_${name} test_faults.py ${part})
 endforeach()

@@ -322,7 +322,7 @@ class Clusters(Case):
         self.succeed("restore", self.backup, *self.nats, "--room", "side", "--replace")
         side.send({"op": "add", "entity": "$world", "var": "gold", "value": 1, "ref": "late"})
         side.expect("redirect")
-        self.assertEqual(side.heard("ok", ref="late"), [])
+        self.assertEqual(side.received("ok", ref="late"), [])
         again = b.backend(room="side")
         self.assertNotEqual(again.welcome["incarnation"], side.welcome["incarnation"])
         self.assertEqual(fixture.world_vars(again)["gold"], 3)

@@ -53,7 +53,7 @@ class Connections(nodes.Case):
                        "nats.c to give up")
         restart_nats("hunter2")
         self.game.wait(lambda: fixture.add(backend)["ev"] == "ok", "the room to go on")
-        self.assertEqual([event["value"] for event in backend.heard("changed")], [1, 2])
+        self.assertEqual([event["value"] for event in backend.received("changed")], [1, 2])
         self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's heartbeats")
         client = self.game.connect(**{"user": "game", "pass": "hunter2"})
         self.game.wait(request_succeeds, "a request over NATS")

@@ -106,9 +106,9 @@ class Takeovers(nodes.Case):
         again.expect("exit", trigger="hall", object="ann", reason="restart")
         self.assertNotEqual(loot(b.join(name="ann"))["ev"], "ok")
         again.call("ping")
-        heard = fixture.numbered(backend.events + again.events)
-        self.assertEqual([event for event in self.streamed(heard[-1]["seq"])
-                          if not event["ev"].startswith("collider")][:len(heard)], heard)
+        received = fixture.numbered(backend.events + again.events)
+        self.assertEqual([event for event in self.streamed(received[-1]["seq"])
+                          if not event["ev"].startswith("collider")][:len(received)], received)
 
     def test_a_node_that_was_paused_past_its_lease_sends_its_clients_on(self):
         a, b = self.begin(*nodes.SHORT_LEASE)
@@ -120,7 +120,7 @@ class Takeovers(nodes.Case):
         old.send({"op": "add", "entity": "$world", "var": "gold", "value": 100, "ref": "late"})
         a.resume()
         self.assertEqual(old.expect("redirect")["address"], b.address)
-        self.assertEqual(old.heard("ok", ref="late"), [])
+        self.assertEqual(old.received("ok", ref="late"), [])
         self.assertEqual(fixture.world_vars(new)["gold"], 1)
         self.assertIs(a.join(room="another").server, a)
 

@@ -108,7 +108,7 @@ class Accounts(nodes.Case):
             backend = node.backend()
             for _ in range(3):
                 fixture.add(backend)
-                self.game.wait(lambda: backend.heard("changed")[-1] in self.game.events(
+                self.game.wait(lambda: backend.received("changed")[-1] in self.game.events(
                     prefix="tripline" if node is a else "other"), "a message of its own")
         client.api("STREAM.CREATE.all", {
             "name": "all", "duplicate_window": 60 * 10**9,

@@ -38,7 +38,7 @@ class TwoPlayers(harness.Case):
     def test_unreliable_positions_move_a_player(self):
         def walk():
             self.ann.move(0.0, 0.0, 0.0, 90.0, reliable=False)
-            return self.bob.heard("enter", object="ann")
+            return self.bob.received("enter", object="ann")
         self.server.wait(walk)
 
     def test_a_late_joiner_gets_the_state(self):
@@ -58,7 +58,7 @@ class TwoPlayers(harness.Case):
 
         self.ann.move(-10, 0, 0)
         cy.expect("exit", object="ann")
-        self.assertEqual(cy.heard("enter"), [])
+        self.assertEqual(cy.received("enter"), [])
 
     def test_one_wins_the_chest(self):
         for player in (self.ann, self.bob):
@@ -73,15 +73,15 @@ class TwoPlayers(harness.Case):
         lost.expect("denied", ref=1, reason="used")
         for player in (won, lost):
             player.call("ping")
-            self.assertEqual(len(player.heard("interact")), 1)
-        self.assertEqual(won.heard("denied"), [])
+            self.assertEqual(len(player.received("interact")), 1)
+        self.assertEqual(won.received("denied"), [])
 
     def test_moving_another_is_forbidden(self):
         reply = self.bob.call("move", entity="ann", pos=[0, 0, 0])
         self.assertEqual((reply["ev"], reply["code"]), ("error", "forbidden"))
         self.assertEqual(self.server.backend().call("query", entity="ann")["pos"], [-10, 0, 0])
         self.ann.call("ping")
-        self.assertEqual(self.ann.heard("enter") + self.ann.heard("error"), [])
+        self.assertEqual(self.ann.received("enter") + self.ann.received("error"), [])
 
     def test_a_disconnect_gives_an_exit(self):
         self.ann.move(0, 0, 0)

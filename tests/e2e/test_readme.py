@@ -59,6 +59,18 @@ class Manual(harness.Case):
                     if f"(docs/{page.name})" not in README]
         self.assertEqual(unlisted, [])
 
+    def test_the_contributors_pages_name_real_files_and_functions(self):
+        code = "".join(path.read_text(encoding="utf-8")
+                       for top in ("base", "cmake", "proto", "server", "src")
+                       for path in (harness.SOURCE / top).rglob("*.[ch]*") if path.is_file())
+        for page in "architecture.md", "contributing.md":
+            text = (harness.SOURCE / "docs" / page).read_text(encoding="utf-8")
+            for name in re.findall(r"`((?:tl|TL)_\w+)`", text):
+                self.assertTrue(re.search(rf"\b{name}\b", code), name)
+            for path in re.findall(r"`(\w+/[\w/.]*)`", text):
+                self.assertTrue(any((harness.SOURCE / top / path).exists()
+                                    for top in (".", "server", "src")), path)
+
 
 if __name__ == "__main__":
     unittest.main()

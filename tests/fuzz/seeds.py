@@ -104,8 +104,8 @@ def random_choices():
     return [random.Random(seed).randbytes(20 + 4 * seed) for seed in range(60)]
 
 
-SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": random_choices, "token": tokens,
-         "journal": journal_batches, "state": random_choices, **level_seeds.SEEDS}
+SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": random_choices,
+         "token": tokens, "journal": journal_batches, "state": random_choices, **level_seeds.SEEDS}
 
 
 def words(target):

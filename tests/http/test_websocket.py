@@ -98,7 +98,7 @@ class Closing(fixture.Case):
         ann.vanish()
         again = self.socket().join(resume=ann.welcome["resume"])
         self.assertTrue(again.welcome["resumed"])
-        self.assertEqual(backend.heard("exit"), [])
+        self.assertEqual(backend.received("exit"), [])
         again.close()
         backend.expect("exit", object="ann", reason="disconnected")
 

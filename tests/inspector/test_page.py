@@ -243,7 +243,7 @@ class Page(browser.Case):
         drag = self.point_at(13, -2.5).key_down(Keys.SHIFT).click_and_hold()
         self.point_at(26, 0, chain=drag).release().key_up(Keys.SHIFT).perform()
         backend.expect("enter", object="tester-1", trigger="crypt")
-        self.assertEqual(backend.heard("enter", trigger="tripwire"), [])
+        self.assertEqual(backend.received("enter", trigger="tripwire"), [])
         self.fill("#tester-height", "20" + Keys.ENTER)
         backend.expect("exit", object="tester-1", trigger="crypt")
 

@@ -48,8 +48,8 @@ class Case(unittest.TestCase):
         server = start()
         server.wait_for("ready udp=")
         cli("spawn", "name=ann", "prefab=player", "pos=[-4,0,0]")
-        heard = cli("--events=enter", "move", "entity=ann", "pos=[7,0,0]")
-        self.assertEqual([event["trigger"] for event in heard], ["gate", "courtyard"])
+        received = cli("--events=enter", "move", "entity=ann", "pos=[7,0,0]")
+        self.assertEqual([event["trigger"] for event in received], ["gate", "courtyard"])
 
         token = box.run("tripline", "token", f"--secret-file={secret}", "--role=backend").strip()
         reply, = json.loads(self.curl(

@@ -46,6 +46,11 @@ class Examples(unittest.TestCase):
             "1 > spawn ida 0,0,0 tags=[pilgrim]", "changed ida faith 9", "emit gift ida"])
         self.assertIsNone(scenarios.play(scenario))
 
+    def test_the_scenario_of_the_contributing_page(self):
+        heading, *lines = dict(blocks("contributing.md"))["text"].splitlines()
+        scenario = scenarios.read_scenario("contributing.md", "", heading, lines)
+        self.assertIsNone(scenarios.play(scenario))
+
 
 if __name__ == "__main__":
     unittest.main()

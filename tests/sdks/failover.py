@@ -4,8 +4,8 @@ import itertools
 
 import drivers
 import scenario
-import stand_ins
-from stand_ins import refusal, welcome
+import fake_nodes
+from fake_nodes import refusal, welcome
 
 
 class Failover(scenario.Fixture):
@@ -13,13 +13,13 @@ class Failover(scenario.Fixture):
 
     def nodes(self, count):
         self.start()
-        nodes = stand_ins.StandIns(count, self.websocket)
+        nodes = fake_nodes.FakeNodes(count, self.websocket)
         self.addCleanup(nodes.close)
-        self.to_server = stand_ins.redirect(self.server.address, self.server.http)
+        self.to_server = fake_nodes.redirect(self.server.address, self.server.http)
         return nodes
 
     def dead_node(self):
-        node = stand_ins.Dead()
+        node = fake_nodes.Dead()
         self.addCleanup(node.close)
         return node
 
@@ -28,27 +28,27 @@ class Failover(scenario.Fixture):
         nodes.script = iter([*([refusal(code)] for code in ("full", "shutdown", "storage")),
                              [self.to_server]])
         self.player("ann", address=self.listed(nodes, "+"))
-        self.assertCountEqual([node for node, _ in nodes.heard], nodes)
+        self.assertCountEqual([node for node, _ in nodes.received], nodes)
 
     def test_a_first_join_that_no_node_takes_fails_with_the_cause(self):
         nodes = self.nodes(3)
-        garbled = stand_ins.redirect(7, f"{nodes[0].http}/x")
+        garbled = fake_nodes.redirect(7, f"{nodes[0].http}/x")
         for answer, failure, tries in [(refusal("full"), "full", 3),
                                        (refusal("unauthorized"), "unauthorized", 1),
-                                       (stand_ins.redirect("nowhere"), "malformed", 3),
+                                       (fake_nodes.redirect("nowhere"), "malformed", 3),
                                        (garbled, "malformed", 3)]:
-            nodes.script, nodes.heard = itertools.repeat([answer]), []
+            nodes.script, nodes.received = itertools.repeat([answer]), []
             self.expect_close(self.connect(f"{failure}{answer.get('address')}",
                                            address=self.listed(nodes)),
                               failure)
-            self.assertEqual(len(nodes.heard), tries)
+            self.assertEqual(len(nodes.received), tries)
 
     def test_a_redirect_to_a_dead_owner_leads_back_to_the_list(self):
         nodes = self.nodes(1)
         nodes.script = iter([[self.dead_node().redirect()], [self.to_server]])
         # The test would time out if the client waited this long for the dead node.
         self.player("ann", address=self.listed(nodes), token="once", timeout=600)
-        (_, first), (_, second) = nodes.heard
+        (_, first), (_, second) = nodes.received
         self.assert_has(first, name="ann", token="once")
         self.assertEqual(first, second)
 
@@ -57,10 +57,10 @@ class Failover(scenario.Fixture):
         loop = [[nodes[1].redirect()], [nodes[0].redirect()]]
         nodes.script = iter([*loop * 6, [self.to_server]])
         self.player("ann", address=self.listed(nodes[:1]))
-        nodes.script, nodes.heard = itertools.cycle(loop), []
+        nodes.script, nodes.received = itertools.cycle(loop), []
         self.expect_close(self.connect("bob", address=self.listed(nodes[:1]), timeout=1),
                           "redirect")
-        self.assertLessEqual(len(nodes.heard), 4 * 8)
+        self.assertLessEqual(len(nodes.received), 4 * 8)
 
     def test_a_handover_brings_a_token_which_may_have_gone_stale(self):
         nodes = self.nodes(2)
@@ -72,7 +72,7 @@ class Failover(scenario.Fixture):
         ann.do("release")
         self.expect(ann, "error network", "welcome ann", "snapshot")
         self.assertEqual([(node, hello["token"], hello["pos"], hello.get("resume"))
-                          for node, hello in nodes.heard[2:]],
+                          for node, hello in nodes.received[2:]],
                          [(nodes[1], "pass", [3, 0, 0], None), (nodes[1], "own", [3, 0, 0], None)])
 
     def test_it_gives_up_on_a_new_owner_that_refuses_it(self):

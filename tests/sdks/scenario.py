@@ -207,7 +207,7 @@ class Scenario(Fixture):
         direct.call("teleport", entity="ann", pos=[30, 0, 0])
         ann.do("move", 11, 0, 0)
 
-        self.proxy.mend()
+        self.proxy.restore()
         events = self.expect(ann, "welcome ann resumed", "teleported ann teleport *",
                              "hold_end winch *", "unfocus winch disconnected *",
                              "exit hall disconnected *", "focus tap *", "enter cellar *",
@@ -254,14 +254,14 @@ class Scenario(Fixture):
         self.start("--secret-file", self.world_file(SECRET))
         direct = self.server.join(token=token(role="backend"))
         player = self.connect("ann", timeout=SHORT_TIMEOUT, token=token(sub="chest", jti="1"))
-        self.until(lambda: direct.heard("spawned"))
+        self.until(lambda: direct.received("spawned"))
         name = direct.expect("spawned")["entity"]
         self.assertNotIn(name, ["ann", "chest"])
         self.expect(player, f"welcome {name}", "snapshot", f"spawned {name}")
         self.proxy.cut()
         self.expect(player, "error network")
         direct.call("teleport", entity=name, pos=[-1, 0, 0])
-        self.proxy.mend()
+        self.proxy.restore()
         self.expect(player, f"welcome {name} resumed", f"teleported {name} teleport *",
                     "enter porch *", "snapshot")
         self.assert_has(player.view, entity=name, inside=["porch"])
@@ -275,7 +275,7 @@ class Scenario(Fixture):
         self.proxy.cut()
         self.start()
         self.server.join()  # This takes the name player-1.
-        self.proxy.mend()
+        self.proxy.restore()
         self.expect(guest, "error unauthorized", "welcome player-2", "snapshot", "spawned player-2")
 
     def test_a_player_goes_on_from_where_the_room_remembers_it(self):
@@ -287,7 +287,7 @@ class Scenario(Fixture):
         self.stop()
         self.expect(ann, "error network")
         self.start(*flags)
-        self.proxy.mend()
+        self.proxy.restore()
         welcome, teleport, *_ = self.expect(ann, "welcome ann", "teleported ann teleport *",
                                             "snapshot", "spawned ann")
         self.assertEqual([welcome["pos"], teleport["pos"]], [[-10, 0, 0]] * 2)
@@ -302,7 +302,7 @@ class Scenario(Fixture):
         self.proxy.cut()
         self.start()
         self.server.backend().call("spawn", name="crate", shape="point", pos=[10, 0, 0])
-        self.proxy.mend()
+        self.proxy.restore()
         self.expect(backend, "welcome", "error resume_expired", "exit porch restart *",
                     "enter hall *", "snapshot")
 

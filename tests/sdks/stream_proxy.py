@@ -25,7 +25,7 @@ class StreamProxy:
         self._silenced |= {end for end, (_, way) in self._ends.copy().items()
                            if way in self._blocked}
 
-    def mend(self):
+    def restore(self):
         self._blocked = ()
 
     def close(self):

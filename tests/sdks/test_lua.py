@@ -53,7 +53,7 @@ class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, Case):
         rests_from = time.monotonic() + 0.3
         ann.do("move", -1, 0, 0)
         self.until(lambda: time.monotonic() > rests_from)
-        self.proxy.mend()
+        self.proxy.restore()
         self.expect(ann, "enter porch")
 
 

@@ -29,7 +29,7 @@ def wait_until_delivered(*clients):
 def recipients_of(clients, ev, **fields):
     """The names of the clients that have received such an event. A backend's name is None."""
     wait_until_delivered(*clients)
-    return {client.welcome.get("entity") for client in clients if client.heard(ev, **fields)}
+    return {client.welcome.get("entity") for client in clients if client.received(ev, **fields)}
 
 
 def refused_hello(server, **hello):

@@ -121,7 +121,7 @@ class Audiences(harness.Case):
                 self.backend.call("set", entity=entity, var=var, value=1)
         self.assert_recipients(EVERYONE, "changed", var="score")
         self.assert_recipients(RECIPIENTS["actor"], "changed", var="gold", entity="actor")
-        self.assertEqual(len(self.actor.heard("changed", var="gold")), 1)
+        self.assertEqual(len(self.actor.received("changed", var="gold")), 1)
         self.assert_recipients({BACKEND}, "changed", var="secret")
         self.assertEqual(self.server.join().snapshot["vars"],
                          {"actor": {"score": 1}, "$world": {"score": 1}})

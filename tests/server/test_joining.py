@@ -19,7 +19,7 @@ class Hello(harness.Case):
         self.assertEqual(bob.snapshot["inside"], [{"trigger": "hall", "object": "ann"}])
         self.assertEqual([entity["entity"] for entity in bob.snapshot["entities"]], ["ann"])
         self.assertEqual(bob.snapshot["seq"], bob.welcome["seq"])
-        self.assertEqual(bob.heard("spawned")[0]["seq"], bob.welcome["seq"] + 1)
+        self.assertEqual(bob.received("spawned")[0]["seq"], bob.welcome["seq"] + 1)
 
     def test_the_default_player_reaches_two_metres(self):
         server = self.serve(world(hall={"tags": ["player"]}))
@@ -55,9 +55,9 @@ class Hello(harness.Case):
                 error = refused_hello(server, ref="r", **hello)
                 self.assertEqual((error["code"], error["ref"]), (code, "r"))
         wait_until_delivered(backend)
-        self.assertEqual([(event["entity"], event["prefab"]) for event in backend.heard("spawned")],
-                         [("ann", "scout")])
-        self.assertEqual(backend.heard("error"), [])
+        self.assertEqual([(event["entity"], event["prefab"])
+                          for event in backend.received("spawned")], [("ann", "scout")])
+        self.assertEqual(backend.received("error"), [])
 
     def test_hello_comes_first_once_and_in_time(self):
         server = self.serve(world(), "--hello-timeout", 1)
@@ -66,7 +66,7 @@ class Hello(harness.Case):
         ann.send({"op": "ping", "ref": 1})
         ann.send([{"op": "hello"}, {"op": "hello", "ref": 2}, {"op": "ping", "ref": 3}])
         ann.expect("pong", ref=3)
-        self.assertEqual([(event["ref"], event["code"]) for event in ann.heard("error")],
+        self.assertEqual([(event["ref"], event["code"]) for event in ann.received("error")],
                          [(1, "forbidden"), (2, "forbidden")])
         silent.wait_closed()
         self.assertEqual([event["code"] for event in silent.events], ["timeout"])
@@ -93,7 +93,7 @@ class Hello(harness.Case):
             client.call("ping")
             self.assertEqual(client.snapshot["used"], ["gift"] if "name" in hello else [])
             self.assertEqual(bool(client.snapshot["inside"]), hello == {"pos": BESIDE})
-            spawns = client.snapshot["entities"] + client.heard("spawned")
+            spawns = client.snapshot["entities"] + client.received("spawned")
             known = [spawn["entity"] for spawn in spawns]
             self.assertEqual(sorted(name for name in known if name.startswith("crate")),
                              [f"crate{number}" for number in range(len(hellos))])
@@ -139,7 +139,7 @@ class Roles(harness.Case):
         self.assertEqual(backend.call("step")["code"], "forbidden")
         backend.move(*HALL)
         backend.expect("error", code="forbidden")
-        self.assertEqual(backend.heard("enter") + backend.heard("interact"), [])
+        self.assertEqual(backend.received("enter") + backend.received("interact"), [])
 
     def test_an_observer_follows_an_entity_that_comes_and_goes(self):
         server = self.serve(world(audience="actor"))
@@ -175,14 +175,14 @@ class Epochs(harness.Case):
         def walk_on():
             ann.move(*HALL)
             backend.call("ping")
-            return ann.heard("error")
+            return ann.received("error")
 
         server.wait(walk_on, "stale_epoch")
         ann.send({"op": "move", "pos": HALL})
         walk_on()
         wait_until_delivered(ann)
-        self.assertEqual([event["code"] for event in ann.heard("error")], ["stale_epoch"])
-        self.assertEqual(ann.heard("enter"), [])
+        self.assertEqual([event["code"] for event in ann.received("error")], ["stale_epoch"])
+        self.assertEqual(ann.received("enter"), [])
         ann.move(*HALL, 0, epoch)
         ann.expect("enter")
 

@@ -29,7 +29,7 @@ class Input(harness.Case):
                 ann.send_bytes(packet, channel)
                 self.assertEqual(ann.expect("error")["code"], code, packet)
         self.assertEqual(backend.call("query", entity="ann")["pos"], BESIDE)
-        self.assertEqual(backend.heard("error"), [])
+        self.assertEqual(backend.received("error"), [])
 
     def test_packet_sizes(self):
         server = self.serve(world(), "--max-backend-packet", 20000)
@@ -40,7 +40,7 @@ class Input(harness.Case):
                 self.assertIn(flag, client.expect("error", code="limit")["message"])
             client.send_bytes(ping_of_size(limit))
             client.expect("pong")
-            self.assertEqual(len(client.heard("pong")), 1)
+            self.assertEqual(len(client.received("pong")), 1)
 
     def test_a_backend_need_not_wait_for_its_welcome_to_send_much(self):
         server = self.serve(world())
@@ -56,7 +56,7 @@ class Input(harness.Case):
         for _ in range(20):
             client.send_bytes(b"\xc1")
         client.wait_closed()
-        self.assertEqual(len(client.heard("error")), 16)
+        self.assertEqual(len(client.received("error")), 16)
 
 
 class Rates(harness.Case):
@@ -70,10 +70,10 @@ class Rates(harness.Case):
         ann.send([{"op": "move", "pos": pos, "ref": n} for n, pos in enumerate(path)]
                  + [{"op": "move", "pos": "nowhere"}])
         ann.call("ping")
-        entered = [event["id"] for event in ann.heard("enter")]
+        entered = [event["id"] for event in ann.received("enter")]
         self.assertEqual(entered, [1, 2, 3, 4])
         self.assertEqual(server.backend().call("query", entity="ann")["pos"], path[-1])
-        self.assertEqual(len(ann.heard("ok")), len(path))
+        self.assertEqual(len(ann.received("ok")), len(path))
 
     def test_positions_past_the_limit_cut_the_corner(self):
         server = self.serve(world(tick_rate=4), "--max-moves", 2)
@@ -83,7 +83,7 @@ class Rates(harness.Case):
         for pos in [9, 0, 0], HALL, [9, 0, 1], FAR:
             ann.peer.send(1, enet.Packet(msgpack.packb(pos), enet.PACKET_FLAG_RELIABLE))
         ann.call("ping")
-        self.assertEqual(ann.heard("enter"), [])
+        self.assertEqual(ann.received("enter"), [])
         self.assertEqual(server.backend().call("query", entity="ann")["pos"], FAR)
 
     def test_the_limit_on_commands_per_second(self):
@@ -94,8 +94,8 @@ class Rates(harness.Case):
             client.send(flood)
         self.assertIn("--max-commands", ann.expect("error", code="limit", ref="last")["message"])
         backend.expect("pong", ref="last")
-        self.assertEqual([len(ann.heard("pong")), len(ann.heard("error"))], [2, 2])
-        self.assertEqual(len(backend.heard("pong")), 201)
+        self.assertEqual([len(ann.received("pong")), len(ann.received("error"))], [2, 2])
+        self.assertEqual(len(backend.received("pong")), 201)
         self.assertEqual(ann.call("move", pos=HALL)["ev"], "ok")
         server.wait(lambda: backend.call("ping") and ann.call("ping")["ev"] == "pong", "a refill")
 

@@ -121,7 +121,7 @@ class Watch(Case):
         self.wait_for_log("the old world runs on", self.path.unlink)
         self.write(world(PORCH))
         ann.expect("exit", trigger="hall")
-        self.assertEqual(len(ann.heard("exit")), 1)
+        self.assertEqual(len(ann.received("exit")), 1)
 
 
 class Stored(Case):
@@ -145,7 +145,7 @@ class Stored(Case):
             bob = server.join(room=room, name="bob", pos=[0, 0, 0])
             bob.expect("enter", trigger="porch", object="bob")
             self.assertEqual(bob.call("interact", target="chest")["reason"], "used")
-            self.assertEqual(bob.heard("enter", trigger="hall"), [])
+            self.assertEqual(bob.received("enter", trigger="hall"), [])
         replayed = subprocess.run([harness.program("tripline"), "replay", folder.name],
                                   capture_output=True, text=True)
         self.assertEqual(replayed.returncode, 0, replayed.stderr)

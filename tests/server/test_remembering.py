@@ -138,7 +138,7 @@ class Returning(Case):
             client.send({"op": "hello", "room": room})
             server.wait(lambda: client.events)
             client.close()
-            return client.heard("welcome")
+            return client.received("welcome")
         server.wait(lambda: opens("another"), "the inn to make way")
         server.wait(lambda: opens("inn"), "the other room to make way")
         self.join(name="ann", room="inn").expect("changed", var="gold", value=55)
@@ -331,7 +331,7 @@ class Forgetting(Case):
         self.assertEqual([evicted[key] for key in ("entity", "account", "vars", "tags", "pos")],
                          ["bob", "bob", {"gold": 7}, ["novice", "player"], AWAY])
         watcher.call("ping")
-        self.assertEqual(watcher.heard("left") + watcher.heard("evicted"), [])
+        self.assertEqual(watcher.received("left") + watcher.received("evicted"), [])
         self.join(name="ann")
         self.assertEqual(self.gold(), 7)
         self.assert_starts_afresh("bob")

@@ -65,7 +65,7 @@ class Players(harness.Case):
                          "unauthorized")
         self.assertNotIn("resumed", self.server.join(name="bob", resume=fresh).welcome)
         back.call("ping")
-        self.assertEqual(self.backend.heard("exit"), [])
+        self.assertEqual(self.backend.received("exit"), [])
         self.assertNotIn(key, self.server.log())
 
         back.close()
@@ -106,10 +106,10 @@ class Players(harness.Case):
         for name in "bcde":
             self.server.join(name=name, pos=fixtures.HALL).close()
         self.backend.expect("exit", object="ann")
-        self.assertEqual(len(self.backend.heard("exit")), 1)
+        self.assertEqual(len(self.backend.received("exit")), 1)
         self.server.stop()
         self.backend.wait_closed()
-        self.assertEqual(len(self.backend.heard("exit", reason="disconnected")), 5)
+        self.assertEqual(len(self.backend.received("exit", reason="disconnected")), 5)
 
     def test_a_room_with_a_player_in_grace_is_not_empty(self):
         server = self.serve(fixtures.world(reconnect_grace=600), "--room-linger", 0)
@@ -136,7 +136,7 @@ class Backends(harness.Case):
     def emit(self, count, size=1):
         self.backend.send([{"op": "emit", "name": "bell", "data": "x" * size}] * count)
         self.backend.call("ping")
-        return self.backend.heard("emit")[-1]["seq"]
+        return self.backend.received("emit")[-1]["seq"]
 
     def resume(self, after, **hello):
         client = self.server.connect()
@@ -190,7 +190,7 @@ class Backends(harness.Case):
         self.assert_expired(0, events=["collider_enter"])
         before = self.emit(1)
         self.server.join(name="bob", pos=fixtures.HALL).expect("enter", object="bob")
-        missed = self.resume(before, events=["collider_enter"]).heard("collider_enter")
+        missed = self.resume(before, events=["collider_enter"]).received("collider_enter")
         self.assertEqual([event["object"] for event in missed], ["bob"])
 
     def test_history_is_bounded_in_bytes_and_a_busy_room_spares_a_quiet_one(self):
@@ -224,7 +224,7 @@ class Backends(harness.Case):
         add = {"entity": "$world", "var": "gold", "value": 5, "key": "loot-1"}
         first = self.backend.call("add", **add)
         self.assertEqual(self.server.backend().call("add", **add), first)
-        self.assertEqual([event["value"] for event in self.backend.heard("changed")], [5])
+        self.assertEqual([event["value"] for event in self.backend.received("changed")], [5])
         self.assertEqual(self.server.join().call("release", key=1)["code"], "forbidden")
 
 

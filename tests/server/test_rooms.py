@@ -15,7 +15,7 @@ class Rooms(harness.Case):
             for ann in players:
                 self.assertEqual(ann.call("interact", pos=CHEST)["ev"], "ok")
             wait_until_delivered(*players)
-            self.assertEqual({len(ann.heard("interact")) for ann in players}, {1})
+            self.assertEqual({len(ann.received("interact")) for ann in players}, {1})
             self.assertEqual(len({ann.welcome["incarnation"] for ann in players}), 4)
 
     def test_an_empty_room_lingers(self):
@@ -41,7 +41,7 @@ class Rooms(harness.Case):
             client = server.connect()
             client.send({"op": "hello", "room": room})
             server.wait(lambda: client.events, "an answer")
-            return client.heard("welcome") and client
+            return client.received("welcome") and client
 
         server.wait(lambda: enter("b"), "a place for room b").close()
         again = server.wait(lambda: enter("a"), "a place for room a")
@@ -88,12 +88,12 @@ class Threads(harness.Case):
             server.wait(lambda: slow.peer.reliableDataInTransit == 0, "the work to arrive")
             for _ in range(10):
                 quick.call("ping")
-            if not slow.heard("pong", ref=scripts):
+            if not slow.received("pong", ref=scripts):
                 break
         else:
             self.fail("the quick room always waited for the slow one")
         slow.expect("pong", ref=scripts)
-        self.assertEqual(slow.heard("error"), [])
+        self.assertEqual(slow.received("error"), [])
 
     def test_many_rooms_on_many_threads(self):
         server = self.serve(world(), "--threads", 4)

@@ -7,7 +7,7 @@ from fixtures import BESIDE, FAR, HALL, wait_until_delivered, world
 
 
 def reported_entities(client):
-    return {event["entity"] for event in client.heard("moved")}
+    return {event["entity"] for event in client.received("moved")}
 
 
 class Events(harness.Case):
@@ -20,7 +20,7 @@ class Events(harness.Case):
         picky.call("ping")
         self.assertEqual([event["ev"] for event in picky.events[2:]],
                          ["collider_enter", "ok", "exit", "pong"])
-        self.assertEqual(plain.heard("collider_enter"), [])
+        self.assertEqual(plain.received("collider_enter"), [])
         self.assertEqual(picky.call("subscribe", events=["entre"])["code"], "bad_value")
 
     def test_entities_narrow_until_an_empty_list(self):
@@ -30,7 +30,8 @@ class Events(harness.Case):
             ann.call("subscribe", entities=entities)
             backend.call("spawn", name=name, pos=HALL)
         wait_until_delivered(backend, ann)
-        self.assertEqual([event["object"] for event in ann.heard("enter")], ["cat", "elk", "fox"])
+        self.assertEqual([event["object"] for event in ann.received("enter")],
+                         ["cat", "elk", "fox"])
 
 
 class Positions(harness.Case):
@@ -59,7 +60,7 @@ class Positions(harness.Case):
             bob.call("move", pos=[500, 0, x], yaw=90)
         last = ann.expect("moved", pos=[500, 0, 19])
         self.assertAlmostEqual(last["yaw"], 90, places=3)
-        turns = [event["tick"] // 24 for event in ann.heard("moved")]
+        turns = [event["tick"] // 24 for event in ann.received("moved")]
         self.assertEqual(len(turns), len(set(turns)))
 
         ann.call("subscribe", positions=0)
@@ -67,7 +68,7 @@ class Positions(harness.Case):
         bob.call("subscribe", positions=5)
         bob.expect("moved", pos=BESIDE)
         wait_until_delivered(ann)
-        self.assertEqual(ann.heard("moved", pos=BESIDE), [])
+        self.assertEqual(ann.received("moved", pos=BESIDE), [])
 
     def test_an_object_at_rest_is_reported_to_a_player_that_comes_near(self):
         server = self.serve(world(audience="near"))
@@ -78,7 +79,7 @@ class Positions(harness.Case):
         for x in 490, 491, 492:
             ann.move(x, 0, 0)
             ann.expect("moved", entity="ann", pos=[x, 0, 0])
-        self.assertEqual(len(ann.heard("moved", entity="cat")), 1)
+        self.assertEqual(len(ann.received("moved", entity="cat")), 1)
 
     def test_many_positions_go_in_small_packets_on_channel_1(self):
         server = self.serve(world())

@@ -130,7 +130,7 @@ class Reloading(Case):
                 self.assertEqual(self.state(), played)
         self.assertGreater(taken, 30)
         self.assert_state_intact(played)
-        self.assertEqual(len(self.backend.heard("run")), 1)
+        self.assertEqual(len(self.backend.received("run")), 1)
 
     def test_a_file_that_is_read_while_it_grows(self):
         self.start()
@@ -138,7 +138,7 @@ class Reloading(Case):
         for count in [*range(1, len(lines) - 3), len(lines)]:
             self.reload("".join(lines[:count]))
         self.assert_state_intact(played)
-        self.assertEqual(len(self.backend.heard("run")), 1)
+        self.assertEqual(len(self.backend.received("run")), 1)
 
     def test_another_level_with_the_same_names(self):
         self.start()
@@ -241,7 +241,7 @@ class Starting(Case):
             self.path.write_text(LEVEL)
             self.start_again()
             self.assert_state_intact(played)
-            self.assertEqual(self.backend.heard("run"), [])
+            self.assertEqual(self.backend.received("run"), [])
         subprocess.run([harness.program("tripline"), "replay", folder], check=True,
                        stdout=subprocess.DEVNULL)
 

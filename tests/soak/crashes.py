@@ -1,7 +1,7 @@
 """Kills a server at random moments under load.
 
 Some kills come while the server starts, and some starts have a changed world file. The load is that
-of actors.py.
+of clients.py.
 """
 import collections
 import json
@@ -11,29 +11,29 @@ import subprocess
 import time
 
 import harness
-from actors import SECRET, Backend, Latecomer, Player, token, world
-from ledger import Ledger, require
+from clients import SECRET, Backend, TokenReplayer, Player, token, world
+from checker import Checker, require
 
 ROOMS, PLAYERS, ROUND = ("main", "east", "west"), 3, 0.01
-LONGEST_LIFE = 0.5  # seconds from its first welcome
+MAX_UPTIME = 0.5  # seconds from its first welcome
 
 
 class Soak:
     def __init__(self, scratch, seed, history=3600):
-        self.chance = random.Random(seed)
+        self.rng = random.Random(seed)
         self.world, self.folder = scratch / "world.json", scratch / "data"
         self.world.write_text(json.dumps(world(False)))
         (scratch / "secret").write_text(SECRET)
         self.flags = ["--data", self.folder, "--secret-file", scratch / "secret",
                       "--history", history, "--max-commands", 1000]
-        self.ledgers = {room: Ledger() for room in ROOMS}
-        self.backends = [Backend(room, self.ledgers[room], self.chance) for room in ROOMS]
-        self.players = [Player(room, self.ledgers[room], self.chance) for room in ROOMS * PLAYERS]
+        self.checkers = {room: Checker() for room in ROOMS}
+        self.backends = [Backend(room, self.checkers[room], self.rng) for room in ROOMS]
+        self.players = [Player(room, self.checkers[room], self.rng) for room in ROOMS * PLAYERS]
         self.start_took = 0.05
 
     def start(self):
         began = time.monotonic()
-        server = harness.Server(self.world, *self.flags, "--threads", self.chance.randint(1, 3))
+        server = harness.Server(self.world, *self.flags, "--threads", self.rng.randint(1, 3))
         self.start_took = time.monotonic() - began
         return server
 
@@ -41,7 +41,7 @@ class Soak:
         process = subprocess.Popen(
             [harness.program("tripline"), "serve", self.world, "--listen", "127.0.0.1:0",
              *map(str, self.flags)], stdout=subprocess.DEVNULL, env=harness.environment())
-        time.sleep(self.chance.uniform(0, 1.2 * self.start_took))
+        time.sleep(self.rng.uniform(0, 1.2 * self.start_took))
         process.kill()
         require(process.wait() == -signal.SIGKILL, "the server would not start")
 
@@ -59,12 +59,12 @@ class Soak:
 
     def kill_under_load(self):
         server = self.start()
-        actors = [*self.backends, *self.players, Latecomer(self.chance.choice(self.players))]
+        actors = [*self.backends, *self.players, TokenReplayer(self.rng.choice(self.players))]
         try:
             for actor in actors:
                 actor.connect(server)
             self.play(server, actors, lambda: any(actor.welcomed for actor in actors))
-            end = time.monotonic() + self.chance.uniform(0, LONGEST_LIFE)
+            end = time.monotonic() + self.rng.uniform(0, MAX_UPTIME)
             self.play(server, actors, lambda: time.monotonic() >= end)
         finally:
             server.crash()
@@ -74,17 +74,17 @@ class Soak:
             actor.listen()
 
     def kill(self):
-        if self.chance.random() < 0.1:
-            self.world.write_text(json.dumps(world(self.chance.random() < 0.5)))
-        if self.chance.random() < 0.15:
+        if self.rng.random() < 0.1:
+            self.world.write_text(json.dumps(world(self.rng.random() < 0.5)))
+        if self.rng.random() < 0.15:
             self.kill_while_starting()
         else:
             self.kill_under_load()
 
     def catch_up(self, server, actors, backend):
-        """Returns a snapshot, once the backend has heard all that came before it."""
+        """Returns a snapshot, once the backend has received all that came before it."""
         snapshot = server.join(token=token(role="backend", room=backend.room)).snapshot
-        self.play(server, actors, lambda: backend.ledger.seq >= snapshot["seq"], resting=True)
+        self.play(server, actors, lambda: backend.checker.seq >= snapshot["seq"], resting=True)
         return snapshot
 
     def audit(self):
@@ -98,28 +98,28 @@ class Soak:
             for backend in self.backends:
                 self.play(server, actors, lambda: not backend.unanswered, resting=True)
                 self.catch_up(server, actors, backend)
-                self.play(server, actors, backend.ledger.is_paid_up, resting=True)
-                backend.ledger.balance(self.catch_up(server, actors, backend))
+                self.play(server, actors, backend.checker.has_paid_all, resting=True)
+                backend.checker.check_totals(self.catch_up(server, actors, backend))
             for player in self.players:
                 player.client.close()
             for backend in self.backends:
-                self.play(server, self.backends, lambda: not backend.ledger.present, resting=True)
+                self.play(server, self.backends, lambda: not backend.checker.present, resting=True)
                 self.catch_up(server, self.backends, backend)
         finally:
             server.release()
-        for room, ledger in self.ledgers.items():
-            self.replay(room, ledger)
-        return sum((ledger.counts for ledger in self.ledgers.values()), collections.Counter())
+        for room, checker in self.checkers.items():
+            self.replay(room, checker)
+        return sum((checker.counts for checker in self.checkers.values()), collections.Counter())
 
-    def replay(self, room, ledger):
+    def replay(self, room, checker):
         command = [harness.program("tripline"), "replay", self.folder, "--room", room]
         result = subprocess.run(command, capture_output=True, text=True)
         require(result.returncode == 0, result.stderr)
         seqs = [event["seq"] for event in map(json.loads, result.stdout.splitlines())
                 if "seq" in event]
-        require(seqs == list(range(ledger.seq - len(seqs) + 1, ledger.seq + 1)),
+        require(seqs == list(range(checker.seq - len(seqs) + 1, checker.seq + 1)),
                 "the replay of", room, "has gaps")
-        ledger.counts["events replayed"] += len(seqs)
+        checker.counts["events replayed"] += len(seqs)
 
 
 def soak(scratch, kills, seed):

@@ -1,166 +1,166 @@
-"""What can befall a cluster. Each fault starts from a sound game.py, and leaves one."""
+"""The faults that the soak injects into a cluster. Each starts and ends with a healthy one."""
 import random
 import time
 
-from actors import token
-from game import Game
-from ledger import require
+from clients import token
+from cluster_load import ClusterLoad
+from checker import require
 from proxy import DOWN, UP
 
-TABLES = 3
+ROOMS = 3
 
 
-def some_owner(game):
-    return game.chance.choice(game.tables).owner()
+def some_owner(load):
+    return load.rng.choice(load.rooms).owner()
 
 
-def stayers_on(game, *nodes):
-    return [stayer for table in game.tables for stayer in table.stayers if stayer.node in nodes]
+def sticky_connections_to(load, *nodes):
+    return [each for room in load.rooms for each in room.sticky if each.node in nodes]
 
 
-def race(game):
-    """All nodes are asked for a new room. NATS stands still meanwhile, so that none is ahead."""
-    if len(game.tables) >= TABLES:
-        game.audit()
-        game.close_table(game.tables[0])
-    for server in game.nats:
+def race(load):
+    """All nodes are asked for a new room. NATS is paused meanwhile, so that none is ahead."""
+    if len(load.rooms) >= ROOMS:
+        load.audit()
+        load.close_room(load.rooms[0])
+    for server in load.nats:
         server.pause()
-    table = game.open_table()
-    game.wait(lambda: all(one.node and one.actor.greeted for one in table.racers), "the hellos")
-    game.play_for(0.02)
-    for server in game.nats:
+    room = load.open_room()
+    load.wait(lambda: all(one.node and one.actor.sent_hello for one in room.racers), "the hellos")
+    load.play_for(0.02)
+    for server in load.nats:
         server.resume()
-    game.play_on()
+    load.wait_for_progress()
 
 
-def kill(game):
-    owner = some_owner(game)
-    game.troubled.add(owner)
+def kill(load):
+    owner = some_owner(load)
+    load.faulty.add(owner)
     owner.crash()
-    game.play_on()
-    game.add_node(owner.name)
+    load.wait_for_progress()
+    load.add_node(owner.name)
 
 
-def freeze(game):
+def freeze(load):
     """The owner is stopped until its rooms play elsewhere, and wakes to what was sent to it."""
-    owner = some_owner(game)
-    game.troubled.add(owner)
+    owner = some_owner(load)
+    load.faulty.add(owner)
     owner.pause()
-    game.play_on(stayers_too=False)
+    load.wait_for_progress(sticky_too=False)
     owner.resume()
-    game.play_on()
-    game.troubled.remove(owner)
+    load.wait_for_progress()
+    load.faulty.remove(owner)
 
 
-def stutter(game):
+def pause_briefly(load):
     """The owner wakes about when its lease ends: before, during or just after a takeover."""
-    owner = some_owner(game)
-    game.troubled.add(owner)
+    owner = some_owner(load)
+    load.faulty.add(owner)
     owner.pause()
-    game.play_for(game.lease * game.chance.uniform(0.7, 1.5))
+    load.play_for(load.lease * load.rng.uniform(0.7, 1.5))
     owner.resume()
-    game.troubled.remove(owner)
-    game.play_on()
+    load.faulty.remove(owner)
+    load.wait_for_progress()
 
 
-def isolate(game, cut):
+def isolate(load, cut):
     """The owner keeps its clients, and loses NATS until its rooms play elsewhere."""
-    owner = some_owner(game)
-    game.troubled.add(owner)
-    for relay in game.relays[owner]:
+    owner = some_owner(load)
+    load.faulty.add(owner)
+    for relay in load.relays[owner]:
         cut(relay)
-    game.play_on(stayers_too=False)
-    game.wait(lambda: all(stayer.warned for stayer in stayers_on(game, owner)),
+    load.wait_for_progress(sticky_too=False)
+    load.wait(lambda: all(connection.warned for connection in sticky_connections_to(load, owner)),
               f"{owner} to say that it cannot store")
-    for relay in game.relays[owner]:
-        relay.mend()
-    game.play_on()
-    game.troubled.remove(owner)
+    for relay in load.relays[owner]:
+        relay.restore()
+    load.wait_for_progress()
+    load.faulty.remove(owner)
 
 
-def delay(game):
+def delay(load):
     """What the old owner wrote reaches NATS after its successor has begun."""
-    isolate(game, lambda relay: relay.hold())
+    isolate(load, lambda relay: relay.hold())
 
 
-def sever(game):
-    isolate(game, lambda relay: relay.sever())
+def sever(load):
+    isolate(load, lambda relay: relay.sever())
 
 
-def lose_answers(game):
+def lose_answers(load):
     """The owner never learns what became of its last writes."""
-    relays, way = game.relays[some_owner(game)], game.chance.choice([DOWN, DOWN, UP])
+    relays, way = load.relays[some_owner(load)], load.rng.choice([DOWN, DOWN, UP])
     for relay in relays:
         relay.hold(way)
-    game.play_for(game.lease * game.chance.uniform(0.1, 0.6))
+    load.play_for(load.lease * load.rng.uniform(0.1, 0.6))
     for relay in relays:
         relay.sever()
-    game.play_for(0.05)
+    load.play_for(0.05)
     for relay in relays:
-        relay.mend()
-    game.play_on()
+        relay.restore()
+    load.wait_for_progress()
 
 
-def lose_nats_leader(game):
-    game.nats.leader("tripline-journal").kill()
-    game.nats.leader("tripline-journal")
-    game.play_on()
-    game.nats.start()
+def lose_nats_leader(load):
+    load.nats.leader("tripline-journal").kill()
+    load.nats.leader("tripline-journal")
+    load.wait_for_progress()
+    load.nats.start()
 
 
-def lose_all_nats(game):
-    stayers = stayers_on(game, *game.nodes)
-    game.nats.kill()
-    game.wait(lambda: all(stayer.warned for stayer in stayers), "the rooms to say that they pause")
-    told = [table.ledger.newest for table in game.tables]
-    for node in game.sound():
+def lose_all_nats(load):
+    sticky = sticky_connections_to(load, *load.nodes)
+    load.nats.kill()
+    load.wait(lambda: all(each.warned for each in sticky), "the rooms to say that they pause")
+    newest = [room.checker.newest for room in load.rooms]
+    for node in load.healthy():
         _, answer = node.hello(token=token(room="a new room"))
         require(answer.get("code") == "storage", "without NATS,", node, "said", answer)
-    game.play_for(game.lease)
-    require(told == [table.ledger.newest for table in game.tables], "announced without NATS")
-    game.nats.start()
-    game.play_on()
+    load.play_for(load.lease)
+    require(newest == [room.checker.newest for room in load.rooms], "announced without NATS")
+    load.nats.start()
+    load.wait_for_progress()
 
 
-def replace(game, node):
+def replace(load, node):
     node.stop()
-    game.troubled.add(node)
-    game.add_node(node.name)
-    game.play_on()
+    load.faulty.add(node)
+    load.add_node(node.name)
+    load.wait_for_progress()
 
 
-def drain(game):
-    replace(game, some_owner(game))
+def drain(load):
+    replace(load, some_owner(load))
 
 
-def roll(game):
-    for node in game.sound():
-        replace(game, node)
+def roll(load):
+    for node in load.healthy():
+        replace(load, node)
 
 
-FAULTS = (race, kill, freeze, stutter, delay, sever, lose_answers, lose_nats_leader, lose_all_nats,
-          drain, roll)
+FAULTS = (race, kill, freeze, pause_briefly, delay, sever, lose_answers, lose_nats_leader,
+          lose_all_nats, drain, roll)
 
 
-def begin(game, nodes):
+def begin(load, nodes):
     for _ in range(nodes):
-        game.add_node()
-    for _ in range(TABLES):
-        race(game)
+        load.add_node()
+    for _ in range(ROOMS):
+        race(load)
 
 
 def soak(scratch, count, seed):
     """Returns what was counted. The seed fixes the order of the faults, whatever the clients do."""
-    game = Game(scratch, seed, servers=3, lease=2)
+    load = ClusterLoad(scratch, seed, servers=3, lease=2)
     try:
-        begin(game, nodes=3)
+        begin(load, nodes=3)
         for number, fault in enumerate(random.Random(seed).choices(FAULTS, k=count), 1):
             print(f"{number:5} {fault.__name__:17}", end="", flush=True)
             began = time.monotonic()
-            game.play_for(game.chance.uniform(0, 0.5))
-            fault(game)
-            game.audit()
+            load.play_for(load.rng.uniform(0, 0.5))
+            fault(load)
+            load.audit()
             print(f"{time.monotonic() - began:5.1f} s", flush=True)
-        return game.counts()
+        return load.counts()
     finally:
-        game.release()
+        load.release()

@@ -1,6 +1,6 @@
 """Kills a single server, then breaks a cluster, at random and under load.
 
-It fails if the clients' ledger shows anything lost or doubled. Give only one count to run only
+It fails if the clients' events show anything lost or doubled. Give only one count to run only
 that part.
 """
 import argparse
@@ -14,7 +14,7 @@ sys.path.append(str(pathlib.Path(__file__).resolve().parents[1] / "support"))
 
 import crashes  # noqa: E402
 import faults  # noqa: E402
-from ledger import Broken  # noqa: E402
+from checker import Violation  # noqa: E402
 
 KILLS, FAULTS = 1000, 100
 
@@ -42,8 +42,8 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 counts = part.soak(pathlib.Path(scratch), times, options.seed)
-            except Broken as broken:
-                print("BROKEN:", broken)
+            except Violation as violation:
+                print("BROKEN:", violation)
                 return 1
         print("nothing lost or doubled:", ", ".join(f"{n} {what}" for what, n in counts.items()))
     return 0

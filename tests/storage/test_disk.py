@@ -18,14 +18,14 @@ class FullDisk(fixture.Case):
 
     def fill(self, backend):
         """Adds gold until the room is paused, and returns how many additions were announced."""
-        while not backend.heard("error", code="storage"):
+        while not backend.received("error", code="storage"):
             received = len(backend.events)
             if received > 20:
                 self.limit_files(4000)  # enough for the log, but not for a database page
             backend.send([{"op": "emit", "name": "bell", "data": "x" * 10_000}, ADD])
             self.server.wait(lambda: len(backend.events) > received)
         self.assertRegex(self.server.log(), "cannot store: .*(full|too large)")
-        return len(backend.heard("changed"))
+        return len(backend.received("changed"))
 
     def test_the_room_pauses_and_then_goes_on(self):
         backend = self.start("--threads", 2).backend()
@@ -44,7 +44,7 @@ class FullDisk(fixture.Case):
         ann.expect("enter", trigger="hall")
         self.assertIn("storing works again", self.server.log())
         self.assertEqual(world_vars(backend), {"gold": announced + 1})
-        self.assertEqual([event["value"] for event in backend.heard("changed")],
+        self.assertEqual([event["value"] for event in backend.received("changed")],
                          list(range(1, announced + 2)))
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced + 1})
 
@@ -63,7 +63,7 @@ class FullDisk(fixture.Case):
         self.assertEqual(self.server.process.returncode, 1, self.server.log())
         self.assertIn("the last ticks could not be stored", self.server.log())
         self.assertEqual(backend.events[-1]["code"], "shutdown")
-        self.assertEqual(len(backend.heard("changed")), announced)
+        self.assertEqual(len(backend.received("changed")), announced)
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
 
 
@@ -86,7 +86,7 @@ class FaultyDisk(fixture.Case):
         for client in self.backend, newcomer:
             client.expect("error", code="storage")
         self.assertIn("the disk does not keep up", self.server.log())
-        self.assertEqual(numbered(self.backend.events) + newcomer.heard("welcome"), [])
+        self.assertEqual(numbered(self.backend.events) + newcomer.received("welcome"), [])
 
         self.hangs.unlink()
         self.backend.expect("changed", value=1)

@@ -200,7 +200,7 @@ class Format1(fixture.Case):
         for pos, target, reason in (CHEST, "chest", "used"), (LEVER, "lever", "cooldown"):
             self.assertEqual(server.join(pos=pos).call("interact", target=target)["reason"], reason)
         server.join(pos=HALL).expect("enter")
-        self.assertEqual(len(backend.heard("emit", name="ring")), 1)
+        self.assertEqual(len(backend.received("emit", name="ring")), 1)
         self.assertEqual(world_vars(server.backend(room="closed")), {"gold": 2})
 
     def test_it_becomes_format_2_when_a_server_writes_to_it(self):

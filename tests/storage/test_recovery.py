@@ -41,7 +41,7 @@ class Crash(fixture.Case):
         self.server.join(name="bob", pos=HALL)
         after.expect("enter", object="bob")
         after.call("ping")
-        self.assertEqual(after.heard("gate") + after.heard("emit"), [])
+        self.assertEqual(after.received("gate") + after.received("emit"), [])
 
     def test_whoever_was_inside_exits_and_only_persistent_entities_return(self):
         before = self.start().backend()
@@ -52,10 +52,11 @@ class Crash(fixture.Case):
 
         after = resume(self.crash_and_start(), before)
         self.assertEqual(after.call("query", entity="crate")["vars"], {"weight": 3})
-        self.assertEqual({(event["object"], event["reason"]) for event in after.heard("exit")},
+        self.assertEqual({(event["object"], event["reason"]) for event in after.received("exit")},
                          {("ann", "restart"), ("ghost", "restart"), ("crate", "restart")})
-        self.assertEqual([event["object"] for event in after.heard("enter")], ["crate"])
-        self.assertEqual({event["entity"] for event in after.heard("despawned")}, {"ann", "ghost"})
+        self.assertEqual([event["object"] for event in after.received("enter")], ["crate"])
+        self.assertEqual({event["entity"] for event in after.received("despawned")},
+                         {"ann", "ghost"})
         self.server.join(name="ann")
 
     def test_a_backend_misses_nothing_in_any_room(self):
@@ -220,7 +221,7 @@ class Secrets(fixture.Case):
         ann.send([hello, hello | {"op": "helo"}, {"hello": hello}, [hello], key, token,
                   {"op": "interact", "Token": token}, {"op": "move", "pos": key}])
         ann.call("ping")
-        self.assertEqual(len(ann.heard("error")), 8)
+        self.assertEqual(len(ann.received("error")), 8)
         self.server.join(resume=key).call("ping")
         self.server.crash()
 
@@ -301,7 +302,7 @@ class CorrectedSimulation(fixture.Case):
         self.edit_stored_move([10.5, 0, 100.5], [0.5, 0, 100.5])
         after = resume(self.start(), self.before)
         self.assertEqual(world_vars(after), {"gold": 5})
-        self.assertEqual(after.heard("unfocus"), [])
+        self.assertEqual(after.received("unfocus"), [])
         self.assertEqual(loot(self.server)["ev"], "ok")
 
 

@@ -272,8 +272,8 @@ class Client:
     def read(self, stream, subject=">", start=1):
         """Yields (number, Message) for what the stream has on a subject, from that number on."""
         while True:
-            found = self._insist(f"STREAM.MSG.GET.{stream}",
-                                 {"seq": start, "next_by_subj": subject})
+            found = self._retry(f"STREAM.MSG.GET.{stream}",
+                                {"seq": start, "next_by_subj": subject})
             if found.get("error", {}).get("err_code") == 10037:  # no message found
                 return
             assert "message" in found, found
@@ -294,11 +294,11 @@ class Client:
             while self._parse():
                 pass
 
-    def _insist(self, path, body):
+    def _retry(self, path, body):
         """As `api`, but asks again while JetStream is between leaders, and so silent or busy."""
         def answer():
-            inbox, patience = self.ask(f"$JS.API.{path}", body), time.monotonic() + 1
-            self._await(lambda: inbox or time.monotonic() > patience, path)
+            inbox, deadline = self.ask(f"$JS.API.{path}", body), time.monotonic() + 1
+            self._await(lambda: inbox or time.monotonic() > deadline, path)
             found = json.loads(inbox[0].data) if inbox and inbox[0].data else None
             return found if found and found.get("error", {}).get("code") != 503 else None
         return self.wait(answer, path)

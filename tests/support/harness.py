@@ -187,7 +187,7 @@ class Client:
         """Waits for an event with these fields that no earlier call has returned."""
         return self._take(lambda event: matches(event, ev, fields), f"{ev} {fields}")
 
-    def heard(self, ev, **fields):
+    def received(self, ev, **fields):
         """All such events so far, without waiting."""
         return [event for event in self.events if matches(event, ev, fields)]
 

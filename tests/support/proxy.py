@@ -1,6 +1,6 @@
 """A bad network between clients and a server, all on loopback.
 
-A seed fixes the fate of the nth datagram in each direction.
+The seed decides whether the nth datagram in each direction is lost, doubled or delayed.
 """
 import collections
 import heapq
@@ -16,13 +16,13 @@ LOOPBACK = "127.0.0.1"
 UP, DOWN = "up", "down"  # to the server, and back
 
 
-class Weather(typing.NamedTuple):
+class Conditions(typing.NamedTuple):
     loss: float = 0
     duplicates: float = 0
     longest_delay: float = 0  # seconds, drawn anew for each copy, which is what reorders them
 
 
-CALM, STORM = Weather(), Weather(loss=0.25, duplicates=0.25, longest_delay=1)
+CLEAN, LOSSY = Conditions(), Conditions(loss=0.25, duplicates=0.25, longest_delay=1)
 
 
 def open_socket():
@@ -34,11 +34,11 @@ def open_socket():
 class Proxy:
     """Clients connect to `address`. `counts` says what became of their datagrams."""
 
-    def __init__(self, server_port, weather=CALM, seed=0):
-        self.server_port, self.weather = server_port, weather
+    def __init__(self, server_port, conditions=CLEAN, seed=0):
+        self.server_port, self.conditions = server_port, conditions
         self.counts = collections.Counter()
         self._blocked = ()
-        self._dice = {way: random.Random(f"{seed} {way}") for way in (UP, DOWN)}
+        self._random = {way: random.Random(f"{seed} {way}") for way in (UP, DOWN)}
         self._front = open_socket()
         self.address = "%s:%d" % self._front.getsockname()
         self._socket_of, self._client_of = {}, {}
@@ -51,7 +51,7 @@ class Proxy:
         """Loses everything that goes these ways, or both."""
         self._blocked = ways or (UP, DOWN)
 
-    def mend(self):
+    def restore(self):
         self._blocked = ()
 
     def close(self):
@@ -81,11 +81,11 @@ class Proxy:
     def _delay(self, way, *datagram):
         if way in self._blocked:
             return
-        dice, weather = self._dice[way], self.weather
-        copies = 0 if dice.random() < weather.loss else 1 + (dice.random() < weather.duplicates)
+        rng, conditions = self._random[way], self.conditions
+        copies = 0 if rng.random() < conditions.loss else 1 + (rng.random() < conditions.duplicates)
         self.counts[("lost", "passed", "doubled")[copies]] += 1
         for _ in range(copies):
-            due = time.monotonic() + dice.uniform(0, weather.longest_delay)
+            due = time.monotonic() + rng.uniform(0, conditions.longest_delay)
             heapq.heappush(self._delayed, (due, next(self._numbers), way, *datagram))
 
     def _deliver(self, number, way, data, through, receiver):

@@ -1,4 +1,4 @@
-"""Where a --webhook posts to."""
+"""An HTTP server on loopback that receives what --webhook posts."""
 import http.server
 import json
 import math

@@ -18,13 +18,13 @@ class Relay:
     def __init__(self, server_port):
         self._server_port, self._links, self._refusing = server_port, set(), False
         self._gates = {UP: threading.Event(), DOWN: threading.Event()}
-        self.mend()
+        self.restore()
         self._front = socket.create_server((LOOPBACK, 0))
         self.address = "%s:%d" % self._front.getsockname()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def hold(self, *ways):
-        """Keeps back what goes these ways, or both. It arrives after `mend`, however late."""
+        """Keeps back what goes these ways, or both. It arrives after `restore`, however late."""
         for way in ways or (UP, DOWN):
             self._gates[way].clear()
 
@@ -33,7 +33,7 @@ class Relay:
         self._refusing = True
         hang_up(*self._links.copy())
 
-    def mend(self):
+    def restore(self):
         self._refusing = False
         for gate in self._gates.values():
             gate.set()

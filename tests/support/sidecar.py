@@ -1,4 +1,4 @@
-"""A stand-in for the Agones sidecar on loopback, written from the documentation of its API."""
+"""A fake Agones sidecar on loopback, written from the documentation of its API."""
 import http.server
 import json
 import threading

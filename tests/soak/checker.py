@@ -1,29 +1,29 @@
-"""What the clients of one room have been told, and where that cannot all be true."""
+"""Checks that the events that one room's clients receive are consistent with each other."""
 import collections
 import json
 
-PURSE = "coins", "interest"  # a player's own vars
+PLAYER_VARS = "coins", "interest"  # a player's own vars
 
 
-class Broken(AssertionError):
+class Violation(AssertionError):
     pass
 
 
-def require(condition, *complaint):
+def require(condition, *message):
     if not condition:
-        raise Broken(" ".join(map(str, complaint)))
+        raise Violation(" ".join(map(str, message)))
 
 
-class Ledger:
+class Checker:
     def __init__(self):
         self.incarnation = None
-        self.told = {}  # by seq, a hash of what anyone was told
-        self.seq = 0  # the backend's, which hears everything
+        self.digests = {}  # by seq, a hash of the event that any client received
+        self.seq = 0  # the backend's, which receives every event
         self.inside, self.looted, self.present = set(), set(), set()
         self.gold = self.paid = 0
         self.won = {}  # chests, by account
         self.unrestored = {}  # by account, the vars that its return has yet to announce
-        self.purses = collections.Counter()  # by account and var, as last announced
+        self.player_vars = collections.Counter()  # by account and var, as last announced
         self.counts = collections.Counter()
 
     def open_account(self):
@@ -31,24 +31,24 @@ class Ledger:
         self.won[account] = 0
         return account
 
-    def is_paid_up(self):
+    def has_paid_all(self):
         """Each chest pays a coin at once, and interest a little later."""
-        return all(self.purses[account, var] == won
-                   for account, won in self.won.items() for var in PURSE)
+        return all(self.player_vars[account, var] == won
+                   for account, won in self.won.items() for var in PLAYER_VARS)
 
     def welcome(self, event):
         self.incarnation = self.incarnation or event["incarnation"]
         require(event["incarnation"] == self.incarnation, "the room was lost:", event)
 
-    def anyone_hears(self, event):
+    def check_event(self, event):
         digest = hash(json.dumps(event, sort_keys=True))
-        require(self.told.setdefault(event["seq"], digest) == digest,
+        require(self.digests.setdefault(event["seq"], digest) == digest,
                 "an announced event was replaced by", event)
 
-    def backend_hears(self, event):
+    def check_backend_event(self, event):
         require(event["seq"] == self.seq + 1, "lost or doubled: after", self.seq, "came", event)
         self.seq += 1
-        self.anyone_hears(event)
+        self.check_event(event)
         kind, visit = event["ev"], (event.get("trigger"), event.get("object"))
         if kind == "enter":
             require(visit not in self.inside, "entered twice:", event)
@@ -64,43 +64,44 @@ class Ledger:
             self.won[event["object"]] += 1
         elif kind == "spawned" and event.get("entity") in self.won:
             self.present.add(event["entity"])
-            self.unrestored[event["entity"]] = {var for var in PURSE
-                                                if self.purses[event["entity"], var]}
-        elif kind == "changed" and event["var"] in PURSE:
-            self.purse_changes(event)
+            self.unrestored[event["entity"]] = {var for var in PLAYER_VARS
+                                                if self.player_vars[event["entity"], var]}
+        elif kind == "changed" and event["var"] in PLAYER_VARS:
+            self.check_var_change(event)
         elif kind == "left":
             self.present.remove(event["entity"])
-            require(event["vars"] == self.purse_of(event["entity"]), "the purse should be",
-                    self.purse_of(event["entity"]), "in", event)
+            require(event["vars"] == self.vars_of(event["entity"]), "the purse should be",
+                    self.vars_of(event["entity"]), "in", event)
         elif kind == "changed" and event["var"] == "gold":
             self.gold += 1
             require(event["value"] == self.gold, "gold should be", self.gold, "in", event)
 
-    def purse_of(self, account):
-        return {var: self.purses[account, var] for var in PURSE if self.purses[account, var]}
+    def vars_of(self, account):
+        return {var: self.player_vars[account, var] for var in PLAYER_VARS
+                if self.player_vars[account, var]}
 
-    def purse_changes(self, event):
+    def check_var_change(self, event):
         """After `spawned`, a var first comes back as it was. Each later change is one payment."""
         account, var = event["entity"], event["var"]
         if var in self.unrestored[account]:
             self.unrestored[account].remove(var)
-            self.counts["purses restored"] += 1
+            self.counts["player vars restored"] += 1
         else:
-            self.purses[account, var] += 1
-        due, won = self.purses[account, var], self.won[account]
+            self.player_vars[account, var] += 1
+        due, won = self.player_vars[account, var], self.won[account]
         require(event["value"] == due <= won, account, "has won", won, "chests and should have",
                 due, "in", event)
 
-    def balance(self, snapshot):
-        """Against a snapshot of the room at rest, when every command has been answered and every
-        player is there."""
+    def check_totals(self, snapshot):
+        """Compares with a snapshot of the room at rest, when every command has been answered and
+        every player is there."""
         for account, won in self.won.items():
-            purse = snapshot["vars"].get(account, {})
-            require(purse == {var: won for var in PURSE if won}, account, "has won", won,
-                    "chests, and has", purse)
-        require(snapshot["seq"] == self.seq == len(self.told),
+            player_vars = snapshot["vars"].get(account, {})
+            require(player_vars == {var: won for var in PLAYER_VARS if won},
+                    account, "has won", won, "chests, and has", player_vars)
+        require(snapshot["seq"] == self.seq == len(self.digests),
                 "the room is at", snapshot["seq"], "and the backend at", self.seq, "of",
-                len(self.told), "events")
+                len(self.digests), "events")
         found = collections.Counter(snapshot["vars"].get("$world", {}))
         require(found["gold"] == self.gold == self.paid,
                 self.paid, "payments made", found["gold"], "gold, and", self.gold, "were announced")
@@ -111,24 +112,24 @@ class Ledger:
         self.counts |= {"events": self.seq, "payments": self.paid, "chests": len(self.looted)}
 
 
-class ClusterLedger(Ledger):
+class ClusterChecker(Checker):
     """For a room that moves between nodes, and whose events also go to a stream."""
 
     def __init__(self):
         super().__init__()
-        self.makers, self.newest = {}, 0  # by seq, the node that had the room when it was made
-        self.unstreamed = collections.deque()  # heard by the backend, not yet found in the stream
+        self.owners, self.newest = {}, 0  # by seq, the node that had the room when it was made
+        self.unstreamed = collections.deque()  # received by the backend, not yet in the stream
 
-    def anyone_hears(self, event):
-        super().anyone_hears(event)
+    def check_event(self, event):
+        super().check_event(event)
         self.newest = max(self.newest, event["seq"])
 
-    def backend_hears(self, event):
-        super().backend_hears(event)
+    def check_backend_event(self, event):
+        super().check_backend_event(event)
         self.unstreamed.append(event)
 
     def stream_has(self, events, headers):
-        """Its next message, once the backend has heard that far."""
+        """Checks the stream's next message. The backend must have received that far."""
         require(events and headers.get("Tripline-Seq") == str(events[-1]["seq"])
                 and headers.get("Tripline-Incarnation") == str(self.incarnation),
                 "the stream has", headers, "on", events)
@@ -138,19 +139,19 @@ class ClusterLedger(Ledger):
         self.counts["events streamed"] += len(events)
 
 
-class Testimony:
-    """One connection that asks for no past events, as proof of who owned the room.
+class OwnershipChecker:
+    """Uses one connection that asks for no past events to check that a room has one owner.
 
     A node keeps a connection only while it has the room. So it made every seq from its welcome to
-    the last that it told, and no other node may have made one of those. Nor can a takeover's exits
+    the last that it sent, and no other node may have made one of those. Nor can a takeover's exits
     come later than in the connection's first tick: they would be a successor's.
     """
 
-    def __init__(self, ledger, node):
-        self.ledger, self.node = ledger, node
-        self.seq, self.first_tick = ledger.newest, None
+    def __init__(self, checker, node):
+        self.checker, self.node = checker, node
+        self.seq, self.first_tick = checker.newest, None
 
-    def hear(self, event):
+    def on_event(self, event):
         if event["ev"] == "welcome":
             require(event["seq"] >= self.seq, "two owners:", self.seq, "had been told before",
                     self.node, "said", event)
@@ -161,6 +162,6 @@ class Testimony:
             require(event.get("reason") != "restart" or event["tick"] == self.first_tick,
                     "two owners:", self.node, "told of its successor's", event)
             for seq in range(self.seq + 1, event["seq"] + 1):
-                maker = self.ledger.makers.setdefault(seq, self.node)
-                require(maker == self.node, "two owners:", maker, "and", self.node, "made", seq)
+                owner = self.checker.owners.setdefault(seq, self.node)
+                require(owner == self.node, "two owners:", owner, "and", self.node, "made", seq)
             self.seq = event["seq"]

@@ -1,9 +1,9 @@
-"""Nodes that answer `hello` by a script, for what real ones do too rarely or never.
+"""Fake nodes that answer `hello` from a script, to test what real nodes do rarely or never.
 
-    nodes = StandIns(2)
+    nodes = FakeNodes(2)
     nodes.script = iter([[refusal("full")], [nodes[0].redirect()]])
 
-They share the script, so a story does not depend on which of them a client tries first.
+They share the script, so a test does not depend on which of them a client tries first.
 """
 import base64
 import contextlib
@@ -24,7 +24,7 @@ WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 
 def refusal(code):
-    return {"ev": "error", "tick": 0, "code": code, "message": f"the stand-in says {code}"}
+    return {"ev": "error", "tick": 0, "code": code, "message": f"the fake node says {code}"}
 
 
 def redirect(address, http=None, **more):
@@ -140,11 +140,11 @@ class OverWebSocket(Node):
         self._server.server_close()
 
 
-class StandIns(list):
-    """`script` gives the events for each command but a ping. `heard` has (node, command)."""
+class FakeNodes(list):
+    """`script` gives the events for each command but a ping. `received` has (node, command)."""
 
     def __init__(self, count, websocket=False):
-        self.script, self.heard, self._lock = iter(()), [], threading.Lock()
+        self.script, self.received, self._lock = iter(()), [], threading.Lock()
         super().__init__((OverWebSocket if websocket else OverEnet)(self._answer)
                          for _ in range(count))
 
@@ -154,7 +154,7 @@ class StandIns(list):
         if message["op"] == "ping":
             return [{"ev": "pong", "tick": 1, "ref": message.get("ref")}]
         with self._lock:
-            self.heard.append((node, message))
+            self.received.append((node, message))
             return next(self.script, [])
 
     def close(self):

@@ -10,9 +10,9 @@ import harness
 
 sys.path.append(str(harness.SOURCE / "tests/soak"))
 
-import actors  # noqa: E402
+import clients  # noqa: E402
 import crashes  # noqa: E402
-from ledger import Broken  # noqa: E402
+from checker import Violation  # noqa: E402
 
 
 class Soak(unittest.TestCase):
@@ -31,15 +31,15 @@ class Soak(unittest.TestCase):
         self.fail("the clients get nowhere")
 
     def payments(self):
-        return self.soak.ledgers["main"].paid
+        return self.soak.checkers["main"].paid
 
     def test_nothing_is_lost_or_doubled(self):
         for _ in range(12):
             self.soak.kill()
-        self.kill_until(lambda: all(ledger.looted for ledger in self.soak.ledgers.values()))
+        self.kill_until(lambda: all(checker.looted for checker in self.soak.checkers.values()))
         counts = self.soak.audit()
         for what in "payments", "exits by restart", "commands repeated", "events replayed", \
-                "purses restored":
+                "player vars restored":
             self.assertGreater(counts[what], 0, what)
 
     def test_a_server_that_loses_its_last_run_is_caught(self):
@@ -48,20 +48,20 @@ class Soak(unittest.TestCase):
         self.kill_until(lambda: self.payments() > paid)
         shutil.rmtree(self.soak.folder)
         earlier.rename(self.soak.folder)
-        self.assertRaises(Broken, self.soak.audit)
+        self.assertRaises(Violation, self.soak.audit)
 
     def test_a_room_that_forgets_its_players_is_caught(self):
-        self.kill_until(lambda: self.soak.ledgers["main"].purses)
-        forgetful = actors.world(False) | {"settings": {"remember": False}}
+        self.kill_until(lambda: self.soak.checkers["main"].player_vars)
+        forgetful = clients.world(False) | {"settings": {"remember": False}}
         self.soak.world.write_text(json.dumps(forgetful))
-        self.assertRaisesRegex(Broken, "has won|the purse", self.soak.audit)
+        self.assertRaisesRegex(Violation, "has won|the purse", self.soak.audit)
 
     def test_a_payment_that_takes_effect_twice_is_caught(self):
         self.kill_until(self.payments)
         backend = self.soak.backends[0]
-        backend.order(op="add", entity="$world", var="gold", value=1)
-        backend.ledger.paid -= 1  # as if an answered payment had been applied again
-        self.assertRaisesRegex(Broken, "payments made", self.soak.audit)
+        backend.queue_command(op="add", entity="$world", var="gold", value=1)
+        backend.checker.paid -= 1  # as if an answered payment had been applied again
+        self.assertRaisesRegex(Violation, "payments made", self.soak.audit)
 
 
 if __name__ == "__main__":
