@@ -113,6 +113,12 @@ void *tl_arena_alloc(tl_arena *arena, size_t size)
     return start;
 }
 
+void *tl_arena_zeroed(tl_arena *arena, size_t size)
+{
+    void *start = tl_arena_alloc(arena, size);
+    return start ? memset(start, 0, size) : NULL;
+}
+
 char *tl_arena_text(tl_arena *arena, const char *text, size_t size)
 {
     char *copy = tl_arena_alloc(arena, size + 1);

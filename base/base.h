@@ -46,8 +46,9 @@ void tl_suggestion_consider(tl_suggestion *suggestion, const char *candidate);
 /* Like realloc, but a size of 0 frees. A NULL or zeroed allocator means the C library's. */
 void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
 
-/* Returns uninitialized memory that is aligned to 8 bytes, or NULL if memory runs out. */
+/* All of these return NULL if memory runs out. Memory is aligned to 8 bytes. */
 void *tl_arena_alloc(tl_arena *arena, size_t size);
+void *tl_arena_zeroed(tl_arena *arena, size_t size);
 /* Copies `size` bytes into the arena and appends a NUL. */
 char *tl_arena_text(tl_arena *arena, const char *text, size_t size);
 char *tl_arena_strdup(tl_arena *arena, const char *text);
@@ -96,9 +97,34 @@ static inline bool tl_get_flag(const tl_value *map, const char *key)
     return flag && flag->kind == TL_BOOL && flag->boolean;
 }
 
+static inline const char *tl_get_text(const tl_value *map, const char *key)
+{
+    return tl_as_text(tl_get(map, key));
+}
+
 static inline bool tl_is_container(const tl_value *value)
 {
     return value->kind == TL_LIST || value->kind == TL_MAP;
+}
+
+/* Returns the number of items or members, or 0 for NULL and for any other kind of value. */
+static inline uint32_t tl_container_size(const tl_value *value)
+{
+    return value && tl_is_container(value) ? value->size : 0;
+}
+
+/* Returns an item of a list, or the value of a map's member. */
+static inline const tl_value *tl_child_at(const tl_value *container, uint32_t index)
+{
+    return container->kind == TL_LIST ? &container->items[index] : &container->members[index].value;
+}
+
+/* Returns `value` with the line and column of `at`. */
+static inline tl_value tl_located_at(tl_value value, const tl_value *at)
+{
+    value.line = at->line;
+    value.column = at->column;
+    return value;
 }
 
 typedef struct tl_named_value {
@@ -112,6 +138,7 @@ typedef struct tl_named_value {
     tl_map_of(arena, (const tl_named_value[]){__VA_ARGS__},                                        \
               sizeof((const tl_named_value[]){__VA_ARGS__}) / sizeof(tl_named_value))
 tl_value tl_map_of(tl_arena *arena, const tl_named_value *members, size_t count);
+void tl_map_add_all(tl_arena *arena, tl_value *map, const tl_value *more);
 
 /* Each returns a shallow copy, to which tl_map_add may add members. tl_map_with replaces the value
  * of `key`, but does not add a key that is missing. */

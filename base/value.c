@@ -1,5 +1,5 @@
 /* Creates, searches, copies and compares values. */
-#include "base/base.h"
+#include "base/each.h"
 
 tl_value tl_null(void)
 {
@@ -88,30 +88,33 @@ tl_value tl_map_of(tl_arena *arena, const tl_named_value *members, size_t count)
     return map;
 }
 
+void tl_map_add_all(tl_arena *arena, tl_value *map, const tl_value *more)
+{
+    EACH_MEMBER (member, more)
+        tl_map_add(arena, map, member->key.text, member->value);
+}
+
 tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
 {
     tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++)
-        tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
+    tl_map_add_all(arena, &copy, map);
     return copy;
 }
 
 tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key, tl_value value)
 {
     tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++) {
-        const tl_member *old = &map->members[i];
+    EACH_MEMBER (old, map)
         tl_map_add(arena, &copy, old->key.text, strcmp(old->key.text, key) ? old->value : value);
-    }
     return copy;
 }
 
 tl_value tl_map_without(tl_arena *arena, const tl_value *map, const char *key)
 {
     tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++)
-        if (strcmp(map->members[i].key.text, key) != 0)
-            tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
+    EACH_MEMBER (old, map)
+        if (strcmp(old->key.text, key) != 0)
+            tl_map_add(arena, &copy, old->key.text, old->value);
     return copy;
 }
 
@@ -189,14 +192,10 @@ static bool same_number(int64_t integer, double number)
 
 static bool same_contents(const tl_value *a, const tl_value *b)
 {
-    for (uint32_t i = 0; i < a->size; i++) {
-        bool same = a->kind == TL_LIST
-                        ? tl_value_equal(&a->items[i], &b->items[i])
-                        : tl_value_equal(&a->members[i].key, &b->members[i].key) &&
-                              tl_value_equal(&a->members[i].value, &b->members[i].value);
-        if (!same)
+    for (uint32_t i = 0; i < a->size; i++)
+        if ((a->kind == TL_MAP && !tl_value_equal(&a->members[i].key, &b->members[i].key)) ||
+            !tl_value_equal(tl_child_at(a, i), tl_child_at(b, i)))
             return false;
-    }
     return true;
 }
 

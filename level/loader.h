@@ -2,6 +2,7 @@
  * call of tl_level_read or tl_flatten_spawn, and allocates from the checker's arena. */
 #pragma once
 
+#include "base/each.h"
 #include "base/name_table.h"
 #include "level/level.h"
 #include "schema/check.h"
@@ -69,10 +70,4 @@ const char *tl_suggest_name(tl_level_loader *loader, const tl_name_table *names,
 static inline uint32_t tl_find_name(const tl_name_table *table, const tl_value *name)
 {
     return tl_as_text(name) ? tl_name_table_find(table, name->text, name->size) : TL_NAME_NOT_FOUND;
-}
-
-/* Returns the number of items or members, or 0 for NULL and for any other kind of value. */
-static inline uint32_t tl_container_size(const tl_value *value)
-{
-    return value && tl_is_container(value) ? value->size : 0;
 }

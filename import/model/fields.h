@@ -2,25 +2,10 @@
  * import, with its location in the message. No shared state. */
 #pragma once
 
+#include "base/each.h"
 #include "import/model/context.h"
 
 #define TL_IMPORT_MAX_NUMBER 1e15 /* products of a few such numbers stay finite */
-
-#define EACH_MEMBER(member, map)                                                                   \
-    for (const tl_member *member = (map)->kind == TL_MAP ? (map)->members : NULL;                  \
-         member && member < (map)->members + (map)->size; member++)
-
-#define EACH_ITEM(item, list)                                                                      \
-    for (const tl_value *item##_list = (list), *item = item##_list->items;                         \
-         item && item < item##_list->items + item##_list->size; item++)
-
-/* Returns `value` with the line and column of `at`. */
-static inline tl_value tl_located_at(tl_value value, const tl_value *at)
-{
-    value.line = at->line;
-    value.column = at->column;
-    return value;
-}
 
 /* These parse decoded text. Only tl_parse_world leaves scalars untyped (TL_PLAIN). */
 tl_value tl_parse_world(tl_import_ctx *ctx, const tl_import_file *text);
