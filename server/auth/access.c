@@ -24,22 +24,6 @@ void tl_access_destroy(tl_access *access)
     free(access);
 }
 
-static tl_token_use token_use_of(const tl_claims *claims)
-{
-    tl_token_use use = {.single_use = true, .expires = claims->expires};
-    crypto_generichash(use.id.bytes, sizeof use.id.bytes, (const uint8_t *)claims->id,
-                       strlen(claims->id), NULL, 0);
-    return use;
-}
-
-tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena)
-{
-    tl_claims claims;
-    bool is_read =
-        access && token && tl_token_read(&access->secret, token, arena, &claims, NULL) == TL_OK;
-    return is_read && claims.id ? token_use_of(&claims) : (tl_token_use){0};
-}
-
 static void apply_claims(tl_hello *hello, const tl_claims *claims)
 {
     hello->role = claims->role;
@@ -49,6 +33,9 @@ static void apply_claims(tl_hello *hello, const tl_claims *claims)
     hello->prefab = claims->prefab;
     hello->tags = claims->tags;
     hello->name = claims->name;
+    hello->name_from_token = claims->name;
+    hello->vars = claims->vars;
+    hello->has_valid_token = true;
     if (claims->has_pos) {
         hello->has_pos = hello->pos_from_token = true;
         hello->pos = claims->pos;
@@ -57,7 +44,6 @@ static void apply_claims(tl_hello *hello, const tl_claims *claims)
         hello->has_pos = hello->has_yaw = false;
 }
 
-/* Unless `use` is NULL, a single-use token is marked as used. */
 static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *arena,
                               tl_token_use *use, tl_error *err)
 {
@@ -70,46 +56,43 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
     if (status != TL_OK)
         return status;
     /* The claims apply even if the token has expired, because they say which room a resume key
-     * belongs to. The front end and the room worker must agree on that room. */
+     * belongs to. */
     apply_claims(hello, &claims);
-
+    *use = (tl_token_use){.single_use = claims.id, .expires = claims.expires};
     double now = tl_unix_now();
     status = tl_claims_check_time(&claims, now, err);
-    if (status == TL_OK && claims.id) {
-        tl_token_use claimed = token_use_of(&claims);
-        tl_used_tokens *used = &access->used_tokens;
-        status = use ? tl_used_tokens_add(used, claimed.id, claimed.expires, now, err)
-                     : tl_used_tokens_check(used, claimed.id, claimed.expires, now, err);
-        if (status == TL_OK && use)
-            *use = claimed;
-    }
-    hello->has_valid_token = status == TL_OK;
-    hello->name_from_token = status == TL_OK && claims.name;
-    hello->vars = status == TL_OK ? claims.vars : NULL;
-    return status;
-}
-
-static tl_status check_hello(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
-                             tl_error *err)
-{
-    tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
-    if (status == TL_OK || !hello->resume || hello->role == TL_ROLE_BACKEND)
+    if (status != TL_OK || !claims.id)
         return status;
-    /* A reconnecting player's token is used or expired, so the room checks its resume key. */
-    hello->must_resume = true;
-    return TL_OK;
+    crypto_generichash(use->id.bytes, sizeof use->id.bytes, (const uint8_t *)claims.id, strlen(claims.id), NULL, 0);
+    return tl_used_tokens_check(&access->used_tokens, use->id, use->expires, now, err);
 }
 
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err)
-{
-    return check_hello(access, hello, arena, NULL, err);
-}
-
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
-                          tl_error *err)
+/* A reconnecting player's token is used or expired, so the room checks its resume key instead. */
+static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token_use *use)
 {
     *use = (tl_token_use){0};
-    return check_hello(access, hello, arena, use, err);
+    hello->has_valid_token = hello->name_from_token = false;
+    hello->vars = NULL;
+    hello->must_resume = hello->resume && hello->role != TL_ROLE_BACKEND;
+    return hello->must_resume ? TL_OK : status;
+}
+
+tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use, tl_error *err)
+{
+    *use = (tl_token_use){0};
+    tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
+    return status == TL_OK ? TL_OK : fall_back_to_resume(status, hello, use);
+}
+
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_token_use *use, tl_error *err)
+{
+    if (!hello->has_valid_token)
+        return TL_OK;
+    double now = tl_unix_now();
+    tl_status status = tl_claims_check_time(&(tl_claims){.expires = use->expires}, now, err);
+    if (status == TL_OK && use->single_use)
+        status = tl_used_tokens_add(&access->used_tokens, use->id, use->expires, now, err);
+    return status == TL_OK ? TL_OK : fall_back_to_resume(status, hello, use);
 }
 
 void tl_access_refund(tl_access *access, const tl_token_use *use)

@@ -17,21 +17,18 @@ typedef struct tl_access {
 tl_access *tl_access_create(const tl_config *config);
 void tl_access_destroy(tl_access *access);
 
-/* Identifies the single-use token that a hello uses. It is all zero for any other token. */
+/* The expiry of a hello's token and, if it is single-use, its id. All zero without a valid token. */
 typedef struct tl_token_use {
     bool single_use;
     tl_token_id id;
     double expires;
 } tl_token_use;
 
-/* Both verify the token and overwrite the hello's fields with its claims, which are allocated in
- * the arena. The front end checks a hello, so that an unauthorized client reaches no room. The room
- * worker then admits it, which marks a single-use token as used, and refunds the token if the room
- * refuses the client. */
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err);
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
-                          tl_error *err);
-void tl_access_refund(tl_access *access, const tl_token_use *use);
+/* Verifies the token, and overwrites the hello's fields with its claims, which are allocated in the
+ * arena. The front end calls this, so that an unauthorized client reaches no room. */
+tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use, tl_error *err);
 
-/* Identifies a token without marking it as used. `token` may be NULL. */
-tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena);
+/* Marks the single-use token of a checked hello as used. The token may have expired or been used
+ * since the check. Refund it if the room then refuses the client. */
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_token_use *use, tl_error *err);
+void tl_access_refund(tl_access *access, const tl_token_use *use);

@@ -18,7 +18,7 @@ static inline uint32_t tl_session_slot_of(tl_session_id session)
 typedef enum tl_thread_message_kind {
     /* From the front end to a worker, on behalf of the client of `session`. */
 
-    TL_MESSAGE_JOIN,             /* the body is a packet whose first command is a valid hello */
+    TL_MESSAGE_JOIN,             /* the body is a packed tl_join_request */
     TL_MESSAGE_PACKET,           /* the body is the packet, and `detail` its receive stamp */
     TL_MESSAGE_OVERSIZED_PACKET, /* replaces a packet that was over the size limit */
     TL_MESSAGE_CONNECTION_LOST,  /* the client has left the room, and may resume */
@@ -26,7 +26,6 @@ typedef enum tl_thread_message_kind {
 
     /* From the front end to a worker. */
 
-    TL_MESSAGE_CLIENT_ADDRESS, /* precedes a JOIN; `detail` stands for the client's address */
     TL_MESSAGE_OPEN_ROOM,      /* opens a stored room; the body is its name */
     TL_MESSAGE_CLOSE_ROOM,     /* closes a room that has no users */
     TL_MESSAGE_DELETE_ROOM,    /* the body is the room's name; `session` identifies the request */

@@ -1,4 +1,4 @@
-/* Reads a session's hello, checks its token, and passes the session to the worker of its room. */
+/* Checks a session's hello and its token, and passes the session to the worker of its room. */
 #include "frontend/state.h"
 
 #include "common/packets.h"
@@ -7,24 +7,19 @@
 
 enum { MAX_PACKETS_WITHOUT_HELLO = 16 };
 
-/* Fails unless the packet's first command is a hello. `first` is set if it has any command. */
+/* Fails unless the packet's first command is a hello. */
 static tl_status find_hello(tl_frontend *self, const uint8_t *bytes, size_t size,
-                            const tl_value **first, tl_error *err)
+                            tl_packet_commands *out, tl_error *err)
 {
     const tl_config *config = self->config;
     if (size > config->player.packet)
         return tl_fail(err, TL_ERR_LIMIT,
                        "a packet up to the hello may have %u bytes (--max-player-packet)",
                        config->player.packet);
-    tl_packet_commands commands;
-    tl_status status =
-        tl_packet_read(self->arena, bytes, size, config->limits.nesting, &commands, err);
-    if (status != TL_OK)
-        return status;
-    *first = commands.count > 0 ? commands.items : NULL;
-    if (!*first || tl_op_of(*first) != TL_OP_HELLO)
+    tl_status status = tl_packet_read(self->arena, bytes, size, config->limits.nesting, out, err);
+    if (status == TL_OK && (out->count == 0 || tl_op_of(out->items) != TL_OP_HELLO))
         return tl_fail(err, TL_ERR_FORBIDDEN, "the first command must be hello");
-    return TL_OK;
+    return status;
 }
 
 /* A client that was disconnected during a deletion would otherwise create the room again. */
@@ -39,9 +34,9 @@ static bool returns_to_deleted_room(const tl_frontend *self, const tl_hello *hel
     return room ? room->deleted : tl_room_ownership_was_deleted(self->ownership, hello->room);
 }
 
-static void enter_room(tl_frontend *self, tl_session *session, const tl_hello *hello,
-                       const uint8_t *bytes, size_t size)
+static void enter_room(tl_frontend *self, tl_session *session, const tl_join_request *request)
 {
+    const tl_hello *hello = &request->hello;
     const tl_config *config = self->config;
     const tl_value *ref = hello->ref;
     if (returns_to_deleted_room(self, hello)) {
@@ -58,41 +53,40 @@ static void enter_room(tl_frontend *self, tl_session *session, const tl_hello *h
         self->sessions_in_rooms++;
         session->inbox = tl_room_worker_inbox(self->workers[session->room->worker]);
         session->connection->reached_room = true;
-        tl_thread_message address = {TL_MESSAGE_CLIENT_ADDRESS, session->connection->address,
-                                     session->id, 0};
-        tl_thread_message join = {TL_MESSAGE_JOIN, session->room->number, session->id, size};
-        tl_mailbox_reserve(session->inbox, address);
-        tl_mailbox_write(session->inbox, join, bytes);
+        tl_buffer_clear(&self->packet);
+        tl_join_request_pack(&self->packet, *request);
+        tl_thread_message join = {TL_MESSAGE_JOIN, session->room->number, session->id, self->packet.size};
+        tl_mailbox_write(session->inbox, join, self->packet.bytes);
     }
 }
 
-static void admit(tl_frontend *self, tl_session *session, const tl_value *command,
-                  const uint8_t *bytes, size_t size)
+static void admit(tl_frontend *self, tl_session *session, tl_packet_commands commands, const uint8_t *bytes, size_t size)
 {
     tl_checker checker = {.arena = self->arena};
-    tl_hello hello;
-    if (!tl_hello_read(&checker, command, &hello)) {
+    tl_join_request request = {.address = session->connection->address, .commands = {commands.items + 1, commands.count - 1}};
+    tl_hello *hello = &request.hello;
+    if (!tl_hello_read(&checker, commands.items, hello)) {
         /* The message is not logged, because it quotes the hello and so may contain a token. */
         tl_log_rate_limited(&self->log_limiter,
                             "disconnected a client as %s: its hello has a fault",
                             tl_status_name(checker.status));
         tl_bytes error = tl_frontend_error_packet(self, checker.status, checker.error.message,
-                                                  tl_command_ref(command));
+                                                  tl_command_ref(commands.items));
         tl_session_close(self, session, checker.status, error);
         return;
     }
     tl_error why;
-    tl_status status = tl_access_check(self->access, &hello, self->arena, &why);
+    tl_status status = tl_access_check(self->access, hello, self->arena, &request.token_use, &why);
     if (status != TL_OK) {
-        tl_session_refuse(self, session, hello.ref, status, "%s", why.message);
+        tl_session_refuse(self, session, hello->ref, status, "%s", why.message);
         return;
     }
-    session->role = hello.role;
-    session->connection->max_packet = tl_connection_limits_of(self->config, hello.role)->packet;
+    session->role = hello->role;
+    session->connection->max_packet = tl_connection_limits_of(self->config, hello->role)->packet;
     session->connection->hello_accepted = true;
     if (!self->ownership || session->skips_lookup ||
-        !tl_pending_join_hold_hello(self, session, &hello, bytes, size))
-        enter_room(self, session, &hello, bytes, size);
+        !tl_pending_join_hold_hello(self, session, &request, bytes, size))
+        enter_room(self, session, &request);
 }
 
 void tl_session_expect_hello(tl_frontend *self, tl_session *session, const uint8_t *bytes,
@@ -103,16 +97,17 @@ void tl_session_expect_hello(tl_frontend *self, tl_session *session, const uint8
         return;
 
     tl_arena_reset(self->arena);
-    const tl_value *first = NULL;
+    tl_packet_commands commands = {0};
     tl_error why;
-    tl_status status = find_hello(self, bytes, size, &first, &why);
+    tl_status status = find_hello(self, bytes, size, &commands, &why);
+    const tl_value *ref = commands.count > 0 ? tl_command_ref(commands.items) : NULL;
     if (status == TL_OK) {
-        admit(self, session, first, bytes, size);
+        admit(self, session, commands, bytes, size);
     } else if (++session->packets_without_hello < MAX_PACKETS_WITHOUT_HELLO) {
-        tl_bytes error = tl_frontend_error_packet(self, status, why.message, tl_command_ref(first));
+        tl_bytes error = tl_frontend_error_packet(self, status, why.message, ref);
         session->connection->methods->send(session->connection, TL_DELIVER_RELIABLY, error.at,
                                            error.size);
     } else {
-        tl_session_refuse(self, session, tl_command_ref(first), status, "%s", why.message);
+        tl_session_refuse(self, session, ref, status, "%s", why.message);
     }
 }

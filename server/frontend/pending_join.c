@@ -111,15 +111,14 @@ static tl_room_lookup *create_lookup(tl_pending_join *self, const char *room, bo
     return self->lookup = tl_room_lookup_create(self->frontend->ownership, &def);
 }
 
-bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session, const tl_hello *hello,
+bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session, const tl_join_request *request,
                                 const uint8_t *bytes, size_t size)
 {
-    tl_token_use use = tl_access_token_use(
-        frontend->access, hello->must_resume ? NULL : hello->token, frontend->arena);
-    if (!use.single_use && tl_room_ownership_is_held(frontend->ownership, hello->room))
+    const tl_hello *hello = &request->hello;
+    if (!request->token_use.single_use && tl_room_ownership_is_held(frontend->ownership, hello->room))
         return false;
     tl_pending_join *self = get_or_create(frontend, session);
-    self->use = use;
+    self->use = request->token_use;
     append_packet(&self->packets, bytes, size);
     /* A resume key never opens a room, or anyone could open rooms with made-up keys. */
     tl_room_lookup_submit(create_lookup(self, hello->room, !hello->must_resume));

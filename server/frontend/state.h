@@ -63,7 +63,7 @@ struct tl_frontend {
     tl_stall_detector stalls;
     tl_log_limiter log_limiter;
     tl_arena *arena;  /* scratch; a connection's `send` may use it too, if it rewinds it */
-    tl_buffer packet; /* scratch, for errors and redirects */
+    tl_buffer packet; /* scratch, for errors, redirects and join requests */
 
     uint32_t workers_reloading, workers_stopping;
     void (*reloaded)(void *context);

@@ -24,46 +24,34 @@ tl_room *tl_room_worker_get_room(tl_room_worker *worker, uint32_t number, const 
 static void handle_join(tl_room_worker *worker, const tl_thread_message *message,
                         const uint8_t *body)
 {
-    /* Threads pass only bytes, so the hello is read again. That cannot fail, because the front end
-     * has read the same packet to find the room. */
     tl_worker_context *context = &worker->context;
-    tl_packet_commands commands;
-    tl_hello hello;
     tl_arena_reset(context->arena);
-    tl_packet_read(context->arena, body, message->size, TL_MAX_NESTING, &commands, NULL);
-    tl_hello_read(&(tl_checker){.arena = context->arena}, commands.items, &hello);
+    tl_join_request request = tl_join_request_unpack(body, message->size, context->arena);
+    tl_hello *hello = &request.hello;
 
     tl_error err;
-    tl_token_use token_use;
-    tl_status status = tl_access_admit(worker->access, &hello, context->arena, &token_use, &err);
-    tl_room *room = tl_room_worker_get_room(worker, message->detail, hello.room);
+    tl_status status = tl_access_admit(worker->access, hello, &request.token_use, &err);
+    tl_room *room = tl_room_worker_get_room(worker, message->detail, hello->room);
     if (status == TL_OK && !room->world && worker->commit_queue) {
-        tl_access_refund(worker->access, &token_use); /* the message will be handled again */
-        tl_room_opener_defer_join(&worker->opener, room, hello.role, message, body);
+        tl_access_refund(worker->access, &request.token_use); /* the message will be handled again */
+        tl_room_opener_defer_join(&worker->opener, room, hello->role, message, body);
         return;
     }
     if (status == TL_OK && !room->world)
         status = tl_room_create_world(room, &err);
     tl_room_worker_wake_room(worker, room);
     if (status == TL_OK)
-        status = tl_room_join(room, message->session, &hello, &err);
+        status = tl_room_join(room, message->session, &request, &err);
     if (status != TL_OK) {
-        tl_access_refund(worker->access, &token_use);
-        tl_worker_context_disconnect(context, message->session, status, err.message, hello.ref);
+        tl_access_refund(worker->access, &request.token_use);
+        tl_worker_context_disconnect(context, message->session, status, err.message, hello->ref);
         return;
     }
 
     if (worker->commit_queue)
-        tl_storage_record_used_token(worker->commit_queue->storage, &token_use);
+        tl_storage_record_used_token(worker->commit_queue->storage, &request.token_use);
     tl_member_run_commands(tl_worker_context_member(context, message->session),
-                           (tl_packet_commands){commands.items + 1, commands.count - 1});
-}
-
-static void handle_client_address(tl_worker_context *context, const tl_thread_message *message)
-{
-    uint32_t slot = tl_session_slot_of(message->session);
-    TL_RESERVE_ZEROED(context->addresses, (size_t)slot + 1);
-    context->addresses.items[slot] = message->detail;
+                           request.commands);
 }
 
 /* For a packet, an oversized packet, a lost connection or a goodbye. */
@@ -257,9 +245,6 @@ bool tl_room_worker_handle_message(void *data, const tl_thread_message *message,
     switch (message->kind) {
     case TL_MESSAGE_JOIN:
         handle_join(worker, message, body);
-        break;
-    case TL_MESSAGE_CLIENT_ADDRESS:
-        handle_client_address(&worker->context, message);
         break;
     case TL_MESSAGE_CLOSE_ROOM:
         handle_close_room(worker, message->detail);

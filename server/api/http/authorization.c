@@ -78,13 +78,12 @@ bool tl_http_check_origin(tl_http_exchange *self)
 
 bool tl_http_check_token(tl_http_exchange *self, bool mark_used)
 {
-    tl_token_use use = {0};
     tl_error why;
     tl_status status = tl_room_request_authorize(&self->driver, self->request.authorization,
-                                                 mark_used ? &use : NULL, &why);
+                                                 mark_used, &why);
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
-    else if (self->http->storage)
-        tl_storage_record_used_token(self->http->storage, &use);
+    else if (mark_used && self->http->storage)
+        tl_storage_record_used_token(self->http->storage, &self->driver.token_use);
     return status == TL_OK;
 }

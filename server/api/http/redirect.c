@@ -64,7 +64,7 @@ static void on_lookup_result(void *context, const char *room, const tl_room_look
 void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
 {
     tl_frontend *frontend = self->http->frontend;
-    tl_token_use token_use = tl_access_token_use(frontend->access, self->driver.token, self->arena);
+    tl_token_use token_use = self->driver.token_use;
     if (!frontend->ownership || (!self->driver.room && !token_use.single_use)) {
         then(self);
         return;

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 tl_status tl_room_request_authorize(tl_room_request *self, const char *authorization,
-                                    tl_token_use *use, tl_error *err)
+                                    bool mark_used, tl_error *err)
 {
     tl_access *access = self->frontend->access;
     const char *room = self->room;
@@ -16,7 +16,7 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
                        "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
     const char *given = authorization + strlen("Bearer");
     tl_hello hello = {.token = given + strspn(given, " ")};
-    tl_status status = tl_access_check(access, &hello, self->arena, err);
+    tl_status status = tl_access_check(access, &hello, self->arena, &self->token_use, err);
     if (status != TL_OK)
         return status;
     if (hello.role != TL_ROLE_BACKEND)
@@ -26,7 +26,7 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
                        tl_quote(hello.room).text);
     self->token = hello.token;
     self->only_room = hello.room_from_token ? hello.room : NULL;
-    return use ? tl_access_admit(access, &hello, self->arena, use, err) : TL_OK;
+    return mark_used ? tl_access_admit(access, &hello, &self->token_use, err) : TL_OK;
 }
 
 /* The name is checked as part of a hello, so that the same rule applies. */
@@ -34,9 +34,7 @@ tl_status tl_room_request_check_name(const tl_room_request *self, tl_error *err)
 {
     if (!tl_utf8_valid(self->room, strlen(self->room)))
         return tl_fail(err, TL_ERR_BAD_VALUE, "the room's name is not UTF-8");
-    tl_value command = tl_map();
-    tl_map_add(self->arena, &command, "op", tl_text("hello"));
-    tl_map_add(self->arena, &command, "room", tl_text(self->room));
+    tl_value command = TL_MAP_OF(self->arena, {"op", tl_text("hello")}, {"room", tl_text(self->room)});
     tl_checker checker = {.arena = self->arena};
     tl_hello hello;
     if (tl_hello_read(&checker, &command, &hello))

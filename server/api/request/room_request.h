@@ -32,6 +32,7 @@ struct tl_room_request {
 
     const char *token;     /* NULL on a server without a secret */
     const char *only_room; /* NULL unless the token is valid for just one room */
+    tl_token_use token_use;
     tl_request_commands commands;
     bool wants_snapshot;
     bool is_waiting;     /* it has connected, and no outcome has been reported since */
@@ -39,10 +40,9 @@ struct tl_room_request {
     tl_error last_error; /* the last error event without a `ref`, which explains a disconnect */
 };
 
-/* checks.c. `authorization` is the value of that header, or NULL; the request borrows from it.
- * Unless `use` is NULL, a single-use token is marked as used, and described in `use`. */
+/* checks.c. `authorization` is the value of that header, or NULL; the request borrows from it. */
 tl_status tl_room_request_authorize(tl_room_request *request, const char *authorization,
-                                    tl_token_use *use, tl_error *err);
+                                    bool mark_used, tl_error *err);
 tl_status tl_room_request_check_name(const tl_room_request *request, tl_error *err);
 
 /* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. Returns false if

@@ -241,8 +241,9 @@ static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hel
     return status == TL_OK ? admit_player(room, session, hello, entity_name, false, err) : status;
 }
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request, tl_error *err)
 {
+    const tl_hello *hello = &request->hello;
     /* A backend has no budget. A client with neither a valid token nor a valid key will be refused,
      * and must not be able to spend the budget of the account that it names. */
     if (hello->role == TL_ROLE_BACKEND ||
@@ -250,7 +251,7 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hel
         return admit(room, session, hello, err);
 
     tl_join_charge charge;
-    tl_status status = tl_budget_check_join(room, session, hello, &charge, err);
+    tl_status status = tl_budget_check_join(room, hello, request->address, &charge, err);
     if (status != TL_OK)
         return status;
     /* The join is charged if it got as far as writing a welcome, even if it was then refused. */

@@ -3,6 +3,7 @@
  * checked. A refused join changes nothing in the world. */
 #pragma once
 
+#include "room/core/join_request.h"
 #include "room/core/room.h"
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err);
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request, tl_error *err);

@@ -26,7 +26,6 @@ void tl_worker_context_release(tl_worker_context *context)
     tl_proximity_grid_release(&context->proximity_grid);
     free(context->histories.histories.items);
     free(context->members.items);
-    free(context->addresses.items);
     free(context->recipients.items);
     free(context->objects.items);
     free(context->position_reports.items);

@@ -34,9 +34,8 @@ typedef struct tl_worker_context {
     tl_log_limiter world_errors, warnings;
     uint64_t rooms_created;
 
-    /* Both are indexed by session slot. */
-    TL_ARRAY(tl_room_member *) members; /* NULL unless the session is in a room of this worker */
-    TL_ARRAY(uint32_t) addresses;       /* of the client that last asked to join from the slot */
+    /* Indexed by session slot. An item is NULL unless its session is in a room of this worker. */
+    TL_ARRAY(tl_room_member *) members;
 
     /* Scratch memory. */
     tl_arena *arena;

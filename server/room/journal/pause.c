@@ -1,5 +1,6 @@
 #include "room/journal/pause.h"
 
+#include "room/core/join_request.h"
 #include "room/limits/flood.h"
 
 #define PAUSED "the room is paused, because the server cannot store what happens in it"
@@ -19,25 +20,15 @@ void tl_pause_announce(tl_worker_context *context)
             send_error(context, context->members.items[i]->session, PAUSED, NULL);
 }
 
-/* Returns no commands for a position or a malformed packet. */
-static tl_packet_commands read_commands(tl_worker_context *context, const uint8_t *bytes,
-                                        size_t size)
-{
-    tl_arena_reset(context->arena);
-    tl_packet_commands commands = {0};
-    if (!tl_is_position(bytes, size))
-        tl_packet_read(context->arena, bytes, size, context->config->limits.nesting, &commands,
-                       NULL);
-    return commands;
-}
-
 /* The packet gets one error, and each further command with a `ref` gets its own. */
 static void refuse_packet(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
     if (!tl_flood_count_packet(member, size))
         return;
     tl_worker_context *context = member->room->context;
-    tl_packet_commands commands = read_commands(context, bytes, size);
+    tl_packet_commands commands = {0}; /* stays empty for a position or a malformed packet */
+    if (!tl_is_position(bytes, size))
+        tl_packet_read(context->arena, bytes, size, context->config->limits.nesting, &commands, NULL);
     if (commands.count > 1 && !tl_flood_count_commands(member, commands.count - 1))
         return;
     for (uint32_t i = 0; i == 0 || i < commands.count; i++) {
@@ -57,10 +48,10 @@ static bool is_valid_position(const tl_room_member *member, const uint8_t *bytes
 bool tl_pause_refuse(tl_worker_context *context, const tl_thread_message *message,
                      const uint8_t *body)
 {
+    tl_arena_reset(context->arena);
     if (message->kind == TL_MESSAGE_JOIN) {
-        const tl_value *hello = read_commands(context, body, message->size).items;
-        tl_worker_context_disconnect(context, message->session, TL_ERR_STORAGE, PAUSED,
-                                     tl_command_ref(hello));
+        const tl_value *ref = tl_join_request_unpack(body, message->size, context->arena).hello.ref;
+        tl_worker_context_disconnect(context, message->session, TL_ERR_STORAGE, PAUSED, ref);
         return true;
     }
     if (message->kind != TL_MESSAGE_PACKET && message->kind != TL_MESSAGE_OVERSIZED_PACKET)

@@ -232,8 +232,7 @@ uint64_t *tl_budget_messages_paid_until(const tl_room_member *member)
     return &budget_of(member)->messages_paid_until;
 }
 
-static tl_budget_key key_for_hello(const tl_room *room, tl_session_id session,
-                                   const tl_hello *hello)
+static tl_budget_key key_for_hello(const tl_room *room, const tl_hello *hello, uint32_t address)
 {
     tl_budget_key key;
     if (hello->name) {
@@ -242,7 +241,6 @@ static tl_budget_key key_for_hello(const tl_room *room, tl_session_id session,
     }
     /* A server without a secret ignores the token, because a client could make up any number. */
     const char *token = room->context->config->secret_path && hello->token ? hello->token : "";
-    uint32_t address = room->context->addresses.items[tl_session_slot_of(session)];
     uint64_t hash[2];
     crypto_generichash((uint8_t *)hash, sizeof hash, (const uint8_t *)token, strlen(token), NULL,
                        0);
@@ -269,12 +267,12 @@ static tl_status check_debts(const tl_room *room, const player_budget *budget, b
     return TL_ERR_FULL;
 }
 
-tl_status tl_budget_check_join(tl_room *room, tl_session_id session, const tl_hello *hello,
+tl_status tl_budget_check_join(tl_room *room, const tl_hello *hello, uint32_t address,
                                tl_join_charge *out, tl_error *err)
 {
     sweep_budgets(room);
     const tl_player_session *resumed = tl_player_session_for_hello(room, hello);
-    out->key = key_for_hello(room, session, hello);
+    out->key = key_for_hello(room, hello, address);
     out->budget = resumed ? find_budget(room, resumed->budget_id)
                           : tl_name_map_get(&room->budgets.by_key, out->key.text);
     out->is_new_guest = !resumed && !hello->name;

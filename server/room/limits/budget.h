@@ -29,7 +29,7 @@ typedef struct tl_join_charge {
 void tl_budget_table_release(tl_budget_table *budgets);
 
 /* Fails with TL_ERR_FULL, which tells a client to try again later, if the player is over budget. */
-tl_status tl_budget_check_join(tl_room *room, tl_session_id session, const tl_hello *hello,
+tl_status tl_budget_check_join(tl_room *room, const tl_hello *hello, uint32_t address,
                                tl_join_charge *out, tl_error *err);
 
 /* Charges for a join, even one that was then refused. A new member gets its budget here. */
