@@ -63,7 +63,8 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
     status = tl_claims_check_time(&claims, now, err);
     if (status != TL_OK || !claims.id)
         return status;
-    crypto_generichash(use->id.bytes, sizeof use->id.bytes, (const uint8_t *)claims.id, strlen(claims.id), NULL, 0);
+    crypto_generichash(use->id.bytes, sizeof use->id.bytes, (const uint8_t *)claims.id,
+                       strlen(claims.id), NULL, 0);
     return tl_used_tokens_check(&access->used_tokens, use->id, use->expires, now, err);
 }
 
@@ -77,7 +78,8 @@ static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token
     return hello->must_resume ? TL_OK : status;
 }
 
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use, tl_error *err)
+tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
+                          tl_error *err)
 {
     *use = (tl_token_use){0};
     tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;

@@ -17,7 +17,8 @@ typedef struct tl_access {
 tl_access *tl_access_create(const tl_config *config);
 void tl_access_destroy(tl_access *access);
 
-/* The expiry of a hello's token and, if it is single-use, its id. All zero without a valid token. */
+/* The expiry of a hello's token and, if it is single-use, its id. All zero without a valid token.
+ */
 typedef struct tl_token_use {
     bool single_use;
     tl_token_id id;
@@ -26,7 +27,8 @@ typedef struct tl_token_use {
 
 /* Verifies the token, and overwrites the hello's fields with its claims, which are allocated in the
  * arena. The front end calls this, so that an unauthorized client reaches no room. */
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use, tl_error *err);
+tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
+                          tl_error *err);
 
 /* Marks the single-use token of a checked hello as used. The token may have expired or been used
  * since the check. Refund it if the room then refuses the client. */

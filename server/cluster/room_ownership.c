@@ -47,6 +47,12 @@ bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room)
     return is_held(tl_name_map_get(&ownership->by_name, room));
 }
 
+bool tl_room_ownership_is_lost(const tl_room_ownership *ownership, const char *room)
+{
+    const tl_tracked_room *self = tl_name_map_get(&ownership->by_name, room);
+    return self && self->log && tl_room_log_is_lost(self->log);
+}
+
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room)
 {
     const tl_tracked_room *self = tl_name_map_get(&ownership->by_name, room);

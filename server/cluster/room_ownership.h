@@ -60,6 +60,8 @@ void tl_room_ownership_destroy(tl_room_ownership *ownership);
 
 /* Whether clients may enter the room on this node right now. */
 bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room);
+/* Whether another node has taken the room, which may still be open on this one. */
+bool tl_room_ownership_is_lost(const tl_room_ownership *ownership, const char *room);
 /* Whether this node has the room's log open, and the log says that the room was deleted. */
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room);
 

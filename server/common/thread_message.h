@@ -26,10 +26,10 @@ typedef enum tl_thread_message_kind {
 
     /* From the front end to a worker. */
 
-    TL_MESSAGE_OPEN_ROOM,      /* opens a stored room; the body is its name */
-    TL_MESSAGE_CLOSE_ROOM,     /* closes a room that has no users */
-    TL_MESSAGE_DELETE_ROOM,    /* the body is the room's name; `session` identifies the request */
-    TL_MESSAGE_EVICT_ROOM,     /* closes a room at once, because another node now owns it */
+    TL_MESSAGE_OPEN_ROOM,   /* opens a stored room; the body is its name */
+    TL_MESSAGE_CLOSE_ROOM,  /* closes a room that has no users */
+    TL_MESSAGE_DELETE_ROOM, /* the body is the room's name; `session` identifies the request */
+    TL_MESSAGE_EVICT_ROOM,  /* closes a room at once, because another node now owns it */
     /* The body is a tl_own_world pointer and then the room's name. A refusal goes to `session`. */
     TL_MESSAGE_SET_ROOM_WORLD,
     TL_MESSAGE_RELOAD, /* the body is a tl_reload_message */

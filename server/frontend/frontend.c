@@ -20,20 +20,30 @@ static void on_worker_stopped(tl_frontend *self)
         self->stopped(self->stopped_context);
 }
 
+/* Whether a client that its room disconnects is redirected instead. A refused join does not wait
+ * for a commit, so in a lost room its cause may be out of date, and the new owner must decide. */
+static bool has_room_moved(const tl_frontend *self, const tl_session *session,
+                           const tl_thread_message *message)
+{
+    return self->ownership && session->room &&
+           (message->kind == TL_MESSAGE_DISPLACE ||
+            (self->stopped && message->detail == TL_ERR_SHUTDOWN) ||
+            tl_room_ownership_is_lost(self->ownership, session->room->name));
+}
+
 static void on_session_message(tl_frontend *self, const tl_thread_message *message,
                                const uint8_t *body)
 {
     tl_session *session = tl_session_find(self, message->session);
     if (!session || session->is_displaced)
         return;
-    bool is_handed_over = self->ownership && self->stopped && message->detail == TL_ERR_SHUTDOWN;
     if (message->kind == TL_MESSAGE_SEND) {
         tl_send_queue_add_packet(self, session, message, body);
     } else if (message->kind == TL_MESSAGE_EVENT_SELECTION) {
         tl_send_queue_add_selection(self, session, message, body);
     } else if (message->kind == TL_MESSAGE_HANDOVER_TOKEN) {
         tl_pending_join_set_handover_token(self, session, (const char *)body);
-    } else if (session->room && (is_handed_over || message->kind == TL_MESSAGE_DISPLACE)) {
+    } else if (has_room_moved(self, session, message)) {
         tl_pending_join_displace(self, session);
     } else {
         tl_pending_join_refund_token(session);

@@ -55,15 +55,18 @@ static void enter_room(tl_frontend *self, tl_session *session, const tl_join_req
         session->connection->reached_room = true;
         tl_buffer_clear(&self->packet);
         tl_join_request_pack(&self->packet, *request);
-        tl_thread_message join = {TL_MESSAGE_JOIN, session->room->number, session->id, self->packet.size};
+        tl_thread_message join = {TL_MESSAGE_JOIN, session->room->number, session->id,
+                                  self->packet.size};
         tl_mailbox_write(session->inbox, join, self->packet.bytes);
     }
 }
 
-static void admit(tl_frontend *self, tl_session *session, tl_packet_commands commands, const uint8_t *bytes, size_t size)
+static void admit(tl_frontend *self, tl_session *session, tl_packet_commands commands,
+                  const uint8_t *bytes, size_t size)
 {
     tl_checker checker = {.arena = self->arena};
-    tl_join_request request = {.address = session->connection->address, .commands = {commands.items + 1, commands.count - 1}};
+    tl_join_request request = {.address = session->connection->address,
+                               .commands = {commands.items + 1, commands.count - 1}};
     tl_hello *hello = &request.hello;
     if (!tl_hello_read(&checker, commands.items, hello)) {
         /* The message is not logged, because it quotes the hello and so may contain a token. */

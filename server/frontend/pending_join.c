@@ -111,11 +111,12 @@ static tl_room_lookup *create_lookup(tl_pending_join *self, const char *room, bo
     return self->lookup = tl_room_lookup_create(self->frontend->ownership, &def);
 }
 
-bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session, const tl_join_request *request,
-                                const uint8_t *bytes, size_t size)
+bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session,
+                                const tl_join_request *request, const uint8_t *bytes, size_t size)
 {
     const tl_hello *hello = &request->hello;
-    if (!request->token_use.single_use && tl_room_ownership_is_held(frontend->ownership, hello->room))
+    if (!request->token_use.single_use &&
+        tl_room_ownership_is_held(frontend->ownership, hello->room))
         return false;
     tl_pending_join *self = get_or_create(frontend, session);
     self->use = request->token_use;

@@ -8,8 +8,8 @@
 
 /* Returns false if the hello may go to its room at once. Otherwise the hello and the packets after
  * it are held until the lookup ends. They are then replayed, or the session is closed. */
-bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session, const tl_join_request *request,
-                                const uint8_t *bytes, size_t size);
+bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session,
+                                const tl_join_request *request, const uint8_t *bytes, size_t size);
 void tl_pending_join_hold_packet(tl_session *session, const uint8_t *bytes, size_t size);
 
 /* Takes a session out of a room that has left this node, and redirects it to the new owner. */

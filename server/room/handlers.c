@@ -33,7 +33,8 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
     tl_status status = tl_access_admit(worker->access, hello, &request.token_use, &err);
     tl_room *room = tl_room_worker_get_room(worker, message->detail, hello->room);
     if (status == TL_OK && !room->world && worker->commit_queue) {
-        tl_access_refund(worker->access, &request.token_use); /* the message will be handled again */
+        tl_access_refund(worker->access,
+                         &request.token_use); /* the message will be handled again */
         tl_room_opener_defer_join(&worker->opener, room, hello->role, message, body);
         return;
     }
@@ -50,8 +51,7 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
 
     if (worker->commit_queue)
         tl_storage_record_used_token(worker->commit_queue->storage, &request.token_use);
-    tl_member_run_commands(tl_worker_context_member(context, message->session),
-                           request.commands);
+    tl_member_run_commands(tl_worker_context_member(context, message->session), request.commands);
 }
 
 /* For a packet, an oversized packet, a lost connection or a goodbye. */

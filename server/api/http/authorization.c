@@ -79,8 +79,8 @@ bool tl_http_check_origin(tl_http_exchange *self)
 bool tl_http_check_token(tl_http_exchange *self, bool mark_used)
 {
     tl_error why;
-    tl_status status = tl_room_request_authorize(&self->driver, self->request.authorization,
-                                                 mark_used, &why);
+    tl_status status =
+        tl_room_request_authorize(&self->driver, self->request.authorization, mark_used, &why);
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
     else if (mark_used && self->http->storage)

@@ -34,7 +34,8 @@ tl_status tl_room_request_check_name(const tl_room_request *self, tl_error *err)
 {
     if (!tl_utf8_valid(self->room, strlen(self->room)))
         return tl_fail(err, TL_ERR_BAD_VALUE, "the room's name is not UTF-8");
-    tl_value command = TL_MAP_OF(self->arena, {"op", tl_text("hello")}, {"room", tl_text(self->room)});
+    tl_value command =
+        TL_MAP_OF(self->arena, {"op", tl_text("hello")}, {"room", tl_text(self->room)});
     tl_checker checker = {.arena = self->arena};
     tl_hello hello;
     if (tl_hello_read(&checker, &command, &hello))

@@ -241,7 +241,8 @@ static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hel
     return status == TL_OK ? admit_player(room, session, hello, entity_name, false, err) : status;
 }
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request, tl_error *err)
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request,
+                       tl_error *err)
 {
     const tl_hello *hello = &request->hello;
     /* A backend has no budget. A client with neither a valid token nor a valid key will be refused,

@@ -6,4 +6,5 @@
 #include "room/core/join_request.h"
 #include "room/core/room.h"
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request, tl_error *err);
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_request *request,
+                       tl_error *err);

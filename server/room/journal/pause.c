@@ -28,7 +28,8 @@ static void refuse_packet(tl_room_member *member, const uint8_t *bytes, size_t s
     tl_worker_context *context = member->room->context;
     tl_packet_commands commands = {0}; /* stays empty for a position or a malformed packet */
     if (!tl_is_position(bytes, size))
-        tl_packet_read(context->arena, bytes, size, context->config->limits.nesting, &commands, NULL);
+        tl_packet_read(context->arena, bytes, size, context->config->limits.nesting, &commands,
+                       NULL);
     if (commands.count > 1 && !tl_flood_count_commands(member, commands.count - 1))
         return;
     for (uint32_t i = 0; i == 0 || i < commands.count; i++) {
