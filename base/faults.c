@@ -89,7 +89,7 @@ void tl_faults_add(tl_faults *faults, tl_fault fault)
                                     : "there are more faults, which are not listed");
         return;
     }
-    fault.message = tl_arena_text(faults->messages, fault.message, strlen(fault.message));
+    fault.message = tl_arena_strdup(faults->messages, fault.message);
     if (!fault.message || !tl_buffer_reserve(&faults->sorted, sizeof fault)) {
         note_omission(faults, fault, "memory ran out, so not everything is listed");
         return;

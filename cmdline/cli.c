@@ -77,20 +77,20 @@ static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label
 }
 
 /* `label` is the flag or environment variable as the user wrote it, for error messages. */
-static bool set_flag(parser *p, const tl_flag *flag, const char *label, const char *value)
+static bool set_flag(parser *self, const tl_flag *flag, const char *label, const char *value)
 {
-    p->given[flag - p->cli->flags] = true;
+    self->given[flag - self->cli->flags] = true;
     if (flag->on)
-        return set_switch(p->cli, flag, label, value ? value : "true");
+        return set_switch(self->cli, flag, label, value ? value : "true");
     if (!value)
-        return USAGE_ERROR(p->cli, "%s needs a value: %s %s", label, label,
+        return USAGE_ERROR(self->cli, "%s needs a value: %s %s", label, label,
                            tl_flag_value_name(flag));
     if (!flag->text)
-        return set_number(p->cli, flag, label, value);
+        return set_number(self->cli, flag, label, value);
     size_t index = 0;
     while (flag->max_uses && flag->text[index])
         if (++index == flag->max_uses)
-            return USAGE_ERROR(p->cli, "%s may be given %zu times", label, flag->max_uses);
+            return USAGE_ERROR(self->cli, "%s may be given %zu times", label, flag->max_uses);
     flag->text[index] = value;
     return true;
 }
@@ -118,43 +118,43 @@ static bool report_unknown_flag(const tl_cli *cli, const char *argument, tl_sugg
 }
 
 /* Advances `*at` if the flag takes the next argument as its value. */
-static bool read_flag(parser *p, char **argv, int argc, int *at)
+static bool read_flag(parser *self, char **argv, int argc, int *at)
 {
     const char *argument = argv[*at], *value = strchr(argument, '=');
     tl_flag_text label;
     snprintf(label.text, sizeof label.text, "%.*s", (int)strcspn(argument, "="), argument);
 
-    for (size_t i = 0; i < p->cli->flag_count; i++)
-        if (label.text[1] && label.text[1] == p->cli->flags[i].letter && !label.text[2])
-            snprintf(label.text, sizeof label.text, "--%s", p->cli->flags[i].name);
+    for (size_t i = 0; i < self->cli->flag_count; i++)
+        if (label.text[1] && label.text[1] == self->cli->flags[i].letter && !label.text[2])
+            snprintf(label.text, sizeof label.text, "--%s", self->cli->flags[i].name);
 
     size_t dashes = strspn(label.text, "-");
     tl_suggestion suggestion = {.word = label.text + dashes};
-    const tl_flag *flag = find_flag(p->cli, &suggestion);
+    const tl_flag *flag = find_flag(self->cli, &suggestion);
     if (flag && dashes != 2)
         suggestion = (tl_suggestion){.word = flag->name, .best = flag->name};
     if (!flag || dashes != 2)
-        return report_unknown_flag(p->cli, label.text, &suggestion);
+        return report_unknown_flag(self->cli, label.text, &suggestion);
 
     if (value)
         value++;
     else if (!flag->on && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
         value = argv[++*at];
-    return set_flag(p, flag, label.text, value);
+    return set_flag(self, flag, label.text, value);
 }
 
-static bool read_operand(parser *p, const char *argument)
+static bool read_operand(parser *self, const char *argument)
 {
-    if (p->operands == p->cli->operand_count)
-        return USAGE_ERROR(p->cli, "unexpected argument %s", tl_quote(argument).text);
-    if (p->cli->last_operand_count && p->operands + 1 == p->cli->operand_count)
-        p->cli->operands[p->operands].text[(*p->cli->last_operand_count)++] = argument;
+    if (self->operands == self->cli->operand_count)
+        return USAGE_ERROR(self->cli, "unexpected argument %s", tl_quote(argument).text);
+    if (self->cli->last_operand_count && self->operands + 1 == self->cli->operand_count)
+        self->cli->operands[self->operands].text[(*self->cli->last_operand_count)++] = argument;
     else
-        *p->cli->operands[p->operands++].text = argument;
+        *self->cli->operands[self->operands++].text = argument;
     return true;
 }
 
-static bool read_arguments(parser *p, int argc, char **argv)
+static bool read_arguments(parser *self, int argc, char **argv)
 {
     bool flags_ended = false;
     for (int at = 1; at < argc; at++) {
@@ -163,7 +163,7 @@ static bool read_arguments(parser *p, int argc, char **argv)
             continue;
         }
         bool is_flag = !flags_ended && argv[at][0] == '-' && argv[at][1];
-        if (!(is_flag ? read_flag(p, argv, argc, &at) : read_operand(p, argv[at])))
+        if (!(is_flag ? read_flag(self, argv, argc, &at) : read_operand(self, argv[at])))
             return false;
     }
     return true;
@@ -189,29 +189,29 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
                 tl_quote(written.text).text, tl_flag_env_name(intended).text);
 }
 
-static bool read_environment(parser *p)
+static bool read_environment(parser *self)
 {
-    for (char **variable = environ; !p->cli->skips_env_warnings && variable && *variable;
+    for (char **variable = environ; !self->cli->skips_env_warnings && variable && *variable;
          variable++)
-        warn_if_misspelt(p->cli, *variable);
-    for (size_t i = 0; i < p->cli->flag_count; i++) {
-        const tl_flag *flag = &p->cli->flags[i];
+        warn_if_misspelt(self->cli, *variable);
+    for (size_t i = 0; i < self->cli->flag_count; i++) {
+        const tl_flag *flag = &self->cli->flags[i];
         tl_flag_text variable = tl_flag_env_name(flag->name);
         const char *value = getenv(variable.text);
         /* Compose files and CI systems pass an unset variable on as an empty one. */
-        if (!p->given[i] && value && *value && !set_flag(p, flag, variable.text, value))
+        if (!self->given[i] && value && *value && !set_flag(self, flag, variable.text, value))
             return false;
     }
     return true;
 }
 
-static bool check_required(const parser *p)
+static bool check_required(const parser *self)
 {
-    const tl_cli *cli = p->cli;
-    if (p->operands < cli->operand_count && !cli->operands[p->operands].optional)
-        return USAGE_ERROR(cli, "%s is missing", cli->operands[p->operands].name);
+    const tl_cli *cli = self->cli;
+    if (self->operands < cli->operand_count && !cli->operands[self->operands].optional)
+        return USAGE_ERROR(cli, "%s is missing", cli->operands[self->operands].name);
     for (size_t i = 0; i < cli->flag_count; i++)
-        if (cli->flags[i].required && !p->given[i])
+        if (cli->flags[i].required && !self->given[i])
             return USAGE_ERROR(cli, "--%s %s is missing", cli->flags[i].name,
                                tl_flag_value_name(&cli->flags[i]));
     return true;
@@ -240,9 +240,9 @@ bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status)
         *exit_status = fflush(stdout) == 0 ? TL_EXIT_OK : TL_EXIT_FAILED;
         return false;
     }
-    parser p = {.cli = cli};
-    bool usable = read_arguments(&p, argc, argv) &&
-                  (!cli->reads_environment || read_environment(&p)) && check_required(&p);
+    parser self = {.cli = cli};
+    bool usable = read_arguments(&self, argc, argv) &&
+                  (!cli->reads_environment || read_environment(&self)) && check_required(&self);
     *exit_status = usable ? TL_EXIT_OK : TL_EXIT_USAGE;
     return usable;
 }

@@ -49,11 +49,11 @@ static void read_level(tl_import_ctx *ctx)
 static void set_locations(tl_value *value, const tl_value *at)
 {
     *value = tl_located_at(*value, at);
-    for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        set_locations((tl_value *)&value->items[i], at);
-    for (uint32_t i = 0; value->kind == TL_MAP && i < value->size; i++) {
-        set_locations((tl_value *)&value->members[i].key, at);
-        set_locations((tl_value *)&value->members[i].value, at);
+    EACH_ITEM (item, value)
+        set_locations((tl_value *)item, at);
+    EACH_MEMBER (member, value) {
+        set_locations((tl_value *)&member->key, at);
+        set_locations((tl_value *)&member->value, at);
     }
 }
 

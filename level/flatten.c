@@ -14,7 +14,7 @@ static uint64_t count_values(const tl_value *value)
 {
     uint64_t count = 1 + (value->kind == TL_TEXT ? value->size / 16 : 0);
     for (uint32_t i = 0; i < tl_container_size(value); i++)
-        count += count_values(value->kind == TL_LIST ? &value->items[i] : &value->members[i].value);
+        count += count_values(tl_child_at(value, i));
     return count;
 }
 
@@ -23,9 +23,8 @@ bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, con
     uint64_t max = tl_max_expansion(tl_limits_of(loader->checker));
     if (loader->values > max)
         return false;
-    for (uint32_t i = 0; i < tl_container_size(keys); i++)
-        loader->values +=
-            is_key(&keys->members[i], "children") ? 1 : count_values(&keys->members[i].value);
+    EACH_MEMBER (member, keys)
+        loader->values += is_key(member, "children") ? 1 : count_values(&member->value);
     if (loader->values > max)
         tl_checker_fault(
             loader->checker, at, TL_ERR_LIMIT,
@@ -60,8 +59,8 @@ static bool count_entities(tl_level_loader *loader, const tl_value *keys,
     if (!tl_count_expanded_values(loader, keys, top_entity) ||
         !tl_count_expanded_values(loader, prefab, top_entity))
         return false;
-    for (uint32_t i = 0; i < tl_container_size(children); i++)
-        if (!count_entities(loader, &children->items[i], top_entity, ancestors + 1, count))
+    EACH_ITEM (child, children)
+        if (!count_entities(loader, child, top_entity, ancestors + 1, count))
             return false;
     return true;
 }
@@ -92,11 +91,9 @@ static const char *full_name(tl_checker *checker, const tl_value *name, const tl
 
 static bool has_null(const tl_value *map)
 {
-    for (uint32_t i = 0; i < map->size; i++) {
-        const tl_value *value = &map->members[i].value;
-        if (value->kind == TL_NULL || (value->kind == TL_MAP && has_null(value)))
+    EACH_MEMBER (member, map)
+        if (member->value.kind == TL_NULL || has_null(&member->value))
             return true;
-    }
     return false;
 }
 
@@ -156,8 +153,8 @@ static void add_blueprint(tl_level_loader *loader, const tl_value *keys, uint32_
         entity->faulty = !check_merged_keys(checker, entity) || entity->name[0] == '\0' ||
                          tl_is_invalid(children);
     entity->faulty |= parent_entity && parent_entity->faulty;
-    for (uint32_t i = 0; i < tl_container_size(children); i++)
-        add_blueprint(loader, &children->items[i], index, out);
+    EACH_ITEM (child, children)
+        add_blueprint(loader, child, index, out);
 }
 
 bool tl_flatten_entities(tl_level_loader *loader, const tl_value *entities, uint32_t count,

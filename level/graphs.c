@@ -29,7 +29,7 @@ static void warn_about_gate(tl_checker *checker, const tl_value *gate, bool used
     const tl_value *resets = tl_get(gate, "reset_when"), *automatic = tl_get(gate, "auto_reset");
     if (!used)
         tl_checker_warn(checker, gate, "no root uses the gate %s",
-                        tl_quote(tl_as_text(tl_get(gate, "name"))).text);
+                        tl_quote(tl_get_text(gate, "name")).text);
     if (tl_container_size(resets) > 0 && automatic && automatic->boolean)
         tl_checker_warn(checker, resets,
                         "reset_when is never judged, because the gate has `auto_reset`");
@@ -42,14 +42,12 @@ static tl_name_table check_graph(tl_level_loader *loader, const tl_value *graph)
     const tl_value *gates = tl_get(graph, "gates"), *roots = tl_get(graph, "roots");
     tl_name_table names = index_names(checker, gates, "gate");
     index_names(checker, roots, "root");
-    bool *used = tl_arena_alloc(checker->arena, tl_container_size(gates));
+    bool *used = tl_arena_zeroed(checker->arena, tl_container_size(gates));
     if (!used || tl_is_invalid(gates))
         return names;
-    memset(used, 0, tl_container_size(gates));
-    for (uint32_t i = 0; i < tl_container_size(roots); i++) {
-        const tl_value *gate_names = tl_get(&roots->items[i], "gates");
-        for (uint32_t k = 0; k < tl_container_size(gate_names); k++) {
-            uint32_t gate = find_gate(loader, &names, &gate_names->items[k]);
+    EACH_ITEM (root, roots) {
+        EACH_ITEM (name, tl_get(root, "gates")) {
+            uint32_t gate = find_gate(loader, &names, name);
             if (gate != TL_NAME_NOT_FOUND)
                 used[gate] = true;
         }

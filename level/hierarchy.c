@@ -11,8 +11,8 @@ static void report_duplicate(tl_level_loader *loader, const tl_blueprints *entit
                              uint32_t first)
 {
     const tl_blueprint *entity = &entities->items[index];
-    const char *own_name = entity->name; /* A child is reported by its own name, so that a duplicate
-                                            in a prefab is listed only once. */
+    /* A child is reported by its own name, so that a duplicate in a prefab is listed only once. */
+    const char *own_name = entity->name;
     if (entity->parent != TL_NO_PARENT) {
         const char *parent_name = entities->items[entity->parent].name;
         if (index_of_name(loader, parent_name) != entity->parent)
@@ -109,11 +109,8 @@ void tl_link_parents(tl_level_loader *loader, tl_blueprints *entities)
             entity->faulty = true; /* references.c reports the unknown name. */
     }
     tl_arena *arena = loader->checker->arena;
-    depth_walk walk = {loader->checker, entities->items, tl_arena_alloc(arena, entities->count),
+    depth_walk walk = {loader->checker, entities->items, tl_arena_zeroed(arena, entities->count),
                        tl_arena_alloc(arena, entities->count * sizeof *walk.stack)};
-    if (!walk.levels || !walk.stack)
-        return;
-    memset(walk.levels, UNKNOWN_LEVEL, entities->count);
-    for (uint32_t i = 0; i < entities->count; i++)
+    for (uint32_t i = 0; walk.levels && walk.stack && i < entities->count; i++)
         resolve_ancestors(&walk, i);
 }

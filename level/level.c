@@ -4,8 +4,7 @@
 bool tl_contains_invalid(const tl_value *value)
 {
     for (uint32_t i = 0; i < tl_container_size(value); i++)
-        if (tl_contains_invalid(value->kind == TL_LIST ? &value->items[i]
-                                                       : &value->members[i].value))
+        if (tl_contains_invalid(tl_child_at(value, i)))
             return true;
     return tl_is_invalid(value);
 }
@@ -28,10 +27,8 @@ static tl_level_loader create_loader(tl_checker *checker)
 
 static bool finish_loading(tl_checker *checker, uint32_t faults_before, tl_blueprints *entities)
 {
-    if (tl_arena_failed(checker->arena)) {
-        tl_report_out_of_memory(checker);
+    if (!tl_check_memory(checker))
         entities->count = 0;
-    }
     return checker->fault_count == faults_before;
 }
 
@@ -57,18 +54,12 @@ void tl_check_spawn_keys(tl_level_loader *loader, const tl_value *keys)
  * keys, so its prefab must be complete. */
 static void check_player_prefabs(tl_level_loader *loader)
 {
-    for (uint32_t i = 0; i < loader->prefabs.size; i++) {
-        const tl_member *prefab = &loader->prefabs.members[i];
-        tl_member members[] = {{tl_text("name"), tl_text("player")},
-                               {tl_text("prefab"), prefab->key}};
-        tl_value keys = {.kind = TL_MAP,
-                         .size = TL_COUNT(members),
-                         .members = members,
-                         .line = prefab->key.line,
-                         .column = prefab->key.column};
-        if (tl_get_flag(&prefab->value, "joinable") ||
-            tl_value_equal(&prefab->key, &members[0].value))
-            tl_check_spawn_keys(loader, &keys);
+    EACH_MEMBER (prefab, &loader->prefabs) {
+        if (!tl_get_flag(&prefab->value, "joinable") && strcmp(prefab->key.text, "player") != 0)
+            continue;
+        tl_value keys =
+            TL_MAP_OF(loader->checker->arena, {"name", tl_text("player")}, {"prefab", prefab->key});
+        tl_check_spawn_keys(loader, (tl_value[]){tl_located_at(keys, &prefab->key)});
     }
 }
 
@@ -77,19 +68,13 @@ static tl_value valid_or(const tl_value *value, tl_value fallback)
     return value && !tl_contains_invalid(value) ? *value : fallback;
 }
 
-static tl_value check_document(tl_checker *checker, const tl_value *document)
-{
-    tl_key_path top = {.checker = checker};
-    if (!document || document->kind == TL_NULL)
-        return tl_map();
-    return tl_check_record(&top, &tl_world_keys, 0, document);
-}
-
 bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
 {
     uint32_t faults_before = checker->fault_count;
     tl_level_loader loader = create_loader(checker);
-    tl_value world = check_document(checker, document);
+    tl_value world = tl_map();
+    if (document && document->kind != TL_NULL)
+        world = tl_check_record(&(tl_key_path){.checker = checker}, &tl_world_keys, 0, document);
     const tl_value *entities = tl_get(&world, "entities");
 
     tl_prefabs_resolve(&loader, tl_get(&world, "prefabs"));
@@ -133,7 +118,7 @@ bool tl_flatten_spawn(tl_checker *checker, const tl_value *prefabs, const tl_val
     tl_key_path path = {.checker = checker, .key = "spawn"};
     if (prefabs)
         loader.prefabs = *prefabs;
-    if (!tl_as_text(tl_get(keys, "name")))
+    if (!tl_get_text(keys, "name"))
         tl_report_missing(&path, keys, "name");
     check_prefabs_exist(&loader, &path, keys);
     flatten_one(&loader, keys, out);

@@ -48,10 +48,9 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
     enum { INDEX_THRESHOLD = 16 };
     uint32_t base_size = tl_container_size(base), count = 0;
     tl_member *members = tl_arena_alloc(arena, ((size_t)base_size + patch->size) * sizeof *members);
-    bool *applied = tl_arena_alloc(arena, patch->size);
+    bool *applied = tl_arena_zeroed(arena, patch->size);
     if (!members || !applied)
         return tl_map();
-    memset(applied, 0, patch->size);
     tl_name_table index = {.arena = arena};
     bool is_large = base_size > INDEX_THRESHOLD && patch->size > INDEX_THRESHOLD;
     for (uint32_t i = 0; is_large && i < patch->size; i++)
@@ -76,11 +75,7 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
         if (!applied[i] && member->value.kind != TL_NULL)
             members[count++] = (tl_member){member->key, merge_member(arena, record, NULL, member)};
     }
-    return (tl_value){.kind = TL_MAP,
-                      .size = count,
-                      .members = members,
-                      .line = patch->line,
-                      .column = patch->column};
+    return tl_located_at((tl_value){.kind = TL_MAP, .size = count, .members = members}, patch);
 }
 
 tl_value tl_merge_keys(tl_arena *arena, const tl_value *base, const tl_value *patch)

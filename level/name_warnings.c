@@ -2,7 +2,6 @@
  * not provide, and an unknown Lua global. Both fail silently when the room runs, because a command
  * without an entity is skipped and an undefined global is nil. */
 #include "level/loader.h"
-#include "schema/visit.h"
 
 typedef struct name_scope {
     const tl_value *room_vars;
@@ -11,11 +10,10 @@ typedef struct name_scope {
 
 static bool has_word(const char *words, const char *word, size_t size)
 {
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (length == size && memcmp(words, word, size) == 0)
+    size_t length;
+    for (const char *listed; (listed = tl_split(&words, " ", &length));)
+        if (length == size && memcmp(listed, word, size) == 0)
             return true;
-    }
     return false;
 }
 
@@ -137,6 +135,5 @@ static void check_names(void *context, const tl_key_path *path, const tl_type *t
 void tl_warn_about_undefined_names(tl_level_loader *loader, const tl_value *world)
 {
     name_scope scope = {.room_vars = tl_get(world, "vars")};
-    tl_key_path top = {.checker = loader->checker};
-    tl_visit(&top, TL_RECORD(tl_world_keys), world, check_names, &scope);
+    tl_visit_world(loader->checker, world, check_names, &scope);
 }

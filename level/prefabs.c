@@ -27,43 +27,42 @@ void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
     if (loader->prefab_index.entries.count > 0) {
         suggestion.best = tl_suggest_name(loader, &loader->prefab_index, name->text);
     } else if (tl_checker_wants_messages(loader->checker)) {
-        for (uint32_t i = 0; i < tl_container_size(&loader->prefabs); i++)
-            tl_suggestion_consider(&suggestion, loader->prefabs.members[i].key.text);
+        EACH_MEMBER (prefab, &loader->prefabs)
+            tl_suggestion_consider(&suggestion, prefab->key.text);
     }
     tl_report_fault(path, name, TL_ERR_BAD_VALUE, "is %s, but no prefab has that name%s",
                     tl_quote(name->text).text, tl_did_you_mean(suggestion.best).text);
 }
 
-static void resolve(resolver *r, uint32_t index, unsigned depth);
+static void resolve(resolver *self, uint32_t index, unsigned depth);
 
-static unsigned height_of(resolver *r, const tl_value *name, unsigned depth)
+static unsigned height_of(resolver *self, const tl_value *name, unsigned depth)
 {
-    tl_checker *checker = r->loader->checker;
-    uint32_t index = tl_find_name(&r->loader->prefab_index, name);
+    tl_checker *checker = self->loader->checker;
+    uint32_t index = tl_find_name(&self->loader->prefab_index, name);
     if (index == TL_NAME_NOT_FOUND)
         return 0;
-    if (r->heights[index] == IN_PROGRESS) {
+    if (self->heights[index] == IN_PROGRESS) {
         tl_checker_fault(checker, name, TL_ERR_BAD_VALUE,
                          "prefab %s is built from itself: this closes a cycle",
                          tl_quote(name->text).text);
         return INVALID_HEIGHT;
     }
-    if (r->heights[index] == UNVISITED && depth <= TL_MAX_HIERARCHY)
-        resolve(r, index, depth);
-    if (r->heights[index] != UNVISITED && r->heights[index] <= TL_MAX_HIERARCHY)
-        return r->heights[index];
+    if (self->heights[index] == UNVISITED && depth <= TL_MAX_HIERARCHY)
+        resolve(self, index, depth);
+    if (self->heights[index] != UNVISITED && self->heights[index] <= TL_MAX_HIERARCHY)
+        return self->heights[index];
     tl_checker_fault(checker, name, TL_ERR_LIMIT,
                      "prefabs build on one another past the limit of %d levels", TL_MAX_HIERARCHY);
     return INVALID_HEIGHT;
 }
 
 /* Resolves the prefabs that these keys and their children use, and returns the greatest height. */
-static unsigned resolve_dependencies(resolver *r, const tl_value *keys, unsigned depth)
+static unsigned resolve_dependencies(resolver *self, const tl_value *keys, unsigned depth)
 {
-    const tl_value *children = tl_get(keys, "children");
-    unsigned max = height_of(r, tl_get(keys, "prefab"), depth);
-    for (uint32_t i = 0; i < tl_container_size(children); i++) {
-        unsigned height = resolve_dependencies(r, &children->items[i], depth);
+    unsigned max = height_of(self, tl_get(keys, "prefab"), depth);
+    EACH_ITEM (child, tl_get(keys, "children")) {
+        unsigned height = resolve_dependencies(self, child, depth);
         max = height > max ? height : max;
     }
     return max;
@@ -74,47 +73,44 @@ static unsigned resolve_dependencies(resolver *r, const tl_value *keys, unsigned
 static tl_value inherit(tl_arena *arena, const tl_value *base, const tl_value *own)
 {
     tl_member removals[] = {{tl_text("prefab"), tl_null()}, {tl_text("joinable"), tl_null()}};
-    tl_value removal = {.kind = TL_MAP,
-                        .size = tl_get(own, "joinable") ? 1 : 2,
-                        .members = removals,
-                        .line = own->line,
-                        .column = own->column};
+    tl_value removal = tl_located_at(
+        (tl_value){TL_MAP, tl_get(own, "joinable") ? 1 : 2, .members = removals}, own);
     tl_value merged = tl_merge_keys(arena, base, own);
     return base ? tl_merge_keys(arena, &merged, &removal) : merged;
 }
 
-static void resolve(resolver *r, uint32_t index, unsigned depth)
+static void resolve(resolver *self, uint32_t index, unsigned depth)
 {
-    tl_level_loader *loader = r->loader;
-    const tl_value *own = &r->unresolved->members[index].value;
-    r->heights[index] = IN_PROGRESS;
-    unsigned below = resolve_dependencies(r, own, depth + 1);
+    tl_level_loader *loader = self->loader;
+    const tl_value *own = &self->unresolved->members[index].value;
+    self->heights[index] = IN_PROGRESS;
+    unsigned below = resolve_dependencies(self, own, depth + 1);
     bool valid = own->kind == TL_MAP && below != INVALID_HEIGHT;
     const tl_value *base = tl_find_prefab(loader, own), *name = tl_get(own, "prefab");
     if (name && name->kind != TL_NULL)
         valid =
             valid && base && base->kind == TL_MAP && tl_count_expanded_values(loader, base, name);
     if (valid)
-        r->resolved[index].value = inherit(loader->checker->arena, base, own);
-    r->heights[index] = valid ? (uint8_t)(below + 1) : 1;
+        self->resolved[index].value = inherit(loader->checker->arena, base, own);
+    self->heights[index] = valid ? (uint8_t)(below + 1) : 1;
 }
 
 void tl_prefabs_resolve(tl_level_loader *loader, const tl_value *unresolved)
 {
     tl_arena *arena = loader->checker->arena;
     uint32_t count = tl_container_size(unresolved);
-    resolver r = {loader, unresolved, tl_arena_alloc(arena, count * sizeof *r.resolved),
-                  tl_arena_alloc(arena, count)};
-    if (!r.resolved || !r.heights)
+    resolver self = {loader, unresolved, tl_arena_alloc(arena, count * sizeof *self.resolved),
+                     tl_arena_alloc(arena, count)};
+    if (!self.resolved || !self.heights)
         return;
     for (uint32_t i = 0; i < count; i++) {
         const tl_value *name = &unresolved->members[i].key;
-        r.resolved[i] = (tl_member){*name, tl_invalid_marker(name)};
-        r.heights[i] = UNVISITED;
+        self.resolved[i] = (tl_member){*name, tl_invalid_marker(name)};
+        self.heights[i] = UNVISITED;
         tl_name_table_add(&loader->prefab_index, name->text, name->size, i);
     }
-    loader->prefabs = (tl_value){.kind = TL_MAP, .size = count, .members = r.resolved};
+    loader->prefabs = (tl_value){.kind = TL_MAP, .size = count, .members = self.resolved};
     for (uint32_t i = 0; i < count; i++)
-        if (r.heights[i] == UNVISITED)
-            resolve(&r, i, 0);
+        if (self.heights[i] == UNVISITED)
+            resolve(&self, i, 0);
 }

@@ -2,7 +2,6 @@
  * collects the names that the file can create, and a second checks each reference. Both walk the
  * file as written, so a prefab is visited only once. */
 #include "level/loader.h"
-#include "schema/visit.h"
 
 /* The tags, or the layers, that some entity has or can be given. */
 typedef struct known_names {
@@ -145,22 +144,16 @@ static bool is_filter(const tl_type *type)
 static bool has_lua(const tl_value *value)
 {
     for (uint32_t i = 0; i < tl_container_size(value); i++)
-        if (has_lua(value->kind == TL_LIST ? &value->items[i] : &value->members[i].value))
+        if (has_lua(tl_child_at(value, i)))
             return true;
     return tl_inline_lua_source(value);
 }
 
 static tl_value with_name(tl_arena *arena, const tl_value *keys, const char *name)
 {
-    tl_value named = tl_map();
-    tl_map_add(arena, &named, "name", tl_text(name));
-    const tl_value *old = tl_get(keys, "name");
-    for (uint32_t i = 0; i < keys->size; i++)
-        if (&keys->members[i].value != old)
-            tl_map_add(arena, &named, keys->members[i].key.text, keys->members[i].value);
-    named.line = keys->line;
-    named.column = keys->column;
-    return named;
+    tl_value named = TL_MAP_OF(arena, {"name", tl_text(name)});
+    tl_map_add_all(arena, &named, (tl_value[]){tl_map_without(arena, keys, "name")});
+    return tl_located_at(named, keys);
 }
 
 static void check_action(reference_checker *refs, const tl_key_path *path, const tl_value *action)
@@ -219,9 +212,7 @@ tl_reaction_effects tl_check_references(tl_level_loader *loader, const tl_value 
     add_name(&refs.layers.names, "default", strlen("default"));
     if (!tl_get(&loader->prefabs, "player")) /* The default player prefab has this tag. */
         add_name(&refs.tags.names, "player", strlen("player"));
-    tl_key_path top = {.checker = loader->checker};
-    const tl_type *type = TL_RECORD(tl_world_keys);
-    tl_visit(&top, type, world, collect_names, &refs);
-    tl_visit(&top, type, world, check_references, &refs);
+    tl_visit_world(loader->checker, world, collect_names, &refs);
+    tl_visit_world(loader->checker, world, check_references, &refs);
     return refs.effects;
 }

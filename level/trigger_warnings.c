@@ -10,11 +10,8 @@ static bool is_enabled(const tl_value *value)
  * entity is assumed to have one. */
 static const bool *find_controllers(tl_arena *arena, const tl_blueprints *entities)
 {
-    bool *has_controller = tl_arena_alloc(arena, entities->count);
-    if (!has_controller)
-        return NULL;
-    memset(has_controller, 0, entities->count);
-    for (uint32_t i = 0; i < entities->count; i++) {
+    bool *has_controller = tl_arena_zeroed(arena, entities->count);
+    for (uint32_t i = 0; has_controller && i < entities->count; i++) {
         const tl_blueprint *entity = &entities->items[i];
         if (!entity->faulty && !tl_get(&entity->keys, "controller"))
             continue;

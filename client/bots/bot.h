@@ -2,7 +2,6 @@
  * seconds since the run began. */
 #pragma once
 
-#include "base/limits.h"
 #include "bots/options.h"
 #include "bots/route.h"
 #include "bots/stream_checker.h"

@@ -137,7 +137,7 @@ bool bot_try_rejoin(bot *self, tl_status failure, double now)
 void bot_on_redirect(bot *self, const tl_event *redirect, double now)
 {
     bot_shared *shared = self->shared;
-    const char *handover_token = tl_as_text(tl_get(redirect->details, "token"));
+    const char *handover_token = tl_get_text(redirect->details, "token");
     uint32_t node_index, learned_count = shared->nodes.learned_count;
     tl_error err;
     if (tl_node_list_learn(&shared->nodes, redirect, &node_index, &err) != TL_OK) {
@@ -149,7 +149,8 @@ void bot_on_redirect(bot *self, const tl_event *redirect, double now)
     shared->counters->redirects++;
     if (handover_token) {
         bot_drop_handover_token(self);
-        self->handover_token = bot_check_alloc(strdup(handover_token));
+        self->handover_token = strdup(handover_token);
+        bot_require_memory(self->handover_token);
     }
     if (self->state != BOT_JOINING)
         begin_rejoining(self, now);
@@ -171,7 +172,9 @@ static const char *make_token(const bot *self)
                             .seconds = TL_PLAYER_TOKEN_SECONDS,
                             .single_use = true};
     tl_value claims = tl_grant_claims(&grant, arena);
-    return bot_check_alloc(tl_token_make(&options->secret, &claims, arena));
+    const char *token = tl_token_make(&options->secret, &claims, arena);
+    bot_require_memory(token);
+    return token;
 }
 
 void bot_on_connect(bot *self)

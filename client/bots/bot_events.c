@@ -35,7 +35,7 @@ static void end_outage(bot *self, const tl_event *welcome, bool new_incarnation,
 
 static void handle_welcome(bot *self, const tl_event *welcome, double now)
 {
-    const char *text = tl_as_text(tl_get(welcome->details, "incarnation"));
+    const char *text = tl_get_text(welcome->details, "incarnation");
     uint64_t incarnation = text ? tl_hash_text(text) : 0;
     if (self->outage.ongoing)
         end_outage(self, welcome, incarnation != self->incarnation, now);

@@ -3,6 +3,7 @@
 #include "bots/report.h"
 #include "cmdline/cli.h"
 #include "cmdline/signals.h"
+#include <stdio.h>
 
 static int run_and_report(bot_run *run)
 {

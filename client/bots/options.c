@@ -1,7 +1,6 @@
 #include "bots/options.h"
 
 #include "cmdline/cli.h"
-#include <string.h>
 
 static const char *const patterns[] = {"wander", "crowd", "churn"};
 

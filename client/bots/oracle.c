@@ -1,8 +1,8 @@
 #include "bots/oracle.h"
 
+#include "base/each.h"
 #include "bots/util/alloc.h"
 #include <stdlib.h>
-#include <string.h>
 
 #define MIN_STEP 0.02  /* the smallest distance between two tested positions, in metres */
 #define MAX_STEPS 2000 /* the most positions that are tested along one leg */
@@ -19,9 +19,9 @@ struct bot_contact {
 
 static bot_contact *find_contact(const bot_oracle *self, const bot_entity *trigger)
 {
-    for (uint32_t i = 0; i < self->contacts.count; i++) {
-        if (self->contacts.items[i].trigger == trigger)
-            return &self->contacts.items[i];
+    TL_EACH (contact, self->contacts) {
+        if (contact->trigger == trigger)
+            return contact;
     }
     return NULL;
 }
@@ -97,14 +97,13 @@ void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg)
 {
     self->leg = leg;
     uint32_t kept = 0;
-    for (bot_contact *contact = self->contacts.items; kept < self->contacts.count; contact++) {
+    TL_EACH (contact, self->contacts) {
         contact->checked_to = 0;
         if (contact->reported_inside ||
             (contact->was_inside && can_predict(self, contact->trigger)))
             self->contacts.items[kept++] = *contact;
-        else
-            self->contacts.count--;
     }
+    self->contacts.count = kept;
 }
 
 static void add_nearby_contact(void *context, void *entity)
@@ -120,8 +119,7 @@ void bot_oracle_end_leg(bot_oracle *self, double walked)
                                aabb_around(bot_leg_point(&self->leg, walked), 0));
     bot_bvh_query(world->destinations, world->destination_count,
                   aabb_sweep(line, world->player.bounds), add_nearby_contact, self);
-    for (uint32_t i = 0; i < self->contacts.count; i++) {
-        bot_contact *contact = &self->contacts.items[i];
+    TL_EACH (contact, self->contacts) {
         if (can_predict(self, contact->trigger)) {
             check_up_to(self, contact, walked);
             check_position(self, contact, walked);
@@ -131,8 +129,7 @@ void bot_oracle_end_leg(bot_oracle *self, double walked)
 
 void bot_oracle_on_despawn(bot_oracle *self)
 {
-    for (uint32_t i = 0; i < self->contacts.count; i++) {
-        const bot_contact *contact = &self->contacts.items[i];
+    TL_EACH (contact, self->contacts) {
         if (!contact->reported_inside || contact->released ||
             !bot_entity_is_predictable(contact->trigger))
             continue;
@@ -249,29 +246,17 @@ static void record_spawn(bot_oracle *self, const char *entity, const tl_value *d
     if (!entity)
         return;
     /* Players are not recorded, or churn would grow the model. The default player has no prefab. */
-    const char *prefab = tl_as_text(tl_get(details, "prefab"));
+    const char *prefab = tl_get_text(details, "prefab");
     if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
         bot_world_add_spawned(self->world, entity);
 }
 
-static const char *text_at(const tl_value *map, const char *key)
-{
-    return tl_as_text(tl_get(map, key));
-}
-
-static const tl_value *row_at(const tl_event *snapshot, const char *list, uint32_t index)
-{
-    const tl_value *rows = tl_get(snapshot->details, list);
-    return rows && rows->kind == TL_LIST && index < rows->size ? &rows->items[index] : NULL;
-}
-
 static void record_snapshot(bot_oracle *self, const tl_event *snapshot)
 {
-    const tl_value *row;
-    for (uint32_t i = 0; (row = row_at(snapshot, "entities", i)); i++)
-        record_spawn(self, text_at(row, "entity"), row);
-    for (uint32_t i = 0; (row = row_at(snapshot, "disabled", i)); i++)
-        mark_changed(self, text_at(row, "entity"), text_at(row, "component"));
+    EACH_ITEM (row, tl_get(snapshot->details, "entities"))
+        record_spawn(self, tl_get_text(row, "entity"), row);
+    EACH_ITEM (row, tl_get(snapshot->details, "disabled"))
+        mark_changed(self, tl_get_text(row, "entity"), tl_get_text(row, "component"));
 }
 
 double bot_oracle_on_event(bot_oracle *self, const tl_event *event)

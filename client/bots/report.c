@@ -2,7 +2,7 @@
 
 #include "bots/util/alloc.h"
 #include <inttypes.h>
-#include <string.h>
+#include <stdio.h>
 #include <tripline/formats.h>
 
 #define MIN_RATE_FRACTION 0.9 /* Below this share of the requested rate, the summary warns. */
@@ -93,23 +93,23 @@ static void print_json(const bot_run *run)
         {"rejoins", counters->outages.count},
     };
     tl_arena *arena = run->world->arena;
-    tl_value summary = tl_map(), latency = tl_map(), outage = tl_map();
+    tl_value summary = tl_map();
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_map_add(arena, &summary, numbers[i].key, tl_int((int64_t)numbers[i].value));
     tl_map_add(arena, &summary, "seconds", rounded(run->seconds));
     tl_map_add(arena, &summary, "rate_asked", rounded(run->options->rate));
     tl_map_add(arena, &summary, "rate", rounded(rate_reached(run)));
-    tl_map_add(arena, &latency, "p50", rounded(bot_histogram_ms(&counters->latencies, 0.5)));
-    tl_map_add(arena, &latency, "p99", rounded(bot_histogram_ms(&counters->latencies, 0.99)));
-    tl_map_add(arena, &latency, "samples", tl_int((int64_t)counters->latencies.count));
-    tl_map_add(arena, &summary, "latency_ms", latency);
-    tl_map_add(arena, &outage, "p50", rounded(bot_histogram_ms(&counters->outages, 0.5)));
-    tl_map_add(arena, &outage, "max", rounded(counters->outages.longest_ms));
-    tl_map_add(arena, &summary, "gap_ms", outage);
+    const bot_histogram *latencies = &counters->latencies, *outages = &counters->outages;
+    tl_map_add(arena, &summary, "latency_ms",
+               TL_MAP_OF(arena, {"p50", rounded(bot_histogram_ms(latencies, 0.5))},
+                         {"p99", rounded(bot_histogram_ms(latencies, 0.99))},
+                         {"samples", tl_int((int64_t)latencies->count)}));
+    tl_map_add(arena, &summary, "gap_ms",
+               TL_MAP_OF(arena, {"p50", rounded(bot_histogram_ms(outages, 0.5))},
+                         {"max", rounded(outages->longest_ms)}));
 
-    tl_buffer json = {0};
+    tl_buffer json = {.allocator = bot_allocator};
     tl_json_write(&json, &summary);
-    bot_require_memory(!json.failed && !tl_arena_failed(arena));
     printf("%.*s\n", (int)json.size, (const char *)json.bytes);
     tl_buffer_release(&json);
 }

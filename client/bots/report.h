@@ -3,8 +3,6 @@
 #pragma once
 
 #include "bots/runner.h"
-#include <stdio.h>
-#include <tripline/event.h>
 
 typedef struct bot_progress {
     double at;

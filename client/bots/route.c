@@ -1,7 +1,5 @@
 #include "bots/route.h"
 
-#include "base/limits.h"
-
 #define SEARCH_RADIUS 15.0 /* The next destination is chosen within this many metres. */
 
 /* Knuth's 64-bit linear congruential generator. Only its high bits are random enough. */

@@ -6,6 +6,7 @@
 #include "sdk/inbox.h"
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <time.h>
 
 /* Each ENet host serves only a few bots, because a server spreads its load by source port, and
@@ -37,8 +38,8 @@ static double elapsed(const bot_runner *self)
 static tl_status open_hosts(bot_runner *self, tl_error *err)
 {
     uint32_t count = (self->shared.options->players + BOTS_PER_HOST - 1) / BOTS_PER_HOST;
-    self->hosts = bot_arena_calloc(self->arena, count, sizeof *self->hosts);
-    self->sockets = bot_arena_calloc(self->arena, count, sizeof *self->sockets);
+    self->hosts = BOT_NEW(self->arena, ENetHost *, count);
+    self->sockets = BOT_NEW(self->arena, struct pollfd, count);
     for (; self->host_count < count; self->host_count++) {
         ENetHost *host = enet_host_create(NULL, BOTS_PER_HOST, TL_CHANNEL_COUNT, 0, 0);
         if (!host)
@@ -58,8 +59,8 @@ static void create_bots(bot_runner *self)
     const bot_options *options = shared->options;
     const bot_entity *fixed_destination =
         options->pattern == BOT_PATTERN_CROWD ? bot_central_destination(shared->world) : NULL;
-    bot_event_order *rooms = bot_arena_calloc(self->arena, options->rooms, sizeof *rooms);
-    self->bots = bot_arena_calloc(self->arena, options->players, sizeof *self->bots);
+    bot_event_order *rooms = BOT_NEW(self->arena, bot_event_order, options->rooms);
+    self->bots = BOT_NEW(self->arena, bot, options->players);
     for (uint32_t i = 0; i < options->players; i++) {
         const uint32_t seed[] = {options->seed, i};
         uint32_t room = (uint32_t)((uint64_t)i * options->rooms / options->players);
@@ -69,7 +70,7 @@ static void create_bots(bot_runner *self)
             .host = self->hosts[i / BOTS_PER_HOST],
             .deadline = options->ramp * i / options->players,
             .failover = tl_failover_init(&shared->nodes, tl_hash(seed, sizeof seed)),
-            .sent_at = bot_arena_calloc(self->arena, shared->leg_steps, sizeof(double)),
+            .sent_at = BOT_NEW(self->arena, double, shared->leg_steps),
             .route = {.world = shared->world,
                       .random = tl_hash(seed, sizeof seed),
                       .fixed_destination = fixed_destination},
@@ -192,10 +193,10 @@ tl_status bot_run_execute(bot_run *run, const volatile sig_atomic_t *interrupted
         .shared = {.options = run->options,
                    .world = run->world,
                    .counters = &run->counters,
-                   .encoder.arena = bot_check_alloc(tl_arena_create(NULL)),
+                   .encoder.arena = tl_arena_create(&bot_allocator),
                    .leg_steps = (uint32_t)(run->options->rate * LEG_SECONDS)},
-        .arena = bot_check_alloc(tl_arena_create(NULL)),
-        .inbox.arena = bot_check_alloc(tl_arena_create(NULL)),
+        .arena = tl_arena_create(&bot_allocator),
+        .inbox.arena = tl_arena_create(&bot_allocator),
     };
     tl_status status = bot_resolve_nodes(&self.shared, err);
     if (status == TL_OK)

@@ -63,10 +63,8 @@ static void send_or_fail(cli_session *self, const tl_value *command)
  * pings. */
 static void send_sync_ping(cli_session *self)
 {
-    tl_value ping = tl_map();
-    tl_map_add(self->scratch, &ping, "op", tl_text("ping"));
-    tl_map_add(self->scratch, &ping, "ref", tl_text(SYNC_REF));
-    tl_map_add(self->scratch, &ping, "key", tl_text(SYNC_REF));
+    tl_value ping = TL_MAP_OF(self->scratch, {"op", tl_text("ping")}, {"ref", tl_text(SYNC_REF)},
+                              {"key", tl_text(SYNC_REF)});
     send_or_fail(self, &ping);
     self->awaits_pong = true;
 }
@@ -117,7 +115,7 @@ static void send_more(cli_session *self)
 /* A token's room overrides --room, and commands must not reach the wrong room unnoticed. */
 static void check_room(cli_session *self, const tl_event *welcome)
 {
-    const char *room = tl_as_text(tl_get(welcome->details, "room"));
+    const char *room = tl_get_text(welcome->details, "room");
     const char *requested = self->options->room;
     if (room && requested && strcmp(room, requested) != 0)
         fail(self, "the token is for the room %s, but --room is %s", tl_quote(room).text,

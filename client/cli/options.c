@@ -29,9 +29,8 @@ static void add_list(tl_value *map, const char *key, const char *comma_list, tl_
 static int read_filters(const tl_cli *cli, const raw_options *raw, tl_arena *arena,
                         tl_value *subscribe)
 {
-    *subscribe = tl_map();
-    tl_map_add(arena, subscribe, "op", tl_text("subscribe"));
-    tl_map_add(arena, subscribe, "positions", tl_float(raw->positions));
+    *subscribe =
+        TL_MAP_OF(arena, {"op", tl_text("subscribe")}, {"positions", tl_float(raw->positions)});
     add_list(subscribe, "events", raw->events, arena);
     add_list(subscribe, "entities", raw->entities, arena);
     tl_checker checker = {.arena = arena};

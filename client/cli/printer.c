@@ -1,6 +1,6 @@
 #include "cli/printer.h"
 
-#include "base/base.h"
+#include "base/each.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -37,8 +37,8 @@ static tl_value rounded(const tl_value *value, tl_arena *arena)
     if (value->kind != TL_LIST)
         return *value;
     tl_value list = tl_list();
-    for (uint32_t i = 0; i < value->size; i++)
-        tl_list_add(arena, &list, rounded(&value->items[i], arena));
+    EACH_ITEM (item, value)
+        tl_list_add(arena, &list, rounded(item, arena));
     return list;
 }
 
@@ -75,7 +75,7 @@ static void append_heading(tl_buffer *line, cli_format format, const tl_event *e
 
 static void append_fields(tl_buffer *line, const tl_value *map, tl_arena *arena)
 {
-    for (const tl_member *member = map->members; member < map->members + map->size; member++) {
+    EACH_MEMBER (member, map) {
         if (tl_is_one_of(member->key.text, "ev", "tick", "seq"))
             continue;
         bool is_measurement = tl_is_one_of(member->key.text, "pos", "velocity", "at");

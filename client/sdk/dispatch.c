@@ -12,14 +12,14 @@ static void copy_text(char *out, size_t size, const char *text)
 static void update_resume_state(tl_client *client, const tl_event *welcome)
 {
     tl_resume_state *resume_state = &client->resume_state;
-    const char *incarnation = tl_as_text(tl_get(welcome->details, "incarnation"));
+    const char *incarnation = tl_get_text(welcome->details, "incarnation");
     bool restarted = incarnation && strcmp(incarnation, resume_state->incarnation) != 0;
     if (client->has_rejoined)
         client->gap_reason = restarted ? TL_REASON_RESTART : TL_REASON_DISCONNECTED;
     copy_text(client->entity, sizeof client->entity, welcome->entity);
     copy_text(resume_state->incarnation, sizeof resume_state->incarnation, incarnation);
     copy_text(resume_state->resume, sizeof resume_state->resume,
-              tl_as_text(tl_get(welcome->details, "resume")));
+              tl_get_text(welcome->details, "resume"));
     resume_state->is_backend = !welcome->entity;
     resume_state->seq = welcome->seq;
 }
@@ -99,7 +99,10 @@ static bool process_synthetic_event(tl_client *client)
 {
     const tl_event *event = &client->current;
     const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
-    apply_event(client, event);
+    /* Only the player's events change its view. The snapshot that follows covers the other objects,
+     * which include the player's previous name. */
+    if (!event->object || strcmp(event->object, client->entity) == 0)
+        apply_event(client, event);
     return event->kind == TL_EVENT_ERROR ||
            (tl_subscriptions_match_kind(subscriptions, event->kind) &&
             tl_subscriptions_match_entities(subscriptions, event));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sdk/node_list.h"
+#include <enet/enet.h>
 
 enum { TL_MAX_REDIRECTS = 8 }; /* in a row */
 

@@ -1,7 +1,7 @@
 #include "sdk/inbox.h"
 
+#include "base/each.h"
 #include "schema/events.h"
-#include <string.h>
 #include <tripline/formats.h>
 
 static tl_status decode(tl_inbox *inbox, tl_error *err)
@@ -15,8 +15,8 @@ static tl_status decode(tl_inbox *inbox, tl_error *err)
         return tl_fail(err, TL_ERR_MALFORMED, "a packet must be an array of events");
 
     /* Validate before allocating, or each one-byte item could make us allocate a whole tl_event. */
-    for (uint32_t i = 0; i < list.size; i++) {
-        if (!tl_as_text(tl_get(&list.items[i], "ev")))
+    EACH_ITEM (item, &list) {
+        if (!tl_get_text(item, "ev"))
             return tl_fail(err, TL_ERR_MALFORMED, "an event must be a map with a text `ev`");
     }
     inbox->events = tl_arena_alloc(inbox->arena, list.size * sizeof *inbox->events);

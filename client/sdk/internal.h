@@ -5,6 +5,7 @@
 
 #include "base/base.h"
 #include "base/limits.h"
+#include "sdk/dns_query.h"
 #include "sdk/failover.h"
 #include "sdk/inbox.h"
 #include "sdk/liveness.h"

@@ -11,11 +11,11 @@ typedef struct entry_key {
 
 typedef struct tl_known_entry {
     struct tl_known_entry *child[2];
-    uint64_t priority;
+    uint32_t priority;
     tl_event_kind kind;
     int32_t id;
-    tl_client_focus focus; /* an overlap keeps its trigger and object here too, as its key */
     bool is_in_own_list;
+    tl_client_focus focus; /* an overlap keeps its trigger and object here too, as its key */
     const char *object;
     char strings[];
 } entry;
@@ -90,13 +90,17 @@ static tl_buffer *own_list(tl_known_state *state, tl_event_kind kind)
 }
 
 /* Returns NULL past the end of the list. */
-static const entry *list_get(const tl_buffer *list, size_t index)
+static entry *list_get(const tl_buffer *list, size_t index)
 {
     return index < list->size / sizeof(entry *) ? ((entry **)list->bytes)[index] : NULL;
 }
 
-static void list_remove(tl_buffer *list, const entry *member)
+static void remove_from_own_list(tl_known_state *state, entry *member)
 {
+    if (!member || !member->is_in_own_list)
+        return;
+    member->is_in_own_list = false;
+    tl_buffer *list = own_list(state, member->kind);
     size_t index = 0;
     while (list_get(list, index) != member)
         index++;
@@ -105,13 +109,21 @@ static void list_remove(tl_buffer *list, const entry *member)
     memmove(list->bytes + offset, list->bytes + offset + sizeof member, list->size - offset);
 }
 
+static entry *find_own_overlap(const tl_known_state *state, const char *trigger)
+{
+    entry *overlap;
+    for (size_t i = 0; (overlap = list_get(&state->own_inside, i)); i++)
+        if (strcmp(overlap->focus.target, trigger) == 0)
+            break;
+    return overlap;
+}
+
 static void remove_matching(tl_known_state *state, entry_key key)
 {
     for (entry **link = &state->root; key.target && *(link = treap_find(link, key));) {
         entry *removed = *link;
         *link = treap_merge(removed->child[0], removed->child[1]);
-        if (removed->is_in_own_list)
-            list_remove(own_list(state, key.kind), removed);
+        remove_from_own_list(state, removed);
         tl_resize(&state->allocator, removed, 0);
         state->count--;
     }
@@ -120,7 +132,7 @@ static void remove_matching(tl_known_state *state, entry_key key)
 /* The entry and copies of its strings share one allocation. */
 static entry *create_entry(tl_known_state *state, entry_key key, const tl_event *event)
 {
-    entry fields = {.priority = tl_hash(&state->total_added, sizeof state->total_added),
+    entry fields = {.priority = (uint32_t)tl_hash(&state->total_added, sizeof state->total_added),
                     .kind = key.kind,
                     .id = key.kind == TL_EVENT_ENTER ? event->id : event->interactor_id,
                     .focus = {key.target, key.actor, event->prompt, event->seconds, event->index},
@@ -165,6 +177,9 @@ static bool add_entry(tl_known_state *state, const char *own, const tl_event *ev
     state->total_added++;
     if (!is_own || key.kind == TL_EVENT_HOLD)
         return true;
+    /* After a rejoin, the trigger may still be listed under the player's previous name. */
+    if (key.kind == TL_EVENT_ENTER)
+        remove_from_own_list(state, find_own_overlap(state, key.target));
     tl_buffer *list = own_list(state, key.kind);
     list->allocator = state->allocator;
     tl_buffer_append(list, &added, sizeof added);
@@ -186,14 +201,14 @@ static bool add_snapshot_rows(tl_known_state *state, const char *own, const tl_v
         const tl_value *row = &rows->items[i];
         bool has_id = ids && ids->kind == TL_LIST && i < ids->size;
         tl_event event = {.kind = kind,
-                          .trigger = tl_as_text(tl_get(row, "trigger")),
+                          .trigger = tl_get_text(row, "trigger"),
                           .id = as_integer(has_id ? &ids->items[i] : NULL, -1),
-                          .object = tl_as_text(tl_get(row, "object")),
-                          .interactor = tl_as_text(tl_get(row, "interactor")),
+                          .object = tl_get_text(row, "object"),
+                          .interactor = tl_get_text(row, "interactor"),
                           .interactor_id = as_integer(tl_get(row, "interactor_id"), 0),
-                          .target = tl_as_text(tl_get(row, "target")),
+                          .target = tl_get_text(row, "target"),
                           .index = as_integer(tl_get(row, "index"), 0),
-                          .prompt = tl_as_text(tl_get(row, "prompt")),
+                          .prompt = tl_get_text(row, "prompt"),
                           .seconds = tl_as_number(tl_get(row, "hold"), 0)};
         if (!add_entry(state, own, &event))
             return false;
@@ -250,11 +265,7 @@ const char *tl_known_state_inside(const tl_known_state *state, size_t index)
 
 bool tl_known_state_is_inside(const tl_known_state *state, const char *trigger)
 {
-    const char *name;
-    for (size_t i = 0; trigger && (name = tl_known_state_inside(state, i)); i++)
-        if (strcmp(name, trigger) == 0)
-            return true;
-    return false;
+    return trigger && find_own_overlap(state, trigger);
 }
 
 const tl_client_focus *tl_known_state_focused(const tl_known_state *state, size_t index)

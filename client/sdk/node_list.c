@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 
@@ -15,14 +15,29 @@ static uint32_t find_node(const tl_node_list *nodes, const tl_endpoint *wanted)
     return index;
 }
 
+static tl_status parse_endpoint(const char *text, tl_endpoint *out, tl_error *err)
+{
+    size_t host_size = strcspn(text, ":");
+    const char *digits = text + host_size + (text[host_size] == ':');
+    bool numeric = digits[strspn(digits, "0123456789")] == '\0';
+    unsigned long port = numeric ? strtoul(digits, NULL, 10) : 0;
+    if (host_size == 0 || host_size >= sizeof out->host || port == 0 || port > UINT16_MAX)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "the address is %s, must be HOST:PORT with a name or an IPv4 address, and a "
+                       "port from 1 to 65535",
+                       tl_quote(text).text);
+    *out = (tl_endpoint){.port = (uint16_t)port};
+    memcpy(out->host, text, host_size);
+    return TL_OK;
+}
+
 static tl_status parse_item(const char *start, size_t size, tl_endpoint *out, tl_error *err)
 {
-    char item[2 *
-              sizeof out->host]; /* An item that gets truncated is too long to be valid anyway. */
+    char item[2 * sizeof out->host]; /* A longer item is invalid anyway. */
     while (size > 0 && start[size - 1] == ' ')
         size--;
     snprintf(item, sizeof item, "%.*s", (int)(size < sizeof item ? size : sizeof item), start);
-    return tl_endpoint_parse(item, out, err);
+    return parse_endpoint(item, out, err);
 }
 
 tl_status tl_node_list_parse(const char *text, tl_node_list *out, tl_error *err)
@@ -52,9 +67,9 @@ static bool is_unicast_host(const char *host)
 tl_status tl_node_list_learn(tl_node_list *nodes, const tl_event *redirect, uint32_t *index,
                              tl_error *err)
 {
-    const char *address = tl_as_text(tl_get(redirect->details, "address"));
+    const char *address = tl_get_text(redirect->details, "address");
     tl_endpoint endpoint;
-    if (!address || tl_endpoint_parse(address, &endpoint, NULL) != TL_OK ||
+    if (!address || parse_endpoint(address, &endpoint, NULL) != TL_OK ||
         !is_unicast_host(endpoint.host))
         return tl_fail(err, TL_ERR_MALFORMED, "it redirects to %s, which is no node's HOST:PORT",
                        tl_quote(address ? address : "").text);

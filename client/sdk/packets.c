@@ -1,5 +1,7 @@
 #include "sdk/packets.h"
 
+#include "base/base.h"
+
 void tl_packet_encoder_destroy(tl_packet_encoder *encoder)
 {
     tl_arena_destroy(encoder->arena);
@@ -44,9 +46,8 @@ ENetPacket *tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def
     static const char *const roles[] = {
         [TL_CLIENT_BACKEND] = "backend", [TL_CLIENT_OBSERVER] = "observer"};
     tl_arena *arena = encoder->arena;
-    tl_value hello = tl_map();
-    add_text(arena, &hello, "op", "hello");
-    tl_map_add(arena, &hello, "version", tl_int(TL_WIRE_VERSION));
+    tl_value hello =
+        TL_MAP_OF(arena, {"op", tl_text("hello")}, {"version", tl_int(TL_WIRE_VERSION)});
     add_text(arena, &hello, "role", roles[def->role]);
     add_text(arena, &hello, "name", def->name);
     add_text(arena, &hello, "room", def->room);

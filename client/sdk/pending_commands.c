@@ -3,12 +3,11 @@
 #include "base/base.h"
 #include "base/limits.h"
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define REF_PREFIX "$key:"
 
-enum { MAX_BYTES = 64 << 20, REF_SIZE = 32 };
+enum { MAX_BYTES = 64 << 20 };
 
 /* The slots are sorted by serial. An answered one has no bytes, and stays until compact() runs. */
 typedef struct pending_command {
@@ -27,18 +26,6 @@ static size_t slot_count(const tl_pending_commands *pending)
     return pending->commands.size / sizeof(pending_command);
 }
 
-static tl_value with_ref(const tl_value *command, uint64_t serial, tl_arena *arena)
-{
-    char text[REF_SIZE];
-    int size = snprintf(text, sizeof text, REF_PREFIX "%" PRIu64, serial);
-    tl_value rewritten = tl_map();
-    for (uint32_t i = 0; i < command->size; i++)
-        if (strcmp(command->members[i].key.text, "ref") != 0)
-            tl_map_add(arena, &rewritten, command->members[i].key.text, command->members[i].value);
-    tl_map_add(arena, &rewritten, "ref", tl_text(tl_arena_text(arena, text, size)));
-    return rewritten;
-}
-
 static bool is_given(const tl_value *value)
 {
     return value && value->kind != TL_NULL;
@@ -55,7 +42,9 @@ tl_status tl_pending_commands_add(tl_pending_commands *pending, tl_value *comman
                        TL_MAX_UNANSWERED);
 
     const tl_value *ref = tl_get(command, "ref");
-    *command = with_ref(command, pending->last_serial + 1, arena);
+    *command = tl_map_without(arena, command, "ref");
+    tl_map_add(arena, command, "ref",
+               tl_text(tl_arena_printf(arena, REF_PREFIX "%" PRIu64, pending->last_serial + 1)));
     tl_buffer stored = {.allocator = pending->commands.allocator};
     tl_msgpack_write(&stored, command);
     size_t size = stored.size;

@@ -193,7 +193,7 @@ static bool begin_handover(tl_client *client, const tl_endpoint *to)
 
 void tl_client_on_redirect(tl_client *client, const tl_event *redirect)
 {
-    const char *handover_token = tl_as_text(tl_get(redirect->details, "token"));
+    const char *handover_token = tl_get_text(redirect->details, "token");
     uint32_t node_index;
     tl_error err;
     client->was_redirected = true;

@@ -33,7 +33,7 @@ static bool set_entities(tl_subscriptions *subscriptions, tl_texts entities)
 bool tl_subscriptions_record(tl_subscriptions *subscriptions, const tl_value *command,
                              tl_arena *scratch)
 {
-    const char *op = tl_as_text(tl_get(command, "op"));
+    const char *op = tl_get_text(command, "op");
     if (!op || strcmp(op, tl_op_name(TL_OP_SUBSCRIBE)) != 0)
         return true;
     tl_checker checker = {.arena = scratch};
@@ -82,11 +82,9 @@ tl_value tl_subscriptions_renew_command(const tl_subscriptions *subscriptions, t
 {
     if (subscriptions->entity_count == 0 && subscriptions->positions == 0)
         return tl_null();
-    tl_value subscribe = tl_map(), entities = tl_list();
+    tl_value entities = tl_list();
     for (uint32_t i = 0; i < subscriptions->entity_count; i++)
         tl_list_add(arena, &entities, tl_text(entity_names(subscriptions)[i]));
-    tl_map_add(arena, &subscribe, "op", tl_text(tl_op_name(TL_OP_SUBSCRIBE)));
-    tl_map_add(arena, &subscribe, "entities", entities);
-    tl_map_add(arena, &subscribe, "positions", tl_float(subscriptions->positions));
-    return subscribe;
+    return TL_MAP_OF(arena, {"op", tl_text(tl_op_name(TL_OP_SUBSCRIBE))}, {"entities", entities},
+                     {"positions", tl_float(subscriptions->positions)});
 }

@@ -8,7 +8,7 @@ void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event)
                               &event.target, &event.prompt, &event.message};
     for (size_t i = 0; i < TL_COUNT(strings); i++)
         if (*strings[i])
-            *strings[i] = tl_arena_text(synthetic->arena, *strings[i], strlen(*strings[i]));
+            *strings[i] = tl_arena_strdup(synthetic->arena, *strings[i]);
     event.tick = synthetic->tick;
     tl_buffer_append(&synthetic->queue, &event, sizeof event);
 }

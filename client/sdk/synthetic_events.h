@@ -3,7 +3,6 @@
  * state. */
 #pragma once
 
-#include "base/buffer.h"
 #include "sdk/known_state.h"
 
 /* Start with only `arena` and the queue's allocator set. */

@@ -2,12 +2,12 @@
 
 #define MAX_AXIS_COSINE 1e-5 /* perpendicular axes that were stored as floats are within this */
 
-tl_affine tl_affine_from_trs(tl_trs s)
+tl_affine tl_affine_from_trs(tl_trs trs)
 {
-    return (tl_affine){{tl_rotate(s.rot, (tl_vec3){s.scale.x, 0, 0}),
-                        tl_rotate(s.rot, (tl_vec3){0, s.scale.y, 0}),
-                        tl_rotate(s.rot, (tl_vec3){0, 0, s.scale.z})},
-                       s.pos};
+    return (tl_affine){{tl_rotate(trs.rot, (tl_vec3){trs.scale.x, 0, 0}),
+                        tl_rotate(trs.rot, (tl_vec3){0, trs.scale.y, 0}),
+                        tl_rotate(trs.rot, (tl_vec3){0, 0, trs.scale.z})},
+                       trs.pos};
 }
 
 static tl_vec3 transform_vector(const tl_affine *a, tl_vec3 v)

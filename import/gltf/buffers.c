@@ -53,7 +53,7 @@ static tl_value decode_data_uri(tl_import_ctx *ctx, const tl_value *uri)
 {
     static const char marker[] = ";base64,";
     const char *digits = strstr(uri->text, marker);
-    uint8_t *bytes = tl_import_alloc(ctx, uri->size);
+    uint8_t *bytes = tl_arena_zeroed(ctx->arena, uri->size);
     size_t size;
     if (!digits || sodium_base642bin(bytes, uri->size, digits + strlen(marker),
                                      strlen(digits + strlen(marker)), "= \n", &size, NULL,
@@ -64,7 +64,7 @@ static tl_value decode_data_uri(tl_import_ctx *ctx, const tl_value *uri)
 
 static const char *percent_decode(tl_import_ctx *ctx, const tl_value *uri)
 {
-    char *path = tl_import_alloc(ctx, uri->size + 1), *to = path;
+    char *path = tl_arena_zeroed(ctx->arena, uri->size + 1), *to = path;
     for (const char *at = uri->text; *at; at++) {
         bool escaped = *at == '%' && isxdigit((uint8_t)at[1]) && isxdigit((uint8_t)at[2]);
         *to++ = (char)(escaped ? strtol((const char[]){at[1], at[2], '\0'}, NULL, 16) : *at);

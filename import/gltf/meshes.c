@@ -56,7 +56,7 @@ static double *read_elements(tl_gltf *gltf, const tl_value *keys, element_format
 {
     tl_import_ctx *ctx = gltf->ctx;
     tl_import_add_work(ctx, keys, (uint64_t)count);
-    double *items = TL_IMPORT_NEW(ctx, double, count *format.width);
+    double *items = TL_IMPORT_NEW(ctx, double, (size_t)count *format.width);
     const tl_value *index = tl_optional_field(keys, "bufferView");
     if (!index || count == 0)
         return items;

@@ -12,30 +12,11 @@ void tl_import_release(tl_import_ctx *ctx)
     tl_arena_destroy(ctx->arena);
 }
 
-void *tl_import_alloc(tl_import_ctx *ctx, size_t size)
-{
-    return memset(tl_arena_alloc(ctx->arena, size), 0, size);
-}
-
 tl_buffer *tl_import_buffer(tl_import_ctx *ctx)
 {
     tl_buffer *buffer = TL_IMPORT_NEW(ctx, tl_buffer, 1);
     buffer->allocator = ctx->def->allocator;
     return TL_APPEND_IN(ctx->arena, ctx->buffers) = buffer;
-}
-
-const char *tl_import_sprintf(tl_import_ctx *ctx, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-
-    char *text = tl_import_alloc(ctx, size);
-    va_start(arguments, format);
-    (void)vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
 }
 
 void *tl_ordered_map_get(const tl_ordered_map *map, const char *name)
@@ -57,14 +38,14 @@ void tl_ordered_map_set(tl_import_ctx *ctx, tl_ordered_map *map, const char *nam
 void *tl_ordered_map_entry(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, size_t size)
 {
     if (!tl_ordered_map_get(map, name))
-        tl_ordered_map_set(ctx, map, name, tl_import_alloc(ctx, size));
+        tl_ordered_map_set(ctx, map, name, tl_arena_zeroed(ctx->arena, size));
     return tl_ordered_map_get(map, name);
 }
 
 static const tl_import_file *file_of(const tl_import_ctx *ctx, const tl_value *at)
 {
     const tl_import_file *file = at ? ctx->last_file : NULL;
-    while (file && file->lines_before > at->line)
+    while (file && file->at.line > at->line)
         file = file->previous;
     return file;
 }
@@ -73,8 +54,8 @@ void tl_import_print(tl_import_ctx *ctx, const tl_value *at, const char *label, 
 {
     const tl_import_file *file = file_of(ctx, at);
     (void)fputs(file ? file->path : ctx->def->level, ctx->def->report);
-    if (at && file && at->line > file->lines_before)
-        (void)fprintf(ctx->def->report, ":%u:%u", at->line - file->lines_before, at->column);
+    if (at && file && at->line > file->at.line)
+        (void)fprintf(ctx->def->report, ":%u:%u", at->line - file->at.line, at->column);
     (void)fprintf(ctx->def->report, ": %s%s\n", label, message);
 }
 
@@ -136,7 +117,8 @@ static const tl_import_file *add_file(tl_import_ctx *ctx, const char *path, bool
     tl_buffer_append_byte(bytes, '\0');
 
     tl_import_file *file = TL_IMPORT_NEW(ctx, tl_import_file, 1);
-    *file = (tl_import_file){path, bytes->bytes, bytes->size - 1, ctx->line_count, ctx->last_file};
+    *file = (tl_import_file){
+        path, bytes->bytes, bytes->size - 1, {.line = ctx->line_count}, ctx->last_file};
     ctx->line_count += lines;
     return ctx->last_file = file;
 }
@@ -160,7 +142,7 @@ const char *tl_import_resolve_path(tl_import_ctx *ctx, const tl_value *at, const
     for (const char *c = relative; *c; c++)
         if ((uint8_t)*c < ' ' || (c == relative && !tl_utf8_valid(c, strlen(c))))
             tl_import_fail(ctx, at, "%s cannot be a file's name", tl_quote(relative).text);
-    return tl_import_sprintf(ctx, "%.*s%s", folder, base, relative);
+    return tl_arena_printf(ctx->arena, "%.*s%s", folder, base, relative);
 }
 
 const tl_import_file *tl_import_open_reference(tl_import_ctx *ctx, const tl_value *at,
@@ -180,21 +162,21 @@ const tl_import_file *tl_import_open_reference(tl_import_ctx *ctx, const tl_valu
 
 tl_value tl_file_location(const tl_import_file *file, uint32_t line, uint32_t column)
 {
-    return (tl_value){.line = file->lines_before + line, .column = column};
+    return (tl_value){.line = file->at.line + line, .column = column};
 }
 
 const tl_import_file *tl_import_decode_text(tl_import_ctx *ctx, const tl_import_file *file)
 {
     if (file->size > TL_IMPORT_MAX_TEXT)
-        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)},
-                       "its text is larger than the limit of %d MiB", TL_IMPORT_MAX_TEXT >> 20);
+        tl_import_fail(ctx, &file->at, "its text is larger than the limit of %d MiB",
+                       TL_IMPORT_MAX_TEXT >> 20);
     tl_buffer *text = tl_import_buffer(ctx);
     tl_error err;
     if (tl_decode_text(file->bytes, file->size, text, &err) != TL_OK)
-        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)}, "%s", err.message);
+        tl_import_fail(ctx, &file->at, "%s", err.message);
     tl_buffer_append_byte(text, '\0');
 
     tl_import_file *decoded = TL_IMPORT_NEW(ctx, tl_import_file, 1);
-    *decoded = (tl_import_file){file->path, text->bytes, text->size - 1, file->lines_before, NULL};
+    *decoded = (tl_import_file){file->path, text->bytes, text->size - 1, file->at, NULL};
     return decoded;
 }

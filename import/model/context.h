@@ -23,13 +23,13 @@ typedef struct tl_import_file {
     const char *path;
     const uint8_t *bytes; /* followed by a NUL */
     size_t size;
-    uint32_t lines_before;
+    tl_value at; /* the location of the file as a whole; its `line` counts the lines before it */
     struct tl_import_file *previous;
 } tl_import_file;
 
 typedef struct tl_import_ctx {
     const tl_import_def *def;
-    tl_arena *arena;
+    tl_arena *arena; /* Allocating from it never fails. */
     jmp_buf on_error;
     TL_ARRAY(tl_buffer *) buffers;
     tl_import_file *last_file;
@@ -47,12 +47,10 @@ typedef struct tl_import_ctx {
 void tl_import_release(tl_import_ctx *ctx);
 
 /* These cannot fail, and their results live until the import ends. Allocations are zeroed. */
-void *tl_import_alloc(tl_import_ctx *ctx, size_t size) __attribute__((returns_nonnull));
 tl_buffer *tl_import_buffer(tl_import_ctx *ctx);
-const char *tl_import_sprintf(tl_import_ctx *ctx, const char *format, ...) TL_PRINTF(2, 3);
 
 #define TL_IMPORT_NEW(ctx, type, count)                                                            \
-    ((type *)tl_import_alloc(ctx, (size_t)(count) * sizeof(type)))
+    ((type *)tl_arena_zeroed((ctx)->arena, (size_t)(count) * sizeof(type)))
 
 void *tl_ordered_map_get(const tl_ordered_map *map, const char *name);
 /* Borrows `name`. */
@@ -82,7 +80,7 @@ const char *tl_import_resolve_path(tl_import_ctx *ctx, const tl_value *at, const
 const tl_import_file *tl_import_open_reference(tl_import_ctx *ctx, const tl_value *at,
                                                const char *path, bool required);
 
-/* Makes a value that holds only a location, for use as `at`. Line 0 means the whole file. */
+/* Makes a value that holds only a location, for use as `at`. */
 tl_value tl_file_location(const tl_import_file *file, uint32_t line, uint32_t column);
 
 /* Returns the text with LF line ends and no byte order mark. UTF-16 becomes UTF-8. */

@@ -1,12 +1,11 @@
 #include "import/model/fields.h"
 
-#include "base/limits.h"
 #include "schema/check.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static tl_value parse(tl_import_ctx *ctx, const tl_import_file *text, const tl_limits *limits)
+tl_value tl_parse_yaml(tl_import_ctx *ctx, const tl_import_file *text, const tl_limits *limits)
 {
     tl_faults *faults = tl_faults_create(&ctx->def->allocator);
     tl_value document;
@@ -23,11 +22,6 @@ static tl_value parse(tl_import_ctx *ctx, const tl_import_file *text, const tl_l
     return document;
 }
 
-tl_value tl_parse_world(tl_import_ctx *ctx, const tl_import_file *text)
-{
-    return parse(ctx, text, ctx->def->limits);
-}
-
 /* Types each scalar, and converts its line to the numbering that all files share. */
 static void resolve_json_types(tl_import_ctx *ctx, tl_value *value, uint32_t lines_before)
 {
@@ -35,20 +29,26 @@ static void resolve_json_types(tl_import_ctx *ctx, tl_value *value, uint32_t lin
     value->line += lines_before;
     if (value->kind == TL_PLAIN)
         tl_import_fail(ctx, value, "invalid JSON: %s is no value", tl_quote(value->text).text);
-    for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        resolve_json_types(ctx, (tl_value *)&value->items[i], lines_before);
-    for (uint32_t i = 0; value->kind == TL_MAP && i < value->size; i++) {
-        resolve_json_types(ctx, (tl_value *)&value->members[i].key, lines_before);
-        resolve_json_types(ctx, (tl_value *)&value->members[i].value, lines_before);
+    EACH_ITEM (item, value)
+        resolve_json_types(ctx, (tl_value *)item, lines_before);
+    EACH_MEMBER (member, value) {
+        resolve_json_types(ctx, (tl_value *)&member->key, lines_before);
+        resolve_json_types(ctx, (tl_value *)&member->value, lines_before);
     }
 }
 
 /* Uses the world file parser because jansson does not record the locations of values. */
 tl_value tl_parse_json(tl_import_ctx *ctx, const tl_import_file *text)
 {
-    tl_value document = parse(ctx, text, &tl_default_limits);
-    resolve_json_types(ctx, &document, text->lines_before);
+    tl_value document = tl_parse_yaml(ctx, text, &tl_default_limits);
+    resolve_json_types(ctx, &document, text->at.line);
     return *tl_expect_map(ctx, &document, "the file's content");
+}
+
+tl_value tl_untyped_text(tl_import_ctx *ctx, const char *text, size_t size, const tl_value *at)
+{
+    const char *copy = tl_arena_text(ctx->arena, text, size);
+    return tl_located_at((tl_value){TL_PLAIN, (uint32_t)size, .text = copy}, at);
 }
 
 tl_value tl_guess_type(tl_value text)

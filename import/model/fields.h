@@ -7,10 +7,12 @@
 
 #define TL_IMPORT_MAX_NUMBER 1e15 /* products of a few such numbers stay finite */
 
-/* These parse decoded text. Only tl_parse_world leaves scalars untyped (TL_PLAIN). */
-tl_value tl_parse_world(tl_import_ctx *ctx, const tl_import_file *text);
+/* These parse decoded text. Only tl_parse_yaml leaves scalars untyped (TL_PLAIN). */
+tl_value tl_parse_yaml(tl_import_ctx *ctx, const tl_import_file *text, const tl_limits *limits);
 tl_value tl_parse_json(tl_import_ctx *ctx, const tl_import_file *text);
 
+/* Copies the text into a TL_PLAIN that has the location of `at`. */
+tl_value tl_untyped_text(tl_import_ctx *ctx, const char *text, size_t size, const tl_value *at);
 /* For formats without types: converts text that spells a number or a boolean to that type. */
 tl_value tl_guess_type(tl_value text);
 

@@ -1,7 +1,5 @@
 #include "import/model/objects.h"
 
-#include "base/limits.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <tripline/tripline.h>
@@ -32,10 +30,10 @@ static const char *numbered_name(tl_import_ctx *ctx, const tl_import_object *obj
     int size = (int)strnlen(stem, MAX_STEM_BYTES);
     while ((stem[size] & 0xc0) == 0x80)
         size--;
-    const char *plain = tl_import_sprintf(ctx, "%.*s#%" PRId64, size, stem, object->number);
+    const char *plain = tl_arena_printf(ctx->arena, "%.*s#%" PRId64, size, stem, object->number);
     const char *name = plain;
     while (tl_ordered_map_get(taken, name))
-        name = tl_import_sprintf(ctx, "%s.%u", plain, ++*clashes);
+        name = tl_arena_printf(ctx->arena, "%s.%u", plain, ++*clashes);
     if (object->label[0] && !can_be_name(object->label))
         tl_import_warn(ctx, &object->at,
                        "%s is called %s: a name has at most %d bytes, and no $ first",
@@ -128,9 +126,7 @@ tl_vec3 tl_round_point(tl_vec3 point)
 
 tl_value tl_new_shape(tl_import_ctx *ctx, const char *kind)
 {
-    tl_value shape = tl_map();
-    tl_map_add(ctx->arena, &shape, "shape", tl_text(kind));
-    return shape;
+    return TL_MAP_OF(ctx->arena, {"shape", tl_text(kind)});
 }
 
 void tl_put_length(tl_import_ctx *ctx, tl_value *keys, const char *key, double length)
@@ -149,22 +145,19 @@ tl_value tl_new_hull(tl_import_ctx *ctx, tl_points points)
 {
     /* A hull may be flat, but must list four points. */
     enum { MIN_POINTS = 4 };
-    tl_value hull = tl_new_shape(ctx, "hull"), list = tl_list();
+    tl_value list = tl_list();
     for (uint32_t i = 0; i < points.count; i++)
         tl_list_add(ctx->arena, &list, tl_vector(ctx->arena, tl_round_point(points.items[i])));
     for (uint32_t i = 0; list.size > 0 && list.size < MIN_POINTS; i++)
         tl_list_add(ctx->arena, &list, list.items[i]);
-    tl_map_add(ctx->arena, &hull, "points", list);
-    return hull;
+    return TL_MAP_OF(ctx->arena, {"shape", tl_text("hull")}, {"points", list});
 }
 
 tl_value tl_new_union(tl_import_ctx *ctx, tl_value parts)
 {
     if (parts.size == 1 && !tl_get(parts.items, "rot"))
         return parts.items[0];
-    tl_value shape = tl_new_shape(ctx, "union");
-    tl_map_add(ctx->arena, &shape, "parts", parts);
-    return shape;
+    return TL_MAP_OF(ctx->arena, {"shape", tl_text("union")}, {"parts", parts});
 }
 
 void tl_bounds_add_points(tl_bounds *bounds, tl_points points)

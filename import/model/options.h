@@ -22,8 +22,7 @@ typedef struct tl_import_def {
     FILE *report;            /* receives the warnings, then the summary or the error */
     tl_allocator allocator;  /* must never return NULL */
 
-    /* Appends a file's bytes and returns an errno. `from_user` is false if a level gave the path.
-     */
+    /* Appends a file's bytes, or returns an errno. `from_user` is false for a path in a level. */
     int (*read)(void *context, const char *path, bool from_user, tl_buffer *bytes);
     void *context;
 } tl_import_def;

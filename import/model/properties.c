@@ -1,5 +1,4 @@
 /* Builds the world document, turning each object's custom properties into entity keys or vars. */
-#include "base/limits.h"
 #include "import/model/objects.h"
 
 #include <strings.h>
@@ -52,10 +51,11 @@ void tl_add_property(tl_import_ctx *ctx, tl_value *properties, const char *name,
         return;
     }
     for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        tl_add_property(ctx, properties, tl_import_sprintf(ctx, "%s.%u", name, i + 1),
+        tl_add_property(ctx, properties, tl_arena_printf(ctx->arena, "%s.%u", name, i + 1),
                         &value->items[i]);
     EACH_MEMBER (member, value) {
-        const char *path = tl_import_sprintf(ctx, "%s.%.*s", name, TL_MAX_NAME, member->key.text);
+        const char *path =
+            tl_arena_printf(ctx->arena, "%s.%.*s", name, TL_MAX_NAME, member->key.text);
         tl_add_property(ctx, properties, path, &member->value);
     }
 }
@@ -74,7 +74,7 @@ static tl_value as_boolean(tl_value value)
 static tl_value as_text(tl_import_ctx *ctx, tl_value value)
 {
     bool is_number = value.kind == TL_INT || value.kind == TL_FLOAT;
-    return is_number ? tl_text(tl_import_sprintf(ctx, "%s", tl_format_value(&value).text)) : value;
+    return is_number ? tl_text(tl_arena_strdup(ctx->arena, tl_format_value(&value).text)) : value;
 }
 
 static tl_value as_names(tl_import_ctx *ctx, tl_value value)
@@ -125,7 +125,7 @@ static const char *set_key(entity_builder *self, const struct known_property *kn
     tl_map_add(ctx->arena, &patch, known->name, value);
     tl_checker checker = {.arena = ctx->arena, .limits = ctx->def->limits};
     if (!tl_check(&checker, records[known->owner], TL_CHECK_PATCH, &patch, &checked))
-        return tl_import_sprintf(ctx, "%s", checker.error.message);
+        return tl_arena_strdup(ctx->arena, checker.error.message);
     if (strcmp(known->name, "layer") == 0 && !reserve_layer(self, value.text))
         return "the room has all the layers that --max-layers allows";
     tl_map_add(ctx->arena, &self->keys[known->owner], known->name, value);
@@ -136,7 +136,8 @@ static void set_var(entity_builder *self, const char *name, const tl_value *valu
 {
     for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
         if (!tl_is_container(&value->items[i]))
-            set_var(self, tl_import_sprintf(self->ctx, "%s.%u", name, i + 1), &value->items[i]);
+            set_var(self, tl_arena_printf(self->ctx->arena, "%s.%u", name, i + 1),
+                    &value->items[i]);
     if (value->kind == TL_LIST)
         return;
     if (value->kind == TL_NULL || !isfinite(tl_as_number(value, 0)))
@@ -191,7 +192,7 @@ bool tl_is_interactable(tl_import_ctx *ctx, const tl_value *properties)
 {
     const tl_value *given = tl_get(properties, "interactable");
     tl_value wanted = given ? convert(ctx, BOOLEAN, *given) : tl_null();
-    const char *prompt = tl_as_text(tl_get(properties, "prompt"));
+    const char *prompt = tl_get_text(properties, "prompt");
     return wanted.kind == TL_BOOL ? wanted.boolean : prompt && prompt[0];
 }
 
@@ -208,17 +209,11 @@ static bool asks_for_trigger(tl_import_ctx *ctx, const tl_value *properties)
     return false;
 }
 
-static void add_all(tl_import_ctx *ctx, tl_value *map, const tl_value *more)
-{
-    EACH_MEMBER (member, more)
-        tl_map_add(ctx->arena, map, member->key.text, member->value);
-}
-
 /* Children inherit a layer, but a solid's child, such as a wall switch, should not block sight. */
 static void choose_layer(entity_builder *self, tl_import_object *object)
 {
     const char *inherited = object->parent ? object->parent->layer : NULL;
-    object->layer = tl_as_text(tl_get(&self->keys[ENTITY], "layer"));
+    object->layer = tl_get_text(&self->keys[ENTITY], "layer");
     if (object->layer)
         return;
     if (object->role == TL_ROLE_SOLID)
@@ -234,28 +229,25 @@ static void choose_layer(entity_builder *self, tl_import_object *object)
 static void connect_target(entity_builder *self, tl_import_object *object)
 {
     tl_arena *arena = self->ctx->arena;
-    tl_value target = tl_text(object->target->name), keys = tl_map();
+    tl_value target = tl_text(object->target->name);
     if (self->has[TRIGGER]) {
         tl_map_add(arena, &self->keys[TRIGGER], "activates", tl_text("target"));
-        tl_map_add(arena, &keys, "target", target);
-        tl_map_add(arena, &self->keys[ENTITY], "connectors", keys);
+        tl_map_add(arena, &self->keys[ENTITY], "connectors", TL_MAP_OF(arena, {"target", target}));
     } else if (self->has[INTERACTABLE]) {
-        tl_map_add(arena, &keys, "op", tl_text("activate"));
-        tl_map_add(arena, &keys, "entity", target);
-        tl_map_add(arena, &self->keys[INTERACTABLE], "on_interact", keys);
+        tl_map_add(arena, &self->keys[INTERACTABLE], "on_interact",
+                   TL_MAP_OF(arena, {"op", tl_text("activate")}, {"entity", target}));
     }
 }
 
 static tl_value assemble_entity(const entity_builder *self, const tl_import_object *object)
 {
     tl_arena *arena = self->ctx->arena;
-    tl_value entity = tl_map();
-    tl_map_add(arena, &entity, "name", tl_text(object->name));
+    tl_value entity = TL_MAP_OF(arena, {"name", tl_text(object->name)});
     if (object->parent)
         tl_map_add(arena, &entity, "parent", tl_text(object->parent->name));
-    add_all(self->ctx, &entity, &object->pose);
+    tl_map_add_all(arena, &entity, &object->pose);
     if (object->role != TL_ROLE_TILE || self->has[TRIGGER] || self->has[INTERACTABLE])
-        add_all(self->ctx, &entity, &object->shape);
+        tl_map_add_all(arena, &entity, &object->shape);
     if (object->moves)
         tl_map_add(arena, &entity, "static", tl_bool(false));
     if (self->has[TRIGGER])
@@ -264,7 +256,7 @@ static tl_value assemble_entity(const entity_builder *self, const tl_import_obje
         tl_map_add(arena, &entity, "interactable", self->keys[INTERACTABLE]);
     if (object->role == TL_ROLE_CONTROLLER)
         tl_map_add(arena, &entity, "controller", tl_map());
-    add_all(self->ctx, &entity, &self->keys[ENTITY]);
+    tl_map_add_all(arena, &entity, &self->keys[ENTITY]);
     if (self->vars.size > 0)
         tl_map_add(arena, &entity, "vars", without_duplicate_keys(self->ctx, &self->vars));
     return entity;
@@ -295,10 +287,9 @@ static tl_value make_entity(tl_import_ctx *ctx, tl_ordered_map *layers, tl_impor
 
 tl_value tl_import_build_world(tl_import_ctx *ctx)
 {
-    tl_value world = tl_map(), settings = tl_map(), entities = tl_list();
-    tl_map_add(ctx->arena, &settings, "up", tl_text("z"));
+    tl_value world = tl_map(), entities = tl_list();
     if (ctx->z_up)
-        tl_map_add(ctx->arena, &world, "settings", settings);
+        tl_map_add(ctx->arena, &world, "settings", TL_MAP_OF(ctx->arena, {"up", tl_text("z")}));
 
     entity_builder room = {ctx, .name = "the level", .vars = tl_map()};
     EACH_MEMBER (member, &ctx->properties)

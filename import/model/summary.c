@@ -20,7 +20,7 @@ void tl_import_skip(tl_import_ctx *ctx, const char *reason, const char *label, i
     skip_reason *group = tl_ordered_map_entry(ctx, &ctx->skipped, reason, sizeof *group);
     group->reason = reason;
     if (!label[0])
-        label = tl_import_sprintf(ctx, "#%" PRId64, number);
+        label = tl_arena_printf(ctx->arena, "#%" PRId64, number);
     skipped_label *entry = tl_ordered_map_entry(ctx, &group->labels, label, sizeof *entry);
     entry->label = label;
     entry->count++;
@@ -53,11 +53,11 @@ void tl_import_print_summary(tl_import_ctx *ctx)
     for (uint32_t i = 0; i < ctx->skipped.values.count; i++)
         print_skipped(ctx, ctx->skipped.values.items[i]);
 
-    const char *text = tl_import_sprintf(ctx, "%u entit%s", ctx->object_count,
-                                         ctx->object_count == 1 ? "y" : "ies");
+    const char *text = tl_arena_printf(ctx->arena, "%u entit%s", ctx->object_count,
+                                       ctx->object_count == 1 ? "y" : "ies");
     for (size_t i = 0, listed = 0; i < TL_COUNT(components); i++)
         if (counts[i] > 0)
-            text = tl_import_sprintf(ctx, "%s%s %u %s%s", text, listed++ ? "," : ", with",
-                                     counts[i], components[i], counts[i] == 1 ? "" : "s");
+            text = tl_arena_printf(ctx->arena, "%s%s %u %s%s", text, listed++ ? "," : ", with",
+                                   counts[i], components[i], counts[i] == 1 ? "" : "s");
     tl_import_print(ctx, NULL, "imported ", text);
 }

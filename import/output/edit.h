@@ -17,8 +17,8 @@ typedef struct tl_text_editor {
     TL_ARRAY(tl_text_edit) edits;
 } tl_text_editor;
 
-const tl_text_span *tl_span_member(const tl_text_span *map,
-                                   const char *key); /* the value, or NULL */
+/* Returns the span of the key's value, or NULL. */
+const tl_text_span *tl_span_member(const tl_text_span *map, const char *key);
 
 /* Each member of `patch` replaces or adds that member of the map, and a null removes it. The patch
  * must leave at least one of the map's members in place. */

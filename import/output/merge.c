@@ -1,7 +1,5 @@
 /* Implements --merge, which takes poses and shapes from the level and keeps the rest of a world. */
-#include "base/limits.h"
 #include "import/output/edit.h"
-#include "level/loader.h"
 #include "schema/check.h"
 
 static const char *const pose_keys[] = {"parent", "pos", "yaw", "rot", "scale"};
@@ -46,10 +44,10 @@ static bool is_geometry(const char *key)
 }
 
 /* Looks a key up in the entity and then in its prefabs. Returns NULL if it is absent or removed. */
-static const tl_value *inherited(const merger *m, const tl_value *entity, const char *key)
+static const tl_value *inherited(const merger *self, const tl_value *entity, const char *key)
 {
     for (int depth = 0; entity && !tl_get(entity, key) && depth <= TL_MAX_HIERARCHY; depth++)
-        entity = tl_get(m->prefabs, tl_as_text(tl_get(entity, "prefab")));
+        entity = tl_get(self->prefabs, tl_get_text(entity, "prefab"));
     const tl_value *value = tl_get(entity, key);
     return value && (!tl_is_null(value) || !is_geometry(key)) ? value : NULL;
 }
@@ -66,60 +64,60 @@ static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, c
 
 /* If the entity inherits from a prefab or alias, removing a key would expose the inherited value,
  * so the default is written out instead. */
-static void add_difference(merger *m, const tl_import_object *object, const tl_value *entity,
+static void add_difference(merger *self, const tl_import_object *object, const tl_value *entity,
                            bool inherits, const char *key, tl_value *patch)
 {
-    const tl_value *wanted = tl_get(&object->entity, key), *current = inherited(m, entity, key);
-    tl_value default_value = default_of(m->ctx, object, key);
-    bool hides_rot = strcmp(key, "yaw") == 0 && inherits && inherited(m, entity, "rot");
+    const tl_value *wanted = tl_get(&object->entity, key), *current = inherited(self, entity, key);
+    tl_value default_value = default_of(self->ctx, object, key);
+    bool hides_rot = strcmp(key, "yaw") == 0 && inherits && inherited(self, entity, "rot");
     if (!wanted && default_value.kind != TL_NULL &&
         (hides_rot || (current && (inherits || matches(current, &default_value)))))
         wanted = &default_value;
     if (wanted ? !matches(current, wanted) : current && current == tl_get(entity, key))
-        tl_map_add(m->ctx->arena, patch, key, wanted ? *wanted : tl_null());
+        tl_map_add(self->ctx->arena, patch, key, wanted ? *wanted : tl_null());
 }
 
-static bool has_foreign_parent(const merger *m, const tl_value *entity)
+static bool has_foreign_parent(const merger *self, const tl_value *entity)
 {
-    const char *parent = tl_as_text(inherited(m, entity, "parent"));
-    return parent && !tl_ordered_map_get(&m->objects, parent);
+    const char *parent = tl_as_text(inherited(self, entity, "parent"));
+    return parent && !tl_ordered_map_get(&self->objects, parent);
 }
 
 /* Returns the patch that gives the entity the object's geometry. */
-static tl_value geometry_patch(merger *m, const tl_import_object *object, const tl_value *entity,
+static tl_value geometry_patch(merger *self, const tl_import_object *object, const tl_value *entity,
                                bool inherits)
 {
     tl_value patch = tl_map();
-    for (size_t i = 0; !has_foreign_parent(m, entity) && i < TL_COUNT(pose_keys); i++)
-        add_difference(m, object, entity, inherits, pose_keys[i], &patch);
+    for (size_t i = 0; !has_foreign_parent(self, entity) && i < TL_COUNT(pose_keys); i++)
+        add_difference(self, object, entity, inherits, pose_keys[i], &patch);
     /* If the level's object has no shape, a shape that the world file gave it stays. */
     for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
-        add_difference(m, object, entity, inherits, shape_keys[i], &patch);
+        add_difference(self, object, entity, inherits, shape_keys[i], &patch);
     return patch;
 }
 
 /* Properties are not merged, so warn a designer who has changed one in the editor. */
-static void warn_of_properties(merger *m, const tl_import_object *object, const tl_value *written,
-                               const tl_value *wanted, const char *path)
+static void warn_of_properties(merger *self, const tl_import_object *object,
+                               const tl_value *written, const tl_value *wanted, const char *path)
 {
     EACH_MEMBER (member, wanted) {
         const char *key = member->key.text;
         const tl_value *value = &member->value;
-        const tl_value *current = path[0] ? tl_get(written, key) : inherited(m, written, key);
+        const tl_value *current = path[0] ? tl_get(written, key) : inherited(self, written, key);
         if (strcmp(path, "vars.") != 0 && is_geometry(key))
             continue;
         if (current && value->kind == TL_MAP)
-            warn_of_properties(m, object, current, value,
-                               tl_import_sprintf(m->ctx, "%s%s.", path, key));
+            warn_of_properties(self, object, current, value,
+                               tl_arena_printf(self->ctx->arena, "%s%s.", path, key));
         else if (!matches(current, value))
-            tl_import_warn(m->ctx, &object->at,
+            tl_import_warn(self->ctx, &object->at,
                            "%s of %s differs in the world, which keeps its own",
-                           tl_quote(tl_import_sprintf(m->ctx, "%s%s", path, key)).text,
+                           tl_quote(tl_arena_printf(self->ctx->arena, "%s%s", path, key)).text,
                            tl_quote(object->name).text);
     }
 }
 
-static bool merge_area(merger *m, const tl_import_object *object, const tl_value *entity,
+static bool merge_area(merger *self, const tl_import_object *object, const tl_value *entity,
                        const tl_text_span *span)
 {
     const tl_value *wanted = tl_get(tl_get(&object->entity, "trigger"), "area");
@@ -127,44 +125,45 @@ static bool merge_area(merger *m, const tl_import_object *object, const tl_value
     if (!wanted || !tl_span_member(trigger, "area") ||
         matches(tl_get(tl_get(entity, "trigger"), "area"), wanted))
         return false;
-    tl_value patch = tl_map();
-    tl_map_add(m->ctx->arena, &patch, "area", *wanted);
-    tl_edit_map(&m->editor, trigger, &patch);
+    tl_value patch = TL_MAP_OF(self->ctx->arena, {"area", *wanted});
+    tl_edit_map(&self->editor, trigger, &patch);
     return true;
 }
 
-static void merge_entity(merger *m, const tl_import_object *object, const tl_value *entity,
+static void merge_entity(merger *self, const tl_import_object *object, const tl_value *entity,
                          const tl_text_span *span)
 {
-    if (has_foreign_parent(m, entity))
-        tl_import_warn(m->ctx, &object->at, "%s stays where it is: its parent is not in the level",
+    if (has_foreign_parent(self, entity))
+        tl_import_warn(self->ctx, &object->at,
+                       "%s stays where it is: its parent is not in the level",
                        tl_quote(object->name).text);
-    tl_value patch =
-        geometry_patch(m, object, entity, tl_get(entity, "prefab") || tl_span_member(span, "<<"));
+    tl_value patch = geometry_patch(self, object, entity,
+                                    tl_get(entity, "prefab") || tl_span_member(span, "<<"));
     if (patch.size > 0)
-        tl_edit_map(&m->editor, span, &patch);
+        tl_edit_map(&self->editor, span, &patch);
 
-    bool changed = merge_area(m, object, entity, span) || patch.size > 0;
-    ++*(changed ? &m->changed : &m->unchanged);
+    bool changed = merge_area(self, object, entity, span) || patch.size > 0;
+    ++*(changed ? &self->changed : &self->unchanged);
     if (changed && object->numbered && !object->number_is_stable)
-        tl_import_warn(m->ctx, &object->at,
+        tl_import_warn(self->ctx, &object->at,
                        "%s has changed, or another has taken its number: name it in the editor",
                        tl_quote(object->name).text);
-    warn_of_properties(m, object, entity, &object->entity, "");
+    warn_of_properties(self, object, entity, &object->entity, "");
 }
 
-static void merge_entities(merger *m, const tl_value *entities, const tl_text_span *list)
+static void merge_entities(merger *self, const tl_value *entities, const tl_text_span *list)
 {
     const tl_text_span *span = list->first;
     for (uint32_t i = 0; span && i < entities->size; i++, span = span->next) {
-        const char *name = tl_as_text(tl_get(&entities->items[i], "name"));
-        tl_import_object *object = name ? tl_ordered_map_get(&m->objects, name) : NULL;
+        const char *name = tl_get_text(&entities->items[i], "name");
+        tl_import_object *object = name ? tl_ordered_map_get(&self->objects, name) : NULL;
         if (object && span->kind == TL_MAP) {
-            tl_ordered_map_set(m->ctx, &m->matched, name, object);
-            merge_entity(m, object, &entities->items[i], span);
+            tl_ordered_map_set(self->ctx, &self->matched, name, object);
+            merge_entity(self, object, &entities->items[i], span);
         } else {
-            m->foreign++;
-            tl_import_skip(m->ctx, "what only the world has, which stays", name ? name : "", i + 1);
+            self->foreign++;
+            tl_import_skip(self->ctx, "what only the world has, which stays", name ? name : "",
+                           i + 1);
         }
     }
 }
@@ -191,37 +190,38 @@ static bool is_entities(const char *key)
 }
 
 /* Returns the first part of the world that the edits changed by accident, or NULL. */
-static const tl_value *find_unintended_change(merger *m, const tl_value *before,
+static const tl_value *find_unintended_change(merger *self, const tl_value *before,
                                               const tl_value *after)
 {
     const tl_value *old = tl_get(before, "entities"), *now = tl_get(after, "entities");
-    uint32_t kept = m->changed + m->unchanged + m->foreign;
+    uint32_t kept = self->changed + self->unchanged + self->foreign;
     if (before->kind == TL_MAP && !is_preserved(before, after, is_entities))
         return before;
-    if (tl_container_size(now) != kept + m->added)
+    if (tl_container_size(now) != kept + self->added)
         return before;
     for (uint32_t i = 0; i < kept; i++) {
-        const char *name = tl_as_text(tl_get(&old->items[i], "name"));
-        const tl_import_object *object = name ? tl_ordered_map_get(&m->matched, name) : NULL;
+        const char *name = tl_get_text(&old->items[i], "name");
+        const tl_import_object *object = name ? tl_ordered_map_get(&self->matched, name) : NULL;
         if (object ? !is_preserved(&old->items[i], &now->items[i], is_geometry) ||
-                         geometry_patch(m, object, &now->items[i], true).size > 0
+                         geometry_patch(self, object, &now->items[i], true).size > 0
                    : !tl_value_equal(&old->items[i], &now->items[i]))
             return &old->items[i];
     }
     return NULL;
 }
 
-static _Noreturn void fail_at(merger *m, const tl_value *at, const char *cause)
+static _Noreturn void fail_at(merger *self, const tl_value *at, const char *cause)
 {
-    tl_import_fail(m->ctx, (tl_value[]){tl_file_location(m->editor.file, at->line, at->column)},
-                   "%s", cause);
+    tl_import_fail(self->ctx,
+                   (tl_value[]){tl_file_location(self->editor.file, at->line, at->column)}, "%s",
+                   cause);
 }
 
 /* Parses the result again, because an edit to a YAML anchor also changes its aliases. Only the
  * result has to load: the original may already refer to entities that the level adds. */
-static void verify(merger *m, const tl_value *before, const tl_buffer *text)
+static void verify(merger *self, const tl_value *before, const tl_buffer *text)
 {
-    tl_import_ctx *ctx = m->ctx;
+    tl_import_ctx *ctx = self->ctx;
     tl_value after, at;
     tl_error err, earlier;
     if (tl_world_file_read_within(ctx->arena, text->bytes, text->size, ctx->def->limits, NULL,
@@ -229,31 +229,31 @@ static void verify(merger *m, const tl_value *before, const tl_buffer *text)
         !tl_import_check_world(ctx, &after, &at, &err)) {
         if (!tl_import_check_world(ctx, before, &at, &earlier) &&
             !strcmp(earlier.message, err.message))
-            fail_at(m, &at, err.message);
-        fail_at(
-            m, &(tl_value){0},
-            tl_import_sprintf(ctx, "with the level merged, it would not load: %s", err.message));
+            fail_at(self, &at, err.message);
+        fail_at(self, &(tl_value){0},
+                tl_arena_printf(ctx->arena, "with the level merged, it would not load: %s",
+                                err.message));
     }
-    const tl_value *unintended = find_unintended_change(m, before, &after);
+    const tl_value *unintended = find_unintended_change(self, before, &after);
     if (unintended)
-        fail_at(m, unintended, "merging would change this too, by way of an alias: use a prefab");
+        fail_at(self, unintended,
+                "merging would change this too, by way of an alias: use a prefab");
 }
 
 static tl_import_file read_world(tl_import_ctx *ctx, const tl_import_file *file, tl_value *world)
 {
     tl_import_file text = *tl_import_decode_text(ctx, file);
     if (text.size == 0 || text.bytes[text.size - 1] != '\n') {
-        char *ended = memcpy(tl_import_alloc(ctx, text.size + 2), text.bytes, text.size);
+        char *ended = memcpy(tl_arena_zeroed(ctx->arena, text.size + 2), text.bytes, text.size);
         ended[text.size++] = '\n';
         text.bytes = (const uint8_t *)ended;
     }
-    *world = tl_parse_world(ctx, &text);
-    const char *up = tl_as_text(tl_get(tl_get(world, "settings"), "up"));
+    *world = tl_parse_yaml(ctx, &text, ctx->def->limits);
+    const char *up = tl_get_text(tl_get(world, "settings"), "up");
     bool z_up = up && strcmp(up, "z") == 0;
     if (z_up != ctx->z_up && world->kind == TL_MAP)
-        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)},
-                       "its settings.up is %s, but the level's is %s", z_up ? "z" : "y",
-                       z_up ? "y" : "z");
+        tl_import_fail(ctx, &file->at, "its settings.up is %s, but the level's is %s",
+                       z_up ? "z" : "y", z_up ? "y" : "z");
     if (world->kind != TL_MAP && world->kind != TL_NULL)
         tl_import_fail(ctx, (tl_value[]){tl_file_location(file, world->line, world->column)},
                        "this is not a world file");
@@ -275,25 +275,25 @@ static void copy_with_original_encoding(const tl_import_file *original, const tl
     }
 }
 
-static uint32_t edit_world(merger *m, const tl_value *world, const tl_text_span *root)
+static uint32_t edit_world(merger *self, const tl_value *world, const tl_text_span *root)
 {
     const tl_value *entities = tl_get(world, "entities");
     const tl_text_span *list = tl_span_member(root, "entities");
     bool has_some = list && list->kind == TL_LIST && list->first;
     if (has_some)
-        merge_entities(m, entities, list);
+        merge_entities(self, entities, list);
     else if (entities && !tl_is_null(entities) && (entities->kind != TL_LIST || entities->size > 0))
-        fail_at(m, entities, "entities must be a list that is written out here");
+        fail_at(self, entities, "entities must be a list that is written out here");
 
-    tl_value added = tl_list(), patch = tl_map();
-    EACH_OBJECT (object, m->ctx)
-        if (!tl_ordered_map_get(&m->matched, object->name))
-            tl_list_add(m->ctx->arena, &added, object->entity);
-    tl_map_add(m->ctx->arena, &patch, "entities", added);
+    tl_value added = tl_list();
+    EACH_OBJECT (object, self->ctx)
+        if (!tl_ordered_map_get(&self->matched, object->name))
+            tl_list_add(self->ctx->arena, &added, object->entity);
+    tl_value patch = TL_MAP_OF(self->ctx->arena, {"entities", added});
     if (has_some)
-        tl_edit_append(&m->editor, list, &added);
+        tl_edit_append(&self->editor, list, &added);
     else if (added.size > 0)
-        tl_edit_map(&m->editor, root, &patch);
+        tl_edit_map(&self->editor, root, &patch);
     return added.size;
 }
 
@@ -302,21 +302,21 @@ const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *level, tl_bu
     const tl_import_file *file = tl_import_open(ctx, ctx->def->merge);
     tl_value world;
     tl_import_file text = read_world(ctx, file, &world);
-    merger m = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_buffer(ctx)}};
+    merger self = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_buffer(ctx)}};
     EACH_OBJECT (object, ctx)
-        tl_ordered_map_set(ctx, &m.objects, object->name, object);
+        tl_ordered_map_set(ctx, &self.objects, object->name, object);
 
-    const tl_text_span *root = tl_parse_spans(ctx, &text, &m.editor.json);
-    m.editor.json |= root && root->is_flow && !root->first; /* JSON is valid in an empty {} */
-    m.prefabs = tl_get(&world, "prefabs");
-    m.added = root ? edit_world(&m, &world, root) : ctx->object_count;
+    const tl_text_span *root = tl_parse_spans(ctx, &text, &self.editor.json);
+    self.editor.json |= root && root->is_flow && !root->first; /* JSON is valid in an empty {} */
+    self.prefabs = tl_get(&world, "prefabs");
+    self.added = root ? edit_world(&self, &world, root) : ctx->object_count;
     tl_buffer *merged = tl_import_buffer(ctx);
-    tl_edit_finish(&m.editor, merged);
+    tl_edit_finish(&self.editor, merged);
     if (!root)
         tl_write_world(merged, level, ctx->def->json && text.size == 1);
-    verify(&m, &world, merged);
+    verify(&self, &world, merged);
     copy_with_original_encoding(file, merged, out);
-    return tl_import_sprintf(ctx,
-                             "%u added, %u moved or reshaped, %u unchanged, %u not in the level",
-                             m.added, m.changed, m.unchanged, m.foreign);
+    return tl_arena_printf(ctx->arena,
+                           "%u added, %u moved or reshaped, %u unchanged, %u not in the level",
+                           self.added, self.changed, self.unchanged, self.foreign);
 }

@@ -16,8 +16,8 @@ void tl_write_value(tl_world_writer *writer, const tl_value *value);
 
 /* `block` allows YAML's indented block style, which is not valid inside brackets. */
 void tl_write_member(tl_world_writer *writer, const char *key, const tl_value *value, bool block);
-void tl_write_block_item(tl_world_writer *writer,
-                         const tl_value *item); /* on a new line, after "- " */
+/* Writes the item on a new line, after "- ". */
+void tl_write_block_item(tl_world_writer *writer, const tl_value *item);
 
 void tl_write_world(tl_buffer *text, const tl_value *world, bool json);
 
@@ -30,7 +30,7 @@ typedef struct tl_text_span {
     struct tl_text_span *first, *last, *next;
 } tl_text_span;
 
-/* Returns the root map of a text that tl_parse_world has accepted, or NULL if there is none. */
+/* Returns the root map of a text that tl_parse_yaml has accepted, or NULL if there is none. */
 const tl_text_span *tl_parse_spans(tl_import_ctx *ctx, const tl_import_file *text, bool *is_json);
 
 /* Writes the --merge world with the level's geometry. Returns a summary of the changes. */

@@ -60,7 +60,7 @@ static tl_text_span *read_span(span_reader *reader)
     span->text = "";
     if (event->type == YAML_SCALAR_EVENT) {
         span->kind = TL_TEXT;
-        span->text = tl_import_sprintf(reader->ctx, "%s", (const char *)event->data.scalar.value);
+        span->text = tl_arena_strdup(reader->ctx->arena, (const char *)event->data.scalar.value);
     } else if (event->type != YAML_ALIAS_EVENT) {
         span->kind = event->type == YAML_MAPPING_START_EVENT ? TL_MAP : TL_LIST;
         span->is_flow = span->kind == TL_MAP
@@ -98,7 +98,7 @@ const tl_text_span *tl_parse_spans(tl_import_ctx *ctx, const tl_import_file *tex
     *is_json = source.is_json;
     tl_buffer_release(&source.text);
     if (reader.broken)
-        tl_import_fail(ctx, (tl_value[]){tl_file_location(text, 0, 0)},
+        tl_import_fail(ctx, &text->at,
                        "it cannot be edited while U+0085, U+2028 or U+2029 ends one of its lines");
     return root;
 }

@@ -33,26 +33,26 @@ static tl_tiled_grid read_grid(tl_import_ctx *ctx, const tl_value *map)
     return grid;
 }
 
-static void read_object(map_reader *r, const tl_value *value, tl_pixels offset)
+static void read_object(map_reader *self, const tl_value *value, tl_pixels offset)
 {
-    tl_import_ctx *ctx = r->ctx;
-    tl_tiled_object object = tl_tiled_resolve(&r->cache, r->map, value);
+    tl_import_ctx *ctx = self->ctx;
+    tl_tiled_object object = tl_tiled_resolve(&self->cache, self->map, value);
     tl_import_object imported = {.at = *value,
                                  .label =
                                      tl_text_field(ctx, tl_tiled_source(&object, "name"), "name"),
-                                 .number = tl_uint_field(ctx, value, "id", ++r->object_count),
+                                 .number = tl_uint_field(ctx, value, "id", ++self->object_count),
                                  .number_is_stable = tl_optional_field(value, "id") != NULL,
                                  .pose = tl_map()};
     tl_import_add_work(ctx, value, strlen(imported.label) / 32);
-    if (!tl_tiled_place(ctx, &r->grid, offset, &object, &imported))
+    if (!tl_tiled_place(ctx, &self->grid, offset, &object, &imported))
         return;
     tl_import_add_object(ctx, imported);
-    TL_APPEND_IN(ctx->arena, r->sources) = object;
+    TL_APPEND_IN(ctx->arena, self->sources) = object;
 }
 
-static void read_layers(map_reader *r, const tl_value *group, tl_pixels outer)
+static void read_layers(map_reader *self, const tl_value *group, tl_pixels outer)
 {
-    tl_import_ctx *ctx = r->ctx;
+    tl_import_ctx *ctx = self->ctx;
     EACH_ITEM (layer, tl_list_field(ctx, group, "layers")) {
         tl_expect_map(ctx, layer, "a layer");
         const char *type = tl_text_field(ctx, layer, "type");
@@ -67,33 +67,33 @@ static void read_layers(map_reader *r, const tl_value *group, tl_pixels outer)
         tl_pixels offset = {outer.x + tl_number_field(ctx, layer, "offsetx", 0),
                             outer.y + tl_number_field(ctx, layer, "offsety", 0)};
         EACH_ITEM (object, tl_list_field(ctx, layer, "objects"))
-            read_object(r, object, offset);
-        read_layers(r, layer, offset);
+            read_object(self, object, offset);
+        read_layers(self, layer, offset);
     }
 }
 
 /* Returns the value of a property or of a list item. An object reference becomes an entity name. */
-static tl_value value_of(map_reader *r, const tl_value *property)
+static tl_value value_of(map_reader *self, const tl_value *property)
 {
-    tl_import_ctx *ctx = r->ctx;
+    tl_import_ctx *ctx = self->ctx;
     const char *type = tl_text_field(ctx, tl_expect_map(ctx, property, "a property"), "type");
     const tl_value *given = tl_get(property, "value");
     tl_value value = given ? *given : tl_text("");
     if (strcmp(type, "object") == 0) {
-        const char *name = tl_ordered_map_get(&r->names, tl_format_value(&value).text);
+        const char *name = tl_ordered_map_get(&self->names, tl_format_value(&value).text);
         value = name ? tl_text(name) : value;
     } else if (strcmp(type, "list") == 0 && given && given->kind == TL_LIST) {
         tl_import_add_work(ctx, given, given->size);
         value = tl_list();
         EACH_ITEM (item, given)
-            tl_list_add(ctx->arena, &value, item->kind == TL_MAP ? value_of(r, item) : *item);
+            tl_list_add(ctx->arena, &value, item->kind == TL_MAP ? value_of(self, item) : *item);
     }
     return tl_located_at(value, property);
 }
 
-static void add_properties(map_reader *r, tl_value *properties, const tl_value *owner)
+static void add_properties(map_reader *self, tl_value *properties, const tl_value *owner)
 {
-    tl_import_ctx *ctx = r->ctx;
+    tl_import_ctx *ctx = self->ctx;
     const tl_value *given = tl_optional_field(owner, "properties");
     if (given && given->kind == TL_MAP) { /* as before Tiled 1.2 */
         EACH_MEMBER (member, given)
@@ -102,22 +102,22 @@ static void add_properties(map_reader *r, tl_value *properties, const tl_value *
     }
     EACH_ITEM (property, tl_list_field(ctx, owner, "properties"))
         tl_add_property(ctx, properties, tl_text_field(ctx, property, "name"),
-                        (tl_value[]){value_of(r, property)});
+                        (tl_value[]){value_of(self, property)});
 }
 
-static void add_object_properties(map_reader *r, const tl_tiled_object *object,
+static void add_object_properties(map_reader *self, const tl_tiled_object *object,
                                   tl_import_object *imported)
 {
     const tl_value *owners[] = {object->tile, object->template, object->own};
     for (size_t i = 0; i < TL_COUNT(owners); i++) {
-        const char *key =
-            tl_optional_field(owners[i], "class") ? "class" : "type"; /* only 1.9 has `class` */
-        tl_value class = tl_text(tl_text_field(r->ctx, owners[i], key));
+        /* Only Tiled 1.9 writes `class`. */
+        const char *key = tl_optional_field(owners[i], "class") ? "class" : "type";
+        tl_value class = tl_text(tl_text_field(self->ctx, owners[i], key));
         if (class.size > 0)
-            tl_add_property(r->ctx, &imported->properties, "class", &class);
+            tl_add_property(self->ctx, &imported->properties, "class", &class);
     }
     for (size_t i = 0; i < TL_COUNT(owners); i++)
-        add_properties(r, &imported->properties, owners[i]);
+        add_properties(self, &imported->properties, owners[i]);
 }
 
 void tl_read_tiled(tl_import_ctx *ctx, const tl_value *map)
@@ -128,16 +128,17 @@ void tl_read_tiled(tl_import_ctx *ctx, const tl_value *map)
     if (type[0] ? strcmp(type, "map") != 0 : !tl_get(map, "layers"))
         tl_import_fail(ctx, map, "this is neither a Tiled map nor glTF");
 
-    map_reader r = {ctx, map, read_grid(ctx, map), .cache.ctx = ctx};
-    read_layers(&r, map, (tl_pixels){0});
+    map_reader self = {ctx, map, read_grid(ctx, map), .cache.ctx = ctx};
+    read_layers(&self, map, (tl_pixels){0});
 
     /* Properties come last, since they can point at objects, whose names depend on all others. */
     tl_import_assign_names(ctx);
     EACH_OBJECT (imported, ctx)
-        tl_ordered_map_set(ctx, &r.names, tl_import_sprintf(ctx, "%" PRId64, imported->number),
+        tl_ordered_map_set(ctx, &self.names,
+                           tl_arena_printf(ctx->arena, "%" PRId64, imported->number),
                            (void *)imported->name);
-    const tl_tiled_object *object = r.sources.items;
+    const tl_tiled_object *object = self.sources.items;
     EACH_OBJECT (imported, ctx)
-        add_object_properties(&r, object++, imported);
-    add_properties(&r, &ctx->properties, map);
+        add_object_properties(&self, object++, imported);
+    add_properties(&self, &ctx->properties, map);
 }

@@ -28,20 +28,18 @@ static const tl_value *load_referenced_file(tl_tiled_cache *cache, const tl_valu
 static const tl_value *find_tile(tl_tiled_cache *cache, const tl_value *tileset, int64_t id)
 {
     tl_import_ctx *ctx = cache->ctx;
-    const char *address = tl_import_sprintf(ctx, "%p", (const void *)tileset);
+    const char *address = tl_arena_printf(ctx->arena, "%p", (const void *)tileset);
     tl_ordered_map *tiles = tl_ordered_map_get(&cache->tilesets, address);
     if (!tiles) {
         tiles = TL_IMPORT_NEW(ctx, tl_ordered_map, 1);
         tl_ordered_map_set(ctx, &cache->tilesets, address, tiles);
-        const tl_value *listed = tl_get(tileset, "tiles");
-        if (listed && listed->kind == TL_LIST)
-            EACH_ITEM (tile, listed)
-                tl_ordered_map_set(
-                    ctx, tiles,
-                    tl_import_sprintf(ctx, "%" PRId64, tl_uint_field(ctx, tile, "id", 0)),
-                    (void *)tile);
+        EACH_ITEM (tile, tl_get(tileset, "tiles")) {
+            int64_t tile_id = tl_uint_field(ctx, tile, "id", 0);
+            tl_ordered_map_set(ctx, tiles, tl_arena_printf(ctx->arena, "%" PRId64, tile_id),
+                               (void *)tile);
+        }
     }
-    return tl_ordered_map_get(tiles, tl_import_sprintf(ctx, "%" PRId64, id));
+    return tl_ordered_map_get(tiles, tl_arena_printf(ctx->arena, "%" PRId64, id));
 }
 
 static void resolve_tile(tl_tiled_cache *cache, const tl_value *tilesets, int64_t gid,

@@ -44,12 +44,11 @@ static tl_value convert_properties(tl_import_ctx *ctx, const tl_xml_element *hol
             continue;
         const tl_value *attributes = &child->attributes;
         const char *type = tl_text_field(ctx, attributes, "type");
-        tl_value property = tl_located_at(tl_map(), attributes);
-        tl_map_add(ctx->arena, &property, "name", tl_text(tl_text_field(ctx, attributes, "name")));
-        tl_map_add(ctx->arena, &property, "type", tl_text(type));
-        tl_map_add(ctx->arena, &property, "value",
-                   tl_located_at(convert_value(ctx, child, type), attributes));
-        tl_list_add(ctx->arena, &list, property);
+        tl_value name = tl_text(tl_text_field(ctx, attributes, "name"));
+        tl_value value = tl_located_at(convert_value(ctx, child, type), attributes);
+        tl_value property =
+            TL_MAP_OF(ctx->arena, {"name", name}, {"type", tl_text(type)}, {"value", value});
+        tl_list_add(ctx->arena, &list, tl_located_at(property, attributes));
     }
     return list;
 }
@@ -64,15 +63,11 @@ static tl_value convert_points(tl_import_ctx *ctx, const tl_xml_element *polygon
         char *x = tl_arena_text(ctx->arena, pair, size), *comma = strchr(x, ',');
         if (!comma)
             tl_import_fail(ctx, at, "points has %s, must have pairs of x,y", tl_quote(x).text);
-        *comma = '\0';
         tl_import_add_work(ctx, at, 1);
-        tl_value point = tl_located_at(tl_map(), at),
-                 coordinates[] = {tl_text(x), tl_text(comma + 1)};
-        for (size_t i = 0; i < 2; i++) {
-            coordinates[i].kind = TL_PLAIN;
-            tl_map_add(ctx->arena, &point, i ? "y" : "x", tl_located_at(coordinates[i], at));
-        }
-        tl_list_add(ctx->arena, &points, point);
+        tl_value point =
+            TL_MAP_OF(ctx->arena, {"x", tl_untyped_text(ctx, x, (size_t)(comma - x), at)},
+                      {"y", tl_untyped_text(ctx, comma + 1, strlen(comma + 1), at)});
+        tl_list_add(ctx->arena, &points, tl_located_at(point, at));
         pair += size;
     }
     return points;

@@ -19,14 +19,6 @@ static tl_value current_location(const xml_reader *reader)
                             (uint32_t)XML_GetCurrentColumnNumber(reader->parser) + 1);
 }
 
-static tl_value untyped_text(xml_reader *reader, const char *text, size_t size, tl_value at)
-{
-    at.kind = TL_PLAIN;
-    at.size = (uint32_t)size;
-    at.text = tl_arena_text(reader->ctx->arena, text, size);
-    return at;
-}
-
 static void stop(xml_reader *reader, const char *error)
 {
     reader->error = error;
@@ -37,8 +29,8 @@ static void on_start(void *context, const char *tag, const char **attributes)
 {
     xml_reader *reader = context;
     if (++reader->depth > TL_IMPORT_MAX_NESTING)
-        stop(reader, tl_import_sprintf(reader->ctx, "nesting is deeper than the limit of %d",
-                                       TL_IMPORT_MAX_NESTING));
+        stop(reader, tl_arena_printf(reader->ctx->arena, "nesting is deeper than the limit of %d",
+                                     TL_IMPORT_MAX_NESTING));
     if (!reader->tile_data_depth && strcmp(tag, "data") == 0)
         reader->tile_data_depth = reader->depth;
     if (reader->tile_data_depth || reader->error)
@@ -46,13 +38,12 @@ static void on_start(void *context, const char *tag, const char **attributes)
 
     tl_value at = current_location(reader);
     tl_xml_element *element = TL_IMPORT_NEW(reader->ctx, tl_xml_element, 1), *parent = reader->open;
-    *element =
-        (tl_xml_element){tl_arena_text(reader->ctx->arena, tag, strlen(tag)), at, .parent = parent};
+    *element = (tl_xml_element){tl_arena_strdup(reader->ctx->arena, tag), at, .parent = parent};
     element->attributes.kind = TL_MAP;
     for (; *attributes; attributes += 2)
         tl_map_add(reader->ctx->arena, &element->attributes,
-                   tl_arena_text(reader->ctx->arena, attributes[0], strlen(attributes[0])),
-                   untyped_text(reader, attributes[1], strlen(attributes[1]), at));
+                   tl_arena_strdup(reader->ctx->arena, attributes[0]),
+                   tl_untyped_text(reader->ctx, attributes[1], strlen(attributes[1]), &at));
     *(parent->last ? &parent->last->next : &parent->first) = element;
     reader->open = parent->last = element;
     tl_buffer_clear(reader->content);
@@ -70,10 +61,10 @@ static void on_end(void *context, const char *tag)
     (void)tag;
     xml_reader *reader = context;
     if (!reader->tile_data_depth && !reader->error) {
-        tl_value at = tl_located_at(tl_null(), &reader->open->attributes);
         if (reader->content->size > 0)
-            reader->open->content = untyped_text(reader, (const char *)reader->content->bytes,
-                                                 reader->content->size, at);
+            reader->open->content =
+                tl_untyped_text(reader->ctx, (const char *)reader->content->bytes,
+                                reader->content->size, &reader->open->attributes);
         tl_buffer_clear(reader->content);
         reader->open = reader->open->parent;
     }
@@ -114,6 +105,10 @@ const tl_xml_element *tl_parse_xml(tl_import_ctx *ctx, const tl_import_file *fil
         tl_import_fail(ctx, &at, "%s", reader.error);
     if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN)
         tl_import_fail(ctx, &at, "invalid XML: the file is cut short");
+    if (code == XML_ERROR_UNKNOWN_ENCODING || code == XML_ERROR_INCORRECT_ENCODING)
+        tl_import_fail(ctx, &at,
+                       "the encoding that the XML declares is not supported, or is not the file's: "
+                       "save the file as UTF-8, and declare encoding=\"UTF-8\"");
     if (!parsed)
         tl_import_fail(ctx, &at, "invalid XML: %s%s", XML_ErrorString(code),
                        has_utf16_mark || tl_utf8_valid(bytes, file->size)

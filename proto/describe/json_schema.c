@@ -6,220 +6,223 @@
 #include <stdio.h>
 #include <tripline/formats.h>
 
-typedef struct schema_context {
+/* Where a type is used, which decides its required keys and whether {lua: ...} is allowed. */
+typedef struct schema_usage {
     uint8_t used_in;
     bool patch, in_reaction;
-} schema_context;
+} schema_usage;
 
-tl_value tl_schema_any_of(schema_builder *b, tl_value first, tl_value second)
+tl_value tl_schema_any_of(schema_builder *self, tl_value first, tl_value second)
 {
     const tl_value *inner = tl_get(&first, "anyOf");
-    tl_value options = inner ? *inner : list_of(b, first);
-    tl_list_add(b->arena, &options, second);
-    return map_with(b, "anyOf", options);
+    tl_value options = inner ? *inner : list_of(self, first);
+    tl_list_add(self->arena, &options, second);
+    return map_with(self, "anyOf", options);
 }
 
-tl_value tl_schema_ref(schema_builder *b, const char *name)
+tl_value tl_schema_ref(schema_builder *self, const char *name)
 {
-    return map_with(b, "$ref", tl_text(tl_concat(b->arena, b->ref_prefix, name)));
+    return map_with(self, "$ref",
+                    tl_text(tl_arena_printf(self->arena, "%s%s", self->ref_prefix, name)));
 }
 
 /* Returns true the first time, when the caller must build the definition. Definitions are
  * recursive, so a name is recorded before its definition is built. */
-static bool start_definition(schema_builder *b, const char *name)
+static bool start_definition(schema_builder *self, const char *name)
 {
-    bool fresh = !tl_get(&b->started, name);
+    bool fresh = !tl_get(&self->started, name);
     if (fresh)
-        put(b, &b->started, name, tl_null());
+        put(self, &self->started, name, tl_null());
     return fresh;
 }
 
-static tl_value literal_of(schema_builder *b, const tl_type *type, schema_context c);
-static tl_value schema_of(schema_builder *b, const tl_type *type, schema_context c);
+static tl_value literal_of(schema_builder *self, const tl_type *type, schema_usage use);
 
-static tl_value property_of(schema_builder *b, const tl_field *field, schema_context c)
+static tl_value or_lua(schema_builder *self, tl_value schema, schema_usage use)
 {
-    tl_value schema = schema_of(b, field->type, c);
+    return use.in_reaction ? tl_schema_any_of(self, schema, tl_schema_ref(self, "lua")) : schema;
+}
+
+static tl_value schema_of(schema_builder *self, const tl_type *type, schema_usage use)
+{
+    return or_lua(self, literal_of(self, type, use), use);
+}
+
+static tl_value or_null(schema_builder *self, tl_value schema)
+{
+    return tl_schema_any_of(self, schema, schema_of_type(self, "null"));
+}
+
+static tl_value property_of(schema_builder *self, const tl_field *field, schema_usage use)
+{
+    tl_value schema = schema_of(self, field->type, use);
     if (field->flags & TL_NULLABLE || !tl_is_required(field) ||
-        (c.patch && field->flags & TL_REQUIRED))
-        schema = tl_schema_any_of(b, schema, schema_of_type(b, "null"));
+        (use.patch && field->flags & TL_REQUIRED))
+        schema = or_null(self, schema);
     else if (tl_get(&schema, "$ref")) /* Draft 7 ignores the siblings of a $ref. */
-        schema = map_with(b, "allOf", list_of(b, schema));
-    tl_value default_value = tl_field_default(b->arena, field);
-    put(b, &schema, "description", tl_text(field->doc));
+        schema = map_with(self, "allOf", list_of(self, schema));
+    tl_value default_value = tl_field_default(self->arena, field);
+    put(self, &schema, "description", tl_text(field->doc));
     if (default_value.kind != TL_NULL)
-        put(b, &schema, "default", default_value);
+        put(self, &schema, "default", default_value);
     return schema;
 }
 
-static tl_value object_of(schema_builder *b, const tl_record *record, schema_context c)
+static tl_value object_of(schema_builder *self, const tl_record *record, schema_usage use)
 {
-    tl_value properties = tl_map(), required = tl_list(), object = schema_of_type(b, "object");
+    tl_value properties = tl_map(), required = tl_list(), object = schema_of_type(self, "object");
     tl_field_match rows[TL_MAX_FIELDS];
-    for (size_t i = 0, count = tl_fields_list(record, c.used_in, rows); i < count; i++) {
+    for (size_t i = 0, count = tl_fields_list(record, use.used_in, rows); i < count; i++) {
         const tl_field *field = rows[i].field;
-        schema_context inner = {.patch = c.patch || rows[i].used_in, .in_reaction = c.in_reaction};
-        put(b, &properties, field->name, property_of(b, field, inner));
+        schema_usage inner = {.patch = use.patch || rows[i].used_in,
+                              .in_reaction = use.in_reaction};
+        put(self, &properties, field->name, property_of(self, field, inner));
         if (field->flags & (inner.patch ? TL_REQUIRED_IN_PATCH : TL_REQUIRED))
-            tl_list_add(b->arena, &required, tl_text(field->name));
+            tl_list_add(self->arena, &required, tl_text(field->name));
     }
-    put(b, &object, "additionalProperties", tl_bool(false));
+    put(self, &object, "additionalProperties", tl_bool(false));
     if (required.size > 0)
-        put(b, &object, "required", required);
-    put(b, &object, "properties", properties);
+        put(self, &object, "required", required);
+    put(self, &object, "properties", properties);
     return object;
 }
 
-static tl_value record_of(schema_builder *b, const tl_type *type, schema_context c)
+static tl_value record_of(schema_builder *self, const tl_type *type, schema_usage use)
 {
     const char *base = type->used_in == TL_IN_CHILD    ? "child"
                        : type->used_in == TL_IN_PREFAB ? "prefab"
                                                        : type->record->name;
-    const char *name = tl_concat(b->arena, base, c.in_reaction ? "_in_reaction" : "");
-    c.used_in = type->used_in;
-    if (start_definition(b, name))
-        put(b, &b->definitions, name, object_of(b, type->record, c));
-    return tl_schema_ref(b, name);
+    const char *name =
+        use.in_reaction ? tl_arena_printf(self->arena, "%s_in_reaction", base) : base;
+    use.used_in = type->used_in;
+    if (start_definition(self, name))
+        put(self, &self->definitions, name, object_of(self, type->record, use));
+    return tl_schema_ref(self, name);
 }
 
-static tl_value enum_of(schema_builder *b, const tl_type *choice)
+static tl_value enum_of(schema_builder *self, const tl_type *choice)
 {
     tl_value choices = tl_list();
     for (int i = (int)choice->min; i <= (int)choice->max; i++)
-        tl_list_add(b->arena, &choices, tl_text(tl_choice_name(choice, i)));
-    return map_with(b, "enum", choices);
+        tl_list_add(self->arena, &choices, tl_text(tl_choice_name(choice, i)));
+    return map_with(self, "enum", choices);
 }
 
-static tl_value require_op(schema_builder *b, tl_value op)
+static tl_value require_op(schema_builder *self, tl_value op)
 {
-    tl_value schema = map_with(b, "properties", map_with(b, "op", op));
-    put(b, &schema, "required", list_of(b, tl_text("op")));
-    return schema;
+    return TL_MAP_OF(self->arena, {"properties", map_with(self, "op", op)},
+                     {"required", list_of(self, tl_text("op"))});
 }
 
-static tl_value action_schema(schema_builder *b)
+static tl_value action_schema(schema_builder *self)
 {
-    if (!start_definition(b, "action"))
-        return tl_schema_ref(b, "action");
+    if (!start_definition(self, "action"))
+        return tl_schema_ref(self, "action");
     tl_value cases = tl_list();
     for (int op = 0; op < TL_ACTION_OP_COUNT; op++) {
         tl_command_record_storage parts;
         tl_record record = tl_command_record((tl_op)op, true, &parts);
-        tl_value branch =
-            map_with(b, "if", require_op(b, map_with(b, "const", tl_text(tl_op_name((tl_op)op)))));
-        put(b, &branch, "then", object_of(b, &record, (schema_context){.in_reaction = true}));
-        tl_list_add(b->arena, &cases, branch);
+        tl_value branch = map_with(
+            self, "if", require_op(self, map_with(self, "const", tl_text(tl_op_name((tl_op)op)))));
+        put(self, &branch, "then", object_of(self, &record, (schema_usage){.in_reaction = true}));
+        tl_list_add(self->arena, &cases, branch);
     }
     tl_type ops = tl_op_type;
     ops.max = TL_ACTION_OP_COUNT - 1;
-    tl_value schema = require_op(b, tl_schema_any_of(b, enum_of(b, &ops), tl_schema_ref(b, "lua")));
-    put(b, &schema, "type", tl_text("object"));
-    put(b, &schema, "allOf", cases);
-    put(b, &b->definitions, "action", schema);
-    return tl_schema_ref(b, "action");
+    tl_value schema =
+        require_op(self, tl_schema_any_of(self, enum_of(self, &ops), tl_schema_ref(self, "lua")));
+    put(self, &schema, "type", tl_text("object"));
+    put(self, &schema, "allOf", cases);
+    put(self, &self->definitions, "action", schema);
+    return tl_schema_ref(self, "action");
 }
 
-static tl_value number_of(schema_builder *b, const tl_type *type)
+static tl_value number_of(schema_builder *self, const tl_type *type)
 {
-    tl_value schema = schema_of_type(b, type->form == TL_FORM_INT ? "integer" : "number");
-    put(b, &schema, type->exclusive_min ? "exclusiveMinimum" : "minimum", tl_float(type->min));
-    put(b, &schema, "maximum", tl_float(type->max));
+    tl_value schema = schema_of_type(self, type->form == TL_FORM_INT ? "integer" : "number");
+    put(self, &schema, type->exclusive_min ? "exclusiveMinimum" : "minimum", tl_float(type->min));
+    put(self, &schema, "maximum", tl_float(type->max));
     return schema;
 }
 
-static tl_value array_of(schema_builder *b, tl_value item, double min, double max)
+static tl_value array_of(schema_builder *self, tl_value item, double min, double max)
 {
-    tl_value schema = schema_of_type(b, "array");
-    put(b, &schema, "items", item);
+    tl_value schema = schema_of_type(self, "array");
+    put(self, &schema, "items", item);
     if (min > 0)
-        put(b, &schema, "minItems", tl_int((int64_t)min));
-    put(b, &schema, "maxItems", tl_int((int64_t)max));
+        put(self, &schema, "minItems", tl_int((int64_t)min));
+    put(self, &schema, "maxItems", tl_int((int64_t)max));
     return schema;
 }
 
-static tl_value or_lua(schema_builder *b, tl_value schema, schema_context c)
-{
-    return c.in_reaction ? tl_schema_any_of(b, schema, tl_schema_ref(b, "lua")) : schema;
-}
-
-static tl_value numbers_of(schema_builder *b, const tl_type *type, schema_context c, double min,
+static tl_value numbers_of(schema_builder *self, const tl_type *type, schema_usage use, double min,
                            double max)
 {
-    return array_of(b, or_lua(b, number_of(b, type), c), min, max);
+    return array_of(self, or_lua(self, number_of(self, type), use), min, max);
 }
 
-static tl_value items_of(schema_builder *b, const tl_type *type, schema_context c)
+static tl_value items_of(schema_builder *self, const tl_type *type, schema_usage use)
 {
-    c.patch = false;
-    tl_value list = array_of(b, schema_of(b, type->item, c), 0, type->max);
-    return type->allows_single ? tl_schema_any_of(b, literal_of(b, type->item, c), list) : list;
+    use.patch = false;
+    tl_value list = array_of(self, schema_of(self, type->item, use), 0, type->max);
+    return type->allows_single ? tl_schema_any_of(self, literal_of(self, type->item, use), list)
+                               : list;
 }
 
-static tl_value map_of(schema_builder *b, const tl_type *type, schema_context c)
-{
-    tl_value schema = schema_of_type(b, "object");
-    put(b, &schema, "additionalProperties",
-        tl_schema_any_of(b, schema_of(b, type->item, c), schema_of_type(b, "null")));
-    return schema;
-}
-
-static tl_value literal_of(schema_builder *b, const tl_type *type, schema_context c)
+static tl_value literal_of(schema_builder *self, const tl_type *type, schema_usage use)
 {
     switch (type->form) {
     case TL_FORM_BOOL:
-        return schema_of_type(b, "boolean");
+        return schema_of_type(self, "boolean");
     case TL_FORM_INT:
     case TL_FORM_NUMBER:
-        return number_of(b, type);
+        return number_of(self, type);
     case TL_FORM_INT_OR_FLOAT:
-        return schema_of_type(b, "number");
+        return schema_of_type(self, "number");
     case TL_FORM_PERIOD:
-        return tl_schema_any_of(b, schema_of_type(b, "boolean"), number_of(b, type));
+        return tl_schema_any_of(self, schema_of_type(self, "boolean"), number_of(self, type));
     case TL_FORM_CHOICE:
-        return enum_of(b, type);
+        return enum_of(self, type);
     case TL_FORM_VECTOR:
-        return numbers_of(b, type, c, 3, 3);
+        return numbers_of(self, type, use, 3, 3);
     case TL_FORM_SCALE:
-        return tl_schema_any_of(b, number_of(b, type), numbers_of(b, type, c, 3, 3));
+        return tl_schema_any_of(self, number_of(self, type), numbers_of(self, type, use, 3, 3));
     case TL_FORM_POINT:
-        return numbers_of(b, type, c, 2, 3);
+        return numbers_of(self, type, use, 2, 3);
     case TL_FORM_ROTATION:
-        return numbers_of(b, type, c, 4, 4);
+        return numbers_of(self, type, use, 4, 4);
     case TL_FORM_NUMBERS:
-        return numbers_of(b, type, c, 0, 3.0 * TL_MAX_ENTITIES);
+        return numbers_of(self, type, use, 0, 3.0 * TL_MAX_ENTITIES);
     case TL_FORM_DATA:
         return tl_map();
     case TL_FORM_MAP:
-        return map_of(b, type, c);
+        return TL_MAP_OF(self->arena, {"type", tl_text("object")},
+                         {"additionalProperties", or_null(self, schema_of(self, type->item, use))});
     case TL_FORM_NAMES:
     case TL_FORM_LIST:
     case TL_FORM_FLAGS:
-        return items_of(b, type, c);
+        return items_of(self, type, use);
     case TL_FORM_RECORD:
-        return record_of(b, type, c);
+        return record_of(self, type, use);
     case TL_FORM_ACTION:
-        return action_schema(b);
+        return action_schema(self);
     default:
-        return tl_schema_ref(b, "scalar"); /* An editor reads the name 007 as a number. */
+        return tl_schema_ref(self, "scalar"); /* An editor reads the name 007 as a number. */
     }
-}
-
-static tl_value schema_of(schema_builder *b, const tl_type *type, schema_context c)
-{
-    return or_lua(b, literal_of(b, type, c), c);
 }
 
 schema_builder tl_schema_builder_create(tl_arena *arena, const char *ref_prefix)
 {
-    schema_builder builder = {arena, ref_prefix, tl_map(), tl_map()}, *b = &builder;
+    schema_builder builder = {arena, ref_prefix, tl_map(), tl_map()}, *self = &builder;
     const tl_field source[] = {{TL_KEY("lua", tl_conditions_type.item), .flags = TL_REQUIRED,
                                 .doc = "An expression, worked out when the command runs."}};
     tl_value scalar = tl_schema_any_of(
-        b, tl_schema_any_of(b, schema_of_type(b, "string"), schema_of_type(b, "number")),
-        schema_of_type(b, "boolean"));
-    put(b, &b->definitions, "scalar", scalar);
-    put(b, &b->definitions, "lua",
-        object_of(b, &(tl_record){TL_FIELDS(source)}, (schema_context){0}));
+        self,
+        tl_schema_any_of(self, schema_of_type(self, "string"), schema_of_type(self, "number")),
+        schema_of_type(self, "boolean"));
+    put(self, &self->definitions, "scalar", scalar);
+    put(self, &self->definitions, "lua",
+        object_of(self, &(tl_record){TL_FIELDS(source)}, (schema_usage){0}));
     return builder;
 }
 
@@ -236,8 +239,7 @@ void tl_print_json(const tl_value *value)
 void tl_print_schema(const tl_value *value, int indent)
 {
     bool is_map = value->kind == TL_MAP;
-    const tl_value *description = tl_get(value, "description");
-    bool multiline = is_map ? !tl_as_text(description) && !tl_get(value, "anyOf")
+    bool multiline = is_map ? !tl_get_text(value, "description") && !tl_get(value, "anyOf")
                             : value->kind == TL_LIST && tl_get(value->items, "if");
     if (!multiline || value->size == 0) {
         tl_print_json(value);
@@ -247,26 +249,26 @@ void tl_print_schema(const tl_value *value, int indent)
         printf("%s\n%*s", i ? "," : is_map ? "{" : "[", indent + 1, "");
         if (is_map)
             printf("\"%s\": ", value->members[i].key.text);
-        tl_print_schema(is_map ? &value->members[i].value : &value->items[i], indent + 1);
+        tl_print_schema(tl_child_at(value, i), indent + 1);
     }
     printf("\n%*s%s%s", indent, "", is_map ? "}" : "]", indent ? "" : "\n");
 }
 
-tl_value tl_schema_of_record(schema_builder *b, const tl_record *record)
+tl_value tl_schema_of_record(schema_builder *self, const tl_record *record)
 {
-    return object_of(b, record, (schema_context){0});
+    return object_of(self, record, (schema_usage){0});
 }
 
 void tl_print_json_schema(tl_arena *arena)
 {
-    schema_builder b = tl_schema_builder_create(arena, "#/definitions/");
-    tl_value world = tl_schema_of_record(&b, &tl_world_keys);
-    tl_value schema = map_with(&b, "$schema", tl_text("http://json-schema.org/draft-07/schema#"));
-    put(&b, &schema, "$comment",
+    schema_builder self = tl_schema_builder_create(arena, "#/definitions/");
+    tl_value world = tl_schema_of_record(&self, &tl_world_keys);
+    tl_value schema =
+        map_with(&self, "$schema", tl_text("http://json-schema.org/draft-07/schema#"));
+    put(&self, &schema, "$comment",
         tl_text("Made from the tables in proto/schema by: cmake --build build --target docs"));
-    put(&b, &schema, "title", tl_text("Tripline world file"));
-    for (uint32_t i = 0; i < world.size; i++)
-        put(&b, &schema, world.members[i].key.text, world.members[i].value);
-    put(&b, &schema, "definitions", b.definitions);
+    put(&self, &schema, "title", tl_text("Tripline world file"));
+    tl_map_add_all(arena, &schema, &world);
+    put(&self, &schema, "definitions", self.definitions);
     tl_print_schema(&schema, 0);
 }

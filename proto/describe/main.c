@@ -2,6 +2,7 @@
 #include "describe/describe.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
 {
@@ -39,14 +40,13 @@ tl_value tl_field_default(tl_arena *arena, const tl_field *field)
     }
 }
 
-const char *tl_concat(tl_arena *arena, const char *first, const char *second)
+static void *resize_or_abort(void *context, void *block, size_t size)
 {
-    size_t size = strlen(first) + strlen(second) + 1;
-    char *text = tl_arena_alloc(arena, size);
-    if (!text)
-        return "";
-    (void)snprintf(text, size, "%s%s", first, second);
-    return text;
+    (void)context;
+    block = tl_resize(NULL, block, size);
+    if (!block && size > 0)
+        abort();
+    return block;
 }
 
 int main(int argc, char **argv)
@@ -58,19 +58,14 @@ int main(int argc, char **argv)
                      {"schema", tl_print_json_schema},
                      {"openapi", tl_print_openapi},
                      {"messages", tl_print_messages}};
-    size_t index = 0;
-    while (index < TL_COUNT(documents) &&
-           (argc != 2 || strcmp(argv[1], documents[index].name) != 0))
-        index++;
-    if (index == TL_COUNT(documents)) {
-        (void)fputs("usage: tl_describe reference|schema|openapi|messages\n", stderr);
-        return 2;
+    for (size_t i = 0; argc == 2 && i < TL_COUNT(documents); i++) {
+        if (strcmp(argv[1], documents[i].name) != 0)
+            continue;
+        tl_arena *arena = tl_arena_create(&(tl_allocator){.resize = resize_or_abort});
+        documents[i].print(arena);
+        tl_arena_destroy(arena);
+        return fflush(stdout) != 0;
     }
-    tl_arena *arena = tl_arena_create(NULL);
-    if (!arena)
-        return 1;
-    documents[index].print(arena);
-    bool failed = tl_arena_failed(arena) || fflush(stdout) != 0;
-    tl_arena_destroy(arena);
-    return failed;
+    (void)fputs("usage: tl_describe reference|schema|openapi|messages\n", stderr);
+    return 2;
 }

@@ -10,19 +10,16 @@ typedef struct catalog {
     tl_value records, seen; /* the records in commands, innermost first, and their names */
 } catalog;
 
-static tl_value named_map(tl_arena *arena, const char *name, const char *doc)
+static tl_value describe_field(tl_arena *arena, const char *name, const char *doc, const char *type,
+                               bool required)
 {
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, "name", tl_text(name));
-    tl_map_add(arena, &map, "doc", tl_text(doc));
-    return map;
+    return TL_MAP_OF(arena, {"name", tl_text(name)}, {"doc", tl_text(doc)}, {"type", tl_text(type)},
+                     {"required", tl_bool(required)});
 }
 
-static tl_value with_type(tl_arena *arena, tl_value field, const char *type, bool required)
+static tl_value describe_record(tl_arena *arena, const char *name, const char *doc, tl_value fields)
 {
-    tl_map_add(arena, &field, "type", tl_text(type));
-    tl_map_add(arena, &field, "required", tl_bool(required));
-    return field;
+    return TL_MAP_OF(arena, {"name", tl_text(name)}, {"doc", tl_text(doc)}, {"fields", fields});
 }
 
 static tl_value events_of(tl_arena *arena, const tl_event_spec *specs, size_t count)
@@ -34,16 +31,14 @@ static tl_value events_of(tl_arena *arena, const tl_event_spec *specs, size_t co
         [TL_AS_VALUE] = "any",      [TL_AS_DETAIL] = "any"};
     tl_value events = tl_list();
     for (const tl_event_spec *spec = specs; spec < specs + count; spec++) {
-        tl_value event = named_map(arena, spec->name, spec->doc), fields = tl_list();
+        tl_value fields = tl_list();
         for (const tl_event_field *const *at = spec->fields; *at; at++) {
             const tl_event_field *field = *at;
+            const char *type = field->sdk_type ? field->sdk_type : types[field->type];
             tl_list_add(arena, &fields,
-                        with_type(arena, named_map(arena, field->name, field->doc),
-                                  field->sdk_type ? field->sdk_type : types[field->type],
-                                  !field->optional));
+                        describe_field(arena, field->name, field->doc, type, !field->optional));
         }
-        tl_map_add(arena, &event, "fields", fields);
-        tl_list_add(arena, &events, event);
+        tl_list_add(arena, &events, describe_record(arena, spec->name, spec->doc, fields));
     }
     return events;
 }
@@ -52,7 +47,7 @@ static const char *join_choices(tl_arena *arena, const tl_type *choice)
 {
     const char *choices = tl_choice_name(choice, (int)choice->min);
     for (int i = (int)choice->min + 1; i <= (int)choice->max; i++)
-        choices = tl_concat(arena, tl_concat(arena, choices, "|"), tl_choice_name(choice, i));
+        choices = tl_arena_printf(arena, "%s|%s", choices, tl_choice_name(choice, i));
     return choices;
 }
 
@@ -60,62 +55,44 @@ static tl_value fields_of(catalog *all, const tl_record *record, uint8_t used_in
 
 static const char *add_record(catalog *all, const tl_type *type)
 {
-    const char *name = tl_concat(all->arena, type->record->name, "_keys");
+    const char *name = tl_arena_printf(all->arena, "%s_keys", type->record->name);
     if (!tl_get(&all->seen, name)) {
         tl_map_add(all->arena, &all->seen, name, tl_null());
-        tl_value record = named_map(all->arena, name, type->record->doc);
-        tl_map_add(all->arena, &record, "fields",
-                   fields_of(all, type->record, type->used_in, true));
-        tl_list_add(all->arena, &all->records, record);
+        tl_value fields = fields_of(all, type->record, type->used_in, true);
+        tl_list_add(all->arena, &all->records,
+                    describe_record(all->arena, name, type->record->doc, fields));
     }
     return name;
 }
 
 static const char *type_of(catalog *all, const tl_type *type)
 {
-    switch (type->form) {
-    case TL_FORM_BOOL:
-        return "boolean";
-    case TL_FORM_INT:
-        return "integer";
-    case TL_FORM_NUMBER:
-    case TL_FORM_INT_OR_FLOAT:
-        return "number";
-    case TL_FORM_PERIOD:
-        return "period";
-    case TL_FORM_TEXT:
-    case TL_FORM_NAME:
-    case TL_FORM_ENTITY:
-    case TL_FORM_LUA:
-        return "text";
-    case TL_FORM_CHOICE:
+    /* An action is a map of anything, because any value in it may be a {lua: ...}. */
+    static const char *const names[] = {
+        [TL_FORM_BOOL] = "boolean",
+        [TL_FORM_INT] = "integer",
+        [TL_FORM_NUMBER] = "number",
+        [TL_FORM_PERIOD] = "period",
+        [TL_FORM_TEXT] = "text",
+        [TL_FORM_NAME] = "text",
+        [TL_FORM_ENTITY] = "text",
+        [TL_FORM_LUA] = "text",
+        [TL_FORM_VECTOR] = "vector",
+        [TL_FORM_SCALE] = "scale",
+        [TL_FORM_POINT] = "number[]",
+        [TL_FORM_ROTATION] = "rotation",
+        [TL_FORM_INT_OR_FLOAT] = "number",
+        [TL_FORM_SCALAR] = "scalar",
+        [TL_FORM_DATA] = "any",
+        [TL_FORM_NUMBERS] = "numbers",
+        [TL_FORM_ACTION] = "any{}",
+    };
+    if (type->item)
+        return tl_arena_printf(all->arena, "%s%s", type_of(all, type->item),
+                               type->form == TL_FORM_MAP ? "{}" : "[]");
+    if (type->choices)
         return type->choices == tl_event_specs ? "kind" : join_choices(all->arena, type);
-    case TL_FORM_VECTOR:
-        return "vector";
-    case TL_FORM_SCALE:
-        return "scale";
-    case TL_FORM_POINT:
-        return "number[]";
-    case TL_FORM_ROTATION:
-        return "rotation";
-    case TL_FORM_SCALAR:
-        return "scalar";
-    case TL_FORM_DATA:
-        return "any";
-    case TL_FORM_NUMBERS:
-        return "numbers";
-    case TL_FORM_MAP:
-        return tl_concat(all->arena, type_of(all, type->item), "{}");
-    case TL_FORM_NAMES:
-    case TL_FORM_LIST:
-    case TL_FORM_FLAGS:
-        return tl_concat(all->arena, type_of(all, type->item), "[]");
-    case TL_FORM_RECORD:
-        return add_record(all, type);
-    case TL_FORM_ACTION: /* Any value in an action may be a {lua: ...}. */
-        return "any{}";
-    }
-    return "any";
+    return type->record ? add_record(all, type) : names[type->form];
 }
 
 /* In a patch no key is required, because a prefab may supply it, and null removes a key. */
@@ -128,11 +105,11 @@ static tl_value fields_of(catalog *all, const tl_record *record, uint8_t used_in
         if (strcmp(field->name, "op") == 0)
             continue;
         bool patches = (is_patch || rows[i].used_in) && !(field->flags & TL_REQUIRED_IN_PATCH);
-        const char *type = tl_concat(all->arena, type_of(all, field->type),
-                                     patches || field->flags & TL_NULLABLE ? "?" : "");
+        const char *type = tl_arena_printf(all->arena, "%s%s", type_of(all, field->type),
+                                           patches || field->flags & TL_NULLABLE ? "?" : "");
         tl_list_add(all->arena, &fields,
-                    with_type(all->arena, named_map(all->arena, field->name, field->doc), type,
-                              tl_is_required(field) && !patches));
+                    describe_field(all->arena, field->name, field->doc, type,
+                                   tl_is_required(field) && !patches));
     }
     return fields;
 }
@@ -141,14 +118,14 @@ static tl_value commands_of(catalog *all)
 {
     tl_value commands = tl_list();
     for (tl_op op = 0; op < TL_OP_COUNT; op++) {
-        if (op == TL_OP_HELLO ||
-            op == TL_OP_STEP) /* The SDK sends `hello`, and servers refuse `step`. */
+        /* The SDK sends `hello`, and servers refuse `step`. */
+        if (op == TL_OP_HELLO || op == TL_OP_STEP)
             continue;
         tl_command_record_storage parts;
         tl_record whole = tl_command_record(op, false, &parts);
-        tl_value command = named_map(all->arena, tl_ops[op].record.name, tl_ops[op].record.doc);
-        tl_map_add(all->arena, &command, "fields", fields_of(all, &whole, 0, false));
-        tl_list_add(all->arena, &commands, command);
+        tl_value fields = fields_of(all, &whole, 0, false);
+        tl_list_add(all->arena, &commands,
+                    describe_record(all->arena, tl_op_name(op), tl_ops[op].record.doc, fields));
     }
     return commands;
 }

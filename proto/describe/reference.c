@@ -150,8 +150,7 @@ static void print_reactions(tl_arena *arena)
     printf(
         "\n## Reactions\n\nA reaction is a list of [commands](#commands). Any value in one may be\n"
         "`{lua: EXPRESSION}`, and an entity may be `$self`, `$object`, `$collider` or `$target`, "
-        "each\n"
-        "with an optional `/child`. %s\n",
+        "each\nwith an optional `/child`. %s\n",
         tl_action_keys.doc);
     print_fields(arena, &tl_action_keys);
 }
@@ -219,11 +218,9 @@ void tl_print_reference(tl_arena *arena)
         "# Reference\n\n[World keys](#world-keys) · [Shapes](#shapes) · [Reactions](#reactions) ·\n"
         "[Commands](#commands) · [Events](#events) · [Error codes](#error-codes)\n\n"
         "Lengths are in metres and times in seconds. A name is 1 to %d bytes of UTF-8. \"One or "
-        "more\" is a\n"
-        "list, or a single item without brackets. [World files](world-files.md) explains prefabs "
-        "and "
-        "faults,\n"
-        "and [Limits](limits.md) has the upper bounds.\n\n## World keys\n",
+        "more\" is a\nlist, or a single item without brackets. [World files](world-files.md) "
+        "explains prefabs and faults,\nand [Limits](limits.md) has the upper bounds.\n\n## World "
+        "keys\n",
         TL_MAX_NAME);
     tl_value printed = tl_map();
     print_records(arena, &tl_world_keys, &printed);

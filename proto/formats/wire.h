@@ -13,11 +13,11 @@ tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, ui
 #define TL_TOO_DEEP "nesting is deeper than the limit of %u (--max-nesting)"
 
 /* A packet is an array header followed by its events. So each event is encoded once, with
- * tl_msgpack_write, and its bytes are appended to the packet of every recipient. */
+ * tl_msgpack_write, and its bytes are appended to the packet of every recipient. The first function
+ * returns the size of the header. */
 enum { TL_MAX_ARRAY_HEADER = 5 };
 
-size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER],
-                               uint32_t count); /* returns its size */
+size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count);
 void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count);
 
 /* A client disconnects with this ENet `data` to end its player session at once, without

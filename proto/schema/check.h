@@ -49,6 +49,8 @@ tl_value tl_report_mismatch(const tl_key_path *path, const tl_value *value, cons
     TL_PRINTF(3, 4);
 void tl_report_missing(const tl_key_path *path, const tl_value *map, const char *key);
 tl_value tl_report_out_of_memory(tl_checker *checker);
+/* Reports a fault and returns false if the checker's arena has run out of memory. */
+bool tl_check_memory(tl_checker *checker);
 
 /* Returns false if further messages would be discarded, so that callers can skip building them. */
 bool tl_checker_wants_messages(const tl_checker *checker);
@@ -103,3 +105,13 @@ const tl_value *tl_inline_lua_source(const tl_value *value);
 
 /* Evaluates a {lua: ...} in the mode TL_LUA_EVALUATED. Any other value is returned unchanged. */
 tl_value tl_evaluate_if_lua(tl_key_path *path, const tl_value *value);
+
+/* visit.c */
+
+typedef void tl_visitor(void *context, const tl_key_path *path, const tl_type *type,
+                        const tl_value *value);
+
+/* Visits a checked world file and then everything in it, except nulls and invalid markers. Within a
+ * reaction the path's `lua_mode` is TL_LUA_DEFERRED, and a value of any type may be a {lua: ...}.
+ */
+void tl_visit_world(tl_checker *checker, const tl_value *world, tl_visitor *visitor, void *context);

@@ -10,10 +10,8 @@ static const uint8_t marker[1];
 
 tl_value tl_invalid_marker(const tl_value *at)
 {
-    return (tl_value){.kind = TL_BYTES,
-                      .bytes = marker,
-                      .line = at ? at->line : 0,
-                      .column = at ? at->column : 0};
+    tl_value invalid = {.kind = TL_BYTES, .bytes = marker};
+    return at ? tl_located_at(invalid, at) : invalid;
 }
 
 bool tl_is_invalid(const tl_value *value)
@@ -63,6 +61,13 @@ tl_value tl_report_out_of_memory(tl_checker *checker)
     tl_checker_fault(checker, NULL, TL_ERR_MEMORY, "memory ran out");
     checker->status = TL_ERR_MEMORY;
     return tl_invalid_marker(NULL);
+}
+
+bool tl_check_memory(tl_checker *checker)
+{
+    if (tl_arena_failed(checker->arena))
+        tl_report_out_of_memory(checker);
+    return !tl_arena_failed(checker->arena);
 }
 
 static bool is_bare_word(const char *key)

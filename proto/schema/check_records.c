@@ -1,4 +1,5 @@
 /* Checks a map against the fields of a record. */
+#include "base/each.h"
 #include "schema/check.h"
 
 typedef struct record_check {
@@ -124,9 +125,8 @@ static tl_value check_field(record_check *check, tl_key_path *path, tl_field_mat
     return tl_check_value(path, field->type, &value);
 }
 
-static void check_member(record_check *check, uint32_t index)
+static void check_member(record_check *check, const tl_member *member)
 {
-    const tl_member *member = &check->given->members[index];
     tl_field_match row =
         tl_as_text(&member->key) ? tl_field_find(check->record, &member->key) : (tl_field_match){0};
     tl_key_path path = tl_key_path_member(check->path, member->key.text);
@@ -177,11 +177,10 @@ tl_value tl_check_record(const tl_key_path *outer, const tl_record *record, uint
     if (!members)
         return tl_report_out_of_memory(checker);
     const tl_field *seen[TL_MAX_FIELDS];
-    tl_value map = {
-        .kind = TL_MAP, .members = members, .line = value->line, .column = value->column};
+    tl_value map = tl_located_at((tl_value){.kind = TL_MAP, .members = members}, value);
     record_check check = {&path, record, used_in, value, members, map, seen, 0};
-    for (uint32_t i = 0; i < value->size; i++)
-        check_member(&check, i);
+    EACH_MEMBER (member, value)
+        check_member(&check, member);
     uint32_t faults_before = checker->fault_count;
     check_required_and_rule(&path, record, used_in, &check.map);
     if (checker->fault_count != faults_before)
@@ -191,8 +190,7 @@ tl_value tl_check_record(const tl_key_path *outer, const tl_record *record, uint
 
 void tl_check_merged(const tl_key_path *path, const tl_record *record, const tl_value *value)
 {
-    for (uint32_t i = 0; i < value->size; i++) {
-        const tl_member *member = &value->members[i];
+    EACH_MEMBER (member, value) {
         const tl_field *field =
             member->value.kind == TL_MAP ? tl_field_find(record, &member->key).field : NULL;
         if (field && field->type->form == TL_FORM_RECORD) {
@@ -208,9 +206,6 @@ bool tl_check(tl_checker *checker, const tl_record *record, tl_check_mode mode,
 {
     uint32_t faults_before = checker->fault_count;
     tl_key_path top = {.checker = checker, .is_patch = mode == TL_CHECK_PATCH};
-    tl_value checked = tl_check_record(&top, record, 0, value);
-    if (tl_arena_failed(checker->arena))
-        tl_report_out_of_memory(checker);
-    *out = checked;
-    return checker->fault_count == faults_before;
+    *out = tl_check_record(&top, record, 0, value);
+    return tl_check_memory(checker) && checker->fault_count == faults_before;
 }

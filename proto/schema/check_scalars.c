@@ -4,12 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static tl_value check_bool(const tl_key_path *path, const tl_value *value)
-{
-    tl_value typed = tl_parse_plain_scalar(value);
-    return typed.kind == TL_BOOL ? typed : tl_report_mismatch(path, value, "true or false");
-}
-
 /* Returns a finite TL_INT or TL_FLOAT, or the invalid marker. */
 static tl_value check_finite_number(const tl_key_path *path, const tl_value *value,
                                     const char *expected)
@@ -48,13 +42,6 @@ static tl_value check_number(const tl_key_path *path, const tl_type *type, const
     if (number != (double)(int64_t)number)
         return tl_report_mismatch(path, value, "a whole number");
     return tl_int((int64_t)number);
-}
-
-static tl_value check_period(const tl_key_path *path, const tl_type *type, const tl_value *value)
-{
-    tl_value typed = tl_parse_plain_scalar(value);
-    return typed.kind == TL_BOOL ? typed
-                                 : check_number(path, type, value, "true, false or seconds");
 }
 
 static tl_value check_text(const tl_key_path *path, const tl_value *value, const char *expected)
@@ -178,13 +165,18 @@ static tl_value check_untyped(const tl_key_path *path, const tl_value *value)
 
 tl_value tl_check_scalar(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
+    if (type->form == TL_FORM_BOOL || type->form == TL_FORM_PERIOD) {
+        tl_value typed = tl_parse_plain_scalar(value);
+        if (typed.kind == TL_BOOL)
+            return typed;
+    }
     switch (type->form) {
     case TL_FORM_BOOL:
-        return check_bool(path, value);
+        return tl_report_mismatch(path, value, "true or false");
     case TL_FORM_INT:
         return check_number(path, type, value, "a whole number");
     case TL_FORM_PERIOD:
-        return check_period(path, type, value);
+        return check_number(path, type, value, "true, false or seconds");
     case TL_FORM_TEXT:
         return check_text(path, value, "text");
     case TL_FORM_NAME:

@@ -1,5 +1,6 @@
 /* Checks a value of any type. It handles {lua: ...}, lists, vectors and maps whose keys the user
  * chooses, and passes the other forms on. */
+#include "base/each.h"
 #include "base/name_table.h"
 #include "schema/check.h"
 
@@ -127,8 +128,7 @@ tl_value tl_check_map(const tl_key_path *path, const tl_type *type, const tl_val
     if (!members)
         return tl_report_out_of_memory(path->checker);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < value->size; i++) {
-        const tl_member *given = &value->members[i];
+    EACH_MEMBER (given, value) {
         tl_member entry = {tl_text(""), tl_invalid_marker(value)};
         if (tl_check_key(path, &given->key))
             entry = (tl_member){given->key,

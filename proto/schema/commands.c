@@ -1,4 +1,5 @@
 /* Checks a command from a client or a reaction, and reads it into its struct. */
+#include "base/each.h"
 #include "schema/check.h"
 #include "schema/session.h"
 
@@ -51,20 +52,16 @@ static tl_value check_action_with_lua_op(const tl_key_path *path, const tl_value
     static const tl_type data = {.form = TL_FORM_DATA};
     tl_arena *arena = path->checker->arena;
     tl_value timing = tl_map(), rest = tl_map();
-    for (uint32_t i = 0; i < value->size; i++) {
-        const tl_member *member = &value->members[i];
+    EACH_MEMBER (member, value) {
         if (!tl_check_key(path, &member->key))
             return tl_invalid_marker(value);
         bool is_timing = tl_field_find(&tl_action_keys, &member->key).field;
         tl_map_add(arena, is_timing ? &timing : &rest, member->key.text, member->value);
     }
-    tl_value parts[] = {tl_check_map(path, &data, &rest),
-                        tl_check_record(path, &tl_action_keys, 0, &timing)};
-    tl_value action = tl_map();
-    for (size_t part = 0; part < TL_COUNT(parts); part++)
-        for (uint32_t i = 0; i < parts[part].size; i++)
-            tl_map_add(arena, &action, parts[part].members[i].key.text,
-                       parts[part].members[i].value);
+    rest = tl_check_map(path, &data, &rest);
+    timing = tl_check_record(path, &tl_action_keys, 0, &timing);
+    tl_value action = tl_map_copy(arena, &rest);
+    tl_map_add_all(arena, &action, &timing);
     return action;
 }
 
@@ -72,8 +69,8 @@ static bool report_wrapped_condition(const tl_key_path *path, const tl_value *ac
 {
     const tl_value *when = tl_get(action, "when");
     const tl_value *wrapped = tl_inline_lua_source(when) ? when : NULL;
-    for (uint32_t i = 0; when && when->kind == TL_LIST && i < when->size; i++)
-        wrapped = tl_inline_lua_source(&when->items[i]) ? &when->items[i] : wrapped;
+    EACH_ITEM (condition, when)
+        wrapped = tl_inline_lua_source(condition) ? condition : wrapped;
     tl_key_path here = tl_key_path_member(path, "when");
     if (wrapped)
         tl_report_mismatch(&here, wrapped, "the expression alone: a condition is Lua already");
@@ -120,13 +117,15 @@ static bool player_may_send(const tl_key_path *path, tl_op op, const tl_record *
         tl_report_fault(path, command, TL_ERR_FORBIDDEN, "is only for backends");
         return false;
     }
-    for (uint32_t i = 0; i < command->size; i++) {
-        const tl_member *member = &command->members[i];
+    EACH_MEMBER (member, command) {
         const tl_field *field =
             tl_as_text(&member->key) ? tl_field_find(record, &member->key).field : NULL;
-        bool unset = member->value.kind == TL_NULL ||
-                     (member->value.kind == TL_BOOL && !member->value.boolean);
-        if (field && field->flags & TL_BACKEND_ONLY && !unset) {
+        if (!field || !(field->flags & TL_BACKEND_ONLY))
+            continue;
+        /* False switches an option off, but it is an ordinary value for `key`. */
+        const tl_value *given = &member->value;
+        bool is_off = field->type == &tl_bool_type && given->kind == TL_BOOL && !given->boolean;
+        if (given->kind != TL_NULL && !is_off) {
             tl_key_path here = tl_key_path_member(path, field->name);
             tl_report_fault(&here, &member->key, TL_ERR_FORBIDDEN, "is only for backends");
             return false;
@@ -155,13 +154,7 @@ static tl_value with_op_evaluated(const tl_key_path *path, const tl_value *comma
     if (path->lua_mode != TL_LUA_EVALUATED || !tl_inline_lua_source(name))
         return *command;
     tl_key_path here = tl_key_path_member(path, "op");
-    tl_value copy = tl_map();
-    for (uint32_t i = 0; i < command->size; i++) {
-        const tl_member *member = &command->members[i];
-        tl_map_add(path->checker->arena, &copy, member->key.text,
-                   &member->value == name ? tl_evaluate_if_lua(&here, name) : member->value);
-    }
-    return copy;
+    return tl_map_with(path->checker->arena, command, "op", tl_evaluate_if_lua(&here, name));
 }
 
 typedef struct checked_command {
@@ -195,13 +188,6 @@ static bool check_command(tl_checker *checker, const tl_value *value, bool playe
     return true;
 }
 
-static bool check_memory(tl_checker *checker)
-{
-    if (tl_arena_failed(checker->arena))
-        tl_report_out_of_memory(checker);
-    return !tl_arena_failed(checker->arena);
-}
-
 static tl_value entity_keys_in(tl_arena *arena, const tl_record *record, const tl_value *command)
 {
     tl_member *members = tl_arena_alloc(arena, command->size * sizeof *members);
@@ -228,9 +214,9 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
         tl_read_struct(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
         out->keys = entity_keys_in(checker->arena, record, &checked.map);
-        out->name = tl_as_text(tl_get(&out->keys, "name"));
+        out->name = tl_get_text(&out->keys, "name");
     }
-    return check_memory(checker);
+    return tl_check_memory(checker);
 }
 
 static bool read_session_command(tl_checker *checker, const tl_value *value, tl_op op, void *out,
@@ -243,7 +229,7 @@ static bool read_session_command(tl_checker *checker, const tl_value *value, tl_
         valid = false;
     }
     tl_read_struct(&tl_ops[op].record, valid ? &checked->map : NULL, out, checker->arena);
-    return valid && check_memory(checker);
+    return valid && tl_check_memory(checker);
 }
 
 bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out)

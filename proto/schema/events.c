@@ -265,7 +265,7 @@ static bool read_member(tl_event *event, const tl_member *given)
 
 tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *out, tl_error *err)
 {
-    const char *name = tl_as_text(tl_get(value, "ev"));
+    const char *name = tl_get_text(value, "ev");
     *out = (tl_event){.kind = tl_event_kind_of(name)};
     if (!name)
         return tl_fail(err, TL_ERR_MALFORMED, "an event must be a map with a text `ev`");

@@ -3,7 +3,6 @@
  * so a new key needs only one row and one struct member. The tables are constant. */
 #pragma once
 
-#include "base/limits.h"
 #include "schema/commands.h"
 
 /* The forms that a value can have. The comments give the C type that each is read into. */

@@ -73,7 +73,7 @@ static void read_list(const tl_type *item, const tl_value *list, void *at, tl_ar
 
 static void read_action(const tl_value *value, tl_action *out, tl_arena *arena)
 {
-    *out = (tl_action){.command = tl_map()};
+    *out = (tl_action){.command = tl_located_at(tl_map(), value)};
     tl_member *members = tl_arena_alloc(arena, value->size * sizeof *members);
     for (uint32_t i = 0; members && i < value->size; i++) {
         const tl_member *member = &value->members[i];
@@ -89,8 +89,6 @@ static void read_action(const tl_value *value, tl_action *out, tl_arena *arena)
             out->timer_lua = lua;
     }
     out->command.members = members;
-    out->command.line = value->line;
-    out->command.column = value->column;
 }
 
 static double number_at(const tl_value *list, uint32_t index)

@@ -48,27 +48,21 @@ const tl_route_parameter_spec tl_event_parameters[] = {
 
 const char *tl_http_phrase(int status)
 {
-    static const struct {
-        int status;
-        const char *phrase;
-    } phrases[] = {{101, "Switching Protocols"},
-                   {200, "OK"},
-                   {201, "Created"},
-                   {204, "No Content"},
-                   {307, "Temporary Redirect"},
-                   {400, "Bad Request"},
-                   {401, "Unauthorized"},
-                   {403, "Forbidden"},
-                   {404, "Not Found"},
-                   {405, "Method Not Allowed"},
-                   {410, "Gone"},
-                   {413, "Content Too Large"},
-                   {415, "Unsupported Media Type"},
-                   {426, "Upgrade Required"},
-                   {431, "Request Header Fields Too Large"},
-                   {503, "Service Unavailable"}};
-    for (size_t i = 0; i < TL_COUNT(phrases); i++)
-        if (phrases[i].status == status)
-            return phrases[i].phrase;
-    return "";
+    static const char *const phrases[] = {[101] = "Switching Protocols",
+                                          [200] = "OK",
+                                          [201] = "Created",
+                                          [204] = "No Content",
+                                          [307] = "Temporary Redirect",
+                                          [400] = "Bad Request",
+                                          [401] = "Unauthorized",
+                                          [403] = "Forbidden",
+                                          [404] = "Not Found",
+                                          [405] = "Method Not Allowed",
+                                          [410] = "Gone",
+                                          [413] = "Content Too Large",
+                                          [415] = "Unsupported Media Type",
+                                          [426] = "Upgrade Required",
+                                          [431] = "Request Header Fields Too Large",
+                                          [503] = "Service Unavailable"};
+    return (size_t)status < TL_COUNT(phrases) && phrases[status] ? phrases[status] : "";
 }

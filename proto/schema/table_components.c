@@ -1,11 +1,11 @@
 /* The tables of keys for triggers, interactors, interactables and controllers. */
 #include "schema/fields.h"
 
-#define REACTION(type, member, when)                                                               \
-    {                                                                                              \
-        TL_KEY(#member, &tl_reaction_type), .value_at = TL_MEMBER_AT(type, member),                \
-                                            .doc = "Runs " when                                    \
-    }
+// clang-format off
+#define REACTION(type, member, when) \
+    {TL_KEY(#member, &tl_reaction_type), .value_at = TL_MEMBER_AT(type, member), \
+     .doc = "Runs " when}
+// clang-format on
 #define LAYERS TL_ONE_OR_LIST(TL_NAME_OF(LAYER_WANTED), TL_MAX_LAYERS)
 
 #define BASE(member) .value_at = TL_MEMBER_AT(tl_component_def, member)
@@ -44,8 +44,7 @@ static const tl_field trigger_fields[] = {
      .doc = "A number of your own, which its events carry."},
     {TL_KEY("area", TL_RECORD(tl_volume_keys)), TRIGGER(area), .default_doc = "the entity's shape",
      .doc = "A separate volume, which other triggers do not see. The entity's shape then remains a "
-            "plain "
-            "collider."},
+            "plain collider."},
     {TL_KEY("owner", &tl_entity_type), TRIGGER(owner),
      .doc = "An object that the trigger ignores, in addition to its own object."},
     {.type = TL_RECORD(filter_keys), TRIGGER(filter)},

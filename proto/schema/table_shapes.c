@@ -1,5 +1,6 @@
 /* The tables of keys that describe a shape, and the rules that say which dimensions each shape
  * needs. */
+#include "base/each.h"
 #include "schema/check.h"
 
 const tl_shape_spec tl_shapes[] = {
@@ -42,7 +43,7 @@ static const tl_field shape_fields[] = {
 
 tl_shape_kind tl_shape_of(const tl_value *keys)
 {
-    int index = tl_choice_index(&shape_type, tl_as_text(tl_get(keys, "shape")));
+    int index = tl_choice_index(&shape_type, tl_get_text(keys, "shape"));
     return index < 0 ? TL_SHAPE_NONE : (tl_shape_kind)index;
 }
 
@@ -93,10 +94,9 @@ static void check_points(const tl_key_path *shape_path, const tl_value *points, 
 
 static size_t count_parts(const tl_value *shape)
 {
-    const tl_value *parts = tl_get(shape, "parts");
     size_t count = 0;
-    for (uint32_t i = 0; parts && parts->kind == TL_LIST && i < parts->size; i++)
-        count += 1 + count_parts(&parts->items[i]);
+    EACH_ITEM (part, tl_get(shape, "parts"))
+        count += 1 + count_parts(part);
     return count;
 }
 
@@ -174,8 +174,8 @@ static void volume_rule(const tl_key_path *path, const tl_value *map)
 {
     if (tl_get(map, "shape"))
         return;
-    for (uint32_t i = 0; i < map->size; i++)
-        if (tl_is_dimension(map->members[i].key.text))
+    EACH_MEMBER (member, map)
+        if (tl_is_dimension(member->key.text))
             return; /* tl_shape_rule has reported it. */
     tl_report_missing(path, map, "shape");
 }

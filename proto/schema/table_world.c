@@ -1,4 +1,5 @@
 /* The tables of keys for a world file's top level, settings, entities and graphs. */
+#include "base/each.h"
 #include "schema/check.h"
 
 static const char *const axes[] = {"y", "z"};
@@ -36,8 +37,8 @@ static void check_connector(const tl_key_path *trigger_path, const tl_value *ent
     if (!name || tl_is_invalid(connectors) || tl_get(connectors, name))
         return;
     tl_suggestion suggestion = {.word = name};
-    for (uint32_t i = 0; connectors && i < connectors->size; i++)
-        tl_suggestion_consider(&suggestion, connectors->members[i].key.text);
+    EACH_MEMBER (connector, connectors)
+        tl_suggestion_consider(&suggestion, connector->key.text);
     tl_key_path path = tl_key_path_member(trigger_path, key);
     tl_report_fault(&path, connector_name, TL_ERR_BAD_VALUE,
                     "is %s, which is not a key of the entity's `connectors`%s", tl_quote(name).text,

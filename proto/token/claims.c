@@ -90,8 +90,7 @@ static const char *random_id(tl_arena *arena)
     uint8_t bytes[16];
     char hex[2 * sizeof bytes + 1];
     randombytes_buf(bytes, sizeof bytes);
-    return tl_arena_text(arena, sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes),
-                         sizeof hex - 1);
+    return tl_arena_strdup(arena, sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes));
 }
 
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena)

@@ -20,16 +20,16 @@ static void swap_quotes(char *text, char from, char to)
         *text = to;
 }
 
-static void record(const ENetEvent *happening)
+static void record(const ENetEvent *net_event)
 {
-    const ENetPacket *packet = happening->packet;
+    const ENetPacket *packet = net_event->packet;
     tl_value value;
     tl_buffer json = {0};
     ck_assert_int_eq(tl_msgpack_read(arena, packet->data, packet->dataLength, &value, NULL), TL_OK);
     tl_json_write(&json, &value);
     ck_assert_uint_lt(received_count, sizeof received / sizeof received[0]);
     char *line = received[received_count++];
-    snprintf(line, sizeof received[0], "%d %s %.*s", happening->channelID,
+    snprintf(line, sizeof received[0], "%d %s %.*s", net_event->channelID,
              packet->flags & ENET_PACKET_FLAG_RELIABLE ? "reliable" : "unreliable", (int)json.size,
              (const char *)json.bytes);
     swap_quotes(line, '"', '\'');
@@ -38,12 +38,12 @@ static void record(const ENetEvent *happening)
 
 void run_for_a_moment(void)
 {
-    ENetEvent happening;
-    while (enet_host_service(host, &happening, 1) > 0) {
-        peer = happening.peer;
-        if (happening.type == ENET_EVENT_TYPE_RECEIVE)
-            record(&happening);
-        enet_packet_destroy(happening.packet);
+    ENetEvent net_event;
+    while (enet_host_service(host, &net_event, 1) > 0) {
+        peer = net_event.peer;
+        if (net_event.type == ENET_EVENT_TYPE_RECEIVE)
+            record(&net_event);
+        enet_packet_destroy(net_event.packet);
     }
     while (tl_client_poll(client))
         events_polled++;
@@ -119,6 +119,11 @@ void server_sends_and_waits(const char *json)
         run_while_open();
 }
 
+void server_flushes(void)
+{
+    enet_host_flush(host);
+}
+
 void server_disconnects(tl_status status)
 {
     enet_peer_disconnect_later(peer, status);
@@ -131,10 +136,10 @@ const char *server_receives(void)
     return received[read_count++];
 }
 
-static int drop_datagram(ENetHost *receiver, ENetEvent *happening)
+static int drop_datagram(ENetHost *receiver, ENetEvent *net_event)
 {
     (void)receiver;
-    (void)happening;
+    (void)net_event;
     return 1;
 }
 

@@ -14,6 +14,7 @@ void fake_server_stop(void);
 void server_sends_and_waits(const char *json);
 void server_sends_bytes(const void *bytes, size_t size);
 void server_sends(const char *json); /* Sends such events without waiting. */
+void server_flushes(void);           /* Puts them on the wire, without polling the client. */
 void server_disconnects(tl_status status);
 
 /* Returns the client's next packet, as in "1 unreliable [1.0,2.0,3.0]", with ' for ". */

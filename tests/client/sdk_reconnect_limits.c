@@ -130,6 +130,49 @@ START_TEST(a_reconnect_survives_the_failure_of_each_allocation)
 }
 END_TEST
 
+static void poll_until(tl_event_kind kind)
+{
+    const tl_event *event;
+    while ((event = tl_client_poll(client)) == NULL || event->kind != kind)
+        ck_assert(is_open());
+}
+
+START_TEST(under_a_new_name_the_old_overlaps_stay_in_view_until_the_snapshot)
+{
+    fake_server_start((tl_client_def){0});
+    server_sends_and_waits("{'ev':'welcome','entity':'ann'},"
+                           "{'ev':'enter','trigger':'hall','object':'ann'},"
+                           "{'ev':'enter','trigger':'yard','object':'ann'}");
+    disconnect_and_accept_the_retry(TL_ERR_SLOW);
+    server_sends("{'ev':'welcome','entity':'bob'},"
+                 "{'ev':'snapshot','inside':[{'trigger':'hall','object':'bob'}]}");
+    server_flushes();
+    poll_until(TL_EVENT_ENTER);
+    ck_assert_str_eq(tl_client_inside(client, 0), "yard");
+    ck_assert_str_eq(tl_client_inside(client, 1), "hall");
+    ck_assert_ptr_null(tl_client_inside(client, 2));
+    poll_until(TL_EVENT_SNAPSHOT);
+    ck_assert_str_eq(tl_client_inside(client, 0), "hall");
+    ck_assert_ptr_null(tl_client_inside(client, 1));
+    fake_server_stop();
+}
+END_TEST
+
+START_TEST(the_view_follows_events_that_a_subscription_hides)
+{
+    fake_server_start((tl_client_def){0});
+    send_json("{\"op\":\"subscribe\",\"events\":[\"emit\"]}");
+    server_sends_and_waits("{'ev':'welcome','entity':'ann'},"
+                           "{'ev':'enter','trigger':'hall','object':'ann'}");
+    disconnect_and_accept_the_retry(TL_ERR_SLOW);
+    server_sends_and_waits("{'ev':'welcome','entity':'ann','resumed':true},"
+                           "{'ev':'snapshot','inside':[{'trigger':'yard','object':'ann'}]}");
+    ck_assert_str_eq(tl_client_inside(client, 0), "yard");
+    ck_assert_ptr_null(tl_client_inside(client, 1));
+    fake_server_stop();
+}
+END_TEST
+
 enum { NAMES = 12 };
 
 static void record_overlap(void *seen, tl_event overlap)
@@ -181,6 +224,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pauses_double_up_to_a_limit_and_vary);
     tcase_add_test(tests, keyed_commands_are_bounded_and_a_refused_list_leaves_nothing_behind);
     tcase_add_test(tests, a_reconnect_survives_the_failure_of_each_allocation);
+    tcase_add_test(tests, under_a_new_name_the_old_overlaps_stay_in_view_until_the_snapshot);
+    tcase_add_test(tests, the_view_follows_events_that_a_subscription_hides);
     tcase_add_test(tests, known_state_agrees_with_a_plain_table);
     tcase_add_test(tests, past_the_limit_only_own_entries_are_kept);
 }

@@ -15,14 +15,14 @@ typedef struct allocation_counter {
 
 static void *counting_resize(void *context, void *block, size_t size)
 {
-    allocation_counter *m = context;
-    if (size > 0 && m->fail_after > 0 && m->allocations >= m->fail_after) {
-        if (m->escape)
-            longjmp(*m->escape, 1);
+    allocation_counter *counts = context;
+    if (size > 0 && counts->fail_after > 0 && counts->allocations >= counts->fail_after) {
+        if (counts->escape)
+            longjmp(*counts->escape, 1);
         return NULL;
     }
-    m->allocations += size > 0;
-    m->live += (block == NULL) - (size == 0);
+    counts->allocations += size > 0;
+    counts->live += (block == NULL) - (size == 0);
     return tl_resize(NULL, block, size);
 }
 
@@ -36,40 +36,40 @@ static void fill(tl_arena *arena, uint64_t seed)
 
 START_TEST(steady_work_in_an_arena_stops_allocating)
 {
-    allocation_counter m = {0};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
+    allocation_counter counts = {0};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &counts});
     const char *kept = tl_arena_text(arena, "kept", 4);
     tl_arena_mark mark = tl_arena_save(arena);
     int steady_allocations = 0;
     for (int round = 0; round < 20; round++) {
         fill(arena, 7);
         tl_arena_rewind(arena, mark);
-        steady_allocations = round == 4 ? m.allocations : steady_allocations;
+        steady_allocations = round == 4 ? counts.allocations : steady_allocations;
     }
-    ck_assert_int_eq(m.allocations, steady_allocations);
+    ck_assert_int_eq(counts.allocations, steady_allocations);
     ck_assert_str_eq(kept, "kept");
     tl_arena_destroy(arena);
-    ck_assert_int_eq(m.live, 0);
+    ck_assert_int_eq(counts.live, 0);
 }
 END_TEST
 
 START_TEST(growing_requests_free_outgrown_blocks)
 {
-    allocation_counter m = {0};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
+    allocation_counter counts = {0};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &counts});
     for (size_t size = 100000; size < 200000; size += 5000) {
         ck_assert_ptr_nonnull(tl_arena_alloc(arena, size));
         tl_arena_reset(arena);
     }
-    ck_assert_int_eq(m.live, 2);
+    ck_assert_int_eq(counts.live, 2);
     tl_arena_destroy(arena);
 }
 END_TEST
 
 START_TEST(an_arena_remembers_failure_until_reset)
 {
-    allocation_counter m = {.fail_after = 2};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
+    allocation_counter counts = {.fail_after = 2};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &counts});
     tl_value list = tl_list();
     for (int i = 0; i < 100; i++)
         tl_list_add(arena, &list, tl_int(i));
@@ -85,15 +85,15 @@ END_TEST
 START_TEST(an_allocator_may_jump_out)
 {
     static jmp_buf escape;
-    static allocation_counter m;
-    m = (allocation_counter){.fail_after = _i, .escape = &escape};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
+    static allocation_counter counts;
+    counts = (allocation_counter){.fail_after = _i, .escape = &escape};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &counts});
     if (setjmp(escape) == 0) {
         fill(arena, 1);
         ck_abort_msg("the allocator never refused");
     }
     tl_arena_destroy(arena);
-    ck_assert_int_eq(m.live, 0);
+    ck_assert_int_eq(counts.live, 0);
 }
 END_TEST
 
@@ -165,6 +165,20 @@ START_TEST(packing_keeps_kinds_and_deep_nesting_and_borrows_nothing)
     tl_value_pack((tl_value[]){tl_float(0)}, zero);
     tl_value_pack(&items[2], negative_zero);
     ck_assert_mem_eq(zero, negative_zero, sizeof zero);
+    tl_arena_destroy(arena);
+}
+END_TEST
+
+START_TEST(floats_of_either_width_are_unpacked_exactly)
+{
+    const double numbers[] = {0.1, 5, 0x1p24 + 1, 0x1p-149, 0x1p-150, 5e-324, -1e39, 1e308};
+    tl_arena *arena = tl_arena_create(NULL);
+    for (size_t i = 0; i < TL_COUNT(numbers); i++) {
+        uint8_t bytes[10];
+        tl_value_pack((tl_value[]){tl_float(numbers[i])}, bytes);
+        tl_value back = tl_value_unpack(arena, bytes);
+        ck_assert(back.kind == TL_FLOAT && back.number == numbers[i]);
+    }
     tl_arena_destroy(arena);
 }
 END_TEST
@@ -262,6 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_allocator_may_jump_out, 1, 6);
     tcase_add_test(tests, packing_and_copying_keep_a_value);
     tcase_add_test(tests, packing_keeps_kinds_and_deep_nesting_and_borrows_nothing);
+    tcase_add_test(tests, floats_of_either_width_are_unpacked_exactly);
     tcase_add_test(tests, numbers_compare_exactly);
     tcase_add_test(tests, only_real_utf8_is_valid);
     tcase_add_test(tests, quoted_text_is_harmless_and_long_text_is_cut_cleanly);

@@ -155,8 +155,11 @@ START_TEST(a_player_is_forbidden_before_anything_else)
                    "spawn is only for backends");
     expect_refusal(json("{'op':'interact','oops':1,'force':1}"), true, TL_ERR_FORBIDDEN,
                    "interact.force is only for backends");
+    expect_refusal(json("{'op':'interact','key':false}"), true, TL_ERR_FORBIDDEN,
+                   "interact.key is only for backends");
     tl_command command;
     ck_assert(tl_command_read(&checker, json("{'op':'interact','force':false}"), true, &command));
+    ck_assert(tl_command_read(&checker, json("{'op':'interact','key':null}"), true, &command));
     char allowed[200] = "";
     for (int op = 0; op < TL_OP_COUNT; op++) {
         checker.fault_count = checker.status = 0;

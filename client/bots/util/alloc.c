@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void bot_require_memory(bool allocated)
 {
@@ -12,21 +11,12 @@ void bot_require_memory(bool allocated)
     }
 }
 
-void *bot_check_alloc(void *block)
+static void *resize_or_exit(void *context, void *block, size_t size)
 {
-    bot_require_memory(block != NULL);
+    (void)context;
+    block = tl_resize(NULL, block, size);
+    bot_require_memory(block || size == 0);
     return block;
 }
 
-void *bot_arena_calloc(tl_arena *arena, size_t count, size_t size)
-{
-    return memset(bot_check_alloc(tl_arena_alloc(arena, count * size)), 0, count * size);
-}
-
-static void *grow(void *context, void *block, size_t size)
-{
-    (void)context;
-    return bot_check_alloc(realloc(block, size));
-}
-
-const tl_allocator bot_allocator = {.resize = grow};
+const tl_allocator bot_allocator = {.resize = resize_or_exit};

@@ -4,7 +4,7 @@
 #include "base/array.h"
 
 void bot_require_memory(bool allocated);
-void *bot_check_alloc(void *block); /* Returns `block`, or exits if it is NULL. */
-void *bot_arena_calloc(tl_arena *arena, size_t count, size_t size);
+/* It never returns NULL, and nor does an arena that uses it. Its blocks may be passed to free(). */
+extern const tl_allocator bot_allocator;
 
-extern const tl_allocator bot_allocator; /* for TL_ARRAY; release the items with free() */
+#define BOT_NEW(arena, type, count) ((type *)tl_arena_zeroed(arena, (size_t)(count) * sizeof(type)))

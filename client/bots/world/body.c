@@ -1,7 +1,6 @@
 #include "bots/world/body.h"
 
 #include "bots/util/alloc.h"
-#include <string.h>
 #include <tripline/formats.h>
 
 enum { GRID_SIDE = 4, MAX_SPHERES = GRID_SIDE * GRID_SIDE * GRID_SIDE, MAX_COLLIDERS = 64 };
@@ -59,7 +58,7 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
     bot_collider *added = &player->colliders[player->count++];
     *added = (bot_collider){
         .entity = entity,
-        .spheres = bot_arena_calloc(arena, shape.count * MAX_SPHERES, sizeof(bot_sphere)),
+        .spheres = BOT_NEW(arena, bot_sphere, shape.count * MAX_SPHERES),
         .is_trigger =
             bot_node_read_trigger(arena, entity, &trigger) && trigger.area.kind == TL_SHAPE_NONE,
     };
@@ -70,8 +69,7 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
         else
             add_spheres_on_axis(added, piece);
     }
-    /* The rules do not say whether a shapeless child is a point, so it is never certainly
-     * inside. */
+    /* The rules do not say that a shapeless child is a point, so it is never surely inside. */
     if (entity->def.shape.kind == TL_SHAPE_NONE && entity->parent)
         added->spheres[0].inner = -INFINITY;
 }
@@ -90,13 +88,10 @@ static bool expand_player(tl_checker *checker, const tl_level *level, const char
                           tl_blueprints *out)
 {
     tl_arena *arena = checker->arena;
-    tl_value defaults = tl_map(), keys = tl_map(), checked_keys;
-    if (tl_get(&level->prefabs, prefab) || strcmp(prefab, "player") != 0)
-        tl_map_add(arena, &keys, "prefab", tl_text(prefab));
-    else
-        tl_world_file_read(arena, default_player, strlen(default_player), NULL, &defaults, NULL);
-    for (uint32_t i = 0; i < defaults.size; i++)
-        tl_map_add(arena, &keys, defaults.members[i].key.text, defaults.members[i].value);
+    tl_value source = TL_MAP_OF(arena, {"prefab", tl_text(prefab)}), checked_keys;
+    if (!tl_get(&level->prefabs, prefab) && strcmp(prefab, "player") == 0)
+        tl_world_file_read(arena, default_player, strlen(default_player), NULL, &source, NULL);
+    tl_value keys = tl_map_copy(arena, &source);
     tl_map_add(arena, &keys, "name", tl_text("bot"));
     tl_map_add(arena, &keys, "pos", tl_vector(arena, (tl_vec3){0}));
     return tl_check(checker, &tl_entity_keys, TL_CHECK_PATCH, &keys, &checked_keys) &&
@@ -110,7 +105,7 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
         return false;
     tl_arena *arena = checker->arena;
     const bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
-    *out = (bot_body){.colliders = bot_arena_calloc(arena, MAX_COLLIDERS, sizeof(bot_collider)),
+    *out = (bot_body){.colliders = BOT_NEW(arena, bot_collider, MAX_COLLIDERS),
                       .bounds = AABB_EMPTY,
                       .measurable = true,
                       .round = !nodes[0].def.turn.has_rot};
@@ -123,20 +118,11 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
     return true;
 }
 
-static bool contains(tl_texts texts, const char *text)
-{
-    for (uint32_t i = 0; i < texts.count; i++) {
-        if (strcmp(texts.items[i], text) == 0)
-            return true;
-    }
-    return false;
-}
-
 static bool has_any_tag(const bot_node *entity, tl_texts tags)
 {
     for (; entity; entity = entity->parent) {
         for (uint32_t i = 0; i < tags.count; i++) {
-            if (contains(entity->def.tags, tags.items[i]))
+            if (tl_texts_have(entity->def.tags, tags.items[i]))
                 return true;
         }
     }
@@ -148,7 +134,7 @@ bot_collider_set bot_body_filter(const bot_body *player, const tl_filter_def *fi
     bot_collider_set matching = 0;
     for (uint32_t i = 0; i < player->count; i++) {
         const bot_collider *collider = &player->colliders[i];
-        if ((!filter->layers.items || contains(filter->layers, collider->entity->layer)) &&
+        if ((!filter->layers.items || tl_texts_have(filter->layers, collider->entity->layer)) &&
             (filter->tags.count == 0 || has_any_tag(collider->entity, filter->tags)) &&
             (filter->hits_triggers || !collider->is_trigger))
             matching |= (bot_collider_set)1 << i;

@@ -3,7 +3,6 @@
 #include "bots/util/alloc.h"
 #include "level/world_file.h"
 #include <stdlib.h>
-#include <string.h>
 
 /* These cover the server's stated precision: a millimetre, plus a millionth of a shape's extent. */
 #define TOLERANCE 0.004
@@ -14,7 +13,6 @@ static void add_name(bot_world *world, bot_entity *entity)
     uint32_t number = world->all_entities.count;
     TL_APPEND_WITH(bot_allocator, world->all_entities) = entity;
     tl_name_table_add(&world->names, entity->name, strlen(entity->name), number);
-    bot_require_memory(!tl_arena_failed(world->arena));
 }
 
 static bot_entity *find_by_name(const bot_world *world, const char *name, size_t size)
@@ -32,8 +30,8 @@ bot_entity *bot_world_add_spawned(bot_world *world, const char *name)
 {
     bot_entity *entity = bot_world_find(world, name);
     if (!entity) {
-        entity = bot_arena_calloc(world->arena, 1, sizeof *entity);
-        entity->name = bot_check_alloc(tl_arena_text(world->arena, name, strlen(name)));
+        entity = BOT_NEW(world->arena, bot_entity, 1);
+        entity->name = tl_arena_strdup(world->arena, name);
         add_name(world, entity);
     }
     entity->spawned = entity->may_change = entity->may_reset = true;
@@ -108,11 +106,10 @@ static void init_entity(bot_world *world, bot_entity *out, const bot_node *entit
     tl_trigger_def trigger;
     bool is_trigger = bot_node_read_trigger(world->arena, entity, &trigger);
     const tl_value *interactable = entity->def.components[TL_INTERACTABLE];
-    const tl_value *destroy = tl_get(interactable, "destroy");
     out->name = entity->blueprint->name;
     out->parent = entity->parent ? &world->entities[entity->blueprint->parent] : NULL;
     out->is_interactable = interactable != NULL;
-    out->may_change = destroy && destroy->boolean;
+    out->may_change = tl_get_flag(interactable, "destroy");
     add_name(world, out);
     if (!is_trigger && !interactable)
         return;
@@ -129,14 +126,13 @@ static void build_model(bot_world *world, const tl_level *level)
 {
     const bot_node *nodes = bot_scene_create(world->arena, &level->entities, world->up);
     world->entity_count = level->entities.count;
-    world->entities = bot_arena_calloc(world->arena, world->entity_count, sizeof(bot_entity));
-    world->destinations =
-        bot_arena_calloc(world->arena, world->entity_count + 1, sizeof(bot_bvh_node));
+    world->entities = BOT_NEW(world->arena, bot_entity, world->entity_count);
+    world->destinations = BOT_NEW(world->arena, bot_bvh_node, world->entity_count + 1);
     for (uint32_t i = 0; i < world->entity_count; i++)
         init_entity(world, &world->entities[i], &nodes[i], &level->settings);
 
     if (world->destination_count == 0) {
-        bot_entity *open_area = bot_arena_calloc(world->arena, 1, sizeof *open_area);
+        bot_entity *open_area = BOT_NEW(world->arena, bot_entity, 1);
         open_area->shape.bounds = aabb_around((tl_vec3){0}, 20);
         add_destination(world, open_area);
     }
@@ -146,10 +142,10 @@ static void build_model(bot_world *world, const tl_level *level)
 
 bool bot_world_load(const char *path, const char *prefab, bot_world *out)
 {
-    *out = (bot_world){.arena = bot_check_alloc(tl_arena_create(NULL)), .prefab = prefab};
+    *out = (bot_world){.arena = tl_arena_create(&bot_allocator), .prefab = prefab};
     out->names.arena = out->arena;
     tl_checker checker = {.arena = out->arena,
-                          .faults = bot_check_alloc(tl_faults_create(NULL)),
+                          .faults = tl_faults_create(&bot_allocator),
                           .limits = &tl_highest_limits};
     tl_value document;
     tl_level level;
@@ -164,7 +160,6 @@ bool bot_world_load(const char *path, const char *prefab, bot_world *out)
         tl_faults_print(stderr, path, checker.faults);
     }
     tl_faults_destroy(checker.faults);
-    bot_require_memory(!tl_arena_failed(out->arena));
     return is_valid;
 }
 

@@ -29,7 +29,7 @@ bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up
                             .layer = "default",
                             .enabled = true,
                             .is_static = true};
-    bot_node *nodes = bot_arena_calloc(arena, entities->count, sizeof *nodes);
+    bot_node *nodes = BOT_NEW(arena, bot_node, entities->count);
     for (uint32_t i = 0; i < entities->count; i++)
         resolve_node(arena, nodes, entities, i, &world);
     return nodes;

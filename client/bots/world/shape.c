@@ -94,7 +94,7 @@ static bool find_faces(tl_arena *arena, bot_primitive *hull)
         return false;
     for (uint32_t i = 0; i < count; i++)
         hull->interior = vec_add(hull->interior, vec_scale(hull->points[i], 1.0 / count));
-    hull->faces = bot_arena_calloc(arena, 2 * count, sizeof(bot_plane));
+    hull->faces = BOT_NEW(arena, bot_plane, 2 * count);
     for (uint32_t a = 0; a < count; a++)
         for (uint32_t b = 0; b < a; b++)
             for (uint32_t c = 0; c < b; c++)
@@ -107,7 +107,7 @@ static void copy_points(tl_arena *arena, bot_primitive *out, const tl_shape_def 
                         tl_vec3 scale)
 {
     out->point_count = def->points.count;
-    out->points = bot_arena_calloc(arena, out->point_count, sizeof(tl_vec3));
+    out->points = BOT_NEW(arena, tl_vec3, out->point_count);
     for (uint32_t i = 0; i < out->point_count; i++) {
         /* A prism's points are (x, y) pairs, as if z were up. */
         tl_vec3 p = to_scaled_local(def->points.items[i],
@@ -204,10 +204,9 @@ static uint32_t count_primitives(const tl_shape_def *def)
 bot_shape bot_shape_create(tl_arena *arena, const tl_shape_def *shape,
                            const bot_transform *transform)
 {
-    bot_shape created = {
-        .parts = bot_arena_calloc(arena, count_primitives(shape), sizeof(bot_primitive)),
-        .bounds = AABB_EMPTY,
-        .measurable = true};
+    bot_shape created = {.parts = BOT_NEW(arena, bot_primitive, count_primitives(shape)),
+                         .bounds = AABB_EMPTY,
+                         .measurable = true};
     add_shape(arena, &created, shape, transform);
     return created;
 }

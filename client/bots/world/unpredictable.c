@@ -1,10 +1,10 @@
 /* Scans a level's reactions and scripts for commands that make triggers unpredictable. Most changes
  * are announced to every player, and the oracle follows those as they arrive. This scan covers the
  * changes that a snapshot omits, and those that are never announced to a bot. */
+#include "base/each.h"
 #include "bots/world/model.h"
 
 #include <ctype.h>
-#include <string.h>
 
 typedef enum effect { CHANGES_TARGET, RESETS_TARGET, CHANGES_PLAYERS } effect;
 
@@ -63,9 +63,9 @@ static bool has_string_literal(const char *source, const char *word)
 static void scan_map(scanner *scan, const tl_value *map)
 {
     static const tl_value anything = {.kind = TL_MAP};
-    const char *op = tl_as_text(tl_get(map, "op"));
-    const char *script = tl_as_text(tl_get(map, "script"));
-    const char *lua = script ? script : tl_as_text(tl_get(map, "lua"));
+    const char *op = tl_get_text(map, "op");
+    const char *script = tl_get_text(map, "script");
+    const char *lua = script ? script : tl_get_text(map, "lua");
     for (size_t i = 0; i < TL_COUNT(risky_ops); i++) {
         if (risky_ops[i].follows_audience && !scan->hidden_from_players)
             continue;
@@ -78,14 +78,13 @@ static void scan_map(scanner *scan, const tl_value *map)
 
 static void scan_value(scanner *scan, const tl_value *value)
 {
-    for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        scan_value(scan, &value->items[i]);
+    EACH_ITEM (item, value)
+        scan_value(scan, item);
     if (value->kind != TL_MAP)
         return;
     scan_map(scan, value);
     bool was_in_interactor = scan->in_interactor;
-    for (uint32_t i = 0; i < value->size; i++) {
-        const tl_member *member = &value->members[i];
+    EACH_MEMBER (member, value) {
         /* Children have their own blueprints, and are scanned separately. */
         if (scan->owner && strcmp(member->key.text, "children") == 0)
             continue;
@@ -99,10 +98,9 @@ static bool carries_trigger(const tl_value *prefabs, const tl_value *keys, int d
 {
     if (!keys || depth > 64)
         return false;
-    const char *prefab = tl_as_text(tl_get(keys, "prefab"));
-    const tl_value *children = tl_get(keys, "children");
-    for (uint32_t i = 0; children && children->kind == TL_LIST && i < children->size; i++) {
-        if (carries_trigger(prefabs, &children->items[i], depth + 1))
+    const char *prefab = tl_get_text(keys, "prefab");
+    EACH_ITEM (child, tl_get(keys, "children")) {
+        if (carries_trigger(prefabs, child, depth + 1))
             return true;
     }
     return tl_get(keys, "trigger") ||
@@ -111,8 +109,7 @@ static bool carries_trigger(const tl_value *prefabs, const tl_value *keys, int d
 
 static bool players_carry_triggers(const tl_value *prefabs)
 {
-    for (uint32_t i = 0; i < prefabs->size; i++) {
-        const tl_member *prefab = &prefabs->members[i];
+    EACH_MEMBER (prefab, prefabs) {
         bool joinable = tl_get(&prefab->value, "joinable") || !strcmp(prefab->key.text, "player");
         if (joinable && carries_trigger(prefabs, &prefab->value, 0))
             return true;

@@ -9,7 +9,7 @@ static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value
 
 static tl_status convert_text(tl_arena *arena, const char *text, tl_value *out)
 {
-    *out = tl_text(tl_arena_text(arena, text, strlen(text)));
+    *out = tl_text(tl_arena_strdup(arena, text));
     return out->kind == TL_TEXT ? TL_OK : TL_ERR_MEMORY;
 }
 

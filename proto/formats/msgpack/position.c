@@ -1,5 +1,5 @@
 /* Reads a position update. These are most of the packets that a server receives, so they are
- * decoded directly and never become a tl_value. */
+ * decoded directly, which is faster than through msgpack-c's parser. */
 #include "base/base.h"
 #include "base/limits.h"
 #include "formats/wire.h"

@@ -103,32 +103,32 @@ static inline bool copy_ascii(char *to, const char *from, size_t size)
 }
 
 /* Replaces a string or binary token, which points into the input, by a copy that ends in a NUL. */
-static inline tl_status copy_contents(reader *r, tl_value *token)
+static inline tl_status copy_contents(reader *self, tl_value *token)
 {
     const char *from = token->text;
     size_t size = token->size;
-    char *to = r->next_text;
-    if (r->size - r->offset < WORD || !copy_ascii(to, from, size)) {
+    char *to = self->next_text;
+    if (self->size - self->offset < WORD || !copy_ascii(to, from, size)) {
         if (token->kind == TL_TEXT && memchr(from, 0, size))
-            return tl_fail(r->err, TL_ERR_MALFORMED,
+            return tl_fail(self->err, TL_ERR_MALFORMED,
                            "a string holds a NUL byte; send binary data as bin");
         if (token->kind == TL_TEXT && !tl_utf8_valid(from, size))
-            return tl_fail(r->err, TL_ERR_MALFORMED,
+            return tl_fail(self->err, TL_ERR_MALFORMED,
                            "a string is not UTF-8; send binary data as bin");
         memcpy(to, from, size);
     }
     to[size] = '\0';
     token->text = to;
-    r->next_text = to + size + 1;
+    self->next_text = to + size + 1;
     return TL_OK;
 }
 
 /* The fast path for the entity names of `moves`, which arrive by the thousand in every tick. Reads
  * short ASCII strings until `end` or until anything else comes, and returns the next free item. */
-static tl_value *read_short_strings(reader *r, tl_value *item, const tl_value *end)
+static tl_value *read_short_strings(reader *self, tl_value *item, const tl_value *end)
 {
-    const char *header = r->bytes + r->offset, *input_end = r->bytes + r->size;
-    char *text = r->next_text;
+    const char *header = self->bytes + self->offset, *input_end = self->bytes + self->size;
+    char *text = self->next_text;
     while (item < end && input_end - header > FIXSTR_SIZES + WORD) {
         uint32_t size = (uint8_t)*header ^ FIXSTR;
         if (size >= FIXSTR_SIZES || !copy_ascii(text, header + 1, size))
@@ -138,71 +138,72 @@ static tl_value *read_short_strings(reader *r, tl_value *item, const tl_value *e
         text += size + 1;
         header += size + 1;
     }
-    r->next_text = text;
-    r->offset = (size_t)(header - r->bytes);
+    self->next_text = text;
+    self->offset = (size_t)(header - self->bytes);
     return item;
 }
 
-static tl_status report_parser_error(const reader *r, int result)
+static tl_status report_parser_error(const reader *self, int result)
 {
     if (result == TOKEN_HUGE_INTEGER)
-        return tl_fail(r->err, TL_ERR_BAD_VALUE,
+        return tl_fail(self->err, TL_ERR_BAD_VALUE,
                        "an integer is above 2^63 - 1; send it as a string");
     if (result == TOKEN_EXTENSION)
         return tl_fail(
-            r->err, TL_ERR_MALFORMED,
+            self->err, TL_ERR_MALFORMED,
             "MessagePack extension types, such as timestamps, are not part of the protocol");
     if (result < 0)
-        return tl_fail(r->err, TL_ERR_MALFORMED, "byte %zu starts no MessagePack value", r->offset);
-    return tl_fail(r->err, TL_ERR_MALFORMED, "the MessagePack ends early, after %zu bytes",
-                   r->size);
+        return tl_fail(self->err, TL_ERR_MALFORMED, "byte %zu starts no MessagePack value",
+                       self->offset);
+    return tl_fail(self->err, TL_ERR_MALFORMED, "the MessagePack ends early, after %zu bytes",
+                   self->size);
 }
 
-static tl_status read_container(reader *r, tl_value *container, uint32_t levels_left);
+static tl_status read_container(reader *self, tl_value *container, uint32_t levels_left);
 
-TL_ALWAYS_INLINE tl_status read_value(reader *r, tl_value *out, uint32_t levels_left)
+TL_ALWAYS_INLINE tl_status read_value(reader *self, tl_value *out, uint32_t levels_left)
 {
     struct parser_context parser;
     parser.user = out;
     parser_init(&parser);
-    int result = parser_execute(&parser, r->bytes, r->size, &r->offset);
+    int result = parser_execute(&parser, self->bytes, self->size, &self->offset);
     if (result == TOKEN_CONTAINER) {
-        r->offset++; /* The parser stopped on the last byte of the header. */
-        return read_container(r, out, levels_left);
+        self->offset++; /* The parser stopped on the last byte of the header. */
+        return read_container(self, out, levels_left);
     }
     if (result <= 0)
-        return report_parser_error(r, result);
-    bool needs_copy = out->kind == TL_TEXT || (out->kind == TL_BYTES && r->copies_binary);
-    return needs_copy ? copy_contents(r, out) : TL_OK;
+        return report_parser_error(self, result);
+    bool needs_copy = out->kind == TL_TEXT || (out->kind == TL_BYTES && self->copies_binary);
+    return needs_copy ? copy_contents(self, out) : TL_OK;
 }
 
 /* Reads the contents of a list or map whose header is in `container`. */
-static tl_status read_container(reader *r, tl_value *container, uint32_t levels_left)
+static tl_status read_container(reader *self, tl_value *container, uint32_t levels_left)
 {
     enum { LONG_LIST = 16 };
     bool is_map = container->kind == TL_MAP;
     uint64_t count = (uint64_t)container->size << is_map;
     if (levels_left == 0)
-        return tl_fail(r->err, TL_ERR_LIMIT, TL_TOO_DEEP, r->max_nesting);
-    if (count > r->item_budget)
-        return tl_fail(r->err, TL_ERR_MALFORMED,
+        return tl_fail(self->err, TL_ERR_LIMIT, TL_TOO_DEEP, self->max_nesting);
+    if (count > self->item_budget)
+        return tl_fail(self->err, TL_ERR_MALFORMED,
                        "the MessagePack ends early: an array or map announces more than follows");
     if (count == 0)
         return TL_OK;
-    r->item_budget -= count;
+    self->item_budget -= count;
 
-    tl_value *items = tl_arena_alloc(r->arena, count * sizeof *items);
+    tl_value *items = tl_arena_alloc(self->arena, count * sizeof *items);
     if (!items)
-        return tl_fail(r->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
+        return tl_fail(self->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
     container->items = items;
     const tl_value *end = items + count;
-    tl_value *item = !is_map && count >= LONG_LIST ? read_short_strings(r, items, end) : items;
+    tl_value *item = !is_map && count >= LONG_LIST ? read_short_strings(self, items, end) : items;
     for (bool ends_member = false; item < end; item++, ends_member ^= is_map) {
-        tl_status status = read_value(r, item, levels_left - 1);
+        tl_status status = read_value(self, item, levels_left - 1);
         if (status != TL_OK)
             return status;
         if (ends_member && item[-1].kind != TL_TEXT)
-            return tl_fail(r->err, TL_ERR_MALFORMED, "a key of a map is not a string");
+            return tl_fail(self->err, TL_ERR_MALFORMED, "a key of a map is not a string");
     }
     return TL_OK;
 }
@@ -212,27 +213,28 @@ static bool starts_with_array(const uint8_t *bytes)
     return (bytes[0] & 0xf0) == 0x90 || bytes[0] == 0xdc || bytes[0] == 0xdd;
 }
 
-static tl_status read_message(reader *r, tl_value *out)
+static tl_status read_message(reader *self, tl_value *out)
 {
     *out = tl_null();
-    if (r->size == 0)
-        return tl_fail(r->err, TL_ERR_MALFORMED, "the message is empty");
-    r->item_budget = r->size - 1;
-    r->next_text = tl_arena_alloc(r->arena, r->size);
-    if (!r->next_text)
-        return tl_fail(r->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
+    if (self->size == 0)
+        return tl_fail(self->err, TL_ERR_MALFORMED, "the message is empty");
+    self->item_budget = self->size - 1;
+    self->next_text = tl_arena_alloc(self->arena, self->size);
+    if (!self->next_text)
+        return tl_fail(self->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
 
     /* An outermost array is a batch and does not count as nesting, so a command may nest as deeply
      * in a batch as it may alone. */
     tl_value root;
-    tl_status status =
-        read_value(r, &root, r->max_nesting + starts_with_array((const uint8_t *)r->bytes));
+    tl_status status = read_value(
+        self, &root, self->max_nesting + starts_with_array((const uint8_t *)self->bytes));
     if (status != TL_OK)
         return status;
-    if (r->offset < r->size)
-        return tl_fail(r->err, TL_ERR_MALFORMED,
-                       "the MessagePack value ends after %zu of %zu bytes%s", r->offset, r->size,
-                       r->bytes[0] == '{' || r->bytes[0] == '[' ? "; this looks like JSON" : "");
+    if (self->offset < self->size)
+        return tl_fail(
+            self->err, TL_ERR_MALFORMED, "the MessagePack value ends after %zu of %zu bytes%s",
+            self->offset, self->size,
+            self->bytes[0] == '{' || self->bytes[0] == '[' ? "; this looks like JSON" : "");
     *out = root;
     return TL_OK;
 }

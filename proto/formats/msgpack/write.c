@@ -6,28 +6,26 @@
 #include <float.h>
 #include <msgpack.h>
 
-/* The packer has three destinations. The first is a tl_buffer, which records its own failure. */
+/* The packer has two destinations. The first is a tl_buffer, which records its own failure. */
 static inline int append_to_buffer(void *buffer, const char *bytes, size_t size)
 {
     tl_buffer_append(buffer, bytes, size);
     return 0;
 }
 
-/* The second is a `uint8_t *` cursor into memory that the caller knows to be large enough. */
-static inline int append_at_cursor(void *cursor, const char *bytes, size_t size)
-{
-    uint8_t **at = cursor;
-    if (size > 0)
-        memcpy(*at, bytes, size);
-    *at += size;
-    return 0;
-}
+/* The second is memory that the caller knows to be large enough. */
+typedef struct fixed_output {
+    uint8_t *bytes; /* NULL to count the bytes only */
+    size_t size;
+} fixed_output;
 
-/* The third is a `size_t` that only counts the bytes. */
-static inline int count_bytes(void *total, const char *bytes, size_t size)
+static inline int append_to_fixed(void *output, const char *bytes, size_t size)
 {
-    (void)bytes;
-    *(size_t *)total += size;
+    fixed_output *out = output;
+    size_t offset = out->size;
+    out->size += size;
+    if (out->bytes && size > 0)
+        memcpy(out->bytes + offset, bytes, size);
     return 0;
 }
 
@@ -99,14 +97,9 @@ __attribute__((flatten)) static void write_to_buffer(void *buffer, const tl_valu
     write_value(buffer, append_to_buffer, write_to_buffer, value);
 }
 
-__attribute__((flatten)) static void write_at_cursor(void *cursor, const tl_value *value)
+__attribute__((flatten)) static void write_to_fixed(void *output, const tl_value *value)
 {
-    write_value(cursor, append_at_cursor, write_at_cursor, value);
-}
-
-__attribute__((flatten)) static void measure(void *total, const tl_value *value)
-{
-    write_value(total, count_bytes, measure, value);
+    write_value(output, append_to_fixed, write_to_fixed, value);
 }
 
 void tl_msgpack_write(tl_buffer *buffer, const tl_value *value)
@@ -117,21 +110,16 @@ void tl_msgpack_write(tl_buffer *buffer, const tl_value *value)
 size_t tl_value_pack(const tl_value *value, uint8_t *out)
 {
     /* The value is written after a one-byte length, and moved if its length needs more. */
-    size_t size = 0, length_bytes = 1;
-    if (out) {
-        uint8_t *end = out + 1;
-        write_at_cursor(&end, value);
-        size = (size_t)(end - out - 1);
-    } else {
-        measure(&size, value);
-    }
-    for (size_t rest = size >> 7; rest > 0; rest >>= 7)
+    fixed_output body = {out ? out + 1 : NULL, 0};
+    write_to_fixed(&body, value);
+    size_t length_bytes = 1;
+    for (size_t rest = body.size >> 7; rest > 0; rest >>= 7)
         length_bytes++;
     if (out && length_bytes > 1)
-        memmove(out + length_bytes, out + 1, size);
+        memmove(out + length_bytes, body.bytes, body.size);
     for (size_t i = 0; out && i < length_bytes; i++)
-        out[i] = (uint8_t)((size >> 7 * i & 0x7f) | (i + 1 < length_bytes ? 0x80 : 0));
-    return length_bytes + size;
+        out[i] = (uint8_t)((body.size >> 7 * i & 0x7f) | (i + 1 < length_bytes ? 0x80 : 0));
+    return length_bytes + body.size;
 }
 
 void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count)
@@ -141,15 +129,15 @@ void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count)
 
 size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count)
 {
-    uint8_t *at = out;
-    msgpack_pack_array(&(msgpack_packer){&at, append_at_cursor}, count);
-    return (size_t)(at - out);
+    fixed_output written = {out, 0};
+    msgpack_pack_array(&(msgpack_packer){&written, append_to_fixed}, count);
+    return written.size;
 }
 
 size_t tl_position_write(const tl_position *position, uint8_t out[TL_MAX_POSITION])
 {
-    uint8_t *at = out;
-    msgpack_packer packer = {&at, append_at_cursor};
+    fixed_output written = {out, 0};
+    msgpack_packer packer = {&written, append_to_fixed};
     msgpack_pack_array(&packer, position->epoch ? 5 : position->has_yaw ? 4 : 3);
     write_shortest_float(&packer, position->pos.x);
     write_shortest_float(&packer, position->pos.y);
@@ -160,5 +148,5 @@ size_t tl_position_write(const tl_position *position, uint8_t out[TL_MAX_POSITIO
         msgpack_pack_nil(&packer);
     if (position->epoch)
         msgpack_pack_uint32(&packer, position->epoch);
-    return (size_t)(at - out);
+    return written.size;
 }

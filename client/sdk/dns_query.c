@@ -1,26 +1,8 @@
-#include "sdk/address.h"
+#include "sdk/dns_query.h"
 
-#include "base/base.h"
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-
-tl_status tl_endpoint_parse(const char *text, tl_endpoint *out, tl_error *err)
-{
-    size_t host_size = strcspn(text, ":");
-    const char *digits = text + host_size + (text[host_size] == ':');
-    bool numeric = digits[strspn(digits, "0123456789")] == '\0';
-    unsigned long port = numeric ? strtoul(digits, NULL, 10) : 0;
-    if (host_size == 0 || host_size >= sizeof out->host || port == 0 || port > UINT16_MAX)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "the address is %s, must be HOST:PORT with a name or an IPv4 address, and a "
-                       "port from 1 to 65535",
-                       tl_quote(text).text);
-    *out = (tl_endpoint){.port = (uint16_t)port};
-    memcpy(out->host, text, host_size);
-    return TL_OK;
-}
 
 /* This uses malloc, because the resolver thread may outlive the client and its allocator. */
 struct tl_dns_query {
