@@ -43,7 +43,6 @@ void tl_player_respawned(tl_world *world, tl_entity *entity);
 
 /* leave.c. tl_player_leave runs before a despawn that keeps the player's state, and
  * tl_player_despawned for a `despawn` command, which discards that state. */
-void tl_player_disconnect(tl_world *world, tl_player *player);
 void tl_player_save_pose(tl_world *world, tl_player *player);
 void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason);
 void tl_player_despawned(tl_world *world, tl_player *player);

@@ -37,42 +37,34 @@ static tl_absent_entity capture_entity(tl_world *world, tl_entity *entity,
         tl_record_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
     /* This includes a removed component, since a mistaken reload may have removed it. */
     if (entity->components[TL_INTERACTABLE])
-        capture_used_state(world, (tl_interactable *)entity->components[TL_INTERACTABLE], &saved);
+        capture_used_state(world, tl_interactable_state(entity), &saved);
     return saved;
 }
 
-typedef struct capture_args {
-    const tl_definitions *definitions, *excluded;
-    tl_absent_entities *entities;
-} capture_args;
-
-static void capture_tree(tl_world *world, const capture_args *args, tl_entity *entity,
-                         const tl_definition *definition)
+static void capture_tree(tl_world *world, tl_entity *entity, const tl_definition *definition,
+                         const tl_definitions *definitions, const tl_definitions *excluded,
+                         tl_absent_entities *entities)
 {
     tl_absent_entity saved = capture_entity(world, entity, definition);
-    TL_APPEND_IN(world->scratch, *args->entities) = saved;
+    TL_APPEND_IN(world->scratch, *entities) = saved;
     if (!entity->hierarchy)
         return;
     TL_EACH_LINKED (tl_hierarchy_node, node, entity->hierarchy->children, as_child) {
         tl_entity *child = node->entity;
         if (child->name_released || tl_player_of(child) || tl_transient_owner_of(child) ||
-            (args->excluded && tl_definition_named(args->excluded, child->name)))
+            (excluded && tl_definition_named(excluded, child->name)))
             continue;
         const tl_definition *own =
-            definition ? tl_definition_named(args->definitions, child->name) : NULL;
-        capture_tree(world, args, child,
-                     own && tl_has_parent_named(child, own->parent) ? own : NULL);
+            definition ? tl_definition_named(definitions, child->name) : NULL;
+        if (own && !tl_has_parent_named(child, own->parent))
+            own = NULL;
+        capture_tree(world, child, own, definitions, excluded, entities);
     }
 }
 
 void tl_capture(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                 const tl_definitions *excluded, tl_absent_entities *entities)
 {
-    capture_tree(world, &(capture_args){definitions, excluded, entities}, top,
-                 tl_definition_named(definitions, top->name));
-}
-
-void tl_capture_despawned(tl_world *world, const char *name, tl_absent_entities *entities)
-{
-    TL_APPEND_IN(world->scratch, *entities) = (tl_absent_entity){name, .despawned = true};
+    const tl_definition *definition = tl_definition_named(definitions, top->name);
+    capture_tree(world, top, definition, definitions, excluded, entities);
 }

@@ -6,7 +6,6 @@
 #include "absent/absent.h"
 #include "commands/change.h"
 #include "definition/overrides.h"
-#include "level/level.h"
 #include "state/codec/codec.h"
 
 /* One entity as the world file or a prefab defines it. */
@@ -43,7 +42,7 @@ bool tl_absent_entity_read(tl_state_codec *codec, const tl_value *row, tl_absent
 tl_absent_entities tl_absent_unpack(tl_world *world, const tl_absent_record *record);
 void tl_absent_pack(tl_world *world, tl_absent_record *record, tl_absent_entities entities);
 /* These two ignore spawned entities. */
-bool tl_was_captured(tl_absent_entities entities, const char *name);
+const tl_absent_entity *tl_find_captured(tl_absent_entities entities, const char *name);
 bool tl_was_despawned(tl_absent_entities entities, const char *name);
 /* Calls `edit` on each entity of every record, and repacks a record if a call returned true. */
 typedef bool tl_absent_editor(tl_world *world, tl_absent_entity *saved, const void *context);
@@ -67,7 +66,6 @@ void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason);
 /* Appends `top` and its descendants, except players, transients and those in `excluded`. */
 void tl_capture(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                 const tl_definitions *excluded, tl_absent_entities *entities);
-void tl_capture_despawned(tl_world *world, const char *name, tl_absent_entities *entities);
 
 /* restore.c */
 typedef struct tl_restored_entity {

@@ -97,9 +97,9 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
     if (!record || !record->identity)
         return false;
     if (record->deferred.count >= TL_MAX_DEFERRED) {
-        tl_report_reaction_error(world, &timer.context, TL_ERR_LIMIT,
-                                 "%d commands wait for %s to return, which is the limit",
-                                 TL_MAX_DEFERRED, tl_quote(record->name).text);
+        tl_report_error(world, timer.context.self, TL_ERR_LIMIT,
+                        "%d commands wait for %s to return, which is the limit", TL_MAX_DEFERRED,
+                        tl_quote(record->name).text);
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;

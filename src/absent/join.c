@@ -44,7 +44,7 @@ static void rename_record(tl_world *world, tl_absent_record *record, tl_absent_e
     tl_absent_pack(world, record, entities);
     tl_entities all_entities = tl_all_entities(world);
     TL_EACH (entity, all_entities) {
-        tl_interactable *state = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
+        tl_interactable *state = tl_interactable_state(*entity);
         if (state && tl_atom_set_remove(&world->atoms, &state->used_by, record->name))
             tl_atom_set_add(&world->atoms, &state->used_by, name);
     }
@@ -107,8 +107,9 @@ static void grant_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 }
 
 typedef struct join_state {
-    tl_join join;
+    const tl_value *fields;
     uint64_t sender;
+    tl_join join;                /* the fields, once they are checked */
     tl_absent_record *record;    /* or NULL */
     tl_absent_entities entities; /* the record's entities, under the player's current name */
     tl_atom_set dropped;
@@ -233,28 +234,22 @@ static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_va
     return vars;
 }
 
-typedef struct join_args {
-    const tl_value *fields;
-    uint64_t sender;
-} join_args;
-
 static tl_status join(tl_world *world, void *context, tl_error *err)
 {
-    const join_args *args = context;
+    join_state *self = context;
     tl_begin_tick(world);
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value checked;
-    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, args->fields, &checked))
+    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, self->fields, &checked))
         return tl_fail(err, checker.status, "%s", checker.error.message);
-    join_state self = {.sender = args->sender};
-    tl_read_struct(&tl_join_keys, &checked, &self.join, world->scratch);
-    tl_value vars = with_nulls(world->scratch, self.join.vars, tl_get(args->fields, "vars"));
-    self.join.vars = &vars;
-    return self.join.resumed ? apply_new_token(world, &self.join, err)
-                             : add_player(world, &self, err);
+    tl_read_struct(&tl_join_keys, &checked, &self->join, world->scratch);
+    tl_value vars = with_nulls(world->scratch, self->join.vars, tl_get(self->fields, "vars"));
+    self->join.vars = &vars;
+    return self->join.resumed ? apply_new_token(world, &self->join, err)
+                              : add_player(world, self, err);
 }
 
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)
 {
-    return tl_guarded_call(world, join, &(join_args){fields, sender}, err);
+    return tl_guarded_call(world, join, &(join_state){fields, .sender = sender}, err);
 }

@@ -63,7 +63,8 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
     TL_EACH (definition, definitions.list)
         if (tl_name_table_find(&found, definition->name, strlen(definition->name)) ==
             TL_NAME_NOT_FOUND)
-            tl_capture_despawned(world, definition->name, &entities);
+            TL_APPEND_IN(world->scratch, entities) =
+                (tl_absent_entity){definition->name, .despawned = true};
     return entities;
 }
 
@@ -81,7 +82,7 @@ static void remember(tl_world *world, tl_player *player)
     tl_absent_add(world, record);
 
     tl_absent_list *all = &world->absences.players;
-    if (all->count > world->limits.remembered)
+    if (all->by_name.count > world->limits.remembered)
         evict(world, TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order));
 }
 
@@ -121,13 +122,36 @@ void tl_player_despawned(tl_world *world, tl_player *player)
     detach_from_entity(world, player);
 }
 
-void tl_player_disconnect(tl_world *world, tl_player *player)
+static void despawn_disconnected(tl_world *world, tl_entity *entity)
 {
-    tl_resolved_command resolved = {
-        {.op = TL_OP_DESPAWN, .disconnected = true}, player->entity, .keeps_player_state = true};
-    player->disconnected = true;
-    if (player->entity)
-        tl_do_despawn(world, &resolved, NULL);
-    else
-        tl_player_destroy(world, player);
+    tl_resolved_command despawn = {
+        {.op = TL_OP_DESPAWN, .disconnected = true}, entity, .keeps_player_state = true};
+    tl_do_despawn(world, &despawn, NULL);
+}
+
+static tl_status disconnect(tl_world *world, void *job, tl_error *err)
+{
+    (void)err;
+    tl_begin_tick(world);
+    uint64_t sender = *(const uint64_t *)job;
+    tl_player *player = tl_player_with_sender(world, sender);
+    if (player && !player->disconnected) {
+        player->disconnected = true;
+        if (player->entity)
+            despawn_disconnected(world, player->entity);
+        else
+            tl_player_destroy(world, player);
+    }
+    tl_entities transients = tl_transients_of(world, sender);
+    TL_EACH (entity, transients) {
+        const tl_player *owner = tl_player_of(*entity);
+        if (!(*entity)->name_released && !(owner && owner->disconnected))
+            despawn_disconnected(world, *entity);
+    }
+    return TL_OK;
+}
+
+tl_status tl_world_disconnect(tl_world *world, uint64_t sender)
+{
+    return tl_guarded_call(world, disconnect, &sender, NULL);
 }

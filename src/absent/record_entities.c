@@ -52,7 +52,7 @@ void tl_absent_pack(tl_world *world, tl_absent_record *record, tl_absent_entitie
     tl_heap_store_packed(&world->heap, &record->entities, &rows);
 }
 
-static const tl_absent_entity *find_defined(tl_absent_entities entities, const char *name)
+const tl_absent_entity *tl_find_captured(tl_absent_entities entities, const char *name)
 {
     TL_EACH (saved, entities)
         if (!saved->spawned && strcmp(saved->name, name) == 0)
@@ -60,14 +60,9 @@ static const tl_absent_entity *find_defined(tl_absent_entities entities, const c
     return NULL;
 }
 
-bool tl_was_captured(tl_absent_entities entities, const char *name)
-{
-    return find_defined(entities, name);
-}
-
 bool tl_was_despawned(tl_absent_entities entities, const char *name)
 {
-    const tl_absent_entity *saved = find_defined(entities, name);
+    const tl_absent_entity *saved = tl_find_captured(entities, name);
     return saved && saved->despawned;
 }
 

@@ -63,7 +63,6 @@ void tl_absent_add(tl_world *world, tl_absent_record *record)
         tl_table_add(world->heap_allocator, &world->absences.by_account,
                      tl_hash_text(record->account), record);
     tl_list_append(&list->in_order, &record->in_order);
-    list->count++;
 }
 
 void tl_absent_remove(tl_world *world, tl_absent_record *record)
@@ -73,7 +72,6 @@ void tl_absent_remove(tl_world *world, tl_absent_record *record)
     if (record->account)
         tl_table_remove(&world->absences.by_account, tl_hash_text(record->account), record);
     tl_list_remove(&list->in_order, &record->in_order);
-    list->count--;
 }
 
 void tl_absent_discard(tl_world *world, tl_absent_record *record)

@@ -36,9 +36,9 @@ tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_en
     tl_rebase plan = tl_plan_rebase(world, entity, definition, overrides, precedence);
     tl_error cause;
     if (try_patch(&restored, parent, plan.patch, &cause) != TL_OK) {
-        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE,
-                                 "the keys that play gave %s are set aside for now: %s",
-                                 tl_quote(entity->name).text, cause.message);
+        tl_report_error(world, NULL, TL_ERR_BAD_VALUE,
+                        "the keys that play gave %s are set aside for now: %s",
+                        tl_quote(entity->name).text, cause.message);
         plan = tl_plan_rebase(world, entity, definition, overrides, TL_DEFINITION_WINS);
         try_patch(&restored, tl_parent_of(entity), plan.patch, NULL);
     }
@@ -77,8 +77,8 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
             world, &checker, &none,
             (tl_entity_desc_options){name, tl_inherited_from(parent, false), .has_children = true},
             &desc)) {
-        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT,
-                                 "%s is left out: the room is at a limit", tl_quote(name).text);
+        tl_report_error(world, NULL, TL_ERR_LIMIT, "%s is left out: the room is at a limit",
+                        tl_quote(name).text);
         return false;
     }
     tl_entity *entity = tl_entity_create(world, name);
@@ -161,7 +161,7 @@ static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
         return false;
 
     /* A saved pose is relative to the saved parent, and is dropped if that cannot be restored. */
-    tl_entity *parent = saved->parent ? tl_entity_named(world, saved->parent) : NULL;
+    tl_entity *parent = tl_entity_named(world, saved->parent);
     tl_value overrides = saved->overrides;
     bool keeps_parent = saved->reparented ? !saved->parent || can_adopt(world, parent, entity)
                                           : parent == tl_parent_of(entity);
@@ -206,12 +206,10 @@ static void emit_enabled(tl_world *world, const tl_entity *entity, const tl_valu
                          const char *component)
 {
     const tl_value *enabled = tl_get(keys, "enabled");
-    if (enabled)
-        tl_emit_event(
-            world,
-            &(tl_event){tl_enabled_in_patch(enabled) ? TL_EVENT_ENABLED : TL_EVENT_DISABLED,
-                        .entity = entity->name, .component = component},
-            (tl_event_scope){.subject = entity});
+    if (!enabled)
+        return;
+    tl_event_kind kind = tl_enabled_in_patch(enabled) ? TL_EVENT_ENABLED : TL_EVENT_DISABLED;
+    tl_emit_entity_event(world, entity, &(tl_event){kind, .component = component});
 }
 
 void tl_emit_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top)

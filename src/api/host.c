@@ -1,5 +1,5 @@
-/* The calls of host/host_api.h that handle senders, limits and entities' locations. */
-#include "absent/absent.h"
+/* The calls of host/host_api.h that handle refusals, limits and entities' locations. */
+#include "commands/commands.h"
 
 typedef struct refusal {
     tl_reply_target reply;
@@ -10,9 +10,9 @@ typedef struct refusal {
 static tl_status refuse(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
-    const refusal *r = job;
+    const refusal *given = job;
     tl_begin_tick(world);
-    tl_reply_error(world, r->reply, r->status, r->message);
+    tl_reply_error(world, given->reply, given->status, given->message);
     return TL_OK;
 }
 
@@ -27,29 +27,6 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits)
     uint32_t memory_mib = world->limits.memory_mib;
     world->limits = *limits;
     world->limits.memory_mib = memory_mib;
-}
-
-static tl_status disconnect(tl_world *world, void *job, tl_error *err)
-{
-    tl_begin_tick(world);
-    uint64_t sender = *(const uint64_t *)job;
-    tl_player *player = tl_player_with_sender(world, sender);
-    if (player && !player->disconnected)
-        tl_player_disconnect(world, player);
-    tl_entities transients = tl_transients_of(world, sender);
-    TL_EACH (entity, transients) {
-        tl_resolved_command despawn = {
-            {.op = TL_OP_DESPAWN, .disconnected = true}, *entity, .keeps_player_state = true};
-        const tl_player *owner = tl_player_of(*entity);
-        if (!(*entity)->name_released && !(owner && owner->disconnected))
-            tl_do_despawn(world, &despawn, err);
-    }
-    return TL_OK;
-}
-
-tl_status tl_world_disconnect(tl_world *world, uint64_t sender)
-{
-    return tl_guarded_call(world, disconnect, &sender, NULL);
 }
 
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_location *out)
@@ -90,8 +67,8 @@ bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_l
 {
     const tl_entity *found =
         world->entities.any_max_speed ? tl_existing_entity_by_id(world, entity) : NULL;
-    if (!found || !found->extras || !found->extras->has_max_speed || !found->placed ||
-        found->is_static || found->attach_pending || tl_carrier_of(found))
+    if (!found || !tl_extras_of(found)->has_max_speed || !found->placed || found->is_static ||
+        found->attach_pending || tl_carrier_of(found))
         return false;
     const tl_entity_path *path = found->path;
     tl_pose last =

@@ -91,9 +91,11 @@ static void add_entity(snapshot_builder *builder, const tl_entity *entity)
 {
     if (entity->appearance_announced &&
         passes_filter(builder, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
-                      (tl_event_scope){.subject = entity}))
-        tl_list_add(builder->arena, &builder->entities,
-                    tl_appearance(builder->world, entity, builder->arena));
+                      (tl_event_scope){.subject = entity})) {
+        tl_value appearance = two_names(builder, "entity", entity->name, NULL, NULL);
+        tl_add_appearance(builder->world, entity, builder->arena, &appearance);
+        tl_list_add(builder->arena, &builder->entities, appearance);
+    }
     if (!entity->enabled)
         add_disabled(builder, entity, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)

@@ -1,5 +1,4 @@
 /* The public calls that create a world, destroy it and submit commands to it. */
-#include "absent/absent.h"
 #include "state/state.h"
 
 static bool discard_absent_player(tl_world *world, const char *name)
@@ -20,9 +19,9 @@ static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction
 static tl_status init_world(tl_world *world, void *job, tl_error *err)
 {
     const tl_world_def *def = job;
-    tl_status limits_status = tl_limits_resolve(def->limits, &world->limits, err);
-    if (limits_status != TL_OK)
-        return limits_status;
+    tl_status status = tl_limits_resolve(def->limits, &world->limits, err);
+    if (status != TL_OK)
+        return status;
     world->budget.limit = (size_t)world->limits.memory_mib << 20;
     world->heap.allocator = tl_memory_budget_allocator(&world->budget);
     world->level_arena = tl_arena_create(&world->heap_allocator);
@@ -32,7 +31,7 @@ static tl_status init_world(tl_world *world, void *job, tl_error *err)
     world->deferred = tl_heap_alloc(&world->heap, sizeof *world->deferred);
     tl_space_init(world, def->workers);
     world->fingerprint = tl_level_fingerprint(def->level);
-    tl_status status = tl_world_load(world, def->level, def->faults, err);
+    status = tl_world_load(world, def->level, def->faults, err);
     return status == TL_OK && def->saved ? tl_state_load(world, def->saved, err) : status;
 }
 
@@ -63,8 +62,7 @@ void tl_world_destroy(tl_world *world)
 {
     if (!world)
         return;
-    if (world->rules.script)
-        tl_script_destroy(world->rules.script);
+    tl_script_destroy(world->rules.script);
     tl_space_destroy(&world->space);
     tl_heap_free_all(&world->heap);
     tl_allocator allocator = world->budget.source;
@@ -72,63 +70,60 @@ void tl_world_destroy(tl_world *world)
 }
 
 typedef struct submission {
-    const tl_value *command;
     const tl_sender *sender;
+    tl_command *command;
+    const tl_value *value; /* these two are needed only to check the command */
+    tl_arena *arena;
 } submission;
 
-static tl_status submit(tl_world *world, void *job, tl_error *err)
+static tl_status check(tl_world *world, void *job, tl_error *err)
 {
-    const submission *s = job;
-    tl_begin_tick(world);
-    return tl_execute_submitted(world, s->command, s->sender ? s->sender : &(tl_sender){0}, err);
-}
-
-tl_status tl_world_submit(tl_world *world, const tl_value *command, const tl_sender *sender,
-                          tl_error *err)
-{
-    tl_value nothing = tl_null();
-    return tl_guarded_call(world, submit, &(submission){command ? command : &nothing, sender}, err);
-}
-
-typedef struct command_check {
-    tl_checker checker;
-    const tl_value *value;
-    bool from_player;
-    tl_command *out;
-} command_check;
-
-static tl_status check_command(tl_world *world, void *job, tl_error *err)
-{
-    (void)world;
-    command_check *check = job;
-    if (tl_command_read(&check->checker, check->value, check->from_player, check->out))
+    const submission *given = job;
+    tl_checker checker = tl_checker_for(world, NULL);
+    checker.arena = given->arena;
+    if (tl_command_read(&checker, given->value, given->sender->player, given->command))
         return TL_OK;
-    return tl_fail(err, check->checker.status, "%s", check->checker.error.message);
+    return tl_fail(err, checker.status, "%s", checker.error.message);
+}
+
+static tl_status execute(tl_world *world, void *job, tl_error *err)
+{
+    const submission *given = job;
+    tl_begin_tick(world);
+    return tl_execute_checked(world, given->command, given->sender, err);
 }
 
 tl_status tl_world_check_command(tl_world *world, const tl_value *value, const tl_sender *sender,
                                  tl_arena *arena, tl_command *out, tl_error *err)
 {
-    command_check check = {tl_checker_for(world, NULL), value, sender->player, out};
-    check.checker.arena = arena;
     out->ref = NULL;
     /* Compiling the command's Lua may run out of memory. */
-    return tl_guarded_call(world, check_command, &check, err);
-}
-
-typedef struct checked_submission {
-    const tl_command *command;
-    const tl_sender *sender;
-} checked_submission;
-
-static tl_status submit_checked(tl_world *world, void *job, tl_error *err)
-{
-    const checked_submission *checked = job;
-    tl_begin_tick(world);
-    return tl_execute_checked(world, checked->command, checked->sender, err);
+    return tl_guarded_call(world, check, &(submission){sender, out, value, arena}, err);
 }
 
 void tl_world_submit_checked(tl_world *world, const tl_command *command, const tl_sender *sender)
 {
-    tl_guarded_call(world, submit_checked, &(checked_submission){command, sender}, NULL);
+    tl_guarded_call(world, execute, &(submission){sender, .command = (tl_command *)command}, NULL);
+}
+
+static tl_status check_and_execute(tl_world *world, void *job, tl_error *err)
+{
+    const submission *given = job;
+    tl_error cause;
+    tl_begin_tick(world);
+    tl_status status = check(world, job, &cause);
+    if (status == TL_OK)
+        return execute(world, job, err);
+    tl_reply_error(world, (tl_reply_target){given->sender->id, given->command->ref}, status,
+                   cause.message);
+    return tl_fail(err, status, "%s", cause.message);
+}
+
+tl_status tl_world_submit(tl_world *world, const tl_value *command, const tl_sender *sender,
+                          tl_error *err)
+{
+    tl_command fields;
+    submission given = {sender ? sender : &(tl_sender){0}, &fields,
+                        command ? command : &(tl_value){0}, world->scratch};
+    return tl_guarded_call(world, check_and_execute, &given, err);
 }

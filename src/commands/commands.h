@@ -38,14 +38,9 @@ tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reactio
 tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err);
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err);
 
-/* dispatch.c */
-tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
-                               tl_error *err);
-
-/* The same for a command that has passed tl_command_read. */
+/* dispatch.c. A sender's command must have passed tl_command_read. A refusal is sent as a reply. */
 tl_status tl_execute_checked(tl_world *world, const tl_command *command, const tl_sender *sender,
                              tl_error *err);
-
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
                                    const tl_reaction_context *context, bool evaluate,
                                    tl_error *err);

@@ -6,10 +6,7 @@
 static void keep_world_pose(tl_entity_change *change)
 {
     tl_world *world = change->world;
-    tl_pose pose = tl_pose_now(world, change->entity);
-    if (change->parent)
-        pose = tl_pose_relative_to(tl_pose_now(world, change->parent), tl_scale_of(change->parent),
-                                   pose);
+    tl_pose pose = tl_pose_relative_to(world, change->entity, change->parent);
     tl_value patch = tl_map_copy(world->scratch, &change->patch);
     if (!tl_get(&patch, "pos") && change->entity->placed &&
         (!change->parent || change->parent->placed))

@@ -201,18 +201,6 @@ tl_status tl_execute_checked(tl_world *world, const tl_command *command, const t
     return tl_fail(err, status, "%s", cause.message);
 }
 
-tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
-                               tl_error *err)
-{
-    tl_checker checker = tl_checker_for(world, NULL);
-    tl_command command;
-    if (tl_command_read(&checker, value, sender->player, &command))
-        return tl_execute_checked(world, &command, sender, err);
-    tl_reply_error(world, (tl_reply_target){sender->id, command.ref}, checker.status,
-                   checker.error.message);
-    return tl_fail(err, checker.status, "%s", checker.error.message);
-}
-
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
                                    const tl_reaction_context *context, bool evaluate, tl_error *err)
 {

@@ -35,13 +35,13 @@ static tl_status set_var(tl_world *world, const tl_resolved_command *resolved, t
                        tl_quote(name).text, TL_MAX_VARS);
 
     tl_event event = {.kind = TL_EVENT_CHANGED,
-                      .entity = entity ? entity->name : "$world",
+                      .entity = "$world",
                       .name = tl_event_copy_text(world, name),
                       .value = tl_event_copy_value(world, &value)};
     tl_var_set(world, vars, event.name, event.value);
     if (entity)
         entity->state_changed = true;
-    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
+    tl_emit_entity_event(world, entity, &event);
     return TL_OK;
 }
 
@@ -70,8 +70,7 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
         tl_error why;
         tl_status status = set_var(world, &resolved, &why);
         if (status != TL_OK)
-            tl_report_reaction_error(world, &(tl_reaction_context){.self = entity}, status, "%s",
-                                     why.message);
+            tl_report_error(world, entity, status, "%s", why.message);
     }
 }
 
@@ -91,12 +90,11 @@ tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *er
                        tl_quote(entity->name).text, TL_MAX_TAGS);
 
     tl_event event = {.kind = adding ? TL_EVENT_TAGGED : TL_EVENT_UNTAGGED,
-                      .entity = entity->name,
                       .name = tl_event_copy_text(world, resolved->command.name)};
     (adding ? tl_atom_set_add : tl_atom_set_remove)(&world->atoms, tags, event.name);
     entity->state_changed = true;
     tl_graphs_update_membership(world, entity);
-    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
+    tl_emit_entity_event(world, entity, &event);
     return TL_OK;
 }
 

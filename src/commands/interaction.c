@@ -50,7 +50,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
     if (tl_defer_in_path(world, resolved))
         return TL_OK;
 
-    tl_interactor *interactor = (tl_interactor *)resolved->entity->components[TL_INTERACTOR];
+    tl_interactor *interactor = tl_interactor_state(resolved->entity);
     tl_update_focus(world, interactor); /* checks angle and sight as of this moment */
     switch (command->op) {
     case TL_OP_INTERACT:
@@ -93,7 +93,7 @@ tl_status tl_do_restart(tl_world *world, tl_resolved_command *resolved, tl_error
         interactable->ready_tick = 0;
         tl_atom_set_clear(&world->atoms, &interactable->used_by);
         tl_mark_focus_dirty_around(world, entity);
-        tl_emit_entity_event(world, TL_EVENT_RESTARTED, entity);
+        tl_emit_entity_event(world, entity, &(tl_event){.kind = TL_EVENT_RESTARTED});
     }
     return TL_OK;
 }

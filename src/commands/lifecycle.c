@@ -61,10 +61,10 @@ static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wan
     entity->state_changed = true;
     tl_refresh_entities(world, tree, 0);
 
-    tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED, .entity = entity->name};
+    tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED};
     if (changed < WHOLE_ENTITY && (changed & (changed - 1)) == 0)
         event.component = tl_component_names[__builtin_ctz(changed)];
-    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
+    tl_emit_entity_event(world, entity, &event);
     if (!on)
         tl_end_inactive_contacts(world, tree, TL_REASON_DISABLED);
 

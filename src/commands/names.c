@@ -58,6 +58,6 @@ tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *k
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err)
 {
     const char *name = tl_as_text(tl_get(keys, "parent"));
-    *out = name ? tl_entity_named(world, name) : NULL;
+    *out = tl_entity_named(world, name);
     return name && (!*out || (*out)->despawning) ? tl_unknown_entity(name, err) : TL_OK;
 }

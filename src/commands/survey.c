@@ -1,6 +1,5 @@
 /* Builds the reply to `survey`: the room as a map would show it, one page at a time. */
 #include "commands/commands.h"
-#include "geometry/footprint.h"
 
 /* A page ends once it reaches either limit, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };

@@ -102,7 +102,7 @@ tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
     tl_cause cause = found.filter_result.cause;
     tl_value answer = tl_map();
     tl_map_add(arena, &answer, "object", tl_text(object->name));
-    tl_map_add(arena, &answer, "cause", tl_text(tl_cause_name(cause)));
+    tl_map_add(arena, &answer, "cause", tl_text(tl_cause_names[cause]));
     if (found.collider)
         tl_map_add(arena, &answer, "collider", tl_text(found.collider->name));
     if (cause == TL_CAUSE_DISTANCE)

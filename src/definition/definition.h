@@ -14,5 +14,5 @@ void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and pre
 /* describe.c. An entity's appearance is the part of its keys that a client needs to draw it. */
 tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot);
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
-tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);
+void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out);
 void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);

@@ -10,11 +10,6 @@ tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot)
     return list;
 }
 
-static tl_value tags(tl_arena *arena, const tl_entity *entity)
-{
-    return entity->extras ? tl_atom_set_to_value(arena, &entity->extras->tags) : tl_list();
-}
-
 static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
 {
     tl_value keys = tl_map();
@@ -36,8 +31,8 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
     tl_pose local = tl_local_pose(world, entity);
     tl_map_add(arena, &keys, "rot", tl_quat_to_value(arena, local.rot));
     tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
-    tl_map_add(arena, &keys, "tags", tags(arena, entity));
-    tl_value vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
+    tl_map_add(arena, &keys, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
+    tl_value vars = tl_vars_value(&tl_extras_of(entity)->vars);
     tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);
@@ -50,7 +45,7 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
     return keys;
 }
 
-static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out)
+void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out)
 {
     if (tl_parent_of(entity))
         tl_map_add(arena, out, "parent", tl_text(tl_parent_of(entity)->name));
@@ -58,7 +53,7 @@ static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *a
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
     tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
-    tl_map_add(arena, out, "tags", tags(arena, entity));
+    tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);
     for (uint32_t i = 0; i < kept.size; i++) {
@@ -68,20 +63,11 @@ static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *a
     }
 }
 
-tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena)
-{
-    tl_value appearance = tl_map();
-    tl_map_add(arena, &appearance, "entity", tl_text(entity->name));
-    add_appearance(world, entity, arena, &appearance);
-    return appearance;
-}
-
 void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
 {
     tl_value *details = tl_arena_alloc(world->events->arena, sizeof *details);
     *details = tl_map();
-    add_appearance(world, entity, world->events->arena, details);
+    tl_add_appearance(world, entity, world->events->arena, details);
     entity->appearance_announced = true;
-    tl_emit_event(world, &(tl_event){.kind = kind, .entity = entity->name, .details = details},
-                  (tl_event_scope){.subject = entity});
+    tl_emit_entity_event(world, entity, &(tl_event){kind, .details = details});
 }

@@ -12,6 +12,11 @@
 #define TL_VAR_PREFIX "vars."
 #define TL_TAG_PREFIX "tags."
 
+static inline bool tl_is_var_or_tag(const char *path)
+{
+    return tl_after_prefix(path, TL_VAR_PREFIX) || tl_after_prefix(path, TL_TAG_PREFIX);
+}
+
 /* The keys must be validated already. If `pose` is NULL, the result has no `pos` or `rot`. */
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose);
 tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat);

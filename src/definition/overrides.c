@@ -50,17 +50,6 @@ tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_va
     return overrides;
 }
 
-/* For a rider, returns the local pose that it would have after being detached. */
-static tl_pose pose_under_parent(const tl_world *world, const tl_entity *entity)
-{
-    if (!tl_carrier_of(entity))
-        return tl_local_pose(world, entity);
-    const tl_entity *parent = tl_parent_of(entity);
-    tl_pose pose = tl_pose_now(world, entity);
-    return parent ? tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose)
-                  : pose;
-}
-
 /* A player's pose is remembered separately, and the tags from its token are not overrides. */
 static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
 {
@@ -71,7 +60,9 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
         return tl_flatten_keys(arena, &keys, NULL);
     }
     const tl_player *player = tl_player_of(entity);
-    tl_pose pose = pose_under_parent(world, entity);
+    /* A rider counts with the local pose that it would have after being detached. */
+    tl_pose pose = tl_carrier_of(entity) ? tl_pose_relative_to(world, entity, tl_parent_of(entity))
+                                         : tl_local_pose(world, entity);
     tl_value keys = tl_current_keys(world, entity, arena);
     tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), own = tl_map();
     if (!player)
@@ -127,8 +118,7 @@ static bool applies(const char *path, const tl_value *override, const tl_value *
 {
     if (override->kind == TL_NULL || strcmp(path, "parent") == 0)
         return false;
-    return precedence == TL_PLAY_WINS || tl_after_prefix(path, TL_VAR_PREFIX) ||
-           tl_after_prefix(path, TL_TAG_PREFIX) ||
+    return precedence == TL_PLAY_WINS || tl_is_var_or_tag(path) ||
            (precedence == TL_EDITS_WIN && tl_value_equal(&override->items[0], defined));
 }
 

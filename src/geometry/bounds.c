@@ -62,7 +62,7 @@ tl_centred_box tl_bounds_to_centred_box(tl_bounds bounds)
                             tl_scale(tl_sub(bounds.max, bounds.min), 0.5)};
 }
 
-TL_INLINE tl_bounds upright_bounds(const tl_shape *shape, tl_quat rot)
+TL_ALWAYS_INLINE tl_bounds upright_bounds(const tl_shape *shape, tl_quat rot)
 {
     tl_vec3 centre = tl_rotate_upright(rot, tl_to_y_up(shape->offset, shape->up));
     tl_vec3 half = tl_to_y_up(shape->half, shape->up);

@@ -25,26 +25,26 @@ typedef struct tl_gap {
 
 /* The skin is the contact tolerance. It is far above rounding error, and even the wider exit gap is
  * far below 1 mm. It does not depend on the move, so that all sweeps of a pair agree. */
-TL_INLINE double tl_skin(const tl_shape *a, const tl_shape *b)
+TL_ALWAYS_INLINE double tl_skin(const tl_shape *a, const tl_shape *b)
 {
     tl_vec3 size = tl_add(a->half, b->half);
     return 1e-5 + 5e-8 * (size.x + size.y + size.z);
 }
 
 /* Returns the widest gap at which a visitor that is inside stays inside. */
-TL_INLINE double tl_exit_gap(double exit_margin, double skin)
+TL_ALWAYS_INLINE double tl_exit_gap(double exit_margin, double skin)
 {
     return exit_margin + 2 * skin;
 }
 
-TL_INLINE double tl_clearance_at(double width, double exit_margin, double skin, bool inside)
+TL_ALWAYS_INLINE double tl_clearance_at(double width, double exit_margin, double skin, bool inside)
 {
     return tl_max(inside ? exit_margin - width : width - 2 * skin, 0);
 }
 
 /* The Minkowski sum. It is correct only if both share their up axis, and either at most one has
  * corners or both have the same rotation. */
-TL_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
+TL_ALWAYS_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
 {
     solid.half = tl_add(solid.half, box->half);
     solid.disc_radius += box->disc_radius;
@@ -57,19 +57,20 @@ tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover,
                                    double skin);
 
 /* tl_max(x, 0), in a form that compilers do not turn into a branch. */
-TL_INLINE double tl_positive_part(double x)
+TL_ALWAYS_INLINE double tl_positive_part(double x)
 {
     return 0.5 * (x + fabs(x));
 }
 
 /* `scaled_rate` is the rate of change of `distance` times `distance`. It defers the division. */
-TL_INLINE double tl_gap_rate(double scaled_rate, double distance)
+TL_ALWAYS_INLINE double tl_gap_rate(double scaled_rate, double distance)
 {
     return scaled_rate / (distance + 1e-100);
 }
 
 /* Turns the horizontal gap between the point and the core into the full gap. */
-TL_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap horizontal, double y)
+TL_ALWAYS_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap horizontal,
+                                               double y)
 {
     double side = horizontal.width - pair->fixed.disc_radius, cap = fabs(y) - pair->fixed.half.y;
     double out = tl_positive_part(side), over = tl_positive_part(cap);
@@ -78,13 +79,13 @@ TL_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap horiz
                     tl_gap_rate(out * horizontal.rate + copysign(over, y) * pair->motion.y, apart)};
 }
 
-TL_INLINE tl_vec3 tl_convex_pair_point(const tl_convex_pair *pair, double time)
+TL_ALWAYS_INLINE tl_vec3 tl_convex_pair_point(const tl_convex_pair *pair, double time)
 {
     return tl_add(pair->start, tl_scale(pair->motion, time));
 }
 
 /* The gap of a pair that has been reduced to a point and a box. It is exact inside and outside. */
-TL_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
+TL_ALWAYS_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
 {
     tl_vec3 point = tl_convex_pair_point(pair, time);
     double past_x = fabs(point.x) - pair->fixed.half.x, past_z = fabs(point.z) - pair->fixed.half.z;

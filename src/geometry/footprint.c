@@ -1,8 +1,6 @@
-/* An outline starts as a piece's four extreme points, and each side is split and pushed out until
- * it reaches the piece. That is exact for polygons, and also follows the rim of a tilted
- * cylinder. */
-#include "geometry/footprint.h"
-
+/* Traces a piece's outline as seen from above. It starts as four extreme points, and each side is
+ * split and pushed out until it reaches the piece. That is exact for polygons, and also follows the
+ * rim of a tilted cylinder. */
 #include "geometry/piece.h"
 
 enum { SPLITS = 6 };

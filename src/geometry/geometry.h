@@ -68,3 +68,18 @@ double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_m
 
 /* Returns the distance between the two surfaces, or 0 if they touch. */
 double tl_distance(const tl_body *a, const tl_body *b);
+
+enum { TL_MAX_CORNERS = 256 };
+
+/* A footprint is a convex piece as seen from above, for `survey`: the area within `radius` of a
+ * convex polygon, line or point. The corners are in order, at height 0, and relative to the
+ * entity's position along the world's axes. */
+typedef struct tl_footprint {
+    tl_vec3 corners[TL_MAX_CORNERS];
+    uint32_t count;
+    double radius;
+} tl_footprint;
+
+/* A shape has one footprint for each of its convex pieces. */
+uint32_t tl_footprint_count(const tl_shape *shape);
+void tl_footprint_of(const tl_shape *shape, tl_quat rot, uint32_t piece, tl_footprint *out);

@@ -7,9 +7,6 @@
 
 #include "geometry/geometry.h"
 
-/* Forces inlining, for the few functions whose structs should stay in registers. */
-#define TL_INLINE static inline __attribute__((always_inline))
-
 typedef enum tl_core_kind {
     TL_CORE_BOX,   /* a box, any of whose sides may be 0 */
     TL_CORE_PRISM, /* a convex polygon, extruded by half.y up and down */
@@ -49,35 +46,35 @@ typedef struct tl_shape_detail {
     uint32_t piece_count;
 } tl_shape_detail;
 
-TL_INLINE tl_vec3 tl_to_y_up(tl_vec3 v, tl_up_axis up)
+TL_ALWAYS_INLINE tl_vec3 tl_to_y_up(tl_vec3 v, tl_up_axis up)
 {
     return up == TL_UP_Y ? v : (tl_vec3){v.y, v.z, v.x};
 }
 
-TL_INLINE tl_vec3 tl_from_y_up(tl_vec3 v, tl_up_axis up)
+TL_ALWAYS_INLINE tl_vec3 tl_from_y_up(tl_vec3 v, tl_up_axis up)
 {
     return up == TL_UP_Y ? v : (tl_vec3){v.z, v.x, v.y};
 }
 
-TL_INLINE tl_quat tl_quat_to_y_up(tl_quat q, tl_up_axis up)
+TL_ALWAYS_INLINE tl_quat tl_quat_to_y_up(tl_quat q, tl_up_axis up)
 {
     return up == TL_UP_Y ? q : (tl_quat){q.y, q.z, q.x, q.w};
 }
 
-TL_INLINE bool tl_is_upright(tl_quat rot)
+TL_ALWAYS_INLINE bool tl_is_upright(tl_quat rot)
 {
     return fabs(rot.x) + fabs(rot.z) == 0;
 }
 
 /* A quicker tl_rotate for a rotation about the vertical axis. */
-TL_INLINE tl_vec3 tl_rotate_upright(tl_quat rot, tl_vec3 v)
+TL_ALWAYS_INLINE tl_vec3 tl_rotate_upright(tl_quat rot, tl_vec3 v)
 {
     double sine = 2 * rot.y * rot.w, cosine = 1 - 2 * rot.y * rot.y;
     return (tl_vec3){cosine * v.x + sine * v.z, v.y, cosine * v.z - sine * v.x};
 }
 
 /* Uses a table, because neighbouring shapes have mixed kinds and a branch would be mispredicted. */
-TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
+TL_ALWAYS_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
 {
     static const struct {
         double box, disc, ball;
@@ -92,7 +89,7 @@ TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
 }
 
 /* Returns the single piece of a shape that has no `detail`. */
-TL_INLINE tl_piece tl_primitive_piece(const tl_shape *shape)
+TL_ALWAYS_INLINE tl_piece tl_primitive_piece(const tl_shape *shape)
 {
     return (tl_piece){tl_primitive_solid(shape->kind, tl_to_y_up(shape->half, shape->up)),
                       {tl_to_y_up(shape->offset, shape->up), TL_QUAT_IDENTITY}};
@@ -122,3 +119,12 @@ bool tl_bvh_build(tl_shape_detail *detail, const tl_allocator *allocator);
 bool tl_compound_sweep(const tl_sweep *sweep);
 double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin,
                              bool inside);
+
+/* polygon.c splits a simple polygon into convex ones. The sink receives the indices of each one's
+ * corners, in order around it. */
+typedef void tl_polygon_sink(void *context, const uint16_t *corners, uint32_t count);
+
+/* Reads x and y of at most TL_MAX_POINTS points, which may wind either way or repeat the previous
+ * one. A polygon that has no area or touches itself is refused before `sink` is called. */
+tl_status tl_polygon_decompose(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
+                               tl_polygon_sink *sink, void *context, tl_error *err);

@@ -3,9 +3,8 @@
  * Floating point would give contradictory answers for corners that are nearly collinear, and so
  * wrong cuts. The corners are therefore snapped to a fine integer grid, on which every test is
  * exact. */
-#include "geometry/polygon.h"
-
 #include "geometry/piece.h"
+
 #include <assert.h>
 
 #define GRID_CELLS 0x1p30 /* along the longer side; products still fit in 64 bits */
@@ -160,21 +159,6 @@ static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t position, tl_polygon_s
     return position + 1;
 }
 
-static tl_status decompose_ring(tl_polygon_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
-                                void *context, tl_error *err)
-{
-    tl_status status = check_simple(ring, points, err);
-    if (status != TL_OK)
-        return status;
-    ring->winding = ring->count < 3 ? 0 : find_winding(ring);
-    if (ring->winding == 0)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "the prism has no area: its points lie on one line");
-
-    for (uint32_t position = 0; ring->count >= 3;)
-        position = cut_piece(ring, find_ear(ring, position), sink, context);
-    return TL_OK;
-}
-
 tl_status tl_polygon_decompose(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
                                tl_polygon_sink *sink, void *context, tl_error *err)
 {
@@ -184,7 +168,13 @@ tl_status tl_polygon_decompose(const tl_vec3 *points, uint32_t count, const tl_a
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out while building a prism");
     tl_polygon_ring ring = {.corners = corners, .piece = (uint16_t *)(corners + count)};
     fill_without_repeats(&ring, points, count);
-    tl_status status = decompose_ring(&ring, points, sink, context, err);
+    tl_status status = check_simple(&ring, points, err);
+    ring.winding = ring.count < 3 ? 0 : find_winding(&ring);
+    if (status == TL_OK && ring.winding == 0)
+        status =
+            tl_fail(err, TL_ERR_BAD_VALUE, "the prism has no area: its points lie on one line");
+    for (uint32_t position = 0; status == TL_OK && ring.count >= 3;)
+        position = cut_piece(&ring, find_ear(&ring, position), sink, context);
     tl_resize(allocator, corners, 0);
     return status;
 }

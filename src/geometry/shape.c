@@ -1,7 +1,6 @@
 /* Turns a shape's keys and its entity's scale into convex pieces. */
 #include "base/limits.h"
 #include "geometry/piece.h"
-#include "geometry/polygon.h"
 
 _Static_assert(sizeof(tl_shape) <= 64, "a shape should fit a cache line");
 

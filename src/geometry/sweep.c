@@ -2,20 +2,21 @@
  * primitives that are not both boxes. All other pairs go to compound.c. */
 #include "geometry/convex_pair.h"
 
-TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up_axis up)
+TL_ALWAYS_INLINE bool is_upright_primitive(const tl_body *body, tl_up_axis up)
 {
     return !body->shape->detail && tl_is_upright(tl_quat_to_y_up(body->pose.rot, up));
 }
 
-TL_INLINE tl_solid solid_of(const tl_body *body, tl_up_axis up)
+TL_ALWAYS_INLINE tl_solid solid_of(const tl_body *body, tl_up_axis up)
 {
     return tl_primitive_solid(body->shape->kind, tl_to_y_up(body->shape->half, up));
 }
 
 /* Reduces the two bodies to a rounded box and a point, in the frame of the box if there is one.
  * Returns false if the fast path does not apply. */
-TL_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed, const tl_body *mover,
-                                      tl_vec3 motion, tl_convex_pair *pair)
+TL_ALWAYS_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed,
+                                             const tl_body *mover, tl_vec3 motion,
+                                             tl_convex_pair *pair)
 {
     if (!is_upright_primitive(fixed, up) || !is_upright_primitive(mover, up))
         return false;
@@ -41,8 +42,8 @@ TL_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed, const
 }
 
 /* With `up` as a constant in each call, permuting the axes costs nothing. */
-TL_INLINE bool make_simple_pair(const tl_body *volume, const tl_body *visitor, tl_vec3 motion,
-                                tl_convex_pair *pair)
+TL_ALWAYS_INLINE bool make_simple_pair(const tl_body *volume, const tl_body *visitor,
+                                       tl_vec3 motion, tl_convex_pair *pair)
 {
     return volume->shape->up == TL_UP_Y
                ? make_simple_pair_along(TL_UP_Y, volume, visitor, motion, pair)

@@ -80,8 +80,10 @@ static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_proxy *proxy, unsigned
     return tl_cell_find(&grid->levels[proxy->level], at);
 }
 
-static void grow_level(tl_heap *heap, tl_grid_level *level)
+static void reserve_cells(tl_heap *heap, tl_grid_level *level, uint32_t count)
 {
+    if ((level->cell_count + count) * 2 <= level->mask)
+        return;
     tl_grid_level old = *level;
     uint32_t size = old.cells ? (old.mask + 1) * 2 : 32;
     size_t bytes = size * sizeof *level->cells;
@@ -96,12 +98,6 @@ static void grow_level(tl_heap *heap, tl_grid_level *level)
 static size_t list_size(uint32_t size_class)
 {
     return ((size_t)2 << size_class) * sizeof(tl_grid_entry);
-}
-
-static void reserve_cells(tl_heap *heap, tl_grid_level *level, uint32_t count)
-{
-    if ((level->cell_count + count) * 2 > level->mask)
-        grow_level(heap, level);
 }
 
 static void insert_cell(tl_grid_level *level, tl_grid_cell *cell, const int32_t at[3])

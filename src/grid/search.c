@@ -3,9 +3,7 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <immintrin.h>
-#define HAS_AVX_PATH 1
-#else
-#define HAS_AVX_PATH 0
+#define HAS_AVX_PATH
 #endif
 
 enum { FEW_CELLS = 27 }; /* up to this many, checking their blocks first does not pay */
@@ -162,8 +160,8 @@ static size_t look_up_cells(tl_grid_search *search)
 
 /* Both scans write every entry to `out`, and advance only past those that overlap. A branch would
  * be mispredicted too often, which is also why the short-circuiting glm_aabb_aabb is not used. */
-typedef struct tl_grid_hit *scan_function(const tl_grid_visit *visit, const tl_grid_query *query,
-                                          tl_grid_hit *out);
+typedef tl_grid_hit *scan_function(const tl_grid_visit *visit, const tl_grid_query *query,
+                                   tl_grid_hit *out);
 
 static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_query *query,
                                   tl_grid_hit *out)
@@ -180,7 +178,7 @@ static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_quer
     return out;
 }
 
-#if HAS_AVX_PATH
+#ifdef HAS_AVX_PATH
 /* With the maximum corner negated, one comparison tests all six sides. The entry's two integers are
  * compared with infinity, which is always false. */
 __attribute__((target("avx"))) static tl_grid_hit *
@@ -202,16 +200,6 @@ scan_with_avx(const tl_grid_visit *visit, const tl_grid_query *query, tl_grid_hi
 }
 #endif
 
-static scan_function *choose_scanner(const tl_grid_search *search)
-{
-#if HAS_AVX_PATH
-    if (!search->portable && __builtin_cpu_supports("avx"))
-        return scan_with_avx;
-#endif
-    (void)search;
-    return scan_portably;
-}
-
 void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
 {
     search->visits.count = 0;
@@ -220,7 +208,11 @@ void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
     size_t entries = look_up_cells(search);
 
     TL_RESERVE(heap, search->hits, entries + 1);
-    scan_function *scan = choose_scanner(search);
+    scan_function *scan = scan_portably;
+#ifdef HAS_AVX_PATH
+    if (!search->portable && __builtin_cpu_supports("avx"))
+        scan = scan_with_avx;
+#endif
     tl_grid_hit *out = search->hits.items;
     TL_EACH (visit, search->visits)
         out = scan(visit, &search->queries.items[visit->query], out);

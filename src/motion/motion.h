@@ -25,7 +25,8 @@ void tl_finish_paths(tl_world *world);
 
 /* set_pose.c: changes of pose that take effect at once, without a sweep. */
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);
-tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose);
+/* Returns the entity's current pose in the frame of `base`, or of the world if that is NULL. */
+tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, const tl_entity *base);
 void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move);
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos);
 void tl_detach(tl_world *world, tl_entity *entity);

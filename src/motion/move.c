@@ -65,11 +65,10 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, bool
     tl_pose pose = tl_pose_now(world, entity);
     tl_event event = {.kind = TL_EVENT_TELEPORTED,
                       .reason = too_fast ? TL_REASON_TOO_FAST : TL_REASON_TELEPORT,
-                      .entity = entity->name,
                       .epoch = epoch,
                       .pos = pose.pos,
                       .yaw = tl_quat_yaw(pose.rot, world->settings.up)};
-    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
+    tl_emit_entity_event(world, entity, &event);
 }
 
 /* A reaction to an earlier command may have frozen the entity. The search has not run yet, so its

@@ -1,21 +1,20 @@
 /* Sets an entity's pose at once, and attaches it to a carrier or detaches it. */
 #include "motion/motion.h"
 
-static tl_pose resting_pose(const tl_world *world, const tl_entity *entity)
-{
-    return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
-}
-
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
 {
     return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_mul_components(local.pos, scale))),
                      tl_quat_mul(base.rot, local.rot)};
 }
 
-tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
+tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, const tl_entity *base)
 {
-    tl_quat inverse = tl_quat_inverse(base.rot);
-    tl_vec3 pos = tl_rotate(inverse, tl_sub(pose.pos, base.pos));
+    tl_pose pose = tl_pose_now(world, entity);
+    if (!base)
+        return pose;
+    tl_pose frame = tl_pose_now(world, base);
+    tl_quat inverse = tl_quat_inverse(frame.rot);
+    tl_vec3 pos = tl_rotate(inverse, tl_sub(pose.pos, frame.pos)), scale = tl_scale_of(base);
     return (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
                      tl_quat_mul(inverse, pose.rot)};
 }
@@ -68,8 +67,8 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
         const tl_entity *base = tl_pose_parent_of(*follower);
         if (base) {
             (*follower)->placed = base->placed;
-            pose = tl_pose_to_world(resting_pose(world, base), tl_scale_of(base),
-                                    (*follower)->hierarchy->local);
+            tl_pose frame = {tl_motion_of(world, base)->pos, base->rot};
+            pose = tl_pose_to_world(frame, tl_scale_of(base), (*follower)->hierarchy->local);
         }
         store_pose(world, *follower, pose, move.teleport);
     }
@@ -79,8 +78,7 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
 /* The entity keeps its world rotation. Without `pos`, it also keeps its world position. */
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
 {
-    tl_pose local = tl_pose_relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier),
-                                        tl_pose_now(world, entity));
+    tl_pose local = tl_pose_relative_to(world, entity, carrier);
     if (pos)
         local.pos = *pos;
     else if (!entity->placed || !carrier->placed)
@@ -115,13 +113,10 @@ void tl_detach(tl_world *world, tl_entity *entity)
         return;
     }
 
-    tl_pose pose = tl_pose_now(world, entity);
+    tl_pose pose = tl_pose_relative_to(world, entity, parent);
     tl_set_carrier(world, entity, NULL);
-    if (parent) {
-        pose = tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
-    } else if (tl_vec3_equal(pose.pos, resting_pose(world, entity).pos)) {
+    if (!parent && tl_vec3_equal(pose.pos, tl_motion_of(world, entity)->pos))
         tl_update_motion_flags(world, entity); /* it is in place, so its crossings stay valid */
-        return;
-    }
-    tl_set_pose(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
+    else
+        tl_set_pose(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
 }

@@ -54,8 +54,9 @@ static void remove_child(player_update *self, const tl_definition *old)
         return;
     if (child && !child->despawning)
         tl_capture(world, child, &self->old, NULL, &self->unused_children);
-    else if (!tl_was_captured(self->unused_children, old->name))
-        tl_capture_despawned(world, old->name, &self->unused_children);
+    else if (!tl_find_captured(self->unused_children, old->name))
+        TL_APPEND_IN(world->scratch, self->unused_children) =
+            (tl_absent_entity){old->name, .despawned = true};
     store_unused_children(self);
     if (child)
         tl_despawn(world, child, TL_REASON_DESPAWNED);

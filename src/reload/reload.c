@@ -29,7 +29,7 @@ static void rescale_deadlines(tl_world *world, tl_entities entities, double old_
     TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
         hold->end_tick = at_new_rate(world, hold->end_tick, old_rate);
     TL_EACH (entity, entities) {
-        tl_interactable *interactable = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
+        tl_interactable *interactable = tl_interactable_state(*entity);
         if (interactable)
             interactable->ready_tick = at_new_rate(world, interactable->ready_tick, old_rate);
     }
@@ -107,10 +107,9 @@ static void update_room_vars(tl_world *world, const tl_revision *revision)
 static void emit_events(tl_world *world, const tl_reload_item *item)
 {
     if (item->error)
-        tl_report_reaction_error(
-            world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
-            tl_quote(item->entity ? item->entity->name : item->edit->name).text,
-            item->entity ? "as it was" : "out", item->error);
+        tl_report_error(world, NULL, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
+                        tl_quote(item->entity ? item->entity->name : item->edit->name).text,
+                        item->entity ? "as it was" : "out", item->error);
     if (item->added)
         tl_emit_appearance(world, TL_EVENT_SPAWNED, item->entity);
     if (item->change && item->change->patch.size > 0)

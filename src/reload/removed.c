@@ -14,11 +14,11 @@ static void add_record(tl_world *world, const char *name, tl_absent_entities ent
     tl_absent_record *record = tl_absent_create(world, name, NULL);
     tl_absent_pack(world, record, entities);
     tl_absent_add(world, record);
-    if (all->count <= world->limits.entities)
+    if (all->by_name.count <= world->limits.entities)
         return;
     tl_absent_record *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order);
-    tl_report_reaction_error(
-        world, &(tl_reaction_context){0}, TL_ERR_LIMIT,
+    tl_report_error(
+        world, NULL, TL_ERR_LIMIT,
         "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
         "is dropped",
         world->limits.entities, tl_quote(oldest->name).text);
@@ -97,11 +97,9 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
 
     /* The rest were despawned in play, and must stay despawned if a later file has them again. */
     TL_EACH (edit, revision->removals) {
-        if (tl_absent_named(&world->absences.entities, edit->name))
-            continue;
-        tl_absent_entities entities = {0};
-        tl_capture_despawned(world, edit->name, &entities);
-        add_record(world, edit->name, entities);
+        tl_absent_entity despawned = {edit->name, .despawned = true};
+        if (!tl_absent_named(&world->absences.entities, edit->name))
+            add_record(world, edit->name, (tl_absent_entities){&despawned, 1, 1});
     }
 }
 

@@ -13,17 +13,6 @@ static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blue
     return keys;
 }
 
-static bool are_identical(tl_arena *arena, const tl_value *a, const tl_value *b)
-{
-    size_t size = tl_value_pack(a, NULL);
-    if (size != tl_value_pack(b, NULL))
-        return false;
-    uint8_t *packed = tl_arena_alloc(arena, 2 * size);
-    tl_value_pack(a, packed);
-    tl_value_pack(b, packed + size);
-    return memcmp(packed, packed + size, size) == 0;
-}
-
 static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, tl_blueprints new)
 {
     tl_name_table indexes = {.arena = scratch};
@@ -42,7 +31,8 @@ static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, 
         tl_value before = index == TL_NAME_NOT_FOUND
                               ? tl_null()
                               : effective_keys(scratch, old, &old.items[index]);
-        bool differs = !are_identical(scratch, &before, &after);
+        bool differs =
+            !tl_packed_keys_equal(tl_pack_key(scratch, &before), tl_pack_key(scratch, &after));
         self->counts.added += index == TL_NAME_NOT_FOUND;
         self->counts.changed += index != TL_NAME_NOT_FOUND && differs;
         if (self->up_changed || differs) {

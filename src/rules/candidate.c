@@ -9,6 +9,14 @@ bool tl_is_used(const tl_interactable *interactable, const char *object)
     return interactable->used || (object && tl_atom_set_contains(&interactable->used_by, object));
 }
 
+void tl_mark_used(tl_world *world, tl_interactable *interactable, const char *object)
+{
+    const tl_interactable_def *def = &interactable->base.spec->interactable;
+    interactable->used |= def->single_use || def->destroy;
+    if (def->once_per_object && object)
+        tl_atom_set_add(&world->atoms, &interactable->used_by, object);
+}
+
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor)
 {
     tl_pose pose = tl_pose_now(world, interactor->sensor.base.entity);
@@ -87,7 +95,7 @@ static tl_filter_result check_view_and_conditions(tl_world *world, const tl_inte
     if (def->has_max_angle && !is_ahead(world, state->entity, target, def->max_angle))
         return (tl_filter_result){.cause = TL_CAUSE_ANGLE};
     const tl_entity *blocker =
-        state->spec->interactor.blocked_by.count ? find_blocker(world, interactor, target) : NULL;
+        def->blocked_by.count ? find_blocker(world, interactor, target) : NULL;
     if (blocker)
         return (tl_filter_result){TL_CAUSE_BLOCKED, blocker->name};
 

@@ -22,7 +22,7 @@ void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity
     tl_filter_result filter_result = tl_filter_collider(world, &interactor->sensor, collider);
     if (filter_result.cause) {
         tl_debug_log(world, &interactor->sensor.base, "refuses", collider,
-                     tl_cause_name(filter_result.cause));
+                     tl_cause_names[filter_result.cause]);
         tl_contact_refuse(world, contact, filter_result);
         return;
     }
@@ -157,9 +157,8 @@ static bool is_looping(tl_world *world, tl_interactor *interactor)
         interactor->focus_changes = 0;
     interactor->focus_pass = world->rules.focus_pass;
     if (interactor->focus_changes++ == TL_MAX_REACTIONS)
-        tl_report_reaction_error(world,
-                                 &(tl_reaction_context){.self = interactor->sensor.base.entity},
-                                 TL_ERR_REACTION_LOOP, "reactions kept handing its focus on");
+        tl_report_error(world, interactor->sensor.base.entity, TL_ERR_REACTION_LOOP,
+                        "reactions kept handing its focus on");
     return interactor->focus_changes > TL_MAX_REACTIONS;
 }
 
@@ -189,11 +188,6 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
     interactor->updating_focus = false;
 }
 
-static tl_interactor *state_of(const tl_entity *entity)
-{
-    return (tl_interactor *)entity->components[TL_INTERACTOR];
-}
-
 void tl_update_dirty_focus(tl_world *world)
 {
     tl_entities *waiting = &world->rules.dirty_interactors;
@@ -201,7 +195,7 @@ void tl_update_dirty_focus(tl_world *world)
         uint32_t count = waiting->count;
         TL_SORT(world->scratch, *waiting, tl_entity_is_older);
         for (uint32_t i = 0; i < count; i++) {
-            tl_interactor *interactor = state_of(waiting->items[i]);
+            tl_interactor *interactor = tl_interactor_state(waiting->items[i]);
             interactor->focus_dirty = false;
             tl_update_focus(world, interactor);
         }
@@ -214,8 +208,8 @@ void tl_update_dirty_focus(tl_world *world)
 void tl_poll_interactors(tl_world *world)
 {
     TL_EACH (entity, world->rules.polled_interactors) {
-        state_of(*entity)->polled = false;
-        tl_mark_focus_dirty(world, state_of(*entity));
+        tl_interactor_state(*entity)->polled = false;
+        tl_mark_focus_dirty(world, tl_interactor_state(*entity));
     }
     world->rules.polled_interactors.count = 0;
     tl_update_dirty_focus(world);

@@ -19,11 +19,11 @@ uint64_t tl_world_work(const tl_world *world)
 static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
 {
     uint32_t slot = entity->object->slot;
-    uint32_t number = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
-    if (number >= costs->list.count)
+    uint32_t index = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
+    if (index >= costs->list.count)
         return 0;
-    tag found = costs->tags.items[number];
-    return found.slot == slot && found.inputs & inputs ? number + 1 : 0;
+    tag found = costs->tags.items[index];
+    return found.slot == slot && found.inputs & inputs ? index + 1 : 0;
 }
 
 static void add_cost(tl_world *world, tl_cost_origin origin, tag label)
@@ -61,7 +61,7 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
     if (!has_room && tl_guarded_call(world, reserve_cost, NULL, NULL) != TL_OK)
         return;
     costs->by_slot.items[slot] = costs->list.count;
-    add_cost(world, (tl_cost_origin){payer, world->tick}, (tag){slot, input});
+    add_cost(world, (tl_cost_origin){payer, .tick = world->tick}, (tag){slot, input});
 }
 
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count)
@@ -88,14 +88,9 @@ void tl_costs_pause(tl_world *world)
     switch_payer(world, 0);
 }
 
-static bool is_moving(const tl_world *world, const tl_entity *entity)
-{
-    return entity->path || tl_is_moving_linearly(world, tl_motion_of(world, entity));
-}
-
 static bool is_slower_than(const tl_world *world, const tl_entity *entity, const tl_entity *other)
 {
-    return is_moving(world, other) &&
+    return (other->path || tl_is_moving_linearly(world, tl_motion_of(world, other))) &&
            tl_length(tl_velocity_now(world, other)) > tl_length(tl_velocity_now(world, entity));
 }
 
@@ -141,7 +136,7 @@ tl_cost_origin tl_costs_origin(const tl_world *world)
     if (!costs->current || costs->tags.items[costs->current - 1].slot == TIMER_SLOT)
         return (tl_cost_origin){0};
     const tl_cost *cost = &costs->list.items[costs->current - 1];
-    return (tl_cost_origin){cost->payer, cost->tick};
+    return (tl_cost_origin){cost->payer, cost->tick, .is_timer = true};
 }
 
 uint64_t tl_costs_input_payer(const tl_world *world)
@@ -151,21 +146,11 @@ uint64_t tl_costs_input_payer(const tl_world *world)
     return is_input ? costs->list.items[costs->current - 1].payer : 0;
 }
 
-static void charge_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
+void tl_costs_charge_origin(tl_world *world, tl_cost_origin origin)
 {
     if (origin.payer)
-        add_cost(world, origin, (tag){.slot = slot});
+        add_cost(world, origin, (tag){.slot = origin.is_timer ? TIMER_SLOT : HOLD_OR_DWELL_SLOT});
     switch_payer(world, origin.payer ? world->costs.list.count : 0);
-}
-
-void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin)
-{
-    charge_origin(world, origin, TIMER_SLOT);
-}
-
-void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin)
-{
-    charge_origin(world, origin, HOLD_OR_DWELL_SLOT);
 }
 
 static bool was_teleported(const tl_entity *entity)
@@ -176,21 +161,17 @@ static bool was_teleported(const tl_entity *entity)
     return false;
 }
 
-static void add_search(tl_world *world, const tl_entity *entity, uint64_t work)
-{
-    uint32_t number = find_cost(&world->costs, entity, TL_INPUT_MOVE);
-    if (!number || was_teleported(entity->object))
-        return;
-    world->costs.list.items[number - 1].work += work;
-    world->costs.list.items[number - 1].travel += work;
-}
-
 void tl_costs_add_searches(tl_world *world)
 {
     for (uint32_t i = 0; world->costs.list.count > 0 && i < world->space.workers.lanes; i++) {
         tl_thread_state *thread = &world->space.threads[i];
-        TL_EACH (cost, thread->costs)
-            add_search(world, cost->entity, cost->work);
+        TL_EACH (search, thread->costs) {
+            uint32_t number = find_cost(&world->costs, search->entity, TL_INPUT_MOVE);
+            if (!number || was_teleported(search->entity->object))
+                continue;
+            world->costs.list.items[number - 1].work += search->work;
+            world->costs.list.items[number - 1].travel += search->work;
+        }
         thread->costs.count = 0;
     }
 }

@@ -18,12 +18,11 @@ void tl_costs_charge_command(tl_world *world, const tl_entity *player); /* may b
  * afterwards. */
 bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity);
 
+/* Delayed work is charged to an origin that was saved when the work began. tl_costs_origin gives
+ * that of a timer. A hold or a dwell is charged only if a player's input began it. */
 tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if nobody is to be charged later */
-void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin);
-
-/* The end of a hold or a dwell is charged to the input that began it, if a player's input did. */
-uint64_t tl_costs_input_payer(const tl_world *world); /* or 0 */
-void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin);
+uint64_t tl_costs_input_payer(const tl_world *world);  /* or 0 */
+void tl_costs_charge_origin(tl_world *world, tl_cost_origin origin);
 
 /* Charges the work that the search threads recorded for long paths. */
 void tl_costs_add_searches(tl_world *world);

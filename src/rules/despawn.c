@@ -84,7 +84,7 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
 
     /* A reaction to those exits may have despawned an ancestor, and this tree with it. */
     if (!top->is_shot && !top->despawned)
-        tl_emit_entity_event(world, TL_EVENT_DESPAWNED, top);
+        tl_emit_entity_event(world, top, &(tl_event){.kind = TL_EVENT_DESPAWNED});
     tl_entities riders = {0};
     while (tree.count > 0) {
         tl_entity *entity = tree.items[--tree.count];

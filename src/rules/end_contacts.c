@@ -30,7 +30,7 @@ static void stop_inactive_components(tl_world *world, tl_entity *entity, tl_reas
                         reason == TL_REASON_DISABLED ? TL_REASON_TRIGGER_DISABLED
                                                      : TL_REASON_TRIGGER_DESPAWNED);
 
-    tl_interactor *interactor = (tl_interactor *)entity->components[TL_INTERACTOR];
+    tl_interactor *interactor = tl_interactor_state(entity);
     if (interactor && !tl_sensor_is_active(world, &interactor->sensor))
         tl_interactor_stop(world, interactor, reason);
 
@@ -44,11 +44,9 @@ static void stop_inactive_components(tl_world *world, tl_entity *entity, tl_reas
 void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason reason)
 {
     tl_sensor_pairs pairs = tl_contacts_of(world, entities);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact && !tl_collider_is_active(world, pair->sensor, pair->entity))
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        if (!tl_collider_is_active(world, contact->sensor, contact->collider))
             end_or_linger(world, contact, reason);
-    }
     /* In a reaction to a collider's exit, the exit of its object has not been sent yet. */
     pairs = tl_presences_of(world, entities);
     TL_EACH (pair, pairs)
@@ -90,9 +88,6 @@ static void refilter_contact(tl_world *world, tl_contact *contact, bool filters_
 
 void tl_refilter_contacts(tl_world *world, tl_sensor_pairs pairs, bool filters_changed)
 {
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact)
-            refilter_contact(world, contact, filters_changed);
-    }
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        refilter_contact(world, contact, filters_changed);
 }

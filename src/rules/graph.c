@@ -29,7 +29,7 @@ uint32_t tl_root_named(const tl_graph *graph, const char *name)
     uint32_t index = 0;
     while (index < graph->def.roots.count && strcmp(graph->def.roots.items[index].name, name) != 0)
         index++;
-    return graph->def.gates.count + index;
+    return index;
 }
 
 tl_graph *tl_graph_named(const tl_world *world, const char *name)
@@ -74,7 +74,7 @@ void tl_graphs_unload(tl_world *world, tl_entities all_entities)
 
 static tl_graph_state *find_state(const tl_graph *graph, const tl_entity *object)
 {
-    tl_graph_state *state = object->extras ? object->extras->graph_states : NULL;
+    tl_graph_state *state = tl_extras_of(object)->graph_states;
     while (state && state->graph != graph)
         state = state->next_of_object;
     return state;
@@ -121,14 +121,6 @@ void tl_graphs_update_membership(tl_world *world, tl_entity *entity)
     }
 }
 
-static tl_event event_for(const tl_graph_state *state, tl_event_kind kind, const char *name)
-{
-    return (tl_event){.kind = kind,
-                      .graph = state->graph->def.name,
-                      .name = name,
-                      .entity = state->object ? state->object->name : NULL};
-}
-
 static struct tl_graph_node *root_node(tl_graph_state *state, uint32_t root)
 {
     return &state->nodes[state->graph->def.gates.count + root];
@@ -143,9 +135,9 @@ void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool tri
     for (uint32_t root = 0; !triggered && root < graph->def.roots.count; root++)
         for (uint32_t i = 0; i < graph->def.roots.items[root].gates.count; i++)
             root_node(state, root)->on &= graph->inputs[root][i] != gate;
-    tl_event event = event_for(state, TL_EVENT_GATE, graph->def.gates.items[gate].name);
-    event.triggered = triggered;
-    tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
+    tl_event event = {TL_EVENT_GATE, .graph = graph->def.name,
+                      .name = graph->def.gates.items[gate].name, .triggered = triggered};
+    tl_emit_entity_event(world, state->object, &event);
 }
 
 static void evaluate_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
@@ -179,8 +171,8 @@ static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t r
         state->nodes[inputs[i]].ran_tick = world->tick;
         used_gates[inputs[i]] = true;
     }
-    tl_event event = event_for(state, TL_EVENT_RUN, def->name);
-    tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
+    tl_event event = {TL_EVENT_RUN, .graph = state->graph->def.name, .name = def->name};
+    tl_emit_entity_event(world, state->object, &event);
     tl_reaction_context context = {state->object, state->object, .subject = state->object,
                                    .event = &event};
     tl_run_reaction(world, def->reaction, &context);

@@ -15,21 +15,12 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
 
 tl_reason tl_denial_for(tl_cause cause)
 {
-    switch (cause) {
-    case TL_CAUSE_NONE:
-        return TL_REASON_NONE;
-    case TL_CAUSE_DISABLED:
-        return TL_REASON_DISABLED;
-    case TL_CAUSE_USED:
-        return TL_REASON_USED;
-    case TL_CAUSE_ANGLE:
-    case TL_CAUSE_BLOCKED:
-        return TL_REASON_BLOCKED;
-    case TL_CAUSE_CONDITION:
-        return TL_REASON_CONDITION;
-    default:
-        return TL_REASON_OUT_OF_RANGE;
-    }
+    static const tl_reason reasons[TL_CAUSE_COUNT] = {[TL_CAUSE_DISABLED] = TL_REASON_DISABLED,
+                                                      [TL_CAUSE_USED] = TL_REASON_USED,
+                                                      [TL_CAUSE_ANGLE] = TL_REASON_BLOCKED,
+                                                      [TL_CAUSE_BLOCKED] = TL_REASON_BLOCKED,
+                                                      [TL_CAUSE_CONDITION] = TL_REASON_CONDITION};
+    return cause == TL_CAUSE_NONE || reasons[cause] ? reasons[cause] : TL_REASON_OUT_OF_RANGE;
 }
 
 static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_entity *target,
@@ -58,11 +49,11 @@ static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_en
 
 static void emit_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
+    const tl_interactable_def *def = tl_interactable_def_of(target);
+    tl_event event = tl_interaction_event(TL_EVENT_INTERACT, interactor, target);
     tl_event_scope scope = tl_interaction_scope(interactor, target);
-    scope.uses_up =
-        tl_interactable_def_of(target)->single_use || tl_interactable_def_of(target)->destroy;
-    tl_interaction_emit_event(world, interactor, target,
-                              tl_interaction_event(TL_EVENT_INTERACT, interactor, target), scope);
+    scope.uses_up = def->single_use || def->destroy;
+    tl_interaction_emit_event(world, interactor, target, event, scope);
 }
 
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target)
@@ -82,13 +73,11 @@ static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *
     tl_entity *actor = interactor->sensor.base.entity;
 
     /* Update the state before any reaction runs, so that no reaction can use the target again. */
-    state->used |= def->single_use || def->destroy;
+    tl_mark_used(world, state, actor->object->name);
     state->ready_tick = world->tick + tl_seconds_to_ticks(world, def->cooldown);
-    if (def->once_per_object)
-        tl_atom_set_add(&world->atoms, &state->used_by, actor->object->name);
 
     if (def->delay > 0)
-        tl_timer_start_interact(world, actor, target, def->delay);
+        tl_timer_start(world, (tl_timer){.context = {actor, .target = target}}, def->delay);
     else
         emit_interact(world, interactor, target);
     if (tl_is_used(state, actor->object->name))
@@ -111,7 +100,7 @@ static void begin_hold(tl_world *world, tl_hold hold)
 {
     hold.end_tick =
         world->tick + tl_seconds_to_ticks(world, tl_interactable_def_of(hold.target)->hold);
-    hold.origin = (tl_cost_origin){tl_costs_input_payer(world), world->tick};
+    hold.origin = (tl_cost_origin){tl_costs_input_payer(world), .tick = world->tick};
     tl_hold_add(world, hold);
     tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
 }
@@ -168,7 +157,7 @@ static void update_hold(tl_world *world, tl_entity *target)
     if (denial_reason(world, hold->holder, target, hold->forced)) {
         tl_cancel_hold_on(world, target);
     } else if (world->tick >= hold->end_tick) {
-        tl_costs_charge_hold_or_dwell(world, hold->origin);
+        tl_costs_charge_origin(world, hold->origin);
         accept_press(world, remove_hold(world, hold).holder, target);
         tl_costs_pause(world);
     }

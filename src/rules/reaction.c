@@ -1,32 +1,21 @@
 /* Runs reactions, and aborts a chain of them that is too deep or too long. */
 #include "rules/rules.h"
 
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
-                              const char *format, ...)
+void tl_report_error(tl_world *world, const tl_entity *self, tl_status status, const char *format,
+                     ...)
 {
     tl_error cause, located;
     va_list arguments;
     va_start(arguments, format);
     tl_vfail(&cause, status, format, arguments);
     va_end(arguments);
-    if (context->self)
-        tl_fail(&located, status, "in %s: %s", tl_quote(context->self->name).text, cause.message);
+    if (self)
+        tl_fail(&located, status, "in %s: %s", tl_quote(self->name).text, cause.message);
     tl_event event = {.kind = TL_EVENT_ERROR,
                       .code = status,
-                      .message =
-                          tl_event_copy_text(world, (context->self ? &located : &cause)->message),
-                      .entity = context->self ? context->self->name : NULL};
+                      .message = tl_event_copy_text(world, self ? located.message : cause.message),
+                      .entity = self ? self->name : NULL};
     tl_emit_event(world, &event, (tl_event_scope){0});
-}
-
-static void abort_chain(tl_world *world, const tl_reaction_context *context, bool too_deep)
-{
-    if (!world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, TL_ERR_REACTION_LOOP,
-                                 too_deep ? "reactions were nested more than %d deep"
-                                          : "one cause set off more than %d reactions",
-                                 too_deep ? TL_MAX_REACTION_DEPTH : TL_MAX_REACTIONS);
-    world->rules.chain_aborted = true;
 }
 
 void tl_reset_chain_if_done(tl_world *world)
@@ -38,15 +27,23 @@ void tl_reset_chain_if_done(tl_world *world)
     rules->chain_aborted = false;
 }
 
-static bool enter_reaction(tl_world *world, const tl_reaction_context *context)
+static bool enter_reaction(tl_world *world, const tl_entity *self)
 {
     tl_rules_state *rules = &world->rules;
     tl_reset_chain_if_done(world);
-    if (rules->reaction_depth == TL_MAX_REACTION_DEPTH ||
-        ++rules->reaction_count > TL_MAX_REACTIONS)
-        abort_chain(world, context, rules->reaction_depth == TL_MAX_REACTION_DEPTH);
-    rules->reaction_depth += !rules->chain_aborted;
-    return !rules->chain_aborted;
+    if (rules->chain_aborted)
+        return false;
+    bool too_deep = rules->reaction_depth == TL_MAX_REACTION_DEPTH;
+    if (!too_deep && ++rules->reaction_count <= TL_MAX_REACTIONS) {
+        rules->reaction_depth++;
+        return true;
+    }
+    tl_report_error(world, self, TL_ERR_REACTION_LOOP,
+                    too_deep ? "reactions were nested more than %d deep"
+                             : "one cause set off more than %d reactions",
+                    too_deep ? TL_MAX_REACTION_DEPTH : TL_MAX_REACTIONS);
+    rules->chain_aborted = true;
+    return false;
 }
 
 static void leave_reaction(tl_world *world)
@@ -55,25 +52,15 @@ static void leave_reaction(tl_world *world)
     tl_reset_chain_if_done(world);
 }
 
-typedef struct action_timing {
-    double delay;
-    const char *timer;
-    tl_entity *entity; /* the owner of the named timer; NULL is $world */
-} action_timing;
-
-static tl_status evaluate_delay(tl_world *world, const tl_action *action,
-                                const tl_reaction_context *context, action_timing *out,
-                                tl_error *err)
+static tl_status evaluate_delay(tl_world *world, const tl_timer *timer, double *out, tl_error *err)
 {
-    out->delay = action->delay;
-    if (!action->delay_lua)
-        return TL_OK;
     tl_value value;
-    tl_status status = tl_evaluate_lua(world, action->delay_lua, context, &value, err);
+    tl_status status =
+        tl_evaluate_lua(world, timer->action->delay_lua, &timer->context, &value, err);
     if (status != TL_OK)
         return status;
-    out->delay = tl_as_number(&value, -1);
-    if (out->delay >= 0 && out->delay <= TL_MAX_SECONDS)
+    *out = tl_as_number(&value, -1);
+    if (*out >= 0 && *out <= TL_MAX_SECONDS)
         return TL_OK;
     return tl_fail(err, TL_ERR_BAD_VALUE, "delay must be from 0 to %.0f seconds", TL_MAX_SECONDS);
 }
@@ -91,30 +78,26 @@ static tl_status evaluate_name(tl_world *world, const char *source,
     return tl_fail(err, TL_ERR_BAD_VALUE, "%s must give a name", tl_quote(source).text);
 }
 
-static tl_status evaluate_timing(tl_world *world, const tl_action *action,
-                                 const tl_reaction_context *context, action_timing *out,
-                                 tl_error *err)
+/* Evaluates the timer's name, and finds the entity that the name belongs to. */
+static tl_status evaluate_timer_name(tl_world *world, tl_timer *timer, tl_error *err)
 {
-    *out = (action_timing){.timer = action->timer, .entity = context->subject};
-    tl_status status = evaluate_delay(world, action, context, out, err);
-    if (status == TL_OK)
-        status = evaluate_name(world, action->timer_lua, context, &out->timer, err);
-    const tl_value *entity = out->timer ? tl_get(&action->command, "entity") : NULL;
+    const tl_reaction_context *context = &timer->context;
+    tl_status status = evaluate_name(world, timer->action->timer_lua, context, &timer->name, err);
+    const tl_value *entity = timer->name ? tl_get(&timer->action->command, "entity") : NULL;
     const char *name = tl_as_text(entity);
     if (status == TL_OK)
         status = evaluate_name(world, tl_as_text(tl_get(entity, "lua")), context, &name, err);
-    if (name)
-        out->entity = tl_resolve_entity(world, name, context);
-    if (name && !out->entity && strcmp(name, "$world") != 0)
-        out->timer = NULL; /* otherwise it would count as a timer of $world */
+    timer->entity = name ? tl_resolve_entity(world, name, context) : context->subject;
+    if (name && !timer->entity && strcmp(name, "$world") != 0)
+        timer->name = NULL; /* otherwise it would count as a timer of $world */
     return status;
 }
 
 static bool defer_if_absent(tl_world *world, const tl_action *action,
                             const tl_reaction_context *context)
 {
-    return world->callbacks->defer_if_absent(world,
-                                             (tl_timer){.action = action, .context = *context});
+    tl_timer timer = {.action = action, .context = *context};
+    return world->callbacks->defer_if_absent(world, timer);
 }
 
 /* Lua may give the name of an absent entity for `entity`. The name is evaluated only once, so that
@@ -146,31 +129,34 @@ static void perform_action(tl_world *world, const tl_action *action,
     if (status == TL_OK && !(is_evaluated && defer_if_absent(world, &evaluated, context)))
         status = world->callbacks->execute(world, &evaluated.command, context, true, &err);
     if (status != TL_OK && !world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, status, "%s", err.message);
+        tl_report_error(world, context->self, status, "%s", err.message);
 }
 
 static void start_action(tl_world *world, const tl_action *action,
                          const tl_reaction_context *context)
 {
     tl_error err;
-    action_timing when;
+    tl_timer timer = {.action = action, .context = *context, .name = action->timer};
+    double delay = action->delay;
     world->costs.work += TL_WORK_PER_ACTION;
-    tl_status status = evaluate_timing(world, action, context, &when, &err);
+    tl_status status = action->delay_lua ? evaluate_delay(world, &timer, &delay, &err) : TL_OK;
+    if (status == TL_OK)
+        status = evaluate_timer_name(world, &timer, &err);
     if (status != TL_OK) {
-        tl_report_reaction_error(world, context, status, "%s", err.message);
+        tl_report_error(world, context->self, status, "%s", err.message);
         return;
     }
-    if (when.timer)
-        tl_timer_cancel(world, when.entity, when.timer);
-    if (when.delay > 0)
-        tl_timer_start(world, action, context, when.delay, when.entity, when.timer);
+    if (timer.name)
+        tl_timer_cancel(world, timer.entity, timer.name);
+    if (delay > 0)
+        tl_timer_start(world, timer, delay);
     else
         perform_action(world, action, context);
 }
 
 void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context)
 {
-    if (reaction.count == 0 || !enter_reaction(world, context))
+    if (reaction.count == 0 || !enter_reaction(world, context->self))
         return;
     const tl_reaction_context now = tl_context_with_successors(world, context);
     for (uint32_t i = 0; i < reaction.count && !world->rules.chain_aborted; i++) {
@@ -183,7 +169,7 @@ void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_co
 
 void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_context *context)
 {
-    if (!enter_reaction(world, context))
+    if (!enter_reaction(world, context->self))
         return;
     const tl_reaction_context now = tl_context_with_successors(world, context);
     perform_action(world, action, &now);
@@ -196,11 +182,11 @@ void tl_run_script_reaction(tl_world *world, const char *source, const tl_reacti
                                 {tl_text("lua"), tl_text(source)}};
     const tl_action action = {.command = {TL_MAP, TL_COUNT(fields), .members = fields}};
     const tl_reaction_context now = tl_context_with_successors(world, context);
-    if (defer_if_absent(world, &action, &now) || !enter_reaction(world, context))
+    if (defer_if_absent(world, &action, &now) || !enter_reaction(world, context->self))
         return;
     tl_error err;
     tl_status status = tl_run_script(world, source, &now, &err);
     if (status != TL_OK && !world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, status, "%s", err.message);
+        tl_report_error(world, context->self, status, "%s", err.message);
     leave_reaction(world);
 }

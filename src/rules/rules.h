@@ -58,6 +58,7 @@ const char *tl_failing_interaction_condition(tl_world *world, tl_texts condition
                                              tl_event_kind kind, const tl_interactor *interactor,
                                              tl_entity *target);
 bool tl_is_used(const tl_interactable *interactable, const char *object); /* object may be NULL */
+void tl_mark_used(tl_world *world, tl_interactable *interactable, const char *object);
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
 
 /* choose_focus.c */
@@ -104,9 +105,9 @@ void tl_finish_holds(tl_world *world);
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
 tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *context);
 
-/* reaction.c */
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
-                              const char *format, ...) TL_PRINTF(4, 5);
+/* reaction.c. The first sends an `error` event that answers no command. `self` may be NULL. */
+void tl_report_error(tl_world *world, const tl_entity *self, tl_status status, const char *format,
+                     ...) TL_PRINTF(4, 5);
 void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context);
 void tl_run_script_reaction(tl_world *world, const char *source,
                             const tl_reaction_context *context);
@@ -133,10 +134,7 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer); /* replaces it with a c
 void tl_timer_add(tl_world *world, tl_timer initial);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *context,
-                    double delay, tl_entity *entity, const char *name);
-void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
-                             double delay);
+void tl_timer_start(tl_world *world, tl_timer timer, double delay);
 void tl_run_timers(tl_world *world);
 
 /* graph.c */
@@ -149,7 +147,7 @@ tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity
                            tl_error *err);
 tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if unknown */
 
-/* These return indexes into `nodes`; an unknown name gives one past the last gate or root. */
+/* These return an index, which for an unknown name is the number of gates or of roots. */
 uint32_t tl_gate_named(const tl_graph *graph, const char *name);
 uint32_t tl_root_named(const tl_graph *graph, const char *name);
 

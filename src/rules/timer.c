@@ -53,47 +53,32 @@ static bool has_same_name(const void *item, const void *key)
     return is_same_entity(a->entity, b->entity) && strcmp(a->name, b->name) == 0;
 }
 
-enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 11 };
+typedef enum reference_change { RETAIN, RELEASE } reference_change;
 
-static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
+/* A timer holds a reference to each entity that it names, and has its texts as atoms. */
+static void change_references(tl_world *world, tl_timer *timer, reference_change change)
 {
     const tl_reaction_context *context = &timer->context;
-    memcpy(out,
-           (tl_entity *[]){context->self, context->object, context->collider, context->target,
-                           context->subject, timer->entity},
-           NAMED_ENTITIES * sizeof *out);
-}
-
-/* These are all the pointers that an event with a reaction can have. */
-static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
-{
-    memcpy(out,
-           (const char **[]){&event->entity, &event->object, &event->collider, &event->trigger,
-                             &event->controller, &event->interactor, &event->target, &event->prompt,
-                             &event->component, &event->graph, &event->name},
-           EVENT_TEXTS * sizeof *out);
-}
-
-static tl_event *copy_event(tl_world *world, const tl_event *event)
-{
-    tl_event *copy = tl_pool_alloc(&world->heap, &world->rules.timers.events, sizeof *copy);
-    *copy = *event;
-    const char **texts[EVENT_TEXTS];
-    list_texts(copy, texts);
-    for (int i = 0; i < EVENT_TEXTS; i++)
-        if (*texts[i])
+    tl_entity *entities[] = {context->self,   context->object,  context->collider,
+                             context->target, context->subject, timer->entity};
+    for (size_t i = 0; i < TL_COUNT(entities); i++) {
+        if (change == RETAIN)
+            tl_entity_retain(entities[i]);
+        else
+            tl_entity_release(world, entities[i]);
+    }
+    /* An event that has a reaction has no pointers other than these. */
+    tl_event *event = timer->event ? timer->event : &(tl_event){0};
+    const char **texts[] = {&timer->name,       &event->entity,  &event->object,
+                            &event->collider,   &event->trigger, &event->controller,
+                            &event->interactor, &event->target,  &event->prompt,
+                            &event->component,  &event->graph,   &event->name};
+    for (size_t i = 0; i < TL_COUNT(texts); i++) {
+        if (*texts[i] && change == RETAIN)
             *texts[i] = tl_atom_acquire(&world->atoms, *texts[i]);
-    return copy;
-}
-
-static void release_event(tl_world *world, tl_event *event)
-{
-    const char **texts[EVENT_TEXTS];
-    list_texts(event, texts);
-    for (int i = 0; i < EVENT_TEXTS; i++)
-        if (*texts[i])
+        else if (*texts[i])
             tl_atom_release(&world->atoms, *texts[i]);
-    tl_pool_free(&world->rules.timers.events, event, sizeof *event);
+    }
 }
 
 tl_timer *tl_timer_create(tl_world *world, tl_timer initial)
@@ -102,18 +87,16 @@ tl_timer *tl_timer_create(tl_world *world, tl_timer initial)
     tl_timer *timer = tl_pool_alloc(&world->heap, &timers->pool, sizeof *timer);
     *timer = initial;
     timer->serial = ++timers->serial;
-
-    tl_entity *entities[NAMED_ENTITIES];
-    list_entities(timer, entities);
-    for (int i = 0; i < NAMED_ENTITIES; i++)
-        tl_entity_retain(entities[i]);
-    if (timer->context.spec)
-        timer->context.spec->ref_count++;
-    timer->event = timer->context.event ? copy_event(world, timer->context.event) : NULL;
+    timer->event = initial.context.event
+                       ? tl_pool_alloc(&world->heap, &timers->events, sizeof(tl_event))
+                       : NULL;
+    if (timer->event)
+        *timer->event = *initial.context.event;
     timer->context.event = timer->event;
     timer->context.since = NULL;
-    if (timer->name)
-        timer->name = tl_atom_acquire(&world->atoms, timer->name);
+    if (timer->context.spec)
+        timer->context.spec->ref_count++;
+    change_references(world, timer, RETAIN);
     return timer;
 }
 
@@ -139,15 +122,10 @@ static void dequeue(tl_timers *timers, const tl_timer *timer)
 
 void tl_timer_destroy(tl_world *world, tl_timer *timer)
 {
-    tl_entity *entities[NAMED_ENTITIES];
-    list_entities(timer, entities);
-    for (int i = 0; i < NAMED_ENTITIES; i++)
-        tl_entity_release(world, entities[i]);
+    change_references(world, timer, RELEASE);
     tl_spec_release(world, timer->context.spec);
     if (timer->event)
-        release_event(world, timer->event);
-    if (timer->name)
-        tl_atom_release(&world->atoms, timer->name);
+        tl_pool_free(&world->rules.timers.events, timer->event, sizeof *timer->event);
     tl_pool_free(&world->rules.timers.pool, timer, sizeof *timer);
 }
 
@@ -181,32 +159,19 @@ void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
         tl_timer_remove(world, timer);
 }
 
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *context,
-                    double delay, tl_entity *entity, const char *name)
+void tl_timer_start(tl_world *world, tl_timer timer, double delay)
 {
-    tl_timer timer = {world->tick + tl_seconds_to_ticks(world, delay),
-                      .action = action,
-                      .context = *context,
-                      .entity = entity,
-                      .name = name,
-                      .origin = tl_costs_origin(world)};
+    timer.due_tick = world->tick + tl_seconds_to_ticks(world, delay);
+    timer.origin = tl_costs_origin(world);
     if (!world->rules.script)
         timer.context.event = NULL; /* only Lua can read the event */
-    if (world->rules.timers.queue.count < world->limits.timers)
+    /* An accepted press is never lost, so it may take the queue past its limit. */
+    if (!timer.action || world->rules.timers.queue.count < world->limits.timers)
         tl_timer_add(world, timer);
     else
-        tl_report_reaction_error(world, context, TL_ERR_LIMIT,
-                                 "%u timers are waiting, which is the limit (--max-timers)",
-                                 world->limits.timers);
-}
-
-/* An accepted press is never lost, so it may take the queue past its limit. */
-void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
-                             double delay)
-{
-    tl_timer_add(world, (tl_timer){world->tick + tl_seconds_to_ticks(world, delay),
-                                   .context = {.self = interactor, .target = target},
-                                   .origin = tl_costs_origin(world)});
+        tl_report_error(world, timer.context.self, TL_ERR_LIMIT,
+                        "%u timers are waiting, which is the limit (--max-timers)",
+                        world->limits.timers);
 }
 
 static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_component component)
@@ -220,7 +185,7 @@ static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_co
 static void finish_press(tl_world *world, const tl_timer *timer)
 {
     tl_entity *actor = successor_with(world, timer->context.self, TL_INTERACTOR);
-    tl_finish_delayed_press(world, (tl_interactor *)actor->components[TL_INTERACTOR],
+    tl_finish_delayed_press(world, tl_interactor_state(actor),
                             successor_with(world, timer->context.target, TL_INTERACTABLE));
 }
 
@@ -244,7 +209,7 @@ void tl_run_timers(tl_world *world)
     while (timers->queue.count > 0 && timers->queue.items[0]->due_tick <= world->tick) {
         tl_timer *timer = timers->queue.items[0];
         dequeue(timers, timer);
-        tl_costs_charge_timer(world, timer->origin);
+        tl_costs_charge_origin(world, timer->origin);
         tl_timer_run(world, timer);
     }
     tl_costs_pause(world);

@@ -84,10 +84,8 @@ static void disable_after_once(tl_world *world, tl_trigger *trigger)
     state->entity->state_changed = true;
     tl_sensor_clear(world, &trigger->sensor);
     tl_space_update(world, state->entity, 0);
-    tl_event event = {.kind = TL_EVENT_DISABLED,
-                      .entity = state->entity->name,
-                      .component = tl_component_names[TL_TRIGGER]};
-    tl_emit_event(world, &event, (tl_event_scope){.subject = state->entity});
+    tl_event event = {TL_EVENT_DISABLED, .component = tl_component_names[TL_TRIGGER]};
+    tl_emit_entity_event(world, state->entity, &event);
 }
 
 /* A name can be reused before its previous entity has made its exits. Clients cannot tell the two
@@ -102,12 +100,10 @@ static bool exit_same_named_object(tl_world *world, tl_trigger *trigger, const t
     if (object->name_released && old->serial > object->serial && !(old->is_shot && object->is_shot))
         return false;
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact && contact->presence && contact->presence->entity == old)
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        if (contact->presence && contact->presence->entity == old)
             tl_trigger_end_contact(
                 world, contact, contact->exit_reason ? contact->exit_reason : TL_REASON_DESPAWNED);
-    }
     tl_trigger_exit_if_outside(world, trigger, old);
     return true;
 }
@@ -202,7 +198,7 @@ void tl_trigger_filter_contact(tl_world *world, tl_contact *contact)
     if (filter_result.cause) {
         if (filter_result.cause != contact->refusal.cause)
             tl_debug_log(world, &trigger->sensor.base, "refuses", contact->collider,
-                         tl_cause_name(filter_result.cause));
+                         tl_cause_names[filter_result.cause]);
         tl_presence *presence = contact->presence;
         tl_contact_refuse(world, contact, filter_result);
         if (presence)
@@ -220,11 +216,9 @@ void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)
 {
     tl_sensor *sensor = &trigger->sensor;
     tl_sensor_pairs pairs = tl_contacts_in(world, sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
-        if (contact && !tl_sensor_is_active(world, sensor))
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        if (!tl_sensor_is_active(world, sensor))
             tl_trigger_end_contact(world, contact, reason);
-    }
     pairs = tl_presences_in(world, sensor);
     TL_EACH (pair, pairs)
         tl_trigger_exit_if_outside(world, trigger, pair->entity);
@@ -238,8 +232,7 @@ void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor *sensor = &trigger->sensor;
     tl_sensor_pairs pairs = tl_contacts_in(world, sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));) {
         if (contact->state == TL_CONTACT_LINGERING)
             tl_contact_destroy(world, contact);
         else if (contact->state != TL_CONTACT_REFUSED)

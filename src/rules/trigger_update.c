@@ -41,15 +41,14 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
     if (trigger->dwelling_count == 0)
         return;
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (!contact || contact->state != TL_CONTACT_DWELLING || pair->entity->teleported ||
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));) {
+        if (contact->state != TL_CONTACT_DWELLING || contact->collider->teleported ||
             world->tick - contact->since < tl_seconds_to_ticks(world, def->dwell))
             continue;
-        tl_costs_charge_hold_or_dwell(world, (tl_cost_origin){contact->payer, contact->since});
+        tl_costs_charge_origin(world, (tl_cost_origin){contact->payer, .tick = contact->since});
         tl_filter_result filter_result = {0};
         if (def->recheck)
-            filter_result = tl_filter_collider(world, pair->sensor, pair->entity);
+            filter_result = tl_filter_collider(world, contact->sensor, contact->collider);
         if (filter_result.cause)
             tl_contact_refuse(world, contact, filter_result);
         else
@@ -67,11 +66,9 @@ void tl_finish_dwells(tl_world *world)
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact && contact->state == TL_CONTACT_LINGERING)
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        if (contact->state == TL_CONTACT_LINGERING)
             tl_trigger_end_contact(world, contact, contact->exit_reason);
-    }
 }
 
 static void sweep(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
@@ -90,14 +87,11 @@ static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *
     if (!def->recheck)
         return;
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        /* A collider that was teleported away has not made its exit yet, but must not enter. */
-        if (contact && contact->state != TL_CONTACT_LINGERING &&
-            contact->refusal.cause != TL_CAUSE_RESET &&
-            (contact->presence || !pair->entity->teleported))
+    /* A collider that was teleported away has not made its exit yet, but must not enter. */
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
+        if (contact->state != TL_CONTACT_LINGERING && contact->refusal.cause != TL_CAUSE_RESET &&
+            (contact->presence || !contact->collider->teleported))
             tl_trigger_filter_contact(world, contact);
-    }
 }
 
 static bool is_due(const tl_world *world, uint64_t since, uint64_t period)
@@ -108,14 +102,13 @@ static bool is_due(const tl_world *world, uint64_t since, uint64_t period)
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period)
 {
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        const tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (!contact || !contact->presence || !is_due(world, contact->since, period))
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));) {
+        if (!contact->presence || !is_due(world, contact->since, period))
             continue;
-        tl_entity *object = contact->presence->entity;
+        tl_entity *object = contact->presence->entity, *collider = contact->collider;
         tl_event event =
-            tl_crossing_event(world, TL_EVENT_COLLIDER_STAY, trigger, object, pair->entity);
-        tl_trigger_emit(world, trigger, &event, object, pair->entity);
+            tl_crossing_event(world, TL_EVENT_COLLIDER_STAY, trigger, object, collider);
+        tl_trigger_emit(world, trigger, &event, object, collider);
     }
     pairs = tl_presences_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {

@@ -49,15 +49,10 @@ tl_value tl_check_vars_view(lua_State *lua, tl_entity_id id)
                        : tl_check_entity_view(lua, id).vars;
 }
 
-static int compare_tag(const void *name, const void *tag)
-{
-    return strcmp(name, *(const char *const *)tag);
-}
-
 bool tl_entity_has_tag(const tl_entity_view *entity, const char *tag)
 {
     return entity->tag_count &&
-           bsearch(tag, entity->tags, entity->tag_count, sizeof *entity->tags, compare_tag);
+           bsearch(&tag, entity->tags, entity->tag_count, sizeof tag, tl_compare_texts);
 }
 
 static int compare_var(const void *name, const void *member)

@@ -21,13 +21,12 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
     const tl_entity *seen = tl_entity_by_id(world, entity);
     if (!seen)
         return false;
-    const tl_entity_extras *extras = seen->extras ? seen->extras : &(const tl_entity_extras){0};
+    const tl_entity_extras *extras = tl_extras_of(seen);
     *out = (tl_entity_view){.name = seen->name,
                             .pos = tl_pose_now(world, seen).pos,
                             .placed = seen->placed,
                             .enabled = seen->live,
                             .parent = tl_id_of(world, tl_parent_of(seen)),
-
                             .vars = tl_vars_value(&extras->vars),
                             .tags = extras->tags.items,
                             .tag_count = extras->tags.count};

@@ -5,11 +5,16 @@ static uint64_t hash_of(const tl_sensor *sensor, const tl_entity *entity)
     return tl_hash_pair((uintptr_t)sensor, entity->name_hash);
 }
 
-static bool is_contact(const void *item, const void *key)
+static bool has_pair(const void *item, const void *pair)
 {
-    const tl_contact *contact = item;
-    const tl_sensor_pair *pair = key;
-    return contact->sensor == pair->sensor && contact->collider == pair->entity;
+    return memcmp(item, pair, sizeof(tl_sensor_pair)) == 0;
+}
+
+static void *find(const tl_table *table, const tl_sensor *sensor, const tl_entity *entity,
+                  tl_matches *matches)
+{
+    tl_sensor_pair pair = {(tl_sensor *)sensor, (tl_entity *)entity};
+    return tl_table_find(table, hash_of(sensor, entity), matches, &pair);
 }
 
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
@@ -21,9 +26,7 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
         if (contact->sensor == sensor)
             return contact;
         if (--budget == 0)
-            return tl_table_find(&world->rules.contacts.contacts, hash_of(sensor, collider),
-                                 is_contact,
-                                 &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)collider});
+            return find(&world->rules.contacts.contacts, sensor, collider, has_pair);
     }
     return NULL;
 }
@@ -119,13 +122,6 @@ double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact)
     return contact || spec->trigger.dwell == 0 ? spec->trigger.exit_margin : 0;
 }
 
-static bool is_presence(const void *item, const void *key)
-{
-    const tl_presence *presence = item;
-    const tl_sensor_pair *pair = key;
-    return presence->sensor == pair->sensor && presence->entity == pair->entity;
-}
-
 static bool has_same_name(const void *item, const void *key)
 {
     const tl_presence *presence = item;
@@ -134,26 +130,20 @@ static bool has_same_name(const void *item, const void *key)
            strcmp(presence->entity->name, pair->entity->name) == 0;
 }
 
-static tl_presence *find_presence(const tl_world *world, const tl_sensor *sensor,
-                                  const tl_entity *entity, tl_matches *matches)
-{
-    return tl_table_find(&world->rules.contacts.presences, hash_of(sensor, entity), matches,
-                         &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)entity});
-}
-
 tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor,
                               const tl_entity *entity)
 {
     tl_presence *newest = TL_CONTAINER_OF(entity->presences.last, tl_presence, in_entity);
     if (!newest || newest->sensor == sensor)
         return newest;
-    return find_presence(world, sensor, entity, is_presence);
+    return find(&world->rules.contacts.presences, sensor, entity, has_pair);
 }
 
 tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
                                         const tl_entity *entity)
 {
-    return sensor->presences.first ? find_presence(world, sensor, entity, has_same_name) : NULL;
+    const tl_table *all = &world->rules.contacts.presences;
+    return sensor->presences.first ? find(all, sensor, entity, has_same_name) : NULL;
 }
 
 tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *entity)
@@ -234,6 +224,14 @@ tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities)
         TL_EACH_LINKED (tl_presence, presence, (*entity)->presences, in_entity)
             TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){presence->sensor, *entity};
     return sort_pairs(world, pairs);
+}
+
+tl_contact *tl_next_contact(const tl_world *world, tl_sensor_pairs *pairs)
+{
+    tl_contact *contact = NULL;
+    for (; !contact && pairs->count > 0; pairs->count--, pairs->items++)
+        contact = tl_contact_find(world, pairs->items->sensor, pairs->items->entity);
+    return contact;
 }
 
 static const tl_sensor *trigger_sensor(const tl_world *world, tl_entity_id id)

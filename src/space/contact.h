@@ -36,8 +36,9 @@
     X(TL_CAUSE_FOCUSED, "focused")
 
 #define TL_CAUSE_ENUMERATOR(id, name) id,
-typedef enum tl_cause { TL_CAUSES(TL_CAUSE_ENUMERATOR) } tl_cause;
+typedef enum tl_cause { TL_CAUSES(TL_CAUSE_ENUMERATOR) TL_CAUSE_COUNT } tl_cause;
 #undef TL_CAUSE_ENUMERATOR
+extern const char *const tl_cause_names[TL_CAUSE_COUNT];
 
 typedef struct tl_filter_result {
     tl_cause cause;
@@ -67,18 +68,18 @@ typedef struct tl_presence {
 typedef struct tl_contact {
     tl_sensor *sensor;
     tl_entity *collider;
-    uint32_t sensor_slot, collider_slot; /* so both entities can be prefetched */
     tl_list_link in_sensor, in_collider;
-    tl_presence *presence; /* set while inside or lingering */
-    uint64_t since;        /* when it began to dwell, entered or was refused */
-    uint64_t payer;        /* while dwelling: who pays for the entry, or 0 */
+    uint32_t sensor_slot, collider_slot; /* so both entities can be prefetched */
+    tl_presence *presence;               /* set while inside or lingering */
+    uint64_t since;                      /* when it began to dwell, entered or was refused */
+    uint64_t payer;                      /* while dwelling: who pays for the entry, or 0 */
     tl_contact_state state;
     tl_reason exit_reason;    /* set while lingering */
     tl_filter_result refusal; /* set while refused; its detail is an atom */
 } tl_contact;
 
 /* A reaction may destroy any contact. So a loop that sends events lists pairs, and looks each one
- * up again. */
+ * up again. A contact and a presence both begin with their pair, which is their key. */
 typedef struct tl_sensor_pair {
     tl_sensor *sensor;
     tl_entity *entity;
@@ -112,9 +113,11 @@ tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor);
 tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders);
 tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities);
 
+/* Removes pairs from the front of the list until one still has a contact. NULL ends the list. */
+tl_contact *tl_next_contact(const tl_world *world, tl_sensor_pairs *pairs);
+
 /* visibility.c. A sensor ignores a collider because of keys that only `configure` changes, such as
  * layers. Such a pair gets no contact at all. */
-const char *tl_cause_name(tl_cause cause);
 tl_cause tl_ignore_cause(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 bool tl_sensor_is_active(const tl_world *world, const tl_sensor *sensor);
 bool tl_collider_is_active(const tl_world *world, const tl_sensor *sensor,

@@ -2,12 +2,7 @@
 #include "space/space.h"
 
 #define CAUSE_NAME(id, name) name,
-static const char *const cause_names[] = {TL_CAUSES(CAUSE_NAME)};
-
-const char *tl_cause_name(tl_cause cause)
-{
-    return cause_names[cause];
-}
+const char *const tl_cause_names[] = {TL_CAUSES(CAUSE_NAME)};
 
 static bool is_owned(const tl_world *world, const char *owner, const tl_entity *collider)
 {

@@ -142,7 +142,7 @@ bool tl_load_component_state(tl_state_codec *codec, tl_entity *entity, tl_compon
         if (fields.polled)
             TL_APPEND(&world->heap, world->rules.polled_interactors) = entity;
     } else if (component == TL_INTERACTABLE) {
-        if (!tl_check_name_list(codec, &fields.used_by))
+        if (!tl_check_name_list(codec, "used_by", &fields.used_by))
             return false;
         tl_interactable *interactable = (tl_interactable *)state;
         interactable->used = fields.used;

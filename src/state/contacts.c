@@ -2,84 +2,70 @@
  * (an object or interactable counts as inside one). */
 #include "state/state.h"
 
-/* A contact or presence is in its sensor's list and its entity's, and both orders affect events. */
-typedef struct list_offsets {
-    size_t in_sensor, in_entity; /* of its links */
-    size_t of_sensor, of_entity; /* of the lists' heads */
-} list_offsets;
+/* The members that a contact and a presence both begin with. Each is in its sensor's list and in
+ * its entity's, and both orders affect events. */
+typedef struct __attribute__((may_alias)) item_head {
+    tl_sensor_pair pair;
+    tl_list_link in_sensor, in_entity;
+} item_head;
 
-#define AT(type, base, offset) ((type *)((char *)(base) + (offset)))
-
-_Static_assert(offsetof(tl_contact, collider) == offsetof(tl_sensor_pair, entity) &&
-                   offsetof(tl_presence, entity) == offsetof(tl_sensor_pair, entity),
-               "both begin as a pair");
+_Static_assert(offsetof(tl_contact, in_collider) == offsetof(item_head, in_entity) &&
+                   offsetof(tl_presence, in_entity) == offsetof(item_head, in_entity),
+               "both begin with an item_head");
 
 typedef TL_ARRAY(void *) items;
 
-/* The next item in each list of one entity: its trigger's, its interactor's and its own. */
+/* The next link in each list of one entity: its trigger's, its interactor's and its own. */
 typedef struct cursors {
-    void *in_sensor[2], *in_entity;
+    tl_list_link *in_sensor[2], *in_entity;
 } cursors;
 
-typedef struct merger {
-    tl_world *world;
-    list_offsets offsets;
-    cursors *by_slot;
-    items ordered;
-} merger;
-
-static tl_sensor_pair pair_of(const void *item)
+static tl_list_link **sensor_cursor(cursors *by_slot, const tl_sensor *sensor)
 {
-    tl_sensor_pair pair;
-    return *(tl_sensor_pair *)memcpy(&pair, item, sizeof pair);
+    return &by_slot[sensor->base.entity->slot].in_sensor[tl_is_area(sensor)];
 }
 
-static void **sensor_cursor(const merger *merge, const tl_sensor *sensor)
-{
-    return &merge->by_slot[sensor->base.entity->slot].in_sensor[tl_is_area(sensor)];
-}
-
-static void take_if_next(merger *merge, void *item)
+/* Appends the item if it is next in both of its lists. */
+static void take_if_next(tl_arena *arena, cursors *by_slot, items *ordered, item_head *item)
 {
     if (!item)
         return;
-    tl_sensor_pair pair = pair_of(item);
-    void **in_sensor = sensor_cursor(merge, pair.sensor);
-    void **in_entity = &merge->by_slot[pair.entity->slot].in_entity;
-    if (*in_sensor != item || *in_entity != item)
+    tl_list_link **in_sensor = sensor_cursor(by_slot, item->pair.sensor);
+    tl_list_link **in_entity = &by_slot[item->pair.entity->slot].in_entity;
+    if (*in_sensor != &item->in_sensor || *in_entity != &item->in_entity)
         return;
-    *in_sensor = tl_list_item_of(AT(tl_list_link, item, merge->offsets.in_sensor)->next,
-                                 merge->offsets.in_sensor);
-    *in_entity = tl_list_item_of(AT(tl_list_link, item, merge->offsets.in_entity)->next,
-                                 merge->offsets.in_entity);
-    TL_APPEND_IN(merge->world->scratch, merge->ordered) = item;
+    *in_sensor = item->in_sensor.next;
+    *in_entity = item->in_entity.next;
+    TL_APPEND_IN(arena, *ordered) = item;
 }
 
 /* Sorts the items topologically, so that creating them in this order reproduces every list. */
-static items creation_order(tl_state_codec *codec, list_offsets offsets)
+static items creation_order(tl_state_codec *codec, bool of_contacts)
 {
-    tl_world *world = codec->world;
-    size_t size = (world->entities.motions.count + 1) * sizeof(cursors);
-    merger merge = {world, offsets,
-                    .by_slot = memset(tl_arena_alloc(world->scratch, size), 0, size)};
+    tl_arena *arena = codec->world->scratch;
+    size_t size = (codec->world->entities.motions.count + 1) * sizeof(cursors);
+    cursors *by_slot = memset(tl_arena_alloc(arena, size), 0, size);
     TL_EACH (entity, codec->all_entities) {
-        cursors *own = &merge.by_slot[(*entity)->slot];
-        own->in_entity =
-            tl_list_item_of(AT(tl_list_head, *entity, offsets.of_entity)->first, offsets.in_entity);
-        for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++)
-            if ((*entity)->components[sensor])
-                own->in_sensor[sensor] = tl_list_item_of(
-                    AT(tl_list_head, (*entity)->components[sensor], offsets.of_sensor)->first,
-                    offsets.in_sensor);
+        cursors *own = &by_slot[(*entity)->slot];
+        own->in_entity = of_contacts ? (*entity)->contacts.first : (*entity)->presences.first;
+        for (tl_component kind = TL_TRIGGER; kind <= TL_INTERACTOR; kind++) {
+            const tl_sensor *sensor = (const tl_sensor *)(*entity)->components[kind];
+            if (sensor)
+                own->in_sensor[kind] = (of_contacts ? sensor->contacts : sensor->presences).first;
+        }
     }
+    items ordered = {0};
     TL_EACH (entity, codec->all_entities)
-        take_if_next(&merge, merge.by_slot[(*entity)->slot].in_entity);
-    for (uint32_t i = 0; i < merge.ordered.count; i++) {
-        tl_sensor_pair pair = pair_of(merge.ordered.items[i]);
-        take_if_next(&merge, *sensor_cursor(&merge, pair.sensor));
-        take_if_next(&merge, merge.by_slot[pair.entity->slot].in_entity);
+        take_if_next(arena, by_slot, &ordered,
+                     TL_CONTAINER_OF(by_slot[(*entity)->slot].in_entity, item_head, in_entity));
+    for (uint32_t i = 0; i < ordered.count; i++) {
+        tl_sensor_pair pair = ((const item_head *)ordered.items[i])->pair;
+        take_if_next(arena, by_slot, &ordered,
+                     TL_CONTAINER_OF(*sensor_cursor(by_slot, pair.sensor), item_head, in_sensor));
+        take_if_next(arena, by_slot, &ordered,
+                     TL_CONTAINER_OF(by_slot[pair.entity->slot].in_entity, item_head, in_entity));
     }
-    return merge.ordered;
+    return ordered;
 }
 
 typedef struct sensor_row {
@@ -114,34 +100,23 @@ static const tl_column contact_columns[] = {
     {TL_COLUMN("detail", TEXT, sensor_row, contact.refusal.detail)},
     {0}};
 
-static void add_row(tl_state_codec *codec, tl_value *section, const tl_column *columns,
-                    sensor_row *row, const tl_sensor *sensor)
-{
-    row->owners[tl_is_area(sensor)] = sensor->base.entity;
-    tl_section_add_row(codec, section, columns, row);
-}
-
 void tl_save_presences(tl_state_codec *codec, tl_value *section)
 {
-    items all = creation_order(
-        codec, (list_offsets){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_entity),
-                              offsetof(tl_sensor, presences), offsetof(tl_entity, presences)});
-    TL_EACH (item, all) {
-        const tl_presence *presence = *item;
-        add_row(codec, section, presence_columns, &(sensor_row){.presence = *presence},
-                presence->sensor);
+    items presences = creation_order(codec, false);
+    TL_EACH (item, presences) {
+        sensor_row row = {.presence = *(const tl_presence *)*item};
+        row.owners[tl_is_area(row.presence.sensor)] = row.presence.sensor->base.entity;
+        tl_section_add_row(codec, section, presence_columns, &row);
     }
 }
 
 void tl_save_contacts(tl_state_codec *codec, tl_value *section)
 {
-    items all = creation_order(
-        codec, (list_offsets){offsetof(tl_contact, in_sensor), offsetof(tl_contact, in_collider),
-                              offsetof(tl_sensor, contacts), offsetof(tl_entity, contacts)});
-    TL_EACH (item, all) {
-        const tl_contact *contact = *item;
-        add_row(codec, section, contact_columns, &(sensor_row){.contact = *contact},
-                contact->sensor);
+    items contacts = creation_order(codec, true);
+    TL_EACH (item, contacts) {
+        sensor_row row = {.contact = *(const tl_contact *)*item};
+        row.owners[tl_is_area(row.contact.sensor)] = row.contact.sensor->base.entity;
+        tl_section_add_row(codec, section, contact_columns, &row);
     }
 }
 

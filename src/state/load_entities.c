@@ -13,10 +13,8 @@ static bool find_in_file(tl_state_codec *codec, const tl_value *row)
     if (!tl_get_flag(row, "spawned")) {
         if (!tl_as_text(name) || !tl_cell_read(codec, TL_CELL_ENTITY, name, &entity))
             return tl_codec_fail(codec, "the world file has no such entity");
-        const tl_entities *row_entities = &codec->row_entities;
-        const tl_entity *last =
-            row_entities->count ? row_entities->items[row_entities->count - 1] : NULL;
-        if (row_entities->count > 0 && (!last || last->serial >= entity->serial))
+        const tl_entity *last = codec->row ? codec->row_entities.items[codec->row - 1] : NULL;
+        if (codec->row > 0 && (!last || last->serial >= entity->serial))
             return tl_codec_fail(codec, "%s is out of order", tl_quote(entity->name).text);
         if (tl_get(row, "keys"))
             tl_set_parent(codec->world, entity, NULL);
@@ -66,18 +64,6 @@ static bool create_spawned(tl_state_codec *codec, const tl_value *row)
     return true;
 }
 
-static bool check_row_keys(tl_state_codec *codec, const tl_entity_row *row, tl_value *out)
-{
-    tl_arena *scratch = codec->world->scratch;
-    tl_value keys = tl_map_copy(scratch, &row->keys), checked;
-    tl_map_add(scratch, &keys, "tags", row->tags);
-    tl_map_add(scratch, &keys, "vars", row->vars);
-    if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
-        return false;
-    *out = tl_map_copy(scratch, &checked);
-    return true;
-}
-
 static bool rebuild_from_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_row *row,
                               tl_value keys)
 {
@@ -105,16 +91,19 @@ static bool rebuild_from_keys(tl_state_codec *codec, tl_entity *entity, const tl
 
 static bool load_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_row *row)
 {
-    tl_value keys;
-    if (!check_row_keys(codec, row, &keys))
+    tl_arena *scratch = codec->world->scratch;
+    tl_value given = tl_map_copy(scratch, &row->keys), keys;
+    tl_map_add(scratch, &given, "tags", row->tags);
+    tl_map_add(scratch, &given, "vars", row->vars);
+    if (!tl_codec_check_keys(codec, &tl_entity_keys, &given, &keys))
         return false;
     if (row->keys.kind)
-        return rebuild_from_keys(codec, entity, row, keys);
+        return rebuild_from_keys(codec, entity, row, tl_map_copy(scratch, &keys));
     if (row->spawned)
         return tl_codec_fail(codec, "`keys` is missing");
     if (row->vars.kind) {
         tl_entity_def def;
-        tl_read_struct(&tl_entity_keys, &keys, &def, codec->world->scratch);
+        tl_read_struct(&tl_entity_keys, &keys, &def, scratch);
         tl_apply_tags_and_vars(codec->world, entity, &def);
         entity->state_changed = true;
     }

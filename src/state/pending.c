@@ -29,10 +29,9 @@ bool tl_load_hold(tl_state_codec *codec, const tl_value *map)
         !tl_check_press(codec, row.holder, row.hold.target))
         return false;
     const tl_entity *target = row.hold.target;
-    if (row.holder->despawned || target->despawned ||
-        ((tl_interactable *)target->components[TL_INTERACTABLE])->hold)
+    if (row.holder->despawned || target->despawned || tl_interactable_state(target)->hold)
         return tl_codec_fail(codec, "%s cannot be held", tl_quote(target->name).text);
-    row.hold.holder = (tl_interactor *)row.holder->components[TL_INTERACTOR];
+    row.hold.holder = tl_interactor_state(row.holder);
     tl_hold_add(codec->world, row.hold);
     return true;
 }

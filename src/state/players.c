@@ -66,7 +66,7 @@ static bool load_absent_entities(tl_state_codec *codec, tl_absent_record *record
         if (!tl_absent_entity_read(codec, &rows->items[i], saved) ||
             !tl_check_identity(codec, saved->identity, true) ||
             !tl_check_hidden_state(codec, &saved->overrides, &saved->gates) ||
-            !tl_check_name_list(codec, &saved->used_by))
+            !tl_check_name_list(codec, "used_by", &saved->used_by))
             return false;
         if (saved->name[0] == '$' || saved->despawned != !saved->identity)
             return tl_codec_fail(codec, "a part lacks a name or an identity");
@@ -143,7 +143,8 @@ bool tl_load_player(tl_state_codec *codec, const tl_value *map)
     tl_world *world = codec->world;
     player_row row = {0};
     if (!tl_row_read(codec, player_columns, map, &row) ||
-        !tl_check_name_list(codec, &row.token_tags) || !tl_check_name_list(codec, &row.own_vars) ||
+        !tl_check_name_list(codec, "token_tags", &row.token_tags) ||
+        !tl_check_name_list(codec, "own_vars", &row.own_vars) ||
         !tl_check_definitions(codec, &row.definitions))
         return false;
     const tl_absent_record *same_name = tl_absent_named(&world->absences.players, row.name);

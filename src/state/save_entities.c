@@ -76,10 +76,9 @@ static void save_extras(tl_state_codec *codec, const tl_entity *entity, tl_entit
     row->identity = tl_identity(entity);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         row->hidden[kind] = tl_hidden_get(codec->world, entity, kind, codec->arena);
-    row->vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
-    if (entity->extras)
-        TL_EACH (tag, entity->extras->tags)
-            tl_section_add(codec, &row->tags, tl_text(*tag));
+    row->vars = tl_vars_value(&tl_extras_of(entity)->vars);
+    TL_EACH (tag, tl_extras_of(entity)->tags)
+        tl_section_add(codec, &row->tags, tl_text(*tag));
 }
 
 static void save_children_and_riders(tl_state_codec *codec, const tl_hierarchy_node *node,

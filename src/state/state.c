@@ -1,6 +1,8 @@
 /* Saves and loads a whole world, section by section. */
 #include "state/state.h"
 
+#include <stdlib.h>
+
 typedef struct saved_state {
     uint64_t version, level, tick, seq, random, focus_counter, identities;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
@@ -80,11 +82,6 @@ tl_status tl_check_between_ticks(const tl_world *world, tl_input_stage latest, t
     return tl_fail(err, TL_ERR_BAD_VALUE, "the coming tick has begun: step the world first");
 }
 
-static bool is_alphabetical(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
-}
-
 /* Layers are saved because they count towards a limit. Their order has no meaning. */
 static void save_layers(tl_state_codec *codec, tl_value *section)
 {
@@ -92,7 +89,7 @@ static void save_layers(tl_state_codec *codec, tl_value *section)
     tl_atom_set names = {0};
     TL_EACH (name, world->components.layers)
         TL_APPEND_IN(world->scratch, names) = *name;
-    TL_SORT(world->scratch, names, is_alphabetical);
+    qsort(names.items, names.count, sizeof *names.items, tl_compare_texts);
     TL_EACH (name, names)
         tl_section_add(codec, section, tl_text(*name));
 }

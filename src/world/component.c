@@ -41,25 +41,24 @@ static void fill_layer_set(tl_world *world, tl_layer_set *set, tl_texts names, b
 
 typedef struct spec_key {
     tl_component component;
-    size_t size;
-    uint8_t *packed;
+    tl_packed_key packed;
 } spec_key;
 
 static bool has_key(const void *item, const void *wanted)
 {
     const tl_component_spec *spec = item;
     const spec_key *key = wanted;
-    return spec->component == key->component && spec->size == key->size &&
-           memcmp(spec->packed, key->packed, key->size) == 0;
+    return spec->component == key->component &&
+           tl_packed_keys_equal((tl_packed_key){spec->packed, spec->size}, key->packed);
 }
 
 static tl_component_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
 {
-    tl_component_spec *spec = tl_heap_alloc(&world->heap, sizeof *spec + key->size);
+    tl_component_spec *spec = tl_heap_alloc(&world->heap, sizeof *spec + key->packed.size);
     spec->component = key->component;
     spec->hash = hash;
-    spec->size = key->size;
-    memcpy(spec->packed, key->packed, key->size);
+    spec->size = key->packed.size;
+    memcpy(spec->packed, key->packed.bytes, key->packed.size);
     spec->arena = tl_arena_create(&world->heap_allocator);
     spec->keys = tl_value_unpack(spec->arena, spec->packed);
     tl_read_struct(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
@@ -83,11 +82,8 @@ tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, cons
         if (strcmp(name, "id") != 0 && strcmp(name, "enabled") != 0)
             tl_map_add(world->scratch, &shared, name, keys->members[i].value);
     }
-    spec_key key = {component, tl_value_pack(&shared, NULL), NULL};
-    key.packed = tl_arena_alloc(world->scratch, key.size);
-    tl_value_pack(&shared, key.packed);
-
-    uint64_t hash = tl_hash(key.packed, key.size);
+    spec_key key = {component, tl_pack_key(world->scratch, &shared)};
+    uint64_t hash = tl_hash(key.packed.bytes, key.packed.size);
     tl_component_spec *spec = tl_table_find(&world->components.specs, hash, has_key, &key);
     if (!spec)
         spec = create_spec(world, &key, hash);
@@ -101,12 +97,6 @@ void tl_spec_release(tl_world *world, tl_component_spec *spec)
         return;
     spec->release_pending = true;
     TL_APPEND(&world->heap, world->components.pending_release) = spec;
-}
-
-void tl_spec_free(tl_world *world, tl_component_spec *spec)
-{
-    tl_arena_destroy(spec->arena);
-    tl_heap_free(&world->heap, spec);
 }
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component)

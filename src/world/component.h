@@ -85,7 +85,6 @@ typedef struct tl_component_store {
 /* The keys must be validated already, and the layers that they name must be registered. */
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
-void tl_spec_free(tl_world *world, tl_component_spec *spec);
 
 int tl_layer_index(tl_world *world, const char *name); /* registers it; -1 past the limit */
 void tl_layers_truncate(tl_world *world, uint32_t keep);
@@ -115,7 +114,12 @@ static inline tl_interactable *tl_interactable_of(const tl_entity *entity)
     return (tl_interactable *)tl_component_of(entity, TL_INTERACTABLE);
 }
 
-/* These two also find an interactable that `configure` has removed. */
+/* The next three also find a component that `configure` has removed. */
+static inline tl_interactor *tl_interactor_state(const tl_entity *entity)
+{
+    return (tl_interactor *)entity->components[TL_INTERACTOR];
+}
+
 static inline tl_interactable *tl_interactable_state(const tl_entity *target)
 {
     return (tl_interactable *)target->components[TL_INTERACTABLE];

@@ -61,7 +61,7 @@ tl_entity *tl_entity_create(tl_world *world, const char *name)
 
 tl_entity *tl_entity_named(const tl_world *world, const char *name)
 {
-    return tl_table_find(&world->entities.names, hash_name(name), is_named, name);
+    return name ? tl_table_find(&world->entities.names, hash_name(name), is_named, name) : NULL;
 }
 
 tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id)

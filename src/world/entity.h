@@ -139,8 +139,8 @@ typedef struct tl_entity_store {
 
 /* entity.c. A new entity has no position, no shape and no active volume. */
 tl_entity *tl_entity_create(tl_world *world, const char *name);
-tl_entity *tl_entity_named(const tl_world *world, const char *name);
-tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id); /* even if despawned */
+tl_entity *tl_entity_named(const tl_world *world, const char *name); /* NULL for a NULL name */
+tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id);  /* even if despawned */
 tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id);
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
 void tl_entity_release_name(tl_world *world, tl_entity *entity);
@@ -204,9 +204,16 @@ void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value
 void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* map may be NULL */
 tl_value tl_vars_value(const tl_vars *vars);
 
+/* An entity that has no extras reads as having empty ones. */
+static inline const tl_entity_extras *tl_extras_of(const tl_entity *entity)
+{
+    static const tl_entity_extras none;
+    return entity->extras ? entity->extras : &none;
+}
+
 static inline uint64_t tl_identity(const tl_entity *entity)
 {
-    return entity->extras ? entity->extras->identity : 0;
+    return tl_extras_of(entity)->identity;
 }
 
 /* A NULL entity stands for the room. Setting an empty value or null clears the hidden state. */

@@ -39,10 +39,10 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
     entry->route = tl_route_for(world, scope);
 }
 
-void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity)
+void tl_emit_entity_event(tl_world *world, const tl_entity *entity, tl_event *event)
 {
-    tl_emit_event(world, &(tl_event){.kind = kind, .entity = entity->name},
-                  (tl_event_scope){.subject = entity});
+    event->entity = entity ? entity->name : event->entity;
+    tl_emit_event(world, event, (tl_event_scope){.subject = entity});
 }
 
 void tl_reply_ok(tl_world *world, tl_reply_target reply, const tl_value *details)
@@ -118,8 +118,10 @@ static void clear_buffer(tl_world *world, tl_event_buffer *buffer)
 {
     TL_EACH (entity, buffer->dead_entities)
         tl_entity_free(world, *entity);
-    TL_EACH (spec, buffer->dead_specs)
-        tl_spec_free(world, *spec);
+    TL_EACH (spec, buffer->dead_specs) {
+        tl_arena_destroy((*spec)->arena);
+        tl_heap_free(&world->heap, *spec);
+    }
     while (buffer->dead_levels.count > 0)
         tl_arena_destroy(buffer->dead_levels.items[--buffer->dead_levels.count]);
 

@@ -43,7 +43,8 @@ static inline bool tl_is_reply(tl_event_kind kind)
 /* Sets the event's tick and seq, and appends it. Its texts are not copied, so they must be entity
  * names, come from a spec, or come from tl_event_copy_text. */
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
-void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity);
+/* The same for an event that is only about its `entity`, which this sets unless it is NULL. */
+void tl_emit_entity_event(tl_world *world, const tl_entity *entity, tl_event *event);
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
 
 void tl_reply_ok(tl_world *world, tl_reply_target reply, const tl_value *details); /* needs a ref */

@@ -38,7 +38,7 @@ void tl_extras_free(tl_world *world, tl_entity *entity)
 
 bool tl_has_tag(const tl_entity *entity, const char *tag)
 {
-    return entity->extras && tl_atom_set_contains(&entity->extras->tags, tag);
+    return tl_atom_set_contains(&tl_extras_of(entity)->tags, tag);
 }
 
 /* Returns the index at which the var is, or at which it would be inserted. */
@@ -127,13 +127,13 @@ static tl_transient_owner *find_owner(const tl_world *world, uint64_t sender)
 
 void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *sender)
 {
-    tl_transient_owner *owner = entity->extras ? entity->extras->transient_owner : NULL;
+    tl_table *owners = &world->entities.transient_owners;
+    tl_transient_owner *owner = tl_extras_of(entity)->transient_owner;
     if (owner) {
         tl_list_remove(&owner->transients, &entity->extras->as_transient);
         entity->extras->transient_owner = NULL;
         if (!owner->transients.first) {
-            tl_table_remove(&world->entities.transient_owners, tl_hash_pair(owner->sender, 0),
-                            owner);
+            tl_table_remove(owners, tl_hash_pair(owner->sender, 0), owner);
             tl_heap_free(&world->heap, owner);
         }
     }
@@ -144,8 +144,7 @@ void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *
     if (!owner) {
         owner = tl_heap_alloc(&world->heap, sizeof *owner);
         owner->sender = *sender;
-        tl_table_add(world->heap_allocator, &world->entities.transient_owners,
-                     tl_hash_pair(*sender, 0), owner);
+        tl_table_add(world->heap_allocator, owners, tl_hash_pair(*sender, 0), owner);
     }
     tl_ensure_extras(world, entity)->transient_owner = owner;
     tl_list_append(&owner->transients, &entity->extras->as_transient);
@@ -153,9 +152,8 @@ void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *
 
 const uint64_t *tl_transient_owner_of(const tl_entity *entity)
 {
-    return entity->extras && entity->extras->transient_owner
-               ? &entity->extras->transient_owner->sender
-               : NULL;
+    const tl_transient_owner *owner = tl_extras_of(entity)->transient_owner;
+    return owner ? &owner->sender : NULL;
 }
 
 tl_entities tl_transients_of(tl_world *world, uint64_t sender)
@@ -171,9 +169,7 @@ tl_entities tl_transients_of(tl_world *world, uint64_t sender)
 tl_value tl_hidden_get(const tl_world *world, const tl_entity *entity, tl_hidden_kind kind,
                        tl_arena *arena)
 {
-    const uint8_t *packed = !entity          ? world->hidden[kind]
-                            : entity->extras ? entity->extras->hidden[kind]
-                                             : NULL;
+    const uint8_t *packed = entity ? tl_extras_of(entity)->hidden[kind] : world->hidden[kind];
     return packed ? tl_value_unpack(arena, packed) : tl_null();
 }
 

@@ -5,11 +5,6 @@
 
 enum { SMALLEST_CHUNK = 1 << 10, LARGEST_CHUNK = 256 << 10 };
 
-typedef struct packed_key {
-    const uint8_t *bytes;
-    size_t size;
-} packed_key;
-
 /* Most replies are a plain `ok`, for which the tick is all that has to be kept. */
 typedef struct key_record {
     uint64_t tick;                 /* the tick of the reply */
@@ -26,15 +21,10 @@ typedef struct chunk {
     _Alignas(key_record) uint8_t bytes[];
 } chunk;
 
-/* A repeat that arrived before the first reply was made. Both commands belong to the same tick. */
-typedef struct waiter {
-    tl_list_link link;
-    tl_reply_target reply;
-} waiter;
-
+/* A key whose command has no reply yet. Its repeats arrived in the same tick, and wait for that. */
 typedef struct pending {
-    packed_key key;
-    tl_list_head waiters;
+    tl_packed_key key;
+    TL_ARRAY(tl_reply_target) repeats; /* in the events' arena */
 } pending;
 
 static size_t record_size(size_t contents)
@@ -52,42 +42,38 @@ static key_record *record_at(chunk *in, size_t offset)
     return (key_record *)(in->bytes + offset);
 }
 
-static packed_key pack_key(tl_world *world, const tl_value *key)
+static tl_packed_key pack_key(tl_world *world, const tl_value *key)
 {
     /* An encoder may write a whole number as an integer or a float. Both are the same key. */
     bool is_whole = key->kind == TL_FLOAT && fabs(key->number) < 0x1p63 &&
                     key->number == (double)(int64_t)key->number;
     tl_value plain = is_whole ? tl_int((int64_t)key->number) : *key;
-    size_t size = tl_value_pack(&plain, NULL);
-    uint8_t *bytes = tl_arena_alloc(world->scratch, size);
-    tl_value_pack(&plain, bytes);
-    return (packed_key){bytes, size};
+    return tl_pack_key(world->scratch, &plain);
 }
 
-static uint64_t hash_of(packed_key key)
+static uint64_t hash_of(tl_packed_key key)
 {
     return tl_hash(key.bytes, key.size);
 }
 
-static bool record_has_key(const void *item, const void *wanted)
+static bool record_has_key(const void *item, const void *key)
 {
     const key_record *record = item;
-    const packed_key *key = wanted;
-    return record->key_size == key->size && memcmp(record->bytes, key->bytes, key->size) == 0;
+    return tl_packed_keys_equal((tl_packed_key){record->bytes, record->key_size},
+                                *(const tl_packed_key *)key);
 }
 
-static bool pending_has_key(const void *item, const void *wanted)
+static bool pending_has_key(const void *item, const void *key)
 {
-    const packed_key *a = &((const pending *)item)->key, *b = wanted;
-    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+    return tl_packed_keys_equal(((const pending *)item)->key, *(const tl_packed_key *)key);
 }
 
-static const key_record *find_record(const tl_world *world, packed_key key)
+static const key_record *find_record(const tl_world *world, tl_packed_key key)
 {
     return tl_table_find(&world->idempotency.by_key, hash_of(key), record_has_key, &key);
 }
 
-static pending *find_pending(const tl_world *world, packed_key key)
+static pending *find_pending(const tl_world *world, tl_packed_key key)
 {
     return tl_table_find(&world->idempotency.pending, hash_of(key), pending_has_key, &key);
 }
@@ -106,7 +92,7 @@ static void expire_old_records(tl_world *world)
         const key_record *oldest = record_at(first, first->start);
         if (oldest->last_tick >= world->tick)
             return;
-        tl_table_remove(&all->by_key, hash_of((packed_key){oldest->bytes, oldest->key_size}),
+        tl_table_remove(&all->by_key, hash_of((tl_packed_key){oldest->bytes, oldest->key_size}),
                         oldest);
         all->bytes -= size_of(oldest);
         first->start += size_of(oldest);
@@ -133,7 +119,8 @@ static key_record *allocate(tl_world *world, size_t size)
     return record_at(last, last->end - size);
 }
 
-static void store_record(tl_world *world, packed_key key, const tl_event *reply, uint64_t last_tick)
+static void store_record(tl_world *world, tl_packed_key key, const tl_event *reply,
+                         uint64_t last_tick)
 {
     bool is_plain = reply->kind == TL_EVENT_OK && !reply->details;
     tl_value value = is_plain ? tl_null() : tl_event_to_value(world->scratch, reply);
@@ -169,19 +156,19 @@ static void answer_again(tl_world *world, const key_record *record, tl_reply_tar
 
 bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply_target reply)
 {
-    packed_key bytes = pack_key(world, key);
+    tl_packed_key bytes = pack_key(world, key);
     const key_record *record = find_record(world, bytes);
     pending *first = record ? NULL : find_pending(world, bytes);
     if (record)
         answer_again(world, record, reply);
     if (first) {
-        waiter *added = tl_arena_alloc(world->events->arena, sizeof *added);
-        added->reply = (tl_reply_target){reply.sender, tl_event_copy_value(world, reply.ref)};
-        tl_list_append(&first->waiters, &added->link);
+        reply.ref = tl_event_copy_value(world, reply.ref);
+        TL_APPEND_IN(world->events->arena, first->repeats) = reply;
     }
     return record || first;
 }
 
+/* The wrapped ref is [key], or [key, the sender's own ref]. */
 static const tl_value *wrap_ref(tl_arena *arena, const tl_value *key, const tl_value *own)
 {
     tl_value *ref = tl_arena_alloc(arena, sizeof *ref);
@@ -202,9 +189,9 @@ tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply
                        "the room's %d MiB for keys are full of ones that are under an hour old; "
                        "nothing was done, and this `key` may be sent again later",
                        TL_MAX_IDEMPOTENCY_BYTES >> 20);
-    packed_key bytes = pack_key(world, key);
+    tl_packed_key bytes = pack_key(world, key);
     pending *added = tl_heap_alloc(&world->heap, sizeof *added + bytes.size);
-    added->key = (packed_key){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
+    added->key = (tl_packed_key){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
     tl_table_add(world->heap_allocator, &all->pending, hash_of(bytes), added);
     all->bytes += record_size(bytes.size);
     reply->ref = wrap_ref(world->scratch, key, reply->ref);
@@ -226,9 +213,8 @@ void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event
     send_reply(world, bare, ref->size > 1 ? &ref->items[1] : NULL, scope);
     if (!open)
         return;
-    TL_EACH_LINKED (waiter, waiting, open->waiters, link)
-        send_reply(world, bare, waiting->reply.ref,
-                   (tl_event_scope){.sender = waiting->reply.sender});
+    TL_EACH (repeat, open->repeats)
+        send_reply(world, bare, repeat->ref, (tl_event_scope){.sender = repeat->sender});
     tl_table_remove(&world->idempotency.pending, hash_of(open->key), open);
     world->idempotency.bytes -= record_size(open->key.size);
     tl_heap_free(&world->heap, open);
@@ -305,7 +291,7 @@ static bool read_reply(tl_world *world, const tl_value *value, tl_event *out)
 static bool load_key(tl_world *world, const tl_value *key, const tl_event *reply,
                      uint64_t last_tick)
 {
-    packed_key bytes = pack_key(world, key);
+    tl_packed_key bytes = pack_key(world, key);
     if (tl_is_container(key) || find_record(world, bytes))
         return false;
     store_record(world, bytes, reply, last_tick);

@@ -42,7 +42,6 @@ typedef struct tl_player {
 typedef struct tl_absent_list {
     tl_table by_name;
     tl_list_head in_order; /* the longest absence first */
-    uint32_t count;
 } tl_absent_list;
 
 typedef struct tl_absences {
@@ -59,7 +58,7 @@ typedef struct tl_players {
 
 static inline tl_player *tl_player_of(const tl_entity *entity)
 {
-    return entity->extras ? entity->extras->player : NULL;
+    return tl_extras_of(entity)->player;
 }
 
 /* identity.c */

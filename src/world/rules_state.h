@@ -10,6 +10,7 @@
  * turn is free, or a player would pay for ever for a repeating timer that it once started. */
 typedef struct tl_cost_origin {
     uint64_t payer, tick;
+    bool is_timer; /* false for a hold or a dwell */
 } tl_cost_origin;
 
 typedef struct tl_costs {

@@ -7,9 +7,8 @@ tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job,
     if (!world->heap.failed) {
         if (setjmp(on_failure) == 0) {
             world->heap.on_failure = &on_failure;
-            tl_arena_mark mark =
-                world->scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
-            bool had_scratch = world->scratch;
+            bool had_scratch = world->scratch; /* false while the world is being created */
+            tl_arena_mark mark = had_scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
             tl_status status = work(world, job, err);
             if (had_scratch)
                 tl_arena_rewind(world->scratch, mark);
@@ -24,7 +23,7 @@ tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job,
 
 tl_entity_id tl_world_find(const tl_world *world, const char *name)
 {
-    return tl_id_of(world, name && !world->heap.failed ? tl_entity_named(world, name) : NULL);
+    return tl_id_of(world, world->heap.failed ? NULL : tl_entity_named(world, name));
 }
 
 const tl_event *tl_world_event(const tl_world *world, size_t index)

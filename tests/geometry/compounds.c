@@ -1,7 +1,7 @@
 /* Concave prisms and unions must each behave as one volume, without seams between their pieces. */
 #include "base/limits.h"
 #include "geometry/bodies.h"
-#include "geometry/polygon.h"
+#include "geometry/piece.h"
 
 enum { MANY_POINTS = 1024 };
 

@@ -60,7 +60,7 @@ bool tl_codec_fail(tl_state_codec *codec, const char *format, ...) TL_PRINTF(2, 
 tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const void *row);
 bool tl_row_read(tl_state_codec *codec, const tl_column *columns, const tl_value *map, void *row);
 bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member);
-bool tl_check_name_list(tl_state_codec *codec, const tl_value *names);
+bool tl_check_name_list(tl_state_codec *codec, const char *key, const tl_value *names);
 bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const tl_value *keys,
                          tl_value *out);
 

@@ -51,10 +51,9 @@ static struct tl_graph_node *find_node(const tl_world *world, const gate_row *ro
         uint32_t gate = tl_gate_named(graph, row->gate);
         return gate < graph->def.gates.count ? &state->nodes[gate] : NULL;
     }
-    uint32_t first = graph->def.gates.count, root = row->root ? tl_root_named(graph, row->root) : 0;
-    bool is_once = row->root && root - first < graph->def.roots.count &&
-                   graph->def.roots.items[root - first].once;
-    return is_once ? &state->nodes[root] : NULL;
+    uint32_t root = row->root ? tl_root_named(graph, row->root) : UINT32_MAX;
+    bool is_once = root < graph->def.roots.count && graph->def.roots.items[root].once;
+    return is_once ? &state->nodes[graph->def.gates.count + root] : NULL;
 }
 
 bool tl_load_gates(tl_state_codec *codec, const tl_value *map)

@@ -4,7 +4,7 @@
 
 #define MAX_COUNTER (INT64_C(1) << 47) /* 18,000 years at the highest tick rate */
 
-static const char *const contact_state_names[] = {"refused", "dwelling", "inside", "lingering"};
+static const char *const state_names[] = {"refused", "dwelling", "inside", "lingering"};
 
 bool tl_codec_fail(tl_state_codec *codec, const char *format, ...)
 {
@@ -55,9 +55,9 @@ static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void 
     case TL_CELL_REASON:
         return tl_text(tl_reason_name(*(const tl_reason *)member));
     case TL_CELL_CAUSE:
-        return tl_text(tl_cause_name(*(const tl_cause *)member));
+        return tl_text(tl_cause_names[*(const tl_cause *)member]);
     case TL_CELL_CONTACT_STATE:
-        return tl_text(contact_state_names[*(const tl_contact_state *)member]);
+        return tl_text(state_names[*(const tl_contact_state *)member]);
     case TL_CELL_VECTOR:
         return tl_vector(codec->arena, *(const tl_vec3 *)member);
     case TL_CELL_ROTATION:
@@ -102,44 +102,28 @@ static const char *valid_text(const tl_value *value)
     return valid ? value->text : NULL;
 }
 
-static bool read_numbers(const tl_value *value, double *numbers, uint32_t count)
+/* `out` is a struct of `count` doubles. */
+static bool read_numbers(const tl_value *value, uint32_t count, void *out)
 {
     bool valid = value->kind == TL_LIST && value->size == count;
     for (uint32_t i = 0; valid && i < count; i++) {
-        numbers[i] = tl_as_number(&value->items[i], NAN);
-        valid = isfinite(numbers[i]);
+        double number = tl_as_number(&value->items[i], NAN);
+        memcpy((char *)out + i * sizeof number, &number, sizeof number);
+        valid = isfinite(number);
     }
     return valid;
 }
 
-static bool read_vector(const tl_value *value, tl_vec3 *out)
+static bool read_rotation(const tl_value *value, tl_quat *q)
 {
-    double n[3] = {0};
-    bool valid = read_numbers(value, n, 3);
-    *out = (tl_vec3){n[0], n[1], n[2]};
-    return valid;
+    return read_numbers(value, 4, q) &&
+           fabs(q->x * q->x + q->y * q->y + q->z * q->z + q->w * q->w - 1) < 1e-3;
 }
 
-static bool read_rotation(const tl_value *value, tl_quat *out)
+static bool read_enum(const char *text, const char *const *names, unsigned count, unsigned *out)
 {
-    double n[4] = {0};
-    bool valid = read_numbers(value, n, 4);
-    *out = (tl_quat){n[0], n[1], n[2], n[3]};
-    return valid && fabs(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3] - 1) < 1e-3;
-}
-
-static bool read_cause(const char *text, tl_cause *out)
-{
-    for (*out = 0; text && *out <= TL_CAUSE_FOCUSED; ++*out)
-        if (strcmp(text, tl_cause_name(*out)) == 0)
-            return true;
-    return false;
-}
-
-static bool read_contact_state(const char *text, tl_contact_state *out)
-{
-    for (*out = 0; text && *out <= TL_CONTACT_LINGERING; ++*out)
-        if (strcmp(text, contact_state_names[*out]) == 0)
+    for (*out = 0; text && *out < count; ++*out)
+        if (strcmp(text, names[*out]) == 0)
             return true;
     return false;
 }
@@ -148,7 +132,7 @@ static tl_entity *read_entity(const tl_state_codec *codec, const tl_value *value
 {
     if (is_int_in_range(value, 0, (int64_t)codec->row_entities.count - 1))
         return codec->row_entities.items[value->integer];
-    return valid_text(value) ? tl_entity_named(codec->world, value->text) : NULL;
+    return tl_entity_named(codec->world, valid_text(value));
 }
 
 static bool read_integer(tl_cell_type cell, const tl_value *value, void *member)
@@ -180,11 +164,11 @@ bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *valu
     case TL_CELL_REASON:
         return (*(tl_reason *)member = tl_reason_of(valid_text(value)));
     case TL_CELL_CAUSE:
-        return read_cause(valid_text(value), member);
+        return read_enum(valid_text(value), tl_cause_names, TL_CAUSE_COUNT, member);
     case TL_CELL_CONTACT_STATE:
-        return read_contact_state(valid_text(value), member);
+        return read_enum(valid_text(value), state_names, TL_COUNT(state_names), member);
     case TL_CELL_VECTOR:
-        return read_vector(value, member);
+        return read_numbers(value, 3, member);
     case TL_CELL_ROTATION:
         return read_rotation(value, member);
     case TL_CELL_ENTITY:
@@ -249,11 +233,11 @@ bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const t
            tl_codec_fail(codec, "%s", checker.error.message);
 }
 
-bool tl_check_name_list(tl_state_codec *codec, const tl_value *names)
+bool tl_check_name_list(tl_state_codec *codec, const char *key, const tl_value *names)
 {
     const char *name;
     for (uint32_t i = 0; i < names->size; i++)
         if (!tl_cell_read(codec, TL_CELL_NAME, &names->items[i], &name))
-            return tl_codec_fail(codec, "a list of names holds something else");
+            return tl_codec_fail(codec, "`%s` must be a list of names", key);
     return true;
 }

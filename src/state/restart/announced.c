@@ -145,19 +145,18 @@ void tl_announced_track(tl_announced *self, const tl_event *event)
         track_entity_event(self, history_for(self, event->entity), event);
 }
 
-tl_status tl_announced_build(tl_announced *self, const tl_world *checkpoint, const tl_value *events,
-                             tl_error *err)
+tl_status tl_announced_build(tl_announced *self, tl_error *err)
 {
     self->history_by_name.arena = self->starts_by_key.arena = self->arena;
-    self->seq = checkpoint->seq;
-    tl_entities entities = tl_all_entities_in(checkpoint, self->arena);
+    self->seq = self->checkpoint->seq;
+    tl_entities entities = tl_all_entities_in(self->checkpoint, self->arena);
     TL_EACH (entity, entities)
         if (!(*entity)->despawned)
             track_checkpoint_entity(self, *entity);
 
-    for (uint32_t i = 0; i < events->size; i++) {
+    for (uint32_t i = 0; i < self->sent->size; i++) {
         tl_event event;
-        tl_status status = tl_event_from_value(self->arena, &events->items[i], &event, err);
+        tl_status status = tl_event_from_value(self->arena, &self->sent->items[i], &event, err);
         if (status != TL_OK)
             return status;
         if (event.seq == 0)

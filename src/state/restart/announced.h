@@ -16,6 +16,8 @@ typedef struct tl_entity_history {
 
 typedef struct tl_announced {
     tl_arena *arena;
+    const tl_world *checkpoint;
+    const tl_value *sent; /* the events since the checkpoint, as values */
     TL_ARRAY(tl_event) events;
     TL_ARRAY(tl_entity_history) history;
     /* Each enter, collider_enter, focus and hold event. An entry is zeroed when its end arrives. */
@@ -24,9 +26,8 @@ typedef struct tl_announced {
     uint64_t seq;
 } tl_announced;
 
-/* Start with only `arena` set. The result borrows from `checkpoint` and `events`. */
-tl_status tl_announced_build(tl_announced *self, const tl_world *checkpoint, const tl_value *events,
-                             tl_error *err);
+/* Start with only the first three members set. The result borrows from them. */
+tl_status tl_announced_build(tl_announced *self, tl_error *err);
 
 void tl_announced_track(tl_announced *self, const tl_event *event); /* adds one event */
 
@@ -37,4 +38,4 @@ bool tl_announced_as_despawned(const tl_announced *self, const tl_entity_history
 bool tl_announced_is_open(const tl_announced *self, const tl_event *start);
 
 /* reconcile.c */
-void tl_reconcile(tl_world *world, const tl_world *checkpoint, const tl_announced *self);
+void tl_reconcile(tl_world *world, const tl_announced *announced);

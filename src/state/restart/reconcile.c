@@ -19,24 +19,18 @@ static bool exists_for_clients(const tl_announced *announced, const tl_entity *e
     return spawned ? history->despawned < spawned : history->in_checkpoint && !history->despawned;
 }
 
-static void copy_names(tl_world *world, tl_atom_set *to, const tl_atom_set *from)
+static void copy_names(tl_world *world, tl_atom_set *to, tl_atom_set from)
 {
     tl_atom_set_clear(&world->atoms, to);
-    for (uint32_t i = 0; from && i < from->count; i++)
-        tl_atom_set_add(&world->atoms, to, from->items[i]);
-}
-
-static void copy_vars(tl_world *world, tl_vars *to, const tl_vars *from)
-{
-    tl_value map = from ? tl_vars_value(from) : tl_map();
-    tl_vars_assign(world, to, &map);
+    TL_EACH (name, from)
+        tl_atom_set_add(&world->atoms, to, *name);
 }
 
 static void copy_used_state(tl_world *world, tl_interactable *to, const tl_interactable *from)
 {
     to->used = from && from->used;
     to->ready_tick = from ? from->ready_tick : 0;
-    copy_names(world, &to->used_by, from ? &from->used_by : NULL);
+    copy_names(world, &to->used_by, from ? from->used_by : (tl_atom_set){0});
 }
 
 static void copy_gates(tl_graph_state *to, const tl_graph_state *from)
@@ -50,8 +44,9 @@ static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const
 {
     if (entity->extras || saved->extras) {
         tl_entity_extras *extras = tl_ensure_extras(world, entity);
-        copy_vars(world, &extras->vars, saved->extras ? &saved->extras->vars : NULL);
-        copy_names(world, &extras->tags, saved->extras ? &saved->extras->tags : NULL);
+        tl_value vars = tl_vars_value(&tl_extras_of(saved)->vars);
+        tl_vars_assign(world, &extras->vars, &vars);
+        copy_names(world, &extras->tags, tl_extras_of(saved)->tags);
         tl_graphs_update_membership(world, entity);
     }
     tl_set_enabled(world, entity, NULL, saved->enabled);
@@ -62,9 +57,9 @@ static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const
 }
 
 /* Events omit some of what `spawn` and `configure` set, so the replay's version of that stays. */
-static void reset_to_checkpoint(tl_world *world, const tl_world *checkpoint,
-                                const tl_announced *announced, tl_entity *entity)
+static void reset_to_checkpoint(tl_world *world, const tl_announced *announced, tl_entity *entity)
 {
+    const tl_world *checkpoint = announced->checkpoint;
     const tl_entity *saved =
         spawned_at(announced, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
     if (saved && !tl_history_of(announced, entity->name)->configured)
@@ -74,18 +69,10 @@ static void reset_to_checkpoint(tl_world *world, const tl_world *checkpoint,
     if (tl_interactable_of(entity))
         copy_used_state(world, tl_interactable_of(entity),
                         saved ? tl_interactable_of(saved) : NULL);
-    for (tl_graph_state *gates = entity->extras ? entity->extras->graph_states : NULL; gates;
+    for (tl_graph_state *gates = tl_extras_of(entity)->graph_states; gates;
          gates = gates->next_of_object)
         copy_gates(gates,
                    tl_graph_state_of(tl_graph_named(checkpoint, gates->graph->def.name), saved));
-}
-
-static void mark_used(tl_world *world, tl_interactable *state, const char *object)
-{
-    const tl_interactable_def *def = &state->base.spec->interactable;
-    state->used |= def->single_use || def->destroy;
-    if (def->once_per_object && object)
-        tl_atom_set_add(&world->atoms, &state->used_by, object);
 }
 
 static void reapply_use(tl_world *world, tl_interactable *state, const tl_event *event)
@@ -94,7 +81,7 @@ static void reapply_use(tl_world *world, tl_interactable *state, const tl_event 
         copy_used_state(world, state, NULL);
         return;
     }
-    mark_used(world, state, event->object);
+    tl_mark_used(world, state, event->object);
     state->ready_tick =
         event->tick + tl_seconds_to_ticks(world, state->base.spec->interactable.cooldown);
 }
@@ -116,7 +103,7 @@ static void reapply_graph_event(tl_world *world, const tl_entity *entity, const 
     if (!state)
         return;
     uint32_t gates = graph->def.gates.count, gate = tl_gate_named(graph, event->name);
-    uint32_t root = tl_root_named(graph, event->name) - gates;
+    uint32_t root = tl_root_named(graph, event->name);
     if (event->kind == TL_EVENT_GATE && gate < gates)
         tl_gate_set(world, state, gate, event->triggered);
     if (event->kind == TL_EVENT_RUN && root < graph->def.roots.count) {
@@ -129,7 +116,7 @@ static void reapply_graph_event(tl_world *world, const tl_entity *entity, const 
 static void reapply_event(tl_world *world, const tl_announced *announced, const tl_event *event)
 {
     const char *name = event->kind == TL_EVENT_INTERACT ? event->target : event->entity;
-    tl_entity *entity = name ? tl_entity_named(world, name) : NULL;
+    tl_entity *entity = tl_entity_named(world, name);
     if (entity ? event->seq < spawned_at(announced, entity) : name && strcmp(name, "$world") != 0)
         return; /* the event was about an entity that has since been despawned */
     bool outdated = event->seq < tl_history_of(announced, name)->configured;
@@ -168,13 +155,8 @@ static void reapply_delayed_presses(tl_world *world, const tl_announced *announc
             tl_history_of(announced, timer->context.target->name)->interacted)
             tl_timer_remove(world, timer);
         else
-            mark_used(world, state, object);
+            tl_mark_used(world, state, object);
     }
-}
-
-static bool is_var_or_tag(const char *path)
-{
-    return tl_after_prefix(path, TL_VAR_PREFIX) || tl_after_prefix(path, TL_TAG_PREFIX);
 }
 
 /* `left` includes the token's tags, so a tag is kept only if the replay or an event also has it. */
@@ -207,27 +189,29 @@ static void reconcile_absent_player(tl_world *world, tl_absent_record *record, c
     tl_value replayed = tl_apply_overrides(arena, &defined, overrides, TL_PLAY_WINS);
     tl_value corrected = announced_vars_and_tags(arena, &checked, &replayed, tagged);
     for (uint32_t i = 0; i < replayed.size; i++)
-        if (!is_var_or_tag(replayed.members[i].key.text))
+        if (!tl_is_var_or_tag(replayed.members[i].key.text))
             tl_map_add(arena, &corrected, replayed.members[i].key.text, replayed.members[i].value);
     *overrides = tl_overrides_between(arena, &defined, &corrected);
     tl_absent_pack(world, record, entities);
 }
 
-void tl_reconcile(tl_world *world, const tl_world *checkpoint, const tl_announced *announced)
+void tl_reconcile(tl_world *world, const tl_announced *announced)
 {
+    const tl_world *checkpoint = announced->checkpoint;
     tl_entities all_entities = tl_all_entities(world);
     TL_EACH (entity, all_entities)
         if (!(*entity)->despawned && !exists_for_clients(announced, *entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
 
-    copy_vars(world, &world->vars, &checkpoint->vars);
+    tl_value vars = tl_vars_value(&checkpoint->vars);
+    tl_vars_assign(world, &world->vars, &vars);
     TL_EACH (graph, world->rules.graphs)
         if (graph->shared)
             copy_gates(graph->shared, tl_graph_named(checkpoint, graph->def.name)->shared);
     tl_arena_mark mark = tl_arena_save(world->scratch);
     TL_EACH (entity, all_entities) {
         if (!(*entity)->despawned)
-            reset_to_checkpoint(world, checkpoint, announced, *entity);
+            reset_to_checkpoint(world, announced, *entity);
         tl_arena_rewind(world->scratch, mark);
     }
     TL_EACH (event, announced->events) {

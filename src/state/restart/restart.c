@@ -1,4 +1,4 @@
-/* Restarts a loaded world whose clients are gone: ends every hold, focus and stay in a trigger, and
+/* Restarts a loaded world whose clients are gone: ends every hold and focus, empties triggers, and
  * despawns players and transient entities. If the journal was replayed to different events than
  * clients were sent, tl_world_restart_as_announced goes by the events that were sent. */
 #include "state/restart/announced.h"
@@ -24,11 +24,10 @@ static void drop_focus(tl_world *world, tl_interactor *interactor)
 static void empty_trigger(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    TL_EACH (pair, pairs) {
-        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (!contact || !contact->presence)
+    for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));) {
+        if (!contact->presence)
             continue;
-        tl_space_retest(world, pair->entity);
+        tl_space_retest(world, contact->collider);
         tl_trigger_end_contact(world, contact, TL_REASON_RESTART);
     }
 }
@@ -83,19 +82,13 @@ tl_status tl_world_restart(tl_world *world, tl_error *err)
     return tl_guarded_call(world, restart, NULL, err);
 }
 
-typedef struct restart_args {
-    const tl_world *checkpoint;
-    const tl_value *events;
-} restart_args;
-
-static void reconcile_silently(tl_world *world, const tl_world *checkpoint,
-                               const tl_announced *announced)
+static void reconcile_silently(tl_world *world, const tl_announced *announced)
 {
     uint32_t events = world->events->entries.count;
     world->rules.reaction_depth++;
     world->rules.chain_aborted = true; /* suppresses reactions */
     end_all_interactions(world);
-    tl_reconcile(world, checkpoint, announced);
+    tl_reconcile(world, announced);
     tl_entities entities = tl_all_entities(world);
     TL_EACH (entity, entities)
         if (tl_trigger_of(*entity))
@@ -104,11 +97,6 @@ static void reconcile_silently(tl_world *world, const tl_world *checkpoint,
     tl_reset_chain_if_done(world);
     world->events->entries.count = events;
     world->seq = announced->seq;
-}
-
-static tl_entity *entity_or_null(const tl_world *world, const char *name)
-{
-    return name ? tl_entity_named(world, name) : NULL;
 }
 
 static tl_event make_end_event(tl_world *world, const tl_event *start, tl_event_kind kind)
@@ -128,8 +116,8 @@ static tl_event make_end_event(tl_world *world, const tl_event *start, tl_event_
 /* Recreates a focus so that it can end normally. Returns false if it is no longer possible. */
 static bool restore_focus(tl_world *world, const tl_event *start)
 {
-    tl_entity *entity = entity_or_null(world, start->interactor),
-              *target = entity_or_null(world, start->target);
+    tl_entity *entity = tl_entity_named(world, start->interactor),
+              *target = tl_entity_named(world, start->target);
     tl_interactor *interactor = entity ? tl_interactor_of(entity) : NULL;
     if (!interactor || !tl_sensor_is_active(world, &interactor->sensor) || !target ||
         !tl_is_on(tl_component_of(target, TL_INTERACTABLE)))
@@ -142,7 +130,7 @@ static bool restore_focus(tl_world *world, const tl_event *start)
 
 static tl_trigger *trigger_of(const tl_world *world, const tl_event *start)
 {
-    const tl_entity *entity = entity_or_null(world, start->trigger);
+    const tl_entity *entity = tl_entity_named(world, start->trigger);
     return entity ? tl_trigger_of(entity) : NULL;
 }
 
@@ -152,15 +140,15 @@ static void send_end_event(tl_world *world, tl_announced *announced, const tl_ev
 {
     tl_event event = make_end_event(world, start, kind);
     tl_trigger *trigger = trigger_of(world, start);
-    tl_entity *object = entity_or_null(world, start->object);
+    tl_entity *object = tl_entity_named(world, start->object);
     if (start->trigger && object)
         event.pos = tl_pose_now(world, object).pos;
     uint32_t next_event = world->events->entries.count;
     if (trigger)
-        tl_trigger_emit(world, trigger, &event, object, entity_or_null(world, start->collider));
+        tl_trigger_emit(world, trigger, &event, object, tl_entity_named(world, start->collider));
     else
         tl_emit_event(world, &event,
-                      (tl_event_scope){entity_or_null(world, start->target), .actor = object});
+                      (tl_event_scope){tl_entity_named(world, start->target), .actor = object});
     /* If a reaction has reset a trigger, its other objects must get no exit. */
     for (; next_event < world->events->entries.count; next_event++)
         if (world->events->entries.items[next_event].event.kind == TL_EVENT_EMPTY)
@@ -207,25 +195,24 @@ static bool is_lost(const tl_world *world, const tl_announced *announced,
 
 static tl_status restart_as_announced(tl_world *world, void *context, tl_error *err)
 {
-    const restart_args *given = context;
-    tl_announced announced = {.arena = world->scratch};
+    tl_announced *announced = context;
     tl_status status = tl_check_between_ticks(world, TL_STAGE_STATE_EDITED, err);
     if (status != TL_OK)
         return status;
-    if (given->checkpoint->fingerprint != world->fingerprint)
+    if (announced->checkpoint->fingerprint != world->fingerprint)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the checkpoint is one of another world file");
-    if ((status = tl_announced_build(&announced, given->checkpoint, given->events, err)) != TL_OK)
+    if ((status = tl_announced_build(announced, err)) != TL_OK)
         return status;
     world->input_stage = TL_STAGE_STATE_EDITED;
-    reconcile_silently(world, given->checkpoint, &announced);
+    reconcile_silently(world, announced);
 
     /* Events cannot recreate what only the replay despawned, so clients get a `despawned`. */
     TL_ARRAY(const char *) lost = {0};
-    TL_EACH (history, announced.history)
-        if (is_lost(world, &announced, history) &&
-            !is_lost(world, &announced, tl_history_of(&announced, history->parent)))
+    TL_EACH (history, announced->history)
+        if (is_lost(world, announced, history) &&
+            !is_lost(world, announced, tl_history_of(announced, history->parent)))
             TL_APPEND_IN(world->scratch, lost) = tl_event_copy_text(world, history->name);
-    end_announced_interactions(world, &announced);
+    end_announced_interactions(world, announced);
     TL_EACH (name, lost)
         tl_emit_event(world, &(tl_event){.kind = TL_EVENT_DESPAWNED, .entity = *name},
                       (tl_event_scope){0});
@@ -236,5 +223,6 @@ static tl_status restart_as_announced(tl_world *world, void *context, tl_error *
 tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
                                         const tl_value *events, tl_error *err)
 {
-    return tl_guarded_call(world, restart_as_announced, &(restart_args){checkpoint, events}, err);
+    tl_announced announced = {world->scratch, checkpoint, .sent = events};
+    return tl_guarded_call(world, restart_as_announced, &announced, err);
 }
