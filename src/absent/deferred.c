@@ -75,11 +75,10 @@ static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
 {
     tl_op op = tl_op_of(command);
     if (op == TL_OP_SCRIPT)
-        return absent_script_target(world, tl_as_text(tl_get(command, "lua")), context);
+        return absent_script_target(world, tl_get_text(command, "lua"), context);
     static const char *const fields[] = {"entity", "parent", "to", "target", "object"};
     for (size_t i = 0; i < TL_COUNT(fields); i++) {
-        tl_absent_record *record =
-            record_for(world, tl_as_text(tl_get(command, fields[i])), context);
+        tl_absent_record *record = record_for(world, tl_get_text(command, fields[i]), context);
         if (record)
             return record;
     }

@@ -23,9 +23,9 @@ static const tl_column columns[] = {
 
 bool tl_check_definitions(tl_state_codec *codec, const tl_value *rows)
 {
-    for (uint32_t i = 0; i < rows->size; i++) {
+    EACH_ITEM (row, rows) {
         tl_definition definition;
-        if (!tl_row_read(codec, columns, &rows->items[i], &definition))
+        if (!tl_row_read(codec, columns, row, &definition))
             return false;
         tl_value keys = tl_unflatten_keys(codec->world->scratch, &definition.keys), checked;
         if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
@@ -34,29 +34,24 @@ bool tl_check_definitions(tl_state_codec *codec, const tl_value *rows)
     return true;
 }
 
-static void add_default_player_keys(tl_arena *arena, tl_value *keys)
+static tl_value default_player_keys(tl_arena *arena)
 {
-    tl_value tags = tl_list(), area = tl_map(), interactor = tl_map();
+    tl_value tags = tl_list();
     tl_list_add(arena, &tags, tl_text("player"));
-    tl_map_add(arena, &area, "shape", tl_text("sphere"));
-    tl_map_add(arena, &area, "radius", tl_float(2));
-    tl_map_add(arena, &interactor, "area", area);
-
-    tl_map_add(arena, keys, "tags", tags);
-    tl_map_add(arena, keys, "shape", tl_text("capsule"));
-    tl_map_add(arena, keys, "radius", tl_float(0.4));
-    tl_map_add(arena, keys, "height", tl_float(1.8));
-    tl_map_add(arena, keys, "interactor", interactor);
+    tl_value area = TL_MAP_OF(arena, {"shape", tl_text("sphere")}, {"radius", tl_float(2)});
+    return TL_MAP_OF(arena, {"tags", tags}, {"shape", tl_text("capsule")},
+                     {"radius", tl_float(0.4)}, {"height", tl_float(1.8)},
+                     {"interactor", TL_MAP_OF(arena, {"area", area})});
 }
 
 bool tl_expand_player(tl_world *world, tl_checker *checker, const char *prefab,
                       const tl_value *keys, tl_blueprints *out)
 {
+    bool is_built_in = strcmp(prefab, TL_PLAYER_PREFAB) == 0 && !tl_get(&world->prefabs, prefab);
     tl_value whole = tl_map_copy(world->scratch, keys);
-    if (tl_get(&world->prefabs, prefab) || strcmp(prefab, TL_PLAYER_PREFAB) != 0)
-        tl_map_add(world->scratch, &whole, "prefab", tl_text(prefab));
-    else
-        add_default_player_keys(world->scratch, &whole);
+    tl_value more = is_built_in ? default_player_keys(world->scratch)
+                                : TL_MAP_OF(world->scratch, {"prefab", tl_text(prefab)});
+    tl_map_add_all(world->scratch, &whole, &more);
     return tl_flatten_spawn(checker, &world->prefabs, &whole, out);
 }
 
@@ -65,8 +60,7 @@ tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const 
     tl_arena *arena = world->scratch;
     tl_definitions definitions = {0};
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_value keys = tl_map();
-    tl_map_add(arena, &keys, "name", tl_text(name));
+    tl_value keys = TL_MAP_OF(arena, {"name", tl_text(name)});
     tl_blueprints all;
     if (!tl_expand_player(world, &checker, prefab, &keys, &all))
         return definitions;
@@ -88,10 +82,9 @@ tl_definitions tl_player_definitions(tl_world *world, const tl_player *player)
         return tl_prefab_definitions(world, player->prefab, player->name);
     tl_value rows = tl_value_unpack(world->scratch, player->definitions);
     tl_definitions definitions = {0};
-    for (uint32_t i = 0; i < rows.size; i++) {
-        const tl_value *row = &rows.items[i];
-        tl_definition definition = {tl_as_text(tl_get(row, "name")),
-                                    tl_as_text(tl_get(row, "parent")), *tl_get(row, "keys")};
+    EACH_ITEM (row, &rows) {
+        tl_definition definition = {tl_get_text(row, "name"), tl_get_text(row, "parent"),
+                                    *tl_get(row, "keys")};
         tl_definitions_add(world, &definitions, definition);
     }
     return definitions;

@@ -12,9 +12,9 @@ static bool forget(tl_world *world, tl_player *player, tl_absent_record *record)
 static tl_value without_graph(tl_arena *arena, const tl_value *gates, const char *graph)
 {
     tl_value rest = tl_list();
-    for (uint32_t i = 0; i < gates->size; i++)
-        if (strcmp(tl_get(&gates->items[i], "graph")->text, graph) != 0)
-            tl_list_add(arena, &rest, gates->items[i]);
+    EACH_ITEM (gate, gates)
+        if (strcmp(tl_get(gate, "graph")->text, graph) != 0)
+            tl_list_add(arena, &rest, *gate);
     return rest;
 }
 

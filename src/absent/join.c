@@ -77,9 +77,7 @@ static tl_blueprints without_despawned(tl_world *world, tl_blueprints all,
 
 static tl_value spawn_keys(tl_arena *arena, const tl_join *join, const tl_absent_record *record)
 {
-    tl_value keys = tl_map();
-    tl_map_add(arena, &keys, "name", tl_text(join->name));
-    tl_map_add(arena, &keys, "transient", tl_bool(true));
+    tl_value keys = TL_MAP_OF(arena, {"name", tl_text(join->name)}, {"transient", tl_bool(true)});
     if (join->has_pos || (record && record->placed))
         tl_map_add(arena, &keys, "pos",
                    tl_vector(arena, join->has_pos ? join->pos : record->pose.pos));
@@ -102,8 +100,8 @@ static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
 static void grant_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
     tl_set_vars(world, entity, vars);
-    for (uint32_t i = 0; i < vars->size; i++)
-        tl_mark_player_var(world, entity, vars->members[i].key.text);
+    EACH_MEMBER (var, vars)
+        tl_mark_player_var(world, entity, var->key.text);
 }
 
 typedef struct join_state {
@@ -210,9 +208,9 @@ static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error 
     tl_entity *entity = player->entity;
     tl_value gates = tl_gates_to_rows(world, entity);
     tl_value old = tl_atom_set_to_value(world->scratch, &player->token_tags);
-    for (uint32_t i = 0; i < old.size; i++)
-        if (!tl_texts_have(join->tags, old.items[i].text))
-            run_tag_command(world, entity, TL_OP_UNTAG, old.items[i].text);
+    EACH_ITEM (tag, &old)
+        if (!tl_texts_have(join->tags, tag->text))
+            run_tag_command(world, entity, TL_OP_UNTAG, tag->text);
     TL_EACH (tag, join->tags) {
         if (tl_has_tag(entity, *tag))
             continue;
@@ -227,10 +225,10 @@ static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error 
 /* Validation drops null vars, but they are needed here because a null unsets a var. */
 static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_value *given)
 {
-    tl_value vars = checked ? tl_map_copy(arena, checked) : tl_map();
-    for (uint32_t i = 0; given && given->kind == TL_MAP && i < given->size; i++)
-        if (given->members[i].value.kind == TL_NULL)
-            tl_map_add(arena, &vars, given->members[i].key.text, tl_null());
+    tl_value vars = tl_map_copy(arena, checked);
+    EACH_MEMBER (member, given)
+        if (member->value.kind == TL_NULL)
+            tl_map_add(arena, &vars, member->key.text, tl_null());
     return vars;
 }
 

@@ -11,21 +11,16 @@ void tl_player_save_pose(tl_world *world, tl_player *player)
     player->last_pose = tl_pose_now(world, player->entity);
 }
 
-static tl_value or_else(const tl_value *value, tl_value otherwise)
-{
-    return value ? *value : otherwise;
-}
-
 /* Emits `left` or `evicted`. The vars and tags come from `keys`, and the rest from `record`. */
 static void emit_player_state(tl_world *world, tl_event event, const tl_absent_record *record,
                               const tl_value *keys)
 {
     tl_arena *arena = world->scratch;
     tl_value details = tl_map();
-    if (record->account)
-        tl_map_add(arena, &details, "account", tl_text(record->account));
-    tl_map_add(arena, &details, "vars", or_else(tl_get(keys, "vars"), tl_map()));
-    tl_map_add(arena, &details, "tags", or_else(tl_get(keys, "tags"), tl_list()));
+    tl_map_add_text(arena, &details, "account", record->account);
+    const tl_value *vars = tl_get(keys, "vars"), *tags = tl_get(keys, "tags");
+    tl_map_add(arena, &details, "vars", vars ? *vars : tl_map());
+    tl_map_add(arena, &details, "tags", tags ? *tags : tl_list());
     if (record->placed) {
         tl_map_add(arena, &details, "pos", tl_vector(arena, record->pose.pos));
         tl_map_add(arena, &details, "yaw",
@@ -56,13 +51,12 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
     tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
     TL_EACH (saved, unused_children)
         TL_APPEND_IN(world->scratch, entities) = *saved;
-    tl_name_table found = {.arena = world->scratch};
+    tl_name_map found = {0};
     TL_EACH (saved, entities)
         if (!saved->spawned)
-            tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
+            tl_name_map_add(world->scratch, &found, saved->name, saved->name);
     TL_EACH (definition, definitions.list)
-        if (tl_name_table_find(&found, definition->name, strlen(definition->name)) ==
-            TL_NAME_NOT_FOUND)
+        if (!tl_name_map_find(&found, definition->name))
             TL_APPEND_IN(world->scratch, entities) =
                 (tl_absent_entity){definition->name, .despawned = true};
     return entities;
@@ -83,7 +77,7 @@ static void remember(tl_world *world, tl_player *player)
 
     tl_absent_list *all = &world->absences.players;
     if (all->by_name.count > world->limits.remembered)
-        evict(world, TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order));
+        evict(world, TL_FIRST(all->in_order, tl_absent_record, in_order));
 }
 
 static void detach_from_entity(tl_world *world, tl_player *player)

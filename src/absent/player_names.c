@@ -9,7 +9,7 @@ const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number)
     size_t added = (size_t)snprintf(suffix, sizeof suffix, "~%u", number), kept = strlen(name);
     while (kept + added > TL_MAX_NAME || !tl_utf8_valid(name, kept))
         kept--;
-    return tl_flat_path(arena, tl_arena_text(arena, name, kept), suffix);
+    return tl_arena_printf(arena, "%.*s%s", (int)kept, name, suffix);
 }
 
 static bool is_in_use(const tl_world *world, const char *name)
@@ -55,7 +55,7 @@ static tl_status choose_name(tl_world *world, void *context, tl_error *err)
     const char *name = player ? player->name : record ? record->name : args->account;
     for (uint32_t number = 1; !player && !is_free(world, args, record, name); number++)
         name = tl_numbered_name(world->scratch, args->account, number);
-    args->name = tl_arena_text(args->arena, name, strlen(name));
+    args->name = tl_arena_strdup(args->arena, name);
     return TL_OK;
 }
 

@@ -29,8 +29,8 @@ tl_absent_entities tl_absent_unpack(tl_world *world, const tl_absent_record *rec
         return entities;
     tl_state_codec codec = {world, .arena = world->scratch};
     tl_value rows = tl_value_unpack(world->scratch, record->entities);
-    for (uint32_t i = 0; i < rows.size; i++)
-        tl_absent_entity_read(&codec, &rows.items[i], &TL_APPEND_IN(world->scratch, entities));
+    EACH_ITEM (row, &rows)
+        tl_absent_entity_read(&codec, row, &TL_APPEND_IN(world->scratch, entities));
     return entities;
 }
 

@@ -7,7 +7,7 @@ static tl_status try_patch(tl_restored_entity *restored, tl_entity *parent, tl_v
     tl_world *world = restored->change.world;
     tl_entity_change *change = &restored->change;
     if (parent != tl_parent_of(restored->entity))
-        patch = tl_patch_with_parent(world, restored->entity, &patch, parent ? parent->name : NULL);
+        patch = tl_patch_with_parent(world, restored->entity, &patch, tl_name_of(parent));
     *change = (tl_entity_change){
         world, restored->entity, parent, patch, tl_patch_effects_of(&patch), .literal = true};
     if (patch.size == 0)
@@ -109,31 +109,11 @@ static void restore_used_state(tl_world *world, tl_entity *entity, const tl_abse
     tl_atom_set_add_all(&world->atoms, &state->used_by, &saved->used_by);
 }
 
-typedef struct restore_state {
-    tl_world *world;
-    const tl_definitions *definitions;
-    tl_entities tree;
-    tl_name_table indexes; /* into `tree`, by the names in the record */
-} restore_state;
-
-static void add_to_tree(restore_state *self, const char *name, tl_entity *entity)
-{
-    tl_name_table_add(&self->indexes, name, strlen(name), self->tree.count);
-    TL_APPEND_IN(self->world->scratch, self->tree) = entity;
-}
-
-static tl_entity *find_in_tree(const restore_state *self, const char *name)
-{
-    uint32_t index =
-        name ? tl_name_table_find(&self->indexes, name, strlen(name)) : TL_NAME_NOT_FOUND;
-    return index < self->tree.count ? self->tree.items[index] : NULL;
-}
-
-static bool restore_spawned(restore_state *self, const tl_absent_entity *saved,
+/* Here and below, `tree` finds the restored entities by their names in the record. */
+static bool restore_spawned(tl_world *world, tl_name_map *tree, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_world *world = self->world;
-    tl_entity *parent = find_in_tree(self, saved->parent);
+    tl_entity *parent = tl_name_map_find(tree, saved->parent);
     /* Another entity may have taken its name meanwhile. */
     const char *name = saved->name;
     for (uint32_t number = 1; tl_entity_named(world, name); number++)
@@ -141,7 +121,7 @@ static bool restore_spawned(restore_state *self, const tl_absent_entity *saved,
     tl_value none = tl_map();
     if (!parent || !tl_restore_as_new(world, name, parent, &none, &saved->overrides, out))
         return false;
-    add_to_tree(self, saved->name, out->entity);
+    tl_name_map_add(world->scratch, tree, saved->name, out->entity);
     return true;
 }
 
@@ -151,12 +131,11 @@ static bool can_adopt(tl_world *world, tl_entity *parent, tl_entity *child)
            tl_check_depth(world, child, parent, NULL) == TL_OK;
 }
 
-static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
+static bool restore_defined(tl_world *world, const tl_name_map *tree,
+                            const tl_definition *definition, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_world *world = self->world;
-    const tl_definition *definition = tl_definition_named(self->definitions, saved->name);
-    tl_entity *entity = definition ? find_in_tree(self, saved->name) : NULL;
+    tl_entity *entity = definition ? tl_name_map_find(tree, saved->name) : NULL;
     if (!entity)
         return false;
 
@@ -167,7 +146,8 @@ static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
                                           : parent == tl_parent_of(entity);
     if (!keeps_parent) {
         parent = tl_parent_of(entity);
-        overrides = tl_overrides_without_pose(world->scratch, &overrides);
+        overrides = tl_map_without(world->scratch, &overrides, "pos");
+        overrides = tl_map_without(world->scratch, &overrides, "rot");
     }
     bool from_file = tl_is_from_world_file(world, entity);
     *out = tl_apply_definition(world, entity, parent, &definition->keys, &overrides,
@@ -179,18 +159,20 @@ static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
 void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                        tl_absent_record *record, tl_restored_list *out)
 {
-    restore_state self = {world, definitions, .indexes.arena = world->scratch};
-    tl_entities tree = tl_with_descendants(world, top);
-    TL_EACH (entity, tree)
-        add_to_tree(&self, (*entity)->name, *entity);
+    tl_name_map tree = {0};
+    tl_entities created = tl_with_descendants(world, top);
+    TL_EACH (entity, created)
+        tl_name_map_add(world->scratch, &tree, (*entity)->name, *entity);
 
     tl_absent_entities entities = tl_absent_unpack(world, record), rest = {0};
     TL_EACH (saved, entities) {
-        if (saved->despawned && tl_definition_named(definitions, saved->name))
+        const tl_definition *definition = tl_definition_named(definitions, saved->name);
+        if (saved->despawned && definition)
             continue; /* the caller did not create it */
         tl_restored_entity restored;
         if (saved->despawned ||
-            !(saved->spawned ? restore_spawned : restore_defined)(&self, saved, &restored)) {
+            !(saved->spawned ? restore_spawned(world, &tree, saved, &restored)
+                             : restore_defined(world, &tree, definition, saved, &restored))) {
             TL_APPEND_IN(world->scratch, rest) = *saved;
             continue;
         }

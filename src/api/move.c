@@ -113,7 +113,7 @@ static uint32_t thread_count_for(tl_world *world, const tl_moves *moves)
     if (slots_ascend(moves->entities, moves->count))
         return world->space.workers.lanes;
     uint32_t slots = world->entities.motions.count;
-    bool *listed = memset(tl_arena_alloc(world->scratch, slots + 1), 0, slots + 1);
+    bool *listed = tl_arena_zeroed(world->scratch, slots + 1);
     for (const tl_entity_id *id = moves->entities, *end = id + moves->count; id < end; id++) {
         if (id->slot >= slots || listed[id->slot])
             return 1;

@@ -20,16 +20,6 @@ static bool passes_filter(const snapshot_builder *builder, tl_event event, tl_ev
     return builder->filter(builder->context, &event, &route);
 }
 
-static tl_value two_names(const snapshot_builder *builder, const char *key, const char *name,
-                          const char *other_key, const char *other)
-{
-    tl_value map = tl_map();
-    tl_map_add(builder->arena, &map, key, tl_text(name));
-    if (other)
-        tl_map_add(builder->arena, &map, other_key, tl_text(other));
-    return map;
-}
-
 static void add_trigger(snapshot_builder *builder, const tl_sensor *sensor)
 {
     const tl_entity *entity = sensor->base.entity;
@@ -40,7 +30,8 @@ static void add_trigger(snapshot_builder *builder, const tl_sensor *sensor)
                            (tl_event_scope){entity, presence->entity, .spec = sensor->base.spec}))
             continue;
         tl_list_add(builder->arena, &builder->inside,
-                    two_names(builder, "trigger", entity->name, "object", object));
+                    TL_MAP_OF(builder->arena, {"trigger", tl_text(entity->name)},
+                              {"object", tl_text(object)}));
         tl_list_add(builder->arena, &builder->inside_ids, tl_int(sensor->base.id));
         builder->has_ids |= sensor->base.id != -1;
     }
@@ -54,12 +45,11 @@ static void add_interactor(snapshot_builder *builder, const tl_interactor *inter
         tl_event event = tl_interaction_event(TL_EVENT_FOCUS, interactor, target);
         if (!passes_filter(builder, event, tl_interaction_scope(interactor, target)))
             continue;
-        tl_value focus = two_names(builder, "interactor", event.interactor, "object", event.object);
-        tl_map_add(builder->arena, &focus, "interactor_id", tl_int(event.interactor_id));
-        tl_map_add(builder->arena, &focus, "target", tl_text(event.target));
-        tl_map_add(builder->arena, &focus, "index", tl_int(event.index));
-        if (event.prompt)
-            tl_map_add(builder->arena, &focus, "prompt", tl_text(event.prompt));
+        tl_value focus = TL_MAP_OF(
+            builder->arena, {"interactor", tl_text(event.interactor)},
+            {"object", tl_text(event.object)}, {"interactor_id", tl_int(event.interactor_id)},
+            {"target", tl_text(event.target)}, {"index", tl_int(event.index)});
+        tl_map_add_text(builder->arena, &focus, "prompt", event.prompt);
         if (event.seconds > 0)
             tl_map_add(builder->arena, &focus, "hold", tl_float(event.seconds));
         tl_list_add(builder->arena, &builder->focused, focus);
@@ -69,9 +59,11 @@ static void add_interactor(snapshot_builder *builder, const tl_interactor *inter
 static void add_disabled(snapshot_builder *builder, const tl_entity *entity, const char *component)
 {
     tl_event event = {.kind = TL_EVENT_DISABLED, .entity = entity->name, .component = component};
-    if (passes_filter(builder, event, (tl_event_scope){.subject = entity}))
-        tl_list_add(builder->arena, &builder->disabled,
-                    two_names(builder, "entity", entity->name, "component", component));
+    if (!passes_filter(builder, event, (tl_event_scope){.subject = entity}))
+        return;
+    tl_value fact = TL_MAP_OF(builder->arena, {"entity", tl_text(entity->name)});
+    tl_map_add_text(builder->arena, &fact, "component", component);
+    tl_list_add(builder->arena, &builder->disabled, fact);
 }
 
 static void add_vars(snapshot_builder *builder, const tl_entity *entity, const tl_vars *vars)
@@ -92,7 +84,7 @@ static void add_entity(snapshot_builder *builder, const tl_entity *entity)
     if (entity->appearance_announced &&
         passes_filter(builder, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
                       (tl_event_scope){.subject = entity})) {
-        tl_value appearance = two_names(builder, "entity", entity->name, NULL, NULL);
+        tl_value appearance = TL_MAP_OF(builder->arena, {"entity", tl_text(entity->name)});
         tl_add_appearance(builder->world, entity, builder->arena, &appearance);
         tl_list_add(builder->arena, &builder->entities, appearance);
     }

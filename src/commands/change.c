@@ -17,8 +17,8 @@ tl_patch_effects tl_patch_effects_of(const tl_value *patch)
                                                "yaw", "rot", "tags", "interactable"),
                                 .shapes = tl_get(patch, "scale"),
                                 .collider_filters = TL_HAS_ANY(patch, "tags", "parent", "root")};
-    for (uint32_t i = 0; i < patch->size; i++)
-        effects.shapes |= tl_is_shape_key(patch->members[i].key.text);
+    EACH_MEMBER (member, patch)
+        effects.shapes |= tl_is_shape_key(member->key.text);
     for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++)
         effects.sensor_filters[sensor] =
             TL_HAS_ANY(tl_get(patch, tl_component_names[sensor]), "tags", "when", "recheck");
@@ -78,7 +78,7 @@ tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err)
         if (!make_desc(change, &checker, i,
                        i > 0 ? change->descs[parent_index].inherited
                              : tl_inherited_from(change->parent, from_file))) {
-            tl_entity_descs_roll_back(world, change->descs, i, layers);
+            tl_roll_back_descs(world, change->descs, i, layers);
             return tl_fail(err, checker.status, "%s", checker.error.message);
         }
     }

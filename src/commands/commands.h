@@ -62,13 +62,13 @@ void tl_begin_tick(tl_world *world);
 
 typedef tl_status tl_command_handler(tl_world *world, tl_resolved_command *resolved, tl_error *err);
 
-tl_command_handler tl_do_spawn, tl_do_sweep;                       /* spawn.c */
-tl_command_handler tl_do_despawn, tl_do_enable_or_disable;         /* lifecycle.c */
-tl_command_handler tl_do_configure;                                /* configure.c */
-tl_command_handler tl_do_move, tl_do_attach, tl_do_detach;         /* movement.c */
-tl_command_handler tl_do_moves;                                    /* moves.c */
-tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* game_logic.c */
-tl_command_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
+tl_command_handler tl_do_spawn, tl_do_sweep;                                    /* spawn.c */
+tl_command_handler tl_do_despawn, tl_do_enable_or_disable;                      /* lifecycle.c */
+tl_command_handler tl_do_configure;                                             /* configure.c */
+tl_command_handler tl_do_move, tl_do_attach, tl_do_detach;                      /* movement.c */
+tl_command_handler tl_do_moves;                                                 /* moves.c */
+tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script, tl_do_graph; /* game_logic.c */
+tl_command_handler tl_do_interactor, tl_do_restart;                             /* interaction.c */
 
 /* `keys` are the keys that the blueprints were expanded from. This sends no event. */
 tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const tl_value *keys,

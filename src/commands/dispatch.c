@@ -24,11 +24,6 @@ static tl_status do_controller(tl_world *world, tl_resolved_command *resolved, t
     return TL_OK;
 }
 
-static tl_status do_graph(tl_world *world, tl_resolved_command *resolved, tl_error *err)
-{
-    return tl_graph_command(world, &resolved->command, resolved->entity, err);
-}
-
 static tl_status do_forget(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     return world->callbacks->forget(world, resolved, err);
@@ -82,8 +77,8 @@ static const struct {
     [TL_OP_UNTAG] = {tl_do_tag, NEEDS_ENTITY},
     [TL_OP_SCRIPT] = {tl_do_script, NO_ENTITY},
     [TL_OP_EMIT] = {tl_do_emit, OPTIONAL_ENTITY},
-    [TL_OP_EVALUATE] = {do_graph, OPTIONAL_ENTITY},
-    [TL_OP_RESET_GATE] = {do_graph, OPTIONAL_ENTITY},
+    [TL_OP_EVALUATE] = {tl_do_graph, OPTIONAL_ENTITY},
+    [TL_OP_RESET_GATE] = {tl_do_graph, OPTIONAL_ENTITY},
     [TL_OP_FORGET] = {do_forget, NO_ENTITY},
     [TL_OP_QUERY] = {do_query, ENTITY_OR_WORLD},
     [TL_OP_WHY] = {do_query, NEEDS_ENTITY},

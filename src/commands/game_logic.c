@@ -1,4 +1,4 @@
-/* The commands that serve a game's own logic: `set`, `add`, `tag`, `untag`, `emit` and `script`. */
+/* The commands that serve a game's own logic: those for vars, tags, graphs, `emit` and `script`. */
 #include "commands/commands.h"
 
 /* Adds the old value to `amount`. A sum of integers stays an integer unless it overflows. */
@@ -63,8 +63,7 @@ tl_status tl_do_set(tl_world *world, tl_resolved_command *resolved, tl_error *er
 
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
-    for (uint32_t i = 0; i < vars->size; i++) {
-        const tl_member *var = &vars->members[i];
+    EACH_MEMBER (var, vars) {
         tl_resolved_command resolved = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
                                         .entity = entity};
         tl_error why;
@@ -104,7 +103,7 @@ tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *e
     const tl_entity *entity = resolved->entity;
     const tl_reaction_context *context = resolved->context;
     tl_event event = {.kind = TL_EVENT_EMIT,
-                      .entity = entity ? entity->name : NULL,
+                      .entity = tl_name_of(entity),
                       .name = tl_event_copy_text(world, resolved->command.name),
                       .value = tl_event_copy_value(world, resolved->command.value)};
     /* An event that a trigger or an interactable emits about itself also concerns the object that
@@ -122,4 +121,29 @@ tl_status tl_do_script(tl_world *world, tl_resolved_command *resolved, tl_error 
     tl_reaction_context own = {.sender = resolved->reply.sender};
     return tl_run_script(world, resolved->command.lua, resolved->context ? resolved->context : &own,
                          err);
+}
+
+tl_status tl_do_graph(tl_world *world, tl_resolved_command *resolved, tl_error *err)
+{
+    const tl_command *command = &resolved->command;
+    const tl_graph *graph = tl_graph_named(world, command->graph);
+    if (!graph)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s",
+                       tl_quote(command->graph).text);
+
+    tl_graph_state *state =
+        tl_graph_state_of(graph, resolved->entity ? resolved->entity->object : NULL);
+    if (!state)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
+                       tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);
+    if (command->op == TL_OP_EVALUATE) {
+        tl_evaluate_graph(world, state);
+        return TL_OK;
+    }
+    uint32_t gate = tl_gate_named(graph, command->name);
+    if (gate == graph->def.gates.count)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s has no gate named %s",
+                       tl_quote(graph->def.name).text, tl_quote(command->name).text);
+    tl_gate_set(world, state, gate, false);
+    return TL_OK;
 }

@@ -89,7 +89,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
 
 tl_status tl_do_moves(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_value skipped = tl_list(), details = tl_map();
+    tl_value skipped = tl_list();
     tl_status status = look_up_all(world, resolved, &skipped, err);
     if (status != TL_OK)
         return status;
@@ -98,7 +98,7 @@ tl_status tl_do_moves(tl_world *world, tl_resolved_command *resolved, tl_error *
         move_batch(world, &resolved->command, first, count - first < BATCH ? count - first : BATCH);
 
     if (resolved->reply.ref) {
-        tl_map_add(world->scratch, &details, "skipped", skipped);
+        tl_value details = TL_MAP_OF(world->scratch, {"skipped", skipped});
         resolved->command.value = tl_event_copy_value(world, &details);
         tl_defer_to_tick_end(world, resolved);
     }

@@ -18,7 +18,7 @@ tl_status tl_require_component(const tl_entity *entity, tl_component component, 
 static tl_value with_role_resolved(tl_world *world, const tl_value *map, const char *key,
                                    const tl_reaction_context *context)
 {
-    const char *name = tl_as_text(tl_get(map, key));
+    const char *name = tl_get_text(map, key);
     const tl_entity *entity =
         name && name[0] == '$' ? tl_resolve_entity(world, name, context) : NULL;
     return entity ? tl_map_with(world->scratch, map, key, tl_text(entity->name)) : *map;
@@ -49,15 +49,15 @@ static tl_status check_reference(tl_world *world, const char *own_name, const tl
 tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err)
 {
     tl_status status = check_reference(world, name, tl_get(tl_get(keys, "trigger"), "owner"), err);
-    const tl_value *connectors = tl_get(keys, "connectors");
-    for (uint32_t i = 0; connectors && i < connectors->size && status == TL_OK; i++)
-        status = check_reference(world, name, &connectors->members[i].value, err);
+    EACH_MEMBER (connector, tl_get(keys, "connectors"))
+        if (status == TL_OK)
+            status = check_reference(world, name, &connector->value, err);
     return status;
 }
 
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err)
 {
-    const char *name = tl_as_text(tl_get(keys, "parent"));
+    const char *name = tl_get_text(keys, "parent");
     *out = tl_entity_named(world, name);
     return name && (!*out || (*out)->despawning) ? tl_unknown_entity(name, err) : TL_OK;
 }

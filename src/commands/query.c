@@ -49,11 +49,9 @@ static tl_value triggers_around(tl_world *world, const tl_entity *entity)
 tl_value tl_answer_query(tl_world *world, tl_entity *entity)
 {
     tl_arena *arena = world->scratch;
-    tl_value answer = entity ? tl_current_keys(world, entity, arena) : tl_map();
-    if (!entity) {
-        tl_map_add(arena, &answer, "vars", tl_vars_value(&world->vars));
-        return answer;
-    }
+    if (!entity)
+        return TL_MAP_OF(arena, {"vars", tl_vars_value(&world->vars)});
+    tl_value answer = tl_current_keys(world, entity, arena);
     tl_pose local = tl_local_pose(world, entity);
     if (entity->placed)
         tl_map_add(arena, &answer, "pos", tl_vector(arena, tl_pose_now(world, entity).pos));
@@ -64,8 +62,7 @@ tl_value tl_answer_query(tl_world *world, tl_entity *entity)
         tl_map_add(arena, &answer, "static", tl_bool(entity->is_static));
     if (!tl_get(&answer, "layer"))
         tl_map_add(arena, &answer, "layer", tl_text(world->components.layers.items[entity->layer]));
-    if (tl_carrier_of(entity))
-        tl_map_add(arena, &answer, "attached_to", tl_text(tl_carrier_of(entity)->name));
+    tl_map_add_text(arena, &answer, "attached_to", tl_name_of(tl_carrier_of(entity)));
     tl_map_add(arena, &answer, "object", tl_text(entity->object->name));
     tl_map_add(arena, &answer, "within", triggers_around(world, entity));
 

@@ -36,7 +36,7 @@ static tl_entity_desc *make_descs(tl_world *world, tl_checker *checker, tl_bluep
                                                  : descs[blueprint->parent].inherited,
                                           blueprint->has_children, .spawned = i == 0};
         if (!tl_entity_desc_make(world, checker, &blueprint->keys, options, &descs[i])) {
-            tl_entity_descs_roll_back(world, descs, i, layers);
+            tl_roll_back_descs(world, descs, i, layers);
             return NULL;
         }
     }

@@ -41,16 +41,14 @@ static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value
 static tl_value describe_piece(survey_page *page, const tl_footprint *footprint)
 {
     bool y_up = page->world->settings.up == TL_UP_Y;
-    tl_value piece = tl_map(), corners = tl_list();
+    tl_value corners = tl_list();
     for (uint32_t i = 0; i < footprint->count; i++) {
         tl_vec3 at = footprint->corners[i];
         tl_list_add(page->arena, &corners,
                     list_of_two(page->arena, metres(at.x), metres(y_up ? at.z : at.y)));
     }
     page->corners += footprint->count;
-    tl_map_add(page->arena, &piece, "corners", corners);
-    tl_map_add(page->arena, &piece, "radius", metres(footprint->radius));
-    return piece;
+    return TL_MAP_OF(page->arena, {"corners", corners}, {"radius", metres(footprint->radius)});
 }
 
 static void add_footprint(survey_page *page, tl_value *map, const tl_shape *shape, tl_quat rot)
@@ -84,8 +82,7 @@ static void add_sensor(survey_page *page, tl_value *map, const tl_sensor *sensor
 static tl_value describe_component(survey_page *page, const tl_component_state *state, tl_quat rot)
 {
     tl_component component = state->spec->component;
-    tl_value map = tl_map();
-    tl_map_add(page->arena, &map, "on", tl_bool(tl_is_on(state)));
+    tl_value map = TL_MAP_OF(page->arena, {"on", tl_bool(tl_is_on(state))});
     if (component == TL_TRIGGER || component == TL_INTERACTOR)
         add_sensor(page, &map, (const tl_sensor *)state, rot);
     if (component == TL_INTERACTABLE)
@@ -97,8 +94,7 @@ static void add_hierarchy(tl_arena *arena, tl_value *map, const tl_entity *entit
 {
     if (!entity->hierarchy)
         return;
-    if (tl_parent_of(entity))
-        tl_map_add(arena, map, "parent", tl_text(tl_parent_of(entity)->name));
+    tl_map_add_text(arena, map, "parent", tl_name_of(tl_parent_of(entity)));
     if (entity->object != entity)
         tl_map_add(arena, map, "object", tl_text(entity->object->name));
     tl_value children = tl_list();
@@ -118,29 +114,25 @@ static tl_value triggered_gates(tl_arena *arena, const tl_graph_state *state)
 
 static void add_tags_and_gates(tl_arena *arena, tl_value *map, const tl_entity_extras *extras)
 {
-    if (!extras)
-        return;
     tl_value gates = tl_map();
     for (const tl_graph_state *state = extras->graph_states; state; state = state->next_of_object)
         if (state->is_member)
             tl_map_add(arena, &gates, state->graph->def.name, triggered_gates(arena, state));
-    add_if_any(arena, map, "tags",
-               text_list(arena, (tl_texts){extras->tags.items, extras->tags.count}));
+    add_if_any(arena, map, "tags", tl_atom_set_to_value(arena, &extras->tags));
     add_if_any(arena, map, "triggered", gates);
 }
 
 static tl_value describe_entity(survey_page *page, const tl_entity *entity)
 {
     tl_pose pose = tl_pose_now(page->world, entity);
-    tl_value map = tl_map();
-    tl_map_add(page->arena, &map, "entity", tl_text(entity->name));
-    tl_map_add(page->arena, &map, "on", tl_bool(entity->live));
+    tl_value map =
+        TL_MAP_OF(page->arena, {"entity", tl_text(entity->name)}, {"on", tl_bool(entity->live)});
     if (entity->placed)
         tl_map_add(page->arena, &map, "pos", tl_vector(page->arena, pose.pos));
     tl_map_add(page->arena, &map, "yaw", tl_float(tl_quat_yaw(pose.rot, page->world->settings.up)));
     add_footprint(page, &map, &entity->shape, pose.rot);
     add_hierarchy(page->arena, &map, entity);
-    add_tags_and_gates(page->arena, &map, entity->extras);
+    add_tags_and_gates(page->arena, &map, tl_extras_of(entity));
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))
             tl_map_add(page->arena, &map, tl_component_names[component],
@@ -150,25 +142,20 @@ static tl_value describe_entity(survey_page *page, const tl_entity *entity)
 
 static tl_value describe_graph(tl_arena *arena, const tl_graph *graph)
 {
-    tl_value map = tl_map(), gates = tl_list(), roots = tl_list();
-    TL_EACH (def, graph->def.gates) {
-        tl_value gate = tl_map();
-        tl_map_add(arena, &gate, "name", tl_text(def->name));
-        tl_map_add(arena, &gate, "when", text_list(arena, def->when));
-        tl_map_add(arena, &gate, "reset_when", text_list(arena, def->reset_when));
-        tl_map_add(arena, &gate, "auto_reset", tl_bool(def->auto_reset));
-        tl_list_add(arena, &gates, gate);
-    }
-    TL_EACH (def, graph->def.roots) {
-        tl_value root = tl_map();
-        tl_map_add(arena, &root, "name", tl_text(def->name));
-        tl_map_add(arena, &root, "gates", text_list(arena, def->gates));
-        tl_list_add(arena, &roots, root);
-    }
-    tl_map_add(arena, &map, "name", tl_text(graph->def.name));
-    if (graph->def.per)
-        tl_map_add(arena, &map, "per", tl_text(graph->def.per));
-    else
+    tl_value map = TL_MAP_OF(arena, {"name", tl_text(graph->def.name)});
+    tl_value gates = tl_list(), roots = tl_list();
+    TL_EACH (gate, graph->def.gates)
+        tl_list_add(arena, &gates,
+                    TL_MAP_OF(arena, {"name", tl_text(gate->name)},
+                              {"when", text_list(arena, gate->when)},
+                              {"reset_when", text_list(arena, gate->reset_when)},
+                              {"auto_reset", tl_bool(gate->auto_reset)}));
+    TL_EACH (root, graph->def.roots)
+        tl_list_add(arena, &roots,
+                    TL_MAP_OF(arena, {"name", tl_text(root->name)},
+                              {"gates", text_list(arena, root->gates)}));
+    tl_map_add_text(arena, &map, "per", graph->def.per);
+    if (graph->shared)
         tl_map_add(arena, &map, "triggered", triggered_gates(arena, graph->shared));
     tl_map_add(arena, &map, "gates", gates);
     tl_map_add(arena, &map, "roots", roots);
@@ -180,12 +167,10 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
     tl_value graphs = tl_list(), joinable = tl_list();
     TL_EACH (graph, world->rules.graphs)
         tl_list_add(arena, &graphs, describe_graph(arena, graph));
-    for (uint32_t i = 0; i < world->prefabs.size; i++) {
-        const tl_member *prefab = &world->prefabs.members[i];
-        const tl_value *flag = tl_get(&prefab->value, "joinable");
-        if ((flag && flag->boolean) || strcmp(prefab->key.text, "player") == 0)
+    EACH_MEMBER (prefab, &world->prefabs)
+        if (tl_get_flag(&prefab->value, "joinable") ||
+            strcmp(prefab->key.text, TL_PLAYER_PREFAB) == 0)
             tl_list_add(arena, &joinable, tl_text(prefab->key.text));
-    }
     tl_map_add(arena, answer, "up", tl_text(world->settings.up == TL_UP_Y ? "y" : "z"));
     tl_map_add(arena, answer, "tick_rate", tl_float(world->settings.tick_rate));
     tl_map_add(arena, answer, "joinable", joinable);

@@ -2,45 +2,41 @@
 #include "commands/commands.h"
 
 typedef struct explanation {
-    tl_filter_result filter_result;
+    tl_cause cause;
     const tl_entity *collider;
+    const char *detail; /* as in tl_filter_result */
     double metres;
 } explanation;
-
-static explanation because(tl_cause cause)
-{
-    return (explanation){.filter_result.cause = cause};
-}
 
 static explanation explain_collider(tl_world *world, const tl_sensor *sensor,
                                     const tl_entity *collider)
 {
     const tl_contact *contact = tl_contact_find(world, sensor, collider);
     if (contact && contact->state == TL_CONTACT_REFUSED)
-        return (explanation){contact->refusal, collider, 0};
+        return (explanation){contact->refusal.cause, collider, .detail = contact->refusal.detail};
     if (contact)
-        return (explanation){
-            {contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL, NULL}, collider, 0};
+        return (explanation){contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL,
+                             .collider = collider};
     if (!collider->live)
-        return because(TL_CAUSE_DISABLED);
+        return (explanation){.cause = TL_CAUSE_DISABLED};
     if (!collider->placed || !sensor->base.entity->placed)
-        return because(TL_CAUSE_NOWHERE);
+        return (explanation){.cause = TL_CAUSE_NOWHERE};
 
     const tl_body volume = {tl_sensor_shape(sensor), tl_pose_now(world, sensor->base.entity)};
     const tl_body visitor = {&collider->shape, tl_pose_now(world, collider)};
     double metres = tl_distance(&volume, &visitor);
     tl_cause ignored = tl_ignore_cause(world, sensor, collider);
     if (metres > 0 && ignored != TL_CAUSE_OWN_OBJECT)
-        return (explanation){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
-    /* With no cause, the contact can be missing only because a reaction just moved one. */
-    return (explanation){{ignored ? ignored : TL_CAUSE_PENDING, NULL}, collider, 0};
+        return (explanation){TL_CAUSE_DISTANCE, collider, .metres = metres};
+    /* If it is not ignored, a reaction has just moved one of them, and the contact is to come. */
+    return (explanation){ignored ? ignored : TL_CAUSE_PENDING, .collider = collider};
 }
 
 /* Causes are numbered in the order in which they are checked. The collider that passed the most
  * checks gives the explanation. */
 static explanation explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
 {
-    explanation best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);
+    explanation best = {.cause = top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED};
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
         bool belongs = tl_is_area(sensor) ? tl_interactable_entity_of(*member) == top
@@ -48,8 +44,7 @@ static explanation explain_colliders(tl_world *world, const tl_sensor *sensor, t
         if (!belongs || (*member)->shape.kind == TL_SHAPE_NONE)
             continue;
         explanation found = explain_collider(world, sensor, *member);
-        if (found.filter_result.cause > best.filter_result.cause ||
-            (found.filter_result.cause == best.filter_result.cause && found.metres < best.metres))
+        if (found.cause > best.cause || (found.cause == best.cause && found.metres < best.metres))
             best = found;
     }
     return best;
@@ -59,11 +54,11 @@ static explanation explain_trigger(tl_world *world, const tl_trigger *trigger, t
 {
     const tl_sensor *sensor = &trigger->sensor;
     if (tl_presence_find(world, sensor, object))
-        return because(TL_CAUSE_INSIDE);
+        return (explanation){.cause = TL_CAUSE_INSIDE};
     if (!tl_is_on(&sensor->base))
-        return because(TL_CAUSE_DISABLED);
+        return (explanation){.cause = TL_CAUSE_DISABLED};
     if (tl_sensor_shape(sensor)->kind == TL_SHAPE_NONE)
-        return because(TL_CAUSE_NO_SHAPE);
+        return (explanation){.cause = TL_CAUSE_NO_SHAPE};
     return explain_colliders(world, sensor, object);
 }
 
@@ -72,43 +67,39 @@ static explanation explain_focus(tl_world *world, const tl_interactor *interacto
 {
     tl_entity *target = tl_interactable_entity_of(object);
     if (!target)
-        return because(TL_CAUSE_NOT_INTERACTABLE);
+        return (explanation){.cause = TL_CAUSE_NOT_INTERACTABLE};
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused)
-        return because(TL_CAUSE_FOCUSED);
+        return (explanation){.cause = TL_CAUSE_FOCUSED};
     tl_filter_result filter_result = tl_check_candidate(world, interactor, target, false);
     if (filter_result.cause == TL_CAUSE_DISTANCE)
         return explain_colliders(world, &interactor->sensor, target);
     if (filter_result.cause)
-        return (explanation){.filter_result = filter_result};
+        return (explanation){filter_result.cause, .detail = filter_result.detail};
 
     tl_entities focused = tl_focused_by(world, interactor);
     if (focused.count > 0 && interactor->sensor.base.spec->interactor.single_focus)
-        return (explanation){.filter_result = {TL_CAUSE_OTHER_FOCUS, focused.items[0]->name}};
-    return because(TL_CAUSE_UNFOCUSED);
+        return (explanation){TL_CAUSE_OTHER_FOCUS, .detail = focused.items[0]->name};
+    return (explanation){.cause = TL_CAUSE_UNFOCUSED};
 }
 
 tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
 {
     const tl_trigger *trigger = tl_trigger_of(entity);
     const tl_interactor *interactor = tl_interactor_of(entity);
-    explanation found = because(TL_CAUSE_DISABLED);
+    explanation found = {.cause = TL_CAUSE_DISABLED};
     if (interactor && (!trigger || tl_interactable_entity_of(object)))
         found = explain_focus(world, interactor, object);
     else if (trigger)
         found = explain_trigger(world, trigger, object);
 
     tl_arena *arena = world->scratch;
-    tl_cause cause = found.filter_result.cause;
-    tl_value answer = tl_map();
-    tl_map_add(arena, &answer, "object", tl_text(object->name));
-    tl_map_add(arena, &answer, "cause", tl_text(tl_cause_names[cause]));
-    if (found.collider)
-        tl_map_add(arena, &answer, "collider", tl_text(found.collider->name));
-    if (cause == TL_CAUSE_DISTANCE)
+    tl_value answer = TL_MAP_OF(arena, {"object", tl_text(object->name)},
+                                {"cause", tl_text(tl_cause_names[found.cause])});
+    tl_map_add_text(arena, &answer, "collider", tl_name_of(found.collider));
+    if (found.cause == TL_CAUSE_DISTANCE)
         tl_map_add(arena, &answer, "metres", tl_float(found.metres));
-    if (found.filter_result.detail)
-        tl_map_add(arena, &answer, cause == TL_CAUSE_CONDITION ? "condition" : "by",
-                   tl_text(found.filter_result.detail));
+    tl_map_add_text(arena, &answer, found.cause == TL_CAUSE_CONDITION ? "condition" : "by",
+                    found.detail);
     return answer;
 }

@@ -16,18 +16,14 @@ static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
     if (state->spec->component == TL_TRIGGER || state->spec->component == TL_INTERACTOR)
         tl_map_add(arena, &keys, "id", tl_int(state->id));
     tl_map_add(arena, &keys, "enabled", tl_bool(state->enabled));
-    const tl_value *shared = &state->spec->keys;
-    for (uint32_t i = 0; i < shared->size; i++)
-        tl_map_add(arena, &keys, shared->members[i].key.text, shared->members[i].value);
+    tl_map_add_all(arena, &keys, &state->spec->keys);
     return keys;
 }
 
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena)
 {
-    tl_value keys = tl_map();
-    tl_map_add(arena, &keys, "name", tl_text(entity->name));
-    if (tl_parent_of(entity))
-        tl_map_add(arena, &keys, "parent", tl_text(tl_parent_of(entity)->name));
+    tl_value keys = TL_MAP_OF(arena, {"name", tl_text(entity->name)});
+    tl_map_add_text(arena, &keys, "parent", tl_name_of(tl_parent_of(entity)));
     tl_pose local = tl_local_pose(world, entity);
     tl_map_add(arena, &keys, "rot", tl_quat_to_value(arena, local.rot));
     tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
@@ -36,8 +32,7 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
     tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);
-    for (uint32_t i = 0; i < kept.size; i++)
-        tl_map_add(arena, &keys, kept.members[i].key.text, kept.members[i].value);
+    tl_map_add_all(arena, &keys, &kept);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))
             tl_map_add(arena, &keys, tl_component_names[component],
@@ -47,8 +42,7 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
 
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out)
 {
-    if (tl_parent_of(entity))
-        tl_map_add(arena, out, "parent", tl_text(tl_parent_of(entity)->name));
+    tl_map_add_text(arena, out, "parent", tl_name_of(tl_parent_of(entity)));
     tl_pose pose = tl_pose_now(world, entity);
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
@@ -56,10 +50,10 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);
-    for (uint32_t i = 0; i < kept.size; i++) {
-        const char *key = kept.members[i].key.text;
+    EACH_MEMBER (member, &kept) {
+        const char *key = member->key.text;
         if (tl_is_shape_key(key) || strcmp(key, "prefab") == 0 || strcmp(key, "scale") == 0)
-            tl_map_add(arena, out, key, kept.members[i].value);
+            tl_map_add(arena, out, key, member->value);
     }
 }
 

@@ -120,8 +120,7 @@ void tl_entity_desc_discard(tl_world *world, tl_entity_desc *desc)
     tl_shape_destroy(&desc->areas[TL_INTERACTOR], &world->heap_allocator);
 }
 
-void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t count,
-                               uint32_t layers)
+void tl_roll_back_descs(tl_world *world, tl_entity_desc *descs, uint32_t count, uint32_t layers)
 {
     for (uint32_t i = 0; i < count; i++)
         tl_entity_desc_discard(world, &descs[i]);
@@ -143,11 +142,9 @@ static bool is_stored_elsewhere(const char *key)
 static void store_keys(tl_world *world, tl_entity *entity, const tl_entity_desc *desc)
 {
     tl_value kept = tl_map();
-    for (uint32_t i = 0; i < desc->keys.size; i++) {
-        const tl_member *member = &desc->keys.members[i];
+    EACH_MEMBER (member, &desc->keys)
         if (!is_stored_elsewhere(member->key.text))
             tl_map_add(world->scratch, &kept, member->key.text, member->value);
-    }
     if (desc->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
         tl_map_add(world->scratch, &kept, "shape", tl_text("point"));
 

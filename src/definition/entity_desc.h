@@ -37,8 +37,7 @@ bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *k
                          tl_entity_desc_options options, tl_entity_desc *out);
 void tl_entity_desc_discard(tl_world *world, tl_entity_desc *desc);
 /* Discards the descriptions, and unregisters all layers after the first `layers`. */
-void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t count,
-                               uint32_t layers);
+void tl_roll_back_descs(tl_world *world, tl_entity_desc *descs, uint32_t count, uint32_t layers);
 
 /* Does not change the pose, or the `enabled` flag of the entity and of its existing components. */
 void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc);

@@ -63,15 +63,11 @@ static void flatten_group(tl_arena *arena, int group, const tl_value *value, tl_
     bool is_component = group < TL_COMPONENT_COUNT;
     if (is_component)
         tl_map_add(arena, flat, groups[group].key, tl_bool(true));
-    for (uint32_t i = 0; i < value->size; i++) {
-        if (group == TAGS)
-            tl_map_add(arena, flat, tl_flat_path(arena, prefix, value->items[i].text),
-                       tl_bool(true));
-        else if (!is_component ||
-                 !is_spelt_out_default(tl_component_keys[group], &value->members[i]))
-            tl_map_add(arena, flat, tl_flat_path(arena, prefix, value->members[i].key.text),
-                       value->members[i].value);
-    }
+    EACH_ITEM (tag, group == TAGS ? value : NULL)
+        tl_map_add(arena, flat, tl_flat_path(arena, prefix, tag->text), tl_bool(true));
+    EACH_MEMBER (member, value)
+        if (!is_component || !is_spelt_out_default(tl_component_keys[group], member))
+            tl_map_add(arena, flat, tl_flat_path(arena, prefix, member->key.text), member->value);
 }
 
 static bool is_left_out(const tl_member *member)
@@ -85,8 +81,7 @@ static bool is_left_out(const tl_member *member)
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose)
 {
     tl_value flat = tl_map(), shape = tl_map();
-    for (uint32_t i = 0; i < keys->size; i++) {
-        const tl_member *member = &keys->members[i];
+    EACH_MEMBER (member, keys) {
         int group = group_named(member->key.text);
         if (group < GROUP_COUNT)
             flatten_group(arena, group, &member->value, &flat);
@@ -103,6 +98,13 @@ tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *p
     return flat;
 }
 
+tl_value tl_flatten_vars(tl_arena *arena, const tl_value *vars)
+{
+    tl_value flat = tl_map();
+    flatten_group(arena, VARS, vars, &flat);
+    return flat;
+}
+
 static bool is_alphabetical(const void *a, const void *b)
 {
     return strcmp(((const tl_member *)a)->key.text, ((const tl_member *)b)->key.text) < 0;
@@ -112,8 +114,8 @@ static tl_value tags_in_order(tl_arena *arena, tl_value set)
 {
     tl_sort(arena, (tl_member *)set.members, set.size, sizeof *set.members, is_alphabetical);
     tl_value tags = tl_list();
-    for (uint32_t i = 0; i < set.size; i++)
-        tl_list_add(arena, &tags, set.members[i].key);
+    EACH_MEMBER (tag, &set)
+        tl_list_add(arena, &tags, tag->key);
     return tags;
 }
 
@@ -122,15 +124,14 @@ tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat)
     tl_value keys = tl_map(), maps[GROUP_COUNT];
     for (int group = 0; group < GROUP_COUNT; group++)
         maps[group] = tl_map();
-    for (uint32_t i = 0; i < flat->size; i++) {
-        const char *path = flat->members[i].key.text;
-        const tl_value *value = &flat->members[i].value;
+    EACH_MEMBER (member, flat) {
+        const char *path = member->key.text;
+        const tl_value *value = &member->value;
         int group = group_of_path(path);
         if (group < GROUP_COUNT)
             tl_map_add(arena, &maps[group], path + strlen(groups[group].prefix), *value);
         else if (strcmp(path, "shape") == 0 && value->kind == TL_MAP)
-            for (uint32_t j = 0; j < value->size; j++)
-                tl_map_add(arena, &keys, value->members[j].key.text, value->members[j].value);
+            tl_map_add_all(arena, &keys, value);
         else if (group_named(path) == GROUP_COUNT)
             tl_map_add(arena, &keys, path, *value);
     }

@@ -19,6 +19,7 @@ static inline bool tl_is_var_or_tag(const char *path)
 
 /* The keys must be validated already. If `pose` is NULL, the result has no `pos` or `rot`. */
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose);
+tl_value tl_flatten_vars(tl_arena *arena, const tl_value *vars); /* as if they were the only key */
 tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat);
 
 tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);

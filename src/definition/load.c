@@ -55,12 +55,10 @@ static void create_entities(level_loader *loader)
 static void check_prefabs(level_loader *loader, const tl_value *prefabs)
 {
     tl_world *world = loader->world;
-    for (uint32_t i = 0; i < prefabs->size; i++) {
-        const tl_member *prefab = &prefabs->members[i];
+    EACH_MEMBER (prefab, prefabs) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        tl_value keys = tl_map();
-        tl_map_add(world->scratch, &keys, "name", tl_text("prefab"));
-        tl_map_add(world->scratch, &keys, "prefab", prefab->key);
+        tl_value keys =
+            TL_MAP_OF(world->scratch, {"name", tl_text("prefab")}, {"prefab", prefab->key});
 
         /* A prefab that is incomplete by itself is skipped, because its users may complete it. */
         tl_checker quiet = tl_checker_for(world, NULL);
@@ -90,9 +88,8 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
     level_loader loader = {.world = world, .checker = tl_checker_for(world, NULL)};
     loader.checker.arena = tl_arena_create(&world->heap_allocator);
     loader.checker.faults = faults;
-    tl_value empty = tl_map();
     tl_level level;
-    tl_level_read(&loader.checker, document ? document : &empty, &level);
+    tl_level_read(&loader.checker, document ? document : &(tl_value){.kind = TL_MAP}, &level);
 
     tl_adopt_level_settings(world, &level);
     tl_vars_assign(world, &world->vars, &level.vars);

@@ -1,27 +1,20 @@
 #include "definition/overrides.h"
 
-#include "base/name_table.h"
-
-/* A map with a hash index, since an entity may have thousands of vars. */
-typedef struct indexed_map {
-    const tl_value *map;
-    tl_name_table indexes;
-} indexed_map;
-
 static const tl_value missing = {.kind = TL_NULL};
 
-static indexed_map index_map(tl_arena *arena, const tl_value *map)
+/* Maps are indexed for lookups, since an entity may have thousands of vars. */
+static tl_name_map index_map(tl_arena *arena, const tl_value *map)
 {
-    indexed_map self = {map, .indexes.arena = arena};
-    for (uint32_t i = 0; i < map->size; i++)
-        tl_name_table_add(&self.indexes, map->members[i].key.text, map->members[i].key.size, i);
-    return self;
+    tl_name_map index = {0};
+    EACH_MEMBER (member, map)
+        tl_name_map_add(arena, &index, member->key.text, &member->value);
+    return index;
 }
 
-static const tl_value *value_at(const indexed_map *self, const char *path)
+static const tl_value *value_at(const tl_name_map *index, const char *path)
 {
-    uint32_t index = tl_name_table_find(&self->indexes, path, strlen(path));
-    return index == TL_NAME_NOT_FOUND ? &missing : &self->map->members[index].value;
+    const tl_value *value = tl_name_map_find(index, path);
+    return value ? value : &missing;
 }
 
 static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
@@ -35,14 +28,12 @@ static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
 
 tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to)
 {
-    indexed_map old = index_map(arena, from), new = index_map(arena, to);
+    tl_name_map old = index_map(arena, from), new = index_map(arena, to);
     tl_value overrides = tl_map();
-    for (uint32_t i = 0; i < from->size; i++)
-        if (value_at(&new, from->members[i].key.text)->kind == TL_NULL)
-            add_override(arena, &overrides, from->members[i].key.text, &from->members[i].value,
-                         &missing);
-    for (uint32_t i = 0; i < to->size; i++) {
-        const tl_member *member = &to->members[i];
+    EACH_MEMBER (member, from)
+        if (value_at(&new, member->key.text)->kind == TL_NULL)
+            add_override(arena, &overrides, member->key.text, &member->value, &missing);
+    EACH_MEMBER (member, to) {
         const tl_value *before = value_at(&old, member->key.text);
         if (!tl_value_equal(before, &member->value))
             add_override(arena, &overrides, member->key.text, before, &member->value);
@@ -55,9 +46,8 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
 {
     tl_arena *arena = world->scratch;
     if (!entity) {
-        tl_value keys = tl_map(), vars = tl_vars_value(&world->vars);
-        tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
-        return tl_flatten_keys(arena, &keys, NULL);
+        tl_value vars = tl_vars_value(&world->vars), copy = tl_value_copy(arena, &vars);
+        return tl_flatten_vars(arena, &copy);
     }
     const tl_player *player = tl_player_of(entity);
     /* A rider counts with the local pose that it would have after being detached. */
@@ -67,10 +57,10 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
     tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), own = tl_map();
     if (!player)
         return all;
-    for (uint32_t i = 0; i < all.size; i++) {
-        const char *tag = tl_after_prefix(all.members[i].key.text, TL_TAG_PREFIX);
+    EACH_MEMBER (member, &all) {
+        const char *tag = tl_after_prefix(member->key.text, TL_TAG_PREFIX);
         if (!tag || !tl_atom_set_contains(&player->token_tags, tag))
-            tl_map_add(arena, &own, all.members[i].key.text, all.members[i].value);
+            tl_map_add(arena, &own, member->key.text, member->value);
     }
     return own;
 }
@@ -96,11 +86,10 @@ static void add_missing(tl_arena *arena, tl_value *overrides, tl_value more)
 {
     if (more.size == 0)
         return;
-    tl_value before = *overrides;
-    indexed_map present = index_map(arena, &before);
-    for (uint32_t i = 0; i < more.size; i++)
-        if (value_at(&present, more.members[i].key.text)->kind == TL_NULL)
-            tl_map_add(arena, overrides, more.members[i].key.text, more.members[i].value);
+    tl_name_map present = index_map(arena, overrides);
+    EACH_MEMBER (member, &more)
+        if (value_at(&present, member->key.text)->kind == TL_NULL)
+            tl_map_add(arena, overrides, member->key.text, member->value);
 }
 
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition)
@@ -125,10 +114,9 @@ static bool applies(const char *path, const tl_value *override, const tl_value *
 /* Removes null values, and the keys of components that have been removed. */
 static tl_value without_nulls(tl_arena *arena, const tl_value *flat)
 {
-    indexed_map all = index_map(arena, flat);
+    tl_name_map all = index_map(arena, flat);
     tl_value kept = tl_map();
-    for (uint32_t i = 0; i < flat->size; i++) {
-        const tl_member *member = &flat->members[i];
+    EACH_MEMBER (member, flat) {
         const char *component = tl_component_in_path(member->key.text);
         if (member->value.kind != TL_NULL &&
             (!component || value_at(&all, component)->kind != TL_NULL))
@@ -142,16 +130,14 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 {
     if (overrides->size == 0)
         return *definition;
-    indexed_map defined = index_map(arena, definition), played = index_map(arena, overrides);
+    tl_name_map defined = index_map(arena, definition), played = index_map(arena, overrides);
     tl_value flat = tl_map();
-    for (uint32_t i = 0; i < definition->size; i++) {
-        const tl_member *member = &definition->members[i];
+    EACH_MEMBER (member, definition) {
         const tl_value *override = value_at(&played, member->key.text);
         bool overridden = applies(member->key.text, override, &member->value, precedence);
         tl_map_add(arena, &flat, member->key.text, overridden ? override->items[1] : member->value);
     }
-    for (uint32_t i = 0; i < overrides->size; i++) {
-        const tl_member *override = &overrides->members[i];
+    EACH_MEMBER (override, overrides) {
         if (value_at(&defined, override->key.text)->kind == TL_NULL &&
             applies(override->key.text, &override->value, &missing, precedence))
             tl_map_add(arena, &flat, override->key.text, override->value.items[1]);
@@ -165,11 +151,11 @@ static tl_value hidden_among(tl_arena *arena, const tl_value *overrides, const t
     tl_value hidden = tl_map();
     if (overrides->size == 0)
         return hidden;
-    indexed_map defined = index_map(arena, definition), now = index_map(arena, result);
-    for (uint32_t i = 0; i < overrides->size; i++) {
-        const char *path = overrides->members[i].key.text;
+    tl_name_map defined = index_map(arena, definition), now = index_map(arena, result);
+    EACH_MEMBER (override, overrides) {
+        const char *path = override->key.text;
         if (tl_value_equal(value_at(&defined, path), value_at(&now, path)))
-            tl_map_add(arena, &hidden, path, overrides->members[i].value);
+            tl_map_add(arena, &hidden, path, override->value);
     }
     return hidden;
 }
@@ -182,9 +168,8 @@ static bool differs(const tl_value *before, const tl_value *after, const char *k
 
 static bool has_other_shape(const tl_value *one, const tl_value *other)
 {
-    for (uint32_t i = 0; i < one->size; i++)
-        if (tl_is_shape_key(one->members[i].key.text) &&
-            differs(one, other, one->members[i].key.text))
+    EACH_MEMBER (member, one)
+        if (tl_is_shape_key(member->key.text) && differs(one, other, member->key.text))
             return true;
     return false;
 }
@@ -194,13 +179,13 @@ static tl_value patch_between(tl_arena *arena, const tl_value *before, const tl_
 {
     bool reshaped = has_other_shape(before, after) || has_other_shape(after, before);
     tl_value patch = tl_map();
-    for (uint32_t i = 0; i < before->size; i++)
-        if (!tl_get(after, before->members[i].key.text))
-            tl_map_add(arena, &patch, before->members[i].key.text, tl_null());
-    for (uint32_t i = 0; i < after->size; i++) {
-        const char *key = after->members[i].key.text;
+    EACH_MEMBER (member, before)
+        if (!tl_get(after, member->key.text))
+            tl_map_add(arena, &patch, member->key.text, tl_null());
+    EACH_MEMBER (member, after) {
+        const char *key = member->key.text;
         const tl_value *old = tl_get(before, key);
-        tl_value new = after->members[i].value;
+        tl_value new = member->value;
         bool changed = differs(before, after, key) || (reshaped && tl_is_shape_key(key));
         if (changed && old && old->kind == TL_MAP && new.kind == TL_MAP) {
             new = patch_between(arena, old, &new);
@@ -212,19 +197,15 @@ static tl_value patch_between(tl_arena *arena, const tl_value *before, const tl_
     return patch;
 }
 
-static bool is_pose(const char *path)
-{
-    return strcmp(path, "pos") == 0 || strcmp(path, "rot") == 0;
-}
-
 /* Vars are left out because they have their own events, and a rider's pose because it keeps it. */
 static tl_value keys_to_patch(tl_arena *arena, const tl_entity *entity, const tl_value *flat)
 {
     tl_value kept = tl_map();
-    for (uint32_t i = 0; i < flat->size; i++) {
-        const char *path = flat->members[i].key.text;
-        if (!tl_after_prefix(path, TL_VAR_PREFIX) && !(tl_carrier_of(entity) && is_pose(path)))
-            tl_map_add(arena, &kept, path, flat->members[i].value);
+    EACH_MEMBER (member, flat) {
+        const char *path = member->key.text;
+        bool is_pose = strcmp(path, "pos") == 0 || strcmp(path, "rot") == 0;
+        if (!tl_after_prefix(path, TL_VAR_PREFIX) && !(tl_carrier_of(entity) && is_pose))
+            tl_map_add(arena, &kept, path, member->value);
     }
     if (tl_player_of(entity)) {
         TL_EACH (tag, tl_player_of(entity)->token_tags) {
@@ -245,10 +226,10 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
     tl_rebase plan = {tl_map(), tl_map(), hidden_among(arena, overrides, definition, &wanted)};
 
     tl_value changes = tl_overrides_between(arena, &now, &wanted);
-    for (uint32_t i = 0; i < changes.size; i++) {
-        const char *var = tl_after_prefix(changes.members[i].key.text, TL_VAR_PREFIX);
+    EACH_MEMBER (change, &changes) {
+        const char *var = tl_after_prefix(change->key.text, TL_VAR_PREFIX);
         if (var)
-            tl_map_add(arena, &plan.vars, var, changes.members[i].value.items[1]);
+            tl_map_add(arena, &plan.vars, var, change->value.items[1]);
     }
     if (changes.size > plan.vars.size) {
         tl_value before = keys_to_patch(arena, entity, &now);
@@ -266,19 +247,9 @@ bool tl_record_reparenting(tl_arena *arena, const tl_entity *entity, const char 
     return tl_get(overrides, "parent");
 }
 
-tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides)
-{
-    tl_value rest = tl_map();
-    for (uint32_t i = 0; i < overrides->size; i++)
-        if (!is_pose(overrides->members[i].key.text))
-            tl_map_add(arena, &rest, overrides->members[i].key.text, overrides->members[i].value);
-    return rest;
-}
-
 bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides)
 {
-    for (uint32_t i = 0; i < overrides->size; i++) {
-        const tl_member *override = &overrides->members[i];
+    EACH_MEMBER (override, overrides) {
         if (override->value.kind != TL_LIST || override->value.size != 2 ||
             strlen(override->key.text) != override->key.size)
             return false;

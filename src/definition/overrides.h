@@ -37,7 +37,5 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
 bool tl_record_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
                            tl_value *overrides);
 
-tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
-
 /* Validates a saved state's overrides. Only vars and tags are checked before they are applied. */
 bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides);

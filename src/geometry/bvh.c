@@ -4,21 +4,21 @@
 
 #include <stdlib.h>
 
-typedef struct tl_bvh_leaf {
+typedef struct bvh_leaf {
     tl_bounds bounds;
     double key;
     uint32_t piece;
-} tl_bvh_leaf;
+} bvh_leaf;
 
 static int by_key(const void *left, const void *right)
 {
-    const tl_bvh_leaf *a = left, *b = right;
+    const bvh_leaf *a = left, *b = right;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
     return (a->piece > b->piece) - (a->piece < b->piece);
 }
 
-static void sort_along_widest_spread(tl_bvh_leaf *leaves, uint32_t count)
+static void sort_along_widest_spread(bvh_leaf *leaves, uint32_t count)
 {
     tl_bounds centres = TL_NO_BOUNDS;
     for (uint32_t i = 0; i < count; i++) {
@@ -34,7 +34,7 @@ static void sort_along_widest_spread(tl_bvh_leaf *leaves, uint32_t count)
     qsort(leaves, count, sizeof *leaves, by_key);
 }
 
-static tl_bounds build_node(tl_bvh_node *node, tl_bvh_leaf *leaves, uint32_t count)
+static tl_bounds build_node(tl_bvh_node *node, bvh_leaf *leaves, uint32_t count)
 {
     if (count == 1) {
         *node =
@@ -52,13 +52,12 @@ static tl_bounds build_node(tl_bvh_node *node, tl_bvh_leaf *leaves, uint32_t cou
 bool tl_bvh_build(tl_shape_detail *detail, const tl_allocator *allocator)
 {
     uint32_t count = detail->piece_count;
-    tl_bvh_leaf *leaves = tl_resize(allocator, NULL, count * sizeof *leaves);
+    bvh_leaf *leaves = tl_resize(allocator, NULL, count * sizeof *leaves);
     if (!leaves)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const tl_piece *piece = &detail->pieces[i];
-        leaves[i] =
-            (tl_bvh_leaf){.bounds = tl_solid_bounds(&piece->solid, piece->pose), .piece = i};
+        leaves[i] = (bvh_leaf){.bounds = tl_solid_bounds(&piece->solid, piece->pose), .piece = i};
     }
     build_node(detail->nodes, leaves, count);
     tl_resize(allocator, leaves, 0);

@@ -7,17 +7,19 @@
 /* A clearance is worth computing only while it is cheaper than the sweeps that it saves. */
 enum { CLEARANCE_PAIRS = 64 };
 
-typedef struct tl_shape_bvh {
+typedef struct shape_bvh {
     const tl_bvh_node *root;
     const tl_piece *pieces;
     tl_bvh_node only_node; /* a primitive has no BVH, so these two stand in for one */
     tl_piece only_piece;
-} tl_shape_bvh;
+} shape_bvh;
+
+typedef struct compound_search compound_search;
+typedef void pair_visitor(compound_search *search, const tl_convex_pair *pair);
 
 /* Everything is in the frame of the volume's entity. */
-typedef struct tl_compound_search tl_compound_search;
-struct tl_compound_search {
-    tl_shape_bvh volume, visitor;
+struct compound_search {
+    shape_bvh volume, visitor;
     tl_pose pose;    /* the visitor's pose */
     tl_vec3 axes[3]; /* the visitor's axes, as absolute values */
     tl_vec3 motion;
@@ -25,15 +27,15 @@ struct tl_compound_search {
 
     /* Pairs that come within `reach` between these times are visited. A visit may change these. */
     double from, to, reach;
-    void (*visit)(tl_compound_search *search, const tl_convex_pair *pair);
+    pair_visitor *visit;
     uint64_t visits_left;
 
     bool found;
     bool has_left; /* it left at `from`, so pairs still in contact are no new entry */
-    double width;
+    double width;  /* the smallest gap so far */
 };
 
-static void init_bvh(tl_shape_bvh *tree, const tl_shape *shape)
+static void init_bvh(shape_bvh *tree, const tl_shape *shape)
 {
     if (shape->detail) {
         tree->root = shape->detail->nodes;
@@ -47,7 +49,7 @@ static void init_bvh(tl_shape_bvh *tree, const tl_shape *shape)
     tree->pieces = &tree->only_piece;
 }
 
-static void init_search(tl_compound_search *search, const tl_body *volume, const tl_body *visitor,
+static void init_search(compound_search *search, const tl_body *volume, const tl_body *visitor,
                         tl_vec3 motion, double exit_margin)
 {
     tl_up_axis up = volume->shape->up;
@@ -69,18 +71,18 @@ static void init_search(tl_compound_search *search, const tl_body *volume, const
 }
 
 /* A node of the visitor's BVH, with its box in the volume's frame at time 0. */
-typedef struct tl_placed_node {
+typedef struct placed_node {
     const tl_bvh_node *node;
     tl_centred_box box;
-} tl_placed_node;
+} placed_node;
 
-static tl_placed_node place_node(const tl_compound_search *search, const tl_bvh_node *node)
+static placed_node place_node(const compound_search *search, const tl_bvh_node *node)
 {
     tl_vec3 half = tl_scale(search->axes[0], node->box.half.x);
     half = tl_add(half, tl_scale(search->axes[1], node->box.half.y));
     half = tl_add(half, tl_scale(search->axes[2], node->box.half.z));
     tl_vec3 centre = tl_add(search->pose.pos, tl_rotate(search->pose.rot, node->box.centre));
-    return (tl_placed_node){node, {centre, half}};
+    return (placed_node){node, {centre, half}};
 }
 
 /* Narrows [from, to] to the times when |start + speed * time| <= limit; false if there are none. */
@@ -94,7 +96,7 @@ static bool clip(double start, double speed, double limit, double *from, double 
     return *from <= *to;
 }
 
-static double square_gap_at(const tl_compound_search *search, const tl_centred_box *fixed,
+static double square_gap_at(const compound_search *search, const tl_centred_box *fixed,
                             const tl_centred_box *mover, double time)
 {
     tl_vec3 apart = tl_add(tl_sub(mover->centre, fixed->centre), tl_scale(search->motion, time));
@@ -103,7 +105,7 @@ static double square_gap_at(const tl_compound_search *search, const tl_centred_b
     return tl_dot(past, past);
 }
 
-static bool within_reach(const tl_compound_search *search, const tl_centred_box *fixed,
+static bool within_reach(const compound_search *search, const tl_centred_box *fixed,
                          const tl_centred_box *mover)
 {
     double from = search->from, to = search->to, reach = search->reach + search->skin;
@@ -115,7 +117,7 @@ static bool within_reach(const tl_compound_search *search, const tl_centred_box 
            clip(start.y, search->motion.y, half.y + reach, &from, &to);
 }
 
-static void visit_leaves(tl_compound_search *search, const tl_bvh_node *fixed,
+static void visit_leaves(compound_search *search, const tl_bvh_node *fixed,
                          const tl_bvh_node *mover)
 {
     tl_piece moving = search->visitor.pieces[mover->piece];
@@ -127,8 +129,7 @@ static void visit_leaves(tl_compound_search *search, const tl_bvh_node *fixed,
 }
 
 /* Splits the larger node, and visits its nearer child first, which may rule out the other child. */
-static void descend(tl_compound_search *search, const tl_bvh_node *fixed,
-                    const tl_placed_node *mover)
+static void descend(compound_search *search, const tl_bvh_node *fixed, const placed_node *mover)
 {
     if (search->visits_left == 0 || !within_reach(search, &fixed->box, &mover->box))
         return;
@@ -137,7 +138,7 @@ static void descend(tl_compound_search *search, const tl_bvh_node *fixed,
         return;
     }
     const tl_bvh_node *fixed_nodes[] = {fixed, fixed};
-    tl_placed_node movers[] = {*mover, *mover};
+    placed_node movers[] = {*mover, *mover};
     bool fixed_is_larger =
         tl_dot(fixed->box.half, fixed->box.half) >= tl_dot(mover->box.half, mover->box.half);
     if (fixed->second && (fixed_is_larger || !mover->node->second)) {
@@ -153,21 +154,19 @@ static void descend(tl_compound_search *search, const tl_bvh_node *fixed,
     descend(search, fixed_nodes[!nearer], &movers[!nearer]);
 }
 
-static bool walk(tl_compound_search *search,
-                 void (*visit)(struct tl_compound_search *, const tl_convex_pair *), double reach,
-                 uint64_t max_visits)
+static bool walk(compound_search *search, pair_visitor *visit, double reach, uint64_t max_visits)
 {
     search->visit = visit;
     search->reach = reach;
     search->visits_left = max_visits;
     search->found = false;
-    tl_placed_node root = place_node(search, search->visitor.root);
+    placed_node root = place_node(search, search->visitor.root);
     descend(search, search->volume.root, &root);
     return search->found;
 }
 
 /* Reduces `to` to the time of the pair's first touch. */
-static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pair)
+static void visit_for_entry(compound_search *search, const tl_convex_pair *pair)
 {
     double exit_gap = tl_exit_gap(search->exit_margin, search->skin), time;
     tl_gap gap = tl_convex_pair_gap(pair, search->from, exit_gap);
@@ -182,7 +181,7 @@ static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pa
 }
 
 /* If the pair is in contact at `from`, advances `from` to when that ends, possibly infinity. */
-static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pair)
+static void visit_for_exit(compound_search *search, const tl_convex_pair *pair)
 {
     double time;
     if (tl_convex_pair_gap(pair, search->from, search->reach).width > search->reach)
@@ -196,7 +195,7 @@ static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pai
 }
 
 /* Advances `from` to the next entry, if there is one. */
-static bool find_entry(tl_compound_search *search)
+static bool find_entry(compound_search *search)
 {
     search->to = 1;
     if (!walk(search, visit_for_entry, search->skin, UINT64_MAX))
@@ -207,7 +206,7 @@ static bool find_entry(tl_compound_search *search)
 
 /* Advances `from` to the exit, if there is one. A pair that was skipped may be in contact at the
  * later time, so the traversal repeats until it makes no progress. */
-static bool find_exit(tl_compound_search *search)
+static bool find_exit(compound_search *search)
 {
     double before;
     do {
@@ -220,7 +219,7 @@ static bool find_exit(tl_compound_search *search)
 
 bool tl_compound_sweep(const tl_sweep *sweep)
 {
-    tl_compound_search search;
+    compound_search search;
     init_search(&search, sweep->volume, sweep->visitor, sweep->motion, sweep->exit_margin);
     bool inside = sweep->inside;
     while (inside ? find_exit(&search) : find_entry(&search)) {
@@ -230,18 +229,18 @@ bool tl_compound_sweep(const tl_sweep *sweep)
     return inside;
 }
 
-static void keep_smallest_gap(tl_compound_search *search, double width)
+static void keep_smallest_gap(compound_search *search, double width)
 {
     search->width = tl_min(search->width, width);
     search->reach = tl_min(search->reach, tl_positive_part(width));
 }
 
-static void visit_for_clearance(tl_compound_search *search, const tl_convex_pair *pair)
+static void visit_for_clearance(compound_search *search, const tl_convex_pair *pair)
 {
     keep_smallest_gap(search, tl_convex_pair_gap(pair, 0, search->exit_margin).width);
 }
 
-static void visit_for_distance(tl_compound_search *search, const tl_convex_pair *pair)
+static void visit_for_distance(compound_search *search, const tl_convex_pair *pair)
 {
     keep_smallest_gap(search, tl_convex_pair_gap(pair, 0, search->width).width);
     if (search->width <= search->skin)
@@ -251,7 +250,7 @@ static void visit_for_distance(tl_compound_search *search, const tl_convex_pair 
 double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin,
                              bool inside)
 {
-    tl_compound_search search;
+    compound_search search;
     init_search(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
     search.width = INFINITY;
     walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
@@ -263,7 +262,7 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
 
 double tl_distance(const tl_body *a, const tl_body *b)
 {
-    tl_compound_search search;
+    compound_search search;
     init_search(&search, a, b, (tl_vec3){0}, 0);
     search.width = INFINITY;
     walk(&search, visit_for_distance, INFINITY, UINT64_MAX);

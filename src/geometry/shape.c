@@ -5,27 +5,27 @@
 _Static_assert(sizeof(tl_shape) <= 64, "a shape should fit a cache line");
 
 /* The pose and the scale that a shape's own coordinates are relative to. */
-typedef struct tl_shape_frame {
+typedef struct shape_frame {
     tl_pose pose;
     tl_vec3 scale;
-} tl_shape_frame;
+} shape_frame;
 
 /* A shape is built in two passes. The first has no arrays, and only validates and counts. */
-typedef struct tl_shape_builder {
+typedef struct shape_builder {
     tl_up_axis up;
     const tl_allocator *allocator;
     tl_error *err;
     tl_piece *pieces;
     tl_vec3 *points;
     size_t piece_count, point_count;
-} tl_shape_builder;
+} shape_builder;
 
 /* A prism or a hull that is being built. */
-typedef struct tl_point_source {
-    tl_shape_builder *builder;
+typedef struct point_source {
+    shape_builder *builder;
     const tl_shape_def *def;
-    tl_shape_frame frame;
-} tl_point_source;
+    shape_frame frame;
+} point_source;
 
 static bool is_primitive(tl_shape_kind kind)
 {
@@ -74,14 +74,14 @@ static tl_status check_reach(tl_vec3 centre, tl_vec3 half, tl_error *err)
                    "once scaled, the shape reaches more than %.0f m from its entity", TL_MAX_REACH);
 }
 
-static void add_piece(tl_shape_builder *builder, tl_solid solid, tl_pose pose)
+static void add_piece(shape_builder *builder, tl_solid solid, tl_pose pose)
 {
     if (builder->pieces)
         builder->pieces[builder->piece_count] = (tl_piece){solid, pose};
     builder->piece_count++;
 }
 
-static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
+static tl_vec3 scaled_point(const point_source *source, uint32_t index)
 {
     tl_vec3 point = source->def->points.items[index];
     tl_up_axis up = source->builder->up;
@@ -94,8 +94,8 @@ static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
  * stored relative to their centre, so that a small piece far from the origin loses no precision. */
 static void add_points(void *context, const uint16_t *corners, uint32_t count)
 {
-    const tl_point_source *source = context;
-    tl_shape_builder *builder = source->builder;
+    const point_source *source = context;
+    shape_builder *builder = source->builder;
     tl_solid solid = {.core = TL_CORE_HULL, .count = count};
     if (source->def->kind == TL_SHAPE_PRISM) {
         solid.core = TL_CORE_PRISM;
@@ -118,14 +118,14 @@ static void add_points(void *context, const uint16_t *corners, uint32_t count)
     add_piece(builder, solid, tl_pose_compose(source->frame.pose, middle));
 }
 
-static tl_status add_prism_or_hull(tl_shape_builder *builder, const tl_shape_def *def,
-                                   tl_shape_frame frame)
+static tl_status add_prism_or_hull(shape_builder *builder, const tl_shape_def *def,
+                                   shape_frame frame)
 {
     uint32_t count = def->points.count;
     if (count == 0 || count > TL_MAX_POINTS)
         return tl_fail(builder->err, TL_ERR_BAD_VALUE, "the shape has %u points, must have 1 to %d",
                        count, TL_MAX_POINTS);
-    tl_point_source source = {builder, def, frame};
+    point_source source = {builder, def, frame};
     tl_status status =
         check_reach(frame.pose.pos, (tl_vec3){0, def->height * frame.scale.y / 2, 0}, builder->err);
     for (uint32_t i = 0; i < count && status == TL_OK; i++)
@@ -139,13 +139,13 @@ static tl_status add_prism_or_hull(tl_shape_builder *builder, const tl_shape_def
     return TL_OK;
 }
 
-static tl_status add_shape(tl_shape_builder *builder, const tl_shape_def *def, tl_shape_frame outer)
+static tl_status add_shape(shape_builder *builder, const tl_shape_def *def, shape_frame outer)
 {
     tl_pose own = {tl_mul_components(tl_to_y_up(def->offset, builder->up), outer.scale),
                    own_rotation(def, builder->up)};
     if (!is_changed_by_rotation(def->kind, own.rot))
         own.rot = TL_QUAT_IDENTITY;
-    tl_shape_frame frame = {.pose = tl_pose_compose(outer.pose, own)};
+    shape_frame frame = {.pose = tl_pose_compose(outer.pose, own)};
     if (!tl_scale_in_rotated_frame(outer.scale, own.rot, &frame.scale))
         return tl_fail(builder->err, TL_ERR_BAD_VALUE,
                        "an uneven scale would shear a turned part or area: scale it evenly, or "
@@ -167,8 +167,8 @@ static tl_status add_shape(tl_shape_builder *builder, const tl_shape_def *def, t
 }
 
 /* Returns NULL if memory runs out. */
-static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_shape_def *def,
-                                     tl_shape_frame frame, const tl_allocator *allocator)
+static tl_shape_detail *build_detail(const shape_builder *counted, const tl_shape_def *def,
+                                     shape_frame frame, const tl_allocator *allocator)
 {
     size_t pieces = counted->piece_count, nodes = 2 * pieces - 1;
     tl_shape_detail *detail =
@@ -181,10 +181,10 @@ static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_s
     detail->pieces = (tl_piece *)(detail + 1);
     detail->nodes = (tl_bvh_node *)(detail->pieces + pieces);
 
-    tl_shape_builder builder = {.up = counted->up,
-                                .allocator = allocator,
-                                .pieces = detail->pieces,
-                                .points = (tl_vec3 *)(detail->nodes + nodes)};
+    shape_builder builder = {.up = counted->up,
+                             .allocator = allocator,
+                             .pieces = detail->pieces,
+                             .points = (tl_vec3 *)(detail->nodes + nodes)};
     if (add_shape(&builder, def, frame) == TL_OK && tl_bvh_build(detail, allocator))
         return detail;
     tl_resize(allocator, detail, 0);
@@ -194,8 +194,8 @@ static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_s
 tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err)
 {
-    tl_shape_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};
-    tl_shape_builder counted = {.up = up, .allocator = allocator, .err = err};
+    shape_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};
+    shape_builder counted = {.up = up, .allocator = allocator, .err = err};
     tl_status status = add_shape(&counted, def, frame);
     if (status != TL_OK)
         return status;

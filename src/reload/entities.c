@@ -15,20 +15,18 @@ static void match_entities(reload_state *state, tl_entities entities)
     tl_world *world = state->world;
     size_t size = (world->entities.motions.count + 1) * sizeof *state->by_slot;
     state->by_slot = memset(tl_arena_alloc(world->scratch, size), 0xff, size);
-    tl_name_table despawned_slots = {.arena = world->scratch};
+    tl_name_map all_despawned = {0};
     TL_EACH (entity, entities)
         if ((*entity)->despawned && tl_is_from_world_file(world, *entity))
-            tl_name_table_add(&despawned_slots, (*entity)->name, strlen((*entity)->name),
-                              (*entity)->slot);
+            tl_name_map_add(world->scratch, &all_despawned, (*entity)->name, *entity);
 
     TL_EACH (edit, state->revision->edits) {
         tl_entity *entity = tl_entity_named(world, edit->name);
         if (entity && !tl_is_from_world_file(world, entity))
             entity = NULL;
-        uint32_t slot = tl_name_table_find(&despawned_slots, edit->name, strlen(edit->name));
-        tl_entity *despawned = slot == TL_NAME_NOT_FOUND ? NULL : tl_entity_at(world, slot);
+        tl_entity *despawned = tl_name_map_find(&all_despawned, edit->name);
         if (entity || despawned)
-            state->by_slot[entity ? entity->slot : slot] = state->list.count;
+            state->by_slot[entity ? entity->slot : despawned->slot] = state->list.count;
         TL_APPEND_IN(world->scratch, state->list) =
             (tl_reload_item){edit, entity, .despawned = despawned};
     }
@@ -144,12 +142,12 @@ static tl_value plan_edit(reload_state *state, tl_reload_item *item)
     tl_value before = tl_flatten_file_keys(arena, &edit->before, state->revision->old_up);
     tl_value after = tl_flatten_file_keys(arena, &edit->after, world->settings.up);
     tl_value overrides = tl_overrides_of(world, entity, &before);
-    bool is_reparented = tl_record_reparenting(
-        arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
+    bool is_reparented =
+        tl_record_reparenting(arena, entity, tl_get_text(&edit->before, "parent"), &overrides);
     tl_rebase plan = tl_plan_rebase(world, entity, &after, &overrides, TL_EDITS_WIN);
 
     /* An entity that play has reparented, such as an item that a player carries, stays there. */
-    const char *parent = tl_as_text(tl_get(&edit->after, "parent"));
+    const char *parent = tl_get_text(&edit->after, "parent");
     if (!is_reparented && !tl_has_parent_named(entity, parent))
         plan.patch = tl_patch_with_parent(world, entity, &plan.patch, parent);
     tl_hidden_set(world, item->entity, TL_HIDDEN_OVERRIDES, &plan.hidden);

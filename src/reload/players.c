@@ -103,8 +103,8 @@ static void add_children(player_update *self)
 /* A tag that the new prefab has no longer depends on the player's token. */
 static void update_token_tags(tl_world *world, tl_player *player, const tl_value *keys)
 {
-    for (uint32_t i = 0; i < keys->size; i++) {
-        const char *tag = tl_after_prefix(keys->members[i].key.text, TL_TAG_PREFIX);
+    EACH_MEMBER (member, keys) {
+        const char *tag = tl_after_prefix(member->key.text, TL_TAG_PREFIX);
         if (tag)
             tl_atom_set_remove(&world->atoms, &player->token_tags, tag);
     }

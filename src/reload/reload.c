@@ -86,17 +86,10 @@ static void load_graphs(tl_world *world, const tl_revision *revision)
     }
 }
 
-static tl_value flat_vars(tl_arena *arena, const tl_value *vars)
-{
-    tl_value keys = tl_map();
-    tl_map_add(arena, &keys, "vars", *vars);
-    return tl_flatten_keys(arena, &keys, NULL);
-}
-
 static void update_room_vars(tl_world *world, const tl_revision *revision)
 {
-    tl_value before = flat_vars(world->scratch, &revision->old_vars);
-    tl_value after = flat_vars(world->scratch, &revision->level.vars);
+    tl_value before = tl_flatten_vars(world->scratch, &revision->old_vars);
+    tl_value after = tl_flatten_vars(world->scratch, &revision->level.vars);
     tl_value overrides = tl_overrides_of(world, NULL, &before);
     tl_rebase plan = tl_plan_rebase(world, NULL, &after, &overrides, TL_EDITS_WIN);
     tl_hidden_set(world, NULL, TL_HIDDEN_OVERRIDES, &plan.hidden);
@@ -137,8 +130,8 @@ static void run_reactions(tl_world *world, const tl_revision *revision, tl_reloa
 static tl_status add_layers(tl_world *world, const tl_value *names, tl_error *err)
 {
     uint32_t old_count = world->components.layers.count;
-    for (uint32_t i = 0; i < names->size; i++) {
-        if (tl_layer_index(world, names->items[i].text) < 0) {
+    EACH_ITEM (name, names) {
+        if (tl_layer_index(world, name->text) < 0) {
             tl_layers_truncate(world, old_count);
             return tl_fail(err, TL_ERR_LIMIT,
                            "with the new ones the room would have over %u layers",

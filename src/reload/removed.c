@@ -4,7 +4,7 @@
 static tl_definition definition_in(tl_world *world, const char *name, const tl_value *keys,
                                    tl_up_axis up)
 {
-    return (tl_definition){name, tl_as_text(tl_get(keys, "parent")),
+    return (tl_definition){name, tl_get_text(keys, "parent"),
                            tl_flatten_file_keys(world->scratch, keys, up)};
 }
 
@@ -16,7 +16,7 @@ static void add_record(tl_world *world, const char *name, tl_absent_entities ent
     tl_absent_add(world, record);
     if (all->by_name.count <= world->limits.entities)
         return;
-    tl_absent_record *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order);
+    tl_absent_record *oldest = TL_FIRST(all->in_order, tl_absent_record, in_order);
     tl_report_error(
         world, NULL, TL_ERR_LIMIT,
         "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
@@ -39,11 +39,10 @@ static void record_entity(tl_world *world, const tl_definitions *removed, tl_ent
 /* Players under a removed entity stay in the room, where they are. */
 static void detach_players(tl_world *world, tl_entity *top)
 {
-    const tl_member no_parent[] = {{tl_text("parent"), tl_null()}};
+    tl_value patch = TL_MAP_OF(world->scratch, {"parent", tl_null()});
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
-        tl_resolved_command resolved = {
-            {TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}}, .entity = *entity};
+        tl_resolved_command resolved = {{TL_OP_CONFIGURE, .keys = patch}, .entity = *entity};
         if (tl_player_of(*entity))
             tl_do_configure(world, &resolved, NULL);
     }
@@ -78,12 +77,12 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
     if (revision->removals.count == 0)
         return;
     tl_definitions removed = {0};
-    tl_name_table present = {.arena = world->scratch};
+    tl_name_map present = {0};
     TL_EACH (item, list)
         if (item->removed)
-            tl_name_table_add(&present, item->entity->name, strlen(item->entity->name), 0);
+            tl_name_map_add(world->scratch, &present, item->entity->name, item);
     TL_EACH (edit, revision->removals)
-        if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NAME_NOT_FOUND)
+        if (tl_name_map_find(&present, edit->name))
             tl_definitions_add(world, &removed,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
 

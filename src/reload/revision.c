@@ -5,9 +5,9 @@
 static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
 {
     tl_value given = tl_blueprint_keys_with_shape(arena, blueprint, false), keys = tl_map();
-    for (uint32_t i = 0; i < given.size; i++)
-        if (!tl_is_one_of(given.members[i].key.text, "name", "parent", "children"))
-            tl_map_add(arena, &keys, given.members[i].key.text, given.members[i].value);
+    EACH_MEMBER (member, &given)
+        if (!tl_is_one_of(member->key.text, "name", "parent", "children"))
+            tl_map_add(arena, &keys, member->key.text, member->value);
     if (blueprint->parent != TL_NO_PARENT)
         tl_map_add(arena, &keys, "parent", tl_text(all.items[blueprint->parent].name));
     return keys;
@@ -60,9 +60,8 @@ static void list_removals(tl_revision *self, tl_arena *scratch, tl_blueprints ol
             continue;
         tl_arena_mark mark = tl_arena_save(scratch);
         tl_value keys = effective_keys(scratch, old, &old.items[i]);
-        self->removals.items[self->removals.count++] =
-            (tl_entity_edit){tl_arena_text(self->arena, name, strlen(name)),
-                             .before = tl_value_copy(self->arena, &keys)};
+        self->removals.items[self->removals.count++] = (tl_entity_edit){
+            tl_arena_strdup(self->arena, name), .before = tl_value_copy(self->arena, &keys)};
         tl_arena_rewind(scratch, mark);
     }
 }
@@ -74,9 +73,8 @@ typedef struct compare_args {
 
 static tl_status read_level(tl_world *trial, const tl_value *document, tl_level *out, tl_error *err)
 {
-    tl_value empty = tl_map();
     tl_checker checker = {.arena = trial->scratch, .limits = &tl_highest_limits};
-    if (tl_level_read(&checker, document ? document : &empty, out))
+    if (tl_level_read(&checker, document ? document : &(tl_value){.kind = TL_MAP}, out))
         return TL_OK;
     return tl_fail(err, checker.status, "%s", checker.error.message);
 }
@@ -102,8 +100,7 @@ static tl_status compare(tl_world *trial, void *context, tl_error *err)
                              .graphs = tl_value_copy(self->arena, &after.graphs)};
     self->layers = tl_list();
     TL_EACH (name, trial->components.layers)
-        tl_list_add(self->arena, &self->layers,
-                    tl_text(tl_arena_text(self->arena, *name, strlen(*name))));
+        tl_list_add(self->arena, &self->layers, tl_text(tl_arena_strdup(self->arena, *name)));
     list_edits(self, trial->scratch, before.entities, after.entities);
     if (!tl_arena_failed(self->arena))
         list_removals(self, trial->scratch, before.entities, after.entities);

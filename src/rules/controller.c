@@ -15,7 +15,7 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
     tl_event event = {.kind = kind,
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
-                      .object = object ? object->name : NULL};
+                      .object = tl_name_of(object)};
     /* The event names the visitor, so it defaults to the trigger's audience. */
     const tl_component_spec *audience = own && !spec->base.audience ? source->spec : spec;
     tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
@@ -33,7 +33,7 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 static tl_entity *connected_entity(tl_world *world, tl_entity *entity, const char *key)
 {
     tl_value keys = tl_value_unpack(world->scratch, entity->keys);
-    const char *name = tl_as_text(tl_get(tl_get(&keys, "connectors"), key));
+    const char *name = tl_get_text(tl_get(&keys, "connectors"), key);
     return name ? tl_resolve_entity(world, name, &(tl_reaction_context){.self = entity}) : NULL;
 }
 

@@ -1,13 +1,13 @@
 #include "rules/rules.h"
 
-/* These stand in for a slot in the tag of a delayed cost. */
+/* These stand in for a slot in the source of a delayed cost. */
 #define TIMER_SLOT UINT32_MAX
 #define HOLD_OR_DWELL_SLOT (UINT32_MAX - 1)
 
-typedef struct tl_meter_tag {
-    uint32_t slot; /* the slot of the player's object */
-    unsigned inputs;
-} tag;
+typedef struct tl_cost_source {
+    uint32_t slot;   /* the slot of the player's object */
+    unsigned inputs; /* tl_input_kind bits */
+} cost_source;
 
 uint64_t tl_world_work(const tl_world *world)
 {
@@ -22,13 +22,13 @@ static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsign
     uint32_t index = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
     if (index >= costs->list.count)
         return 0;
-    tag found = costs->tags.items[index];
+    cost_source found = costs->sources.items[index];
     return found.slot == slot && found.inputs & inputs ? index + 1 : 0;
 }
 
-static void add_cost(tl_world *world, tl_cost_origin origin, tag label)
+static void add_cost(tl_world *world, tl_cost_origin origin, cost_source source)
 {
-    TL_APPEND(&world->heap, world->costs.tags) = label;
+    TL_APPEND(&world->heap, world->costs.sources) = source;
     TL_APPEND(&world->heap, world->costs.list) = (tl_cost){origin.payer, .tick = origin.tick};
 }
 
@@ -40,7 +40,7 @@ static tl_status reserve_cost(tl_world *world, void *job, tl_error *err)
     TL_RESERVE(&world->heap, costs->by_slot, slots);
     while (costs->by_slot.count < slots)
         costs->by_slot.items[costs->by_slot.count++] = 0;
-    TL_RESERVE(&world->heap, costs->tags, costs->list.count + 1);
+    TL_RESERVE(&world->heap, costs->sources, costs->list.count + 1);
     TL_RESERVE(&world->heap, costs->list, costs->list.count + 1);
     return TL_OK;
 }
@@ -53,21 +53,21 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
         return;
     uint32_t number = find_cost(costs, found, ~0U), slot = found->object->slot;
     if (number) {
-        costs->tags.items[number - 1].inputs |= input;
+        costs->sources.items[number - 1].inputs |= input;
         return;
     }
     bool has_room = slot < costs->by_slot.count && costs->list.count < costs->list.capacity &&
-                    costs->tags.count < costs->tags.capacity;
+                    costs->sources.count < costs->sources.capacity;
     if (!has_room && tl_guarded_call(world, reserve_cost, NULL, NULL) != TL_OK)
         return;
     costs->by_slot.items[slot] = costs->list.count;
-    add_cost(world, (tl_cost_origin){payer, .tick = world->tick}, (tag){slot, input});
+    add_cost(world, (tl_cost_origin){payer, .tick = world->tick}, (cost_source){slot, input});
 }
 
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count)
 {
     *count = world->costs.list.count;
-    world->costs.list.count = world->costs.tags.count = 0;
+    world->costs.list.count = world->costs.sources.count = 0;
     return world->costs.list.items;
 }
 
@@ -133,7 +133,7 @@ bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity)
 tl_cost_origin tl_costs_origin(const tl_world *world)
 {
     const tl_costs *costs = &world->costs;
-    if (!costs->current || costs->tags.items[costs->current - 1].slot == TIMER_SLOT)
+    if (!costs->current || costs->sources.items[costs->current - 1].slot == TIMER_SLOT)
         return (tl_cost_origin){0};
     const tl_cost *cost = &costs->list.items[costs->current - 1];
     return (tl_cost_origin){cost->payer, cost->tick, .is_timer = true};
@@ -142,14 +142,15 @@ tl_cost_origin tl_costs_origin(const tl_world *world)
 uint64_t tl_costs_input_payer(const tl_world *world)
 {
     const tl_costs *costs = &world->costs;
-    bool is_input = costs->current && costs->tags.items[costs->current - 1].inputs;
+    bool is_input = costs->current && costs->sources.items[costs->current - 1].inputs;
     return is_input ? costs->list.items[costs->current - 1].payer : 0;
 }
 
 void tl_costs_charge_origin(tl_world *world, tl_cost_origin origin)
 {
     if (origin.payer)
-        add_cost(world, origin, (tag){.slot = origin.is_timer ? TIMER_SLOT : HOLD_OR_DWELL_SLOT});
+        add_cost(world, origin,
+                 (cost_source){.slot = origin.is_timer ? TIMER_SLOT : HOLD_OR_DWELL_SLOT});
     switch_payer(world, origin.payer ? world->costs.list.count : 0);
 }
 

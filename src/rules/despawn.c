@@ -42,8 +42,7 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
 static void unlink_entity(tl_world *world, tl_entity *entity, tl_entities *riders)
 {
     while (entity->hierarchy && entity->hierarchy->riders.first) {
-        tl_entity *rider =
-            TL_CONTAINER_OF(entity->hierarchy->riders.first, tl_hierarchy_node, as_rider)->entity;
+        tl_entity *rider = TL_FIRST(entity->hierarchy->riders, tl_hierarchy_node, as_rider)->entity;
         TL_APPEND_IN(world->scratch, *riders) = rider;
         tl_detach(world, rider);
     }

@@ -44,10 +44,10 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
 {
     tl_value kept = tl_value_copy(world->level_arena, graphs);
     TL_RESERVE(&world->heap, world->rules.graphs, kept.size);
-    for (uint32_t i = 0; i < kept.size; i++) {
+    EACH_ITEM (item, &kept) {
         tl_graph *graph = &TL_APPEND(&world->heap, world->rules.graphs);
         *graph = (tl_graph){0};
-        tl_read_struct(&tl_graph_keys, &kept.items[i], &graph->def, world->level_arena);
+        tl_read_struct(&tl_graph_keys, item, &graph->def, world->level_arena);
         graph->inputs =
             tl_arena_alloc(world->level_arena, graph->def.roots.count * sizeof(uint32_t *));
         for (uint32_t root = 0; root < graph->def.roots.count; root++) {
@@ -178,13 +178,13 @@ static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t r
     tl_run_reaction(world, def->reaction, &context);
 }
 
-static void evaluate_graph(tl_world *world, tl_graph_state *state)
+void tl_evaluate_graph(tl_world *world, tl_graph_state *state)
 {
     const tl_graph_def *def = &state->graph->def;
     if (state->object && !(state->is_member && state->object->live))
         return;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    bool *used = memset(tl_arena_alloc(world->scratch, def->gates.count + 1), 0, def->gates.count);
+    bool *used = tl_arena_zeroed(world->scratch, def->gates.count + 1);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
         evaluate_gate(world, state, gate);
     for (uint32_t root = 0; root < def->roots.count; root++)
@@ -202,12 +202,12 @@ void tl_evaluate_graphs(tl_world *world)
         if (graph->def.run != TL_RUN_TICK)
             continue;
         if (graph->shared)
-            evaluate_graph(world, graph->shared);
+            tl_evaluate_graph(world, graph->shared);
         TL_ARRAY(tl_graph_state *) members = {0};
         TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
             TL_APPEND_IN(world->scratch, members) = state;
         TL_EACH (state, members)
-            evaluate_graph(world, *state);
+            tl_evaluate_graph(world, *state);
     }
 }
 
@@ -217,28 +217,4 @@ bool tl_graphs_are_idle(const tl_world *world)
         if (graph->def.run == TL_RUN_TICK && (graph->shared || graph->members.first))
             return false;
     return true;
-}
-
-tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
-                           tl_error *err)
-{
-    const tl_graph *graph = tl_graph_named(world, command->graph);
-    if (!graph)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s",
-                       tl_quote(command->graph).text);
-
-    tl_graph_state *state = tl_graph_state_of(graph, entity ? entity->object : NULL);
-    if (!state)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
-                       tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);
-    if (command->op == TL_OP_EVALUATE) {
-        evaluate_graph(world, state);
-        return TL_OK;
-    }
-    uint32_t gate = tl_gate_named(graph, command->name);
-    if (gate == graph->def.gates.count)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s has no gate named %s",
-                       tl_quote(graph->def.name).text, tl_quote(command->name).text);
-    tl_gate_set(world, state, gate, false);
-    return TL_OK;
 }

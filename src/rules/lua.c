@@ -25,8 +25,7 @@ static tl_script_scope scope_of(const tl_world *world, const tl_reaction_context
                              .collider = tl_id_of(world, context->collider),
                              .target = tl_id_of(world, context->target),
                              .event = context->event,
-                             .has_since = context->since,
-                             .since = context->since ? *context->since : 0};
+                             .since = context->since};
 }
 
 tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *context,

@@ -145,8 +145,7 @@ void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity
         tl_interactable_state(target)->hold->holder == interactor)
         tl_cancel_hold_on(world, target);
     while (!target && interactor->holds.first)
-        tl_cancel_hold_on(world,
-                          TL_CONTAINER_OF(interactor->holds.first, tl_hold, in_holder)->target);
+        tl_cancel_hold_on(world, TL_FIRST(interactor->holds, tl_hold, in_holder)->target);
 }
 
 static void update_hold(tl_world *world, tl_entity *target)

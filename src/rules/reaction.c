@@ -14,7 +14,7 @@ void tl_report_error(tl_world *world, const tl_entity *self, tl_status status, c
     tl_event event = {.kind = TL_EVENT_ERROR,
                       .code = status,
                       .message = tl_event_copy_text(world, self ? located.message : cause.message),
-                      .entity = self ? self->name : NULL};
+                      .entity = tl_name_of(self)};
     tl_emit_event(world, &event, (tl_event_scope){0});
 }
 
@@ -86,7 +86,7 @@ static tl_status evaluate_timer_name(tl_world *world, tl_timer *timer, tl_error 
     const tl_value *entity = timer->name ? tl_get(&timer->action->command, "entity") : NULL;
     const char *name = tl_as_text(entity);
     if (status == TL_OK)
-        status = evaluate_name(world, tl_as_text(tl_get(entity, "lua")), context, &name, err);
+        status = evaluate_name(world, tl_get_text(entity, "lua"), context, &name, err);
     timer->entity = name ? tl_resolve_entity(world, name, context) : context->subject;
     if (name && !timer->entity && strcmp(name, "$world") != 0)
         timer->name = NULL; /* otherwise it would count as a timer of $world */
@@ -106,7 +106,7 @@ static tl_status evaluate_entity_name(tl_world *world, tl_action *action,
                                       const tl_reaction_context *context, tl_error *err)
 {
     const tl_value *entity = tl_get(&action->command, "entity");
-    const char *source = tl_as_text(tl_get(entity, "lua"));
+    const char *source = tl_get_text(entity, "lua");
     tl_value name;
     if (!source || !world->rules.in_timer || world->absences.identities.count == 0)
         return TL_OK;
@@ -158,7 +158,7 @@ void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_co
 {
     if (reaction.count == 0 || !enter_reaction(world, context->self))
         return;
-    const tl_reaction_context now = tl_context_with_successors(world, context);
+    const tl_reaction_context now = tl_with_successors(world, context);
     for (uint32_t i = 0; i < reaction.count && !world->rules.chain_aborted; i++) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
         start_action(world, &reaction.items[i], &now);
@@ -171,7 +171,7 @@ void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_c
 {
     if (!enter_reaction(world, context->self))
         return;
-    const tl_reaction_context now = tl_context_with_successors(world, context);
+    const tl_reaction_context now = tl_with_successors(world, context);
     perform_action(world, action, &now);
     leave_reaction(world);
 }
@@ -181,7 +181,7 @@ void tl_run_script_reaction(tl_world *world, const char *source, const tl_reacti
     const tl_member fields[] = {{tl_text("op"), tl_text("script")},
                                 {tl_text("lua"), tl_text(source)}};
     const tl_action action = {.command = {TL_MAP, TL_COUNT(fields), .members = fields}};
-    const tl_reaction_context now = tl_context_with_successors(world, context);
+    const tl_reaction_context now = tl_with_successors(world, context);
     if (defer_if_absent(world, &action, &now) || !enter_reaction(world, context->self))
         return;
     tl_error err;

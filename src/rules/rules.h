@@ -143,8 +143,7 @@ void tl_graphs_unload(tl_world *world, tl_entities all_entities);
 void tl_graphs_update_membership(tl_world *world, tl_entity *entity);
 bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
-tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
-                           tl_error *err);
+void tl_evaluate_graph(tl_world *world, tl_graph_state *state);
 tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if unknown */
 
 /* These return an index, which for an unknown name is the number of gates or of roots. */

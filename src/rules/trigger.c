@@ -13,8 +13,8 @@ tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_t
                       .tick = world->tick,
                       .trigger = trigger->sensor.base.entity->name,
                       .id = trigger->sensor.base.id,
-                      .object = object ? object->name : NULL,
-                      .collider = collider ? collider->name : NULL};
+                      .object = tl_name_of(object),
+                      .collider = tl_name_of(collider)};
     if (object && kind != TL_EVENT_STAY && kind != TL_EVENT_COLLIDER_STAY) {
         event.at = (double)world->instant / TL_INSTANTS;
         event.pos = tl_pose_now(world, object).pos;
@@ -239,7 +239,7 @@ void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
             tl_contact_refuse(world, contact, (tl_filter_result){.cause = TL_CAUSE_RESET});
     }
     while (sensor->presences.first) {
-        tl_presence *presence = TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor);
+        tl_presence *presence = TL_FIRST(sensor->presences, tl_presence, in_sensor);
         record_visitor(world, trigger, presence->entity);
         tl_presence_destroy(world, presence);
     }

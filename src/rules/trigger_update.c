@@ -128,8 +128,7 @@ static void stay(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def
 
 static void signal_controllers(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
-    const tl_presence *oldest =
-        TL_CONTAINER_OF(trigger->sensor.presences.first, tl_presence, in_sensor);
+    const tl_presence *oldest = TL_FIRST(trigger->sensor.presences, tl_presence, in_sensor);
     if (!trigger->active)
         return;
     if (!oldest && trigger->touched_tick != world->tick)

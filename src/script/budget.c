@@ -137,11 +137,6 @@ void tl_lua_budget_close(tl_lua_budget *budget, lua_State *lua)
             tl_resize(&budget->allocator, alloc_block(budget, size_class * TL_LUA_SIZE_STEP), 0);
 }
 
-tl_lua_budget *tl_lua_budget_of(lua_State *lua)
-{
-    return *(tl_lua_budget **)lua_getextraspace(lua);
-}
-
 void tl_lua_collect_garbage(tl_lua_budget *budget, lua_State *lua)
 {
     if (budget->held_bytes < budget->collect_at)

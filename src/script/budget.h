@@ -43,7 +43,10 @@ typedef struct tl_lua_budget {
 lua_State *tl_lua_budget_open(tl_lua_budget *budget);
 void tl_lua_budget_close(tl_lua_budget *budget, lua_State *lua);
 
-tl_lua_budget *tl_lua_budget_of(lua_State *lua);
+static inline tl_lua_budget *tl_lua_budget_of(lua_State *lua)
+{
+    return *(tl_lua_budget **)lua_getextraspace(lua);
+}
 
 /* Installs the hook that counts a new Lua thread's steps. */
 void tl_lua_count_steps(lua_State *thread);

@@ -56,8 +56,8 @@ static void push_variable(lua_State *lua, variable which)
                        (double)tl_view_tick(script->world) / tl_world_tick_rate(script->world));
     else if (which == TICK)
         lua_pushinteger(lua, (lua_Integer)tl_view_tick(script->world));
-    else if (scope->has_since)
-        lua_pushnumber(lua, scope->since);
+    else if (scope->since)
+        lua_pushnumber(lua, *scope->since);
     else
         lua_pushnil(lua);
 }
@@ -196,7 +196,7 @@ static int measure_distance(lua_State *lua)
 /* A table cannot hold nil, so a `set` without a value is how Lua unsets a var. */
 static void restore_nil(tl_arena *arena, tl_value *command)
 {
-    const char *op = tl_as_text(tl_get(command, "op"));
+    const char *op = tl_get_text(command, "op");
     if (op && !strcmp(op, "set") && !tl_get(command, "value"))
         tl_map_add(arena, command, "value", tl_null());
 }

@@ -11,8 +11,7 @@ typedef struct tl_script tl_script;
 typedef struct tl_script_scope {
     tl_entity_id self, object, collider, target;
     const tl_event *event;
-    bool has_since; /* only a gate's condition has `since` */
-    double since;
+    const double *since; /* NULL except in a gate's condition */
 } tl_script_scope;
 
 /* Returns NULL if memory runs out. The allocator must fail by returning NULL, not by longjmp. */

@@ -65,8 +65,7 @@ TL_PREFETCHER void prefetch_areas(const dirty_entity *searcher)
         if (!sensor)
             continue;
         tl_prefetch(sensor->area, sizeof *sensor->area);
-        tl_prefetch(TL_CONTAINER_OF(sensor->contacts.first, tl_contact, in_sensor),
-                    sizeof(tl_contact));
+        tl_prefetch(TL_FIRST(sensor->contacts, tl_contact, in_sensor), sizeof(tl_contact));
     }
 }
 
@@ -88,8 +87,7 @@ static void add_all_queries(search_batch *batch, dirty_entity *searcher)
     if (volumes & TL_AREA_BIT)
         add_queries(batch, searcher, tl_volume_shape(entity, TL_VOLUME_AREA),
                     TL_VOLUME_INTERACTABLE);
-    tl_prefetch(TL_CONTAINER_OF(entity->contacts.first, tl_contact, in_collider),
-                sizeof(tl_contact));
+    tl_prefetch(TL_FIRST(entity->contacts, tl_contact, in_collider), sizeof(tl_contact));
 }
 
 static uint64_t sort_key(tl_grid_hit hit)

@@ -172,10 +172,9 @@ void tl_presence_destroy(tl_world *world, tl_presence *presence)
 void tl_sensor_clear(tl_world *world, tl_sensor *sensor)
 {
     while (sensor->contacts.first)
-        tl_contact_destroy(world, TL_CONTAINER_OF(sensor->contacts.first, tl_contact, in_sensor));
+        tl_contact_destroy(world, TL_FIRST(sensor->contacts, tl_contact, in_sensor));
     while (sensor->presences.first)
-        tl_presence_destroy(world,
-                            TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor));
+        tl_presence_destroy(world, TL_FIRST(sensor->presences, tl_presence, in_sensor));
 }
 
 static bool is_older_pair(const void *first, const void *second)

@@ -4,9 +4,8 @@
 void tl_save_specs(tl_state_codec *codec, tl_value *section)
 {
     TL_EACH (spec, codec->specs) {
-        tl_value row = tl_map();
-        tl_map_add(codec->arena, &row, tl_component_names[(*spec)->component], (*spec)->keys);
-        tl_section_add(codec, section, row);
+        const char *name = tl_component_names[(*spec)->component];
+        tl_section_add(codec, section, TL_MAP_OF(codec->arena, {name, (*spec)->keys}));
     }
 }
 

@@ -43,8 +43,8 @@ static void take_if_next(tl_arena *arena, cursors *by_slot, items *ordered, item
 static items creation_order(tl_state_codec *codec, bool of_contacts)
 {
     tl_arena *arena = codec->world->scratch;
-    size_t size = (codec->world->entities.motions.count + 1) * sizeof(cursors);
-    cursors *by_slot = memset(tl_arena_alloc(arena, size), 0, size);
+    cursors *by_slot =
+        tl_arena_zeroed(arena, (codec->world->entities.motions.count + 1) * sizeof *by_slot);
     TL_EACH (entity, codec->all_entities) {
         cursors *own = &by_slot[(*entity)->slot];
         own->in_entity = of_contacts ? (*entity)->contacts.first : (*entity)->presences.first;

@@ -181,9 +181,9 @@ static bool link_all(tl_state_codec *codec, tl_entity *pose_parent, const tl_val
                      link_fn *link)
 {
     tl_world *world = codec->world;
-    for (uint32_t i = 0; names && i < names->size; i++) {
+    EACH_ITEM (name, names) {
         tl_entity *entity;
-        if (!tl_cell_read(codec, TL_CELL_ENTITY, &names->items[i], &entity) || entity->despawned)
+        if (!tl_cell_read(codec, TL_CELL_ENTITY, name, &entity) || entity->despawned)
             return tl_codec_fail(codec, "a child or rider is no entity of this room");
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (tl_depends_on(world, pose_parent, entity))

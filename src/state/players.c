@@ -61,9 +61,9 @@ static bool load_absent_entities(tl_state_codec *codec, tl_absent_record *record
 {
     tl_world *world = codec->world;
     tl_absent_entities entities = {0};
-    for (uint32_t i = 0; i < rows->size; i++) {
+    EACH_ITEM (row, rows) {
         tl_absent_entity *saved = &TL_APPEND_IN(world->scratch, entities);
-        if (!tl_absent_entity_read(codec, &rows->items[i], saved) ||
+        if (!tl_absent_entity_read(codec, row, saved) ||
             !tl_check_identity(codec, saved->identity, true) ||
             !tl_check_hidden_state(codec, &saved->overrides, &saved->gates) ||
             !tl_check_name_list(codec, "used_by", &saved->used_by))

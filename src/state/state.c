@@ -130,8 +130,8 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
     tl_save_sweeps(&codec, &all.sweeps);
     tl_save_gates(&codec, &all.gates);
     tl_value idempotency_keys = tl_idempotency_save(world, args->arena);
-    for (uint32_t i = 0; i < idempotency_keys.size; i++)
-        tl_section_add(&codec, &all.idempotency_keys, idempotency_keys.items[i]);
+    EACH_ITEM (row, &idempotency_keys)
+        tl_section_add(&codec, &all.idempotency_keys, *row);
     tl_value whole = tl_row_write(&codec, columns, &all);
     if (tl_arena_failed(args->arena))
         return tl_fail(err, TL_ERR_MEMORY, "the arena ran out of memory; the world is unharmed");
@@ -147,8 +147,7 @@ tl_status tl_world_save(tl_world *world, tl_arena *arena, tl_value *out, tl_erro
 
 static bool load_vars(tl_state_codec *codec, const tl_value *vars)
 {
-    tl_value keys = tl_map(), checked;
-    tl_map_add(codec->world->scratch, &keys, "vars", *vars);
+    tl_value keys = TL_MAP_OF(codec->world->scratch, {"vars", *vars}), checked;
     if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
         return false;
     tl_vars_assign(codec->world, &codec->world->vars, tl_get(&checked, "vars"));

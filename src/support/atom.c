@@ -96,12 +96,12 @@ tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *set)
 {
     tl_value list = tl_list();
     TL_EACH (name, *set)
-        tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *name, strlen(*name))));
+        tl_list_add(arena, &list, tl_text(tl_arena_strdup(arena, *name)));
     return list;
 }
 
 void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *set, const tl_value *texts)
 {
-    for (uint32_t i = 0; i < texts->size; i++)
-        tl_atom_set_add(atoms, set, texts->items[i].text);
+    EACH_ITEM (text, texts)
+        tl_atom_set_add(atoms, set, text->text);
 }

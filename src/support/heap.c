@@ -67,12 +67,6 @@ void tl_heap_store_packed(tl_heap *heap, uint8_t **packed, const tl_value *value
     tl_heap_free(heap, old);
 }
 
-tl_packed_key tl_pack_key(tl_arena *arena, const tl_value *value)
-{
-    uint8_t *bytes = tl_arena_alloc(arena, tl_value_pack(value, NULL));
-    return (tl_packed_key){bytes, tl_value_pack(value, bytes)};
-}
-
 _Noreturn void tl_heap_fail(tl_heap *heap)
 {
     heap->failed = true;

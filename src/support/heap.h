@@ -4,9 +4,8 @@
  * completely. */
 #pragma once
 
-#include "base/array.h"
-#include "formats/packed.h"
 #include "support/list.h"
+#include "support/values.h"
 #include <setjmp.h>
 
 typedef struct tl_heap {
@@ -29,19 +28,6 @@ char *tl_heap_copy_text(tl_heap *heap, const char *text); /* returns NULL for NU
 
 /* Replaces `*packed` with the packed form of a list or map, or with NULL if the value is empty. */
 void tl_heap_store_packed(tl_heap *heap, uint8_t **packed, const tl_value *value);
-
-/* A packed value with its size. Equal values give equal bytes, so it can be a table's key. */
-typedef struct tl_packed_key {
-    const uint8_t *bytes;
-    size_t size;
-} tl_packed_key;
-
-tl_packed_key tl_pack_key(tl_arena *arena, const tl_value *value);
-
-static inline bool tl_packed_keys_equal(tl_packed_key a, tl_packed_key b)
-{
-    return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
-}
 
 _Noreturn void tl_heap_fail(tl_heap *heap);
 

@@ -39,8 +39,9 @@ static inline void *tl_list_item_of(tl_list_link *link, size_t offset)
 
 /* Gives the struct that contains `link` as its `member`, or NULL if `link` is NULL. */
 #define TL_CONTAINER_OF(link, type, member) ((type *)tl_list_item_of(link, offsetof(type, member)))
+#define TL_FIRST(list, type, member) TL_CONTAINER_OF((list).first, type, member)
 
 /* The loop's body must not remove `item` from the list. */
 #define TL_EACH_LINKED(type, item, list, member)                                                   \
-    for (type *item = TL_CONTAINER_OF((list).first, type, member); item;                           \
+    for (type *item = TL_FIRST(list, type, member); item;                                          \
          item = TL_CONTAINER_OF(item->member.next, type, member))

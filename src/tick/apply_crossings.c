@@ -7,12 +7,6 @@ static uint64_t round_of(tl_time_key time_key)
     return time_key >> 20;
 }
 
-static void set_clock(tl_world *world, tl_time_key time_key, double time)
-{
-    world->instant = (uint32_t)(time_key >> 40);
-    world->now = (tl_moment){time, tl_substep_after_round(round_of(time_key) & TL_SEQUENCE_LAST)};
-}
-
 /* A reaction may have disabled, moved or reshaped either side since the crossing was found. */
 static bool is_still_valid(const tl_world *world, const tl_crossing *crossing)
 {
@@ -97,7 +91,9 @@ static void run_path_command(tl_world *world, const tl_path_command *waiting)
     const tl_path_stop *stop = &path->stops.items[waiting->position.stop];
     if (waiting->resolved)
         tl_update_dirty_focus(world);
-    set_clock(world, waiting->time_key, stop->point.at.time);
+    world->instant = (uint32_t)(waiting->time_key >> 40);
+    uint32_t round = round_of(waiting->time_key) & TL_SEQUENCE_LAST;
+    world->now = (tl_moment){stop->point.at.time, tl_substep_after_round(round)};
     if (waiting->resolved) {
         const tl_resolved_command *resolved = waiting->resolved;
         tl_costs_charge_command(world, resolved->command.disconnected ? resolved->entity

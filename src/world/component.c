@@ -76,12 +76,8 @@ static tl_component_spec *create_spec(tl_world *world, const spec_key *key, uint
 
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys)
 {
-    tl_value shared = tl_map();
-    for (uint32_t i = 0; i < keys->size; i++) {
-        const char *name = keys->members[i].key.text;
-        if (strcmp(name, "id") != 0 && strcmp(name, "enabled") != 0)
-            tl_map_add(world->scratch, &shared, name, keys->members[i].value);
-    }
+    tl_value shared = tl_map_without(world->scratch, keys, "id");
+    shared = tl_map_without(world->scratch, &shared, "enabled");
     spec_key key = {component, tl_pack_key(world->scratch, &shared)};
     uint64_t hash = tl_hash(key.packed.bytes, key.packed.size);
     tl_component_spec *spec = tl_table_find(&world->components.specs, hash, has_key, &key);

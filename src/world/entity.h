@@ -166,6 +166,11 @@ tl_status tl_check_depth(tl_world *world, tl_entity *entity, const tl_entity *ba
 uint32_t tl_depth_of(const tl_entity *entity);
 tl_entity *tl_find_object(tl_entity *entity); /* the parent's `object` must be up to date */
 
+static inline const char *tl_name_of(const tl_entity *entity)
+{
+    return entity ? entity->name : NULL;
+}
+
 static inline tl_entity *tl_parent_of(const tl_entity *entity)
 {
     return entity->hierarchy ? entity->hierarchy->parent : NULL;

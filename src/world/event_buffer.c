@@ -65,7 +65,7 @@ void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, co
 
 const char *tl_event_copy_text(tl_world *world, const char *text)
 {
-    return text ? tl_arena_text(world->events->arena, text, strlen(text)) : NULL;
+    return text ? tl_arena_strdup(world->events->arena, text) : NULL;
 }
 
 const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value)

@@ -102,8 +102,8 @@ void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map)
 {
     tl_vars old = *vars;
     *vars = (tl_vars){0};
-    for (uint32_t i = 0; map && i < map->size; i++)
-        tl_var_set(world, vars, map->members[i].key.text, &map->members[i].value);
+    EACH_MEMBER (member, map)
+        tl_var_set(world, vars, member->key.text, &member->value);
     TL_EACH (var, old)
         release_var(world, var);
     tl_heap_free(&world->heap, old.items);

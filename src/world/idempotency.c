@@ -88,7 +88,7 @@ static void expire_old_records(tl_world *world)
 {
     tl_idempotency_store *all = &world->idempotency;
     while (all->bytes > TL_IDEMPOTENCY_TRIM_BYTES && all->chunks.first) {
-        chunk *first = TL_CONTAINER_OF(all->chunks.first, chunk, link);
+        chunk *first = TL_FIRST(all->chunks, chunk, link);
         const key_record *oldest = record_at(first, first->start);
         if (oldest->last_tick >= world->tick)
             return;
@@ -240,9 +240,8 @@ void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
  * `tick` instead of `reply`. */
 static void add_row(tl_arena *arena, tl_value *rows, const key_record *first, tl_value keys)
 {
-    tl_value row = tl_map();
-    tl_map_add(arena, &row, "last_tick", tl_int((int64_t)first->last_tick));
-    tl_map_add(arena, &row, "keys", keys);
+    tl_value row =
+        TL_MAP_OF(arena, {"last_tick", tl_int((int64_t)first->last_tick)}, {"keys", keys});
     if (first->reply_size > 0)
         tl_map_add(arena, &row, "reply", tl_value_unpack(arena, first->bytes + first->key_size));
     else

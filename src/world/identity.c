@@ -83,8 +83,7 @@ tl_absent_record *tl_absent_record_of(const tl_world *world, const tl_entity *en
                                         : NULL;
 }
 
-tl_reaction_context tl_context_with_successors(const tl_world *world,
-                                               const tl_reaction_context *context)
+tl_reaction_context tl_with_successors(const tl_world *world, const tl_reaction_context *context)
 {
     tl_reaction_context now = *context;
     tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};

@@ -72,6 +72,5 @@ tl_absent_record *tl_absent_record_with_identity(const tl_world *world, uint64_t
  * If there is none, it is the entity itself. */
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
 tl_absent_record *tl_absent_record_of(const tl_world *world, const tl_entity *entity);
-
-tl_reaction_context tl_context_with_successors(const tl_world *world,
-                                               const tl_reaction_context *context);
+/* Returns the context with each entity replaced by its successor. */
+tl_reaction_context tl_with_successors(const tl_world *world, const tl_reaction_context *context);

@@ -14,9 +14,9 @@ typedef struct tl_cost_origin {
 } tl_cost_origin;
 
 typedef struct tl_costs {
-    TL_ARRAY(tl_cost) list;             /* the costs since the host last took them */
-    TL_ARRAY(struct tl_meter_tag) tags; /* one for each item of `list` */
-    tl_slots by_slot; /* an index into `list`; valid only if that tag has the slot */
+    TL_ARRAY(tl_cost) list;                  /* the costs since the host last took them */
+    TL_ARRAY(struct tl_cost_source) sources; /* one for each item of `list` */
+    tl_slots by_slot; /* an index into `list`; valid only if that source has the slot */
     uint64_t work;    /* the total, except events and Lua steps */
     uint32_t current; /* 1 + the index of the cost being charged; 0 for none */
     uint64_t current_since;

@@ -70,12 +70,12 @@ static tl_vec3 body_support(const tl_shape_def *def, const test_body *body, tl_v
 
 static void swept_support(const void *object, const ccd_vec3_t *direction, ccd_vec3_t *out)
 {
-    const swept_body *s = object;
+    const swept_body *swept = object;
     tl_vec3 d = V(direction->v[0], direction->v[1], direction->v[2]);
     d = tl_scale(d, 1 / (tl_length(d) + 1e-300));
-    tl_vec3 point = tl_add(body_support(s->def, s->body, d), s->body->pose.pos);
-    point = tl_add(point, tl_dot(s->from, d) > tl_dot(s->to, d) ? s->from : s->to);
-    point = tl_add(point, tl_scale(d, s->padding));
+    tl_vec3 point = tl_add(body_support(swept->def, swept->body, d), swept->body->pose.pos);
+    point = tl_add(point, tl_dot(swept->from, d) > tl_dot(swept->to, d) ? swept->from : swept->to);
+    point = tl_add(point, tl_scale(d, swept->padding));
     ccdVec3Set(out, point.x, point.y, point.z);
 }
 
@@ -92,11 +92,11 @@ static void swept_centre(const void *object, ccd_vec3_t *out)
     }
 }
 
-static bool oracle_hits(const test_pair *m, double from, double to, double padding)
+static bool oracle_hits(const test_pair *pair, double from, double to, double padding)
 {
-    swept_body volume = {&m->defs[0], &m->volume, V(0), V(0), 0};
-    swept_body visitor = {&m->defs[1], &m->visitor, tl_scale(m->motion, from),
-                          tl_scale(m->motion, to),
+    swept_body volume = {&pair->defs[0], &pair->volume, V(0), V(0), 0};
+    swept_body visitor = {&pair->defs[1], &pair->visitor, tl_scale(pair->motion, from),
+                          tl_scale(pair->motion, to),
                           padding + 1e-6}; /* libccd needs some volume, even between two points */
     ccd_t ccd;
     CCD_INIT(&ccd);
@@ -113,22 +113,22 @@ START_TEST(sweeps_agree_with_libccd)
     uint64_t seed = 1000 + _i;
     int hits = 0, misses = 0;
     for (int round = 0; round < rounds(300); round++) {
-        test_pair m = random_pair(&seed, _i, 1, 1);
-        double margin = round % 3 ? 0 : 0.5, moment = along / tl_length(m.motion);
-        const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, margin, false);
+        test_pair pair = random_pair(&seed, _i, 1, 1);
+        double margin = round % 3 ? 0 : 0.5, moment = along / tl_length(pair.motion);
+        const test_crossings *seen = sweep(pair.volume, pair.visitor, pair.motion, margin, false);
         REQUIRE(seen->count <= 2, "round %d: %d crossings", round, seen->count);
         if (seen->count == 0) {
-            REQUIRE(!oracle_hits(&m, 0, 1, 0), "round %d: a hit was missed", round);
+            REQUIRE(!oracle_hits(&pair, 0, 1, 0), "round %d: a hit was missed", round);
             misses++;
             continue;
         }
         hits++;
         double in = seen->times[0], out = seen->inside ? 1 : seen->times[1];
-        REQUIRE(oracle_hits(&m, in, in, near), "round %d: entered early", round);
-        REQUIRE(oracle_hits(&m, out, out, margin + near), "round %d: left late", round);
-        REQUIRE(in < moment || !oracle_hits(&m, 0, in - moment, 0), "round %d: entered late",
+        REQUIRE(oracle_hits(&pair, in, in, near), "round %d: entered early", round);
+        REQUIRE(oracle_hits(&pair, out, out, margin + near), "round %d: left late", round);
+        REQUIRE(in < moment || !oracle_hits(&pair, 0, in - moment, 0), "round %d: entered late",
                 round);
-        REQUIRE(out > 1 - moment || !oracle_hits(&m, out + moment, 1, margin),
+        REQUIRE(out > 1 - moment || !oracle_hits(&pair, out + moment, 1, margin),
                 "round %d: left early", round);
     }
     ck_assert_int_gt(hits, 10);
@@ -140,13 +140,13 @@ START_TEST(bounds_are_tight)
 {
     uint64_t seed = 2000;
     for (int round = 0; round < rounds(2000); round++) {
-        test_pair m = random_pair(&seed, round % CONVEX_KINDS, 1, 1);
-        tl_bounds bounds = tl_shape_bounds(&m.visitor.shape, m.visitor.pose.rot);
+        test_pair pair = random_pair(&seed, round % CONVEX_KINDS, 1, 1);
+        tl_bounds bounds = tl_shape_bounds(&pair.visitor.shape, pair.visitor.pose.rot);
         const tl_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
         for (int i = 0; i < 6; i++) {
             tl_vec3 d = tl_scale(axes[i / 2], i % 2 ? -1 : 1);
-            tl_vec3 error =
-                tl_sub(i % 2 ? bounds.min : bounds.max, body_support(&m.defs[1], &m.visitor, d));
+            tl_vec3 error = tl_sub(i % 2 ? bounds.min : bounds.max,
+                                   body_support(&pair.defs[1], &pair.visitor, d));
             REQUIRE(fabs(tl_dot(error, d)) < 1e-12, "round %d: off by %g", round, tl_dot(error, d));
         }
     }

@@ -25,10 +25,10 @@ START_TEST(closed_forms_agree_with_the_general_sweep)
     uint64_t seed = 1;
     int compared = 0;
     for (int round = 0; round < rounds(20000); round++) {
-        test_pair m = random_pair(&seed, round % PAIRS, 1, 1);
-        tl_piece fixed = piece_of(&m.volume), mover = piece_of(&m.visitor);
-        tl_vec3 motion = tl_to_y_up(m.motion, m.volume.shape.up);
-        double skin = tl_skin(&m.volume.shape, &m.visitor.shape);
+        test_pair pair = random_pair(&seed, round % PAIRS, 1, 1);
+        tl_piece fixed = piece_of(&pair.volume), mover = piece_of(&pair.visitor);
+        tl_vec3 motion = tl_to_y_up(pair.motion, pair.volume.shape.up);
+        double skin = tl_skin(&pair.volume.shape, &pair.visitor.shape);
         tl_convex_pair closed = tl_convex_pair_make(&fixed, &mover, motion, skin);
         if (closed.mover)
             continue;
@@ -45,7 +45,7 @@ START_TEST(closed_forms_agree_with_the_general_sweep)
                     (exact < 0 ? gap.width < 1e-6 : gap.width < exact + 1e-6),
                 "round %d: the gap is %.9f, not %.9f", round, exact, gap.width);
 
-        const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, 0, false);
+        const test_crossings *seen = sweep(pair.volume, pair.visitor, pair.motion, 0, false);
         bool hits = tl_convex_pair_reaches(&general, 0, gap, 0, 1, &entry);
         REQUIRE(hits == (seen->count > 0), "round %d: only one of them hits", round);
         if (hits) {
@@ -63,21 +63,21 @@ START_TEST(no_move_within_the_clearance_crosses)
     uint64_t seed = 2;
     int with_clearance[2] = {0};
     for (int round = 0; round < rounds(10000); round++) {
-        test_pair m = random_pair(&seed, round % PAIRS, 2, 1);
-        test_body visitor = moved(m.visitor, tl_scale(m.motion, random_between(&seed, 0, 1)));
+        test_pair pair = random_pair(&seed, round % PAIRS, 2, 1);
+        test_body visitor = moved(pair.visitor, tl_scale(pair.motion, random_between(&seed, 0, 1)));
         double margin = round % 3 ? 0 : 0.5;
-        bool inside = touches(m.volume, visitor);
-        double clearance = tl_clearance(BODY(m.volume), BODY(visitor), margin, inside);
-        double distance = tl_distance(BODY(m.volume), BODY(visitor));
+        bool inside = touches(pair.volume, visitor);
+        double clearance = tl_clearance(BODY(pair.volume), BODY(visitor), margin, inside);
+        double distance = tl_distance(BODY(pair.volume), BODY(visitor));
         REQUIRE(inside || (clearance <= distance && clearance > 0.9 * distance - 1e-3),
                 "round %d: %g at a distance of %g", round, clearance, distance);
-        REQUIRE(tl_clearance(BODY(m.volume), BODY(visitor), 0, !inside) == 0,
+        REQUIRE(tl_clearance(BODY(pair.volume), BODY(visitor), 0, !inside) == 0,
                 "round %d: clear, though it is about to flip", round);
         with_clearance[inside] += clearance > margin + 0.05;
         for (int i = 0; i < 6; i++) {
             tl_vec3 way = random_vector(&seed, 1);
             way = tl_scale(way, clearance / tl_length(way));
-            REQUIRE(sweep(m.volume, visitor, way, margin, inside)->count == 0,
+            REQUIRE(sweep(pair.volume, visitor, way, margin, inside)->count == 0,
                     "round %d: crossed within %g", round, clearance);
         }
     }
@@ -93,11 +93,11 @@ static const struct {
 
 static test_pair pair_at_scale(uint64_t *seed, int round, int scale)
 {
-    test_pair m = random_pair(seed, round % PAIRS, scales[scale].volume, scales[scale].visitor);
+    test_pair pair = random_pair(seed, round % PAIRS, scales[scale].volume, scales[scale].visitor);
     tl_vec3 shift = tl_scale(V(1, -1, 1), scales[scale].from_origin);
-    m.volume = moved(m.volume, shift);
-    m.visitor = moved(m.visitor, shift);
-    return m;
+    pair.volume = moved(pair.volume, shift);
+    pair.visitor = moved(pair.visitor, shift);
+    return pair;
 }
 
 static double allowed_gap(int scale)
@@ -111,21 +111,22 @@ START_TEST(a_resting_body_never_flickers)
     uint64_t seed = 30 + _i;
     int rested[2] = {0};
     for (int round = 0; round < rounds(1000); round++) {
-        test_pair m = pair_at_scale(&seed, round, _i);
-        const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, 0, false);
+        test_pair pair = pair_at_scale(&seed, round, _i);
+        const test_crossings *seen = sweep(pair.volume, pair.visitor, pair.motion, 0, false);
         if (seen->count == 0 || seen->times[0] == 0)
             continue;
         double entry = seen->times[0];
-        double skin = tl_skin(&m.volume.shape, &m.visitor.shape) / tl_length(m.motion);
+        double skin = tl_skin(&pair.volume.shape, &pair.visitor.shape) / tl_length(pair.motion);
         for (int skins = 0; skins <= 4; skins++) {
-            test_body rest = moved(m.visitor, tl_scale(m.motion, entry - skins * skin));
-            bool inside = touches(m.volume, rest);
+            test_body rest = moved(pair.visitor, tl_scale(pair.motion, entry - skins * skin));
+            bool inside = touches(pair.volume, rest);
             REQUIRE(inside || skins > 0, "round %d: it does not touch where it entered", round);
-            REQUIRE(sweep(m.volume, rest, V(0), 0, inside)->count == 0, "round %d: flips", round);
+            REQUIRE(sweep(pair.volume, rest, V(0), 0, inside)->count == 0, "round %d: flips",
+                    round);
             rested[inside]++;
             test_body shaken = moved(rest, random_vector(&seed, 1e-8));
             REQUIRE(!inside ||
-                        sweep(m.volume, shaken, random_vector(&seed, 1e-8), 0, true)->count == 0,
+                        sweep(pair.volume, shaken, random_vector(&seed, 1e-8), 0, true)->count == 0,
                     "round %d: rounding shook it out", round);
         }
     }
@@ -139,9 +140,9 @@ START_TEST(touching_is_inside_and_a_millimetre_is_outside)
 {
     uint64_t seed = 40 + _i;
     for (int round = 0; round < rounds(2000); round++) {
-        test_pair m = pair_at_scale(&seed, round, _i);
-        tl_up_axis up = m.volume.shape.up;
-        tl_piece pieces[] = {piece_of(&m.volume), piece_of(&m.visitor)};
+        test_pair pair = pair_at_scale(&seed, round, _i);
+        tl_up_axis up = pair.volume.shape.up;
+        tl_piece pieces[] = {piece_of(&pair.volume), piece_of(&pair.visitor)};
         tl_vec3 normal = round % 2 ? random_vector(&seed, 1)
                                    : tl_rotate(pieces[0].pose.rot, V(round % 4 == 0, round % 4, 0));
         normal = tl_scale(normal, 1 / tl_length(normal));
@@ -152,16 +153,17 @@ START_TEST(touching_is_inside_and_a_millimetre_is_outside)
                                  tl_scale(d, pieces[i].solid.ball_radius));
             tips[i] = tl_add(pieces[i].pose.pos, tl_rotate(pieces[i].pose.rot, tip));
         }
-        test_body touching = moved(m.visitor, tl_from_y_up(tl_sub(tips[0], tips[1]), up));
+        test_body touching = moved(pair.visitor, tl_from_y_up(tl_sub(tips[0], tips[1]), up));
         tl_vec3 out = tl_from_y_up(tl_scale(normal, allowed_gap(_i)), up);
-        REQUIRE(touches(m.volume, touching), "round %d: touching is outside", round);
-        REQUIRE(!sweep(m.volume, moved(touching, out), V(0), 0, true)->inside,
+        REQUIRE(touches(pair.volume, touching), "round %d: touching is outside", round);
+        REQUIRE(!sweep(pair.volume, moved(touching, out), V(0), 0, true)->inside,
                 "round %d: a gap is inside", round);
 
-        tl_vec3 along = tl_cross(m.motion, tl_scale(out, 1 / tl_length(out)));
+        tl_vec3 along = tl_cross(pair.motion, tl_scale(out, 1 / tl_length(out)));
         test_body before = moved(touching, tl_scale(along, -0.5));
-        REQUIRE(sweep(m.volume, before, along, 0, false)->count > 0, "round %d: no graze", round);
-        REQUIRE(sweep(m.volume, moved(before, out), along, 0, false)->count == 0,
+        REQUIRE(sweep(pair.volume, before, along, 0, false)->count > 0, "round %d: no graze",
+                round);
+        REQUIRE(sweep(pair.volume, moved(before, out), along, 0, false)->count == 0,
                 "round %d: a near miss hits", round);
     }
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* Reactions that trigger each other can make any number of events, so such a case is cut short. */
+/* Reactions that trigger each other can make any number of events, so such a case is discarded. */
 enum { MAX_EVENTS = 20000, MAX_GRANTS = 1024 };
 
 typedef struct grant_count {
@@ -14,9 +14,9 @@ typedef struct grant_count {
 typedef struct watcher {
     event_tracker tracked;
     world_query last;
-    bool altered[NAMES]; /* in this tick, so the last query may be stale */
-    bool was_reset[NAMES],
-        lingers[NAMES]; /* at any time; `lingers` means that it has had a `sweep_interval` */
+    bool altered[NAMES];   /* in this tick, so the last query may be stale */
+    bool was_reset[NAMES]; /* at any time so far */
+    bool lingers[NAMES];   /* it has had a `sweep_interval` */
     tl_event_kind last_signal[NAMES];
     grant_count grants[MAX_GRANTS];
 } watcher;
@@ -54,27 +54,29 @@ static void watch_signals(watcher *w, const tl_event *event)
 
 static void watch_grants(watcher *w, const tl_event *event, const tl_route *route)
 {
-    grant_count *p = &w->grants[route->subject.slot % MAX_GRANTS];
-    if (p->id.generation != route->subject.generation || p->id.slot != route->subject.slot)
-        *p = (grant_count){route->subject, 1};
+    grant_count *grant = &w->grants[route->subject.slot % MAX_GRANTS];
+    if (grant->id.generation != route->subject.generation || grant->id.slot != route->subject.slot)
+        *grant = (grant_count){route->subject, 1};
     /* A `configure` can add `single_use` after a delayed press was accepted without it. */
-    p->remaining += event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
-    if (route->uses_up && --p->remaining < 0)
+    grant->remaining +=
+        event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
+    if (route->uses_up && --grant->remaining < 0)
         fail_case("tick %" PRIu64 ": %s is granted twice", event->tick, event->target);
 }
 
 static void watch_despawning(const watcher *w, const tl_event *event)
 {
-    const event_tracker *l = &w->tracked;
+    const event_tracker *tracker = &w->tracked;
     const char *name = event->entity;
-    uint32_t relations = count_facts(l, INSIDE, name, NULL) + count_facts(l, TOUCHING, name, NULL) +
-                         count_facts(l, FOCUSED, name, NULL) + count_facts(l, FOCUSED, NULL, name);
-    for (const fact *f = l->facts; f < l->facts + l->count; f++) {
+    uint32_t relations =
+        count_facts(tracker, INSIDE, name, NULL) + count_facts(tracker, TOUCHING, name, NULL) +
+        count_facts(tracker, FOCUSED, name, NULL) + count_facts(tracker, FOCUSED, NULL, name);
+    for (const fact *f = tracker->facts; f < tracker->facts + tracker->count; f++) {
         relations += f->kind <= TOUCHING && same(f->other, name) &&
                      setting_of(w, f->owner, "trigger", "once", false) >= 0 &&
                      !w->lingers[index_of(f->owner)];
     }
-    if (relations > 0 && !is_name_reused(l, name))
+    if (relations > 0 && !is_name_reused(tracker, name))
         fail_case("tick %" PRIu64 ": %s is despawned before its exits", event->tick, name);
 }
 
@@ -107,44 +109,44 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
             TL_EVENT_UNKNOWN;
 }
 
-static void check_replies(const fixture *s, const tl_value *tick)
+static void check_replies(const fixture *fix, const tl_value *tick)
 {
     EACH_ITEM (line, tick) {
         const tl_value *ref = tl_get(line, "ref");
         const tl_event *event;
         int replies = 0;
-        for (size_t i = 0; ref && (event = tl_world_event(s->world, i)); i++)
+        for (size_t i = 0; ref && (event = tl_world_event(fix->world, i)); i++)
             replies += event->ref && tl_value_equal(event->ref, ref);
         if (ref && replies != 1)
             fail_case("ref %" PRId64 " is answered %d times", ref->integer, replies);
     }
 }
 
-static void step_or_discard(fixture *s)
+static void step_or_discard(fixture *fix)
 {
-    fixture_step(s);
-    if (tl_world_event(s->world, MAX_EVENTS))
+    fixture_step(fix);
+    if (tl_world_event(fix->world, MAX_EVENTS))
         discard_case();
 }
 
 static void check_invariants(const test_case *input)
 {
     static watcher w;
-    fixture s;
-    fixture_open(&s, input, (tl_workers){0});
+    fixture fix;
+    fixture_open(&fix, input, (tl_workers){0});
     tl_arena *arena = tl_arena_create(NULL);
     uint32_t quiet_ticks = 0;
     EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick)
-            fixture_submit(&s, line);
-        world_query_submit(&s);
-        step_or_discard(&s);
+            fixture_submit(&fix, line);
+        world_query_submit(&fix);
+        step_or_discard(&fix);
         uint64_t seq = w.tracked.seq;
-        track_tick(&w.tracked, &s, watch, &w);
-        check_replies(&s, tick);
+        track_tick(&w.tracked, &fix, watch, &w);
+        check_replies(&fix, tick);
 
-        world_query now = world_query_read(&s, arena);
-        world_query_check_facts(&now, &w.tracked, &s);
+        world_query now = world_query_read(&fix, arena);
+        world_query_check_facts(&now, &w.tracked, &fix);
         bool quiet = tick->size == 0 && seq == w.tracked.seq;
         for (int i = 0; i < NAMES; i++) {
             quiet &= tl_value_equal(&now.answers[i], &w.last.answers[i]);
@@ -157,7 +159,7 @@ static void check_invariants(const test_case *input)
         w.last = now;
     }
     count_checked(w.tracked.seq);
-    fixture_close(&s);
+    fixture_close(&fix);
 }
 
 START_TEST(events_pair_up_and_agree_with_queries_and_geometry)

@@ -4,21 +4,21 @@
 #include <inttypes.h>
 
 /* Returns false once memory has run out. Nothing may be announced after that. */
-static bool play_until_refused(fixture *s, const test_case *input)
+static bool play_until_refused(fixture *fix, const test_case *input)
 {
     tl_status status = TL_OK;
     EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
-            status = fixture_submit(s, line);
-            if (s->alloc_counter.allocations >= s->alloc_counter.fail_at && status != TL_ERR_MEMORY)
+            status = fixture_submit(fix, line);
+            if (fix->memory.allocations >= fix->memory.fail_at && status != TL_ERR_MEMORY)
                 fail_case("allocation %" PRIu64 " fails, and a command says %s",
-                          s->alloc_counter.fail_at, tl_status_name(status));
+                          fix->memory.fail_at, tl_status_name(status));
         }
-        status = tl_world_step(s->world);
-        if (s->alloc_counter.allocations >= s->alloc_counter.fail_at &&
-            (status != TL_ERR_MEMORY || tl_world_event(s->world, 0)))
-            fail_case("allocation %" PRIu64 " fails, and a step goes on", s->alloc_counter.fail_at);
-        if (tl_world_event(s->world, 2000))
+        status = tl_world_step(fix->world);
+        if (fix->memory.allocations >= fix->memory.fail_at &&
+            (status != TL_ERR_MEMORY || tl_world_event(fix->world, 0)))
+            fail_case("allocation %" PRIu64 " fails, and a step goes on", fix->memory.fail_at);
+        if (tl_world_event(fix->world, 2000))
             discard_case();
     }
     return status == TL_OK;
@@ -26,31 +26,32 @@ static bool play_until_refused(fixture *s, const test_case *input)
 
 static bool survives(const test_case *input, uint64_t fail_at)
 {
-    fixture s = {.arena = tl_arena_create(NULL), .alloc_counter.fail_at = fail_at};
-    tl_world_def def = {.level = &input->world, .allocator = counting_allocator(&s.alloc_counter)};
-    tl_status status = tl_world_create(&def, &s.world, NULL);
-    if (status != TL_OK && status != TL_ERR_MEMORY && s.alloc_counter.allocations < fail_at)
+    fixture fix = {.arena = tl_arena_create(NULL), .memory.fail_at = fail_at};
+    tl_world_def def = {.level = &input->world, .allocator = counting_allocator(&fix.memory)};
+    tl_status status = tl_world_create(&def, &fix.world, NULL);
+    if (status != TL_OK && status != TL_ERR_MEMORY && fix.memory.allocations < fail_at)
         discard_case();
-    if (s.alloc_counter.allocations >= fail_at && (status != TL_ERR_MEMORY || s.world))
+    if (fix.memory.allocations >= fail_at && (status != TL_ERR_MEMORY || fix.world))
         fail_case("allocation %" PRIu64 " fails, and creating says %s", fail_at,
                   tl_status_name(status));
-    bool survived = s.world && play_until_refused(&s, input);
-    fixture_close(&s);
+    bool survived = fix.world && play_until_refused(&fix, input);
+    fixture_close(&fix);
     return survived;
 }
 
 /* Fails the nth allocation for a growing n. Over many seeds this reaches every place that
  * allocates. */
-static void refuse_in_turn(const test_case *input)
+static void fail_allocations_in_turn(const test_case *input)
 {
-    uint64_t chance = input->ticks.size ? input->ticks.items[0].size : 0;
-    for (uint64_t nth = 1; !survives(input, nth); nth += 1 + random_bits(&chance) % (1 + nth / 4))
+    uint64_t random_state = input->ticks.size ? input->ticks.items[0].size : 0;
+    for (uint64_t nth = 1; !survives(input, nth);
+         nth += 1 + random_bits(&random_state) % (1 + nth / 4))
         count_checked(1);
 }
 
 START_TEST(a_refused_allocation_fails_the_world_and_leaks_nothing)
 {
-    ck_assert_uint_gt(check_property(generate_any_commands, refuse_in_turn, 4), 100);
+    ck_assert_uint_gt(check_property(generate_any_commands, fail_allocations_in_turn, 4), 100);
 }
 END_TEST
 
@@ -68,74 +69,76 @@ static const char TOWN[] =
     " graphs: [{name: each, per: player, gates: [{name: on, auto_reset: true}],"
     "   roots: [{name: r, gates: [on]}]}]}";
 
-typedef void round_function(fixture *s, generator *a, uint32_t round);
+typedef void round_function(fixture *fix, generator *gen, uint32_t round);
 
-static void add_command(fixture *s, tl_value command)
+static void add_command(fixture *fix, tl_value command)
 {
     tl_error err;
-    ck_assert_msg(tl_world_submit(s->world, &command, NULL, &err) == TL_OK, "%s", err.message);
+    ck_assert_msg(tl_world_submit(fix->world, &command, NULL, &err) == TL_OK, "%s", err.message);
 }
 
 /* Returns the allocations of the last three quarters of the rounds, after a warm-up. */
 static alloc_counter play_rounds(round_function *play, uint32_t rounds)
 {
-    generator a = {.arena = tl_arena_create(NULL)};
-    fixture s;
-    fixture_open(&s, &(test_case){.world = generate_value(&a, "%s", TOWN)}, (tl_workers){0});
-    add_command(&s, generate_value(&a, "{op: spawn, name: ann, prefab: player, pos: [-8, 0, 0]}"));
-    add_command(&s, generate_value(&a, "{op: spawn, name: dot, pos: [-8, 0, 0]}"));
+    generator gen = {.arena = tl_arena_create(NULL)};
+    fixture fix;
+    fixture_open(&fix, &(test_case){.world = generate_value(&gen, "%s", TOWN)}, (tl_workers){0});
+    add_command(&fix,
+                generate_value(&gen, "{op: spawn, name: ann, prefab: player, pos: [-8, 0, 0]}"));
+    add_command(&fix, generate_value(&gen, "{op: spawn, name: dot, pos: [-8, 0, 0]}"));
     alloc_counter warm = {0};
     for (uint32_t round = 0; round < rounds; round++) {
         if (round == rounds / 4)
-            warm = s.alloc_counter;
-        tl_arena_reset(a.arena);
-        play(&s, &a, round);
-        fixture_step(&s);
+            warm = fix.memory;
+        tl_arena_reset(gen.arena);
+        play(&fix, &gen, round);
+        fixture_step(&fix);
     }
-    ck_assert_uint_gt(tl_world_seq(s.world), rounds);
-    alloc_counter added = {s.alloc_counter.allocations - warm.allocations,
-                           s.alloc_counter.bytes - warm.bytes, 0};
-    fixture_close(&s);
-    tl_arena_destroy(a.arena);
+    ck_assert_uint_gt(tl_world_seq(fix.world), rounds);
+    alloc_counter added = {fix.memory.allocations - warm.allocations, fix.memory.bytes - warm.bytes,
+                           0};
+    fixture_close(&fix);
+    tl_arena_destroy(gen.arena);
     return added;
 }
 
-static void walk_to_and_fro(fixture *s, generator *a, uint32_t round)
+static void walk_back_and_forth(fixture *fix, generator *gen, uint32_t round)
 {
     int x = (int)(round % 20) - 8;
-    tl_entity_id dot = tl_world_find(s->world, "dot");
-    ck_assert_int_eq(tl_world_move(s->world, dot, (tl_vec3){-x, 0, 0}, NULL, NULL), TL_OK);
-    add_command(s, generate_value(
-                       a, "{op: moves, entities: [ann], pos: [%d, 0, 0], yaw: [90], ref: 1}", x));
-    add_command(s, generate_value(a, "{op: interact, entity: ann}"));
+    tl_entity_id dot = tl_world_find(fix->world, "dot");
+    ck_assert_int_eq(tl_world_move(fix->world, dot, (tl_vec3){-x, 0, 0}, NULL, NULL), TL_OK);
+    add_command(
+        fix,
+        generate_value(gen, "{op: moves, entities: [ann], pos: [%d, 0, 0], yaw: [90], ref: 1}", x));
+    add_command(fix, generate_value(gen, "{op: interact, entity: ann}"));
 }
 
 START_TEST(a_steady_tick_allocates_nothing)
 {
-    ck_assert_uint_eq(play_rounds(walk_to_and_fro, 400).allocations, 0);
+    ck_assert_uint_eq(play_rounds(walk_back_and_forth, 400).allocations, 0);
 }
 END_TEST
 
 /* No name, tag, var or setting is ever used twice. */
-static void spawn_and_despawn(fixture *s, generator *a, uint32_t round)
+static void spawn_and_despawn(fixture *fix, generator *gen, uint32_t round)
 {
     uint32_t n = 100000 + round;
     add_command(
-        s, generate_value(
-               a,
-               "{op: spawn, name: p%u, prefab: player, pos: [0, 0, 0], vars: {v%u: t%u}, "
-               "trigger: {area: {shape: hull, points: [[0, 0, 0], [%u, 1, 0], [0, 1, 0], [0, 0, "
-               "1]]}, tags: [t%u]}}",
-               n, n, n, 1 + round % 4, n));
+        fix, generate_value(
+                 gen,
+                 "{op: spawn, name: p%u, prefab: player, pos: [0, 0, 0], vars: {v%u: t%u}, "
+                 "trigger: {area: {shape: hull, points: [[0, 0, 0], [%u, 1, 0], [0, 1, 0], [0, 0, "
+                 "1]]}, tags: [t%u]}}",
+                 n, n, n, 1 + round % 4, n));
     add_command(
-        s,
+        fix,
         generate_value(
-            a, "{op: configure, entity: lever, interactable: {prompt: m%u}, tags: [t%u]}", n, n));
-    add_command(s, generate_value(a, "{op: sweep, name: s%u, from: [-9, 0, 0], to: [9, 0, %u]}", n,
-                                  round % 4));
+            gen, "{op: configure, entity: lever, interactable: {prompt: m%u}, tags: [t%u]}", n, n));
+    add_command(fix, generate_value(gen, "{op: sweep, name: s%u, from: [-9, 0, 0], to: [9, 0, %u]}",
+                                    n, round % 4));
     if (round >= 8) {
-        add_command(s, generate_value(a, "{op: move, entity: p%u, pos: [4, 0, 0]}", n - 4));
-        add_command(s, generate_value(a, "{op: despawn, entity: p%u}", n - 8));
+        add_command(fix, generate_value(gen, "{op: move, entity: p%u, pos: [4, 0, 0]}", n - 4));
+        add_command(fix, generate_value(gen, "{op: despawn, entity: p%u}", n - 8));
     }
 }
 
@@ -147,30 +150,31 @@ END_TEST
 
 START_TEST(an_id_is_refused_once_its_entity_has_gone_though_the_slot_is_reused)
 {
-    generator a = {.arena = tl_arena_create(NULL)};
-    fixture s;
-    fixture_open(&s, &(test_case){.world = tl_map()}, (tl_workers){0});
+    generator gen = {.arena = tl_arena_create(NULL)};
+    fixture fix;
+    fixture_open(&fix, &(test_case){.world = tl_map()}, (tl_workers){0});
     tl_entity_id ids[8] = {{0}};
     uint32_t reused = 0;
     for (size_t round = 1; round < TL_COUNT(ids); round++) {
-        add_command(&s, generate_value(&a, "{op: spawn, name: ann, pos: [0, 0, 0]}"));
-        ids[round] = tl_world_find(s.world, "ann");
-        ck_assert_int_eq(tl_world_move(s.world, ids[round], (tl_vec3){1, 0, 0}, NULL, NULL), TL_OK);
+        add_command(&fix, generate_value(&gen, "{op: spawn, name: ann, pos: [0, 0, 0]}"));
+        ids[round] = tl_world_find(fix.world, "ann");
+        ck_assert_int_eq(tl_world_move(fix.world, ids[round], (tl_vec3){1, 0, 0}, NULL, NULL),
+                         TL_OK);
         if (round % 2)
-            fixture_step(&s);
+            fixture_step(&fix);
         for (size_t old = 0; old <= round; old++) {
             if (old == round)
-                add_command(&s, generate_value(&a, "{op: despawn, entity: ann}"));
+                add_command(&fix, generate_value(&gen, "{op: despawn, entity: ann}"));
             reused += old > 0 && old < round && ids[old].slot == ids[round].slot;
-            ck_assert_int_eq(tl_world_move(s.world, ids[old], (tl_vec3){2, 0, 0}, NULL, NULL),
+            ck_assert_int_eq(tl_world_move(fix.world, ids[old], (tl_vec3){2, 0, 0}, NULL, NULL),
                              TL_ERR_UNKNOWN_ENTITY);
         }
-        fixture_step(&s);
-        ck_assert(!tl_world_locate(s.world, ids[round], &(tl_entity_location){0}));
+        fixture_step(&fix);
+        ck_assert(!tl_world_locate(fix.world, ids[round], &(tl_entity_location){0}));
     }
     ck_assert_uint_gt(reused, 0);
-    fixture_close(&s);
-    tl_arena_destroy(a.arena);
+    fixture_close(&fix);
+    tl_arena_destroy(gen.arena);
 }
 END_TEST
 

@@ -18,9 +18,9 @@ static tl_value swap_random_key(generator *gen, const tl_value *one, const tl_va
                                             "root", "enabled", "controller", "parent"};
     const char *key = swappable[pick(gen, TL_COUNT(swappable))];
     tl_value child = tl_map();
-    for (const tl_member *m = one->members; m < one->members + one->size; m++)
-        if (!same(m->key.text, key))
-            tl_map_add(gen->arena, &child, m->key.text, m->value);
+    for (const tl_member *member = one->members; member < one->members + one->size; member++)
+        if (!same(member->key.text, key))
+            tl_map_add(gen->arena, &child, member->key.text, member->value);
     if (tl_get(other, key))
         tl_map_add(gen->arena, &child, key, *tl_get(other, key));
     return child;
@@ -76,7 +76,7 @@ static test_case generate_with_reloads(generator *gen)
 static tl_status reload(fixture *fix, const tl_value **level, const tl_value *after)
 {
     tl_revision *revision;
-    tl_revision_def def = {*level, after, .allocator = counting_allocator(&fix->alloc_counter)};
+    tl_revision_def def = {*level, after, .allocator = counting_allocator(&fix->memory)};
     tl_status status = tl_revision_create(&def, &revision, NULL);
     if (status != TL_OK)
         return status == TL_ERR_MEMORY ? status : TL_OK;
@@ -273,7 +273,7 @@ END_TEST
 
 static tl_status save_and_load_counted(fixture *fix, const tl_value *level)
 {
-    tl_allocator allocator = counting_allocator(&fix->alloc_counter);
+    tl_allocator allocator = counting_allocator(&fix->memory);
     tl_arena *arena = tl_arena_create(&allocator);
     tl_value saved;
     tl_world *copy = NULL;
@@ -299,11 +299,11 @@ static bool completes_before_failure(const test_case *input, uint64_t nth)
             play_changing_tick(&fix, &level, tick);
             continue;
         }
-        fix.alloc_counter.fail_at = fix.alloc_counter.allocations + nth;
+        fix.memory.fail_at = fix.memory.allocations + nth;
         tl_status status = save_and_load_counted(&fix, level);
         if (status == TL_OK)
             status = apply_change(&fix, &level, tick->items);
-        refused = fix.alloc_counter.allocations >= fix.alloc_counter.fail_at;
+        refused = fix.memory.allocations >= fix.memory.fail_at;
         if (status != (refused ? TL_ERR_MEMORY : TL_OK))
             fail_case("with allocation %" PRIu64 " failing, the status is %s", nth,
                       tl_status_name(status));

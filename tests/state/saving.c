@@ -35,7 +35,7 @@ void fixture_reopen(fixture *fix, const tl_value *level)
     tl_value saved = stored_state(fix);
     tl_world_destroy(fix->world);
     tl_world_def def = {
-        .level = level, .saved = &saved, .allocator = counting_allocator(&fix->alloc_counter)};
+        .level = level, .saved = &saved, .allocator = counting_allocator(&fix->memory)};
     tl_error err;
     if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("loading fails: %s", err.message);
@@ -86,9 +86,10 @@ static _Noreturn void fail_with_difference(const tl_value *one, const tl_value *
 
 void compare_maps(const tl_value *one, const tl_value *other)
 {
-    for (const tl_member *m = one->members; one->size && m < one->members + one->size; m++)
-        if (!equal_unordered(&m->value, tl_get(other, m->key.text)))
-            fail_with_difference(&m->value, tl_get(other, m->key.text), m->key.text);
+    for (const tl_member *member = one->members; one->size && member < one->members + one->size;
+         member++)
+        if (!equal_unordered(&member->value, tl_get(other, member->key.text)))
+            fail_with_difference(&member->value, tl_get(other, member->key.text), member->key.text);
     if (one->size != other->size)
         fail_with_difference(one, other, "all");
 }

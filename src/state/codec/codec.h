@@ -3,7 +3,6 @@
  * that fails calls tl_codec_fail and returns false. It runs on the thread that steps the world. */
 #pragma once
 
-#include "base/name_table.h"
 #include "definition/definition.h"
 
 /* The state of one save or load. */

@@ -87,31 +87,31 @@ tl_value tl_gates_to_rows(tl_world *world, const tl_entity *entity)
             save_state(&codec, state, NULL, &rows);
     }
     gate_row row;
-    for (uint32_t i = 0; i < hidden.size; i++)
-        if (!node_of_row(world, entity, &hidden.items[i], &row))
-            tl_section_add(&codec, &rows, hidden.items[i]);
+    EACH_ITEM (item, &hidden)
+        if (!node_of_row(world, entity, item, &row))
+            tl_section_add(&codec, &rows, *item);
     return rows;
 }
 
 void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows)
 {
     tl_value hidden = tl_list();
-    for (uint32_t i = 0; i < rows->size; i++) {
+    EACH_ITEM (item, rows) {
         gate_row row;
-        struct tl_graph_node *node = node_of_row(world, entity, &rows->items[i], &row);
+        struct tl_graph_node *node = node_of_row(world, entity, item, &row);
         if (node)
             *node = row.node;
         else
-            tl_list_add(world->scratch, &hidden, rows->items[i]);
+            tl_list_add(world->scratch, &hidden, *item);
     }
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &hidden);
 }
 
 bool tl_check_gate_rows(tl_state_codec *codec, const tl_value *rows)
 {
-    for (uint32_t i = 0; i < rows->size; i++) {
+    EACH_ITEM (item, rows) {
         gate_row row = {0};
-        if (!tl_row_read(codec, columns, &rows->items[i], &row))
+        if (!tl_row_read(codec, columns, item, &row))
             return false;
         if (row.object)
             return tl_codec_fail(codec, "an entity's own gates name an entity");

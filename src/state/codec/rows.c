@@ -206,8 +206,7 @@ bool tl_row_read(tl_state_codec *codec, const tl_column *columns, const tl_value
 {
     if (map->kind != TL_MAP)
         return tl_codec_fail(codec, "it is not a map");
-    for (uint32_t i = 0; i < map->size; i++) {
-        const tl_member *given = &map->members[i];
+    EACH_MEMBER (given, map) {
         const tl_column *column = columns;
         while (column->name && strcmp(column->name, given->key.text) != 0)
             column++;
@@ -236,8 +235,8 @@ bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const t
 bool tl_check_name_list(tl_state_codec *codec, const char *key, const tl_value *names)
 {
     const char *name;
-    for (uint32_t i = 0; i < names->size; i++)
-        if (!tl_cell_read(codec, TL_CELL_NAME, &names->items[i], &name))
+    EACH_ITEM (item, names)
+        if (!tl_cell_read(codec, TL_CELL_NAME, item, &name))
             return tl_codec_fail(codec, "`%s` must be a list of names", key);
     return true;
 }

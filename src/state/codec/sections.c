@@ -6,15 +6,10 @@
 
 enum { MAX_UNFLATTENED_DEPTH = 16, MAX_DEPTH = 256 };
 
-static const tl_value *child_at(const tl_value *container, uint32_t index)
-{
-    return container->kind == TL_LIST ? &container->items[index] : &container->members[index].value;
-}
-
 static bool is_deeper(const tl_value *value, int depth)
 {
-    for (uint32_t i = 0; tl_is_container(value) && i < value->size; i++)
-        if (depth == 0 || is_deeper(child_at(value, i), depth - 1))
+    for (uint32_t i = 0; i < tl_container_size(value); i++)
+        if (depth == 0 || is_deeper(tl_child_at(value, i), depth - 1))
             return true;
     return false;
 }
@@ -33,7 +28,7 @@ static void flatten(tl_arena *arena, const tl_value *value, tl_value *flat)
     for (uint32_t i = 0; i < value->size; i++) {
         if (value->kind == TL_MAP)
             tl_list_add(arena, flat, value->members[i].key);
-        flatten(arena, child_at(value, i), flat);
+        flatten(arena, tl_child_at(value, i), flat);
     }
 }
 
@@ -42,8 +37,7 @@ void tl_section_add(tl_state_codec *codec, tl_value *section, tl_value row)
     if (is_deeper(&row, MAX_UNFLATTENED_DEPTH)) {
         tl_value flat = tl_list();
         flatten(codec->arena, &row, &flat);
-        row = tl_map();
-        tl_map_add(codec->arena, &row, "flat", flat);
+        row = TL_MAP_OF(codec->arena, {"flat", flat});
     }
     if (section->kind == TL_NULL)
         *section = tl_list();

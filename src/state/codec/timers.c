@@ -43,7 +43,7 @@ static timer_row make_row(tl_arena *arena, const tl_timer *timer)
     if (when.size > 0)
         tl_map_add(arena, &row.action, "when", when);
     if (timer->context.spec)
-        row.audience = tl_as_text(tl_get(&timer->context.spec->keys, "audience"));
+        row.audience = tl_get_text(&timer->context.spec->keys, "audience");
     if (timer->event)
         row.event = tl_event_to_value(arena, timer->event);
     return row;
@@ -63,11 +63,8 @@ void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t wa
  * is wrapped in the keys of a controller that has only this reaction. */
 static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
 {
-    tl_value keys = tl_map(), reaction = tl_list();
-    tl_list_add(arena, &reaction, row->action);
-    tl_map_add(arena, &keys, "on_activate", reaction);
-    if (row->audience)
-        tl_map_add(arena, &keys, "audience", tl_text(row->audience));
+    tl_value keys = TL_MAP_OF(arena, {"on_activate", {TL_LIST, 1, .items = &row->action}});
+    tl_map_add_text(arena, &keys, "audience", row->audience);
     return keys;
 }
 

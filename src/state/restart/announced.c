@@ -1,7 +1,6 @@
 #include "state/restart/announced.h"
 
 #include "schema/events.h"
-#include <stdio.h>
 
 static tl_entity_history *history_for(tl_announced *self, const char *name)
 {
@@ -42,11 +41,10 @@ static void track_start_or_end(tl_announced *self, tl_event_kind kind, const tl_
                                          : event->target;
     if (!sensor || !other)
         return;
-    size_t capacity = strlen(sensor) + strlen(other) + 32;
-    char *key = tl_arena_alloc(self->arena, capacity);
-    int size = snprintf(key, capacity, "%d %zu %s%s", (int)kind, strlen(sensor), sensor, other);
+    const char *key =
+        tl_arena_printf(self->arena, "%d %zu %s%s", (int)kind, strlen(sensor), sensor, other);
     uint32_t index =
-        tl_name_table_add(&self->starts_by_key, key, (size_t)size, self->start_events.count);
+        tl_name_table_add(&self->starts_by_key, key, strlen(key), self->start_events.count);
     tl_event now = event->kind == kind ? *event : (tl_event){0};
     if (index == TL_NAME_NOT_FOUND)
         TL_APPEND_IN(self->arena, self->start_events) = now;
@@ -68,7 +66,7 @@ static void begin_crossing(tl_announced *self, tl_event_kind kind, const tl_pres
                                    .trigger = trigger->entity->name,
                                    .id = trigger->id,
                                    .object = presence->entity->name,
-                                   .collider = collider ? collider->name : NULL});
+                                   .collider = tl_name_of(collider)});
 }
 
 static void begin_interaction(tl_announced *self, tl_event_kind kind,
@@ -82,7 +80,7 @@ static void track_checkpoint_entity(tl_announced *self, const tl_entity *entity)
 {
     tl_entity_history *history = history_for(self, entity->name);
     history->in_checkpoint = true;
-    history->parent = tl_parent_of(entity) ? tl_parent_of(entity)->name : NULL;
+    history->parent = tl_name_of(tl_parent_of(entity));
 
     const tl_trigger *trigger = tl_trigger_of(entity);
     if (trigger) {
@@ -110,7 +108,7 @@ static void track_entity_event(tl_announced *self, tl_entity_history *history,
         !event->component || strcmp(event->component, tl_component_names[TL_TRIGGER]) == 0;
     if (event->kind == TL_EVENT_SPAWNED || event->kind == TL_EVENT_CONFIGURED) {
         *(event->kind == TL_EVENT_SPAWNED ? &history->spawned : &history->configured) = event->seq;
-        history->parent = tl_as_text(tl_get(event->details, "parent"));
+        history->parent = tl_get_text(event->details, "parent");
         history->left = NULL;
     } else if (event->kind == TL_EVENT_LEFT) {
         history->left = event->details;
@@ -154,9 +152,9 @@ tl_status tl_announced_build(tl_announced *self, tl_error *err)
         if (!(*entity)->despawned)
             track_checkpoint_entity(self, *entity);
 
-    for (uint32_t i = 0; i < self->sent->size; i++) {
+    EACH_ITEM (sent, self->sent) {
         tl_event event;
-        tl_status status = tl_event_from_value(self->arena, &self->sent->items[i], &event, err);
+        tl_status status = tl_event_from_value(self->arena, sent, &event, err);
         if (status != TL_OK)
             return status;
         if (event.seq == 0)

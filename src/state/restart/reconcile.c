@@ -164,10 +164,10 @@ static tl_value announced_vars_and_tags(tl_arena *arena, const tl_value *left,
                                         const tl_value *replayed, const tl_value *tagged)
 {
     tl_value all = tl_flatten_keys(arena, left, NULL), own = tl_map();
-    for (uint32_t i = 0; i < all.size; i++) {
-        const char *path = all.members[i].key.text, *tag = tl_after_prefix(path, TL_TAG_PREFIX);
+    EACH_MEMBER (member, &all) {
+        const char *path = member->key.text, *tag = tl_after_prefix(path, TL_TAG_PREFIX);
         if (!tag || tl_get(replayed, path) || tl_get(tagged, tag))
-            tl_map_add(arena, &own, path, all.members[i].value);
+            tl_map_add(arena, &own, path, member->value);
     }
     return own;
 }
@@ -176,9 +176,9 @@ static void reconcile_absent_player(tl_world *world, tl_absent_record *record, c
                                     const tl_value *tagged)
 {
     tl_arena *arena = world->scratch;
-    tl_value given = tl_map(), checked;
-    tl_map_add(arena, &given, "vars", tl_get(left, "vars") ? *tl_get(left, "vars") : tl_null());
-    tl_map_add(arena, &given, "tags", tl_get(left, "tags") ? *tl_get(left, "tags") : tl_null());
+    const tl_value *vars = tl_get(left, "vars"), *tags = tl_get(left, "tags");
+    tl_value checked, given = TL_MAP_OF(arena, {"vars", vars ? *vars : tl_null()},
+                                        {"tags", tags ? *tags : tl_null()});
     tl_checker checker = tl_checker_for(world, NULL);
     if (!tl_check(&checker, &tl_entity_keys, TL_CHECK_WHOLE, &given, &checked))
         return;
@@ -188,9 +188,9 @@ static void reconcile_absent_player(tl_world *world, tl_absent_record *record, c
     tl_value defined = tl_absent_player_keys(world, record);
     tl_value replayed = tl_apply_overrides(arena, &defined, overrides, TL_PLAY_WINS);
     tl_value corrected = announced_vars_and_tags(arena, &checked, &replayed, tagged);
-    for (uint32_t i = 0; i < replayed.size; i++)
-        if (!tl_is_var_or_tag(replayed.members[i].key.text))
-            tl_map_add(arena, &corrected, replayed.members[i].key.text, replayed.members[i].value);
+    EACH_MEMBER (member, &replayed)
+        if (!tl_is_var_or_tag(member->key.text))
+            tl_map_add(arena, &corrected, member->key.text, member->value);
     *overrides = tl_overrides_between(arena, &defined, &corrected);
     tl_absent_pack(world, record, entities);
 }

@@ -55,8 +55,7 @@ static void despawn_transients(tl_world *world)
         if (tl_transient_owner_of(*entity) || tl_player_of(*entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
     /* A reaction may have spawned a player's entity again. */
-    for (tl_player *player;
-         (player = TL_CONTAINER_OF(world->players.in_order.first, tl_player, in_order));) {
+    for (tl_player *player; (player = TL_FIRST(world->players.in_order, tl_player, in_order));) {
         player->disconnected = true;
         if (player->entity)
             tl_despawn(world, player->entity, TL_REASON_RESTART);

@@ -8,16 +8,16 @@ static const rule rules[] = {
     /* The first rule with a name wins. These first ones narrow a case to a few entities. */
     {"file", "<a|b|c>"},
     {"name", "<@file|@file|@file|g|p>"},
-    {"cue", "<$self|$self|$object|$object|$collider|$target|@file>"},
+    {"role", "<$self|$self|$object|$object|$collider|$target|@file>"},
     {"parts", "@shape, <20% tags: [@tag], >@trigger, <60% @interactor, ><60% @interactable, ><40% "
               "@controller, >"},
 
     {"file", "<a|b|c|d|e|f>"},
     {"name", "<@file|@file|g|h|p|q>"},
     {"any", "<@name|@name|@name|@name/k>"},
-    {"cue",
+    {"role",
      "<$self|$self|$object|$object|$collider|$target|$object/k|$self/k|@file|{lua: \"'@any'\"}>"},
-    {"spot", "[<-3..3>, 0, <<-3..3>|<-4.0..4.0>|<-4.0..4.0>|<-30..30>>]"},
+    {"pos", "[<-3..3>, 0, <<-3..3>|<-4.0..4.0>|<-4.0..4.0>|<-30..30>>]"},
     {"time", "<0.1|0.1|0.2|0.5>"},
     {"bool", "<true|false>"},
     {"tag", "<red|blue>"},
@@ -66,79 +66,81 @@ static const rule rules[] = {
               "<30% interactor: {area: {@ball}}, ><20% children: [{name: k, @ball}]>"},
 
     /* What a reaction configures or spawns has no reactions of its own, so patterns end. */
-    {"tweak",
-     "<@shape|pos: @spot|@turn|scale: <2|0.5|[1, 2, 3]>|root: @bool|static: <true|false|false>"
+    {"patch",
+     "<@shape|pos: @pos|@turn|scale: <2|0.5|[1, 2, 3]>|root: @bool|static: <true|false|false>"
      "|enabled: @bool|layer: @layer|tags: [<50% @tag>]|vars: {n: <1|null>}|parent: null"
      "|@component: null|@component: {enabled: @bool}|interactor: {single_focus: @bool}"
      "|interactor: {area: {@ball}}|trigger: {area: <null|{@ball}>}|interactable: {}"
      "|trigger: {<dwell|sweep_interval|stay|exit_margin>: <null|@time|1>}"
      "|trigger: {<once|recheck|continuous|hits_triggers>: @bool}"
      "|<trigger|interactor>: {<tags: [@tag]|tags: null|layers: [@layer]|layers: null>}>"},
-    {"verb",
+    {"op",
      "<despawn|enable|enable|enable|disable|<enable|disable>, component: @component|detach"
      "|<reset|refresh|stay>|<activate|deactivate>|restart|interact|<release|focus_next>"
-     "|<move|teleport>, <pos: @spot|pos: @spot|pos: @spot, @yaw|@turn>|configure, @tweak"
+     "|<move|teleport>, <pos: @pos|pos: @pos|pos: @pos, @yaw|@turn>|configure, @patch"
      "|<set|add>, var: n, value: <0..2>|<tag|untag>, tag: @tag|emit, name: hi, data: [1]|query>"},
-    {"aim", "<interact|interact|focus|unfocus|drop>"},
-    {"free", "<script, lua: @lua|<evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"
-             "|sweep, name: <shot|dart>, from: @spot, to: @spot, <50% @ball>"
-             "|moves, entities: [@file, @file], pos: [<-4..4>, 0, 0, 0, 0, <-4..4>]>"},
-    {"deed", "<@verb, <70% entity: @cue>|@verb, entity: @cue|@verb, entity: @cue|@free"
-             "|@verb, entity: <$self|$object>|<despawn|disable|enable>, entity: @cue"
-             "|<@aim, target|attach, to|configure, parent|why, object>: @cue, entity: @cue"
-             "|<interact|focus>, force: true, target: @cue, entity: @cue"
-             "|spawn, name: <g|h|p>, <pos: @spot|parent: @cue>, @plain>"},
-    {"action", "{<10% when: @when, ><20% delay: @time, <40% timer: t, >>op: @deed}"},
+    {"target_op", "<interact|interact|focus|unfocus|drop>"},
+    {"room_op",
+     "<script, lua: @lua|<evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"
+     "|sweep, name: <shot|dart>, from: @pos, to: @pos, <50% @ball>"
+     "|moves, entities: [@file, @file], pos: [<-4..4>, 0, 0, 0, 0, <-4..4>]>"},
+    {"command",
+     "<@op, <70% entity: @role>|@op, entity: @role|@op, entity: @role|@room_op"
+     "|@op, entity: <$self|$object>|<despawn|disable|enable>, entity: @role"
+     "|<@target_op, target|attach, to|configure, parent|why, object>: @role, entity: @role"
+     "|<interact|focus>, force: true, target: @role, entity: @role"
+     "|spawn, name: <g|h|p>, <pos: @pos|parent: @role>, @plain>"},
+    {"action", "{<10% when: @when, ><20% delay: @time, <40% timer: t, >>op: @command}"},
     {"do", "[@action, <35% @action, <40% @action>>]"},
     {"graph",
      "<30% run: call, >gates: [{name: x, when: @when, <reset_when: @when|auto_reset: true>}], "
      "roots: [{name: r, gates: [x], <70% once: true, ><40% do: @do>}]"},
 
-    {"move", "<move|move|move|teleport>, pos: @spot, <25% @yaw, >"},
+    {"move", "<move|move|move|teleport>, pos: @pos, <25% @yaw, >"},
     {"line",
      "<op: @move entity: @any, <30% by_id: true>|op: @move entity: @name"
-     "|op: @move entity: @name|op: @verb, entity: @any|op: @verb, entity: @any|op: @free"
-     "|op: <@aim, target|attach, <50% pos: @near, >to|configure, parent|why, object>: @any, "
+     "|op: @move entity: @name|op: @op, entity: @any|op: @op, entity: @any|op: @room_op"
+     "|op: <@target_op, target|attach, <50% pos: @near, >to|configure, parent|why, object>: @any, "
      "entity: @any"
      "|op: <interact, <30% force: true, >target: @any|interact|focus, force: true, target: @any>, "
      "entity: @any"
-     "|op: configure, entity: @any, <@tweak|@tweak|@trigger|@interactor|@interactable|@controller>"
-     "|op: spawn, name: @name, <pos: @spot, |pos: @spot, |pos: @spot, |parent: @any, |>@keys"
+     "|op: configure, entity: @any, <@patch|@patch|@trigger|@interactor|@interactable|@controller>"
+     "|op: spawn, name: @name, <pos: @pos, |pos: @pos, |pos: @pos, |parent: @any, |>@keys"
      "|op: join, <player: p, as: {name: p, <90% account: p, >|player: q, as: {name: q, account: q, "
      ">"
-     "<70% pos: @spot, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
+     "<70% pos: @pos, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
      "|op: <disconnect, player: <p|q>|disconnect, player: <p|q>|forget, entity: @name>"
      "|<op: spawn, name: p, player: p|op: spawn, name: q, player: q>, transient: true, "
-     "prefab: player, <80% pos: @spot>"
-     "|player: <p|q>, op: <move, pos: @spot, epoch: <0..3>|interact, <40% pos: @spot>|release"
-     "|@aim, target: @any|focus_next|despawn|move, pos: @spot, entity: a|disconnect>>"},
+     "prefab: player, <80% pos: @pos>"
+     "|player: <p|q>, op: <move, pos: @pos, epoch: <0..3>|interact, <40% pos: @pos>|release"
+     "|@target_op, target: @any|focus_next|despawn|move, pos: @pos, entity: a|disconnect>>"},
     {NULL, NULL}};
 
-static tl_value generate_tick(generator *a, int64_t *refs)
+static tl_value generate_tick(generator *gen, int64_t *refs)
 {
     tl_value tick = tl_list();
-    for (uint32_t count = chance(a, 15) ? 0 : pick(a, 14); count > 0; count--) {
-        tl_value line = generate_value(a, "{@line}");
-        if (chance(a, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect") &&
+    for (uint32_t count = chance(gen, 15) ? 0 : pick(gen, 14); count > 0; count--) {
+        tl_value line = generate_value(gen, "{@line}");
+        if (chance(gen, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect") &&
             !is_op(&line, "join"))
-            tl_map_add(a->arena, &line, "ref", tl_int(++*refs));
-        tl_list_add(a->arena, &tick, line);
+            tl_map_add(gen->arena, &line, "ref", tl_int(++*refs));
+        tl_list_add(gen->arena, &tick, line);
         /* Several commands for one entity in one tick exercise the most rules together. */
         const char *entity = tl_as_text(tl_get(&line, "entity"));
-        while (entity && chance(a, 30))
-            tl_list_add(a->arena, &tick,
-                        generate_value(a, "{op: <@verb, |@move>entity: %s}", entity));
+        while (entity && chance(gen, 30))
+            tl_list_add(gen->arena, &tick,
+                        generate_value(gen, "{op: <@op, |@move>entity: %s}", entity));
     }
     return tick;
 }
 
-test_case generate_any_commands(generator *a)
+test_case generate_any_commands(generator *gen)
 {
-    bool dense = chance(a, 60);
-    a->rules = dense ? rules : rules + DENSE_RULES;
-    a->extra_odds = pick(a, 3) / 2.0;
-    test_case s = {
-        generate_value(a,
+    bool dense = chance(gen, 60);
+    gen->rules = dense ? rules : rules + DENSE_RULES;
+    gen->extra_odds = pick(gen, 3) / 2.0;
+    test_case input = {
+        generate_value(gen,
                        "{settings: {tick_rate: 10, <10%% up: z>}, "
                        "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
                        "<40%% tags: [@tag], ><30%% vars: {n: 1}, ><40%% children: [{name: k, pos: "
@@ -147,16 +149,16 @@ test_case generate_any_commands(generator *a)
         tl_list()};
     tl_value entities = tl_list();
     for (int i = 0; i < (dense ? 3 : 6); i++)
-        tl_list_add(a->arena, &entities,
-                    generate_value(a, "{name: %s, pos: @spot, <85%% static: false, >@keys}",
+        tl_list_add(gen->arena, &entities,
+                    generate_value(gen, "{name: %s, pos: @pos, <85%% static: false, >@keys}",
                                    entity_names[i]));
-    tl_map_add(a->arena, &s.world, "entities", entities);
+    tl_map_add(gen->arena, &input.world, "entities", entities);
 
     int64_t refs = 0;
     for (int tick = 0; tick < 24; tick++) {
-        tl_list_add(a->arena, &s.ticks, generate_tick(a, &refs));
+        tl_list_add(gen->arena, &input.ticks, generate_tick(gen, &refs));
         for (int rest = tick % 6 == 5 ? 4 : 0; rest > 0; rest--)
-            tl_list_add(a->arena, &s.ticks, tl_list());
+            tl_list_add(gen->arena, &input.ticks, tl_list());
     }
-    return s;
+    return input;
 }

@@ -10,45 +10,46 @@ static bool matches(const fact *f, fact_kind kind, const char *owner, const char
            (!other || same(f->other, other));
 }
 
-uint32_t count_facts(const event_tracker *l, fact_kind kind, const char *owner, const char *other)
+uint32_t count_facts(const event_tracker *tracker, fact_kind kind, const char *owner,
+                     const char *other)
 {
     uint32_t count = 0;
-    for (const fact *f = l->facts; f < l->facts + l->count; f++)
+    for (const fact *f = tracker->facts; f < tracker->facts + tracker->count; f++)
         count += matches(f, kind, owner, other);
     return count;
 }
 
-bool is_name_reused(const event_tracker *l, const char *name)
+bool is_name_reused(const event_tracker *tracker, const char *name)
 {
     char top[24];
     snprintf(top, sizeof top, "%.*s", (int)strcspn(name, "/"), name);
-    return count_facts(l, NAME_REUSED, top, NULL) > 0;
+    return count_facts(tracker, NAME_REUSED, top, NULL) > 0;
 }
 
-static void add_fact(event_tracker *l, fact_kind kind, const char *owner, const char *other,
+static void add_fact(event_tracker *tracker, fact_kind kind, const char *owner, const char *other,
                      uint32_t slot)
 {
-    if (l->count == TL_COUNT(l->facts))
+    if (tracker->count == TL_COUNT(tracker->facts))
         discard_case();
-    fact *f = &l->facts[l->count++];
+    fact *f = &tracker->facts[tracker->count++];
     *f = (fact){kind, .owner_slot = slot};
     snprintf(f->owner, sizeof f->owner, "%s", owner);
     snprintf(f->other, sizeof f->other, "%s", other);
 }
 
 /* Removes one fact about `other`, or all of that kind if `other` is NULL. Returns how many. */
-static uint32_t remove_facts(event_tracker *l, fact_kind kind, const char *owner, const char *other,
-                             uint32_t slot)
+static uint32_t remove_facts(event_tracker *tracker, fact_kind kind, const char *owner,
+                             const char *other, uint32_t slot)
 {
-    uint32_t before = l->count;
-    for (uint32_t i = l->count; i-- > 0 && !(other && l->count < before);)
-        if (matches(&l->facts[i], kind, owner, other) &&
-            (l->ignores_slots || l->facts[i].owner_slot == slot))
-            l->facts[i] = l->facts[--l->count];
-    return before - l->count;
+    uint32_t before = tracker->count;
+    for (uint32_t i = tracker->count; i-- > 0 && !(other && tracker->count < before);)
+        if (matches(&tracker->facts[i], kind, owner, other) &&
+            (tracker->ignores_slots || tracker->facts[i].owner_slot == slot))
+            tracker->facts[i] = tracker->facts[--tracker->count];
+    return before - tracker->count;
 }
 
-static void apply_change(event_tracker *l, const tl_event *event, fact_kind kind, int change,
+static void apply_change(event_tracker *tracker, const tl_event *event, fact_kind kind, int change,
                          uint32_t slot)
 {
     const char *what = tl_event_kind_name(event->kind);
@@ -56,28 +57,30 @@ static void apply_change(event_tracker *l, const tl_event *event, fact_kind kind
     const char *other = event->target     ? event->target
                         : event->collider ? event->collider
                                           : event->object;
-    bool known = count_facts(l, kind, owner, other) > 0;
-    bool excused = is_name_reused(l, owner) || (kind != INSIDE && is_name_reused(l, other));
+    bool known = count_facts(tracker, kind, owner, other) > 0;
+    bool excused =
+        is_name_reused(tracker, owner) || (kind != INSIDE && is_name_reused(tracker, other));
     /* Two colliders with the same name may be in a trigger at once, while the older one is
      * leaving. */
-    for (const fact *f = l->facts; kind == TOUCHING && f < l->facts + l->count; f++)
+    for (const fact *f = tracker->facts; kind == TOUCHING && f < tracker->facts + tracker->count;
+         f++)
         excused |= f->about_earlier_entity && matches(f, kind, owner, other);
     if (change > 0 && known && !excused)
         fail_case("tick %" PRIu64 ": a second %s of %s and %s", event->tick, what, owner, other);
     if (change > 0)
-        add_fact(l, kind, owner, other, slot);
-    else if (!known || (change < 0 && !remove_facts(l, kind, owner, other, slot)))
+        add_fact(tracker, kind, owner, other, slot);
+    else if (!known || (change < 0 && !remove_facts(tracker, kind, owner, other, slot)))
         fail_case("tick %" PRIu64 ": %s of %s and %s, which never began", event->tick, what, owner,
                   other);
 }
 
-static void clear_trigger(event_tracker *l, const char *trigger, uint32_t slot)
+static void clear_trigger(event_tracker *tracker, const char *trigger, uint32_t slot)
 {
-    remove_facts(l, INSIDE, trigger, NULL, slot);
-    remove_facts(l, TOUCHING, trigger, NULL, slot);
+    remove_facts(tracker, INSIDE, trigger, NULL, slot);
+    remove_facts(tracker, TOUCHING, trigger, NULL, slot);
 }
 
-static void track_event(event_tracker *l, const tl_event *event, const tl_route *route)
+static void track_event(event_tracker *tracker, const tl_event *event, const tl_route *route)
 {
     static const struct {
         tl_event_kind event;
@@ -89,12 +92,12 @@ static void track_event(event_tracker *l, const tl_event *event, const tl_route 
                    {TL_EVENT_FOCUS, FOCUSED, 1},          {TL_EVENT_UNFOCUS, FOCUSED, -1}};
     for (size_t i = 0; i < TL_COUNT(effects); i++)
         if (effects[i].event == event->kind && (event->trigger || event->target))
-            apply_change(l, event, effects[i].fact, effects[i].change,
+            apply_change(tracker, event, effects[i].fact, effects[i].change,
                          event->trigger ? route->subject.slot : 0);
     if (event->kind == TL_EVENT_SPAWNED)
-        add_fact(l, NAME_REUSED, event->entity, "", 0);
+        add_fact(tracker, NAME_REUSED, event->entity, "", 0);
     if (event->kind == TL_EVENT_EMPTY)
-        clear_trigger(l, event->trigger, route->subject.slot);
+        clear_trigger(tracker, event->trigger, route->subject.slot);
 }
 
 /* `once` and `disable` send the same event. Only after the second do exits follow, and if the
@@ -112,22 +115,23 @@ static bool is_disabled_by_once(const tl_world *world, size_t index)
     return true;
 }
 
-void track_tick(event_tracker *l, fixture *s, event_callback *before, void *context)
+void track_tick(event_tracker *tracker, fixture *fix, event_callback *before, void *context)
 {
-    for (fact *f = l->facts; f < l->facts + l->count; f++)
-        f->about_earlier_entity |= is_name_reused(l, f->other);
-    remove_facts(l, NAME_REUSED, NULL, NULL, 0);
+    for (fact *f = tracker->facts; f < tracker->facts + tracker->count; f++)
+        f->about_earlier_entity |= is_name_reused(tracker, f->other);
+    remove_facts(tracker, NAME_REUSED, NULL, NULL, 0);
     const tl_event *event;
-    for (size_t i = 0; (event = tl_world_event(s->world, i)); i++) {
-        const tl_route *route = tl_world_route(s->world, i);
+    for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++) {
+        const tl_route *route = tl_world_route(fix->world, i);
         bool is_reply = event->kind == TL_EVENT_OK || event->kind == TL_EVENT_RESULT ||
                         event->kind == TL_EVENT_ERROR || event->kind == TL_EVENT_DENIED;
-        if (event->seq != (is_reply ? 0 : ++l->seq) || event->tick != tl_world_tick(s->world))
+        if (event->seq != (is_reply ? 0 : ++tracker->seq) ||
+            event->tick != tl_world_tick(fix->world))
             fail_case("tick %" PRIu64 ": seq %" PRIu64 " is out of turn", event->tick, event->seq);
         if (before)
             before(context, event, route);
-        track_event(l, event, route);
-        if (is_disabled_by_once(s->world, i))
-            clear_trigger(l, event->entity, route->subject.slot);
+        track_event(tracker, event, route);
+        if (is_disabled_by_once(fix->world, i))
+            clear_trigger(tracker, event->entity, route->subject.slot);
     }
 }

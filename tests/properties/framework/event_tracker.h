@@ -15,7 +15,7 @@ typedef enum fact_kind {
 typedef struct fact {
     fact_kind kind;
     char owner[24], other[24];
-    uint32_t owner_slot;       /* of a trigger */
+    uint32_t owner_slot;       /* set only for a trigger */
     bool about_earlier_entity; /* `other` has since become another entity's name */
 } fact;
 
@@ -28,8 +28,9 @@ typedef struct event_tracker {
 
 /* Tracks the last step's events. `before`, if it is not NULL, is called ahead of each. */
 typedef void event_callback(void *context, const tl_event *event, const tl_route *route);
-void track_tick(event_tracker *l, fixture *s, event_callback *before, void *context);
+void track_tick(event_tracker *tracker, fixture *fix, event_callback *before, void *context);
 
-/* A NULL name stands for any. */
-uint32_t count_facts(const event_tracker *l, fact_kind kind, const char *owner, const char *other);
-bool is_name_reused(const event_tracker *l, const char *name);
+/* A NULL name matches every name. */
+uint32_t count_facts(const event_tracker *tracker, fact_kind kind, const char *owner,
+                     const char *other);
+bool is_name_reused(const event_tracker *tracker, const char *name);

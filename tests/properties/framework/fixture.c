@@ -12,25 +12,25 @@ static void *resize(void *context, void *block, size_t size)
         max_align_t aligned;
     } header;
 
-    alloc_counter *m = context;
+    alloc_counter *counter = context;
     header *old = block ? (header *)block - 1 : NULL;
-    if (size > 0 && ++m->allocations == m->fail_at)
+    if (size > 0 && ++counter->allocations == counter->fail_at)
         return NULL;
-    m->bytes += size - (old ? old->size : 0);
+    counter->bytes += size - (old ? old->size : 0);
     if (size == 0) {
         free(old);
         return NULL;
     }
-    header *fresh = realloc(old, sizeof *fresh + size);
-    if (!fresh)
+    header *resized = realloc(old, sizeof *resized + size);
+    if (!resized)
         abort();
-    fresh->size = size;
-    return fresh + 1;
+    resized->size = size;
+    return resized + 1;
 }
 
-tl_allocator counting_allocator(alloc_counter *m)
+tl_allocator counting_allocator(alloc_counter *counter)
 {
-    return (tl_allocator){resize, m};
+    return (tl_allocator){resize, counter};
 }
 
 static void ignore_line(void *context, const char *line)
@@ -38,29 +38,29 @@ static void ignore_line(void *context, const char *line)
     (void)context, (void)line;
 }
 
-void fixture_open(fixture *s, const test_case *input, tl_workers workers)
+void fixture_open(fixture *fix, const test_case *input, tl_workers workers)
 {
-    *s = (fixture){.arena = tl_arena_create(NULL)};
+    *fix = (fixture){.arena = tl_arena_create(NULL)};
     tl_world_def def = {.level = &input->world, .workers = workers, .log = ignore_line};
     if (!workers.run)
-        def.allocator = counting_allocator(&s->alloc_counter);
+        def.allocator = counting_allocator(&fix->memory);
     tl_error err;
-    if (tl_world_create(&def, &s->world, &err) != TL_OK)
+    if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("the world does not load: %s", err.message);
 }
 
-void fixture_close(fixture *s)
+void fixture_close(fixture *fix)
 {
-    tl_world_destroy(s->world);
-    tl_arena_destroy(s->arena);
-    if (s->alloc_counter.bytes != 0)
-        fail_case("%" PRIu64 " bytes were not freed", s->alloc_counter.bytes);
+    tl_world_destroy(fix->world);
+    tl_arena_destroy(fix->arena);
+    if (fix->memory.bytes != 0)
+        fail_case("%" PRIu64 " bytes were not freed", fix->memory.bytes);
 }
 
-void fixture_step(fixture *s)
+void fixture_step(fixture *fix)
 {
-    tl_arena_reset(s->arena);
-    if (tl_world_step(s->world) != TL_OK)
+    tl_arena_reset(fix->arena);
+    if (tl_world_step(fix->world) != TL_OK)
         fail_case("a step failed");
 }
 
@@ -83,42 +83,42 @@ tl_vec3 vector_of(const tl_value *list)
 tl_value command_of(tl_arena *arena, const tl_value *line)
 {
     tl_value command = tl_map();
-    for (const tl_member *m = line->members; m < line->members + line->size; m++)
-        if (!same(m->key.text, "player") && !same(m->key.text, "by_id"))
-            tl_map_add(arena, &command, m->key.text, m->value);
+    for (const tl_member *member = line->members; member < line->members + line->size; member++)
+        if (!same(member->key.text, "player") && !same(member->key.text, "by_id"))
+            tl_map_add(arena, &command, member->key.text, member->value);
     return command;
 }
 
-tl_status fixture_submit(fixture *s, const tl_value *line)
+tl_status fixture_submit(fixture *fix, const tl_value *line)
 {
     const char *player = tl_as_text(tl_get(line, "player"));
     tl_sender sender = {.id = player ? tl_hash(player, strlen(player)) : 0};
     if (is_op(line, "disconnect"))
-        return tl_world_disconnect(s->world, sender.id);
+        return tl_world_disconnect(fix->world, sender.id);
 
     if (is_op(line, "join") && tl_get(line, "as"))
-        return tl_world_join(s->world, tl_get(line, "as"), sender.id, NULL);
+        return tl_world_join(fix->world, tl_get(line, "as"), sender.id, NULL);
 
-    const tl_value *pos = tl_get(line, "pos"), *turn = tl_get(line, "yaw");
+    const tl_value *pos = tl_get(line, "pos"), *given_yaw = tl_get(line, "yaw");
     if (tl_get(line, "by_id") && is_op(line, "move") && pos) {
-        double yaw = tl_as_number(turn, 0);
-        tl_entity_id id = tl_world_find(s->world, tl_as_text(tl_get(line, "entity")));
-        return tl_world_move(s->world, id, vector_of(pos), turn ? &yaw : NULL, NULL);
+        double yaw = tl_as_number(given_yaw, 0);
+        tl_entity_id id = tl_world_find(fix->world, tl_as_text(tl_get(line, "entity")));
+        return tl_world_move(fix->world, id, vector_of(pos), given_yaw ? &yaw : NULL, NULL);
     }
     /* A server spawns a player's entity for it, with a backend's rights. */
     sender.player = tl_get(line, "transient") ? NULL : player;
-    tl_value command = command_of(s->arena, line);
-    return tl_world_submit(s->world, &command, &sender, NULL);
+    tl_value command = command_of(fix->arena, line);
+    return tl_world_submit(fix->world, &command, &sender, NULL);
 }
 
-uint64_t fixture_digest(fixture *s, bool (*wanted)(const tl_event *event, const tl_route *route))
+uint64_t fixture_digest(fixture *fix, bool (*wanted)(const tl_event *event, const tl_route *route))
 {
     tl_buffer bytes = {0};
     const tl_event *event;
-    for (size_t i = 0; (event = tl_world_event(s->world, i)); i++) {
-        if (wanted && !wanted(event, tl_world_route(s->world, i)))
+    for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++) {
+        if (wanted && !wanted(event, tl_world_route(fix->world, i)))
             continue;
-        tl_value value = tl_event_to_value(s->arena, event);
+        tl_value value = tl_event_to_value(fix->arena, event);
         tl_json_write(&bytes, &value);
     }
     uint64_t digest = bytes.size ? tl_hash(bytes.bytes, bytes.size) : 0;

@@ -21,14 +21,14 @@ static const rule shapes[] = {
               "[<-1.0..1.0>, <-1.5..0.5>], [-3, 2]]><25% , offset: @near>"},
     {NULL, NULL}};
 
-bool chance(generator *a, double percent)
+bool chance(generator *gen, double percent)
 {
-    return random_between(&a->random, 0, 100) < percent;
+    return random_between(&gen->random, 0, 100) < percent;
 }
 
-uint32_t pick(generator *a, uint32_t count)
+uint32_t pick(generator *gen, uint32_t count)
 {
-    return (uint32_t)(random_bits(&a->random) % count);
+    return (uint32_t)(random_bits(&gen->random) % count);
 }
 
 static const char *pattern_of(const rule *rules, const char *name, size_t size)
@@ -47,21 +47,21 @@ static const char *end_of_choice(const char *at)
     return at;
 }
 
-static void expand_range(generator *a, const char *range, const char *dots, tl_buffer *out)
+static void expand_range(generator *gen, const char *range, const char *dots, tl_buffer *out)
 {
     char number[32];
     double low = strtod(range, NULL), high = strtod(dots + 2, NULL);
     if (memchr(range, '.', (size_t)(dots - range)))
-        snprintf(number, sizeof number, "%.3f", random_between(&a->random, low, high));
+        snprintf(number, sizeof number, "%.3f", random_between(&gen->random, low, high));
     else
-        snprintf(number, sizeof number, "%.0f", low + pick(a, (uint32_t)(high - low + 1)));
+        snprintf(number, sizeof number, "%.0f", low + pick(gen, (uint32_t)(high - low + 1)));
     tl_buffer_append(out, number, strlen(number));
 }
 
-static void expand(generator *a, const char *at, const char *end, tl_buffer *out);
+static void expand(generator *gen, const char *at, const char *end, tl_buffer *out);
 
 /* Returns where the closing bracket is. */
-static const char *expand_brackets(generator *a, const char *at, tl_buffer *out)
+static const char *expand_brackets(generator *gen, const char *at, tl_buffer *out)
 {
     const char *end = end_of_choice(at), *dots = strstr(at, "..");
     const char *after_number = at + strspn(at, "-.0123456789");
@@ -70,27 +70,27 @@ static const char *expand_brackets(generator *a, const char *at, tl_buffer *out)
         end = end_of_choice(end + 1);
 
     if (after_number == end && dots && dots < end) {
-        expand_range(a, at, dots, out);
+        expand_range(gen, at, dots, out);
     } else if (*after_number == '%') {
-        if (chance(a, strtod(at, NULL) * (1 + a->extra_odds)))
-            expand(a, after_number + 2, end, out);
+        if (chance(gen, strtod(at, NULL) * (1 + gen->extra_odds)))
+            expand(gen, after_number + 2, end, out);
     } else {
-        for (uint32_t skipped = pick(a, choices); skipped > 0; skipped--)
+        for (uint32_t skipped = pick(gen, choices); skipped > 0; skipped--)
             at = end_of_choice(at) + 1;
-        expand(a, at, end_of_choice(at), out);
+        expand(gen, at, end_of_choice(at), out);
     }
     return end;
 }
 
-static void expand(generator *a, const char *at, const char *end, tl_buffer *out)
+static void expand(generator *gen, const char *at, const char *end, tl_buffer *out)
 {
     for (; at < end; at++) {
         if (*at == '<') {
-            at = expand_brackets(a, at + 1, out);
+            at = expand_brackets(gen, at + 1, out);
         } else if (*at == '@') {
             size_t size = strspn(at + 1, "abcdefghijklmnopqrstuvwxyz_");
-            const char *pattern = pattern_of(a->rules, at + 1, size);
-            expand(a, pattern, pattern + strlen(pattern), out);
+            const char *pattern = pattern_of(gen->rules, at + 1, size);
+            expand(gen, pattern, pattern + strlen(pattern), out);
             at += size;
         } else {
             tl_buffer_append_byte(out, (uint8_t)*at);
@@ -125,7 +125,7 @@ static tl_value typed(tl_arena *arena, const tl_value *value)
     return copy;
 }
 
-tl_value generate_value(generator *a, const char *pattern, ...)
+tl_value generate_value(generator *gen, const char *pattern, ...)
 {
     char filled[2048];
     va_list arguments;
@@ -136,9 +136,9 @@ tl_value generate_value(generator *a, const char *pattern, ...)
     tl_buffer text = {0};
     tl_value value;
     tl_error err;
-    expand(a, filled, filled + size, &text);
-    if (tl_world_file_read(a->arena, text.bytes, text.size, NULL, &value, &err) != TL_OK)
+    expand(gen, filled, filled + size, &text);
+    if (tl_world_file_read(gen->arena, text.bytes, text.size, NULL, &value, &err) != TL_OK)
         ck_abort_msg("%s in %.*s", err.message, (int)text.size, (const char *)text.bytes);
     tl_buffer_release(&text);
-    return typed(a->arena, &value);
+    return typed(gen->arena, &value);
 }

@@ -6,24 +6,20 @@
  *     TRIPLINE_SEED=17      tries only this seed */
 #pragma once
 
+#include "base/each.h"
 #include "host/host_api.h"
 #include "support/suite.h"
 #include <tripline/formats.h>
 
-/* `ticks` has a list of commands for each tick. Beside its own fields a command may have `player`,
- * who then sends it, or `by_id` for tl_world_move. {op: disconnect, player} is a disconnect, and
- * {op: join, player, as} is tl_world_join. */
+/* `ticks` has a list of commands for each tick. A command may have two extra fields: `player` names
+ * its sender, and `by_id` sends it through tl_world_move. {op: disconnect, player} calls
+ * tl_world_disconnect, and {op: join, player, as} calls tl_world_join. */
 typedef struct test_case {
     tl_value world, ticks;
 } test_case;
 
-#define EACH_ITEM(item, list)                                                                      \
-    for (const tl_value *item##_list = (list),                                                     \
-                        *item = item##_list && item##_list->size ? item##_list->items : NULL;      \
-         item && item < item##_list->items + item##_list->size; item++)
-
-/* grammar.c. In a pattern, <a|b> is one of the two, <30% a> is there that often, <1..9> is a whole
- * number, <0.5..9.0> is any number, and @name is the pattern of that rule. The result is YAML. */
+/* grammar.c. A pattern expands to YAML. <a|b> is one of the two, <30% a> appears in 30% of cases,
+ * <1..9> is a whole number, <0.5..9.0> is any number, and @name is the pattern of that rule. */
 typedef struct rule {
     const char *name, *pattern;
 } rule;
@@ -35,13 +31,13 @@ typedef struct generator {
     double extra_odds; /* raises the odds of optional parts; 1 doubles them */
 } generator;
 
-tl_value generate_value(generator *a, const char *pattern, ...) TL_PRINTF(2, 3);
-bool chance(generator *a, double percent);
-uint32_t pick(generator *a, uint32_t count);
+tl_value generate_value(generator *gen, const char *pattern, ...) TL_PRINTF(2, 3);
+bool chance(generator *gen, double percent);
+uint32_t pick(generator *gen, uint32_t count);
 
 /* runner.c. Each case runs in a process of its own, so a crash is shrunk like any other failure. */
-typedef test_case case_generator(generator *a);
-typedef void check(const test_case *s);
+typedef test_case case_generator(generator *gen);
+typedef void check(const test_case *input);
 
 /* Fails the test with the smallest case that still shows the first failure. Returns the sum of all
  * count_checked calls, so that a test can assert that it has checked something. */
@@ -56,22 +52,22 @@ typedef struct alloc_counter {
     uint64_t fail_at; /* this allocation is refused; 0 for none */
 } alloc_counter;
 
-tl_allocator counting_allocator(alloc_counter *m); /* for one thread */
+tl_allocator counting_allocator(alloc_counter *counter); /* for one thread */
 
 typedef struct fixture {
     tl_world *world;
     tl_arena *arena; /* is reset by each step */
-    alloc_counter alloc_counter;
+    alloc_counter memory;
 } fixture;
 
-void fixture_open(fixture *s, const test_case *input, tl_workers workers);
-void fixture_close(fixture *s); /* fails the case if the world has leaked */
-void fixture_step(fixture *s);
-tl_status fixture_submit(fixture *s, const tl_value *line);
-tl_value command_of(tl_arena *arena, const tl_value *line);
+void fixture_open(fixture *fix, const test_case *input, tl_workers workers);
+void fixture_close(fixture *fix); /* fails the case if the world has leaked */
+void fixture_step(fixture *fix);
+tl_status fixture_submit(fixture *fix, const tl_value *line);
+tl_value command_of(tl_arena *arena, const tl_value *line); /* drops the two extra fields */
 bool is_op(const tl_value *line, const char *op);
 bool same(const char *a, const char *b); /* false if either is NULL */
 tl_vec3 vector_of(const tl_value *list);
 
 /* A hash of the bytes of the last step's events. `wanted` may be NULL. */
-uint64_t fixture_digest(fixture *s, bool (*wanted)(const tl_event *event, const tl_route *route));
+uint64_t fixture_digest(fixture *fix, bool (*wanted)(const tl_event *event, const tl_route *route));

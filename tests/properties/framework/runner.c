@@ -44,7 +44,7 @@ void discard_case(void)
     _exit(EXIT_SUCCESS);
 }
 
-static const char *run_in_child(const test_case *s, check *property, bool quietly)
+static const char *run_in_child(const test_case *input, check *property, bool quietly)
 {
     outcome->kind = NULL;
     pid_t child = fork();
@@ -54,7 +54,7 @@ static const char *run_in_child(const test_case *s, check *property, bool quietl
             close(STDERR_FILENO);
         signal(SIGALRM, SIG_DFL);
         alarm(TIMEOUT_SECONDS);
-        property(s);
+        property(input);
         _exit(EXIT_SUCCESS);
     }
     int status;
@@ -69,11 +69,11 @@ typedef struct shrinker {
     test_case *test_case;
     check *property;
     const char *kind;
-    uint32_t trials, cuts;
+    uint32_t trials, removals;
 } shrinker;
 
 /* Removes some items, and puts them back unless the case still fails in the same way. */
-static bool cut(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
+static bool try_removing(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
 {
     if (++s->trials > MAX_SHRINKING_RUNS)
         return false;
@@ -90,7 +90,7 @@ static bool cut(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
     }
     *value = whole;
     free(rest);
-    s->cuts += fails;
+    s->removals += fails;
     return fails;
 }
 
@@ -104,14 +104,14 @@ static void shrink_at_depth(shrinker *s, tl_value *value, int depth)
                         depth - 1);
     for (uint32_t run = is_map ? 1 : (value->size + 1) / 2; depth == 0 && run > 0; run /= 2)
         for (uint32_t end = value->size; end >= run; end -= run)
-            cut(s, value, end - run, run);
+            try_removing(s, value, end - run, run);
 }
 
 static void shrink(test_case *input, check *property)
 {
-    shrinker s = {input, property, outcome->kind, .cuts = 1};
-    while (s.cuts > 0) {
-        s.cuts = 0;
+    shrinker s = {input, property, outcome->kind, .removals = 1};
+    while (s.removals > 0) {
+        s.removals = 0;
         for (int depth = 0; depth < 8; depth++) {
             shrink_at_depth(&s, &input->ticks, depth);
             shrink_at_depth(&s, &input->world, depth + 1);
@@ -128,17 +128,17 @@ static void print_line(const char *prefix, const tl_value *value)
     tl_buffer_release(&json);
 }
 
-static void report(tl_arena *arena, const test_case *s, uint64_t seed)
+static void report(tl_arena *arena, const test_case *input, uint64_t seed)
 {
     fprintf(stderr, "\nTRIPLINE_SEED=%" PRIu64 ": %s\ncat > world.json <<'END'\n", seed,
             outcome->message);
-    print_line("", &s->world);
+    print_line("", &input->world);
     fputs("END\ntripline run world.json <<'END'\n", stderr);
-    EACH_ITEM (tick, &s->ticks) {
+    EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
             tl_value command = command_of(arena, line);
             if (command.size != line->size)
-                print_line("# A script cannot quite say ", line);
+                print_line("# A script cannot express  ", line);
             if (!is_op(line, "disconnect"))
                 print_line("", &command);
         }
@@ -164,16 +164,16 @@ uint64_t check_property(case_generator *generate, check *property, uint32_t seed
     tl_arena *arena = tl_arena_create(NULL);
     for (uint64_t seed = first; seed < first + count; seed++) {
         tl_arena_reset(arena);
-        test_case s = generate(&(generator){.random = seed, .arena = arena});
-        if (!run_in_child(&s, property, true))
+        test_case input = generate(&(generator){.random = seed, .arena = arena});
+        if (!run_in_child(&input, property, true))
             continue;
-        shrink(&s, property);
-        report(arena, &s, seed);
+        shrink(&input, property);
+        report(arena, &input, seed);
         ck_abort_msg("seed %" PRIu64 ": %s", seed, outcome->message);
     }
     tl_arena_destroy(arena);
     if (getenv("TRIPLINE_ROUNDS"))
-        fprintf(stderr, "%" PRIu64 " seeds, %" PRIu64 " cut short, %" PRIu64 " judged\n", count,
+        fprintf(stderr, "%" PRIu64 " seeds, %" PRIu64 " discarded, %" PRIu64 " checked\n", count,
                 outcome->discarded, outcome->checked);
     return single ? UINT64_MAX : outcome->checked;
 }

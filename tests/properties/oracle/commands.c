@@ -9,10 +9,11 @@ static const moment START = {0, 0};
 static tl_value keys_of(model *m, const tl_value *command)
 {
     tl_value keys = tl_map();
-    for (const tl_member *k = command->members; k < command->members + command->size; k++)
-        if (!same(k->key.text, "op") && !same(k->key.text, "entity") &&
-            !same(k->key.text, "from") && !same(k->key.text, "to"))
-            tl_map_add(m->arena, &keys, k->key.text, k->value);
+    for (const tl_member *member = command->members; member < command->members + command->size;
+         member++)
+        if (!same(member->key.text, "op") && !same(member->key.text, "entity") &&
+            !same(member->key.text, "from") && !same(member->key.text, "to"))
+            tl_map_add(m->arena, &keys, member->key.text, member->value);
     return keys;
 }
 
@@ -33,19 +34,19 @@ static tl_pose pose_from_command(const model *m, const tl_value *command, tl_pos
 
 static model_entity *create(model *m, const tl_value *keys)
 {
-    model_entity *t = model_entity_named(m, tl_as_text(tl_get(keys, "name")));
-    if (t->exists || !tl_get(keys, "shape"))
+    model_entity *entity = model_entity_named(m, tl_as_text(tl_get(keys, "name")));
+    if (entity->exists || !tl_get(keys, "shape"))
         discard_case();
-    model_set_keys(m, t, keys);
-    t->exists = t->contacts_reset = true;
-    t->enabled = t->def.enabled;
-    t->serial = ++m->serial;
-    t->carrier = NULL;
-    t->placed = m->from_file || t->def.has_pos;
-    t->local = pose_from_command(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
+    model_set_keys(m, entity, keys);
+    entity->exists = entity->contacts_reset = true;
+    entity->enabled = entity->def.enabled;
+    entity->serial = ++m->serial;
+    entity->carrier = NULL;
+    entity->placed = m->from_file || entity->def.has_pos;
+    entity->local = pose_from_command(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
-        t->on[c] = t->def.components[c];
-    return t;
+        entity->on[c] = entity->def.components[c];
+    return entity;
 }
 
 void model_load(model *m, const tl_value *world)
@@ -61,14 +62,14 @@ void model_load(model *m, const tl_value *world)
 
 static void mark_contacts_reset(model *m, const model_entity *top)
 {
-    EACH_MODEL_ENTITY(t, m)
-    t->contacts_reset |= is_under(t, top);
+    EACH_MODEL_ENTITY (entity, m)
+        entity->contacts_reset |= is_under(entity, top);
 }
 
 /* Changes an entity's parent or carrier, and keeps its pose in the world. */
-static void rebase(model_entity *t, model_entity *parent, model_entity *carrier, moment at)
+static void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at)
 {
-    const model_entity *top = t, *base = carrier ? carrier : parent, *other_top = base;
+    const model_entity *top = entity, *base = carrier ? carrier : parent, *other_top = base;
     while (base_of(top))
         top = base_of(top);
     while (other_top && base_of(other_top))
@@ -76,68 +77,70 @@ static void rebase(model_entity *t, model_entity *parent, model_entity *carrier,
     if (!top->placed || (other_top && !other_top->placed))
         discard_case();
 
-    t->local = pose_at(t, at);
-    t->placed = true;
-    t->parent = parent;
-    t->carrier = carrier;
+    entity->local = pose_at(entity, at);
+    entity->placed = true;
+    entity->parent = parent;
+    entity->carrier = carrier;
     if (!base)
         return;
     tl_pose frame = pose_at(base, at);
     tl_quat back = tl_quat_inverse(frame.rot);
-    tl_vec3 pos = tl_rotate(back, tl_sub(t->local.pos, frame.pos)), scale = scale_of(base);
-    t->local = (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
-                         tl_quat_mul(back, t->local.rot)};
+    tl_vec3 pos = tl_rotate(back, tl_sub(entity->local.pos, frame.pos)), scale = scale_of(base);
+    entity->local = (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
+                              tl_quat_mul(back, entity->local.rot)};
 }
 
-static bool is_moving(const model_entity *t)
+static bool is_moving(const model_entity *entity)
 {
-    return t && (t->waypoint_count > 0 || t->unchecked_from <= 1 || is_moving(base_of(t)));
+    return entity && (entity->waypoint_count > 0 || entity->unchecked_from <= 1 ||
+                      is_moving(base_of(entity)));
 }
 
 static void despawn(model *m, const model_entity *top)
 {
-    EACH_MODEL_ENTITY(t, m)
-    {
-        if (!t->exists || !is_under(t->carrier, top) || is_under(t, top))
+    EACH_MODEL_ENTITY (entity, m) {
+        if (!entity->exists || !is_under(entity->carrier, top) || is_under(entity, top))
             continue;
-        if (is_moving(t) || is_moving(t->parent))
+        if (is_moving(entity) || is_moving(entity->parent))
             discard_case();
-        rebase(t, t->parent, NULL, START);
+        reparent(entity, entity->parent, NULL, START);
     }
     mark_contacts_reset(m, top);
-    EACH_MODEL_ENTITY(t, m)
-    t->exists &= !is_under(t, top);
-    EACH_MODEL_ENTITY(t, m)
-    if (!t->exists)
-        t->parent = t->carrier = NULL;
+    EACH_MODEL_ENTITY (entity, m)
+        entity->exists &= !is_under(entity, top);
+    EACH_MODEL_ENTITY (entity, m)
+        if (!entity->exists)
+            entity->parent = entity->carrier = NULL;
 }
 
-static void move(model *m, model_entity *t, const tl_value *command)
+static void move(model *m, model_entity *entity, const tl_value *command)
 {
-    if (!t->exists || t->carrier || t->despawns)
+    if (!entity->exists || entity->carrier || entity->despawns)
         return;
-    tl_pose pose = pose_from_command(
-        m, command, t->waypoint_count ? t->waypoints[t->waypoint_count - 1].pose : t->local);
-    const model_entity *top = t;
+    tl_pose pose = pose_from_command(m, command,
+                                     entity->waypoint_count
+                                         ? entity->waypoints[entity->waypoint_count - 1].pose
+                                         : entity->local);
+    const model_entity *top = entity;
     while (base_of(top))
         top = base_of(top);
     if (!top->placed) {
-        t->local = pose;
-        t->placed |= tl_get(command, "pos") != NULL;
-    } else if (t->waypoint_count == MAX_WAYPOINTS) {
+        entity->local = pose;
+        entity->placed |= tl_get(command, "pos") != NULL;
+    } else if (entity->waypoint_count == MAX_WAYPOINTS) {
         discard_case();
     } else {
-        t->waypoints[t->waypoint_count++] = (waypoint){pose, is_op(command, "teleport")};
+        entity->waypoints[entity->waypoint_count++] = (waypoint){pose, is_op(command, "teleport")};
     }
 }
 
-static void move_to(model *m, model_entity *t, tl_value pos, const tl_value *yaw)
+static void move_to(model *m, model_entity *entity, tl_value pos, const tl_value *yaw)
 {
     tl_value command = tl_map();
     tl_map_add(m->arena, &command, "pos", pos);
     if (yaw)
         tl_map_add(m->arena, &command, "yaw", *yaw);
-    move(m, t, &command);
+    move(m, entity, &command);
 }
 
 static void move_many(model *m, const tl_value *command)
@@ -151,97 +154,98 @@ static void move_many(model *m, const tl_value *command)
 
 /* An entity that has moved in this tick, or whose child has, is removed only at the end of that
  * path. */
-static void remove_or_disable(model *m, model_entity *t, bool despawns)
+static void remove_or_disable(model *m, model_entity *entity, bool despawns)
 {
-    if (t->despawns || t->disables)
+    if (entity->despawns || entity->disables)
         discard_case();
-    model_entity *mover = t;
+    model_entity *mover = entity;
     while (mover && mover->waypoint_count == 0)
         mover = (model_entity *)base_of(mover);
-    bool unclear = false;
-    EACH_MODEL_ENTITY(part, m)
-    unclear |= !mover && part->waypoint_count > 0 && is_under(part, t);
-    if (mover || unclear) {
-        t->waits_for = mover;
-        t->waits_at = mover ? mover->waypoint_count : 0;
-        t->unchecked_from = unclear ? 0 : t->unchecked_from;
-        t->ends = 1;
-        t->despawns = despawns;
-        t->disables = !despawns;
+    bool child_moves = false;
+    EACH_MODEL_ENTITY (part, m)
+        child_moves |= !mover && part->waypoint_count > 0 && is_under(part, entity);
+    if (mover || child_moves) {
+        entity->waits_for = mover;
+        entity->waits_at = mover ? mover->waypoint_count : 0;
+        entity->unchecked_from = child_moves ? 0 : entity->unchecked_from;
+        entity->ends = 1;
+        entity->despawns = despawns;
+        entity->disables = !despawns;
     } else if (despawns) {
-        despawn(m, t);
+        despawn(m, entity);
     } else {
-        t->enabled = false;
-        mark_contacts_reset(m, t);
+        entity->enabled = false;
+        mark_contacts_reset(m, entity);
     }
 }
 
-static void switch_components(model_entity *t, const char *only, bool on)
+static void switch_components(model_entity *entity, const char *only, bool on)
 {
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
-        if (t->def.components[c] && (!only || same(only, tl_component_names[c])))
-            t->on[c] = on;
-    t->enabled |= on && !only;
-    t->contacts_reset |= !on;
+        if (entity->def.components[c] && (!only || same(only, tl_component_names[c])))
+            entity->on[c] = on;
+    entity->enabled |= on && !only;
+    entity->contacts_reset |= !on;
 }
 
-static void configure(model *m, model_entity *t, const tl_value *command)
+static void configure(model *m, model_entity *entity, const tl_value *command)
 {
     tl_value patch = keys_of(m, command);
     const tl_value *parent = tl_get(&patch, "parent");
-    if (parent && !t->carrier)
-        rebase(t, model_entity_named(m, tl_as_text(parent)), NULL, START);
+    if (parent && !entity->carrier)
+        reparent(entity, model_entity_named(m, tl_as_text(parent)), NULL, START);
     tl_checker checker = {.arena = m->arena};
     tl_value checked;
     tl_check(&checker, &tl_entity_keys, TL_CHECK_PATCH, &patch, &checked);
-    tl_value keys = tl_merge_keys(m->arena, &t->keys, &checked);
-    tl_entity_def before = t->def;
-    model_set_keys(m, t, &keys);
-    if (!t->parent && !t->def.has_static && (parent || before.has_static))
+    tl_value keys = tl_merge_keys(m->arena, &entity->keys, &checked);
+    tl_entity_def before = entity->def;
+    model_set_keys(m, entity, &keys);
+    if (!entity->parent && !entity->def.has_static && (parent || before.has_static))
         discard_case();
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
-        t->on[c] = t->def.components[c] && (t->on[c] || !before.components[c]);
-    t->local = pose_from_command(m, &patch, t->local);
-    t->placed |= tl_get(&patch, "pos") != NULL;
+        entity->on[c] = entity->def.components[c] && (entity->on[c] || !before.components[c]);
+    entity->local = pose_from_command(m, &patch, entity->local);
+    entity->placed |= tl_get(&patch, "pos") != NULL;
     if (!tl_get(&patch, "shape") && !tl_get(&patch, "scale") && !tl_get(&patch, "pos"))
-        mark_contacts_reset(m, t);
+        mark_contacts_reset(m, entity);
     reshape_all(m);
 }
 
 void model_apply_command(model *m, const tl_value *command)
 {
-    model_entity *t = model_entity_named(m, tl_as_text(tl_get(command, "entity")));
+    model_entity *entity = model_entity_named(m, tl_as_text(tl_get(command, "entity")));
     const char *component = tl_as_text(tl_get(command, "component"));
     if (is_op(command, "move") || is_op(command, "teleport")) {
-        move(m, t, command);
+        move(m, entity, command);
     } else if (is_op(command, "moves")) {
         move_many(m, command);
     } else if (is_op(command, "spawn") || is_op(command, "sweep")) {
         tl_value keys = keys_of(m, command);
-        t = create(m, &keys);
+        entity = create(m, &keys);
         reshape_all(m);
     } else if (is_op(command, "despawn") || (is_op(command, "disable") && !component)) {
-        remove_or_disable(m, t, is_op(command, "despawn"));
+        remove_or_disable(m, entity, is_op(command, "despawn"));
     } else if (is_op(command, "enable") || is_op(command, "disable")) {
-        switch_components(t, component, is_op(command, "enable"));
+        switch_components(entity, component, is_op(command, "enable"));
     } else if (is_op(command, "configure")) {
-        configure(m, t, command);
-    } else if (is_op(command, "attach") || t->carrier) {
-        rebase(t, t->parent, model_entity_named(m, tl_as_text(tl_get(command, "to"))), START);
-        t->local = pose_from_command(m, command, t->local);
+        configure(m, entity, command);
+    } else if (is_op(command, "attach") || entity->carrier) {
+        reparent(entity, entity->parent, model_entity_named(m, tl_as_text(tl_get(command, "to"))),
+                 START);
+        entity->local = pose_from_command(m, command, entity->local);
     }
     if (is_op(command, "sweep")) {
-        move_to(m, t, *tl_get(command, "from"), NULL);
-        move_to(m, t, *tl_get(command, "to"), NULL);
-        remove_or_disable(m, t, true);
+        move_to(m, entity, *tl_get(command, "from"), NULL);
+        move_to(m, entity, *tl_get(command, "to"), NULL);
+        remove_or_disable(m, entity, true);
     }
 }
 
 void model_begin_tick(model *m)
 {
-    EACH_MODEL_ENTITY(t, m)
-    if (t->waits_for)
-        t->ends = time_of_waypoint(t->waits_for, t->waits_at);
+    EACH_MODEL_ENTITY (entity, m)
+        if (entity->waits_for)
+            entity->ends = time_of_waypoint(entity->waits_for, entity->waits_at);
 }
 
 /* Applies a trigger's `on_enter`. Whether the `enter` itself was right is checked in
@@ -251,38 +255,39 @@ void model_react(model *m, const tl_event *event)
     if (event->kind != TL_EVENT_ENTER)
         return;
     tl_reaction reaction = model_entity_named(m, event->trigger)->trigger.on_enter;
-    for (const tl_action *a = reaction.items; a && a < reaction.items + reaction.count; a++) {
-        bool own = same(tl_as_text(tl_get(&a->command, "entity")), "$self");
-        model_entity *t = model_entity_named(m, own ? event->trigger : event->object);
-        if (!is_op(&a->command, "teleport")) {
-            t->ends = tl_min(t->ends, event->at);
-            *(is_op(&a->command, "despawn") ? &t->despawns : &t->disables) = true;
-        } else if (!t->carrier && !is_static(t)) {
-            if (!tl_get(&a->command, "pos") || !tl_get(&a->command, "yaw"))
+    for (const tl_action *action = reaction.items;
+         action && action < reaction.items + reaction.count; action++) {
+        bool own = same(tl_as_text(tl_get(&action->command, "entity")), "$self");
+        model_entity *entity = model_entity_named(m, own ? event->trigger : event->object);
+        if (!is_op(&action->command, "teleport")) {
+            entity->ends = tl_min(entity->ends, event->at);
+            *(is_op(&action->command, "despawn") ? &entity->despawns : &entity->disables) = true;
+        } else if (!entity->carrier && !is_static(entity)) {
+            if (!tl_get(&action->command, "pos") || !tl_get(&action->command, "yaw"))
                 discard_case();
-            t->unchecked_from = tl_min(t->unchecked_from, event->at);
-            t->teleport_pose = pose_from_command(m, &a->command, t->local);
-            t->teleported_by_reaction = true;
+            entity->unchecked_from = tl_min(entity->unchecked_from, event->at);
+            entity->teleport_pose = pose_from_command(m, &action->command, entity->local);
+            entity->teleported_by_reaction = true;
         }
     }
 }
 
 void model_end_tick(model *m)
 {
-    EACH_MODEL_ENTITY(t, m)
-    if (t->despawns)
-        despawn(m, t);
-    EACH_MODEL_ENTITY(t, m)
-    {
-        if (t->waypoint_count > 0)
-            t->local = t->waypoints[t->waypoint_count - 1].pose;
-        if (t->teleported_by_reaction)
-            t->local = t->teleport_pose;
-        t->enabled &= !t->disables;
-        t->waypoint_count = 0;
-        t->ends = t->unchecked_from = 2;
-        t->waits_for = NULL;
-        t->despawns = t->disables = t->contacts_reset = t->teleported_by_reaction = false;
+    EACH_MODEL_ENTITY (entity, m)
+        if (entity->despawns)
+            despawn(m, entity);
+    EACH_MODEL_ENTITY (entity, m) {
+        if (entity->waypoint_count > 0)
+            entity->local = entity->waypoints[entity->waypoint_count - 1].pose;
+        if (entity->teleported_by_reaction)
+            entity->local = entity->teleport_pose;
+        entity->enabled &= !entity->disables;
+        entity->waypoint_count = 0;
+        entity->ends = entity->unchecked_from = 2;
+        entity->waits_for = NULL;
+        entity->despawns = entity->disables = entity->contacts_reset =
+            entity->teleported_by_reaction = false;
     }
     m->tick++;
 }

@@ -8,45 +8,45 @@
 
 typedef struct pair_check {
     const model *model;
-    sensor_pair sensor_pair;
+    sensor_pair pair;
     bool seen, was_inside;
     const tl_event *events[64];
     uint32_t count;
 } pair_check;
 
 #define PAIR "tick %" PRIu64 ", %s and %s: "
-#define PAIR_OF(a) (a)->model->tick, (a)->sensor_pair.sensor->name, (a)->sensor_pair.collider->name
+#define PAIR_OF(a) (a)->model->tick, (a)->pair.sensor->name, (a)->pair.collider->name
 
 static bool is_entry(const tl_event *event)
 {
     return event->kind == TL_EVENT_COLLIDER_ENTER;
 }
 
-static bool was_inside_at(const pair_check *a, double time)
+static bool was_inside_at(const pair_check *checked, double time)
 {
-    bool inside = a->was_inside;
-    for (uint32_t i = 0; i < a->count && a->events[i]->at < time; i++)
-        inside = is_entry(a->events[i]);
+    bool inside = checked->was_inside;
+    for (uint32_t i = 0; i < checked->count && checked->events[i]->at < time; i++)
+        inside = is_entry(checked->events[i]);
     return inside;
 }
 
-static bool has_event_near(const pair_check *a, double time)
+static bool has_event_near(const pair_check *checked, double time)
 {
-    for (uint32_t i = 0; i < a->count; i++)
-        if (fabs(a->events[i]->at - time) < TIME_TOLERANCE)
+    for (uint32_t i = 0; i < checked->count; i++)
+        if (fabs(checked->events[i]->at - time) < TIME_TOLERANCE)
             return true;
     return false;
 }
 
-static void check_state(const pair_check *a, moment at, double gap, bool inside)
+static void check_state(const pair_check *checked, moment at, double gap, bool inside)
 {
-    if (at.time >
-        tl_min(end_of(a->sensor_pair), unchecked_from_of(a->sensor_pair)) - TIME_TOLERANCE)
+    if (at.time > tl_min(end_of(checked->pair), unchecked_from_of(checked->pair)) - TIME_TOLERANCE)
         return;
-    if (gap == 0 && !inside && overlap_at(a->sensor_pair, at))
-        fail_case(PAIR "they overlap at %f, but it is outside", PAIR_OF(a), at.time);
-    if (gap > margin_of(a->sensor_pair) + tolerance_of(a->sensor_pair) && inside)
-        fail_case(PAIR "they are %f m apart at %f, but it is inside", PAIR_OF(a), gap, at.time);
+    if (gap == 0 && !inside && overlap_at(checked->pair, at))
+        fail_case(PAIR "they overlap at %f, but it is outside", PAIR_OF(checked), at.time);
+    if (gap > margin_of(checked->pair) + tolerance_of(checked->pair) && inside)
+        fail_case(PAIR "they are %f m apart at %f, but it is inside", PAIR_OF(checked), gap,
+                  at.time);
 }
 
 static void check_sample(void *context, double time, double gap)
@@ -57,34 +57,36 @@ static void check_sample(void *context, double time, double gap)
 
 /* A teleport takes no time, but each of its waypoints is visited. This is checked only where a
  * single entity jumps. */
-static void check_jumps(const pair_check *a, const model_entity *mover)
+static void check_jumps(const pair_check *checked, const model_entity *mover)
 {
     for (; mover; mover = base_of(mover)) {
-        for (uint32_t made = 1; made <= mover->waypoint_count; made++) {
-            moment at = {time_of_waypoint(mover, made), 1};
-            if (jumpers_at(a->sensor_pair, at.time) != 1 || has_event_near(a, at.time))
+        for (uint32_t reached = 1; reached <= mover->waypoint_count; reached++) {
+            moment at = {time_of_waypoint(mover, reached), 1};
+            if (jumpers_at(checked->pair, at.time) != 1 || has_event_near(checked, at.time))
                 continue;
             for (; at.jumps <= jumps_at(mover, at.time); at.jumps++)
-                check_state(a, at, gap_at(a->sensor_pair, at), was_inside_at(a, at.time));
+                check_state(checked, at, gap_at(checked->pair, at),
+                            was_inside_at(checked, at.time));
         }
     }
 }
 
-static bool is_due_at(sensor_pair c, moment at, double leeway, bool entry)
+static bool is_due_at(sensor_pair pair, moment at, double leeway, bool entry)
 {
-    return entry ? gap_at(c, at) <= leeway : widest_gap(c, at, 2 * leeway) > margin_of(c);
+    return entry ? gap_at(pair, at) <= leeway : widest_gap(pair, at, 2 * leeway) > margin_of(pair);
 }
 
-static bool is_due(sensor_pair c, double time, bool entry)
+static bool is_due(sensor_pair pair, double time, bool entry)
 {
-    double speed = tl_max(speed_at(c, time - TIME_TOLERANCE), speed_at(c, time + TIME_TOLERANCE));
-    double leeway = tolerance_of(c) + speed * TIME_TOLERANCE;
-    if (jumpers_at(c, time) > 1)
+    double speed =
+        tl_max(speed_at(pair, time - TIME_TOLERANCE), speed_at(pair, time + TIME_TOLERANCE));
+    double leeway = tolerance_of(pair) + speed * TIME_TOLERANCE;
+    if (jumpers_at(pair, time) > 1)
         return true;
-    if (jumpers_at(c, time) == 0) {
+    if (jumpers_at(pair, time) == 0) {
         /* Spatial offsets can miss a narrow gap in a union, so nearby times are sampled too. */
         for (int i = -16; i <= 16; i++)
-            if (is_due_at(c, (moment){tl_min(tl_max(time + TIME_TOLERANCE * i / 32, 0), 1), 0},
+            if (is_due_at(pair, (moment){tl_min(tl_max(time + TIME_TOLERANCE * i / 32, 0), 1), 0},
                           i == 0 ? leeway : 0, entry))
                 return true;
         return false;
@@ -92,27 +94,27 @@ static bool is_due(sensor_pair c, double time, bool entry)
     /* The generator's moves divide a tick into multiples of 1/840. */
     double exact = round(time * 840) / 840;
     for (int jumps = 0; jumps < MAX_WAYPOINTS; jumps++)
-        if (is_due_at(c, (moment){exact, jumps}, leeway, entry))
+        if (is_due_at(pair, (moment){exact, jumps}, leeway, entry))
             return true;
     return false;
 }
 
-static void check_event(const pair_check *a, const tl_event *event)
+static void check_event(const pair_check *checked, const tl_event *event)
 {
-    sensor_pair c = a->sensor_pair;
+    sensor_pair pair = checked->pair;
     bool contacts_reset =
-        event->at == 0 && (c.sensor->contacts_reset || c.collider->contacts_reset);
+        event->at == 0 && (pair.sensor->contacts_reset || pair.collider->contacts_reset);
     bool moved = event->reason == TL_REASON_LEFT || event->reason == TL_REASON_TELEPORTED;
-    if (event->at > unchecked_from_of(c) - TIME_TOLERANCE ||
+    if (event->at > unchecked_from_of(pair) - TIME_TOLERANCE ||
         (!is_entry(event) &&
-         (contacts_reset || (!moved && fabs(event->at - end_of(c)) < TIME_TOLERANCE))))
+         (contacts_reset || (!moved && fabs(event->at - end_of(pair)) < TIME_TOLERANCE))))
         return;
-    if (!a->seen || event->at > end_of(c) + TIME_TOLERANCE || !(is_entry(event) || moved) ||
-        !is_due(c, event->at, is_entry(event)))
-        fail_case(PAIR "nothing calls for the %s at %f", PAIR_OF(a),
+    if (!checked->seen || event->at > end_of(pair) + TIME_TOLERANCE ||
+        !(is_entry(event) || moved) || !is_due(pair, event->at, is_entry(event)))
+        fail_case(PAIR "nothing calls for the %s at %f", PAIR_OF(checked),
                   tl_event_kind_name(event->kind), event->at);
 
-    const model_entity *object = object_of(c.collider);
+    const model_entity *object = object_of(pair.collider);
     tl_vec3 pos = pose_at(object, (moment){event->at, 0}).pos;
     double leeway = 1e-6;
     for (int side = -1; side <= 1; side += 2) {
@@ -120,34 +122,34 @@ static void check_event(const pair_check *a, const tl_event *event)
         leeway += tl_length(tl_sub(pose_at(object, aside).pos, pos));
     }
     if (!same(event->object, object->name) ||
-        (jumpers_at(c, event->at) == 0 && tl_length(tl_sub(pos, event->pos)) > leeway))
-        fail_case(PAIR "the object was not there at %f", PAIR_OF(a), event->at);
+        (jumpers_at(pair, event->at) == 0 && tl_length(tl_sub(pos, event->pos)) > leeway))
+        fail_case(PAIR "the object was not there at %f", PAIR_OF(checked), event->at);
     count_checked(1);
 }
 
-static void check_pair(pair_check *a, const tl_world *world)
+static void check_pair(pair_check *checked, const tl_world *world)
 {
-    sensor_pair c = a->sensor_pair;
+    sensor_pair pair = checked->pair;
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(world, i)); i++)
-        if (same(event->trigger, c.sensor->name) && same(event->collider, c.collider->name) &&
-            a->count < TL_COUNT(a->events))
-            a->events[a->count++] = event;
-    for (uint32_t i = 0; i < a->count; i++)
-        check_event(a, a->events[i]);
+        if (same(event->trigger, pair.sensor->name) && same(event->collider, pair.collider->name) &&
+            checked->count < TL_COUNT(checked->events))
+            checked->events[checked->count++] = event;
+    for (uint32_t i = 0; i < checked->count; i++)
+        check_event(checked, checked->events[i]);
 
-    bool inside = was_inside_at(a, 2);
-    if (inside && (!a->seen || end_of(c) <= 1))
-        fail_case(PAIR "it is still inside, though it cannot be seen", PAIR_OF(a));
-    if (!a->seen)
+    bool inside = was_inside_at(checked, 2);
+    if (inside && (!checked->seen || end_of(pair) <= 1))
+        fail_case(PAIR "it is still inside, though it cannot be seen", PAIR_OF(checked));
+    if (!checked->seen)
         return;
-    sample(c, check_sample, a);
-    check_jumps(a, c.sensor);
-    check_jumps(a, c.collider);
-    check_state(a, TICK_END, gap_at(c, TICK_END), inside);
+    sample(pair, check_sample, checked);
+    check_jumps(checked, pair.sensor);
+    check_jumps(checked, pair.collider);
+    check_state(checked, TICK_END, gap_at(pair, TICK_END), inside);
 }
 
-static bool is_mid_leg(double time)
+static bool is_between_waypoints(double time)
 {
     return fabs(time - round(time * 840) / 840) > TIME_TOLERANCE;
 }
@@ -167,7 +169,7 @@ static void check_order(model *m, const tl_world *world)
                 model_entity_named(m, same_trigger ? last->collider : last->trigger);
             const model_entity *b =
                 model_entity_named(m, same_trigger ? event->collider : event->trigger);
-            sorted = !is_mid_leg(event->at) || is_entry(last) != is_entry(event) ||
+            sorted = !is_between_waypoints(event->at) || is_entry(last) != is_entry(event) ||
                      a->serial < b->serial;
             bool grazed = is_entry(last) && !is_entry(event);
             for (size_t j = 0; grazed && j < i; j++) {
@@ -175,7 +177,7 @@ static void check_order(model *m, const tl_world *world)
                 grazed = !(entry->at == event->at && same(entry->trigger, event->trigger) &&
                            same(entry->collider, event->collider));
             }
-            sorted &= !grazed || !is_mid_leg(event->at);
+            sorted &= !grazed || !is_between_waypoints(event->at);
         }
         if (!sorted)
             fail_case("tick %" PRIu64 ": event %" PRIu64 " is out of order", m->tick, event->seq);
@@ -183,68 +185,66 @@ static void check_order(model *m, const tl_world *world)
     }
 }
 
-static void check_objects(model *m, const event_tracker *l)
+static void check_objects(model *m, const event_tracker *tracker)
 {
-    EACH_MODEL_ENTITY(sensor, m)
-    {
+    EACH_MODEL_ENTITY (sensor, m) {
         if (!sensor->def.components[TL_TRIGGER])
             continue;
         bool inside[MAX_MODEL_ENTITIES] = {0};
-        for (const fact *f = l->facts; f < l->facts + l->count; f++)
+        for (const fact *f = tracker->facts; f < tracker->facts + tracker->count; f++)
             if (f->kind == TOUCHING && same(f->owner, sensor->name))
                 inside[object_of(model_entity_named(m, f->other)) - m->entities] = true;
-        EACH_MODEL_ENTITY(object, m)
-        if (inside[object - m->entities] != count_facts(l, INSIDE, sensor->name, object->name))
-            fail_case("tick %" PRIu64 ": %s and its colliders disagree about %s", m->tick,
-                      object->name, sensor->name);
+        EACH_MODEL_ENTITY (object, m)
+            if (inside[object - m->entities] !=
+                count_facts(tracker, INSIDE, sensor->name, object->name))
+                fail_case("tick %" PRIu64 ": %s and its colliders disagree about %s", m->tick,
+                          object->name, sensor->name);
     }
 }
 
-static void check_tick(model *m, event_tracker *l, fixture *s)
+static void check_tick(model *m, event_tracker *tracker, fixture *fix)
 {
     const tl_event *event;
     model_begin_tick(m);
-    for (size_t i = 0; (event = tl_world_event(s->world, i)); i++)
+    for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++)
         model_react(m, event);
     /* The model does not support a rider whose carrier despawns in mid-tick. */
-    EACH_MODEL_ENTITY(rider, m)
-    for (const model_entity *t = rider->carrier; t; t = t->parent)
-        if (t->despawns && !is_under(rider, t))
-            discard_case();
+    EACH_MODEL_ENTITY (rider, m)
+        for (const model_entity *entity = rider->carrier; entity; entity = entity->parent)
+            if (entity->despawns && !is_under(rider, entity))
+                discard_case();
 
-    EACH_MODEL_ENTITY(sensor, m)
-    {
+    EACH_MODEL_ENTITY (sensor, m) {
         if (!sensor->def.components[TL_TRIGGER] && !sensor->contacts_reset)
             continue;
-        EACH_MODEL_ENTITY(collider, m)
-        {
-            sensor_pair c = {sensor, collider, false};
-            bool inside = count_facts(l, TOUCHING, sensor->name, collider->name);
-            check_pair(&(pair_check){m, c, sees(c), inside, .count = 0}, s->world);
+        EACH_MODEL_ENTITY (collider, m) {
+            sensor_pair pair = {sensor, collider, false};
+            bool inside = count_facts(tracker, TOUCHING, sensor->name, collider->name);
+            check_pair(&(pair_check){m, pair, sees(pair), inside, .count = 0}, fix->world);
         }
     }
-    check_order(m, s->world);
-    track_tick(l, s, NULL, NULL);
-    check_objects(m, l);
-    check_focus(m, l, s->world);
+    check_order(m, fix->world);
+    track_tick(tracker, fix, NULL, NULL);
+    check_objects(m, tracker);
+    check_focus(m, tracker, fix->world);
     model_end_tick(m);
 }
 
 void check_crossings(const test_case *input)
 {
     static model m;
-    static event_tracker l;
-    fixture s;
-    fixture_open(&s, input, (tl_workers){0});
+    static event_tracker tracker;
+    fixture fix;
+    fixture_open(&fix, input, (tl_workers){0});
     model_load(&m, &input->world);
     EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
             tl_value command = command_of(m.arena, line);
-            if (fixture_submit(&s, line) == TL_OK)
+            if (fixture_submit(&fix, line) == TL_OK)
                 model_apply_command(&m, &command);
         }
-        fixture_step(&s);
-        check_tick(&m, &l, &s);
+        fixture_step(&fix);
+        check_tick(&m, &tracker, &fix);
     }
-    fixture_close(&s);
+    fixture_close(&fix);
 }

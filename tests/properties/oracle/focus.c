@@ -4,42 +4,41 @@
 
 #include <inttypes.h>
 
-static const model_entity *target_of(const model_entity *t)
+static const model_entity *target_of(const model_entity *entity)
 {
-    return !t || t->def.components[TL_INTERACTABLE] ? t : target_of(t->parent);
+    return !entity || entity->def.components[TL_INTERACTABLE] ? entity : target_of(entity->parent);
 }
 
 static void record_sample(void *context, double time, double gap)
 {
-    approach *a = context;
+    approach *near = context;
     bool in_play =
-        time < tl_min(end_of(a->sensor_pair), unchecked_from_of(a->sensor_pair)) - TIME_TOLERANCE;
+        time < tl_min(end_of(near->pair), unchecked_from_of(near->pair)) - TIME_TOLERANCE;
     /* A touch within one instant is no reason to take the focus. */
-    if (!a->touched && in_play && gap == 0 && a->last_time > 0 &&
-        time - a->last_time > 2 * TIME_TOLERANCE)
-        a->touched = overlap_at(a->sensor_pair, (moment){time, 0});
-    a->last_time = gap == 0 ? time : 0;
-    a->came_near |= gap <= margin_of(a->sensor_pair) + 0.01 + speed_at(a->sensor_pair, time) / 1024;
+    if (!near->touched && in_play && gap == 0 && near->last_time > 0 &&
+        time - near->last_time > 2 * TIME_TOLERANCE)
+        near->touched = overlap_at(near->pair, (moment){time, 0});
+    near->last_time = gap == 0 ? time : 0;
+    near->came_near |= gap <= margin_of(near->pair) + 0.01 + speed_at(near->pair, time) / 1024;
 }
 
 approach approach_of(model *m, const model_entity *sensor, const model_entity *target)
 {
-    approach a = {.touched = false};
-    EACH_MODEL_ENTITY(collider, m)
-    {
-        sensor_pair c = a.sensor_pair = (sensor_pair){sensor, collider, true};
-        if (target_of(collider) != target || !target->on[TL_INTERACTABLE] || !sees(c))
+    approach near = {.touched = false};
+    EACH_MODEL_ENTITY (collider, m) {
+        sensor_pair pair = near.pair = (sensor_pair){sensor, collider, true};
+        if (target_of(collider) != target || !target->on[TL_INTERACTABLE] || !sees(pair))
             continue;
-        a.last_time = 0;
-        sample(c, record_sample, &a);
+        near.last_time = 0;
+        sample(pair, record_sample, &near);
         for (int share = 0; share <= 12; share++)
-            a.came_near |= jumpers_at(c, share / 12.0) > 0;
-        a.unchecked |= unchecked_from_of(c) <= 1;
-        double gap = end_of(c) <= 1 ? INFINITY : gap_at(c, TICK_END);
-        a.touches |= gap == 0 && overlap_at(c, TICK_END);
-        a.is_near |= gap <= margin_of(c) + tolerance_of(c);
+            near.came_near |= jumpers_at(pair, share / 12.0) > 0;
+        near.unchecked |= unchecked_from_of(pair) <= 1;
+        double gap = end_of(pair) <= 1 ? INFINITY : gap_at(pair, TICK_END);
+        near.touches |= gap == 0 && overlap_at(pair, TICK_END);
+        near.is_near |= gap <= margin_of(pair) + tolerance_of(pair);
     }
-    return a;
+    return near;
 }
 
 static bool has_event(const tl_world *world, tl_event_kind kind, const model_entity *sensor,
@@ -53,40 +52,40 @@ static bool has_event(const tl_world *world, tl_event_kind kind, const model_ent
     return false;
 }
 
-static void check_interactor(model *m, const event_tracker *l, const tl_world *world,
+static void check_interactor(model *m, const event_tracker *tracker, const tl_world *world,
                              const model_entity *sensor)
 {
     bool single = sensor->interactor.single_focus, unchecked = false;
     double best_in_reach = -INFINITY, best_focused = -INFINITY;
-    EACH_MODEL_ENTITY(target, m)
-    {
-        approach a = approach_of(m, sensor, target);
-        bool focused = count_facts(l, FOCUSED, sensor->name, target->name);
+    EACH_MODEL_ENTITY (target, m) {
+        approach near = approach_of(m, sensor, target);
+        bool focused = count_facts(tracker, FOCUSED, sensor->name, target->name);
         bool taken = has_event(world, TL_EVENT_FOCUS, sensor, target);
         bool missed =
             !single && !focused &&
-            (a.touches || (a.touched && !has_event(world, TL_EVENT_UNFOCUS, sensor, target)));
+            (near.touches || (near.touched && !has_event(world, TL_EVENT_UNFOCUS, sensor, target)));
         bool contacts_reset = sensor->contacts_reset || target->contacts_reset;
-        unchecked |= a.unchecked;
-        if (!a.unchecked && ((focused && !a.is_near) || (taken && !a.came_near && !contacts_reset)))
+        unchecked |= near.unchecked;
+        if (!near.unchecked &&
+            ((focused && !near.is_near) || (taken && !near.came_near && !contacts_reset)))
             fail_case("tick %" PRIu64 ": %s focuses %s, which is out of reach", m->tick,
                       sensor->name, target->name);
-        if (!a.unchecked && missed)
+        if (!near.unchecked && missed)
             fail_case("tick %" PRIu64 ": %s misses %s", m->tick, sensor->name, target->name);
-        if (a.touches)
+        if (near.touches)
             best_in_reach = tl_max(best_in_reach, target->interactable.priority);
         if (focused)
             best_focused = tl_max(best_focused, target->interactable.priority);
         count_checked(taken);
     }
     if (!unchecked && (best_focused < best_in_reach ||
-                       (single && count_facts(l, FOCUSED, sensor->name, NULL) > 1)))
+                       (single && count_facts(tracker, FOCUSED, sensor->name, NULL) > 1)))
         fail_case("tick %" PRIu64 ": %s does not focus the best in reach", m->tick, sensor->name);
 }
 
-void check_focus(model *m, const event_tracker *l, const tl_world *world)
+void check_focus(model *m, const event_tracker *tracker, const tl_world *world)
 {
-    EACH_MODEL_ENTITY(sensor, m)
-    if (sensor->def.components[TL_INTERACTOR])
-        check_interactor(m, l, world, sensor);
+    EACH_MODEL_ENTITY (sensor, m)
+        if (sensor->def.components[TL_INTERACTOR])
+            check_interactor(m, tracker, world, sensor);
 }

@@ -30,16 +30,16 @@ typedef struct model_entity {
     tl_interactor_def interactor;
     tl_interactable_def interactable;
     bool on[TL_COMPONENT_COUNT];
-    tl_shape shape, area, reach;
+    tl_shape shape, area, interactor_area; /* `area` is the trigger's */
 
-    /* Of this tick. */
+    /* The rest describes the current tick. */
     waypoint waypoints[MAX_WAYPOINTS];
     uint32_t waypoint_count;
     double ends;           /* when it is disabled or despawned; above 1 if it is not */
     double unchecked_from; /* after this time, its crossings may be left to the next tick */
-    struct model_entity *waits_for;
-    uint32_t waits_at;
-    tl_pose teleport_pose; /* if a reaction teleports it */
+    struct model_entity *waits_for; /* its despawn or disable waits for this entity... */
+    uint32_t waits_at;              /* ...to reach this waypoint */
+    tl_pose teleport_pose;          /* if a reaction teleports it */
     bool despawns, disables, teleported_by_reaction;
     bool contacts_reset; /* a command may have ended its contacts */
 } model_entity;
@@ -53,8 +53,8 @@ typedef struct model {
     uint32_t count;
 } model;
 
-#define EACH_MODEL_ENTITY(t, m)                                                                    \
-    for (model_entity *t = (m)->entities; t < (m)->entities + (m)->count; t++)
+#define EACH_MODEL_ENTITY(entity, m)                                                               \
+    for (model_entity *entity = (m)->entities; entity < (m)->entities + (m)->count; entity++)
 
 /* A time, and how many of the teleports and turns that fall on it have been made. */
 typedef struct moment {
@@ -67,18 +67,19 @@ typedef struct moment {
 /* model.c */
 void model_open(model *m, const tl_value *world); /* with its settings, and nothing in it */
 void model_close(model *m);
-model_entity *model_entity_named(model *m,
-                                 const char *name); /* creates it if needed; NULL for a NULL name */
-void model_set_keys(model *m, model_entity *t, const tl_value *keys);
+/* Creates the entity if needed. Returns NULL for a NULL name. */
+model_entity *model_entity_named(model *m, const char *name);
+void model_set_keys(model *m, model_entity *entity, const tl_value *keys);
 void reshape_all(model *m);
-const model_entity *base_of(const model_entity *t);
-const model_entity *object_of(const model_entity *t);
-bool is_under(const model_entity *t, const model_entity *top);
-bool is_static(const model_entity *t);
-tl_vec3 scale_of(const model_entity *t);
-double time_of_waypoint(const model_entity *t, uint32_t waypoints_reached);
-tl_pose pose_at(const model_entity *t, moment at);
-int jumps_at(const model_entity *t, double time); /* its own teleports and turns at that time */
+const model_entity *base_of(const model_entity *entity); /* its carrier, or else its parent */
+const model_entity *object_of(const model_entity *entity);
+bool is_under(const model_entity *entity, const model_entity *top);
+bool is_static(const model_entity *entity);
+tl_vec3 scale_of(const model_entity *entity);
+double time_of_waypoint(const model_entity *entity, uint32_t waypoints_reached);
+tl_pose pose_at(const model_entity *entity, moment at);
+int jumps_at(const model_entity *entity,
+             double time); /* its own teleports and turns at that time */
 
 /* A trigger, or an interactor's area, and a collider. */
 typedef struct sensor_pair {
@@ -86,21 +87,23 @@ typedef struct sensor_pair {
     bool is_area;
 } sensor_pair;
 
-bool sees(sensor_pair c); /* both are enabled and placed, and the filters match */
-double end_of(sensor_pair c);
-double unchecked_from_of(sensor_pair c);
-double margin_of(sensor_pair c);
-double tolerance_of(sensor_pair c);
-bool overlap_at(sensor_pair c, moment at); /* by more than a graze */
-double gap_at(sensor_pair c, moment at);   /* a lower bound when far beyond the margin */
-double widest_gap(sensor_pair c, moment at,
-                  double nudge); /* the largest gap over 27 small offsets */
+bool sees(sensor_pair pair);     /* both are enabled and placed, and the filters match */
+double end_of(sensor_pair pair); /* when either is disabled or despawned */
+double unchecked_from_of(sensor_pair pair);
+double margin_of(sensor_pair pair);
+double tolerance_of(sensor_pair pair);
+bool overlap_at(sensor_pair pair, moment at); /* by more than a graze */
+double gap_at(sensor_pair pair, moment at);   /* a lower bound when far beyond the margin */
+/* Returns the largest gap when the collider is moved by `nudge` in each of 27 ways. */
+double widest_gap(sensor_pair pair, moment at, double nudge);
 
 /* Samples the gap all through the tick, and more densely where the two are near. */
 typedef void sampler(void *context, double time, double gap);
-void sample(sensor_pair c, sampler *visit, void *context);
-double speed_at(sensor_pair c, double time);
-int jumpers_at(sensor_pair c, double time);
+void sample(sensor_pair pair, sampler *visit, void *context);
+double speed_at(sensor_pair pair, double time);
+/* Counts the entities that teleport or turn at that time, among the two and those they move with.
+ */
+int jumpers_at(sensor_pair pair, double time);
 
 /* commands.c */
 void model_load(model *m, const tl_value *world);
@@ -111,7 +114,7 @@ void model_end_tick(model *m);
 
 /* How near an interactable's colliders came to an area. */
 typedef struct approach {
-    sensor_pair sensor_pair;
+    sensor_pair pair;
     double last_time;
     bool touched, came_near, unchecked; /* at some time */
     bool touches, is_near;              /* at the end */
@@ -119,10 +122,10 @@ typedef struct approach {
 
 /* crossings.c, focus.c */
 approach approach_of(model *m, const model_entity *sensor, const model_entity *target);
-void check_crossings(const test_case *s);
-void check_focus(model *m, const event_tracker *l, const tl_world *world);
+void check_crossings(const test_case *input);
+void check_focus(model *m, const event_tracker *tracker, const tl_world *world);
 
 /* generator.c: cases that use only what the model supports. */
-test_case generate_large_moves(generator *a);
-test_case generate_small_moves(generator *a);
-test_case generate_crowd(generator *a); /* too many for the model */
+test_case generate_large_moves(generator *gen);
+test_case generate_small_moves(generator *gen);
+test_case generate_crowd(generator *gen); /* too many for the model */
