@@ -7,10 +7,11 @@
 #include "formats/packed.h"
 
 /* Adds nothing if the text is NULL. */
-static inline void tl_map_add_text(tl_arena *arena, tl_value *map, const char *key, const char *text)
+static inline void tl_map_add_text(tl_arena *arena, tl_value *map, const char *key,
+                                   const char *text)
 {
- if (text)
- tl_map_add(arena, map, key, tl_text(text));
+    if (text)
+        tl_map_add(arena, map, key, tl_text(text));
 }
 
 /* A packed value with its size. Equal values give equal bytes, so it can be a table's key. */
@@ -37,7 +38,8 @@ typedef struct tl_name_map {
 } tl_name_map;
 
 /* A name that is added twice keeps its first value. */
-static inline void tl_name_map_add(tl_arena *arena, tl_name_map *map, const char *name, const void *value)
+static inline void tl_name_map_add(tl_arena *arena, tl_name_map *map, const char *name,
+                                   const void *value)
 {
     map->indexes.arena = arena;
     tl_name_table_add(&map->indexes, name, strlen(name), map->values.count);

@@ -47,7 +47,26 @@ START_TEST(a_loaded_world_emits_the_same_events)
 }
 END_TEST
 
+START_TEST(a_damaged_list_of_names_is_reported_with_its_key)
+{
+    generator gen = {.arena = tl_arena_create(NULL)};
+    tl_value saved = generate_value(
+        &gen,
+        "{tripline_state: 1, level: 0, tick: 1, seq: 1, vars: {}, components: [{interactable: "
+        "{}}], "
+        "entities: [{name: gem, spawned: true, keys: {}, interactable: {keys: 0, used_by: [7]}}]}");
+    tl_world *world;
+    tl_error err;
+    ck_assert_int_eq(tl_world_create(&(tl_world_def){.saved = &saved}, &world, &err),
+                     TL_ERR_MALFORMED);
+    ck_assert_str_eq(err.message,
+                     "the saved state is damaged: entities[0]: `used_by` must be a list of names");
+    tl_arena_destroy(gen.arena);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_damaged_list_of_names_is_reported_with_its_key);
     tcase_add_test(tests, a_loaded_world_emits_the_same_events);
 }
