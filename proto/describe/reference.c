@@ -219,7 +219,7 @@ void tl_print_reference(tl_arena *arena)
         "[Commands](#commands) · [Events](#events) · [Error codes](#error-codes)\n\n"
         "Lengths are in metres and times in seconds. A name is 1 to %d bytes of UTF-8. \"One or "
         "more\" is a\nlist, or a single item without brackets. [World files](world-files.md) "
-        "explains prefabs and faults,\nand [Limits](limits.md) has the upper bounds.\n\n## World "
+        "explains prefabs and errors,\nand [Limits](limits.md) has the upper bounds.\n\n## World "
         "keys\n",
         TL_MAX_NAME);
     tl_value printed = tl_map();

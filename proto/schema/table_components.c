@@ -92,9 +92,9 @@ static const char *const comparisons[] = {"eq", "ne", "gt", "lt", "ge", "le"};
 static const tl_field match_fields[] = {
     {TL_KEY("description", &tl_text_type), ROW(description), .doc = "A note for the reader."},
     {TL_KEY("is", TL_CHOICE(comparisons, TL_EQ, TL_LE)), ROW(is),
-     .doc = "How the interactable's index must compare with the row's."},
+     .doc = "How the interactable's index must compare with this `index`."},
     {TL_KEY("index", &tl_id_type), ROW(index),
-     .doc = "With 0 or less, the row matches every interactable."},
+     .doc = "With 0 or less, it matches every interactable."},
 };
 
 static const tl_record match_keys = {TL_FIELDS(match_fields)};
@@ -149,7 +149,7 @@ const tl_record tl_interactor_keys = {
 
 static const tl_field interactable_fields[] = {
     {TL_KEY("index", &tl_id_type), INTERACTABLE(index),
-     .doc = "A number of your own, which events carry and interactors' rows match."},
+     .doc = "A number of your own, which events carry and an interactor's `reactions` match."},
     {TL_KEY("interactor_id", &tl_id_type), INTERACTABLE(interactor_id),
      .doc = "If above 0, only an interactor with this `id` may press it. Any may focus it."},
     {TL_KEY("auto", &tl_bool_type), INTERACTABLE(automatic),
@@ -174,7 +174,8 @@ static const tl_field interactable_fields[] = {
      .doc = "A press is accepted only if all of these hold."},
     {TL_KEY("focus_when", &tl_conditions_type), INTERACTABLE(focus_when),
      .doc = "It is a candidate only while all of these hold."},
-    REACTION(tl_interactable_def, on_interact, "on its `interact`, before the interactor's rows."),
+    REACTION(tl_interactable_def, on_interact,
+             "on its `interact`, before the interactor's `reactions`."),
     REACTION(tl_interactable_def, on_focus, "when an interactor focuses it."),
     REACTION(tl_interactable_def, on_unfocus, "when it loses an interactor's focus."),
     {.type = TL_RECORD(base_keys), INTERACTABLE(base)},

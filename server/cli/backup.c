@@ -81,7 +81,7 @@ static int run(copy_job *self, tl_cli *cli, int argc, char **argv)
 int tl_backup_main(int argc, char **argv)
 {
     copy_job self = {.config = tl_config_defaults(), .options.is_backup = true};
-    const tl_operand operand = {"BACKUP", "a new folder for it", .text = &self.backup};
+    const tl_operand operand = {"BACKUP", "a new folder for the backup", .text = &self.backup};
     const tl_flag flags[] = {
         {"data", "DIR", "the data folder to back up", .text = &self.config.data},
         {"nats", "URLS", "or the NATS servers of the cluster", .text = &self.config.nats},

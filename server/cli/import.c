@@ -102,12 +102,12 @@ int tl_import_main(int argc, char **argv)
     const tl_flag flags[] = {
         {"output", "WORLD", "write it here and not to stdout; as JSON if the name ends in .json",
          .letter = 'o', .text = &output},
-        {"merge", "WORLD", "start from this world: keep its logic, and bring in the geometry",
+        {"merge", "WORLD", "update this world's geometry from LEVEL, and keep its logic",
          .text = &def.merge},
         {"units", "N", "the level's units in a metre; by default a tile, 32 in a .map, 1 in glTF",
          .number = &def.units, .min = 1e-3, .max = 1e6},
-        {"height", "METRES", "of the volumes of a Tiled map", .number = &def.height, .min = 1e-3,
-         .max = TL_MAX_LENGTH},
+        {"height", "METRES", "the height of a Tiled map's volumes", .number = &def.height,
+         .min = 1e-3, .max = TL_MAX_LENGTH},
         TL_LIMIT_FLAGS(limits)};
     const tl_cli cli = {
         .program = "tripline import",

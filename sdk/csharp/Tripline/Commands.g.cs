@@ -136,10 +136,10 @@ namespace Tripline
     {
         /// <summary>A note for the reader.</summary>
         public string Description { get => this["description"] as string; set => this["description"] = value; }
-        /// <summary>How the interactable's index must compare with the row's. One of: eq, ne, gt,
-        /// lt, ge, le.</summary>
+        /// <summary>How the interactable's index must compare with this <c>index</c>. One of: eq,
+        /// ne, gt, lt, ge, le.</summary>
         public string Is { get => this["is"] as string; set => this["is"] = value; }
-        /// <summary>With 0 or less, the row matches every interactable.</summary>
+        /// <summary>With 0 or less, it matches every interactable.</summary>
         public long? Index { get => this["index"] as long?; set => this["index"] = value; }
         /// <summary>Runs on an <c>interact</c> that matches.</summary>
         public IList<IDictionary<string, object>> Do { get => this["do"] as IList<IDictionary<string, object>>; set => this["do"] = value; }
@@ -150,10 +150,10 @@ namespace Tripline
     {
         /// <summary>A note for the reader.</summary>
         public string Description { get => this["description"] as string; set => this["description"] = value; }
-        /// <summary>How the interactable's index must compare with the row's. One of: eq, ne, gt,
-        /// lt, ge, le.</summary>
+        /// <summary>How the interactable's index must compare with this <c>index</c>. One of: eq,
+        /// ne, gt, lt, ge, le.</summary>
         public string Is { get => this["is"] as string; set => this["is"] = value; }
-        /// <summary>With 0 or less, the row matches every interactable.</summary>
+        /// <summary>With 0 or less, it matches every interactable.</summary>
         public long? Index { get => this["index"] as long?; set => this["index"] = value; }
         /// <summary>Runs on a <c>focus</c> that matches.</summary>
         public IList<IDictionary<string, object>> OnFocus { get => this["on_focus"] as IList<IDictionary<string, object>>; set => this["on_focus"] = value; }
@@ -202,7 +202,8 @@ namespace Tripline
     /// <summary>Something to focus and press, such as a door, lever or pickup.</summary>
     public sealed class InteractableKeys : Keys
     {
-        /// <summary>A number of your own, which events carry and interactors' rows match.</summary>
+        /// <summary>A number of your own, which events carry and an interactor's <c>reactions</c>
+        /// match.</summary>
         public long? Index { get => this["index"] as long?; set => this["index"] = value; }
         /// <summary>If above 0, only an interactor with this <c>id</c> may press it. Any may focus
         /// it.</summary>
@@ -229,7 +230,8 @@ namespace Tripline
         public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
         /// <summary>It is a candidate only while all of these hold.</summary>
         public IList<string> FocusWhen { get => this["focus_when"] as IList<string>; set => this["focus_when"] = value; }
-        /// <summary>Runs on its <c>interact</c>, before the interactor's rows.</summary>
+        /// <summary>Runs on its <c>interact</c>, before the interactor's
+        /// <c>reactions</c>.</summary>
         public IList<IDictionary<string, object>> OnInteract { get => this["on_interact"] as IList<IDictionary<string, object>>; set => this["on_interact"] = value; }
         /// <summary>Runs when an interactor focuses it.</summary>
         public IList<IDictionary<string, object>> OnFocus { get => this["on_focus"] as IList<IDictionary<string, object>>; set => this["on_focus"] = value; }

@@ -621,15 +621,15 @@
 ---One of an interactor's `reactions`.
 ---@class tripline.PressRowKeys
 ---@field description? string|tripline.Null # A note for the reader.
----@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with the row's.
----@field index? integer|tripline.Null # With 0 or less, the row matches every interactable.
+---@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with this `index`.
+---@field index? integer|tripline.Null # With 0 or less, it matches every interactable.
 ---@field do? table<string, any>[]|tripline.Null # Runs on an `interact` that matches.
 
 ---One of an interactor's `focus_reactions`.
 ---@class tripline.FocusRowKeys
 ---@field description? string|tripline.Null # A note for the reader.
----@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with the row's.
----@field index? integer|tripline.Null # With 0 or less, the row matches every interactable.
+---@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with this `index`.
+---@field index? integer|tripline.Null # With 0 or less, it matches every interactable.
 ---@field on_focus? table<string, any>[]|tripline.Null # Runs on a `focus` that matches.
 ---@field on_unfocus? table<string, any>[]|tripline.Null # Runs on an `unfocus` that matches.
 
@@ -652,7 +652,7 @@
 
 ---Something to focus and press, such as a door, lever or pickup.
 ---@class tripline.InteractableKeys
----@field index? integer|tripline.Null # A number of your own, which events carry and interactors' rows match.
+---@field index? integer|tripline.Null # A number of your own, which events carry and an interactor's `reactions` match.
 ---@field interactor_id? integer|tripline.Null # If above 0, only an interactor with this `id` may press it. Any may focus it.
 ---@field auto? boolean|tripline.Null # It is pressed automatically when it gets the focus.
 ---@field single_use? boolean|tripline.Null # One accepted press uses it up for everyone.
@@ -665,7 +665,7 @@
 ---@field prompt? string|tripline.Null # Text for the player, which `focus` carries.
 ---@field when? string[]|tripline.Null # A press is accepted only if all of these hold.
 ---@field focus_when? string[]|tripline.Null # It is a candidate only while all of these hold.
----@field on_interact? table<string, any>[]|tripline.Null # Runs on its `interact`, before the interactor's rows.
+---@field on_interact? table<string, any>[]|tripline.Null # Runs on its `interact`, before the interactor's `reactions`.
 ---@field on_focus? table<string, any>[]|tripline.Null # Runs when an interactor focuses it.
 ---@field on_unfocus? table<string, any>[]|tripline.Null # Runs when it loses an interactor's focus.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.

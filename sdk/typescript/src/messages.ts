@@ -1425,9 +1425,9 @@ export interface ReachKeys {
 export interface PressRowKeys {
   /** A note for the reader. */
   description?: string | null;
-  /** How the interactable's index must compare with the row's. */
+  /** How the interactable's index must compare with this `index`. */
   is?: "eq" | "ne" | "gt" | "lt" | "ge" | "le" | null;
-  /** With 0 or less, the row matches every interactable. */
+  /** With 0 or less, it matches every interactable. */
   index?: number | null;
   /** Runs on an `interact` that matches. */
   do?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1437,9 +1437,9 @@ export interface PressRowKeys {
 export interface FocusRowKeys {
   /** A note for the reader. */
   description?: string | null;
-  /** How the interactable's index must compare with the row's. */
+  /** How the interactable's index must compare with this `index`. */
   is?: "eq" | "ne" | "gt" | "lt" | "ge" | "le" | null;
-  /** With 0 or less, the row matches every interactable. */
+  /** With 0 or less, it matches every interactable. */
   index?: number | null;
   /** Runs on a `focus` that matches. */
   on_focus?: ReadonlyArray<Record<string, unknown>> | null;
@@ -1482,7 +1482,7 @@ export interface InteractorKeys {
 
 /** Something to focus and press, such as a door, lever or pickup. */
 export interface InteractableKeys {
-  /** A number of your own, which events carry and interactors' rows match. */
+  /** A number of your own, which events carry and an interactor's `reactions` match. */
   index?: number | null;
   /** If above 0, only an interactor with this `id` may press it. Any may focus it. */
   interactor_id?: number | null;
@@ -1508,7 +1508,7 @@ export interface InteractableKeys {
   when?: ReadonlyArray<string> | null;
   /** It is a candidate only while all of these hold. */
   focus_when?: ReadonlyArray<string> | null;
-  /** Runs on its `interact`, before the interactor's rows. */
+  /** Runs on its `interact`, before the interactor's `reactions`. */
   on_interact?: ReadonlyArray<Record<string, unknown>> | null;
   /** Runs when an interactor focuses it. */
   on_focus?: ReadonlyArray<Record<string, unknown>> | null;
