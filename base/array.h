@@ -32,7 +32,7 @@ void *tl_array_grow_in(tl_arena *arena, const void *items, uint32_t *capacity, s
            : (void)0,                                                                              \
        &(array).items[(array).count++]))
 
-/* `item` points at each in turn. The body must not make the array grow. */
+/* `item` points at each item in turn. The body must not make the array grow. */
 #define TL_EACH(item, array)                                                                       \
     for (__typeof__(&*(array).items) item = (array).items,                                         \
                                      item##_end = (array).count ? item + (array).count : item;     \

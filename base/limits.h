@@ -35,11 +35,10 @@ enum {
     TL_IDEMPOTENCY_SECONDS = 3600, /* a room remembers an idempotency key at least this long */
     TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's idempotency keys and their replies */
     TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this size, expired keys are forgotten */
-    TL_MAX_UNANSWERED = 65536, /* commands with a `key` that the SDK keeps for resending */
-    TL_MAX_DEFERRED = 1024,    /* commands that wait for one absent entity */
-    /* of a chain of reactions that cause one another */
-    TL_MAX_REACTION_DEPTH = 32,
-    TL_MAX_REACTIONS = 10000 /* reactions that one cause may set off */
+    TL_MAX_UNANSWERED = 65536,  /* commands with a `key` that the SDK keeps for resending */
+    TL_MAX_DEFERRED = 1024,     /* commands that wait for one absent entity */
+    TL_MAX_REACTION_DEPTH = 32, /* of a chain of reactions that cause one another */
+    TL_MAX_REACTIONS = 10000    /* reactions that one cause may set off */
 };
 
 /* Limits on the YAML or JSON text of a world file. */

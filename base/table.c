@@ -50,7 +50,7 @@ void tl_table_remove(tl_table *table, uint64_t hash, const void *item)
     for (; table->slots[hole].item != item; hole = (hole + 1) & mask)
         assert(table->slots[hole].item);
 
-    /* Those that probed past the hole move back, so that no tombstone is needed. */
+    /* Items that were placed beyond the hole move back, so that no tombstone is needed. */
     for (uint32_t i = (hole + 1) & mask; table->slots[i].item; i = (i + 1) & mask) {
         if (((i - table->slots[i].hash) & mask) >= ((i - hole) & mask)) {
             table->slots[hole] = table->slots[i];

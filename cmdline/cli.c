@@ -32,21 +32,16 @@ int tl_cli_usage_error(const tl_cli *cli, const char *format, ...)
 
 #define USAGE_ERROR(cli, ...) (tl_cli_usage_error(cli, __VA_ARGS__), false)
 
-static bool matches_any(const char *word, const char *const words[4])
-{
-    for (int i = 0; i < 4; i++)
-        if (strcasecmp(word, words[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool set_switch(const tl_cli *cli, const tl_flag *flag, const char *label, const char *value)
 {
-    bool on = matches_any(value, (const char *[]){"true", "1", "yes", "on"});
-    if (!on && !matches_any(value, (const char *[]){"false", "0", "no", "off"}))
-        return USAGE_ERROR(cli, "%s is %s, must be true or false", label, tl_quote(value).text);
-    *flag->on = on;
-    return true;
+    static const char *const off_and_on[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < TL_COUNT(off_and_on); i++) {
+        if (strcasecmp(value, off_and_on[i]) == 0) {
+            *flag->on = i % 2;
+            return true;
+        }
+    }
+    return USAGE_ERROR(cli, "%s is %s, must be true or false", label, tl_quote(value).text);
 }
 
 static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label, const char *value)
@@ -172,8 +167,7 @@ static bool read_arguments(parser *self, int argc, char **argv)
 /* This only warns, because other programs and Kubernetes' service links use the same prefix. */
 static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 {
-    const size_t prefix = strlen(TL_ENV_PREFIX);
-    if (strncmp(variable, TL_ENV_PREFIX, prefix) != 0)
+    if (!tl_after_prefix(variable, TL_ENV_PREFIX))
         return;
     tl_flag_text written, name;
     snprintf(written.text, sizeof written.text, "%.*s", (int)strcspn(variable, "="), variable);
@@ -181,7 +175,7 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
     for (char *c = name.text; *c; c++)
         *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
 
-    tl_suggestion suggestion = {.word = name.text + prefix};
+    tl_suggestion suggestion = {.word = name.text + strlen(TL_ENV_PREFIX)};
     const tl_flag *flag = find_flag(cli, &suggestion);
     const char *intended = flag ? flag->name : suggestion.best;
     if (intended && strcmp(tl_flag_env_name(intended).text, written.text) != 0)

@@ -114,8 +114,7 @@ void bot_confirm_arrival(bot *self, double now)
     request_confirmation(self, TL_POSITION_CHANNEL, now);
 }
 
-/* The reply shows the cause: a pong if the world despawned the bot, or a redirect for a
- * handover. */
+/* The reply is a pong if the world despawned the bot, or a redirect in a handover. */
 void bot_probe_after_despawn(bot *self, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL, (tl_player_command){.op = "ping"});
@@ -198,8 +197,7 @@ static void choose_next_action(bot *self, double now)
     }
 }
 
-/* Without a ramp all bots start together, so that early ones do not slow the joins of later
- * ones. */
+/* Without a ramp, bots wait until all have joined, so that their play does not slow the joins. */
 static bool may_play(const bot_shared *shared)
 {
     return shared->options->ramp > 0 || shared->started == shared->options->players ||

@@ -49,8 +49,7 @@ static void handle_welcome(bot *self, const tl_event *welcome, double now)
     bot_confirm_arrival(self, now);
 }
 
-/* Returns true for errors that are normal in a cluster: a node that stops, or storage that
- * stalls. */
+/* Returns true for a cluster's normal errors: a node that stops, or storage that stalls. */
 static bool recover_from_error(bot *self, const tl_event *error, double now)
 {
     if (self->state == BOT_JOINING || error->code == TL_ERR_SHUTDOWN)

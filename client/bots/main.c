@@ -1,5 +1,4 @@
-/* tripline-bots: runs simulated players against a server, and checks the events that they
- * receive. */
+/* tripline-bots: runs simulated players against a server, and checks the events they receive. */
 #include "bots/report.h"
 #include "cmdline/cli.h"
 #include "cmdline/signals.h"

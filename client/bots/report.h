@@ -1,5 +1,4 @@
-/* Prints the bots' progress on stderr, and their events and the summary on stdout. No shared
- * state. */
+/* Prints progress on stderr, and the bots' events and the summary on stdout. No shared state. */
 #pragma once
 
 #include "bots/runner.h"

@@ -59,8 +59,7 @@ static void send_or_fail(cli_session *self, const tl_value *command)
         fail(self, "%s", err.message);
 }
 
-/* The key makes the SDK resend the ping after a reconnect. Rooms do not record the keys of
- * pings. */
+/* The key makes the SDK resend the ping after a reconnect. Rooms do not record a ping's key. */
 static void send_sync_ping(cli_session *self)
 {
     tl_value ping = TL_MAP_OF(self->scratch, {"op", tl_text("ping")}, {"ref", tl_text(SYNC_REF)},

@@ -132,8 +132,7 @@ static bool check_timeouts(tl_client *client)
     return true;
 }
 
-/* Reconnect attempts keep ENet's own back-off, or all clients would hit a restarted server at
- * once. */
+/* A reconnect keeps ENet's own back-off, or all clients would hit a restarted server at once. */
 static void hasten_resends(tl_client *client)
 {
     tl_client_connection *conn = &client->connection;

@@ -24,10 +24,9 @@ static void update_resume_state(tl_client *client, const tl_event *welcome)
     resume_state->seq = welcome->seq;
 }
 
-/* A resumed entity ignores the position in the hello, so the game's position is sent again. But if
- * the entity was teleported meanwhile, or this client has not seen it before, the game gets a
- * `teleported`. So it does for a new entity with a `pos`, which is where the room remembers the
- * player. */
+/* A resumed entity ignores the position in the hello, so the game's position is sent again. The
+ * server's position wins, and the game gets a `teleported`, in three cases: the entity was
+ * teleported meanwhile, this client has not seen it before, or the room remembers the player. */
 static void apply_welcome_position(tl_client *client, const tl_event *welcome)
 {
     tl_position_sync *sync = &client->position_sync;

@@ -24,8 +24,7 @@ typedef struct tl_position_sync {
     bool press_in_flight, moved_since_press;
 } tl_position_sync;
 
-/* One connection attempt, and then the connection if it succeeds. It is all zero between
- * attempts. */
+/* A connection attempt, and then the connection if it succeeds. It is zeroed between attempts. */
 typedef struct tl_client_connection {
     ENetHost *host;
     tl_dns_query *dns_query;

@@ -68,7 +68,7 @@ tl_status tl_node_list_learn(tl_node_list *nodes, const tl_event *redirect, uint
                              tl_error *err)
 {
     const char *address = tl_get_text(redirect->details, "address");
-    tl_endpoint endpoint;
+    tl_endpoint endpoint = {0};
     if (!address || parse_endpoint(address, &endpoint, NULL) != TL_OK ||
         !is_unicast_host(endpoint.host))
         return tl_fail(err, TL_ERR_MALFORMED, "it redirects to %s, which is no node's HOST:PORT",

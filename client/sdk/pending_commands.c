@@ -92,7 +92,7 @@ static int compare_serials(const void *serial, const void *item)
 
 static pending_command *find_by_ref(const tl_pending_commands *pending, const char *ref)
 {
-    if (pending->count == 0 || !ref || strncmp(ref, REF_PREFIX, strlen(REF_PREFIX)) != 0)
+    if (pending->count == 0 || !ref || !tl_after_prefix(ref, REF_PREFIX))
         return NULL;
     uint64_t serial = strtoull(ref + strlen(REF_PREFIX), NULL, 10);
     pending_command *found = bsearch(&serial, slots(pending), slot_count(pending),

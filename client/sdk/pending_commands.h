@@ -24,8 +24,7 @@ void tl_pending_commands_rollback(tl_pending_commands *pending, uint64_t serial)
  * `arena`. Returns false for an `ok` that the game did not ask for with a `ref`. */
 bool tl_pending_commands_resolve(tl_pending_commands *pending, tl_event *event, tl_arena *arena);
 
-/* Visits the MessagePack of each command up to this serial. Returns false as soon as `visit`
- * does. */
+/* Visits the MessagePack of each command up to this serial, unless `visit` returns false. */
 bool tl_pending_commands_each(const tl_pending_commands *pending, uint64_t serial,
                               bool (*visit)(void *context, const void *bytes, size_t size),
                               void *context);

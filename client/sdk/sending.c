@@ -18,8 +18,7 @@ static tl_status no_memory(tl_error *err)
     return tl_fail(err, TL_ERR_MEMORY, "no memory for a packet");
 }
 
-/* ENet calls this when it frees the packet, which for a reliable one follows its
- * acknowledgement. */
+/* ENet calls this when it frees the packet, which is after the server has acknowledged it. */
 static void command_delivered(ENetPacket *packet)
 {
     tl_client *client = packet->userData;

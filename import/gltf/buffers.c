@@ -83,7 +83,7 @@ static tl_value load_buffer(tl_gltf *gltf, const tl_value *buffer, bool is_first
                        "this buffer has no uri, and is not the binary chunk of a .glb");
     if (!text[0])
         return *gltf->glb_chunk;
-    if (strncmp(text, "data:", strlen("data:")) == 0)
+    if (tl_after_prefix(text, "data:"))
         return decode_data_uri(ctx, uri);
     if (strstr(text, "://"))
         tl_import_fail(ctx, uri, "%s is not fetched: a buffer must be a file or a data: URI",

@@ -81,7 +81,7 @@ static const char *cause_at_line_start(const tl_yaml_source *source, tl_yaml_pos
 static const struct translation *find_translation(const char *problem)
 {
     for (size_t i = 0; i < TL_COUNT(translations); i++)
-        if (strncmp(problem, translations[i].problem, strlen(translations[i].problem)) == 0)
+        if (tl_after_prefix(problem, translations[i].problem))
             return &translations[i];
     return NULL;
 }

@@ -10,6 +10,8 @@ void tl_print_json_schema(tl_arena *arena);
 void tl_print_messages(tl_arena *arena);
 void tl_print_openapi(tl_arena *arena);
 
+/* Returns a list of the choices whose bits are set. */
+tl_value tl_choice_names(tl_arena *arena, const tl_type *choice, uint64_t bits);
 /* Returns a field's default as a user would write it, or a null if the default is not a value. */
 tl_value tl_field_default(tl_arena *arena, const tl_field *field);
 

@@ -102,10 +102,7 @@ static tl_value record_of(schema_builder *self, const tl_type *type, schema_usag
 
 static tl_value enum_of(schema_builder *self, const tl_type *choice)
 {
-    tl_value choices = tl_list();
-    for (int i = (int)choice->min; i <= (int)choice->max; i++)
-        tl_list_add(self->arena, &choices, tl_text(tl_choice_name(choice, i)));
-    return map_with(self, "enum", choices);
+    return map_with(self, "enum", tl_choice_names(self->arena, choice, UINT64_MAX));
 }
 
 static tl_value require_op(schema_builder *self, tl_value op)

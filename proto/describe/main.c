@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
+tl_value tl_choice_names(tl_arena *arena, const tl_type *choice, uint64_t bits)
 {
     tl_value list = tl_list();
     for (int i = (int)choice->min; i <= (int)choice->max; i++)
@@ -34,7 +34,7 @@ tl_value tl_field_default(tl_arena *arena, const tl_field *field)
                    ? tl_null()
                    : tl_text(tl_choice_name(type, (int)field->default_number));
     case TL_FORM_FLAGS:
-        return flags_of(arena, type->item, (uint64_t)field->default_number);
+        return tl_choice_names(arena, type->item, (uint64_t)field->default_number);
     default:
         return tl_text(field->default_text);
     }

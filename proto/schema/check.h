@@ -111,7 +111,6 @@ tl_value tl_evaluate_if_lua(tl_key_path *path, const tl_value *value);
 typedef void tl_visitor(void *context, const tl_key_path *path, const tl_type *type,
                         const tl_value *value);
 
-/* Visits a checked world file and then everything in it, except nulls and invalid markers. Within a
- * reaction the path's `lua_mode` is TL_LUA_DEFERRED, and a value of any type may be a {lua: ...}.
- */
+/* Visits a checked world file and everything in it, except nulls and invalid markers. Within a
+ * reaction the path's `lua_mode` is TL_LUA_DEFERRED, and any value may be a {lua: ...}. */
 void tl_visit_world(tl_checker *checker, const tl_value *world, tl_visitor *visitor, void *context);

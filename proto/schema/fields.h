@@ -118,6 +118,9 @@ typedef struct tl_op_spec {
 
 /* A member's offset plus one, so that zero can mean "none". */
 #define TL_MEMBER_AT(type, member) (offsetof(type, member) + 1)
+/* For a member that has a bool beside it, named has_<member>. */
+#define TL_OPTIONAL_AT(type, member)                                                               \
+    .value_at = TL_MEMBER_AT(type, member), .present_at = TL_MEMBER_AT(type, has_##member)
 #define TL_KEY(text, its_type) .name = (text), .name_size = sizeof(text) - 1, .type = (its_type)
 #define TL_FIELDS(rows) .fields = (rows), .field_count = TL_COUNT(rows)
 

@@ -1,10 +1,9 @@
-/* The table of commands and their fields. The doc strings become docs/reference.md and the SDKs'
- * comments. */
+/* The table of commands. Its doc strings become docs/reference.md and the SDKs' comments. */
 #include "schema/check.h"
 #include "schema/session.h"
 
 #define AT(member) .value_at = TL_MEMBER_AT(tl_command, member)
-#define AT_OPTIONAL(member) AT(member), .present_at = TL_MEMBER_AT(tl_command, has_##member)
+#define AT_OPTIONAL(member) TL_OPTIONAL_AT(tl_command, member)
 #define AT_REQUIRED(member) AT(member), .flags = TL_REQUIRED
 // clang-format off
 #define ENTITY(text) {TL_KEY("entity", &tl_entity_type), AT(entity), .doc = text}
@@ -122,8 +121,7 @@ static const tl_field attach[] = {
 
 static const tl_field enable_or_disable[] = {
     ENTITY("The entity."),
-    {TL_KEY("component", TL_TYPE(CHOICE, .choices = tl_component_names,
-                                 .choice_stride = sizeof(char *), .max = TL_COMPONENT_COUNT - 1)),
+    {TL_KEY("component", TL_CHOICE(tl_component_names, 0, TL_COMPONENT_COUNT - 1)),
      AT_OPTIONAL(component), .doc = "Switches only this component, and not the whole entity."},
 };
 
@@ -224,9 +222,9 @@ static const tl_field hello[] = {
      .doc = "Which copy of the world to join. The room is created on first use."},
     {TL_KEY("prefab", &tl_name_type), HELLO(prefab), .default_text = TL_PLAYER_PREFAB,
      .doc = "What to spawn: `player`, or a prefab with `joinable`."},
-    {TL_KEY("pos", &tl_position_type), HELLO(pos), .present_at = TL_MEMBER_AT(tl_hello, has_pos),
+    {TL_KEY("pos", &tl_position_type), TL_OPTIONAL_AT(tl_hello, pos),
      .default_doc = "its remembered position, else nowhere", .doc = "Where the player starts."},
-    {TL_KEY("yaw", &tl_degrees_type), HELLO(yaw), .present_at = TL_MEMBER_AT(tl_hello, has_yaw),
+    {TL_KEY("yaw", &tl_degrees_type), TL_OPTIONAL_AT(tl_hello, yaw),
      .doc = "Which way the player faces, in degrees."},
     {TL_KEY("events", EVENT_KINDS), HELLO(events), .default_doc = "all but `collider_*`",
      .doc = "The kinds of event to send."},
@@ -251,8 +249,8 @@ static const tl_field join[] = {
     {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), JOIN(name), .flags = TL_REQUIRED},
     {TL_KEY("account", &tl_name_type), JOIN(account)},
     {TL_KEY("prefab", &tl_name_type), JOIN(prefab), .default_text = TL_PLAYER_PREFAB},
-    {TL_KEY("pos", &tl_position_type), JOIN(pos), .present_at = TL_MEMBER_AT(tl_join, has_pos)},
-    {TL_KEY("yaw", &tl_degrees_type), JOIN(yaw), .present_at = TL_MEMBER_AT(tl_join, has_yaw)},
+    {TL_KEY("pos", &tl_position_type), TL_OPTIONAL_AT(tl_join, pos)},
+    {TL_KEY("yaw", &tl_degrees_type), TL_OPTIONAL_AT(tl_join, yaw)},
     {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), JOIN(tags)},
     {TL_KEY("vars", &tl_vars_type), JOIN(vars)},
     {TL_KEY("resumed", &tl_bool_type), JOIN(resumed)},

@@ -1,5 +1,4 @@
-/* The tables of keys that describe a shape, and the rules that say which dimensions each shape
- * needs. */
+/* The tables of a shape's keys, and the rules that say which dimensions each shape needs. */
 #include "base/each.h"
 #include "schema/check.h"
 
@@ -158,8 +157,7 @@ const tl_record tl_shape_keys = {
 
     TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = tl_shape_rule};
 
-#define TURN(member)                                                                               \
-    .value_at = TL_MEMBER_AT(tl_turn, member), .present_at = TL_MEMBER_AT(tl_turn, has_##member)
+#define TURN(member) TL_OPTIONAL_AT(tl_turn, member)
 
 static const tl_field turn_fields[] = {
     {TL_KEY("yaw", &tl_degrees_type), TURN(yaw), .excludes = "rot",

@@ -79,8 +79,7 @@ static const tl_field entity_fields[] = {
      .doc = "Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`."},
     {TL_KEY("root", &tl_bool_type), ENTITY(root), .not_in = TL_IN_SWEEP,
      .doc = "Counts as an object of its own, even below a parent."},
-    {TL_KEY("pos", &tl_position_type), ENTITY(pos),
-     .present_at = TL_MEMBER_AT(tl_entity_def, has_pos), .not_in = TL_IN_SWEEP,
+    {TL_KEY("pos", &tl_position_type), TL_OPTIONAL_AT(tl_entity_def, pos), .not_in = TL_IN_SWEEP,
      .default_doc = "the origin",
      .doc = "The position in metres, relative to its parent. An entity that is spawned with "
             "neither `pos` nor a parent is nowhere until it moves."},
@@ -102,9 +101,8 @@ static const tl_field entity_fields[] = {
      .doc = "Labels for filters and conditions. Case matters."},
     {TL_KEY("vars", &tl_vars_type), ENTITY(vars), .not_in = TL_IN_SWEEP,
      .doc = "The entity's own state, for reactions and conditions."},
-    {TL_KEY("max_speed", &tl_metres_type), ENTITY(max_speed),
-     .present_at = TL_MEMBER_AT(tl_entity_def, has_max_speed), .not_in = TL_IN_SWEEP,
-     .default_doc = "no limit",
+    {TL_KEY("max_speed", &tl_metres_type), TL_OPTIONAL_AT(tl_entity_def, max_speed),
+     .not_in = TL_IN_SWEEP, .default_doc = "no limit",
      .doc = "The fastest, in metres a second, that a player may move it."},
     {TL_KEY("joinable", &tl_bool_type), ENTITY(joinable), .not_in = (uint8_t)~TL_IN_PREFAB,
      .doc = "On a prefab only: a player may ask for it in `hello`. Other prefabs do not inherit "

@@ -24,7 +24,7 @@ static const tl_field claim_fields[] = {
     {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), CLAIM(role)},
     {TL_KEY("room", &tl_name_type), CLAIM(room), .default_text = "main"},
     {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .default_text = "player"},
-    {TL_KEY("pos", &tl_position_type), CLAIM(pos), .present_at = TL_MEMBER_AT(tl_claims, has_pos)},
+    {TL_KEY("pos", &tl_position_type), TL_OPTIONAL_AT(tl_claims, pos)},
     {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
     {TL_KEY("vars", &tl_vars_type), CLAIM(vars)},
 };

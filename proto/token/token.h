@@ -44,8 +44,7 @@ typedef struct tl_grant {
     bool single_use;
 } tl_grant;
 
-/* Returns the claims of a token that is valid from now on. It has no `aud`, so any audience accepts
- * it. */
+/* Returns the claims of a token that is valid from now on, for any audience. */
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
 
 /* Each returns the token in the arena, or NULL if memory runs out. */

@@ -30,10 +30,10 @@ typedef struct scanner {
 
 static void mark_target(bot_entity *target, effect op_effect)
 {
-    if (target && op_effect == RESETS_TARGET)
-        target->may_reset = true;
-    if (target)
-        target->may_change = true;
+    if (!target)
+        return;
+    target->may_change = true;
+    target->may_reset |= op_effect == RESETS_TARGET;
 }
 
 static void mark_entity(scanner *scan, const tl_value *entity, effect op_effect)

@@ -94,7 +94,7 @@ static const char *cause_of(const json_error_t *error, const char *near)
         return "strings take double quotes";
     if (strcmp(near, "/") == 0)
         return "JSON has no comments";
-    if (strcmp(near, "}") == 0 && strncmp(error->text, "string or", strlen("string or")) == 0)
+    if (strcmp(near, "}") == 0 && tl_after_prefix(error->text, "string or"))
         return "a comma must not follow the last member";
     return error->text;
 }
