@@ -84,7 +84,7 @@ static tl_status get_json(tl_sidecar *self, const char *path, tl_value *out, tl_
 static unsigned find_port(const tl_value *ports, bool for_http)
 {
     for (uint32_t i = 0; ports && ports->kind == TL_LIST && i < ports->size; i++) {
-        const char *name = tl_as_text(tl_get(&ports->items[i], "name"));
+        const char *name = tl_get_text(&ports->items[i], "name");
         double port = tl_as_number(tl_get(&ports->items[i], "port"), 0);
         if ((name && strcmp(name, "http") == 0) == for_http && port >= 1 && port <= UINT16_MAX)
             return (unsigned)port;
@@ -99,7 +99,7 @@ tl_status tl_sidecar_get_address(tl_sidecar *sidecar, tl_public_address *out, tl
     if (fetched != TL_OK)
         return fetched;
     const tl_value *status = tl_get(&gameserver, "status"), *ports = tl_get(status, "ports");
-    const char *host = tl_as_text(tl_get(status, "address"));
+    const char *host = tl_get_text(status, "address");
     if (!host || !*host)
         return tl_fail(err, TL_ERR_NETWORK, "the GameServer has no address yet");
     if (strlen(host) > TL_MAX_HOST || host[strspn(host, HOST_CHARACTERS)])

@@ -1,7 +1,7 @@
 #include "auth/used_tokens.h"
 
-#include "common/loop.h"
 #include "common/memory.h"
+#include "common/thread.h"
 #include <math.h>
 
 enum { FIRST_SWEEP = 48 };
@@ -17,7 +17,7 @@ typedef struct used_token {
 void tl_used_tokens_init(tl_used_tokens *self, size_t limit)
 {
     *self = (tl_used_tokens){.next_sweep = FIRST_SWEEP, .limit = limit};
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_mutex_init(&self->lock);
 }
 
 void tl_used_tokens_release(tl_used_tokens *self)

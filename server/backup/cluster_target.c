@@ -58,7 +58,7 @@ static void remember_cursor(target *self, const tl_store_entry *entry)
         return;
     tl_event_position *copy = tl_arena_alloc(self->arena, sizeof *copy);
     *copy = delivered;
-    tl_name_map_put(&self->cursors, tl_arena_text(self->arena, room, strlen(room)), copy);
+    tl_name_map_put(&self->cursors, tl_arena_strdup(self->arena, room), copy);
 }
 
 static tl_event_position delivered_of(const target *self, const char *room)
@@ -274,12 +274,12 @@ static tl_status check_unused(target *self, tl_error *err)
                        tl_quote(node.instance.name).text);
     if (status != TL_OK || self->options->replace || self->manifest.is_restoring)
         return status;
-    tl_nats_keys rooms;
+    tl_strings rooms;
     status = tl_room_log_list_keys(self->nats, &rooms, &(size_t){0}, err);
     if (status == TL_OK && rooms.count > 0)
         status =
             tl_fail(err, TL_ERR_STORAGE, "it has rooms already; give --replace to overwrite them");
-    tl_nats_keys_release(&rooms);
+    tl_strings_release(&rooms);
     return status;
 }
 

@@ -23,7 +23,6 @@ typedef struct copy {
     tl_store_entries pending;
     size_t pending_bytes;
     tl_store_entry_kind last_kind;
-    TL_ARRAY(const char *) rooms;
     int64_t copied_levels[256]; /* a cache of hashes; writing a level blob twice is harmless */
     tl_buffer memory;
 } copy;
@@ -252,11 +251,6 @@ static void copy_room(copy *self, const char *room)
         self->status = status;
 }
 
-static void list_room(void *context, const char *room)
-{
-    TL_PUSH(((copy *)context)->rooms, room);
-}
-
 static void keep_failure(copy *self, tl_status status)
 {
     self->status = self->status == TL_OK ? status : self->status;
@@ -265,9 +259,11 @@ static void keep_failure(copy *self, tl_status status)
 static void copy_all(copy *self)
 {
     tl_store *from = self->from;
-    from->methods->each_room(from, list_room, self);
-    for (size_t i = 0; i < self->rooms.count && self->status == TL_OK; i++)
-        copy_room(self, self->rooms.items[i]);
+    tl_strings rooms = {0};
+    from->methods->list_rooms(from, &rooms);
+    for (size_t i = 0; i < rooms.count && self->status == TL_OK; i++)
+        copy_room(self, rooms.items[i]);
+    tl_strings_release(&rooms);
     if (self->status == TL_OK)
         keep_failure(self, from->methods->each_backlog(from, NULL, copy_backlog, self, self->err));
 }
@@ -296,7 +292,6 @@ tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
         (options->room ? copy_single_room : copy_all)(&self);
     flush(&self);
     free(self.pending.items);
-    free(self.rooms.items);
     tl_buffer_release(&self.memory);
     return self.status == TL_OK ? target->finish(target, err) : self.status;
 }

@@ -13,7 +13,7 @@
 
 typedef struct replay {
     tl_store *store;
-    TL_ARRAY(const char *) rooms;
+    tl_strings rooms;
     const char *room;
     tl_arena *arena;
     tl_buffer line;
@@ -78,12 +78,6 @@ static void replay_room(replay *self)
     tl_playback_close(&playback);
 }
 
-static void list_room(void *context, const char *room)
-{
-    replay *self = context;
-    TL_PUSH(self->rooms, room);
-}
-
 static void replay_rooms(replay *self)
 {
     for (size_t i = 0; i < self->rooms.count && !self->write_failure; i++) {
@@ -110,17 +104,16 @@ static int replay_folder(const char *folder, const char *room)
     }
     self.arena = tl_arena_create(&tl_aborting_allocator);
     if (room)
-        list_room(&self, room);
+        tl_strings_add(&self.rooms, room);
     else
-        self.store->methods->each_room(self.store, list_room, &self);
-    if (self.rooms.count > 1)
-        qsort(self.rooms.items, self.rooms.count, sizeof *self.rooms.items, tl_compare_texts);
+        self.store->methods->list_rooms(self.store, &self.rooms);
+    tl_strings_sort(&self.rooms);
     replay_rooms(&self);
 
     self.store->methods->close(self.store);
     tl_arena_destroy(self.arena);
     tl_buffer_release(&self.line);
-    free(self.rooms.items);
+    tl_strings_release(&self.rooms);
     return self.failed || self.write_failure ? TL_EXIT_FAILED : TL_EXIT_OK;
 }
 

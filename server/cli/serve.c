@@ -83,10 +83,8 @@ static void on_rooms_closed(void *context)
     if (self->tcp)
         tl_tcp_stop_accepting(self->tcp);
     self->closing_due = tl_now() + MAX_CLOSING_TIME;
-    uv_timer_init(&self->loop, &self->closing_timer);
-    self->closing_timer.data = self;
-    uv_timer_start(&self->closing_timer, stop_if_clients_are_closed, CLOSING_CHECK_MS,
-                   CLOSING_CHECK_MS);
+    tl_repeat_every(&self->loop, &self->closing_timer, CLOSING_CHECK_MS, stop_if_clients_are_closed,
+                    self);
 }
 
 static void close_rooms(void *context)

@@ -67,8 +67,7 @@ static tl_status join(tl_cluster *self, const tl_node_record *node, tl_error *er
         return status;
     self->peers = tl_peers_create(self->nats);
     self->storage = tl_storage_create(tl_jetstream_open(self->nats, config), config);
-    tl_membership_setup setup = {config, self->nats, self->peers, self->storage};
-    return tl_membership_join(&setup, node, &self->membership, err);
+    return tl_membership_join(self, node, err);
 }
 
 tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)

@@ -5,8 +5,9 @@
 
 #include "cluster/membership.h"
 #include "cluster/nats_workers.h"
+#include "storage/storage.h"
 
-typedef struct tl_cluster {
+struct tl_cluster {
     const tl_config *config;
     tl_nats *nats;
     tl_storage *storage;
@@ -16,7 +17,7 @@ typedef struct tl_cluster {
     uint64_t process; /* a random id that, unlike an instance id, outlasts a lost lease */
     _Atomic bool stopping;
     char address[TL_MAX_LOCATION];
-} tl_cluster;
+};
 
 typedef struct tl_cluster_setup {
     tl_config *config; /* `node` is set to the address if it is NULL */

@@ -86,10 +86,9 @@ tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
         holder ? tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX HOLDER_FORMAT,
                                         tl_nats_escape(holder->name).text, holder->id)
                : tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX);
-    tl_nats_keys keys;
+    tl_strings keys;
     tl_status status = tl_nats_list(nats, TL_BUCKET_LEASES, prefix.text, &keys, err);
-    if (keys.count > 0)
-        qsort(keys.items, keys.count, sizeof *keys.items, tl_compare_texts);
+    tl_strings_sort(&keys);
     for (size_t i = 0; i < keys.count; i++) {
         tl_node_instance named;
         char room[TL_MAX_NAME + 1];
@@ -97,6 +96,6 @@ tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
         if (token && tl_nats_unescape(token, room))
             visit(context, holder ? holder : &named, room);
     }
-    tl_nats_keys_release(&keys);
+    tl_strings_release(&keys);
     return status;
 }

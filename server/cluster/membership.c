@@ -1,8 +1,9 @@
 #include "cluster/membership.h"
 
+#include "cluster/cluster.h"
 #include "cluster/manifest.h"
 #include "common/log.h"
-#include "common/loop.h"
+#include "common/thread.h"
 #include "storage/jetstream/jetstream.h"
 #include <sodium.h>
 
@@ -12,20 +13,17 @@
 enum { RENEWALS_PER_LEASE = 8, RETRY_MS = 50 };
 
 struct tl_membership {
-    tl_membership_setup setup;
-    uv_thread_t thread;
-    bool has_thread;
+    const tl_cluster *cluster;
 
     /* Only the renewal thread uses these while it runs. */
     tl_node_record record; /* as last sent */
     bool is_failing;
 
-    uv_mutex_t lock; /* guards all fields below */
-    uv_cond_t wakeup;
+    tl_thread thread; /* the renewal thread; its lock guards all fields below */
     tl_node_record node;
     uint64_t lease_valid_until, stable_since;
     tl_cluster_manifest manifest; /* the newest that any thread has read */
-    bool has_space, must_publish_world, must_renew, stopping;
+    bool has_space, must_publish_world, must_renew;
 };
 
 static bool has_world(const tl_membership *self)
@@ -35,10 +33,10 @@ static bool has_world(const tl_membership *self)
 
 tl_membership_status tl_membership_get_status(tl_membership *self)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_membership_status membership = {self->node, tl_now() < self->lease_valid_until,
                                        has_world(self), self->stable_since};
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return membership;
 }
 
@@ -46,39 +44,39 @@ tl_membership_status tl_membership_get_status(tl_membership *self)
 static void request_renewal(tl_membership *self)
 {
     self->must_renew = true;
-    uv_cond_signal(&self->wakeup);
+    uv_cond_signal(&self->thread.wakeup);
 }
 
 /* A new node counts this one as alive only after a heartbeat, so one is sent at once. */
 static void on_new_instance(void *context)
 {
     tl_membership *self = context;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     request_renewal(self);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_membership_set_space(tl_membership *self, bool has_space)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     if (self->has_space != has_space)
         request_renewal(self);
     self->has_space = has_space;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_membership_set_world(tl_membership *self, uint64_t world)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     self->node.world = world;
     self->must_publish_world = true;
     request_renewal(self);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 static void update_manifest(tl_membership *self, tl_cluster_manifest manifest)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     bool had_world = has_world(self);
     if (manifest.revision > self->manifest.revision)
         self->manifest = manifest;
@@ -88,12 +86,12 @@ static void update_manifest(tl_membership *self, tl_cluster_manifest manifest)
     if (had_world && !has_world(self))
         tl_log(TL_LOG_WARNING, "the cluster has gone on to another world file; this node keeps "
                                "its rooms, and takes no more until it has loaded that file");
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 static tl_status fetch_manifest(tl_membership *self, tl_cluster_manifest *out, tl_error *err)
 {
-    tl_status status = tl_cluster_manifest_fetch(self->setup.nats, out, err);
+    tl_status status = tl_cluster_manifest_fetch(self->cluster->nats, out, err);
     if (status == TL_OK && out->is_restoring)
         return tl_fail(err, TL_ERR_VERSION, TL_RESTORING_MESSAGE);
     return status;
@@ -114,31 +112,31 @@ static tl_status check_world(tl_membership *self, tl_error *err)
 
 tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
 {
-    tl_status status = tl_nats_verify(self->setup.nats, err);
+    tl_status status = tl_nats_verify(self->cluster->nats, err);
     return status == TL_OK ? check_world(self, err) : status;
 }
 
 static void sync_manifest(tl_membership *self)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     bool must_publish_world = self->must_publish_world;
     uint64_t world = self->node.world;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     tl_cluster_manifest manifest;
     if (must_publish_world && fetch_manifest(self, &manifest, NULL) == TL_OK &&
         manifest.world != world)
-        tl_cluster_manifest_store(self->setup.nats,
+        tl_cluster_manifest_store(self->cluster->nats,
                                   &(tl_cluster_manifest){manifest.revision, .world = world}, NULL);
     check_world(self, NULL);
 }
 
 static void set_lease_expiry(tl_membership *self, uint64_t time)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     self->lease_valid_until = time;
     self->node.instance.id = time ? self->record.instance.id : 0;
-    uv_mutex_unlock(&self->lock);
-    tl_journal_writer_set_lease_deadline(self->setup.storage->writer, time);
+    uv_mutex_unlock(&self->thread.lock);
+    tl_journal_writer_set_lease_deadline(self->cluster->storage->writer, time);
 }
 
 static void begin_instance(tl_membership *self, uint64_t after_revision)
@@ -153,15 +151,15 @@ static void begin_instance(tl_membership *self, uint64_t after_revision)
 static tl_status send_record(tl_membership *self, tl_error *err)
 {
     tl_node_record *record = &self->record;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     record->world = self->node.world;
     record->accepts_rooms = self->has_space && has_world(self) && !record->gone;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     record->renewals++;
     uint64_t sent_at = tl_now();
-    tl_status status = tl_node_record_store(self->setup.nats, record, err);
+    tl_status status = tl_node_record_store(self->cluster->nats, record, err);
     if (status == TL_OK) {
-        tl_peers_update(self->setup.peers, record, true);
+        tl_peers_update(self->cluster->peers, record, true);
         set_lease_expiry(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
     }
     return status;
@@ -174,7 +172,7 @@ static tl_status renew(tl_membership *self, tl_error *err)
     tl_status status = send_record(self, err);
     tl_node_record found;
     if (status != TL_ERR_REPLACED ||
-        (status = tl_node_record_fetch(self->setup.nats, self->record.instance.name, &found,
+        (status = tl_node_record_fetch(self->cluster->nats, self->record.instance.name, &found,
                                        err)) != TL_OK)
         return status;
     if (found.instance.id == self->record.instance.id && !found.gone) {
@@ -183,12 +181,12 @@ static tl_status renew(tl_membership *self, tl_error *err)
     }
     if (self->record.gone)
         return TL_OK;
-    if (tl_nats_verify(self->setup.nats, err) != TL_OK)
+    if (tl_nats_verify(self->cluster->nats, err) != TL_OK)
         return TL_ERR_STORAGE;
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
     /* This comes first, so that nothing more is committed. */
-    tl_jetstream_mark_all_lost(self->setup.storage->store);
+    tl_jetstream_mark_all_lost(self->cluster->storage->store);
     set_lease_expiry(self, 0);
     if (!found.gone)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",
@@ -202,9 +200,9 @@ static tl_status renew(tl_membership *self, tl_error *err)
 static void renew_and_check_peers(tl_membership *self)
 {
     tl_error why;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     uint64_t unstable_at = self->lease_valid_until - tl_duration(self->record.lease / 2);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     bool failed = renew(self, &why) != TL_OK;
     if (failed && !self->is_failing)
         tl_log(TL_LOG_WARNING, "cannot renew this node's lease: %s; rooms pause when it runs out",
@@ -212,13 +210,13 @@ static void renew_and_check_peers(tl_membership *self)
     else if (self->is_failing && !failed)
         tl_log(TL_LOG_INFO, "this node has its lease again");
 
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     if (failed || self->is_failing || tl_now() > unstable_at)
         self->stable_since = tl_now() + RECONNECT_GRACE;
     uint64_t since = self->stable_since;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     self->is_failing = failed;
-    tl_peers_revoke_silent(self->setup.peers, self->record.instance.name, since);
+    tl_peers_revoke_silent(self->cluster->peers, self->record.instance.name, since);
 }
 
 /* Reads NATS's clock from the timestamp on the renewal that this node has just stored. */
@@ -226,9 +224,9 @@ static tl_status read_clock(tl_membership *self, tl_error *err)
 {
     tl_node_record own;
     tl_status status =
-        tl_node_record_fetch(self->setup.nats, self->record.instance.name, &own, err);
+        tl_node_record_fetch(self->cluster->nats, self->record.instance.name, &own, err);
     if (status == TL_OK && own.revision)
-        tl_nats_set_time(self->setup.nats, own.stored_at);
+        tl_nats_set_time(self->cluster->nats, own.stored_at);
     return status;
 }
 
@@ -236,38 +234,38 @@ static void run_renewal_thread(void *context)
 {
     tl_membership *self = context;
     uint64_t period = tl_duration(self->record.lease / RENEWALS_PER_LEASE), manifest_due = 0;
-    uv_mutex_lock(&self->lock);
-    while (!self->stopping) {
+    uv_mutex_lock(&self->thread.lock);
+    while (!self->thread.stopping) {
         bool manifest_is_due = self->must_publish_world || tl_now() >= manifest_due;
         self->must_renew = false;
-        uv_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->thread.lock);
         renew_and_check_peers(self);
         if (manifest_is_due && !self->is_failing) {
             read_clock(self, NULL);
             sync_manifest(self);
             manifest_due = tl_now() + TL_SECOND;
         }
-        uv_mutex_lock(&self->lock);
-        if (!self->stopping && !self->must_renew)
-            uv_cond_timedwait(&self->wakeup, &self->lock, period);
+        uv_mutex_lock(&self->thread.lock);
+        if (!self->must_renew)
+            tl_thread_wait(&self->thread, period);
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 /* The previous node with this name may be alive, or may have just crashed. Watching its record for
  * one lease period tells which. */
 static tl_status claim_name(tl_membership *self, tl_error *err)
 {
-    const tl_membership_setup *setup = &self->setup;
+    const tl_cluster *cluster = self->cluster;
     tl_node_record first, found;
-    tl_status status = tl_node_record_fetch(setup->nats, self->record.instance.name, &first, err);
+    tl_status status = tl_node_record_fetch(cluster->nats, self->record.instance.name, &first, err);
     found = first;
     uint64_t due = tl_now() + tl_duration(first.lease);
     /* An earlier attempt may have stored the record, although its acknowledgement was lost. */
     bool is_own = first.instance.id == self->record.instance.id;
     while (status == TL_OK && !found.gone && !is_own && tl_now() < due) {
         uv_sleep(RETRY_MS);
-        status = tl_node_record_fetch(setup->nats, self->record.instance.name, &found, err);
+        status = tl_node_record_fetch(cluster->nats, self->record.instance.name, &found, err);
         if (status == TL_OK && !found.gone && found.revision != first.revision)
             return tl_fail(err, TL_ERR_DUPLICATE_NAME,
                            "the node at %s is named %s too; give each its own --node",
@@ -287,18 +285,18 @@ static tl_status check_format(tl_membership *self, tl_error *err)
 /* A node stores its record before this, so if two start together, the later sees the other. */
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
-    const tl_membership_setup *setup = &self->setup;
+    const tl_cluster *cluster = self->cluster;
     uint64_t world = tl_membership_get_status(self).node.world;
     tl_cluster_manifest manifest;
     tl_status status = fetch_manifest(self, &manifest, err);
     if (status == TL_OK)
-        status = tl_peers_fetch_all(setup->peers, err);
+        status = tl_peers_fetch_all(cluster->peers, err);
     if (status != TL_OK || (manifest.world == world && !manifest.is_outdated))
         return status;
     tl_node_record other;
     tl_peer_liveness liveness = TL_PEER_GONE;
-    while (manifest.world != world && !setup->config->replace_world &&
-           (liveness = tl_peers_with_world(setup->peers, manifest.world, &other)) ==
+    while (manifest.world != world && !cluster->config->replace_world &&
+           (liveness = tl_peers_with_world(cluster->peers, manifest.world, &other)) ==
                TL_PEER_SILENT) {
         if (!tl_membership_get_status(self).has_lease)
             return tl_nats_failure(NATS_TIMEOUT, err);
@@ -310,7 +308,7 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
                        "start this one with --replace-world",
                        tl_quote(other.instance.name).text);
     status = tl_cluster_manifest_store(
-        setup->nats, &(tl_cluster_manifest){manifest.revision, .world = world}, err);
+        cluster->nats, &(tl_cluster_manifest){manifest.revision, .world = world}, err);
     if (status == TL_OK && manifest.is_outdated)
         tl_log(TL_LOG_INFO,
                "the cluster now has format %d; older nodes keep their rooms, and take no more",
@@ -325,7 +323,7 @@ static void start_accepting_rooms(tl_membership *self)
     tl_node_instance own = tl_membership_get_status(self).node.instance;
     tl_node_record seen = {0};
     for (uint64_t due = tl_now() + TL_SECOND; !seen.accepts_rooms && tl_now() < due; uv_sleep(1))
-        tl_peers_liveness(self->setup.peers, &own, &seen);
+        tl_peers_liveness(self->cluster->peers, &own, &seen);
 }
 
 static tl_status retry(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
@@ -338,13 +336,11 @@ static tl_status retry(tl_membership *self, tl_status (*step)(tl_membership *, t
     }
 }
 
-tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_record *node,
-                             tl_membership **out, tl_error *err)
+tl_status tl_membership_join(tl_cluster *cluster, const tl_node_record *node, tl_error *err)
 {
-    tl_membership *self = *out = TL_NEW(tl_membership, 1);
-    *self = (tl_membership){*setup, .record = *node, .node = *node};
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->wakeup), "make a wake-up signal");
+    tl_membership *self = cluster->membership = TL_NEW(tl_membership, 1);
+    *self = (tl_membership){cluster, .record = *node, .node = *node};
+    tl_thread_init(&self->thread);
     tl_status status = retry(self, check_format, err);
     if (status == TL_OK)
         status = retry(self, claim_name, err);
@@ -352,9 +348,9 @@ tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_rec
         status = retry(self, read_clock, err);
     if (status != TL_OK)
         return status;
-    self->has_thread = true;
-    tl_peers_on_new_instance(setup->peers, on_new_instance, self);
-    tl_uv_require(uv_thread_create(&self->thread, run_renewal_thread, self), "start a thread");
+
+    tl_peers_on_new_instance(cluster->peers, on_new_instance, self);
+    tl_thread_start(&self->thread, run_renewal_thread, self);
     status = retry(self, agree_on_world, err);
     if (status == TL_OK)
         status = retry(self, tl_membership_check_world, err);
@@ -365,15 +361,10 @@ tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_rec
 
 void tl_membership_leave(tl_membership *self)
 {
-    if (!self->has_thread)
+    if (!self->thread.is_running)
         return;
-    self->has_thread = false;
-    tl_peers_on_new_instance(self->setup.peers, NULL, NULL);
-    uv_mutex_lock(&self->lock);
-    self->stopping = true;
-    uv_cond_signal(&self->wakeup);
-    uv_mutex_unlock(&self->lock);
-    uv_thread_join(&self->thread);
+    tl_peers_on_new_instance(self->cluster->peers, NULL, NULL);
+    tl_thread_stop(&self->thread);
 
     tl_error why;
     self->record.gone = true;
@@ -387,7 +378,6 @@ void tl_membership_destroy(tl_membership *self)
     if (!self)
         return;
     tl_membership_leave(self);
-    uv_cond_destroy(&self->wakeup);
-    uv_mutex_destroy(&self->lock);
+    tl_thread_release(&self->thread);
     free(self);
 }

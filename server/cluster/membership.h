@@ -1,25 +1,17 @@
 /* This node's membership in the cluster: its own lease, and the thread that renews it. That one
- * lease backs all of the node's rooms, so renewal costs the same however many there are. The same
- * thread follows the cluster manifest, and revokes the leases of peers that have gone silent. */
+ * lease backs all of the node's rooms, so renewal costs the same however many there are. Rooms
+ * pause when it runs out. The same thread follows the cluster manifest, and revokes silent peers'
+ * leases. */
 #pragma once
 
 #include "cluster/peers.h"
-#include "storage/storage.h"
 
+typedef struct tl_cluster tl_cluster;
 typedef struct tl_membership tl_membership;
 
-/* All of these must outlive the membership. Rooms pause when the lease runs out. */
-typedef struct tl_membership_setup {
-    const tl_config *config;
-    tl_nats *nats;
-    tl_peers *peers;
-    tl_storage *storage;
-} tl_membership_setup;
-
-/* Fails if another node has this name, or if the cluster has another format or world file. To find
- * that out, it may have to wait for the leases of dead nodes to run out. */
-tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_record *node,
-                             tl_membership **out, tl_error *err);
+/* Sets the cluster's `membership`. It fails if another node has this name, or the cluster has
+ * another format or world file. To find out, it may wait for dead nodes' leases to run out. */
+tl_status tl_membership_join(tl_cluster *cluster, const tl_node_record *node, tl_error *err);
 
 /* Ends this node instance, which frees all its rooms at once. A second call does nothing. */
 void tl_membership_leave(tl_membership *membership);

@@ -2,52 +2,43 @@
 
 #include "common/loop.h"
 #include "common/memory.h"
-
-typedef struct task_list {
-    tl_nats_task *first, *last;
-} task_list;
+#include "common/thread.h"
 
 typedef struct worker {
     tl_nats_workers *pool;
-    uv_thread_t thread;
-    uv_cond_t wakeup;
-    task_list pending;
+    tl_thread thread; /* its lock guards `pending` */
+    TL_QUEUE(tl_nats_task) pending;
 } worker;
 
 struct tl_nats_workers {
-    uv_async_t wakeup;
-    uv_mutex_t lock; /* guards the task lists and `stopping` */
     worker workers[TL_NATS_WORKER_COUNT];
-    task_list finished;
-    bool stopping;
+    uv_async_t wakeup;
+    uv_mutex_t lock; /* guards `finished` */
+    TL_QUEUE(tl_nats_task) finished;
 };
 
-static void append_task(task_list *tasks, tl_nats_task *task)
+/* Waits for a task. Returns NULL once the worker is stopping and has none left. */
+static tl_nats_task *take_task(worker *self)
 {
-    task->next = NULL;
-    *(tasks->first ? &tasks->last->next : &tasks->first) = task;
-    tasks->last = task;
+    uv_mutex_lock(&self->thread.lock);
+    while (!self->pending.first && !self->thread.stopping)
+        uv_cond_wait(&self->thread.wakeup, &self->thread.lock);
+    tl_nats_task *task = self->pending.first;
+    self->pending.first = task ? task->next : NULL;
+    uv_mutex_unlock(&self->thread.lock);
+    return task;
 }
 
 static void run_worker(void *context)
 {
-    worker *self = context;
-    tl_nats_workers *pool = self->pool;
-    uv_mutex_lock(&pool->lock);
-    while (self->pending.first || !pool->stopping) {
-        tl_nats_task *task = self->pending.first;
-        if (!task) {
-            uv_cond_wait(&self->wakeup, &pool->lock);
-            continue;
-        }
-        self->pending.first = task->next;
-        uv_mutex_unlock(&pool->lock);
+    tl_nats_workers *pool = ((worker *)context)->pool;
+    for (tl_nats_task *task; (task = take_task(context));) {
         task->work(task);
         uv_mutex_lock(&pool->lock);
-        append_task(&pool->finished, task);
+        TL_ENQUEUE(pool->finished, task);
+        uv_mutex_unlock(&pool->lock);
         uv_async_send(&pool->wakeup);
     }
-    uv_mutex_unlock(&pool->lock);
 }
 
 static void complete_finished_tasks(uv_async_t *wakeup)
@@ -55,7 +46,7 @@ static void complete_finished_tasks(uv_async_t *wakeup)
     tl_nats_workers *self = wakeup->data;
     uv_mutex_lock(&self->lock);
     tl_nats_task *task = self->finished.first;
-    self->finished = (task_list){0};
+    self->finished.first = NULL;
     uv_mutex_unlock(&self->lock);
     for (tl_nats_task *next; task; task = next) {
         next = task->next;
@@ -66,42 +57,36 @@ static void complete_finished_tasks(uv_async_t *wakeup)
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop)
 {
     tl_nats_workers *self = TL_NEW(tl_nats_workers, 1);
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &self->wakeup, complete_finished_tasks),
-                  "make a wake-up signal");
-    self->wakeup.data = self;
+    tl_mutex_init(&self->lock);
+    tl_wakeup_init(loop, &self->wakeup, complete_finished_tasks, self);
     for (worker *each = self->workers; each < self->workers + TL_NATS_WORKER_COUNT; each++) {
         each->pool = self;
-        tl_uv_require(uv_cond_init(&each->wakeup), "make a wake-up signal");
-        tl_uv_require(uv_thread_create(&each->thread, run_worker, each), "start a thread");
+        tl_thread_init(&each->thread);
+        tl_thread_start(&each->thread, run_worker, each);
     }
     return self;
 }
 
 void tl_nats_workers_submit(tl_nats_workers *self, uint64_t number, tl_nats_task *task)
 {
-    uv_mutex_lock(&self->lock);
-    append_task(&self->workers[number].pending, task);
-    uv_cond_signal(&self->workers[number].wakeup);
-    uv_mutex_unlock(&self->lock);
+    worker *chosen = &self->workers[number];
+    uv_mutex_lock(&chosen->thread.lock);
+    TL_ENQUEUE(chosen->pending, task);
+    uv_cond_signal(&chosen->thread.wakeup);
+    uv_mutex_unlock(&chosen->thread.lock);
 }
 
 void tl_nats_workers_stop(tl_nats_workers *self)
 {
-    uv_mutex_lock(&self->lock);
-    self->stopping = true;
     for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_cond_signal(&self->workers[i].wakeup);
-    uv_mutex_unlock(&self->lock);
-    for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_thread_join(&self->workers[i].thread);
+        tl_thread_stop(&self->workers[i].thread);
     complete_finished_tasks(&self->wakeup);
 }
 
 void tl_nats_workers_destroy(tl_nats_workers *self)
 {
     for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_cond_destroy(&self->workers[i].wakeup);
+        tl_thread_release(&self->workers[i].thread);
     uv_mutex_destroy(&self->lock);
     free(self);
 }

@@ -12,7 +12,7 @@ void tl_map_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t nu
 
 static const char *text_at(const tl_value *map, const char *key)
 {
-    const char *text = tl_as_text(tl_get(map, key));
+    const char *text = tl_get_text(map, key);
     return text ? text : "";
 }
 

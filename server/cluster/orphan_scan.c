@@ -38,7 +38,7 @@ static void check_room(void *context, const tl_node_instance *holder, const char
     tl_room_lease lease;
     tl_status status = tl_room_lease_fetch(cluster->nats, room, &lease, NULL);
     if (status == TL_OK && tl_node_instance_equal(&lease.holder, holder))
-        TL_PUSH(self->orphans, tl_must_alloc(strdup(room)));
+        tl_strings_add(&self->orphans, room);
     else if (status == TL_OK)
         status = tl_lease_index_remove(cluster->nats, holder, room, NULL);
     self->has_failed = status != TL_OK;
@@ -68,7 +68,7 @@ static void report_orphans(tl_nats_task *task)
     tl_orphan_scan *self = (tl_orphan_scan *)task;
     for (size_t i = 0; i < self->orphans.count && !self->cluster->stopping; i++)
         self->on_orphan(self->context, self->orphans.items[i]);
-    tl_nats_keys_release(&self->orphans);
+    tl_strings_release(&self->orphans);
     self->retry_due = tl_now() + RETRY_INTERVAL;
     self->is_busy = false;
 }

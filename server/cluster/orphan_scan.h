@@ -20,7 +20,7 @@ typedef struct tl_orphan_scan {
     tl_node_instances departed; /* ended instances that may still have rooms */
     tl_node_instance last_seen;
     bool has_rooms, has_failed;
-    tl_nats_keys orphans;
+    tl_strings orphans;
 } tl_orphan_scan;
 
 void tl_orphan_scan_poll(tl_orphan_scan *scan);    /* call it several times a second */

@@ -1,7 +1,6 @@
 #include "cluster/peers.h"
 
 #include "common/log.h"
-#include "common/loop.h"
 #include <sodium.h>
 
 #define KEEP_GONE_PEER (600 * TL_SECOND)
@@ -66,7 +65,7 @@ tl_peers *tl_peers_create(tl_nats *nats)
 {
     tl_peers *self = TL_NEW(tl_peers, 1);
     self->nats = nats;
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_mutex_init(&self->lock);
     self->heartbeats =
         tl_nats_subscribe(nats, tl_heartbeat_subject(nats).text, NULL, on_heartbeat, self);
     return self;
@@ -136,7 +135,7 @@ tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder
 
 tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
 {
-    tl_nats_keys keys;
+    tl_strings keys;
     tl_status status =
         tl_nats_list(self->nats, TL_BUCKET_NODES, self->nats->roots[TL_BUCKET_NODES], &keys, err);
     char name[TL_MAX_NAME + 1];
@@ -144,7 +143,7 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
     for (size_t i = 0; i < keys.count && status == TL_OK; i++)
         if (tl_nats_unescape(keys.items[i], name))
             status = fetch_peer(self, name, &node, err);
-    tl_nats_keys_release(&keys);
+    tl_strings_release(&keys);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "cluster/room_ownership.h"
 
+#include "common/loop.h"
 #include "common/packets.h"
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
@@ -320,8 +321,7 @@ static void destroy(tl_tracked_room *self)
 {
     tl_room_ownership *ownership = self->ownership;
     tl_name_map_remove(&ownership->by_name, self->room);
-    tl_tracked_room *last = ownership->rooms.items[--ownership->rooms.count];
-    ownership->rooms.items[last->index = self->index] = last;
+    TL_REMOVE_INDEXED(ownership->rooms, self);
     free(self->lookups.items);
     free(self);
 }
@@ -410,9 +410,7 @@ tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, tl_cluster *cluster
     *ownership = (tl_room_ownership){{0}, cluster, access, webhook, callbacks, .context = context};
     ownership->orphan_scan = (tl_orphan_scan){.cluster = cluster, on_orphan, ownership};
     ownership->retention.cluster = cluster;
-    uv_timer_init(loop, &ownership->timer);
-    ownership->timer.data = ownership;
-    uv_timer_start(&ownership->timer, on_timer, POLL_MS, POLL_MS);
+    tl_repeat_every(loop, &ownership->timer, POLL_MS, on_timer, ownership);
     return ownership;
 }
 

@@ -1,6 +1,7 @@
 #include "common/mailbox.h"
 
 #include "common/loop.h"
+#include "common/thread.h"
 
 static void swap(tl_buffer *a, tl_buffer *b)
 {
@@ -20,9 +21,8 @@ void tl_mailbox_open(tl_mailbox *mailbox, uv_loop_t *loop, tl_mailbox_handler *h
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
     *mailbox = (tl_mailbox){
         .unsent = empty, .sent = empty, .received = empty, .handler = handler, .context = context};
-    tl_uv_require(uv_mutex_init(&mailbox->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &mailbox->wakeup, on_wakeup), "make a wake-up signal");
-    mailbox->wakeup.data = mailbox;
+    tl_mutex_init(&mailbox->lock);
+    tl_wakeup_init(loop, &mailbox->wakeup, on_wakeup, mailbox);
 }
 
 void tl_mailbox_release(tl_mailbox *mailbox)

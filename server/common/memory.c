@@ -32,6 +32,30 @@ void *tl_array_grow_zeroed(void *items, uint32_t *capacity, size_t wanted, size_
     return grown;
 }
 
+char *tl_strdup(const char *text)
+{
+    return text ? tl_must_alloc(strdup(text)) : NULL;
+}
+
+void tl_strings_add(tl_strings *strings, const char *text)
+{
+    TL_PUSH(*strings, tl_strdup(text));
+}
+
+void tl_strings_sort(tl_strings *strings)
+{
+    if (strings->count > 0)
+        qsort(strings->items, strings->count, sizeof *strings->items, tl_compare_texts);
+}
+
+void tl_strings_release(tl_strings *strings)
+{
+    TL_EACH (text, *strings)
+        free(*text);
+    free(strings->items);
+    *strings = (tl_strings){0};
+}
+
 void tl_buffer_recycle(tl_buffer *buffer)
 {
     if (buffer->capacity > MAX_IDLE_CAPACITY && buffer->size < buffer->capacity / 8)

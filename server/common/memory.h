@@ -19,6 +19,27 @@ void *tl_must_alloc(void *block) __attribute__((returns_nonnull));
     (TL_RESERVE_WITH(tl_aborting_allocator, array, (array).count + 1),                             \
      (void)((array).items[(array).count++] = (__VA_ARGS__)))
 
+/* Each removes a pointer from a TL_ARRAY, and moves the last one into its place. The first searches
+ * for it. The second is for structs that keep their `index` in the array. */
+#define TL_REMOVE(array, pointer)                                                                  \
+    TL_EACH (removed, array)                                                                       \
+        if (*removed == (pointer)) {                                                               \
+            *removed = (array).items[--(array).count];                                             \
+            break;                                                                                 \
+        }
+#define TL_REMOVE_INDEXED(array, item)                                                             \
+    (((array).items[(item)->index] = (array).items[--(array).count])->index = (item)->index)
+
+/* A queue of structs that are linked by their `next`. It is empty while `first` is NULL, so setting
+ * `first` to its own `next` dequeues an item. */
+#define TL_QUEUE(type)                                                                             \
+    struct {                                                                                       \
+        type *first, *last;                                                                        \
+    }
+#define TL_ENQUEUE(queue, item)                                                                    \
+    ((item)->next = NULL, *((queue).first ? &(queue).last->next : &(queue).first) = (item),        \
+     (queue).last = (item))
+
 void *tl_array_grow_zeroed(void *items, uint32_t *capacity, size_t wanted, size_t item_size);
 
 /* Grows an array that is indexed by an id. New items are zero, and `capacity` is its length. */
@@ -28,6 +49,14 @@ void *tl_array_grow_zeroed(void *items, uint32_t *capacity, size_t wanted, size_
                                                        sizeof(*(array).items)))                    \
          : (void)0)
 
-/* Clears a buffer, and frees its memory if an unusually large earlier use has left it mostly
- * unused. */
+char *tl_strdup(const char *text); /* NULL gives NULL */
+
+/* A list that owns copies of its strings. */
+typedef TL_ARRAY(char *) tl_strings;
+
+void tl_strings_add(tl_strings *strings, const char *text);
+void tl_strings_sort(tl_strings *strings);
+void tl_strings_release(tl_strings *strings); /* leaves it empty */
+
+/* Clears a buffer, and frees its memory if most of that is left from an unusually large use. */
 void tl_buffer_recycle(tl_buffer *buffer);

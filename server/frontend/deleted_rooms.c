@@ -16,11 +16,11 @@ static void load_entry(void *context, const tl_store_entry *entry)
     tl_value body = tl_null();
     tl_msgpack_read(arena, entry->body.at, entry->body.size, &body, NULL);
     const tl_value *stored_number = tl_get(&body, "number");
-    const char *name = tl_as_text(tl_get(&body, "room"));
+    const char *name = tl_get_text(&body, "room");
     bool is_valid = name && stored_number && stored_number->kind == TL_INT;
     uint64_t number = is_valid ? (uint64_t)stored_number->integer : 0;
     if (is_valid && !self->names[number % RING_SIZE]) {
-        self->names[number % RING_SIZE] = tl_must_alloc(strdup(name));
+        self->names[number % RING_SIZE] = tl_strdup(name);
         self->count = number < self->count ? self->count : number + 1;
     }
     tl_arena_destroy(arena);
@@ -78,7 +78,7 @@ void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)
     if (*slot && tl_name_map_get(&self->by_name, *slot) == *slot)
         tl_name_map_remove(&self->by_name, *slot);
     free(*slot);
-    *slot = tl_must_alloc(strdup(name));
+    *slot = tl_strdup(name);
     tl_name_map_put(&self->by_name, *slot, *slot);
 }
 

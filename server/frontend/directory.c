@@ -63,7 +63,7 @@ static tl_directory_entry *add_entry(tl_directory *self, const char *name)
         return NULL;
 
     tl_directory_entry *room = TL_NEW(tl_directory_entry, 1);
-    room->name = tl_must_alloc(strdup(name));
+    room->name = tl_strdup(name);
     if (!is_main) {
         room->number = take_number(self);
         room->worker = least_loaded_worker(self);

@@ -1,6 +1,7 @@
 /* Starts and stops the front end, and dispatches the messages that room workers send to it. */
 #include "frontend/state.h"
 
+#include "common/loop.h"
 #include "common/packets.h"
 #include "frontend/pending_join.h"
 #include "webhook/webhook.h"
@@ -144,11 +145,10 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *setup)
                                      &tl_frontend_ownership_callbacks, self);
     tl_send_queues_start(self, loop);
     uv_prepare_init(loop, &self->before_sleep);
-    uv_timer_init(loop, &self->timer);
-    self->before_sleep.data = self->timer.data = self;
+    self->before_sleep.data = self;
     uv_prepare_start(&self->before_sleep, send_messages);
     tl_stall_detector_start(&self->stalls, tl_now());
-    uv_timer_start(&self->timer, on_timer, TL_FRONTEND_TIMER_MS, TL_FRONTEND_TIMER_MS);
+    tl_repeat_every(loop, &self->timer, TL_FRONTEND_TIMER_MS, on_timer, self);
     return self;
 }
 

@@ -151,7 +151,7 @@ void tl_pending_join_displace(tl_frontend *frontend, tl_session *session)
 void tl_pending_join_set_handover_token(tl_frontend *frontend, tl_session *session,
                                         const char *token)
 {
-    get_or_create(frontend, session)->handover_token = tl_must_alloc(strdup(token));
+    get_or_create(frontend, session)->handover_token = tl_strdup(token);
 }
 
 void tl_pending_join_refund_token(tl_session *session)

@@ -1,6 +1,7 @@
 #include "frontend/state.h"
 
 #include "common/event_batch.h"
+#include "common/loop.h"
 #include <math.h>
 
 enum {
@@ -79,7 +80,7 @@ void tl_send_queues_set_batch(tl_frontend *self, const tl_thread_message *messag
     batch->references = 1;
 }
 
-/* A greeting is not counted, because its size follows the room's and a client gets only one. */
+/* The initial state is not counted: a client gets it only once, and the room decides its size. */
 static size_t unshared_size(const queue_item *waiting)
 {
     return waiting->delivery == TL_DELIVER_INITIAL_STATE ? 0 : sizeof *waiting + waiting->size;
@@ -103,8 +104,7 @@ void tl_send_queue_discard(tl_frontend *self, tl_session *session)
         return;
     while (queue->first)
         drop_first(all, queue);
-    tl_send_queue *moved = all->queues.items[--all->queues.count];
-    all->queues.items[moved->index = queue->index] = moved;
+    TL_REMOVE_INDEXED(all->queues, queue);
     session->queue = NULL;
     free(queue);
 }
@@ -191,8 +191,7 @@ static void enqueue(tl_frontend *self, tl_session *session, const queue_item *he
     queue_item *added = tl_must_alloc(malloc(sizeof *added + head->size));
     *added = *head;
     memcpy(added->body, body, head->size);
-    *(queue->first ? &queue->last->next : &queue->first) = added;
-    queue->last = added;
+    TL_ENQUEUE(*queue, added);
     queue->bytes += bytes;
     queue->unshared += unshared_size(added);
     all->unshared += unshared_size(added);
@@ -338,11 +337,10 @@ void tl_send_queues_start(tl_frontend *self, uv_loop_t *loop)
     all->packet.allocator = tl_aborting_allocator;
     uv_prepare_init(loop, &all->before_sleep);
     uv_idle_init(loop, &all->busy);
-    uv_timer_init(loop, &all->checks);
-    all->before_sleep.data = all->checks.data = self;
+    all->before_sleep.data = self;
     uv_prepare_start(&all->before_sleep, serve_queues);
     uint64_t interval_ms = (uint64_t)ceil(self->config->slow_timeout * 1000 / CHECKS_PER_TIMEOUT);
-    uv_timer_start(&all->checks, check_queues, interval_ms, interval_ms);
+    tl_repeat_every(loop, &all->checks, interval_ms, check_queues, self);
 }
 
 void tl_send_queues_release(tl_frontend *self)

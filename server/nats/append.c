@@ -34,7 +34,7 @@ static void read_ack(tl_nats_append_op *append, natsMsg *ack, tl_arena *arena, t
 {
     tl_value answer = tl_nats_message_json(&(tl_nats_message){.data = tl_nats_data(ack)}, arena);
     const tl_value *error = tl_get(&answer, "error"), *seq = tl_get(&answer, "seq");
-    const char *cause = tl_as_text(tl_get(error, "description"));
+    const char *cause = tl_get_text(error, "description");
     double code = tl_as_number(tl_get(error, "err_code"), 0);
     if (code == JSStreamWrongLastSequenceErr || code == WRONG_SEQUENCE_IN_FLIGHT ||
         tl_get_flag(&answer, "duplicate")) {

@@ -9,6 +9,7 @@
 #include "common/bytes.h"
 #include "common/clock.h"
 #include "common/config.h"
+#include "common/thread.h"
 #include <nats/nats.h>
 
 typedef enum tl_nats_stream {
@@ -45,8 +46,7 @@ typedef struct tl_nats {
     _Atomic(const char *) missing;       /* the name of a stream that has vanished, or NULL */
     _Atomic int64_t clock_offset;        /* milliseconds from tl_now to the time of NATS */
 
-    uv_thread_t monitor;
-    _Atomic bool has_monitor;
+    tl_thread monitor;
 } tl_nats;
 
 /* No error message contains the URL's password. `config` must outlive the connection. */
@@ -111,8 +111,7 @@ tl_status tl_nats_verify(tl_nats *nats, tl_error *err);     /* compares the id w
 tl_status tl_nats_check_streams(tl_nats *nats, tl_nats_stream target, tl_error *err);
 
 /* monitor.c: the thread that reconnects, and detects streams that have vanished. */
-void tl_nats_start_monitor(tl_nats *nats);
-void tl_nats_stop_monitor(tl_nats *nats);
+void tl_nats_monitor_run(void *nats);
 
 /* The time in milliseconds since 1970 by the clock of NATS, or slightly earlier. Every expiry in a
  * cluster uses it, because a node's own clock may be wrong. Neither call blocks. */
@@ -186,10 +185,8 @@ tl_status tl_nats_call_jetstream(tl_nats *nats, const char *subject, const char 
                                  tl_arena *arena, tl_value *out, tl_error *err);
 
 /* Lists the subjects under `prefix`, without it and its dot. Release `out` even after a failure. */
-typedef TL_ARRAY(char *) tl_nats_keys;
-tl_status tl_nats_list(tl_nats *nats, tl_nats_stream stream, const char *prefix, tl_nats_keys *out,
+tl_status tl_nats_list(tl_nats *nats, tl_nats_stream stream, const char *prefix, tl_strings *out,
                        tl_error *err);
-void tl_nats_keys_release(tl_nats_keys *keys);
 
 /* Describes the failure of this thread's last nats.c call in `err`, and returns TL_ERR_STORAGE. */
 tl_status tl_nats_failure(natsStatus status, tl_error *err);

@@ -34,7 +34,7 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
 
 static natsStatus set_servers(natsOptions *options, const char *list)
 {
-    char *copy = tl_must_alloc(strdup(list));
+    char *copy = tl_strdup(list);
     const char *urls[MAX_SERVERS], *rest = copy, *url;
     int count = 0;
     bool secure = false;
@@ -143,7 +143,8 @@ tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
     self->config = config;
     self->cluster = config->cluster;
     tl_nats_name_streams(self);
-    tl_uv_require(uv_mutex_init(&self->subscriptions_lock), "make a lock");
+    tl_thread_init(&self->monitor);
+    tl_mutex_init(&self->subscriptions_lock);
     tl_uv_require(uv_rwlock_init(&self->lock), "make a lock");
     tl_status status =
         connect_with_retries(self, CONNECT_TIMEOUT, &self->connection, &self->jetstream, err);
@@ -151,7 +152,7 @@ tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
         tl_nats_close(self);
         return status;
     }
-    tl_nats_start_monitor(self);
+    tl_thread_start(&self->monitor, tl_nats_monitor_run, self);
     *out = self;
     return TL_OK;
 }
@@ -186,7 +187,7 @@ void tl_nats_reconnect(tl_nats *self)
 
 void tl_nats_close(tl_nats *self)
 {
-    tl_nats_stop_monitor(self);
+    tl_thread_release(&self->monitor);
     jsCtx_Destroy(self->jetstream);
     natsConnection_Destroy(self->connection);
     nats_CloseAndWait(INT64_C(5) * TL_NATS_WAIT_MS);

@@ -26,7 +26,7 @@ static char *read_value_after(const char *path, const char *marker)
 
 static natsStatus fail_as_invalid(char **cause)
 {
-    *cause = tl_must_alloc(strdup("--nats-creds must be a user's JWT and seed, in at most 64 KiB"));
+    *cause = tl_strdup("--nats-creds must be a user's JWT and seed, in at most 64 KiB");
     return NATS_ERR;
 }
 

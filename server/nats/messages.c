@@ -80,7 +80,7 @@ tl_status tl_nats_call_jetstream(tl_nats *self, const char *subject, const char 
     if (status != NATS_OK)
         return tl_nats_failure(status, err);
     const tl_value *error = tl_get(out, "error");
-    const char *cause = tl_as_text(tl_get(error, "description"));
+    const char *cause = tl_get_text(error, "description");
     bool is_absent = tl_as_number(tl_get(error, "err_code"), 0) == JSNoMessageFoundErr;
     return error ? tl_fail(err, is_absent ? TL_ERR_NOT_FOUND : TL_ERR_STORAGE, "NATS refuses: %s",
                            cause ? cause : "it gives no cause")
@@ -212,10 +212,10 @@ tl_status tl_nats_get_seq_range(tl_nats *self, tl_nats_stream stream, tl_nats_se
     return TL_OK;
 }
 
-tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix, tl_nats_keys *out,
+tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix, tl_strings *out,
                        tl_error *err)
 {
-    *out = (tl_nats_keys){0};
+    *out = (tl_strings){0};
     tl_nats_subject filter;
     size_t skipped = (size_t)snprintf(filter.text, sizeof filter.text, "%s.>", prefix) - 1;
     jsOptions options = {.Wait = INT64_C(2) * TL_NATS_WAIT_MS,
@@ -227,21 +227,13 @@ tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix,
         return fail_on_stream(self, stream, status, code, err);
     const jsStreamStateSubjects *subjects = info->State.Subjects;
     for (int i = 0; subjects && i < subjects->Count; i++)
-        TL_PUSH(*out, tl_must_alloc(strdup(subjects->List[i].Subject + skipped)));
+        tl_strings_add(out, subjects->List[i].Subject + skipped);
     /* NATS counts subjects only for the whole stream, so only such a list can be checked. */
     bool is_incomplete =
         strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
     jsStreamInfo_Destroy(info);
     return is_incomplete ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
                          : TL_OK;
-}
-
-void tl_nats_keys_release(tl_nats_keys *keys)
-{
-    for (size_t i = 0; i < keys->count; i++)
-        free(keys->items[i]);
-    free(keys->items);
-    *keys = (tl_nats_keys){0};
 }
 
 void tl_nats_set_time(tl_nats *self, int64_t time)

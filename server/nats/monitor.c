@@ -2,11 +2,8 @@
 #include "nats/client.h"
 
 #include "common/log.h"
-#include "common/loop.h"
 
 #define INTERVAL (TL_SECOND / 2)
-
-enum { POLL_MS = 20 };
 
 /* If NATS does not answer, the last result stands. Rooms can run without the event stream. */
 static void check_for_missing_streams(tl_nats *nats)
@@ -33,34 +30,20 @@ static void check_for_missing_streams(tl_nats *nats)
     nats->missing = missing;
 }
 
-static void run(void *context)
+void tl_nats_monitor_run(void *context)
 {
     tl_nats *nats = context;
-    for (uint64_t due = 0, seen = 0; nats->has_monitor; uv_sleep(POLL_MS)) {
-        if (tl_now() < due)
-            continue;
+    for (uint64_t seen = 0; !nats->monitor.stopping;) {
         tl_nats_reconnect(nats);
         uint64_t failures = nats->failures;
         if (nats->id && failures != seen) {
             seen = failures;
             check_for_missing_streams(nats);
         }
-        if (nats->has_monitor)
+        if (!nats->monitor.stopping)
             tl_nats_verify(nats, NULL);
-        due = tl_now() + INTERVAL;
+        uv_mutex_lock(&nats->monitor.lock);
+        tl_thread_wait(&nats->monitor, INTERVAL);
+        uv_mutex_unlock(&nats->monitor.lock);
     }
-}
-
-void tl_nats_start_monitor(tl_nats *nats)
-{
-    nats->has_monitor = true;
-    tl_uv_require(uv_thread_create(&nats->monitor, run, nats), "start a thread");
-}
-
-void tl_nats_stop_monitor(tl_nats *nats)
-{
-    if (!nats->has_monitor)
-        return;
-    nats->has_monitor = false;
-    uv_thread_join(&nats->monitor);
 }

@@ -75,9 +75,7 @@ void tl_nats_subscription_close(tl_nats_subscription *self)
 {
     tl_nats *nats = self->nats;
     uv_mutex_lock(&nats->subscriptions_lock);
-    for (size_t i = 0; i < nats->subscriptions.count; i++)
-        if (nats->subscriptions.items[i] == self)
-            nats->subscriptions.items[i] = nats->subscriptions.items[--nats->subscriptions.count];
+    TL_REMOVE(nats->subscriptions, self);
     uv_mutex_unlock(&nats->subscriptions_lock);
     natsSubscription_Destroy(self->subscription);
     while (!tl_nats_subscription_has_ended(self))

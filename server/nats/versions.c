@@ -83,7 +83,7 @@ tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err)
     for (int i = 0; i < count; i++) {
         const char *host_port = urls[i] + strlen("nats://");
         tl_value info = status == TL_OK ? read_server_info(host_port, arena) : tl_null();
-        const char *version = tl_as_text(tl_get(&info, "version"));
+        const char *version = tl_get_text(&info, "version");
         if (version && tl_get(&info, "cluster") &&
             version_number(version) < version_number(OLDEST_REPLICATING))
             status = tl_fail(err, TL_ERR_VERSION,

@@ -107,9 +107,7 @@ static void handle_close_room(tl_room_worker *worker, uint32_t number)
     /* The worker does not have the room yet if all joins to it were refused during a pause. */
     tl_room *room = tl_room_worker_get_room(worker, number, "");
     wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-    for (size_t i = 0; i < worker->awake_rooms.count; i++)
-        if (worker->awake_rooms.items[i] == room)
-            worker->awake_rooms.items[i] = worker->awake_rooms.items[--worker->awake_rooms.count];
+    TL_REMOVE(worker->awake_rooms, room);
     worker->rooms.items[number] = NULL;
     tl_room_destroy(room);
 

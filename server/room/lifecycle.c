@@ -25,7 +25,7 @@ tl_room *tl_room_create(tl_worker_context *context, const char *name, tl_room_ga
     room->context = context;
     room->phase = (double)(context->rooms_created++ / ROOMS_PER_GROUP % PHASE_COUNT) / PHASE_COUNT;
     room->outbox = context->outbox;
-    room->name = tl_must_alloc(strdup(name));
+    room->name = tl_strdup(name);
     room->reply_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_aborting_allocator;
     return room;
 }

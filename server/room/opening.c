@@ -191,7 +191,7 @@ static void start_opening(tl_room_opener *opener, tl_room *room, uint32_t room_n
         .storage = storage,
         .config = room->context->config,
         .world_def = room->context->world_def,
-        .name = tl_must_alloc(strdup(room->name)),
+        .name = tl_strdup(room->name),
         .wait_for = tl_journal_writer_progress(storage->writer).submitted,
         .opener = opener,
         .room = room,

@@ -2,6 +2,7 @@
 
 #include "common/loop.h"
 #include "common/memory.h"
+#include "common/thread.h"
 
 /* A job is split into lanes, which are parts that can run in parallel. With more lanes than this,
  * the serial part of a tick takes most of the time. */
@@ -74,7 +75,7 @@ tl_thread_pool *tl_thread_pool_start(uint32_t threads)
 {
     tl_thread_pool *pool = TL_NEW(tl_thread_pool, 1);
     pool->thread_count = (threads < MAX_LANES ? threads : MAX_LANES) - 1;
-    tl_uv_require(uv_mutex_init(&pool->lock), "make a lock");
+    tl_mutex_init(&pool->lock);
     tl_uv_require(uv_cond_init(&pool->task_posted), "make a condition variable");
     tl_uv_require(uv_cond_init(&pool->task_finished), "make a condition variable");
     for (uint32_t i = 0; i < pool->thread_count; i++)

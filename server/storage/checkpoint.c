@@ -68,7 +68,7 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
 {
     tl_record_reader in = {.rest = bytes};
     tl_value all = tl_record_read_value(&in, arena);
-    const char *incarnation = tl_as_text(tl_get(&all, "incarnation"));
+    const char *incarnation = tl_get_text(&all, "incarnation");
     const tl_value *world = tl_get(&all, "world");
     if (in.failed || !incarnation || !world)
         return false;

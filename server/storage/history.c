@@ -23,8 +23,6 @@ static void drop_oldest_chunk(tl_history *history)
     chunk *oldest = history->first;
     history->dropped_through = oldest->last_seq;
     history->first = oldest->next;
-    if (!history->first)
-        history->last = NULL;
     history->bytes -= oldest->capacity;
     history->pool->bytes -= oldest->capacity;
     free(oldest);
@@ -49,9 +47,7 @@ void tl_history_close(tl_history *history)
     if (!pool)
         return;
     drop_all(history, 0);
-    for (size_t i = 0; i < pool->histories.count; i++)
-        if (pool->histories.items[i] == history)
-            pool->histories.items[i] = pool->histories.items[--pool->histories.count];
+    TL_REMOVE(pool->histories, history);
     history->pool = NULL;
 }
 
@@ -100,8 +96,7 @@ static void add_chunk(tl_history *history, size_t needed, uint64_t now)
 
     chunk *added = tl_must_alloc(malloc(sizeof *added + capacity));
     *added = (chunk){.capacity = capacity};
-    *(history->last ? &history->last->next : &history->first) = added;
-    history->last = added;
+    TL_ENQUEUE(*history, added);
     history->bytes += capacity;
     history->pool->bytes += capacity;
 }
@@ -121,7 +116,7 @@ void tl_history_add(tl_history *history, tl_history_event event)
         return;
     event_header header = {event.seq, event.time ? event.time : tl_now(), (uint32_t)event.size,
                            event.kind};
-    if (!history->last || history->last->size + needed > history->last->capacity)
+    if (!history->first || history->last->size + needed > history->last->capacity)
         add_chunk(history, needed, header.time);
 
     chunk *last = history->last;

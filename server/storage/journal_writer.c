@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/loop.h"
+#include "common/thread.h"
 
 #define RETRY_INTERVAL (250 * TL_MILLISECOND)
 #define TRIM_INTERVAL TL_SECOND
@@ -12,12 +13,11 @@
 struct tl_journal_writer {
     tl_store *store;
     int64_t history_ms;
-    uv_thread_t thread;
     tl_journal_clock system_clock; /* runs steadily from the system time at the last check */
     uint64_t clock_check_due;
 
-    uv_mutex_t lock; /* guards the fields below */
-    uv_cond_t has_work, attempted;
+    tl_thread thread; /* its lock guards the fields below */
+    uv_cond_t attempted;
     tl_store_entries waiting; /* for the next group */
     uint64_t waiting_bytes;
     tl_write_serial submitted, finished;
@@ -25,7 +25,7 @@ struct tl_journal_writer {
     uint64_t lease_deadline, attempts;
     uint64_t waiting_since, group_since; /* each is 0 while its list has no entries */
     uint64_t commit_started;             /* 0 unless a commit is in progress */
-    bool failing, lagging, stopping;
+    bool failing, lagging;
     TL_ARRAY(tl_write_tracker *) trackers;
     tl_log_limiter lag_warnings;
 };
@@ -63,7 +63,7 @@ static void commit(tl_journal_writer *self, tl_store_entries *group)
     self->group_since = self->group_since ? self->group_since : self->waiting_since;
     self->waiting_since = 0;
     self->commit_started = tl_now();
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 
     tl_error why;
     tl_status status = self->store->methods->write(self->store, group->items, group->count, &why);
@@ -73,7 +73,7 @@ static void commit(tl_journal_writer *self, tl_store_entries *group)
     else if (status == TL_OK && self->failing)
         tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
 
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     self->commit_started = 0;
     self->attempts++;
     self->failing = status != TL_OK;
@@ -110,25 +110,24 @@ static void run(void *context)
     tl_journal_writer *self = context;
     tl_store_entries group = {0};
     uint64_t trim_due = 0;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     for (bool is_last_round = false; !is_last_round;) {
-        is_last_round = self->stopping;
+        is_last_round = self->thread.stopping;
         if (self->finished < self->submitted)
             commit(self, &group);
 
-        uv_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->thread.lock);
         if (!self->failing)
             tl_store_entries_truncate(&group, 0);
         uint64_t now = tl_now();
         if (now >= trim_due)
             trim_due = trim(self) ? now : now + TRIM_INTERVAL;
-        uv_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->thread.lock);
 
-        if (!self->stopping && (self->failing || self->finished == self->submitted))
-            uv_cond_timedwait(&self->has_work, &self->lock,
-                              self->failing ? RETRY_INTERVAL : trim_due - now);
+        if (self->failing || self->finished == self->submitted)
+            tl_thread_wait(&self->thread, self->failing ? RETRY_INTERVAL : trim_due - now);
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     tl_store_entries_truncate(&group, 0);
     free(group.items);
 }
@@ -138,25 +137,18 @@ tl_journal_writer *tl_journal_writer_start(tl_store *store, double history)
     tl_journal_writer *self = TL_NEW(tl_journal_writer, 1);
     *self = (tl_journal_writer){store, (int64_t)(history * 1000), .lease_deadline = UINT64_MAX,
                                 .lag_warnings.per_second = 1};
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->has_work), "make a wake-up signal");
+    tl_thread_init(&self->thread);
     tl_uv_require(uv_cond_init(&self->attempted), "make a wake-up signal");
-    tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
+    tl_thread_start(&self->thread, run, self);
     return self;
 }
 
 bool tl_journal_writer_stop(tl_journal_writer *self)
 {
-    uv_mutex_lock(&self->lock);
-    self->stopping = true;
-    uv_cond_signal(&self->has_work);
-    uv_mutex_unlock(&self->lock);
-    uv_thread_join(&self->thread);
+    tl_thread_release(&self->thread);
 
     bool all_finished = self->finished == self->submitted;
-    uv_cond_destroy(&self->has_work);
     uv_cond_destroy(&self->attempted);
-    uv_mutex_destroy(&self->lock);
     free(self->waiting.items);
     free(self->trackers.items);
     free(self);
@@ -165,18 +157,16 @@ bool tl_journal_writer_stop(tl_journal_writer *self)
 
 void tl_journal_writer_add_tracker(tl_journal_writer *self, tl_write_tracker *tracker)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     TL_PUSH(self->trackers, tracker);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_journal_writer_remove_tracker(tl_journal_writer *self, tl_write_tracker *tracker)
 {
-    uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->trackers.count; i++)
-        if (self->trackers.items[i] == tracker)
-            self->trackers.items[i] = self->trackers.items[--self->trackers.count];
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
+    TL_REMOVE(self->trackers, tracker);
+    uv_mutex_unlock(&self->thread.lock);
     free(tracker->writes.items);
     *tracker = (tl_write_tracker){0};
 }
@@ -186,7 +176,7 @@ void tl_journal_writer_submit_tracked(tl_journal_writer *self, tl_store_entry *e
 {
     for (size_t i = 0; i < count; i++)
         tl_store_entry_copy_into(&entries[i], &(tl_buffer){.allocator = tl_aborting_allocator});
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     for (size_t i = 0; i < count; i++) {
         TL_PUSH(self->waiting, entries[i]);
         self->waiting_bytes += entries[i].events.size + entries[i].body.size;
@@ -198,7 +188,7 @@ void tl_journal_writer_submit_tracked(tl_journal_writer *self, tl_store_entry *e
     if (tracker)
         TL_PUSH(tracker->writes, write);
     self->submitted = write.last;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_journal_writer_submit(tl_journal_writer *self, tl_store_entry *entries, size_t count)
@@ -208,13 +198,13 @@ void tl_journal_writer_submit(tl_journal_writer *self, tl_store_entry *entries, 
 
 void tl_journal_writer_flush(tl_journal_writer *self)
 {
-    uv_cond_signal(&self->has_work);
+    uv_cond_signal(&self->thread.wakeup);
 }
 
 bool tl_journal_writer_next_finished(tl_journal_writer *self, tl_write_tracker *tracker,
                                      tl_tracked_write *out)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     if (self->reportable < self->finished && tl_now() < self->lease_deadline)
         self->reportable = self->finished;
     tl_tracked_write *writes = tracker->writes.items;
@@ -227,7 +217,7 @@ bool tl_journal_writer_next_finished(tl_journal_writer *self, tl_write_tracker *
         tracker->writes.count = left;
         tracker->taken = 0;
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return is_finished;
 }
 
@@ -238,21 +228,21 @@ static bool is_commit_slow(const tl_journal_writer *self)
 
 bool tl_journal_writer_wait(tl_journal_writer *self, tl_write_serial serial)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     uint64_t attempts = self->attempts;
     if (self->finished < serial)
-        uv_cond_signal(&self->has_work);
+        uv_cond_signal(&self->thread.wakeup);
     while (self->finished < serial && !(self->failing && self->attempts > attempts) &&
            !is_commit_slow(self))
-        uv_cond_timedwait(&self->attempted, &self->lock, RETRY_INTERVAL);
+        uv_cond_timedwait(&self->attempted, &self->thread.lock, RETRY_INTERVAL);
     bool is_finished = self->finished >= serial;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return is_finished;
 }
 
 tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     bool is_full = self->commit_started && self->waiting_bytes > MAX_WAITING_BYTES;
     if (!self->lagging && !self->failing && (is_full || is_commit_slow(self))) {
         self->lagging = true;
@@ -263,18 +253,18 @@ tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
     uint64_t now = tl_now(), since = self->group_since ? self->group_since : self->waiting_since;
     tl_write_progress progress = {self->submitted, since ? now - since : 0,
                                   self->failing || self->lagging || now >= self->lease_deadline};
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return progress;
 }
 
 void tl_journal_writer_set_lease_deadline(tl_journal_writer *self, uint64_t time)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     if (tl_now() >= self->lease_deadline)
         wake_trackers(self);
     self->lease_deadline = time;
     for (size_t i = 0; time == 0 && i < self->trackers.count; i++)
         TL_EACH (write, self->trackers.items[i]->writes)
             write->outcome = TL_WRITE_LOST;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }

@@ -37,9 +37,8 @@ typedef struct tl_store_entry {
     int64_t level;      /* the hash of the level blob that a checkpoint's state is based on */
     tl_bytes events, body;
     tl_store_entry_id previous; /* the room's entry before this one; set by the store */
-    tl_incarnation
-        incarnation;   /* of a batch's events, or empty to keep them from being published */
-    bool is_committed; /* set by the store's `write` */
+    tl_incarnation incarnation; /* of a batch's events; if empty, they are not published */
+    bool is_committed;          /* set by the store's `write` */
 } tl_store_entry;
 
 /* A position in a room's sequence of events. */
@@ -51,13 +50,12 @@ typedef struct tl_event_position {
 typedef enum tl_read_depth { TL_READ_HEADER, TL_READ_EVENTS, TL_READ_ALL } tl_read_depth;
 
 typedef struct tl_store tl_store;
-typedef void tl_room_visitor(void *context, const char *room);
 typedef void tl_store_entry_visitor(void *context, const tl_store_entry *entry);
 
 /* Every failure is TL_ERR_STORAGE. A visitor must not call the store. */
 typedef struct tl_store_methods {
     tl_store_entry_id (*newest)(tl_store *store, const char *room); /* 0 if it is not stored */
-    void (*each_room)(tl_store *store, tl_room_visitor *visit, void *context);
+    void (*list_rooms)(tl_store *store, tl_strings *out);           /* appends their names */
 
     /* This is NULL in a store that servers share, which keeps no metadata. */
     tl_status (*each_metadata)(tl_store *store, const char *prefix, tl_store_entry_visitor *visit,

@@ -68,9 +68,7 @@ void tl_tcp_connection_drop(tl_tcp_connection *self)
     tl_buffer_release(&self->input.buffer);
     tl_buffer_release(&self->output.buffer);
 
-    tl_tcp_server *server = self->server;
-    tl_tcp_connection *last = server->connections.items[--server->connections.count];
-    server->connections.items[last->index = self->index] = last;
+    TL_REMOVE_INDEXED(self->server->connections, self);
     uv_close((uv_handle_t *)&self->poll, on_handle_closed);
     uv_close((uv_handle_t *)&self->wakeup, on_handle_closed);
     tl_tcp_socket_close(&self->socket);

@@ -59,8 +59,7 @@ void tl_webhook_cursor_remove_if_unused(tl_webhook_cursors *self, tl_webhook_cur
     if (cursor->delivered.incarnation[0] || cursor->backlog.count > 0)
         return;
     tl_name_map_remove(&self->by_room, cursor->room);
-    tl_webhook_cursor *last = self->all.items[--self->all.count];
-    self->all.items[last->index = cursor->index] = last;
+    TL_REMOVE_INDEXED(self->all, cursor);
     free(cursor->backlog.items);
     free(cursor);
 }
@@ -81,11 +80,6 @@ static void load_cursor(void *cursors, const tl_store_entry *entry)
     const char *room = tl_cursor_decode(entry, &delivered);
     if (room && entry->time == TL_NEVER_EXPIRES)
         tl_webhook_cursor_set(cursors, room, delivered);
-}
-
-static void add_pending_room(void *cursors, const char *room)
-{
-    TL_PUSH(((tl_webhook_cursors *)cursors)->pending_rooms, tl_must_alloc(strdup(room)));
 }
 
 /* A room that a crash left open counts too, because it has yet to produce its exit events. */
@@ -111,17 +105,13 @@ void tl_webhook_cursors_load(tl_webhook_cursors *self, tl_storage *storage)
         if (!store->methods->newest(store, self->all.items[i]->room))
             tl_webhook_cursor_reset(self, self->all.items[i]->room);
 
-    /* A visitor must not call the store, so the rooms are listed first and filtered afterwards. */
-    store->methods->each_room(store, add_pending_room, self);
+    tl_strings rooms = {0};
+    store->methods->list_rooms(store, &rooms);
     tl_buffer memory = {.allocator = tl_aborting_allocator};
-    size_t kept = 0;
-    TL_EACH (room, self->pending_rooms) {
+    TL_EACH (room, rooms)
         if (has_undelivered(self, *room, &memory))
-            self->pending_rooms.items[kept++] = *room;
-        else
-            free(*room);
-    }
-    self->pending_rooms.count = kept;
+            tl_strings_add(&self->pending_rooms, *room);
+    tl_strings_release(&rooms);
     tl_buffer_release(&memory);
 }
 
@@ -131,9 +121,7 @@ void tl_webhook_cursors_release(tl_webhook_cursors *self)
         free((*cursor)->backlog.items);
         free(*cursor);
     }
-    TL_EACH (room, self->pending_rooms)
-        free(*room);
     free(self->all.items);
-    free(self->pending_rooms.items);
+    tl_strings_release(&self->pending_rooms);
     tl_name_map_release(&self->by_room);
 }

@@ -27,7 +27,7 @@ typedef struct tl_webhook_cursors {
     tl_storage *storage;
     tl_name_map by_room;
     TL_ARRAY(tl_webhook_cursor *) all;
-    TL_ARRAY(char *) pending_rooms; /* see tl_webhook_pending_room */
+    tl_strings pending_rooms; /* see tl_webhook_pending_room */
 } tl_webhook_cursors;
 
 void tl_webhook_cursors_load(tl_webhook_cursors *cursors, tl_storage *storage);

@@ -23,17 +23,13 @@ tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range range
 
 void tl_webhook_items_append(tl_webhook_items *items, tl_webhook_item *item)
 {
-    item->next = NULL;
-    *(items->last ? &items->last->next : &items->first) = item;
-    items->last = item;
+    TL_ENQUEUE(*items, item);
 }
 
 tl_webhook_item *tl_webhook_items_take_first(tl_webhook_items *items)
 {
     tl_webhook_item *item = items->first;
     items->first = item->next;
-    if (!items->first)
-        items->last = NULL;
     return item;
 }
 
@@ -56,20 +52,13 @@ static size_t cost_of(const tl_webhook_item *item)
     return sizeof *item + strlen(item->room) + 1 + item->events.size;
 }
 
-static void append_to_turns(tl_webhook_queue *self, room_queue *queue)
-{
-    queue->next = NULL;
-    *(self->first ? &self->last->next : &self->first) = queue;
-    self->last = queue;
-}
-
 /* Frees the first room's queue if it is empty, and otherwise moves it to the back. */
 static void end_turn(tl_webhook_queue *self)
 {
     room_queue *queue = self->first;
     self->first = queue->next;
     if (queue->gaps.first || queue->waiting.first) {
-        append_to_turns(self, queue);
+        TL_ENQUEUE(*self, queue);
         return;
     }
     if (self->largest == queue)
@@ -89,7 +78,8 @@ static tl_webhook_item *take_oldest(tl_webhook_queue *self, room_queue *queue)
 /* Dropped items merge into one gap for each incarnation, however long the outage lasts. */
 static void drop_oldest(tl_webhook_queue *self, room_queue *queue)
 {
-    tl_webhook_item *lost = take_oldest(self, queue), *gap = queue->gaps.last;
+    tl_webhook_item *lost = take_oldest(self, queue),
+                    *gap = queue->gaps.first ? queue->gaps.last : NULL;
     bool is_missed = lost->is_gap || lost->range.count > 0;
     if (gap && strcmp(gap->range.incarnation, lost->range.incarnation) == 0) {
         if (!gap->is_gap)
@@ -127,7 +117,7 @@ void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
         queue = tl_must_alloc(calloc(1, sizeof *queue + size));
         memcpy(queue->room, item->room, size);
         tl_name_map_put(&self->by_room, queue->room, queue);
-        append_to_turns(self, queue);
+        TL_ENQUEUE(*self, queue);
     }
     size_t cost = cost_of(item);
     tl_webhook_items_append(&queue->waiting, item);

@@ -15,9 +15,7 @@ typedef struct tl_webhook_item {
     char room[]; /* empty in the one gap that stands for all gaps beyond the limit */
 } tl_webhook_item;
 
-typedef struct tl_webhook_items {
-    tl_webhook_item *first, *last;
-} tl_webhook_items;
+typedef TL_QUEUE(tl_webhook_item) tl_webhook_items;
 
 /* Copies the events. NULL events make the item a gap. Release the item with free(). */
 tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range range, tl_bytes events);
@@ -43,7 +41,6 @@ void tl_webhook_queue_expire(tl_webhook_queue *queue, uint64_t now);
 /* Takes the oldest few items of the next room in turn, or none if the queue is empty. */
 tl_webhook_items tl_webhook_queue_take(tl_webhook_queue *queue);
 
-uint64_t
-tl_webhook_queue_oldest_time(const tl_webhook_queue *queue); /* UINT64_MAX if it is empty */
+uint64_t tl_webhook_queue_oldest_time(const tl_webhook_queue *queue); /* UINT64_MAX if empty */
 uint64_t tl_webhook_queue_count_events(const tl_webhook_queue *queue);
 void tl_webhook_queue_release(tl_webhook_queue *queue);

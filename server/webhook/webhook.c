@@ -2,7 +2,7 @@
 #include "webhook/webhook.h"
 
 #include "common/log.h"
-#include "common/loop.h"
+#include "common/thread.h"
 #include "webhook/backlog.h"
 #include "webhook/batch.h"
 #include "webhook/sender.h"
@@ -17,14 +17,11 @@
 
 struct tl_webhook {
     tl_webhook_sender *sender;
-    uv_thread_t thread;
-    bool started;
     _Atomic uint64_t stop_deadline; /* 0 until the server stops */
     tl_log_limiter warnings;
     tl_webhook_batch batch;
 
-    uv_mutex_t lock; /* guards the fields below */
-    uv_cond_t has_work;
+    tl_thread thread; /* its lock guards the fields below */
     tl_webhook_queue queue;
     uint64_t batch_time; /* of the oldest event in the batch; UINT64_MAX if it has none */
     tl_webhook_cursors cursors;
@@ -35,7 +32,7 @@ struct tl_webhook {
 static void sleep_until(tl_webhook *self, uint64_t due)
 {
     for (uint64_t now; !self->stop_deadline && (now = tl_now()) < due;)
-        uv_cond_timedwait(&self->has_work, &self->lock, due - now);
+        tl_thread_wait(&self->thread, due - now);
 }
 
 static void fill_batch(tl_webhook *self)
@@ -44,9 +41,9 @@ static void fill_batch(tl_webhook *self)
                                 (turn = tl_webhook_queue_take(&self->queue)).first;) {
         if (turn.first->time < self->batch_time)
             self->batch_time = turn.first->time;
-        uv_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->thread.lock);
         tl_webhook_batch_add(&self->batch, turn);
-        uv_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->thread.lock);
     }
 }
 
@@ -87,12 +84,12 @@ static void on_posted(tl_webhook *self)
 static bool post(tl_webhook *self, tl_error *err)
 {
     tl_webhook_batch *batch = &self->batch;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     tl_webhook_batch_compose(batch);
     tl_status status = batch->body.size > 0
                            ? tl_webhook_sender_post(self->sender, tl_bytes_of(&batch->body), err)
                            : TL_OK;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     if (status == TL_OK) {
         on_posted(self);
         return true;
@@ -124,7 +121,7 @@ static uint64_t back_off(tl_webhook *self, uint64_t backoff, const tl_error *why
 static void run(void *context)
 {
     tl_webhook *self = context;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     for (uint64_t maintenance_due = 0, backoff = FIRST_BACKOFF;;) {
         uint64_t now = tl_now();
         if (now >= maintenance_due) {
@@ -139,7 +136,7 @@ static void run(void *context)
             break;
         tl_error why;
         if (is_idle) {
-            uv_cond_timedwait(&self->has_work, &self->lock, MAINTENANCE_INTERVAL);
+            tl_thread_wait(&self->thread, MAINTENANCE_INTERVAL);
         } else if (post(self, &why)) {
             if (backoff > FIRST_BACKOFF)
                 tl_log(TL_LOG_INFO, "the webhook's receiver is back");
@@ -151,7 +148,7 @@ static void run(void *context)
         }
     }
     tl_webhook_cursors_save(&self->cursors);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret)
@@ -168,8 +165,7 @@ tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_se
     self->warnings.per_second = 2;
     tl_webhook_batch_init(&self->batch);
     self->batch_time = UINT64_MAX;
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->has_work), "make a wake-up signal");
+    tl_thread_init(&self->thread);
     return self;
 }
 
@@ -177,10 +173,10 @@ tl_status tl_webhook_load_backlog(tl_webhook *self, const char *room, tl_error *
 {
     tl_loaded_parts parts;
     tl_status status = tl_webhook_backlog_load(self->cursors.storage->store, room, &parts, err);
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_backlog_enqueue(&self->cursors, &self->queue, parts);
-    uv_cond_signal(&self->has_work);
-    uv_mutex_unlock(&self->lock);
+    uv_cond_signal(&self->thread.wakeup);
+    uv_mutex_unlock(&self->thread.lock);
     return status;
 }
 
@@ -192,20 +188,15 @@ void tl_webhook_start(tl_webhook *self, tl_storage *storage)
     if (storage && storage->store->methods->each_metadata &&
         tl_webhook_load_backlog(self, NULL, &why) != TL_OK)
         tl_log(TL_LOG_ERROR, "deleted rooms' events wait for the next start: %s", why.message);
-    tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
-    self->started = true;
+    tl_thread_start(&self->thread, run, self);
 }
 
 void tl_webhook_destroy(tl_webhook *self)
 {
     if (!self)
         return;
-    uv_mutex_lock(&self->lock);
     self->stop_deadline = tl_now() + SHUTDOWN_TIMEOUT;
-    uv_cond_signal(&self->has_work);
-    uv_mutex_unlock(&self->lock);
-    if (self->started)
-        uv_thread_join(&self->thread);
+    tl_thread_release(&self->thread);
 
     uint64_t left = tl_webhook_items_count_events(&self->batch.items) +
                     tl_webhook_queue_count_events(&self->queue);
@@ -217,15 +208,13 @@ void tl_webhook_destroy(tl_webhook *self)
     tl_webhook_queue_release(&self->queue);
     tl_webhook_cursors_release(&self->cursors);
     tl_webhook_sender_destroy(self->sender);
-    uv_cond_destroy(&self->has_work);
-    uv_mutex_destroy(&self->lock);
     free(self);
 }
 
 static void add_item(tl_webhook *self, const char *room, tl_webhook_range range, tl_bytes events)
 {
     tl_webhook_queue_add(&self->queue, tl_webhook_item_create(room, range, events));
-    uv_cond_signal(&self->has_work);
+    uv_cond_signal(&self->thread.wakeup);
 }
 
 static tl_webhook_range range_of(const tl_webhook_cursor *cursor, uint64_t after, uint64_t through)
@@ -242,7 +231,7 @@ void tl_webhook_enqueue(tl_webhook *self, const uint8_t *body, size_t size)
     const char *room = (const char *)body + sizeof range;
     size_t header_size = sizeof range + strlen(room) + 1;
 
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_cursor *cursor = tl_webhook_cursor_find(&self->cursors, room, range.incarnation);
     if (!cursor && self->cursors.storage) {
         cursor = tl_webhook_cursor_set(&self->cursors, room, (tl_event_position){0});
@@ -255,17 +244,17 @@ void tl_webhook_enqueue(tl_webhook *self, const uint8_t *body, size_t size)
         if (cursor)
             cursor->queued = range.through;
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 /* Returns the range that is queued but not delivered, which is zero if there is no such cursor. */
 static tl_webhook_range undelivered(tl_webhook *self, const char *room, const char *incarnation)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_webhook_cursor_find(&self->cursors, room, incarnation);
     tl_webhook_range range =
         cursor ? range_of(cursor, cursor->delivered.seq, cursor->queued) : (tl_webhook_range){0};
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return range;
 }
 
@@ -282,58 +271,58 @@ uint64_t tl_webhook_delivered_seq(tl_webhook *self, const char *room, const char
 void tl_webhook_store_backlog(tl_webhook *self, const char *room, tl_webhook_range range,
                               tl_bytes events)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_backlog_add(&self->cursors, room, range, events);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_webhook_store_gap(tl_webhook *self, const char *room)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor && cursor->delivered.seq < cursor->queued) {
         tl_webhook_range gap = range_of(cursor, cursor->delivered.seq, cursor->queued);
         tl_webhook_backlog_add(&self->cursors, room, gap, (tl_bytes){0});
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_webhook_room_deleted(tl_webhook *self, const char *room)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     /* This empty item removes any part whose events were delivered while it was being stored. */
     if (cursor && cursor->backlog.count > 0)
         add_item(self, room, range_of(cursor, cursor->queued, cursor->queued),
                  (tl_bytes){(const uint8_t *)"", 0});
     tl_webhook_cursor_reset(&self->cursors, room);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_webhook_room_moved(tl_webhook *self, const char *room)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor)
         cursor->backlog.count = 0;
     tl_webhook_cursor_reset(&self->cursors, room);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 void tl_webhook_set_cursor(tl_webhook *self, const char *room, tl_event_position delivered)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_cursor_set(&self->cursors, room, delivered);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 }
 
 bool tl_webhook_get_cursor(tl_webhook *self, const char *room, tl_event_position *delivered)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     *delivered = cursor ? cursor->delivered : (tl_event_position){0};
     bool is_complete = !cursor || (delivered->seq >= cursor->queued && cursor->backlog.count == 0);
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return is_complete;
 }
 
@@ -345,12 +334,12 @@ const char *tl_webhook_pending_room(const tl_webhook *self, size_t index)
 
 tl_webhook_stats tl_webhook_get_stats(tl_webhook *self)
 {
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     tl_webhook_stats stats = self->stats;
     uint64_t oldest = tl_webhook_queue_oldest_time(&self->queue);
     oldest = self->batch_time < oldest ? self->batch_time : oldest;
     stats.lag = oldest < UINT64_MAX ? tl_now() - oldest : 0;
     stats.bytes = self->queue.bytes;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return stats;
 }

@@ -45,7 +45,7 @@ static void append_to_array(tl_http_exchange *self, const tl_value *event)
         tl_buffer_printf(&self->out, "%s]\n", state->count ? "" : "[");
         tl_http_respond(self, 200, TL_JSON_TYPE);
     } else if (tl_is_event(event, "error") && tl_get(event, "ref")) {
-        tl_http_reject_as(self, TL_ERR_STORAGE, tl_as_text(tl_get(event, "message")));
+        tl_http_reject_as(self, TL_ERR_STORAGE, tl_get_text(event, "message"));
     }
 }
 

@@ -32,12 +32,12 @@ static void add_location(tl_http_exchange *self, const char *origin)
 
 void tl_http_redirect(tl_http_exchange *self, const tl_value *redirect)
 {
-    const char *origin = tl_as_text(tl_get(redirect, "http"));
+    const char *origin = tl_get_text(redirect, "http");
     if (self->status)
         return;
     if (!origin) {
         tl_http_reject(self, 503, TL_ERR_REDIRECT, "node %s has the room, and has no --http",
-                       tl_quote(tl_as_text(tl_get(redirect, "node"))).text);
+                       tl_quote(tl_get_text(redirect, "node")).text);
     } else {
         add_location(self, origin);
         tl_http_respond_json(self, 307, redirect);

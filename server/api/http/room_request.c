@@ -38,10 +38,9 @@ static void on_events(tl_room_request *request, const tl_value *events)
     for (uint32_t i = 0; i < events->size; i++) {
         const tl_value *event = &events->items[i];
         if (tl_is_event(event, "welcome"))
-            tl_http_add_header(self, "Tripline-Incarnation",
-                               tl_as_text(tl_get(event, "incarnation")));
+            tl_http_add_header(self, "Tripline-Incarnation", tl_get_text(event, "incarnation"));
         else if (tl_is_error_event(event, TL_ERR_RESUME_EXPIRED) && !tl_get(event, "ref"))
-            tl_http_reject_as(self, TL_ERR_RESUME_EXPIRED, tl_as_text(tl_get(event, "message")));
+            tl_http_reject_as(self, TL_ERR_RESUME_EXPIRED, tl_get_text(event, "message"));
     }
     size_t size_before = self->out.size;
     for (uint32_t i = 0; i < events->size && !self->ended && self->on_event; i++)

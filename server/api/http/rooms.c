@@ -55,17 +55,11 @@ void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_
 }
 
 typedef struct room_list {
-    TL_ARRAY(const char *) names;
+    tl_strings names;
     tl_name_map owners; /* node names, by room */
     tl_status status;   /* of listing the owners */
     tl_error why;
 } room_list;
-
-static void add_name(void *context, const char *room)
-{
-    tl_http_exchange *self = context;
-    TL_PUSH(((room_list *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
-}
 
 static void add_owner(void *context, const tl_node_instance *holder, const char *room)
 {
@@ -73,17 +67,16 @@ static void add_owner(void *context, const tl_node_instance *holder, const char 
     tl_peer_liveness liveness =
         tl_peers_liveness(self->http->frontend->ownership->cluster->peers, holder, NULL);
     if (liveness == TL_PEER_ALIVE || liveness == TL_PEER_SILENT)
-        tl_name_map_put(&((room_list *)self->state)->owners,
-                        tl_arena_text(self->arena, room, strlen(room)),
-                        tl_arena_text(self->arena, holder->name, strlen(holder->name)));
+        tl_name_map_put(&((room_list *)self->state)->owners, tl_arena_strdup(self->arena, room),
+                        tl_arena_strdup(self->arena, holder->name));
 }
 
 static void list_stored(tl_http_exchange *self)
 {
     tl_store *store = self->http->storage->store;
-    store->methods->each_room(store, add_name, self);
     const tl_room_ownership *ownership = self->http->frontend->ownership;
     room_list *all = self->state;
+    store->methods->list_rooms(store, &all->names);
     if (ownership)
         all->status =
             tl_lease_index_list(ownership->cluster->nats, NULL, add_owner, self, &all->why);
@@ -114,11 +107,11 @@ static void respond_with_rooms(tl_http_exchange *self)
 {
     room_list *all = self->state;
     const tl_frontend *frontend = self->http->frontend;
-    TL_PUSH(all->names, TL_MAIN_ROOM);
+    tl_strings_add(&all->names, TL_MAIN_ROOM);
     TL_EACH (room, frontend->directory.by_number)
         if (*room && is_open(frontend, (*room)->name))
-            TL_PUSH(all->names, (*room)->name);
-    qsort(all->names.items, all->names.count, sizeof *all->names.items, tl_compare_texts);
+            tl_strings_add(&all->names, (*room)->name);
+    tl_strings_sort(&all->names);
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->names.count; i++)
         if ((i == 0 || strcmp(all->names.items[i], all->names.items[i - 1]) != 0) &&
@@ -127,7 +120,7 @@ static void respond_with_rooms(tl_http_exchange *self)
     if (all->status != TL_OK)
         tl_http_reject_as(self, TL_ERR_STORAGE, all->why.message);
     tl_http_respond_json(self, 200, &rooms);
-    free(all->names.items);
+    tl_strings_release(&all->names);
     tl_name_map_release(&all->owners);
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/nats/subscriber.h"
 #include "api/request/room_request.h"
+#include "common/loop.h"
 #include "common/packets.h"
 #include "frontend/state.h"
 #include <inttypes.h>
@@ -92,8 +93,7 @@ static void stop_awaiting_ack(api_request *self)
 static void destroy_request(api_request *self)
 {
     tl_nats_api *api = self->api;
-    api_request *last = api->requests.items[--api->requests.count];
-    api->requests.items[last->index = self->index] = last;
+    TL_REMOVE_INDEXED(api->requests, self);
     stop_awaiting_ack(self);
     tl_frontend_on_disconnect(api->frontend, &self->driver.connection);
     tl_nats_subscriber_release(api->subscriber, &self->incoming);
@@ -174,12 +174,12 @@ static void on_redirect(tl_room_request *request, const tl_value *event)
 {
     api_request *self = (api_request *)request;
     tl_nats_api *api = self->api;
-    const char *node = tl_as_text(tl_get(event, "node"));
+    const char *node = tl_get_text(event, "node");
     if (!node || self->incoming.hops >= MAX_HOPS) {
         tl_room_request_refuse(&self->driver, TL_ERR_REDIRECT,
                                "the room's owner was not found in %d hops", MAX_HOPS);
     } else {
-        self->owner = tl_arena_text(self->driver.arena, node, strlen(node));
+        self->owner = tl_arena_strdup(self->driver.arena, node);
         self->ack = NO_ACK;
         snprintf(self->ack_topic, sizeof self->ack_topic, "receipts.%" PRIx64,
                  ++api->last_ack_number);
@@ -318,13 +318,12 @@ tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend)
 {
     tl_cluster *cluster = frontend->ownership->cluster;
     tl_nats_api *self = TL_NEW(tl_nats_api, 1);
-    *self = (tl_nats_api){frontend, cluster, .timer.data = self};
+    *self = (tl_nats_api){frontend, .cluster = cluster};
     /* An earlier node of this name may still be sent acknowledgements. */
     self->last_ack_number = (uint64_t)randombytes_random() << 32;
     self->subscriber =
         tl_nats_subscriber_open(loop, cluster->nats, cluster->config, on_message, self);
-    uv_timer_init(loop, &self->timer);
-    uv_timer_start(&self->timer, sweep, SWEEP_MS, SWEEP_MS);
+    tl_repeat_every(loop, &self->timer, SWEEP_MS, sweep, self);
     return self;
 }
 

@@ -182,10 +182,9 @@ tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, cons
                           {self, .kind = TL_INCOMING_STATE, .is_shared = true}},
         .max_bytes = (uint64_t)MAX_LARGE_BODIES * config->backend.packet,
         .handler = handler,
-        .context = context,
-        .wakeup.data = self};
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &self->wakeup, read_queue), "make a wake-up signal");
+        .context = context};
+    tl_mutex_init(&self->lock);
+    tl_wakeup_init(loop, &self->wakeup, read_queue, self);
     for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
         subscribe(&self->subscriptions[i], config->node);
     /* A ready node must be subscribed. If NATS is down, it subscribes on reconnecting. */

@@ -39,7 +39,7 @@ static void on_event(tl_room_request *self, const tl_value *event)
     else if (tl_request_commands_collect(&self->commands, event))
         answer(self, (tl_value){TL_LIST, self->commands.count, .items = self->commands.replies});
     else if (tl_is_event(event, "error") && !tl_get(event, "ref") && tl_get(event, "message"))
-        tl_fail(&self->last_error, TL_OK, "%s", tl_as_text(tl_get(event, "message")));
+        tl_fail(&self->last_error, TL_OK, "%s", tl_get_text(event, "message"));
 }
 
 static void on_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
@@ -144,13 +144,13 @@ tl_value tl_hello_without_events(tl_arena *arena, bool wants_snapshot)
 
 bool tl_is_event(const tl_value *event, const char *kind)
 {
-    const char *ev = tl_as_text(tl_get(event, "ev"));
+    const char *ev = tl_get_text(event, "ev");
     return ev && strcmp(ev, kind) == 0;
 }
 
 bool tl_is_error_event(const tl_value *event, tl_status code)
 {
-    const char *name = tl_as_text(tl_get(event, "code"));
+    const char *name = tl_get_text(event, "code");
     return name && tl_is_event(event, "error") && strcmp(name, tl_status_name(code)) == 0;
 }
 

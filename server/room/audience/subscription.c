@@ -16,8 +16,7 @@ static void set_entities(tl_subscription *subscription, tl_texts entities)
         subscription->entity_names = tl_arena_create(&tl_aborting_allocator);
     tl_arena_reset(subscription->entity_names);
     for (uint32_t i = 0; i < entities.count; i++) {
-        char *name =
-            tl_arena_text(subscription->entity_names, entities.items[i], strlen(entities.items[i]));
+        char *name = tl_arena_strdup(subscription->entity_names, entities.items[i]);
         tl_name_map_put(&subscription->entities, name, name);
     }
 }

@@ -6,7 +6,7 @@ void tl_handover_tokens_remember(tl_player_session *session, const tl_hello *hel
     if (!config->nats || !config->secret_path || hello->must_resume)
         return;
     free(session->token);
-    session->token = tl_must_alloc(strdup(hello->token));
+    session->token = tl_strdup(hello->token);
 }
 
 /* The new token grants nothing a second time: it has no `vars`, and no tag that the player has lost

@@ -200,9 +200,9 @@ static tl_status readmit_player(tl_player_session *existing, tl_session_id sessi
     /* The names are copied, because the player session may be freed below. */
     tl_room *room = existing->room;
     tl_arena *arena = room->context->arena;
-    const char *entity_name = tl_arena_text(arena, existing->name, strlen(existing->name));
+    const char *entity_name = tl_arena_strdup(arena, existing->name);
     const char *account = existing->account;
-    hello.name = account ? tl_arena_text(arena, account, strlen(account)) : NULL;
+    hello.name = account ? tl_arena_strdup(arena, account) : NULL;
     hello.role = existing->role;
 
     /* A player whose entity has been despawned starts afresh. */

@@ -19,7 +19,8 @@ typedef struct tl_open_segment {
 
 typedef struct tl_room_journal {
     struct tl_commit_queue *commit_queue;
-    size_t index;           /* in the commit queue's `rooms` */
+    tl_room *room;
+    size_t index;           /* in the commit queue's `journals` */
     tl_journal batch;       /* the input and events that have not gone to the commit queue yet */
     tl_mailbox held_output; /* the room's messages since its last batch; only `unsent` is used */
     int64_t level_hash;     /* of the level blob that the world was built from */

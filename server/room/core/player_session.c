@@ -68,8 +68,8 @@ static tl_player_session *create_session(const tl_room_member *member, const cha
 {
     tl_player_session *session = TL_NEW(tl_player_session, 1);
     *session = (tl_player_session){.room = member->room,
-                                   .name = tl_must_alloc(strdup(member->name)),
-                                   .account = account ? tl_must_alloc(strdup(account)) : NULL,
+                                   .name = tl_strdup(member->name),
+                                   .account = tl_strdup(account),
                                    .role = member->role,
                                    .owner_session = member->session};
     tl_name_map_put(&member->room->player_sessions.by_name, session->name, session);

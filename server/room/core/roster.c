@@ -19,7 +19,7 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
     member->role = role;
     member->held.command_bytes.allocator = tl_aborting_allocator;
     if (name) {
-        member->name = tl_must_alloc(strdup(name));
+        member->name = tl_strdup(name);
         tl_name_map_put(&room->members_by_name, member->name, member);
     }
 
@@ -43,10 +43,7 @@ void tl_roster_remove(tl_room_member *member)
     if (member->name)
         tl_name_map_remove(&room->members_by_name, member->name);
 
-    tl_member_list *list = list_of(member);
-    tl_room_member *last = list->items[--list->count];
-    list->items[member->index] = last;
-    last->index = member->index;
+    TL_REMOVE_INDEXED(*list_of(member), member);
 
     tl_name_map_release(&member->subscription.entities);
     tl_arena_destroy(member->subscription.entity_names);

@@ -64,22 +64,18 @@ static void on_flush_timer(uv_timer_t *timer)
 {
     tl_commit_queue *queue = timer->data;
     tl_commit_queue_poll(queue); /* a commit that hangs never signals `wakeup` */
-    for (size_t i = 0; i < queue->rooms.count; i++)
-        tl_room_journal_flush(queue->rooms.items[i]);
+    TL_EACH (journal, queue->journals)
+        tl_room_journal_flush((*journal)->room);
 }
 
 tl_commit_queue *tl_commit_queue_start(tl_storage *storage, tl_worker_context *context,
                                        uv_loop_t *loop)
 {
     tl_commit_queue *queue = TL_NEW(tl_commit_queue, 1);
-    queue->storage = storage;
-    queue->context = context;
-    queue->pending_messages.allocator = tl_aborting_allocator;
-    tl_uv_require(uv_async_init(loop, &queue->wakeup, on_wakeup), "make a wake-up signal");
-    uv_timer_init(loop, &queue->flush_timer);
-    queue->wakeup.data = queue->flush_timer.data = queue;
-    uv_timer_start(&queue->flush_timer, on_flush_timer, FLUSH_INTERVAL_MS, FLUSH_INTERVAL_MS);
-    queue->tracker.wakeup = &queue->wakeup;
+    *queue = (tl_commit_queue){storage, context, .tracker.wakeup = &queue->wakeup,
+                               .pending_messages.allocator = tl_aborting_allocator};
+    tl_wakeup_init(loop, &queue->wakeup, on_wakeup, queue);
+    tl_repeat_every(loop, &queue->flush_timer, FLUSH_INTERVAL_MS, on_flush_timer, queue);
     tl_journal_writer_add_tracker(storage->writer, &queue->tracker);
     return queue;
 }
@@ -146,6 +142,6 @@ void tl_commit_queue_destroy(tl_commit_queue *queue)
     if (!queue)
         return;
     tl_buffer_release(&queue->pending_messages);
-    free(queue->rooms.items);
+    free(queue->journals.items);
     free(queue);
 }

@@ -12,8 +12,8 @@
 typedef struct tl_commit_queue {
     tl_storage *storage;
     tl_worker_context *context;
-    TL_ARRAY(tl_room *) rooms; /* those that have a journal */
-    uv_async_t wakeup;         /* the journal writer signals it after each attempt to commit */
+    TL_ARRAY(tl_room_journal *) journals;
+    uv_async_t wakeup; /* the journal writer signals it after each attempt to commit */
     uv_timer_t flush_timer;
     bool stalled;      /* the store fails or is far behind, so the rooms are paused */
     bool needs_commit; /* entries were submitted after the last request for a commit */

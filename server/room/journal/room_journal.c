@@ -185,13 +185,14 @@ tl_status tl_room_journal_open(tl_commit_queue *queue, tl_room *room, const tl_r
     tl_room_journal *journal = room->journal = TL_NEW(tl_room_journal, 1);
     *journal = (tl_room_journal){
         .commit_queue = queue,
-        .index = queue->rooms.count,
+        .room = room,
+        .index = queue->journals.count,
         .held_output.unsent.allocator = tl_aborting_allocator,
         .level_hash = tl_room_level_blob(room)->hash,
         .clock = recovery->clock,
         .segment = {recovery->playback.header, tl_now(), .has_new_level = is_new_room},
     };
-    TL_PUSH(queue->rooms, room);
+    TL_PUSH(queue->journals, journal);
     tl_journal_init(&journal->batch);
     room->outbox = &journal->held_output;
     record_recovery(room, recovery);
@@ -213,9 +214,7 @@ void tl_room_journal_close(tl_room *room, bool with_checkpoint)
     else if (journal->must_store_webhook_backlog)
         tl_webhook_store_gap(room->context->webhook, room->name);
 
-    tl_room *last = queue->rooms.items[--queue->rooms.count];
-    queue->rooms.items[journal->index] = last;
-    last->journal->index = journal->index;
+    TL_REMOVE_INDEXED(queue->journals, journal);
     tl_journal_release(&journal->batch);
     tl_buffer_release(&journal->held_output.unsent);
     free(journal);

@@ -142,7 +142,7 @@ static player_budget *find_or_create_budget(tl_room *room, const char *key)
     player_budget *budget = tl_name_map_get(&room->budgets.by_key, key);
     if (!budget) {
         budget = create_budget(room);
-        budget->key = tl_must_alloc(strdup(key));
+        budget->key = tl_strdup(key);
         tl_name_map_put(&room->budgets.by_key, budget->key, budget);
     }
     return budget;
@@ -285,7 +285,7 @@ static player_budget *create_guest_budget(tl_room *room, const char *guests_key)
 {
     const player_budget *shared = tl_name_map_get(&room->budgets.by_key, guests_key);
     player_budget *budget = create_budget(room);
-    budget->guests_key = tl_must_alloc(strdup(guests_key));
+    budget->guests_key = tl_strdup(guests_key);
     budget->next_waiver_at = shared ? shared->next_waiver_at : 0;
     return budget;
 }
@@ -293,7 +293,7 @@ static player_budget *create_guest_budget(tl_room *room, const char *guests_key)
 static void attach_budget(player_budget *budget, tl_room_member *member)
 {
     free(budget->entity);
-    budget->entity = tl_must_alloc(strdup(member->name));
+    budget->entity = tl_strdup(member->name);
     budget->session = member->session;
     member->budget_id = member->player_session->budget_id = budget->id;
     member->maybe_over_budget = true;

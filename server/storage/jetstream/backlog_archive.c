@@ -17,7 +17,7 @@ tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entr
     tl_nats_subject prefix = room
                                  ? TL_ARCHIVE_SUBJECT(nats, "backlog.%s", tl_nats_escape(room).text)
                                  : TL_ARCHIVE_SUBJECT(nats, "backlog");
-    tl_nats_keys parts;
+    tl_strings parts;
     tl_status status = tl_nats_list(nats, TL_STREAM_ARCHIVE, prefix.text, &parts, err);
     for (size_t i = 0; i < parts.count && status == TL_OK; i++) {
         tl_nats_subject subject = tl_nats_subject_under(prefix.text, "%s", parts.items[i]);
@@ -29,6 +29,6 @@ tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entr
             status = TL_OK;
         tl_nats_message_release(&message);
     }
-    tl_nats_keys_release(&parts);
+    tl_strings_release(&parts);
     return status;
 }

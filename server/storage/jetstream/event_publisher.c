@@ -21,7 +21,7 @@ void tl_unpublished_add(tl_unpublished_list *list, const tl_store_entry *entry, 
     *added = (tl_unpublished){.batch = batch, .rest = {added->bytes, size}, .size = size};
     tl_incarnation_copy(added->incarnation, entry->incarnation);
     memcpy(added->bytes, entry->events.at, size);
-    tl_unpublished_concat(list, (tl_unpublished_list){added, added});
+    TL_ENQUEUE(*list, added);
 }
 
 void tl_unpublished_concat(tl_unpublished_list *list, tl_unpublished_list later)
@@ -64,7 +64,7 @@ void tl_publisher_enqueue(tl_room_log *log, tl_unpublished_list events)
     log->is_publishing = true;
     log->references++;
     TL_PUSH(log->store->publishing, log);
-    uv_cond_signal(&log->store->has_events);
+    uv_cond_signal(&log->store->thread.wakeup);
 }
 
 tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err)
@@ -183,7 +183,7 @@ static tl_status finish_append(tl_room_log *log, const tl_nats_append_op *append
 }
 
 /* Puts the logs that still have events to publish in `round`, and returns the others, which it
- * takes out of the store's `publishing` list. It needs the store's `lock`. */
+ * takes out of the store's `publishing` list. It needs the store's lock. */
 static tl_room_logs begin_round(tl_jetstream *self, tl_room_logs *round)
 {
     tl_room_logs done = {0};
@@ -193,8 +193,9 @@ static tl_room_logs begin_round(tl_jetstream *self, tl_room_logs *round)
         tl_unpublished_list *events = &log->publisher.events;
         tl_unpublished_concat(events, log->new_events);
         log->new_events = (tl_unpublished_list){0};
-        self->unpublished_bytes -= log->is_lost || self->stopping ? tl_unpublished_free(events)
-                                                                  : drop_published(&log->publisher);
+        self->unpublished_bytes -= log->is_lost || self->thread.stopping
+                                       ? tl_unpublished_free(events)
+                                       : drop_published(&log->publisher);
         log->is_publishing = events->first;
         log->oldest_unpublished = events->first ? events->first->batch : 0;
         self->publishing.items[round->count] = log;
@@ -226,14 +227,14 @@ void tl_publisher_run(void *store)
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_room_logs round = {0};
     for (bool stopping = false, failing = false; !stopping;) {
-        uv_mutex_lock(&self->lock);
-        if (failing && !self->stopping)
-            uv_cond_timedwait(&self->has_events, &self->lock, RETRY_INTERVAL);
-        while (self->publishing.count == 0 && !self->stopping)
-            uv_cond_wait(&self->has_events, &self->lock);
-        stopping = self->stopping;
+        uv_mutex_lock(&self->thread.lock);
+        if (failing)
+            tl_thread_wait(&self->thread, RETRY_INTERVAL);
+        while (self->publishing.count == 0 && !self->thread.stopping)
+            uv_cond_wait(&self->thread.wakeup, &self->thread.lock);
+        stopping = self->thread.stopping;
         tl_room_logs done = begin_round(self, &round);
-        uv_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->thread.lock);
         TL_EACH (log, done)
             tl_room_log_release(*log);
         free(done.items);

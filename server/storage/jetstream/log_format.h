@@ -93,8 +93,7 @@ tl_status tl_room_log_fetch_state(tl_nats *nats, const char *key, tl_room_log_st
 
 /* Lists the keys of all logs. The first `*in_journal` may belong to deleted rooms, and the rest are
  * only in the archive. Release `out` even after a failure. */
-tl_status tl_room_log_list_keys(tl_nats *nats, tl_nats_keys *out, size_t *in_journal,
-                                tl_error *err);
+tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err);
 
 /* The archive's subjects, of which it keeps the last message. A fragment is stored as a "leaf". */
 #define TL_ARCHIVE_SUBJECT(nats, ...) tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, __VA_ARGS__)

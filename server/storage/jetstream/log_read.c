@@ -135,23 +135,19 @@ tl_status tl_room_log_fetch_state(tl_nats *nats, const char *key, tl_room_log_st
 }
 
 /* It lists the journal first, because a room is archived before it leaves the journal. */
-tl_status tl_room_log_list_keys(tl_nats *nats, tl_nats_keys *out, size_t *in_journal, tl_error *err)
+tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err)
 {
-    tl_nats_keys archived = {0};
+    tl_strings archived = {0};
     tl_status status =
         tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], out, err);
     if (status == TL_OK)
         status = tl_nats_list(nats, TL_STREAM_ARCHIVE,
                               TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS).text, &archived, err);
     size_t count = *in_journal = out->count;
-    if (count > 0)
-        qsort(out->items, count, sizeof *out->items, tl_compare_texts);
-    TL_EACH (key, archived) {
-        if (count > 0 && bsearch(key, out->items, count, sizeof *key, tl_compare_texts))
-            free(*key);
-        else
-            TL_PUSH(*out, *key);
-    }
-    free(archived.items);
+    tl_strings_sort(out);
+    TL_EACH (key, archived)
+        if (count == 0 || !bsearch(key, out->items, count, sizeof *key, tl_compare_texts))
+            tl_strings_add(out, *key);
+    tl_strings_release(&archived);
     return status;
 }

@@ -116,10 +116,10 @@ static void on_acknowledged(tl_room_log *log, uint64_t seq)
         writer->fragment.state.last_batch = seq;
         events = commit_batch(log, seq);
     }
-    uv_mutex_lock(&log->store->lock);
+    uv_mutex_lock(&log->store->thread.lock);
     log->stored = writer->fragment.state;
     tl_publisher_enqueue(log, events);
-    uv_mutex_unlock(&log->store->lock);
+    uv_mutex_unlock(&log->store->thread.lock);
 }
 
 /* The fence rejected an append, and `last_seq` is the subject's last message. Losing a log is not a
@@ -235,7 +235,7 @@ void tl_jetstream_write_states(tl_jetstream *self, uint64_t quiet_time)
 {
     tl_room_logs due = {0};
     uv_mutex_lock(&self->write_lock);
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     uint64_t now = tl_now();
     for (size_t i = 0; i < self->logs.count; i++) {
         tl_room_log *log = self->logs.items[i];
@@ -247,7 +247,7 @@ void tl_jetstream_write_states(tl_jetstream *self, uint64_t quiet_time)
             TL_PUSH(due, log);
         }
     }
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
 
     TL_EACH (log, due) {
         encode_fragment(*log);

@@ -240,14 +240,14 @@ tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *s
         return status;
 
     /* NATS returns a long list in pages. If another node trims meanwhile, rooms may be left out. */
-    tl_nats_keys keys;
+    tl_strings keys;
     status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &keys, err);
     if (status == TL_OK)
         status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &after_listing, err);
     bool may_trim = after_listing.first == range.first;
     for (size_t i = 0; i < keys.count && status == TL_OK && (may_trim &= !*stop); i++)
         status = prepare_room(nats, keys.items[i], cutoff, err);
-    tl_nats_keys_release(&keys);
+    tl_strings_release(&keys);
     if (status == TL_OK && may_trim)
         status = tl_nats_remove_before(nats, TL_STREAM_JOURNAL, cutoff, err);
     return status;

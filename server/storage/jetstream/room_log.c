@@ -21,7 +21,7 @@ static void destroy(tl_room_log *log)
 
 static char *new_subject(const tl_nats *nats, tl_nats_stream stream, const char *key)
 {
-    return tl_must_alloc(strdup(tl_nats_stream_subject(nats, stream, "%s", key).text));
+    return tl_strdup(tl_nats_stream_subject(nats, stream, "%s", key).text);
 }
 
 static tl_room_log *create(tl_jetstream *store, const char *room, const char *key)
@@ -30,7 +30,7 @@ static tl_room_log *create(tl_jetstream *store, const char *room, const char *ke
     tl_room_log *log = TL_NEW(tl_room_log, 1);
     *log = (tl_room_log){
         .store = store,
-        .room = tl_must_alloc(strdup(room)),
+        .room = tl_strdup(room),
         .subject = new_subject(store->nats, TL_STREAM_JOURNAL, key),
         .event_subject = new_subject(store->nats, TL_STREAM_EVENTS, key),
         .claimed_at = tl_now(),
@@ -102,36 +102,36 @@ tl_status tl_jetstream_claim(tl_store *base, const char *room, tl_room_log **out
         return TL_ERR_STORAGE;
     }
 
-    uv_mutex_lock(&store->lock);
+    uv_mutex_lock(&store->thread.lock);
     log->delivered = log->stored.delivered;
     log->index = store->logs.count;
     TL_PUSH(store->logs, log);
     tl_name_map_put(&store->by_room, log->room, log);
     tl_publisher_enqueue(log, events);
-    uv_mutex_unlock(&store->lock);
+    uv_mutex_unlock(&store->thread.lock);
     *out = log;
     return TL_OK;
 }
 
 tl_room_log *tl_room_log_acquire(tl_jetstream *store, const char *room)
 {
-    uv_mutex_lock(&store->lock);
+    uv_mutex_lock(&store->thread.lock);
     tl_room_log *log = tl_name_map_get(&store->by_room, room);
     if (log)
         log->references++;
-    uv_mutex_unlock(&store->lock);
+    uv_mutex_unlock(&store->thread.lock);
     return log;
 }
 
 void tl_room_log_release(tl_room_log *log)
 {
     tl_jetstream *store = log->store;
-    uv_mutex_lock(&store->lock);
+    uv_mutex_lock(&store->thread.lock);
     bool is_last = --log->references == 0;
     if (is_last)
         store->unpublished_bytes -=
             tl_unpublished_free(&log->new_events) + tl_unpublished_free(&log->publisher.events);
-    uv_mutex_unlock(&store->lock);
+    uv_mutex_unlock(&store->thread.lock);
     if (is_last)
         destroy(log);
 }
@@ -140,11 +140,10 @@ void tl_room_log_close(tl_room_log *log)
 {
     tl_jetstream *store = log->store;
     log->is_lost = true;
-    uv_mutex_lock(&store->lock);
+    uv_mutex_lock(&store->thread.lock);
     tl_name_map_remove(&store->by_room, log->room);
-    tl_room_log *last = store->logs.items[--store->logs.count];
-    store->logs.items[last->index = log->index] = last;
-    uv_mutex_unlock(&store->lock);
+    TL_REMOVE_INDEXED(store->logs, log);
+    uv_mutex_unlock(&store->thread.lock);
     tl_room_log_release(log);
 }
 
@@ -157,10 +156,10 @@ void tl_room_log_mark_lost(tl_room_log *log, const char *cause)
 void tl_jetstream_mark_all_lost(tl_store *base)
 {
     tl_jetstream *store = (tl_jetstream *)base;
-    uv_mutex_lock(&store->lock);
+    uv_mutex_lock(&store->thread.lock);
     TL_EACH (log, store->logs)
         (*log)->is_lost = true;
-    uv_mutex_unlock(&store->lock);
+    uv_mutex_unlock(&store->thread.lock);
 }
 
 bool tl_room_log_is_lost(const tl_room_log *log)
@@ -170,12 +169,12 @@ bool tl_room_log_is_lost(const tl_room_log *log)
 
 tl_room_log_state tl_room_log_current_state(tl_room_log *log)
 {
-    uv_mutex_lock(&log->store->lock);
+    uv_mutex_lock(&log->store->thread.lock);
     tl_room_log_state state = log->stored;
     state.published_through =
         log->oldest_unpublished ? log->oldest_unpublished - 1 : state.last_batch;
     state.delivered = log->delivered;
-    uv_mutex_unlock(&log->store->lock);
+    uv_mutex_unlock(&log->store->thread.lock);
     return state;
 }
 
@@ -199,9 +198,9 @@ bool tl_room_log_was_deleted(tl_room_log *log)
 
 bool tl_room_log_is_flushed(tl_room_log *log)
 {
-    uv_mutex_lock(&log->store->lock);
+    uv_mutex_lock(&log->store->thread.lock);
     bool is_flushed = !log->oldest_unpublished && !tl_room_log_state_is_stale(log);
-    uv_mutex_unlock(&log->store->lock);
+    uv_mutex_unlock(&log->store->thread.lock);
     return is_flushed;
 }
 
@@ -212,9 +211,9 @@ tl_event_position tl_room_log_delivered(tl_room_log *log)
 
 void tl_room_log_set_delivered(tl_room_log *log, tl_event_position delivered)
 {
-    uv_mutex_lock(&log->store->lock);
+    uv_mutex_lock(&log->store->thread.lock);
     log->delivered = delivered;
-    uv_mutex_unlock(&log->store->lock);
+    uv_mutex_unlock(&log->store->thread.lock);
 }
 
 void tl_room_log_write_atomically(tl_room_log *log)

@@ -17,9 +17,7 @@ typedef struct tl_unpublished {
     uint8_t bytes[];
 } tl_unpublished;
 
-typedef struct tl_unpublished_list {
-    tl_unpublished *first, *last;
-} tl_unpublished_list;
+typedef TL_QUEUE(tl_unpublished) tl_unpublished_list;
 
 /* The progress of appending to one log. The store's `write_lock` guards it. */
 typedef struct tl_room_log_writer {
@@ -63,7 +61,7 @@ struct tl_room_log {
     tl_room_log_writer writer;
     tl_room_publisher publisher;
 
-    /* The store's `lock` guards these. */
+    /* The store's lock guards these. */
     size_t index; /* in the store's `logs` */
     int references;
     tl_room_log_state stored;
@@ -80,22 +78,20 @@ struct tl_jetstream {
     tl_store store;
     tl_nats *nats;
     uint64_t keepalive_interval; /* nanoseconds */
-    uv_thread_t publisher_thread;
     tl_nats_pipeline publisher_pipeline;
 
-    uv_mutex_t write_lock; /* guards this group; take it before `lock` */
+    uv_mutex_t write_lock; /* guards this group; take it before the store's lock */
     tl_nats_pipeline pipeline;
     tl_store_entry *entries;     /* those of the current `write` */
     size_t accepted;             /* how many of them are queued or stored; kept after a failure */
     tl_room_logs busy;           /* the logs with something to append */
     int64_t archived_levels[16]; /* a cache of the hashes that are known to be in the archive */
 
-    uv_mutex_t lock; /* guards this group */
+    tl_thread
+        thread; /* the event publisher; its lock is "the store's lock" and guards this group */
     tl_name_map by_room;
     tl_room_logs logs, publishing;
-    uv_cond_t has_events;
     uint64_t unpublished_bytes;
-    bool stopping;
 
     uv_mutex_t level_lock; /* guards the last level blob read, which the next room will want too */
     int64_t cached_level;
@@ -107,7 +103,7 @@ tl_room_log *tl_room_log_acquire(tl_jetstream *store, const char *room);
 void tl_room_log_release(tl_room_log *log);
 void tl_room_log_mark_lost(tl_room_log *log, const char *cause);
 tl_room_log_state tl_room_log_current_state(tl_room_log *log); /* for the next fragment to carry */
-bool tl_room_log_state_is_stale(const tl_room_log *log);       /* needs the store's `lock` */
+bool tl_room_log_state_is_stale(const tl_room_log *log);       /* needs the store's lock */
 
 tl_status tl_jetstream_write(tl_store *store, tl_store_entry *entries, size_t count, tl_error *err);
 
@@ -117,7 +113,7 @@ void tl_jetstream_write_states(tl_jetstream *store, uint64_t quiet_time);
 
 void tl_publisher_run(void *store);
 tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err);     /* from the event stream */
-void tl_publisher_enqueue(tl_room_log *log, tl_unpublished_list events); /* needs the `lock` */
+void tl_publisher_enqueue(tl_room_log *log, tl_unpublished_list events); /* needs the lock */
 
 /* Adds the entry's events to the list, if it has any that should be published. */
 void tl_unpublished_add(tl_unpublished_list *list, const tl_store_entry *entry, uint64_t batch);

@@ -47,7 +47,7 @@ static tl_status find_last_batch(tl_nats *nats, uint64_t as_of, snapshot_room *r
 }
 
 /* NATS returns a long list in pages, which a trim could shift. So it starts over after a trim. */
-static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_nats_keys *out, tl_error *err)
+static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_strings *out, tl_error *err)
 {
     for (;;) {
         tl_nats_seq_range before = {0}, after = {0};
@@ -59,14 +59,14 @@ static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_nats_keys *out, tl
         *as_of = before.last;
         if (status != TL_OK || after.first == before.first)
             return status;
-        tl_nats_keys_release(out);
+        tl_strings_release(out);
     }
 }
 
 static tl_status find_rooms(snapshot *self, tl_error *err)
 {
     uint64_t as_of;
-    tl_nats_keys keys = {0};
+    tl_strings keys = {0};
     tl_status status = list_keys(self->nats, &as_of, &keys, err);
     self->rooms = TL_NEW(snapshot_room, keys.count + 1);
     for (size_t i = 0; i < keys.count && status == TL_OK; i++) {
@@ -78,7 +78,7 @@ static tl_status find_rooms(snapshot *self, tl_error *err)
             self->room_count++;
         }
     }
-    tl_nats_keys_release(&keys);
+    tl_strings_release(&keys);
     return status;
 }
 
@@ -90,11 +90,11 @@ static tl_store_entry_id newest(tl_store *store, const char *room)
     return self->current ? tl_entry_id_in_batch(self->current->last_batch, TL_LAST_ENTRY_INDEX) : 0;
 }
 
-static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
+static void list_rooms(tl_store *store, tl_strings *out)
 {
     const snapshot *self = (snapshot *)store;
     for (size_t i = 0; i < self->room_count; i++)
-        visit(context, self->rooms[i].name);
+        tl_strings_add(out, self->rooms[i].name);
 }
 
 static tl_status each_metadata(tl_store *store, const char *prefix, tl_store_entry_visitor *visit,
@@ -168,7 +168,7 @@ tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *er
 {
     static const tl_store_methods methods = {
         .newest = newest,
-        .each_room = each_room,
+        .list_rooms = list_rooms,
         .each_metadata = each_metadata,
         .each_backlog = each_backlog,
         .read = read_entry,

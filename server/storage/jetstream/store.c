@@ -1,8 +1,6 @@
 /* Opens and closes the JetStream store, and implements its smaller methods. */
 #include "storage/jetstream/room_log.h"
 
-#include "common/loop.h"
-
 #define FLUSH_TIMEOUT (2 * TL_SECOND)
 
 enum { MAX_SEGMENT_BATCHES = 64, KEEPALIVES_PER_RETENTION = 4, MIN_RETENTION_SECONDS = 8 };
@@ -25,18 +23,18 @@ static tl_store_entry_id newest(tl_store *store, const char *room)
     return may_exist(((tl_jetstream *)store)->nats, tl_nats_escape(room).text);
 }
 
-static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
+static void list_rooms(tl_store *store, tl_strings *out)
 {
     tl_nats *nats = ((tl_jetstream *)store)->nats;
-    tl_nats_keys keys;
+    tl_strings keys;
     size_t in_journal;
     tl_room_log_list_keys(nats, &keys, &in_journal, NULL);
     char room[TL_MAX_NAME + 1];
     for (size_t i = 0; i < keys.count; i++)
         if (tl_nats_unescape(keys.items[i], room) &&
             (i >= in_journal || may_exist(nats, keys.items[i])))
-            visit(context, room);
-    tl_nats_keys_release(&keys);
+            tl_strings_add(out, room);
+    tl_strings_release(&keys);
 }
 
 static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_visitor *visit,
@@ -56,9 +54,9 @@ static bool trim(tl_store *store, int64_t before, int64_t now)
 uint64_t tl_jetstream_unpublished_bytes(tl_store *store)
 {
     tl_jetstream *self = (tl_jetstream *)store;
-    uv_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->thread.lock);
     uint64_t bytes = self->unpublished_bytes;
-    uv_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->thread.lock);
     return bytes;
 }
 
@@ -73,11 +71,7 @@ void tl_jetstream_flush(tl_store *store)
 static void close_store(tl_store *store)
 {
     tl_jetstream *self = (tl_jetstream *)store;
-    uv_mutex_lock(&self->lock);
-    self->stopping = true;
-    uv_cond_signal(&self->has_events);
-    uv_mutex_unlock(&self->lock);
-    uv_thread_join(&self->publisher_thread);
+    tl_thread_stop(&self->thread);
 
     TL_EACH (log, self->busy)
         tl_room_log_release(*log);
@@ -86,9 +80,8 @@ static void close_store(tl_store *store)
     tl_nats_pipeline_close(&self->pipeline);
     tl_nats_pipeline_close(&self->publisher_pipeline);
     uv_mutex_destroy(&self->write_lock);
-    uv_mutex_destroy(&self->lock);
     uv_mutex_destroy(&self->level_lock);
-    uv_cond_destroy(&self->has_events);
+    tl_thread_release(&self->thread);
     tl_name_map_release(&self->by_room);
     tl_buffer_release(&self->cached_level_bytes);
     free(self->busy.items);
@@ -101,7 +94,7 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
 {
     static const tl_store_methods methods = {
         .newest = newest,
-        .each_room = each_room,
+        .list_rooms = list_rooms,
         .each_backlog = each_backlog,
         .write = tl_jetstream_write,
         .trim = trim,
@@ -119,11 +112,9 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
         .keepalive_interval = tl_duration(retention / KEEPALIVES_PER_RETENTION),
         .cached_level_bytes.allocator = tl_aborting_allocator,
     };
-    tl_uv_require(uv_mutex_init(&self->write_lock), "make a lock");
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_mutex_init(&self->level_lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->has_events), "make a wake-up signal");
-    tl_uv_require(uv_thread_create(&self->publisher_thread, tl_publisher_run, self),
-                  "start a thread");
+    tl_mutex_init(&self->write_lock);
+    tl_mutex_init(&self->level_lock);
+    tl_thread_init(&self->thread);
+    tl_thread_start(&self->thread, tl_publisher_run, self);
     return &self->store;
 }

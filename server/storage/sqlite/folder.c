@@ -60,8 +60,7 @@ static tl_status lock(tl_data_folder *folder, tl_store_mode mode, tl_error *err)
 tl_status tl_data_folder_open(tl_data_folder *folder, const char *path, tl_store_mode mode,
                               tl_error *err)
 {
-    *folder = (tl_data_folder){
-        .path = tl_must_alloc(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
+    *folder = (tl_data_folder){.path = tl_strdup(path), .descriptor = -1, .mark_descriptor = -1};
     if (mode == TL_STORE_EXCLUSIVE && !make_folders(folder->path))
         return tl_fail(err, TL_ERR_STORAGE, "it cannot be made: %s", strerror(errno));
     folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -17,8 +17,7 @@ tl_room_head *tl_room_head_get(tl_database *self, const char *room)
 
 void tl_room_head_remove(tl_database *self, tl_room_head *head)
 {
-    tl_room_head *last = self->heads.items[--self->heads.count];
-    self->heads.items[last->index = head->index] = last;
+    TL_REMOVE_INDEXED(self->heads, head);
     tl_name_map_remove(&self->heads_by_room, head->room);
     free(head);
 }

@@ -1,7 +1,7 @@
 /* Opens and closes the SQLite store, and implements its methods that read. */
 #include "storage/sqlite/database.h"
 
-#include "common/loop.h"
+#include "common/thread.h"
 
 static tl_database *lock_database(tl_store *store)
 {
@@ -34,11 +34,11 @@ static tl_store_entry_id newest(tl_store *store, const char *room)
     return id;
 }
 
-static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
+static void list_rooms(tl_store *store, tl_strings *out)
 {
     tl_database *self = lock_database(store);
-    for (size_t i = 0; i < self->heads.count; i++)
-        visit(context, self->heads.items[i]->room);
+    TL_EACH (head, self->heads)
+        tl_strings_add(out, (*head)->room);
     unlock_database(self, TL_OK);
 }
 
@@ -125,7 +125,7 @@ tl_status tl_sqlite_store_open(const char *path, tl_store_mode mode, tl_store **
 {
     static const tl_store_methods methods = {
         .newest = newest,
-        .each_room = each_room,
+        .list_rooms = list_rooms,
         .each_metadata = each_metadata,
         .each_backlog = each_backlog,
         .read = read_entry,
@@ -139,7 +139,7 @@ tl_status tl_sqlite_store_open(const char *path, tl_store_mode mode, tl_store **
     self->store = (tl_store){&methods, .medium = "the disk",
                              .clock = tl_journal_clock_starting_at(tl_wall_time_ms()),
                              .max_backlog_part_bytes = SIZE_MAX};
-    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_mutex_init(&self->lock);
 
     tl_status status = tl_data_folder_open(&self->folder, path, mode, err);
     if (status == TL_OK)
