@@ -1,5 +1,6 @@
 #include "agones/sidecar.h"
 
+#include "base/each.h"
 #include "common/curl.h"
 #include "common/memory.h"
 
@@ -65,39 +66,30 @@ tl_status tl_sidecar_post(tl_sidecar *self, const char *path, tl_error *err)
     return send_request(self, path, err);
 }
 
-/* The value lasts until the next call. */
-static tl_status get_json(tl_sidecar *self, const char *path, tl_value *out, tl_error *err)
-{
-    curl_easy_setopt(self->curl, CURLOPT_HTTPGET, 1L);
-    tl_status status = send_request(self, path, err);
-    if (status != TL_OK)
-        return status;
-    tl_error why;
-    tl_arena_reset(self->arena);
-    tl_buffer_append_byte(&self->response, '\0');
-    status = tl_json_read(self->arena, (const char *)self->response.bytes, self->response.size - 1,
-                          out, &why);
-    return status == TL_OK ? TL_OK : tl_fail(err, status, "%s is not JSON: %s", path, why.message);
-}
-
 /* Returns the first port named `http` if `for_http`, else the first other port; 0 if none. */
 static unsigned find_port(const tl_value *ports, bool for_http)
 {
-    for (uint32_t i = 0; ports && ports->kind == TL_LIST && i < ports->size; i++) {
-        const char *name = tl_get_text(&ports->items[i], "name");
-        double port = tl_as_number(tl_get(&ports->items[i], "port"), 0);
+    EACH_ITEM (each, ports) {
+        const char *name = tl_get_text(each, "name");
+        double port = tl_as_number(tl_get(each, "port"), 0);
         if ((name && strcmp(name, "http") == 0) == for_http && port >= 1 && port <= UINT16_MAX)
             return (unsigned)port;
     }
     return 0;
 }
 
-tl_status tl_sidecar_get_address(tl_sidecar *sidecar, tl_public_address *out, tl_error *err)
+tl_status tl_sidecar_get_address(tl_sidecar *self, tl_public_address *out, tl_error *err)
 {
+    curl_easy_setopt(self->curl, CURLOPT_HTTPGET, 1L);
+    if (send_request(self, "/gameserver", err) != TL_OK)
+        return TL_ERR_NETWORK;
     tl_value gameserver;
-    tl_status fetched = get_json(sidecar, "/gameserver", &gameserver, err);
-    if (fetched != TL_OK)
-        return fetched;
+    tl_error why;
+    tl_arena_reset(self->arena);
+    tl_buffer_append_byte(&self->response, '\0');
+    tl_status parsed = tl_json_read(self->arena, (const char *)self->response.bytes, self->response.size - 1, &gameserver, &why);
+    if (parsed != TL_OK)
+        return tl_fail(err, parsed, "/gameserver is not JSON: %s", why.message);
     const tl_value *status = tl_get(&gameserver, "status"), *ports = tl_get(status, "ports");
     const char *host = tl_get_text(status, "address");
     if (!host || !*host)

@@ -1,7 +1,7 @@
 #include "cli/reloader.h"
 
 #include "cluster/cluster.h"
-#include "common/memory_stream.h"
+#include "common/log.h"
 #include "common/world_loader.h"
 
 /* Polling also detects a file that is replaced, or is behind a symbolic link or a container's
@@ -60,10 +60,8 @@ static void read_file(uv_work_t *job)
     tl_reloader *self = job->data;
     tl_revision_def def = {.before = self->current.level, .limits = &self->config->limits};
     self->next.arena = tl_arena_create(NULL);
-    tl_memory_stream faults;
-    tl_world_source file = {self->config->world_path, .report = tl_memory_stream_open(&faults)};
+    tl_world_source file = {.path = self->config->world_path};
     self->is_valid = tl_load_revision(file, self->next.arena, &def, &self->revision);
-    tl_memory_stream_log_faults(&faults, self->is_valid);
     self->next.level = def.after;
     if (self->revision && self->config->nats)
         self->world = tl_world_number(def.after);

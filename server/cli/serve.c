@@ -9,7 +9,7 @@
 #include "cluster/cluster.h"
 #include "cmdline/cli.h"
 #include "common/loop.h"
-#include "common/memory_stream.h"
+#include "common/log.h"
 #include "common/world_loader.h"
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
@@ -156,9 +156,8 @@ static void serve(server *self, tl_world *first_world)
     }
     if (self->webhook)
         tl_webhook_start(self->webhook, self->storage);
-    self->frontend = tl_frontend_create(
-        &self->loop, &(tl_frontend_setup){&self->config, self->access, self->storage, self->webhook,
-                                          &self->world_def, first_world, self->cluster});
+    tl_room_services services = {&self->config, self->access, self->storage, self->webhook, &self->world_def};
+    self->frontend = tl_frontend_create(&self->loop, services, first_world, self->cluster);
     tl_udp_serve(self->udp, &self->loop, self->frontend);
     if (self->tcp)
         tl_http_serve(&self->http, self->tcp, self->frontend, self->storage);
@@ -207,15 +206,6 @@ static int run(server *self, tl_world *first_world)
     return started && all_stored ? TL_EXIT_OK : TL_EXIT_FAILED;
 }
 
-static tl_world *load_first_world(server *self)
-{
-    tl_memory_stream faults;
-    tl_world_source file = {self->config.world_path, .report = tl_memory_stream_open(&faults)};
-    tl_world *world = tl_load_world(file, self->arena, &self->world_def);
-    tl_memory_stream_log_faults(&faults, world);
-    return world;
-}
-
 int tl_serve_main(int argc, char **argv)
 {
     server self = {0};
@@ -245,7 +235,8 @@ int tl_serve_main(int argc, char **argv)
     self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(thread_pool),
                                     .log = tl_log_debug_line,
                                     .limits = &self.config.limits};
-    tl_world *first_world = load_first_world(&self);
+    tl_world_source file = {.path = self.config.world_path};
+    tl_world *first_world = tl_load_world(file, self.arena, &self.world_def);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
     tl_thread_pool_stop(thread_pool);

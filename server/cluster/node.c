@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-void tl_map_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number)
+tl_value tl_hex(tl_arena *arena, uint64_t number)
 {
-    char hex[17];
-    snprintf(hex, sizeof hex, "%016" PRIx64, number);
-    tl_map_add(arena, map, key, tl_text(tl_arena_text(arena, hex, sizeof hex - 1)));
+    return tl_text(tl_arena_printf(arena, "%016" PRIx64, number));
 }
 
 static const char *text_at(const tl_value *map, const char *key)
@@ -23,10 +21,7 @@ uint64_t tl_get_hex(const tl_value *map, const char *key)
 
 tl_value tl_node_instance_to_value(const tl_node_instance *holder, tl_arena *arena)
 {
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, "node", tl_text(holder->name));
-    tl_map_add_hex(arena, &map, "run", holder->id);
-    return map;
+    return TL_MAP_OF(arena, {"node", tl_text(holder->name)}, {"run", tl_hex(arena, holder->id)});
 }
 
 tl_node_instance tl_node_instance_from_value(const tl_value *map)
@@ -39,21 +34,14 @@ tl_node_instance tl_node_instance_from_value(const tl_value *map)
 static tl_value to_value(const tl_node_record *node, tl_arena *arena)
 {
     tl_value map = tl_node_instance_to_value(&node->instance, arena);
-    tl_map_add(arena, &map, "address", tl_text(node->address));
-    tl_map_add(arena, &map, "http", tl_text(node->http));
-    tl_map_add_hex(arena, &map, "world", node->world);
-    tl_map_add(arena, &map, "lease", tl_float(node->lease));
-    tl_map_add(arena, &map, "history", tl_float(node->history));
-    tl_map_add(arena, &map, "open", tl_bool(node->accepts_rooms));
-    tl_map_add(arena, &map, "gone", tl_bool(node->gone));
-    tl_map_add_hex(arena, &map, "beat", node->renewals);
+    tl_value rest = TL_MAP_OF(arena, {"address", tl_text(node->address)}, {"http", tl_text(node->http)}, {"world", tl_hex(arena, node->world)}, {"lease", tl_float(node->lease)}, {"history", tl_float(node->history)}, {"open", tl_bool(node->accepts_rooms)}, {"gone", tl_bool(node->gone)}, {"beat", tl_hex(arena, node->renewals)});
+    tl_map_add_all(arena, &map, &rest);
     return map;
 }
 
 tl_value tl_redirect_details(const tl_node_record *node, tl_arena *arena)
 {
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, "address", tl_text(node->address));
+    tl_value map = TL_MAP_OF(arena, {"address", tl_text(node->address)});
     if (node->http[0])
         tl_map_add(arena, &map, "http", tl_text(node->http));
     tl_map_add(arena, &map, "node", tl_text(node->instance.name));
@@ -72,10 +60,10 @@ static void copy_location(char out[TL_MAX_LOCATION], const char *text)
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
 
-static tl_node_record parse_record(const tl_nats_message *message)
+static tl_node_record parse_record(tl_bytes json)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_nats_message_json(message, arena);
+    tl_value map = tl_nats_parse_json(json, arena);
     tl_node_record node = {.instance = tl_node_instance_from_value(&map),
                            .world = tl_get_hex(&map, "world"),
                            .lease = seconds_at(&map, "lease"),
@@ -100,7 +88,7 @@ tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *
     tl_nats_message message;
     tl_status status =
         tl_nats_get_last(nats, TL_BUCKET_NODES, key_of(nats, name).text, &message, err);
-    *out = parse_record(&message);
+    *out = parse_record(message.data);
     out->revision = message.seq;
     out->stored_at = message.time;
     snprintf(out->instance.name, sizeof out->instance.name, "%s", name);
@@ -120,11 +108,8 @@ tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *er
     tl_status status = tl_nats_put_json(
         nats, TL_BUCKET_NODES, key_of(nats, node->instance.name).text, &map, &node->revision, err);
     if (status == TL_OK) {
-        tl_buffer json = {.allocator = tl_aborting_allocator};
-        tl_map_add_hex(arena, &map, "revision", node->revision);
-        tl_json_write(&json, &map);
-        tl_nats_publish(nats, tl_heartbeat_subject(nats).text, tl_bytes_of(&json));
-        tl_buffer_release(&json);
+        tl_map_add(arena, &map, "revision", tl_hex(arena, node->revision));
+        tl_nats_publish_json(nats, tl_heartbeat_subject(nats).text, &map);
     }
     tl_arena_destroy(arena);
     return status;
@@ -132,6 +117,6 @@ tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *er
 
 bool tl_heartbeat_read(const natsMsg *heartbeat, tl_node_record *out)
 {
-    *out = parse_record(&(tl_nats_message){.data = tl_nats_data(heartbeat)});
+    *out = parse_record(tl_nats_data(heartbeat));
     return out->instance.id && out->revision;
 }

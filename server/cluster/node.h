@@ -32,7 +32,7 @@ static inline bool tl_node_instance_equal(const tl_node_instance *a, const tl_no
 }
 
 /* JSON conversions. A 64-bit number is stored as hex text, so that no reader rounds it. */
-void tl_map_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number);
+tl_value tl_hex(tl_arena *arena, uint64_t number);
 uint64_t tl_get_hex(const tl_value *map, const char *key);
 tl_value tl_node_instance_to_value(const tl_node_instance *holder, tl_arena *arena);
 tl_node_instance tl_node_instance_from_value(const tl_value *map);

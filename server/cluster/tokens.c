@@ -72,9 +72,7 @@ tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_
     if (check_expiry(nats, use, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_map();
-    tl_map_add_hex(arena, &map, "by", process);
-    tl_map_add(arena, &map, "exp", tl_float(use->expires));
+    tl_value map = TL_MAP_OF(arena, {"by", tl_hex(arena, process)}, {"exp", tl_float(use->expires)});
     tl_nats_subject key = key_of(nats, use);
     stored_use found = {0};
     tl_status status =
@@ -96,17 +94,22 @@ tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_tok
                : status;
 }
 
-static void export_use(const tl_nats_message *message, tl_store_entry_visitor *visit, void *context)
+static double expiry_in(const tl_nats_message *message)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_nats_message_json(message, arena);
+    tl_value map = tl_nats_parse_json(message->data, arena);
+    double expires = tl_as_number(tl_get(&map, "exp"), 0);
+    tl_arena_destroy(arena);
+    return expires;
+}
+
+static void export_use(const tl_nats_message *message, tl_store_entry_visitor *visit, void *context)
+{
     char name[sizeof TL_USED_TOKEN_KEY + 2 * sizeof(tl_token_id)];
     snprintf(name, sizeof name, TL_USED_TOKEN_KEY "%s",
              strrchr(natsMsg_GetSubject(message->raw), '.') + 1);
-    double expires = tl_as_number(tl_get(&map, "exp"), 0);
-    visit(context,
-          &(tl_store_entry){TL_ENTRY_METADATA, name, .time = tl_used_token_expiry_ms(expires)});
-    tl_arena_destroy(arena);
+    int64_t expires = tl_used_token_expiry_ms(expiry_in(message));
+    visit(context, &(tl_store_entry){TL_ENTRY_METADATA, name, .time = expires});
 }
 
 /* A missing message may have been moved to the end of the stream by a concurrent removal of expired
@@ -137,23 +140,16 @@ tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit,
 tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *entries,
                                    size_t count, tl_error *err)
 {
-    struct {
-        tl_nats_subject key;
-        char json[48];
-    } *uses = tl_must_alloc(calloc(count + 1, sizeof *uses));
-    tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, count + 1);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    tl_nats_append_op *appends = tl_arena_alloc(arena, count * sizeof *appends);
     for (size_t i = 0; i < count; i++) {
-        uses[i].key = tl_nats_stream_subject(
-            pipeline->nats, TL_BUCKET_TOKENS, "%s",
-            tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY)).text);
-        int size = snprintf(uses[i].json, sizeof uses[i].json, "{\"exp\":%.3f}",
-                            (double)(entries[i].time - 1) / 1000);
-        appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
-                                         .data = {(const uint8_t *)uses[i].json, (size_t)size}};
+        tl_nats_token id = tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY));
+        tl_nats_subject key = tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s", id.text);
+        char *json = tl_arena_printf(arena, "{\"exp\":%.3f}", (double)(entries[i].time - 1) / 1000);
+        appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, tl_arena_strdup(arena, key.text), TL_UNFENCED, .data = {(uint8_t *)json, strlen(json)}};
     }
     tl_status status = tl_nats_pipeline_append(pipeline, appends, count, err);
-    free(appends);
-    free(uses);
+    tl_arena_destroy(arena);
     return status;
 }
 
@@ -163,9 +159,7 @@ static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removab
 {
     tl_nats_message message;
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
-    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_nats_message_json(&message, arena);
-    double now = seconds_now(nats), expires = tl_as_number(tl_get(&map, "exp"), 0);
+    double now = seconds_now(nats), expires = expiry_in(&message);
     *is_removable = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
     if (status == TL_OK && expires > now + LONG_LIFETIME &&
         (double)message.time / 1000 < now - LONG_LIFETIME) {
@@ -174,7 +168,6 @@ static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removab
         status = tl_nats_append(nats, &again, err);
         *is_removable = status == TL_OK;
     }
-    tl_arena_destroy(arena);
     tl_nats_message_release(&message);
     return status == TL_ERR_STORAGE ? status : TL_OK;
 }

@@ -61,8 +61,7 @@ static bool is_alnum_or(const char *text, size_t size, const char *others)
     return size > 0;
 }
 
-/* The host's characters are restricted, because clients resolve it and it goes into HTTP
- * headers. */
+/* The host's characters are restricted, because clients resolve it and it goes in HTTP headers. */
 static bool is_host_and_port(const char *text)
 {
     size_t host = strcspn(text, ":");
@@ -132,8 +131,8 @@ tl_config tl_config_defaults(void)
         .max_tokens = 1000000,
         .threads = core_count(),
         .limits = tl_default_limits,
-        .player = {.packet = 4 * KIB, .backlog = 1 * MIB},
-        .backend = {.packet = 16 * MIB, .backlog = 64 * MIB},
+        .player = {.packet = 4 * KIB, .backlog = 1 * MIB, .role = "player"},
+        .backend = {.packet = 16 * MIB, .backlog = 64 * MIB, .role = "backend"},
         .moves_per_tick = 8,
         .commands_per_second = 60,
         .messages_per_second = 2000,

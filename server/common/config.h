@@ -10,6 +10,7 @@ typedef struct tl_connection_limits {
     /* Limits both the output that the client has not acknowledged and the input that its room has
      * not read. */
     uint32_t backlog;
+    const char *role; /* "player" or "backend", as in the names of the flags */
 } tl_connection_limits;
 
 enum { TL_MAX_CLUSTER_NAME = 32 };

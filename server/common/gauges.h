@@ -38,5 +38,5 @@ typedef struct tl_worker_gauges {
 
 /* The values are those at the end of the room's last tick. */
 typedef struct tl_room_gauges {
-    tl_gauge open, players, backends, seq, tick_time;
+    tl_gauge open, players, backends, tick_time;
 } tl_room_gauges;

@@ -1,6 +1,7 @@
 #include "common/world_loader.h"
 
-#include "base/base.h"
+#include "common/log.h"
+#include "common/memory.h"
 #include "level/world_file.h"
 
 typedef struct loader_state {
@@ -34,11 +35,18 @@ static bool read_file(loader_state *loader, tl_arena *arena, const tl_limits *li
 static bool report_faults(loader_state *loader, tl_status build_status)
 {
     bool is_valid = loader->status == TL_OK && build_status == TL_OK;
-    bool has_listed_faults =
-        loader->faults &&
-        tl_faults_print(loader->source.report, loader->source.path, loader->faults) > 0;
+    const tl_world_source *source = &loader->source;
+    char *lines = NULL;
+    size_t size;
+    FILE *report = source->report ? source->report : tl_must_alloc(open_memstream(&lines, &size));
+    bool has_listed_faults = loader->faults && tl_faults_print(report, source->path, loader->faults) > 0;
     if (!is_valid && !has_listed_faults)
-        (void)fprintf(loader->source.report, "%s: %s\n", loader->source.path, loader->err.message);
+        (void)fprintf(report, "%s: %s\n", source->path, loader->err.message);
+    if (!source->report) {
+        (void)fclose(report);
+        tl_log_lines(is_valid ? TL_LOG_WARNING : TL_LOG_ERROR, tl_must_alloc(lines));
+        free(lines);
+    }
     tl_faults_destroy(loader->faults);
     return is_valid;
 }

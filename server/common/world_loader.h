@@ -7,7 +7,7 @@
 
 typedef struct tl_world_source {
     const char *path;  /* with `bytes`, only the name to use in messages */
-    FILE *report;      /* gets a line for each fault and warning */
+    FILE *report; /* gets a line for each fault and warning; if NULL, they are logged */
     const void *bytes; /* NULL to read the file at `path` */
     size_t size;
 } tl_world_source;
@@ -21,8 +21,7 @@ tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *d
 tl_world *tl_load_standalone_world(const char *path, tl_world_def def);
 
 /* Reads a changed file into `def->after`, and creates the revision from `def->before` to it.
- * Returns false if the file has a fault. If nothing has changed, it returns true and sets `*out` to
- * NULL. */
+ * Returns false if the file has a fault. If nothing has changed, `*out` is NULL. */
 bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
                       tl_revision **out);
 

@@ -56,18 +56,15 @@ void tl_deleted_rooms_release(tl_deleted_rooms *self)
 
 static void store_entry(tl_storage *storage, uint64_t number, const char *room)
 {
-    char name[32];
-    snprintf(name, sizeof name, KEY_PREFIX "%d", (int)(number % RING_SIZE));
-    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, "number", tl_int((int64_t)number));
-    tl_map_add(arena, &map, "room", tl_text(room));
+    const char *key = tl_arena_printf(arena, KEY_PREFIX "%d", (int)(number % RING_SIZE));
+    tl_value map = TL_MAP_OF(arena, {"number", tl_int((int64_t)number)}, {"room", tl_text(room)});
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_msgpack_write(&body, &map);
-    tl_arena_destroy(arena);
-    tl_store_entry entry = {TL_ENTRY_METADATA, name, TL_NEVER_EXPIRES, .body = tl_bytes_of(&body)};
+    tl_store_entry entry = {TL_ENTRY_METADATA, key, TL_NEVER_EXPIRES, .body = tl_bytes_of(&body)};
     tl_journal_writer_submit(storage->writer, &entry, 1);
     tl_buffer_release(&body);
+    tl_arena_destroy(arena);
 }
 
 void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)

@@ -110,38 +110,27 @@ static void on_timer(uv_timer_t *timer)
     tl_frontend_maintain_rooms(self, now);
 }
 
-tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *setup)
+tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world, tl_cluster *cluster)
 {
-    const tl_config *config = setup->config;
+    const tl_config *config = services.config;
     tl_frontend *self = TL_NEW(tl_frontend, 1);
-    *self = (tl_frontend){config, setup->access, setup->webhook, .log_limiter.per_second = 2};
+    *self = (tl_frontend){config, services.access, services.webhook, .log_limiter.per_second = 2};
     self->first_id = (tl_session_id)randombytes_uniform(1 << 30) << 32;
-    self->slots.capacity = config->max_clients + (setup->cluster ? SPARE_SLOTS : 0);
+    self->slots.capacity = config->max_clients + (cluster ? SPARE_SLOTS : 0);
     self->slots.items = TL_NEW(tl_session, self->slots.capacity);
     self->arena = tl_arena_create(&tl_aborting_allocator);
     self->packet.allocator = tl_aborting_allocator;
     self->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
-    tl_directory_init(&self->directory, config, setup->cluster ? NULL : setup->storage);
+    tl_directory_init(&self->directory, config, cluster ? NULL : services.storage);
 
     self->workers = TL_NEW(tl_room_worker *, config->threads);
     for (uint32_t i = 0; i < config->threads; i++)
         self->workers[i] = tl_room_worker_start(&(tl_room_worker_def){
-            .config = config,
-            .access = setup->access,
-            .storage = setup->storage,
-            .webhook = setup->webhook,
-            .world_def = setup->world_def,
-            .room_gauges = self->room_gauges,
-            .frontend_loop = loop,
-            .frontend_handler = on_message,
-            .frontend = self,
-            .first_room = TL_MAIN_ROOM,
-            .first_world = i == 0 ? setup->first_world : NULL,
-        });
+            services, self->room_gauges, loop, on_message, self, i == 0 ? first_world : NULL, TL_MAIN_ROOM});
 
-    if (setup->cluster)
+    if (cluster)
         self->ownership =
-            tl_room_ownership_create(loop, setup->cluster, self->access, self->webhook,
+            tl_room_ownership_create(loop, cluster, self->access, self->webhook,
                                      &tl_frontend_ownership_callbacks, self);
     tl_send_queues_start(self, loop);
     uv_prepare_init(loop, &self->before_sleep);

@@ -3,25 +3,15 @@
  * on the main thread, talks to room workers only by messages, and never waits for one. */
 #pragma once
 
-#include "auth/access.h"
 #include "frontend/connection.h"
-#include <tripline/tripline.h>
+#include "room/worker.h"
 
+struct tl_cluster;
 struct tl_own_world;
 
-/* All of these except `first_world` must outlive the front end. */
-typedef struct tl_frontend_setup {
-    const tl_config *config;
-    tl_access *access;             /* NULL without a secret */
-    struct tl_storage *storage;    /* NULL without --data or --nats */
-    struct tl_webhook *webhook;    /* NULL without --webhook */
-    const tl_world_def *world_def; /* for every room */
-    tl_world *first_world;         /* taken over, for the room `main`; NULL in a cluster */
-    struct tl_cluster *cluster;    /* NULL without --nats */
-} tl_frontend_setup;
-
-/* Also starts the room workers. */
-tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *setup);
+/* Also starts the room workers. It takes over `first_world` for the room `main`, unless there is a
+ * cluster, in which case that must be NULL. */
+tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world, struct tl_cluster *cluster);
 
 /* Disconnects the room's clients after their exit events, and erases what is stored of the room.
  * The room need not be open, or exist. Unless the call fails, `done` is called once the deletion is

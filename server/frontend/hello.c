@@ -85,7 +85,8 @@ static void admit(tl_frontend *self, tl_session *session, tl_packet_commands com
         return;
     }
     session->role = hello->role;
-    session->connection->max_packet = tl_connection_limits_of(self->config, hello->role)->packet;
+    session->limits = tl_connection_limits_of(self->config, hello->role);
+    session->connection->max_packet = session->limits->packet;
     session->connection->hello_accepted = true;
     if (!self->ownership || session->skips_lookup ||
         !tl_pending_join_hold_hello(self, session, &request, bytes, size))

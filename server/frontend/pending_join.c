@@ -1,12 +1,13 @@
 #include "frontend/pending_join.h"
 
 #include "common/packets.h"
+#include "storage/record_codec.h"
 
 typedef struct tl_pending_join {
     tl_frontend *frontend;
     tl_session *session;
     tl_room_lookup *lookup; /* NULL once it has ended */
-    tl_buffer packets;      /* each after its size as a uint32_t; the hello is first */
+    tl_buffer packets;      /* each written by tl_record_write_bytes; the hello is first */
     tl_token_use use;
     char *handover_token;
 } tl_pending_join;
@@ -21,26 +22,13 @@ static tl_pending_join *get_or_create(tl_frontend *frontend, tl_session *session
     return session->pending_join;
 }
 
-static void append_packet(tl_buffer *packets, const uint8_t *bytes, size_t size)
-{
-    tl_buffer_append(packets, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
-    tl_buffer_append(packets, bytes, size);
-}
-
-static tl_bytes packet_at(const tl_buffer *packets, size_t offset)
-{
-    uint32_t size;
-    memcpy(&size, packets->bytes + offset, sizeof size);
-    return (tl_bytes){packets->bytes + offset + sizeof size, size};
-}
-
 static const tl_value *ref_of_hello(const tl_pending_join *self)
 {
     tl_arena *arena = self->frontend->arena;
     tl_arena_reset(arena);
     if (self->packets.size == 0)
         return NULL;
-    tl_bytes hello = packet_at(&self->packets, 0);
+    tl_bytes hello = tl_record_read_bytes(&(tl_record_reader){.rest = tl_bytes_of(&self->packets)});
     tl_packet_commands commands = {0};
     tl_packet_read(arena, hello.at, hello.size, TL_MAX_NESTING, &commands, NULL);
     return tl_command_ref(commands.items);
@@ -67,9 +55,9 @@ static void replay_packets(tl_pending_join *self, bool skips_lookup)
     self->packets = (tl_buffer){.allocator = tl_aborting_allocator};
     session->is_waiting_for_lookup = session->connection->hello_accepted = false;
     session->skips_lookup = skips_lookup;
-    for (size_t offset = 0; offset < packets.size && tl_session_find(frontend, id);) {
-        tl_bytes packet = packet_at(&packets, offset);
-        offset += sizeof(uint32_t) + packet.size;
+    tl_record_reader in = {.rest = tl_bytes_of(&packets)};
+    while (tl_record_has_more(&in) && tl_session_find(frontend, id)) {
+        tl_bytes packet = tl_record_read_bytes(&in);
         tl_frontend_on_packet(frontend, session->connection, packet.at, packet.size);
     }
     tl_buffer_release(&packets);
@@ -120,7 +108,7 @@ bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session,
         return false;
     tl_pending_join *self = get_or_create(frontend, session);
     self->use = request->token_use;
-    append_packet(&self->packets, bytes, size);
+    tl_record_write_bytes(&self->packets, (tl_bytes){bytes, size});
     /* A resume key never opens a room, or anyone could open rooms with made-up keys. */
     tl_room_lookup_submit(create_lookup(self, hello->room, !hello->must_resume));
     return true;
@@ -132,8 +120,8 @@ void tl_pending_join_hold_packet(tl_session *session, const uint8_t *bytes, size
     tl_buffer *packets = &session->pending_join->packets;
     if (session->is_displaced)
         return;
-    if (packets->size <= tl_connection_limits_of(frontend->config, session->role)->backlog)
-        append_packet(packets, bytes, size);
+    if (packets->size <= session->limits->backlog)
+        tl_record_write_bytes(packets, (tl_bytes){bytes, size});
     else if (!tl_is_position(bytes, size))
         tl_session_refuse(frontend, session, NULL, TL_ERR_LIMIT, TL_JOIN_BACKLOG_MESSAGE);
 }

@@ -50,15 +50,10 @@ struct tl_send_queue {
     uint32_t checks_with_new_peak, checks_without_reading;
 };
 
-static uint32_t limit_of(const tl_frontend *self, const tl_session *session)
-{
-    return tl_connection_limits_of(self->config, session->role)->backlog;
-}
-
 static bool has_space(const tl_frontend *self, const tl_session *session)
 {
     size_t held = session->connection->backlog;
-    return held < limit_of(self, session) &&
+    return held < session->limits->backlog &&
            (held < SMALLEST_WINDOW ||
             (held < LARGEST_WINDOW && held * self->send_queues.queues.count < ALL_WINDOWS));
 }
@@ -165,7 +160,7 @@ static void send_next(tl_frontend *self, tl_session *session)
 
 void tl_send_queue_flush(tl_frontend *self, tl_session *session)
 {
-    for (size_t end = session->connection->backlog + limit_of(self, session);
+    for (size_t end = session->connection->backlog + session->limits->backlog;
          session->queue && session->connection->backlog < end;)
         send_next(self, session);
 }
@@ -175,7 +170,7 @@ static void close_as_slow(tl_frontend *self, tl_session *session, const char *ca
     tl_send_queue_discard(self, session);
     tl_session_refuse(self, session, NULL, TL_ERR_SLOW,
                       "more than %u bytes are waiting for this client (--max-%s-backlog), and %s",
-                      limit_of(self, session), tl_session_role_in_flags(session), cause);
+                      session->limits->backlog, session->limits->role, cause);
 }
 
 static void enqueue(tl_frontend *self, tl_session *session, const queue_item *head,
@@ -195,7 +190,7 @@ static void enqueue(tl_frontend *self, tl_session *session, const queue_item *he
     queue->bytes += bytes;
     queue->unshared += unshared_size(added);
     all->unshared += unshared_size(added);
-    if (all->unshared > MAX_UNSHARED && queue->unshared > limit_of(self, session))
+    if (all->unshared > MAX_UNSHARED && queue->unshared > session->limits->backlog)
         close_as_slow(self, session, "the server has no memory to spare for more");
 }
 
@@ -204,7 +199,7 @@ void tl_send_queue_add_packet(tl_frontend *self, tl_session *session,
 {
     tl_delivery delivery = message->detail;
     bool lossy = delivery == TL_DELIVER_LOSSILY;
-    if (lossy ? !session->queue || session->queue->bytes <= limit_of(self, session)
+    if (lossy ? !session->queue || session->queue->bytes <= session->limits->backlog
               : !session->queue && has_space(self, session))
         session->connection->methods->send(session->connection, delivery, body, message->size);
     else if (!lossy)
@@ -307,7 +302,7 @@ static void check(tl_frontend *self, tl_send_queue *queue)
                     has_space(self, session);
     queue->has_read = false;
     queue->last_backlog = session->connection->backlog;
-    if (size <= limit_of(self, session)) {
+    if (size <= session->limits->backlog) {
         queue->peak = queue->checks_with_new_peak = queue->checks_without_reading = 0;
         return;
     }

@@ -7,11 +7,6 @@
 #define MIN_TIME_FOR_HELLO TL_SECOND        /* even on a full server */
 #define NEXT_ID_IN_SLOT (UINT64_C(1) << 32) /* the low 32 bits of an id are the slot */
 
-const char *tl_session_role_in_flags(const tl_session *session)
-{
-    return session->role == TL_ROLE_BACKEND ? "backend" : "player";
-}
-
 tl_bytes tl_frontend_error_packet(tl_frontend *self, tl_status status, const char *message,
                                   const tl_value *ref)
 {
@@ -120,6 +115,7 @@ void tl_frontend_on_connect(tl_frontend *self, tl_connection *connection)
     }
     session->id += NEXT_ID_IN_SLOT;
     session->connection = connection;
+    session->limits = &config->player;
     session->hello_due = tl_now() + tl_duration(config->hello_timeout);
     if (self->stopped)
         tl_session_refuse(self, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
@@ -143,7 +139,7 @@ void tl_frontend_on_disconnect(tl_frontend *self, tl_connection *connection)
  * a position is dropped and any other packet ends the session. */
 static void forward(tl_frontend *self, tl_session *session, const uint8_t *bytes, size_t size)
 {
-    const tl_connection_limits *limits = tl_connection_limits_of(self->config, session->role);
+    const tl_connection_limits *limits = session->limits;
     if (tl_mailbox_bytes_read(session->inbox) > session->unread_from || session->unread == 0) {
         session->unread_from = session->inbox->written;
         session->unread = 0;
@@ -152,7 +148,7 @@ static void forward(tl_frontend *self, tl_session *session, const uint8_t *bytes
         if (!tl_is_position(bytes, size))
             tl_session_refuse(self, session, NULL, TL_ERR_LIMIT,
                               "more than %u bytes are waiting for the room (--max-%s-backlog)",
-                              limits->backlog, tl_session_role_in_flags(session));
+                              limits->backlog, limits->role);
         return;
     }
     uint32_t stamp = tl_outage_detector_stamp(&session->connection->outage, self->stalls.stamp,

@@ -7,7 +7,6 @@
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
 #include "frontend/send_queue.h"
-#include "room/worker.h"
 
 #define TL_MAX_CLIENTS_FORMAT "the server has its %u clients (--max-clients)"
 #define TL_MAX_ROOMS_FORMAT "the server has its %u rooms (--max-rooms)"
@@ -20,6 +19,7 @@ typedef struct tl_session {
     tl_directory_entry *room;  /* NULL unless it has been passed to a room */
     tl_mailbox *inbox;         /* of that room's worker */
     tl_send_queue *queue;      /* NULL unless output is waiting for the connection */
+    const tl_connection_limits *limits; /* a player's until its hello is accepted */
     tl_role role;
     uint32_t packets_without_hello;
     uint64_t hello_due;
@@ -84,7 +84,6 @@ void tl_session_expect_hello(tl_frontend *frontend, tl_session *session, const u
 /* sessions.c. Finding a session returns NULL if it has ended. */
 tl_session *tl_session_find(tl_frontend *frontend, tl_session_id id);
 void tl_session_leave_room(tl_frontend *frontend, tl_session *session, tl_thread_message_kind how);
-const char *tl_session_role_in_flags(const tl_session *session); /* "player" or "backend" */
 
 /* Encodes an error in `frontend->packet`, and returns that packet. */
 tl_bytes tl_frontend_error_packet(tl_frontend *frontend, tl_status status, const char *message,

@@ -32,7 +32,7 @@ static natsStatus build_message(const tl_nats *nats, const tl_nats_append_op *ap
 
 static void read_ack(tl_nats_append_op *append, natsMsg *ack, tl_arena *arena, tl_error *err)
 {
-    tl_value answer = tl_nats_message_json(&(tl_nats_message){.data = tl_nats_data(ack)}, arena);
+    tl_value answer = tl_nats_parse_json(tl_nats_data(ack), arena);
     const tl_value *error = tl_get(&answer, "error"), *seq = tl_get(&answer, "seq");
     const char *cause = tl_get_text(error, "description");
     double code = tl_as_number(tl_get(error, "err_code"), 0);

@@ -60,6 +60,7 @@ int64_t tl_nats_max_payload(tl_nats *nats);
 void tl_nats_reconnect(tl_nats *nats);
 
 natsStatus tl_nats_publish(tl_nats *nats, const char *subject, tl_bytes data);
+natsStatus tl_nats_publish_json(tl_nats *nats, const char *subject, const tl_value *value);
 natsStatus tl_nats_publish_message(tl_nats *nats, natsMsg *message);
 natsStatus tl_nats_request(tl_nats *nats, natsMsg *request, natsMsg **answer);
 void tl_nats_flush(tl_nats *nats);
@@ -155,8 +156,8 @@ tl_status tl_nats_get_last(tl_nats *nats, tl_nats_stream stream, const char *sub
 tl_status tl_nats_get_next(tl_nats *nats, tl_nats_stream stream, const char *subject, uint64_t seq,
                            tl_nats_message *out, tl_error *err);
 tl_bytes tl_nats_data(const natsMsg *message);
-const char *tl_nats_message_header(const tl_nats_message *message, const char *name); /* or NULL */
-tl_value tl_nats_message_json(const tl_nats_message *message, tl_arena *arena); /* or a null */
+const char *tl_nats_header(natsMsg *message, const char *name); /* NULL if either is missing */
+tl_value tl_nats_parse_json(tl_bytes data, tl_arena *arena); /* a null if it is not JSON */
 void tl_nats_message_release(tl_nats_message *message); /* also after a failure */
 
 /* Gets a key's value. A missing key is not a failure: it gives a null at revision 0. */

@@ -219,6 +219,15 @@ natsStatus tl_nats_publish(tl_nats *self, const char *subject, tl_bytes data)
                         natsConnection_Publish(self->connection, subject, data.at, (int)data.size));
 }
 
+natsStatus tl_nats_publish_json(tl_nats *self, const char *subject, const tl_value *value)
+{
+    tl_buffer json = {.allocator = tl_aborting_allocator};
+    tl_json_write(&json, value);
+    natsStatus status = tl_nats_publish(self, subject, tl_bytes_of(&json));
+    tl_buffer_release(&json);
+    return status;
+}
+
 natsStatus tl_nats_publish_message(tl_nats *self, natsMsg *message)
 {
     return TL_NATS_CALL(self, natsConnection_PublishMsg(self->connection, message));

@@ -73,8 +73,7 @@ tl_status tl_nats_call_jetstream(tl_nats *self, const char *subject, const char 
     natsStatus status = natsMsg_Create(&request, subject, NULL, json, (int)strlen(json));
     if (status == NATS_OK)
         status = tl_nats_request(self, request, &answer);
-    tl_value value = tl_nats_message_json(&(tl_nats_message){.data = tl_nats_data(answer)}, arena);
-    *out = tl_value_copy(arena, &value);
+    *out = tl_nats_parse_json(tl_nats_data(answer), arena);
     natsMsg_Destroy(request);
     natsMsg_Destroy(answer);
     if (status != NATS_OK)
@@ -93,29 +92,27 @@ tl_status tl_nats_get_next(tl_nats *self, tl_nats_stream stream, const char *sub
                            tl_nats_message *out, tl_error *err)
 {
     *out = (tl_nats_message){0};
-    tl_nats_subject api =
-        tl_nats_subject_under("$JS.API.STREAM.MSG.GET", "%s", self->streams[stream]);
-    char query[sizeof(tl_nats_subject) + 64];
-    snprintf(query, sizeof query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    const char *api = tl_arena_printf(arena, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
+    const char *query = tl_arena_printf(arena, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
     tl_value answer;
-    tl_status status = tl_nats_call_jetstream(self, api.text, query, arena, &answer, err);
+    tl_status status = tl_nats_call_jetstream(self, api, query, arena, &answer, err);
     seq = (uint64_t)tl_as_number(tl_get(tl_get(&answer, "message"), "seq"), 0);
     tl_arena_destroy(arena);
     return status == TL_OK ? tl_nats_get(self, stream, seq, out, err) : status;
 }
 
-const char *tl_nats_message_header(const tl_nats_message *message, const char *name)
+const char *tl_nats_header(natsMsg *message, const char *name)
 {
     const char *value = NULL;
-    return message->raw && natsMsgHeader_Get(message->raw, name, &value) == NATS_OK ? value : NULL;
+    return message && natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : NULL;
 }
 
-tl_value tl_nats_message_json(const tl_nats_message *message, tl_arena *arena)
+tl_value tl_nats_parse_json(tl_bytes data, tl_arena *arena)
 {
     tl_value value = tl_null();
-    if (message->data.size > 0)
-        tl_json_read(arena, (const char *)message->data.at, message->data.size, &value, NULL);
+    if (data.size > 0)
+        tl_json_read(arena, (const char *)data.at, data.size, &value, NULL);
     return value;
 }
 
@@ -130,7 +127,7 @@ tl_status tl_nats_get_json(tl_nats *self, tl_nats_stream bucket, const char *key
 {
     tl_nats_message message;
     tl_status status = tl_nats_get_last(self, bucket, key, &message, err);
-    *out = tl_nats_message_json(&message, arena);
+    *out = tl_nats_parse_json(message.data, arena);
     *revision = message.seq;
     tl_nats_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;

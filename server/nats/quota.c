@@ -21,8 +21,7 @@ tl_status tl_nats_fetch_quota(tl_nats *nats, int64_t replicas, tl_nats_quota *ou
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value account;
     tl_status status = tl_nats_call_jetstream(nats, "$JS.API.INFO", "", arena, &account, err);
-    char name[24];
-    snprintf(name, sizeof name, "R%d", (int)replicas);
+    const char *name = tl_arena_printf(arena, "R%d", (int)replicas);
     const tl_value *tier = tl_get(tl_get(&account, "tiers"), name);
     double total = tier ? usable_bytes(tier, 1) : usable_bytes(&account, (double)replicas);
     const tl_value *limits = tl_get(tier ? tier : &account, "limits");

@@ -44,7 +44,7 @@ static int connect_to_host(const char *host_port)
 /* Returns a null if the server does not answer. */
 static tl_value read_server_info(const char *host_port, tl_arena *arena)
 {
-    char *line = TL_NEW(char, MAX_INFO_LINE + 1);
+    char *line = tl_arena_zeroed(arena, MAX_INFO_LINE + 1);
     int fd = connect_to_host(host_port);
     size_t size = 0;
     for (ssize_t got; fd >= 0 && !strchr(line, '\n'); size += (size_t)got)
@@ -56,8 +56,6 @@ static tl_value read_server_info(const char *host_port, tl_arena *arena)
     const char *json = strchr(line, '{');
     if (json)
         tl_json_read(arena, json, strcspn(json, "\r\n"), &info, NULL);
-    info = tl_value_copy(arena, &info);
-    free(line);
     return info;
 }
 

@@ -63,7 +63,6 @@ static void update_gauges(const tl_room *room)
     tl_gauge_set(&room->gauges->open, room->world != NULL);
     tl_gauge_set(&room->gauges->players, room->players.count);
     tl_gauge_set(&room->gauges->backends, room->backends.count);
-    tl_gauge_set(&room->gauges->seq, room->world ? tl_world_published_seq(room->world) : 0);
 }
 
 static void restart_schedule(tl_room *room)

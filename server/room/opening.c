@@ -13,8 +13,7 @@ typedef struct tl_room_opening {
     const tl_config *config;
     tl_world_def world_def; /* without its level, which a reload may free meanwhile */
     char *name;
-    tl_write_serial
-        wait_for; /* the room's last entries may not be in the store before this is durable */
+    tl_write_serial wait_for; /* the room's last entries are stored once this one is */
     tl_recovery recovery;
     tl_status status;
     tl_error err;
@@ -37,11 +36,8 @@ static void restore_history(tl_history *history, const tl_recovery *recovery)
         const tl_recovered_events *batch = &recovery->history.items[i];
         uint64_t time = now - (uint64_t)(journal_time - batch->time) * TL_MILLISECOND;
         for (tl_record_reader in = {.rest = tl_bytes_of(&batch->events)};
-             tl_record_has_more(&in);) {
-            tl_stored_event event = tl_stored_event_read(&in);
-            tl_history_add(history, (tl_history_event){event.seq, event.kind, event.bytes.at,
-                                                       event.bytes.size, time});
-        }
+             tl_record_has_more(&in);)
+            tl_history_add(history, tl_stored_event_read(&in), time);
     }
 }
 

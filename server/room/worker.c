@@ -28,7 +28,7 @@ static void open_first_room(tl_room_worker *worker, const tl_room_worker_def *de
     tl_room *room = tl_room_worker_get_room(worker, 0, def->first_room);
     tl_error err; /* a failure has been logged, and the first hello will try again */
     if (worker->commit_queue)
-        tl_room_open_recovered(room, worker->commit_queue, &def->storage->first_room,
+        tl_room_open_recovered(room, worker->commit_queue, &def->services.storage->first_room,
                                def->first_world, &err);
     else
         tl_room_start_incarnation(room, def->first_world);
@@ -37,14 +37,11 @@ static void open_first_room(tl_room_worker *worker, const tl_room_worker_def *de
 
 tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def)
 {
+    const tl_room_services *services = &def->services;
     tl_room_worker *worker = TL_NEW(tl_room_worker, 1);
-    worker->access = def->access;
-    worker->room_gauges = def->room_gauges;
-    worker->has_own_thread = def->config->threads > 1;
-    worker->tick_timer_due = UINT64_MAX;
-    worker->overrun_warnings.per_second = 1;
-    tl_worker_context_init(&worker->context, def->config, def->world_def, &worker->outbox);
-    worker->context.webhook = def->webhook;
+    *worker = (tl_room_worker){.access = services->access, .room_gauges = def->room_gauges, .has_own_thread = services->config->threads > 1, .tick_timer_due = UINT64_MAX, .overrun_warnings.per_second = 1};
+    tl_worker_context_init(&worker->context, services->config, services->world_def, &worker->outbox);
+    worker->context.webhook = services->webhook;
 
     uv_loop_t *loop = worker->has_own_thread ? &worker->own_loop : def->frontend_loop;
     if (worker->has_own_thread)
@@ -57,8 +54,8 @@ tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def)
     worker->tick_timer.data = worker->before_sleep.data = worker;
     uv_prepare_start(&worker->before_sleep, before_sleep);
 
-    if (def->storage)
-        use_storage(worker, def->storage, loop);
+    if (services->storage)
+        use_storage(worker, services->storage, loop);
     if (def->first_world)
         open_first_room(worker, def);
     if (worker->has_own_thread)

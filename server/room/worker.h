@@ -18,12 +18,17 @@
 
 typedef struct tl_room_worker tl_room_worker;
 
-typedef struct tl_room_worker_def {
+/* What all rooms use. Each part must outlive the workers. */
+typedef struct tl_room_services {
     const tl_config *config;
-    tl_access *access;
+    tl_access *access; /* NULL without a secret */
     struct tl_storage *storage;    /* NULL without --data or --nats */
     struct tl_webhook *webhook;    /* NULL without --webhook */
     const tl_world_def *world_def; /* for every room */
+} tl_room_services;
+
+typedef struct tl_room_worker_def {
+    tl_room_services services;
     tl_room_gauges *room_gauges;   /* indexed by room number */
 
     uv_loop_t *frontend_loop;

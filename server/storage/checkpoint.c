@@ -48,15 +48,10 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header
                               tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value saved, all = tl_map();
+    tl_value saved;
     tl_status status = tl_world_save(world, arena, &saved, err);
     if (status == TL_OK) {
-        tl_map_add(arena, &all, "incarnation", tl_text(header->incarnation));
-        tl_map_add(arena, &all, "has_reader", tl_bool(header->has_reader));
-        tl_map_add(arena, &all, "keeps_all", tl_bool(header->keeps_all));
-        tl_map_add(arena, &all, "own_world", tl_bool(header->own_world));
-        tl_map_add(arena, &all, "limits", tl_limits_to_value(&header->limits, arena));
-        tl_map_add(arena, &all, "world", saved);
+        tl_value all = TL_MAP_OF(arena, {"incarnation", tl_text(header->incarnation)}, {"has_reader", tl_bool(header->has_reader)}, {"keeps_all", tl_bool(header->keeps_all)}, {"own_world", tl_bool(header->own_world)}, {"limits", tl_limits_to_value(&header->limits, arena)}, {"world", saved});
         tl_record_write_value(out, &all);
     }
     tl_arena_destroy(arena);

@@ -1,8 +1,6 @@
 /* Events lie back to back in chunks, and are dropped a whole chunk at a time. */
 #include "storage/history.h"
 
-#include "common/clock.h"
-
 enum { MIN_CHUNK = 512, MAX_CHUNK = 64 << 10 };
 
 typedef struct tl_history_chunk {
@@ -101,27 +99,27 @@ static void add_chunk(tl_history *history, size_t needed, uint64_t now)
     history->pool->bytes += capacity;
 }
 
-void tl_history_add(tl_history *history, tl_history_event event)
+void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time)
 {
     if (event.seq != history->newest + 1)
         drop_all(history, event.seq - 1);
     history->newest = event.seq;
 
-    size_t needed = sizeof(event_header) + event.size;
+    size_t needed = sizeof(event_header) + event.bytes.size;
     if (!history->pool->max_age || needed > history->pool->max_bytes) {
         drop_all(history, event.seq);
         return;
     }
     if (!tl_history_keeps(history, event.kind))
         return;
-    event_header header = {event.seq, event.time ? event.time : tl_now(), (uint32_t)event.size,
+    event_header header = {event.seq, time, (uint32_t)event.bytes.size,
                            event.kind};
     if (!history->first || history->last->size + needed > history->last->capacity)
         add_chunk(history, needed, header.time);
 
     chunk *last = history->last;
     memcpy(last->bytes + last->size, &header, sizeof header);
-    memcpy(last->bytes + last->size + sizeof header, event.bytes, event.size);
+    memcpy(last->bytes + last->size + sizeof header, event.bytes.at, event.bytes.size);
     last->size += needed;
     last->last_seq = header.seq;
     last->last_time = header.time;
@@ -136,8 +134,8 @@ bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds
     if (!has_kinds || after < history->dropped_through)
         return false;
     tl_history_cursor cursor = tl_history_seek(history, after, UINT64_MAX);
-    tl_history_event oldest;
-    return !tl_history_next(&cursor, &oldest) || now <= oldest.time + history->pool->max_age;
+    tl_stored_event oldest;
+    return !tl_history_next(&cursor, &oldest) || now <= cursor.time + history->pool->max_age;
 }
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds)
@@ -148,7 +146,7 @@ tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uin
     return cursor;
 }
 
-bool tl_history_next(tl_history_cursor *cursor, tl_history_event *out)
+bool tl_history_next(tl_history_cursor *cursor, tl_stored_event *out)
 {
     while (cursor->chunk) {
         event_header header;
@@ -160,8 +158,8 @@ bool tl_history_next(tl_history_cursor *cursor, tl_history_event *out)
             cursor->at = 0;
         }
         if (header.seq > cursor->after && cursor->kinds & TL_EVENT_BIT(header.kind)) {
-            *out = (tl_history_event){header.seq, header.kind, at + sizeof header, header.size,
-                                      header.time};
+            *out = (tl_stored_event){header.seq, header.kind, {at + sizeof header, header.size}};
+            cursor->time = header.time;
             return true;
         }
     }

@@ -2,8 +2,8 @@
  * The room worker's thread owns its histories, which share one memory limit. */
 #pragma once
 
-#include "common/memory.h"
 #include "schema/session.h"
+#include "storage/journal.h"
 
 enum { TL_UNREAD_HISTORY_BYTES = 256 << 10 }; /* the limit until the history has a reader */
 
@@ -28,14 +28,6 @@ struct tl_history {
     uint64_t keeps_all_after;
 };
 
-typedef struct tl_history_event {
-    uint64_t seq;
-    tl_event_kind kind;
-    const uint8_t *bytes; /* MessagePack */
-    size_t size;
-    uint64_t time; /* by tl_now; when adding, 0 means now */
-} tl_history_event;
-
 void tl_history_open(tl_history *history, tl_history_pool *pool);
 /* A closed history may be opened again, and a zeroed one may be closed. */
 void tl_history_close(tl_history *history);
@@ -49,8 +41,8 @@ static inline bool tl_history_keeps(const tl_history *history, tl_event_kind kin
 }
 
 /* Add every event that has a `seq`, in order. An event that is not kept needs no bytes. A gap in
- * the numbers drops everything before it. */
-void tl_history_add(tl_history *history, tl_history_event event);
+ * the numbers drops everything before it. `time` is by tl_now. */
+void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time);
 
 /* Returns whether the history has every event of these kinds after the seq `after`. */
 bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds, uint64_t now);
@@ -60,7 +52,8 @@ typedef struct tl_history_cursor {
     const struct tl_history_chunk *chunk;
     size_t at;
     uint64_t after, kinds;
+    uint64_t time; /* of the event that was read last */
 } tl_history_cursor;
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds);
-bool tl_history_next(tl_history_cursor *cursor, tl_history_event *out); /* false at the end */
+bool tl_history_next(tl_history_cursor *cursor, tl_stored_event *out); /* false at the end */

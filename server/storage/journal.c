@@ -4,12 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-void tl_journal_init(tl_journal *journal)
-{
-    const tl_buffer empty = {.allocator = tl_aborting_allocator};
-    *journal = (tl_journal){.records = empty, .events = empty};
-}
-
 void tl_journal_release(tl_journal *journal)
 {
     tl_buffer_release(&journal->records);

@@ -29,13 +29,13 @@ typedef struct tl_journal_mover {
     uint32_t number;
 } tl_journal_mover;
 
+/* Initialize only the allocators of the two buffers. */
 typedef struct tl_journal {
     tl_buffer records, events;
     size_t complete_size;              /* the bytes of `records` up to the last step */
     TL_ARRAY(tl_journal_mover) movers; /* by entity slot; `count` is the next number */
 } tl_journal;
 
-void tl_journal_init(tl_journal *journal);
 void tl_journal_release(tl_journal *journal);
 
 /* Call each of these after giving the world the same input. tl_journal_record starts any record. */

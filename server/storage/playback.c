@@ -9,7 +9,6 @@
 static void release_level(tl_stored_level *level)
 {
     tl_buffer_release(&level->bytes);
-    if (level->arena)
         tl_arena_destroy(level->arena);
     *level = (tl_stored_level){0};
 }

@@ -13,8 +13,13 @@ typedef struct tl_storage {
 } tl_storage;
 
 tl_storage *tl_storage_create(tl_store *store, const tl_config *config); /* takes the store over */
-bool tl_storage_close(
-    tl_storage *storage); /* logs and returns false if some entry was not stored */
+bool tl_storage_close(tl_storage *storage); /* logs and returns false if an entry was not stored */
+
+/* Whether rooms must pause, because nothing can be stored. `storage` may be NULL. */
+static inline bool tl_storage_is_stalled(const tl_storage *storage)
+{
+    return storage && tl_journal_writer_progress(storage->writer).stalled;
+}
 
 /* Records that a single-use token has been used. The record is durable before any later output of a
  * room is released. It does nothing in a cluster, which records tokens in NATS. */

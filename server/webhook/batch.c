@@ -44,8 +44,7 @@ static tl_bytes encode(tl_webhook_batch *self, const tl_webhook_item *item, cons
 
 static tl_bytes encode_gap(tl_webhook_batch *self, const tl_webhook_item *item)
 {
-    tl_value gap = tl_map();
-    tl_map_add(self->arena, &gap, "ev", tl_text("gap"));
+    tl_value gap = TL_MAP_OF(self->arena, {"ev", tl_text("gap")});
     if (item->room[0]) {
         tl_map_add(self->arena, &gap, "after", tl_int((int64_t)item->range.after));
         tl_map_add(self->arena, &gap, "through", tl_int((int64_t)item->range.through));

@@ -38,17 +38,6 @@ static bool check_url(const char *url)
     return is_valid;
 }
 
-static void configure(tl_webhook_sender *self, const tl_config *config)
-{
-    CURL *curl = self->curl;
-    curl_easy_setopt(curl, CURLOPT_URL, config->webhook);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_past_deadline);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, self);
-    if (config->webhook_ca)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, config->webhook_ca);
-}
-
 /* Anyone who can check an HMAC can make one, so the receiver must not get the token secret. */
 static bool load_secret(tl_webhook_sender *self, const char *path, const tl_secret *token_secret)
 {
@@ -73,7 +62,12 @@ tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_se
         tl_webhook_sender_destroy(self);
         return NULL;
     }
-    configure(self, config);
+    curl_easy_setopt(self->curl, CURLOPT_URL, config->webhook);
+    curl_easy_setopt(self->curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(self->curl, CURLOPT_XFERINFOFUNCTION, is_past_deadline);
+    curl_easy_setopt(self->curl, CURLOPT_XFERINFODATA, self);
+    if (config->webhook_ca)
+        curl_easy_setopt(self->curl, CURLOPT_CAINFO, config->webhook_ca);
     return self;
 }
 

@@ -247,8 +247,7 @@ void tl_webhook_enqueue(tl_webhook *self, const uint8_t *body, size_t size)
     uv_mutex_unlock(&self->thread.lock);
 }
 
-/* Returns the range that is queued but not delivered, which is zero if there is no such cursor. */
-static tl_webhook_range undelivered(tl_webhook *self, const char *room, const char *incarnation)
+tl_webhook_range tl_webhook_undelivered(tl_webhook *self, const char *room, const char *incarnation)
 {
     uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_webhook_cursor_find(&self->cursors, room, incarnation);
@@ -256,16 +255,6 @@ static tl_webhook_range undelivered(tl_webhook *self, const char *room, const ch
         cursor ? range_of(cursor, cursor->delivered.seq, cursor->queued) : (tl_webhook_range){0};
     uv_mutex_unlock(&self->thread.lock);
     return range;
-}
-
-uint64_t tl_webhook_queued_seq(tl_webhook *self, const char *room, const char *incarnation)
-{
-    return undelivered(self, room, incarnation).through;
-}
-
-uint64_t tl_webhook_delivered_seq(tl_webhook *self, const char *room, const char *incarnation)
-{
-    return undelivered(self, room, incarnation).after;
 }
 
 void tl_webhook_store_backlog(tl_webhook *self, const char *room, tl_webhook_range range,

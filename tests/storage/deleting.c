@@ -90,10 +90,11 @@ static void start(uint32_t threads, bool with_data)
     config.data = with_data ? folder : NULL;
     storage = with_data ? tl_storage_open_folder(&config, &world_def, TL_MAIN_ROOM, NULL) : NULL;
     ck_assert(storage || !with_data);
-    tl_frontend_setup setup = {.config = &config, .storage = storage, .world_def = &world_def};
-    ck_assert_int_eq(tl_world_create(&world_def, &setup.first_world, NULL), TL_OK);
+    tl_room_services services = {.config = &config, .storage = storage, .world_def = &world_def};
+    tl_world *first_world;
+    ck_assert_int_eq(tl_world_create(&world_def, &first_world, NULL), TL_OK);
     uv_loop_init(&loop);
-    frontend = tl_frontend_create(&loop, &setup);
+    frontend = tl_frontend_create(&loop, services, first_world, NULL);
 }
 
 static void on_stopped(void *stopped)

@@ -59,9 +59,7 @@ static void join_room(tl_http_exchange *self)
     tl_room_request_send_hello(&self->driver, state->hello);
     if (self->on_event == append_to_stream)
         return;
-    tl_value ping = tl_map();
-    tl_map_add(self->arena, &ping, "op", tl_text("ping"));
-    tl_map_add(self->arena, &ping, "ref", tl_int(0));
+    tl_value ping = TL_MAP_OF(self->arena, {"op", tl_text("ping")}, {"ref", tl_int(0)});
     tl_room_request_send(&self->driver, ping);
 }
 
@@ -91,16 +89,13 @@ static tl_value split_at_commas(tl_arena *arena, const char *text)
 
 static bool check_parameters(tl_http_exchange *self)
 {
-    for (size_t i = 0; i < self->request.parameter_count; i++) {
-        const char *name = self->request.parameters[i].name;
-        const char *value = self->request.parameters[i].value;
+    TL_EACH (given, self->request.parameters) {
         const tl_route_parameter_spec *known = tl_event_parameters;
-        while (known->name && strcmp(name, known->name) != 0)
+        while (known->name && strcmp(given->name, known->name) != 0)
             known++;
         if (!known->name)
-            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
-                           tl_quote(name).text);
-        if (!tl_utf8_valid(value, strlen(value)))
+            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s", tl_quote(given->name).text);
+        if (!tl_utf8_valid(given->value, strlen(given->value)))
             tl_http_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
     }
     return !self->status;

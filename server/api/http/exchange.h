@@ -28,7 +28,7 @@ struct tl_http_exchange {
     bool request_ended;          /* no more of it will be read */
 
     /* The route's continuations and state. */
-    tl_http_step *serve, *work, *after_work, *if_local, *if_not_local, *if_missing;
+    tl_http_step *serve, *work, *after_work, *then, *otherwise;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;

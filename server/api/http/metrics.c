@@ -10,13 +10,12 @@
 void tl_http_serve_health(tl_http_exchange *self)
 {
     const tl_http *http = self->http;
-    tl_value health = tl_map();
-    tl_map_add(self->arena, &health, "status", tl_text("ok"));
+    tl_value health = TL_MAP_OF(self->arena, {"status", tl_text("ok")});
     if (http->frontend->ownership)
         tl_map_add(self->arena, &health, "node", tl_text(http->config->node));
     if (http->frontend->stopped)
         tl_http_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-    else if (http->storage && tl_journal_writer_progress(http->storage->writer).stalled)
+    else if (tl_storage_is_stalled(http->storage))
         tl_http_reject_as(self, TL_ERR_STORAGE, "rooms are paused, because nothing can be stored");
     else
         tl_http_respond_json(self, 200, &health);

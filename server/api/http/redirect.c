@@ -21,11 +21,11 @@ static void add_location(tl_http_exchange *self, const char *origin)
     tl_buffer_printf(out, "Location: %s%.*s", origin, (int)(placeholder - pattern), pattern);
     print_encoded(out, self->driver.room, "-_~");
     tl_buffer_printf(out, "%s", strchr(placeholder, '}') + 1);
-    for (size_t i = 0; i < self->request.parameter_count; i++) {
-        tl_buffer_append_byte(out, i ? '&' : '?');
-        print_encoded(out, self->request.parameters[i].name, "-_~.");
+    TL_EACH (parameter, self->request.parameters) {
+        tl_buffer_append_byte(out, parameter == self->request.parameters.items ? '?' : '&');
+        print_encoded(out, parameter->name, "-_~.");
         tl_buffer_append_byte(out, '=');
-        print_encoded(out, self->request.parameters[i].value, "-_~.,");
+        print_encoded(out, parameter->value, "-_~.,");
     }
     tl_buffer_printf(out, "\r\n");
 }
@@ -55,7 +55,7 @@ static void on_lookup_result(void *context, const char *room, const tl_room_look
     } else if (result->status != TL_OK) {
         tl_http_reject_as(self, result->status, result->why.message);
     }
-    tl_http_step *next = result->status == TL_OK ? self->if_local : self->if_not_local;
+    tl_http_step *next = result->status == TL_OK ? self->then : self->otherwise;
     if (next)
         next(self);
     tl_http_exchange_release(self);
@@ -70,8 +70,8 @@ void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_step *then, tl_htt
         return;
     }
     self->references++;
-    self->if_local = then;
-    self->if_not_local = otherwise;
+    self->then = then;
+    self->otherwise = otherwise;
     tl_room_lookup_def def = {self->driver.room, token_use, true, on_lookup_result, self};
     tl_room_lookup_submit(tl_room_lookup_create(frontend->ownership, &def));
 }

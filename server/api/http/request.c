@@ -24,36 +24,26 @@ static bool percent_decode(char *text, char plus)
     return true;
 }
 
-static size_t count_pieces(const char *text, char separator)
-{
-    size_t count = 1;
-    for (; *text; text++)
-        count += *text == separator;
-    return count;
-}
-
 static bool decode_path(tl_http_request *self, char *path, tl_arena *arena)
 {
-    self->segments = tl_arena_alloc(arena, count_pieces(path, '/') * sizeof *self->segments);
     strsep(&path, "/");
     for (char *segment; (segment = strsep(&path, "/"));) {
         if (!percent_decode(segment, '+'))
             return false;
-        self->segments[self->segment_count++] = segment;
+        TL_APPEND_IN(arena, self->segments) = segment;
     }
     return true;
 }
 
 static bool decode_query(tl_http_request *self, char *query, tl_arena *arena)
 {
-    self->parameters = tl_arena_alloc(arena, count_pieces(query, '&') * sizeof *self->parameters);
     for (char *rest; (rest = strsep(&query, "&"));) {
         if (!*rest)
             continue;
         char *name = strsep(&rest, "=");
         if (!percent_decode(name, ' ') || (rest && !percent_decode(rest, ' ')))
             return false;
-        self->parameters[self->parameter_count++] = (tl_query_parameter){name, rest ? rest : ""};
+        TL_APPEND_IN(arena, self->parameters) = (tl_query_parameter){name, rest ? rest : ""};
     }
     return true;
 }
@@ -84,8 +74,8 @@ tl_status tl_http_request_decode_target(tl_http_request *self, tl_arena *arena, 
 
 const char *tl_http_request_parameter(const tl_http_request *self, const char *name)
 {
-    for (size_t i = 0; i < self->parameter_count; i++)
-        if (strcmp(self->parameters[i].name, name) == 0)
-            return self->parameters[i].value;
+    TL_EACH (parameter, self->parameters)
+        if (strcmp(parameter->name, name) == 0)
+            return parameter->value;
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* The head of an HTTP request, and the decoding of its path and query. There is no shared state. */
 #pragma once
 
-#include "base/base.h"
+#include "base/array.h"
 
 typedef struct tl_query_parameter {
     const char *name, *value;
@@ -13,9 +13,8 @@ typedef struct tl_http_request {
     const char *path; /* still percent-encoded; it includes the query until the target is decoded */
 
     /* The decoded path segments and query parameters. */
-    const char **segments;
-    tl_query_parameter *parameters;
-    size_t segment_count, parameter_count;
+    TL_ARRAY(const char *) segments;
+    TL_ARRAY(tl_query_parameter) parameters;
 
     /* Headers. An absent or empty one is NULL, and a repeated one is joined by commas. */
     const char *host, *origin, *authorization, *content_type, *accept, *expect, *last_event_id;

@@ -2,6 +2,8 @@
  * run the driver are here too: POST /v1/rooms/ROOM/commands and GET /v1/rooms/ROOM/state. */
 #include "api/http/exchange.h"
 
+#include "base/each.h"
+
 static void on_answer(tl_room_request *request, tl_value answer)
 {
     tl_http_respond_json((tl_http_exchange *)request, 200, &answer);
@@ -35,8 +37,7 @@ static void on_events(tl_room_request *request, const tl_value *events)
     tl_http_exchange *self = (tl_http_exchange *)request;
     /* A `resume_expired` error comes after the welcome, but must set the status before the route
      * sees the welcome and starts its stream. */
-    for (uint32_t i = 0; i < events->size; i++) {
-        const tl_value *event = &events->items[i];
+    EACH_ITEM (event, events) {
         if (tl_is_event(event, "welcome"))
             tl_http_add_header(self, "Tripline-Incarnation", tl_get_text(event, "incarnation"));
         else if (tl_is_error_event(event, TL_ERR_RESUME_EXPIRED) && !tl_get(event, "ref"))

@@ -2,7 +2,6 @@
  * store run on libuv's thread pool, because they may block. */
 #include "api/http/exchange.h"
 
-#include "common/memory_stream.h"
 #include "common/world_loader.h"
 #include "room/core/own_world.h"
 #include "storage/storage.h"
@@ -41,13 +40,13 @@ void tl_http_reject_missing_room(tl_http_exchange *self)
 
 static void continue_if_found(tl_http_exchange *self)
 {
-    (exists(self) ? self->serve : self->if_missing)(self);
+    (exists(self) ? self->then : self->otherwise)(self);
 }
 
 void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
 {
-    self->serve = then;
-    self->if_missing = otherwise;
+    self->then = then;
+    self->otherwise = otherwise;
     if (self->http->storage && !is_open(self->http->frontend, self->driver.room))
         tl_http_exchange_run_blocking(self, look_in_store, continue_if_found);
     else
@@ -90,13 +89,8 @@ static tl_value describe(tl_http_exchange *self, const char *name)
     const tl_room_gauges *gauges = !is_open(frontend, name) ? &closed
                                    : entry                  ? &frontend->room_gauges[entry->number]
                                                             : frontend->room_gauges;
-    tl_value room = tl_map();
-    tl_map_add(self->arena, &room, "room", tl_text(name));
-    tl_map_add(self->arena, &room, "open", tl_bool(gauges != &closed));
-    tl_map_add(self->arena, &room, "players", tl_int((int64_t)tl_gauge_get(&gauges->players)));
-    tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
-    tl_map_add(self->arena, &room, "tick_ms",
-               tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
+    double tick_ms = (double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND;
+    tl_value room = TL_MAP_OF(self->arena, {"room", tl_text(name)}, {"open", tl_bool(gauges != &closed)}, {"players", tl_int((int64_t)tl_gauge_get(&gauges->players))}, {"backends", tl_int((int64_t)tl_gauge_get(&gauges->backends))}, {"tick_ms", tl_float(tick_ms)});
     const char *owner = tl_name_map_get(&((room_list *)self->state)->owners, name);
     if (owner)
         tl_map_add(self->arena, &room, "node", tl_text(owner));
@@ -126,7 +120,7 @@ static void respond_with_rooms(tl_http_exchange *self)
 
 void tl_http_serve_rooms(tl_http_exchange *self)
 {
-    self->state = memset(tl_arena_alloc(self->arena, sizeof(room_list)), 0, sizeof(room_list));
+    self->state = tl_arena_zeroed(self->arena, sizeof(room_list));
     if (self->http->storage)
         tl_http_exchange_run_blocking(self, list_stored, respond_with_rooms);
     else
@@ -145,9 +139,11 @@ static void check_world(tl_http_exchange *self)
     look_in_store(self);
     tl_arena *arena = tl_arena_create(NULL);
     tl_world_def def = {.limits = &self->http->config->limits};
-    tl_memory_stream faults;
+    char *faults = NULL;
+    size_t size;
+    FILE *report = tl_must_alloc(open_memstream(&faults, &size));
     tl_buffer_reserve(&self->body, 1);
-    tl_world_source source = {"body", tl_memory_stream_open(&faults), self->body.bytes,
+    tl_world_source source = {"body", report, self->body.bytes,
                               self->body.size};
     tl_world *trial = tl_load_world(source, arena, &def);
     if (trial)
@@ -156,11 +152,12 @@ static void check_world(tl_http_exchange *self)
         tl_arena_destroy(arena);
     tl_world_destroy(trial);
 
-    for (const char *line = tl_memory_stream_close(&faults), *end; (end = strchr(line, '\n'));
+    (void)fclose(report);
+    for (const char *line = tl_must_alloc(faults), *end; (end = strchr(line, '\n'));
          line = end + 1)
         tl_list_add(self->arena, &state->lines,
                     tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));
-    free(faults.text);
+    free(faults);
 }
 
 static void refuse_world(tl_http_exchange *self, tl_value faults)
@@ -180,10 +177,7 @@ static void on_welcome(tl_http_exchange *self, const tl_value *event)
     const upload *state = self->state;
     if (!tl_is_event(event, "welcome"))
         return;
-    tl_value answer = tl_map();
-    tl_map_add(self->arena, &answer, "room", tl_text(self->driver.room));
-    tl_map_add(self->arena, &answer, "incarnation", *tl_get(event, "incarnation"));
-    tl_map_add(self->arena, &answer, "warnings", state->lines);
+    tl_value answer = TL_MAP_OF(self->arena, {"room", tl_text(self->driver.room)}, {"incarnation", *tl_get(event, "incarnation")}, {"warnings", state->lines});
     tl_http_respond_json(self, state->existed ? 200 : 201, &answer);
 }
 
@@ -196,7 +190,7 @@ static void assign_world(tl_http_exchange *self)
 {
     upload *state = self->state;
     tl_http *http = self->http;
-    if (http->storage && tl_journal_writer_progress(http->storage->writer).stalled)
+    if (tl_storage_is_stalled(http->storage))
         tl_http_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
     if (self->status || !tl_http_connect(self)) {
         drop_world(self);

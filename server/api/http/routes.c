@@ -6,11 +6,15 @@
 
 #define ROOM "{room}"
 
-static void serve_openapi(tl_http_exchange *self)
+static void respond_with_asset(tl_http_exchange *self, const tl_asset *asset)
 {
-    const tl_asset *asset = tl_asset_find(tl_routes[TL_ROUTE_OPENAPI].path);
     tl_buffer_append(&self->out, asset->bytes, asset->size);
     tl_http_respond(self, 200, asset->type);
+}
+
+static void serve_openapi(tl_http_exchange *self)
+{
+    respond_with_asset(self, tl_asset_find(tl_routes[TL_ROUTE_OPENAPI].path));
 }
 
 static const struct {
@@ -34,8 +38,8 @@ static bool match_path(const tl_http_request *request, const char *pattern, cons
 {
     *room = NULL;
     size_t i = 0;
-    for (; *pattern == '/' && i < request->segment_count; i++) {
-        const char *given = request->segments[i], *wanted = pattern + 1;
+    for (; *pattern == '/' && i < request->segments.count; i++) {
+        const char *given = request->segments.items[i], *wanted = pattern + 1;
         size_t size = strcspn(wanted, "/");
         if (tl_after_prefix(wanted, ROOM) && *given)
             *room = given;
@@ -43,7 +47,7 @@ static bool match_path(const tl_http_request *request, const char *pattern, cons
             return false;
         pattern = wanted + size;
     }
-    return !*pattern && i == request->segment_count;
+    return !*pattern && i == request->segments.count;
 }
 
 static bool is_method(const tl_http_request *request, const char *method)
@@ -65,20 +69,13 @@ static bool find_route(tl_http_exchange *self, tl_buffer *methods)
     return false;
 }
 
-static void serve_asset(tl_http_exchange *self, const tl_asset *asset)
-{
-    tl_http_add_header(self, "Content-Security-Policy",
-                       "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
-    tl_buffer_append(&self->out, asset->bytes, asset->size);
-    tl_http_respond(self, 200, asset->type);
-}
-
 static void respond_without_route(tl_http_exchange *self, const char *methods)
 {
     const tl_http_request *request = &self->request;
     const tl_asset *asset = tl_asset_find(request->path);
     if (asset && is_method(request, "GET")) {
-        serve_asset(self, asset);
+        tl_http_add_header(self, "Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+        respond_with_asset(self, asset);
         return;
     }
     methods = asset ? "GET" : methods;

@@ -35,8 +35,6 @@ struct tl_nats_api {
     bool closed;
 };
 
-static void sweep_request(api_request *self, uint64_t now);
-
 /* One request, from its arrival until it is answered or another node has acknowledged it. */
 struct api_request {
     tl_room_request driver;
@@ -122,7 +120,7 @@ static natsStatus add_headers(const api_request *self, natsMsg *message)
 {
     char hops[16];
     snprintf(hops, sizeof hops, "%u", self->incoming.hops + 1);
-    const char *authorization = tl_incoming_message_header(&self->incoming, "Authorization");
+    const char *authorization = tl_nats_header(self->incoming.message, "Authorization");
     natsStatus status = natsMsgHeader_Set(message, TL_HOPS_HEADER, hops);
     if (status == NATS_OK && self->incoming.reply)
         status = natsMsgHeader_Set(message, TL_REPLY_HEADER, self->incoming.reply);
@@ -150,6 +148,28 @@ static void send_to_owner(api_request *self)
     self->forward_status = status;
 }
 
+static void join_room(api_request *self)
+{
+    self->stage = IN_ROOM;
+    tl_room_request_run(&self->driver);
+}
+
+static void sweep_request(api_request *self)
+{
+    const tl_nats_api *api = self->api;
+    if (self->stage == ON_OTHER_THREAD)
+        return;
+    if (self->stage == FORWARDED && api->closed)
+        destroy_request(self);
+    else if (api->closed)
+        tl_room_request_refuse(&self->driver, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    else if (tl_now() >= self->due)
+        tl_room_request_refuse(&self->driver, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s", api->cluster->config->http_timeout,
+            self->incoming.kind == TL_INCOMING_COMMANDS ? "; " TL_IN_DOUBT_MESSAGE : "");
+    else if (self->stage == WAITING)
+        join_room(self);
+}
+
 /* A request that reached no node starts over, because the room may have a new owner by then. */
 static void check_ack(api_request *self)
 {
@@ -167,7 +187,7 @@ static void check_ack(api_request *self)
         return;
     }
     if (self->api->closed)
-        sweep_request(self, tl_now());
+        sweep_request(self);
 }
 
 static void on_redirect(tl_room_request *request, const tl_value *event)
@@ -186,12 +206,6 @@ static void on_redirect(tl_room_request *request, const tl_value *event)
         tl_name_map_put(&api->forwarded, self->ack_topic, self);
         run_blocking(self, send_to_owner, check_ack);
     }
-}
-
-static void join_room(api_request *self)
-{
-    self->stage = IN_ROOM;
-    tl_room_request_run(&self->driver);
 }
 
 static void look_in_store(api_request *self)
@@ -219,7 +233,7 @@ static tl_status check_request(api_request *self, tl_error *err)
                        "each byte but A-Z a-z 0-9 _ -",
                        TL_MAX_NAME);
     tl_status status = tl_room_request_authorize(
-        &self->driver, tl_incoming_message_header(&self->incoming, "Authorization"), NULL, err);
+        &self->driver, tl_nats_header(self->incoming.message, "Authorization"), NULL, err);
     if (status == TL_OK)
         status = tl_room_request_check_name(&self->driver, err);
     size_t size = (size_t)natsMsg_GetDataLength(self->incoming.message);
@@ -261,24 +275,6 @@ static void begin_request(tl_nats_api *api, tl_incoming_message incoming)
         join_room(self);
 }
 
-static void sweep_request(api_request *self, uint64_t now)
-{
-    const tl_nats_api *api = self->api;
-    if (self->stage == ON_OTHER_THREAD)
-        return;
-    if (self->stage == FORWARDED && api->closed)
-        destroy_request(self);
-    else if (api->closed)
-        tl_room_request_refuse(&self->driver, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-    else if (now >= self->due)
-        tl_room_request_refuse(
-            &self->driver, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s",
-            api->cluster->config->http_timeout,
-            self->incoming.kind == TL_INCOMING_COMMANDS ? "; " TL_IN_DOUBT_MESSAGE : "");
-    else if (self->stage == WAITING)
-        join_room(self);
-}
-
 static void on_message(void *context, tl_incoming_message incoming)
 {
     tl_nats_api *self = context;
@@ -295,19 +291,18 @@ static void on_message(void *context, tl_incoming_message incoming)
 }
 
 /* It iterates backwards, because destroying a request moves the last one into its index. */
-static void sweep_requests(tl_nats_api *self, uint64_t now)
+static void sweep_requests(tl_nats_api *self)
 {
     for (size_t i = self->requests.count; i-- > 0;)
-        sweep_request(self->requests.items[i], now);
+        sweep_request(self->requests.items[i]);
 }
 
 static void sweep(uv_timer_t *timer)
 {
     tl_nats_api *self = timer->data;
-    uint64_t now = tl_now();
-    sweep_requests(self, now);
+    sweep_requests(self);
     void (*drained)(void *) = self->drained;
-    if (drained && (now >= self->drain_due || tl_nats_subscriber_is_drained(self->subscriber))) {
+    if (drained && (tl_now() >= self->drain_due || tl_nats_subscriber_is_drained(self->subscriber))) {
         self->drained = NULL;
         uv_timer_set_repeat(timer, SWEEP_MS);
         drained(self->drained_context);
@@ -344,7 +339,7 @@ void tl_nats_api_close(tl_nats_api *self)
         return;
     self->closed = true;
     tl_nats_subscriber_close(self->subscriber);
-    sweep_requests(self, tl_now());
+    sweep_requests(self);
 }
 
 void tl_nats_api_destroy(tl_nats_api *self)

@@ -36,21 +36,6 @@ struct tl_nats_subscriber {
     uint64_t requests, bytes; /* that have not been released */
 };
 
-const char *tl_incoming_message_header(const tl_incoming_message *incoming, const char *name)
-{
-    const char *value = NULL;
-    return natsMsgHeader_Get(incoming->message, name, &value) == NATS_OK ? value : NULL;
-}
-
-static natsStatus publish(tl_nats *nats, const char *subject, const tl_value *value)
-{
-    tl_buffer json = {.allocator = tl_aborting_allocator};
-    tl_json_write(&json, value);
-    natsStatus status = tl_nats_publish(nats, subject, tl_bytes_of(&json));
-    tl_buffer_release(&json);
-    return status;
-}
-
 static void refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
                    const char *message)
 {
@@ -58,14 +43,14 @@ static void refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status
         return;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value refusal = tl_api_error(arena, code, message);
-    publish(nats, incoming->reply, &refusal);
+    tl_nats_publish_json(nats, incoming->reply, &refusal);
     tl_arena_destroy(arena);
 }
 
 void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incoming,
                                 const tl_value *answer)
 {
-    if (!incoming->reply || publish(nats, incoming->reply, answer) != NATS_MAX_PAYLOAD)
+    if (!incoming->reply || tl_nats_publish_json(nats, incoming->reply, answer) != NATS_MAX_PAYLOAD)
         return;
     tl_error why;
     tl_fail(&why, TL_ERR_LIMIT, "%s more than %" PRId64 " bytes, the max_payload of NATS",
@@ -92,9 +77,9 @@ static void accept_forwarded(tl_nats *nats, tl_incoming_message *forwarded)
 {
     if (forwarded->reply)
         tl_nats_publish(nats, forwarded->reply, (tl_bytes){0});
-    const char *hops = tl_incoming_message_header(forwarded, TL_HOPS_HEADER);
+    const char *hops = tl_nats_header(forwarded->message, TL_HOPS_HEADER);
     forwarded->hops = hops ? (uint32_t)strtoul(hops, NULL, 10) : 0;
-    forwarded->reply = tl_incoming_message_header(forwarded, TL_REPLY_HEADER);
+    forwarded->reply = tl_nats_header(forwarded->message, TL_REPLY_HEADER);
 }
 
 static uint64_t size_of(const tl_incoming_message *incoming)

@@ -38,9 +38,6 @@ bool tl_nats_subscriber_is_drained(tl_nats_subscriber *subscriber);
 void tl_nats_subscriber_close(tl_nats_subscriber *subscriber);
 void tl_nats_subscriber_destroy(tl_nats_subscriber *subscriber);
 
-/* Returns NULL if the message has no such header. */
-const char *tl_incoming_message_header(const tl_incoming_message *incoming, const char *name);
-
 /* This may block, so the main thread must not call it. An answer that is too large for NATS is
  * replaced by an error. */
 void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incoming,

@@ -1,6 +1,9 @@
 #include "api/request/room_request.h"
 
+#include "formats/wire.h"
 #include "frontend/state.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void tl_room_request_refuse(tl_room_request *self, tl_status code, const char *format, ...)
 {
@@ -23,22 +26,40 @@ static void answer(tl_room_request *self, tl_value value)
 static void on_redirect(tl_room_request *self, const tl_value *event)
 {
     self->is_waiting = false;
-    if (self->connection.reached_room && self->commands.count > 0)
+    if (self->connection.reached_room && self->command_count > 0)
         self->methods->refuse(self, TL_ERR_REDIRECT,
                               "the room has moved to another node; " TL_IN_DOUBT_MESSAGE);
     else
         self->methods->redirect(self, event);
 }
 
+static tl_value with_ref(tl_arena *arena, const tl_value *map, const tl_value *ref)
+{
+    tl_value copy = tl_map_without(arena, map, "ref");
+    if (ref)
+        tl_map_add(arena, &copy, "ref", *ref);
+    return copy;
+}
+
+static void on_reply(tl_room_request *self, size_t index, const tl_value *event)
+{
+    tl_value copy = tl_value_copy(self->arena, event);
+    self->reply_count += self->replies[index].kind == TL_NULL;
+    self->replies[index] = with_ref(self->arena, &copy, tl_get(&self->commands[index], "ref"));
+    if (self->reply_count == self->command_count)
+        answer(self, (tl_value){TL_LIST, self->command_count, .items = self->replies});
+}
+
 static void on_event(tl_room_request *self, const tl_value *event)
 {
+    const tl_value *ref = tl_get(event, "ref");
     if (tl_is_event(event, "redirect"))
         on_redirect(self, event);
     else if (self->wants_snapshot && tl_is_event(event, "snapshot"))
         answer(self, *event);
-    else if (tl_request_commands_collect(&self->commands, event))
-        answer(self, (tl_value){TL_LIST, self->commands.count, .items = self->commands.replies});
-    else if (tl_is_event(event, "error") && !tl_get(event, "ref") && tl_get(event, "message"))
+    else if (ref && ref->kind == TL_INT && (uint64_t)ref->integer < self->command_count)
+        on_reply(self, (size_t)ref->integer, event);
+    else if (tl_is_event(event, "error") && !ref && tl_get(event, "message"))
         tl_fail(&self->last_error, TL_OK, "%s", tl_get_text(event, "message"));
 }
 
@@ -110,33 +131,52 @@ void tl_room_request_send_hello(tl_room_request *self, tl_value hello)
         tl_room_request_refuse(self, TL_ERR_LIMIT, "%s", self->last_error.message);
 }
 
+static tl_status parse_commands(tl_room_request *self, const char *body, size_t size, tl_error *err)
+{
+    tl_value *given = tl_arena_alloc(self->arena, sizeof *given);
+    size_t mark = tl_after_prefix(body, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    tl_status status = tl_json_read_within(self->arena, body + mark, size - mark, self->frontend->config->limits.nesting, given, err);
+    if (status != TL_OK)
+        return status;
+    self->commands = given->kind == TL_LIST ? given->items : given;
+    self->command_count = given->kind == TL_LIST ? given->size : 1;
+    self->replies = tl_arena_zeroed(self->arena, self->command_count * sizeof *self->replies);
+    for (uint32_t i = 0; i < self->command_count; i++)
+        if (self->commands[i].kind != TL_MAP)
+            return tl_fail(err, TL_ERR_BAD_VALUE, "the body must be a command or an array of commands, which are objects");
+    return TL_OK;
+}
+
 bool tl_room_request_read_commands(tl_room_request *self, const char *body, size_t size)
 {
     tl_error why;
-    tl_status status = tl_request_commands_read(&self->commands, self->arena, body, size,
-                                                self->frontend->config->limits.nesting, &why);
+    tl_status status = parse_commands(self, body, size, &why);
     if (status != TL_OK)
         self->methods->refuse(self, status, why.message);
-    else if (self->commands.count == 0)
+    else if (self->command_count == 0)
         answer(self, tl_list());
-    return status == TL_OK && self->commands.count > 0;
+    return status == TL_OK && self->command_count > 0;
 }
 
 void tl_room_request_run(tl_room_request *self)
 {
-    self->wants_snapshot = self->commands.count == 0;
+    self->wants_snapshot = self->command_count == 0;
     tl_value hello = tl_hello_without_events(self->arena, self->wants_snapshot);
-    tl_value commands = tl_request_commands_packet(&self->commands);
+    tl_value packet = tl_list();
+    for (uint32_t i = 0; i < self->command_count; i++) {
+        tl_value index = tl_int(i);
+        tl_list_add(self->arena, &packet, with_ref(self->arena, &self->commands[i], &index));
+    }
     tl_room_request_connect(self);
     tl_room_request_send_hello(self, hello);
+    /* A single command is sent bare, because an array around it would add a level of nesting. */
     if (!self->wants_snapshot)
-        tl_room_request_send(self, commands);
+        tl_room_request_send(self, packet.size == 1 ? packet.items[0] : packet);
 }
 
 tl_value tl_hello_without_events(tl_arena *arena, bool wants_snapshot)
 {
-    tl_value hello = tl_map();
-    tl_map_add(arena, &hello, "events", tl_list());
+    tl_value hello = TL_MAP_OF(arena, {"events", tl_list()});
     if (!wants_snapshot)
         tl_map_add(arena, &hello, "snapshot", tl_bool(false));
     return hello;
@@ -156,9 +196,5 @@ bool tl_is_error_event(const tl_value *event, tl_status code)
 
 tl_value tl_api_error(tl_arena *arena, tl_status code, const char *message)
 {
-    tl_value error = tl_map();
-    tl_map_add(arena, &error, "ev", tl_text("error"));
-    tl_map_add(arena, &error, "code", tl_text(tl_status_name(code)));
-    tl_map_add(arena, &error, "message", tl_text(message));
-    return error;
+    return TL_MAP_OF(arena, {"ev", tl_text("error")}, {"code", tl_text(tl_status_name(code))}, {"message", tl_text(message)});
 }

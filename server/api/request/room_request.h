@@ -4,7 +4,6 @@
  * NATS add only their framing. It belongs to the main thread. */
 #pragma once
 
-#include "api/request/commands.h"
 #include "auth/access.h"
 #include "frontend/connection.h"
 
@@ -33,7 +32,11 @@ struct tl_room_request {
     const char *token;     /* NULL on a server without a secret */
     const char *only_room; /* NULL unless the token is valid for just one room */
     tl_token_use token_use;
-    tl_request_commands commands;
+    /* Each command is sent with its index as its `ref`, and the client's own `ref` is put back into
+     * the reply. A request without commands asks for a snapshot. */
+    const tl_value *commands;
+    tl_value *replies;
+    uint32_t command_count, reply_count;
     bool wants_snapshot;
     bool is_waiting;     /* it has connected, and no outcome has been reported since */
     bool is_too_large;   /* it was refused because its commands exceed --max-backend-packet */

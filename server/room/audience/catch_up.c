@@ -32,10 +32,10 @@ void tl_catch_up_send(tl_room_member *member)
     tl_event_encoder *encoder = &member->room->context->encoder;
     tl_history_cursor cursor = tl_history_seek(&member->room->history, member->joined_seq,
                                                member->subscription.event_kinds);
-    for (tl_history_event event; tl_history_next(&cursor, &event);) {
+    for (tl_stored_event event; tl_history_next(&cursor, &event);) {
         if (member->selection_count == 0)
             tl_event_encoder_reset(encoder);
-        tl_selection_add(member, tl_event_encoder_add_bytes(encoder, event.bytes, event.size));
+        tl_selection_add(member, tl_event_encoder_add_bytes(encoder, event.bytes));
         if (member->selection_size >= PACKET_BYTES)
             tl_selection_send_packet(member, TL_DELIVER_INITIAL_STATE);
     }

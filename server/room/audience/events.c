@@ -143,14 +143,10 @@ static void route_event(event_router *router, const tl_route *route)
 static void add_to_history(event_router *router, uint64_t now)
 {
     tl_room *room = router->room;
-    tl_history_event past = {.seq = router->event->seq, .kind = router->event->kind, .time = now};
-    if (tl_history_keeps(&room->history, past.kind)) {
-        tl_stored_event encoded =
-            tl_event_encoder_get(&room->context->encoder, router->number, router->event);
-        past.bytes = encoded.bytes.at;
-        past.size = encoded.bytes.size;
-    }
-    tl_history_add(&room->history, past);
+    tl_stored_event past = {router->event->seq, .kind = router->event->kind};
+    if (tl_history_keeps(&room->history, past.kind))
+        past = tl_event_encoder_get(&room->context->encoder, router->number, router->event);
+    tl_history_add(&room->history, past, now);
 }
 
 static void select_queued_replies(tl_room *room)
@@ -161,7 +157,7 @@ static void select_queued_replies(tl_room *room)
         tl_queued_reply reply = room->replies.items[i];
         tl_room_member *member = tl_worker_context_member(room->context, reply.session);
         if (member)
-            select_event(member, tl_event_encoder_add_bytes(encoder, bytes, reply.size));
+            select_event(member, tl_event_encoder_add_bytes(encoder, (tl_bytes){bytes, reply.size}));
         bytes += reply.size;
     }
     room->replies.count = 0;

@@ -64,17 +64,12 @@ static uint64_t history_start(const tl_room *room)
     return room->history.newest == newest ? room->history.dropped_through : newest;
 }
 
-static tl_stored_event as_stored_event(tl_history_event event)
-{
-    return (tl_stored_event){event.seq, event.kind, {event.bytes, event.size}};
-}
-
 /* If the history does not reach back to the webhook's cursor, the webhook sees a gap in `seq`. */
 void tl_webhook_feed_send_missed(tl_room *room)
 {
     tl_worker_context *context = room->context;
     uint64_t newest = tl_world_published_seq(room->world);
-    uint64_t after = tl_webhook_queued_seq(context->webhook, room->name, room->incarnation);
+    uint64_t after = tl_webhook_undelivered(context->webhook, room->name, room->incarnation).through;
     if (after >= newest)
         return;
     if (after < history_start(room))
@@ -82,8 +77,8 @@ void tl_webhook_feed_send_missed(tl_room *room)
     range_writer writer = begin_range(room, context->outbox, after);
     tl_history_cursor cursor =
         tl_history_seek(&room->history, after, context->config->webhook_events);
-    for (tl_history_event event; tl_history_next(&cursor, &event);)
-        add_event(&writer, as_stored_event(event));
+    for (tl_stored_event event; tl_history_next(&cursor, &event);)
+        add_event(&writer, event);
     send_range(&writer, newest);
 }
 
@@ -99,7 +94,7 @@ static void store_range(range_writer *writer, uint64_t last_seq, tl_bytes events
 void tl_webhook_feed_store_backlog(const tl_room *room, size_t max_part_size)
 {
     uint64_t after =
-        tl_webhook_delivered_seq(room->context->webhook, room->name, room->incarnation);
+        tl_webhook_undelivered(room->context->webhook, room->name, room->incarnation).after;
     range_writer writer = begin_range(room, NULL, after);
     if (after < history_start(room))
         store_range(&writer, history_start(room), (tl_bytes){0});
@@ -108,10 +103,10 @@ void tl_webhook_feed_store_backlog(const tl_room *room, size_t max_part_size)
         max_part_size / 2 < BACKLOG_PART_BYTES ? max_part_size / 2 : BACKLOG_PART_BYTES;
     tl_history_cursor cursor =
         tl_history_seek(&room->history, writer.range.after, room->context->config->webhook_events);
-    for (tl_history_event event; tl_history_next(&cursor, &event); writer.range.count++) {
-        if (writer.range.count > 0 && writer.events->size + event.size > part_size)
+    for (tl_stored_event event; tl_history_next(&cursor, &event); writer.range.count++) {
+        if (writer.range.count > 0 && writer.events->size + event.bytes.size > part_size)
             store_range(&writer, writer.range.through, tl_bytes_of(writer.events));
-        tl_stored_event_write(writer.events, as_stored_event(event));
+        tl_stored_event_write(writer.events, event);
         writer.range.through = event.seq;
     }
     if (writer.range.count > 0)

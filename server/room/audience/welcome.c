@@ -30,10 +30,7 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
 {
     const tl_room *room = member->room;
     tl_arena *arena = room->context->arena;
-    tl_value details = tl_map();
-    tl_map_add(arena, &details, "room", tl_text(room->name));
-    tl_map_add(arena, &details, "incarnation", tl_text(room->incarnation));
-    tl_map_add(arena, &details, "tick_rate", tl_float(tl_world_tick_rate(room->world)));
+    tl_value details = TL_MAP_OF(arena, {"room", tl_text(room->name)}, {"incarnation", tl_text(room->incarnation)}, {"tick_rate", tl_float(tl_world_tick_rate(room->world))});
     if (member->name)
         tl_map_add(arena, &details, "resume", tl_text(def->key.text));
     if (def->resumed)

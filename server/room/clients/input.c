@@ -114,9 +114,8 @@ void tl_member_refuse_oversized(tl_room_member *member)
     const tl_config *config = member->room->context->config;
     if (!tl_flood_count_packet(member, config->player.packet))
         return;
-    const char *role = member->role == TL_ROLE_BACKEND ? "backend" : "player";
+    const tl_connection_limits *limits = tl_connection_limits_of(config, member->role);
     tl_error err;
-    tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", role,
-            tl_connection_limits_of(config, member->role)->packet, role);
+    tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", limits->role, limits->packet, limits->role);
     tl_member_refuse_packet(member, TL_ERR_LIMIT, err.message);
 }

@@ -23,10 +23,9 @@ static bool is_free_guest_name(const tl_room *room, const char *name, const char
 
 static const char *generate_guest_name(tl_room *room, const char *prefab)
 {
-    enum { SIZE = 32 };
-    char *name = tl_arena_alloc(room->context->arena, SIZE);
+    const char *name;
     do
-        snprintf(name, SIZE, "player-%" PRIu64, ++room->last_guest_number);
+        name = tl_arena_printf(room->context->arena, "player-%" PRIu64, ++room->last_guest_number);
     while (!is_free_guest_name(room, name, prefab));
     return name;
 }
@@ -34,8 +33,7 @@ static const char *generate_guest_name(tl_room *room, const char *prefab)
 static tl_status check_prefab(const tl_room *room, const char *name, tl_error *err)
 {
     const tl_value *prefab = tl_world_prefab(room->world, name);
-    const tl_value *joinable = tl_get(prefab, "joinable");
-    if (strcmp(name, TL_PLAYER_PREFAB) == 0 || (joinable && joinable->boolean))
+    if (strcmp(name, TL_PLAYER_PREFAB) == 0 || tl_get_flag(prefab, "joinable"))
         return TL_OK;
     if (!prefab)
         return tl_fail(err, TL_ERR_BAD_VALUE, "no prefab is named %s", tl_quote(name).text);
@@ -105,9 +103,8 @@ static tl_status add_to_world(const tl_room_member *member, const tl_hello *hell
                               tl_error *err)
 {
     tl_arena *arena = member->room->context->arena;
-    tl_value fields = tl_map(), tags = tl_list();
-    tl_map_add(arena, &fields, "name", tl_text(member->name));
-    tl_map_add(arena, &fields, "prefab", tl_text(hello->prefab));
+    tl_value fields = TL_MAP_OF(arena, {"name", tl_text(member->name)}, {"prefab", tl_text(hello->prefab)});
+    tl_value tags = tl_list();
     if (hello->name)
         tl_map_add(arena, &fields, "account", tl_text(hello->name));
     if (hello->has_pos)

@@ -8,8 +8,7 @@
 void tl_member_detach(tl_room_member *member)
 {
     /* Without a `release`, a hold that the player had begun would complete while it is away. */
-    tl_value release = tl_map();
-    tl_map_add(member->room->context->arena, &release, "op", tl_text("release"));
+    tl_value release = TL_MAP_OF(member->room->context->arena, {"op", tl_text("release")});
     tl_member_flush_held_move(member);
     tl_room_check_and_submit(member->room, &release, tl_member_sender(member));
 

@@ -28,9 +28,9 @@ uint32_t tl_event_encoder_add(tl_event_encoder *encoder, const tl_event *event)
     return end_event(encoder);
 }
 
-uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, const uint8_t *bytes, size_t size)
+uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, tl_bytes event)
 {
-    tl_buffer_append(&encoder->bytes, bytes, size);
+    tl_buffer_append(&encoder->bytes, event.at, event.size);
     return end_event(encoder);
 }
 

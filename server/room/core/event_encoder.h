@@ -23,7 +23,7 @@ void tl_event_encoder_release(tl_event_encoder *encoder);
 
 /* Each adds an event that the server has made itself, and returns its index. */
 uint32_t tl_event_encoder_add(tl_event_encoder *encoder, const tl_event *event);
-uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, const uint8_t *bytes, size_t size);
+uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, tl_bytes event);
 
 /* The index of `event`, which is tl_world_event(world, number). The first call encodes it. */
 uint32_t tl_event_encoder_index_of(tl_event_encoder *encoder, size_t number, const tl_event *event);

@@ -187,13 +187,14 @@ tl_status tl_room_journal_open(tl_commit_queue *queue, tl_room *room, const tl_r
         .commit_queue = queue,
         .room = room,
         .index = queue->journals.count,
+        .batch.records.allocator = tl_aborting_allocator,
+        .batch.events.allocator = tl_aborting_allocator,
         .held_output.unsent.allocator = tl_aborting_allocator,
         .level_hash = tl_room_level_blob(room)->hash,
         .clock = recovery->clock,
         .segment = {recovery->playback.header, tl_now(), .has_new_level = is_new_room},
     };
     TL_PUSH(queue->journals, journal);
-    tl_journal_init(&journal->batch);
     room->outbox = &journal->held_output;
     record_recovery(room, recovery);
     return is_new_room ? write_checkpoint(room, TL_ENTRY_CHECKPOINT, err) : TL_OK;

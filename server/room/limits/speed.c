@@ -11,11 +11,7 @@ static tl_vec3 in_metres(tl_vec3 pos, tl_vec3 scale)
 void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos)
 {
     tl_arena *arena = member->room->context->arena;
-    tl_value teleport = tl_map();
-    tl_map_add(arena, &teleport, "op", tl_text("teleport"));
-    tl_map_add(arena, &teleport, "entity", tl_text(member->name));
-    tl_map_add(arena, &teleport, "pos", tl_vector(arena, pos));
-    tl_map_add(arena, &teleport, "reason", tl_text("too_fast"));
+    tl_value teleport = TL_MAP_OF(arena, {"op", tl_text("teleport")}, {"entity", tl_text(member->name)}, {"pos", tl_vector(arena, pos)}, {"reason", tl_text("too_fast")});
     tl_room_check_and_submit(member->room, &teleport, (tl_sender){.id = member->session});
 }
 
@@ -50,13 +46,8 @@ bool tl_speed_allows_position(tl_room_member *member, tl_vec3 to)
 /* Changes both forms of the press, because the world runs one and the journal stores the other. */
 static void remove_move_from_press(tl_arena *arena, tl_checked_command *press)
 {
-    tl_value rest = tl_map();
-    for (uint32_t i = 0; i < press->value.size; i++) {
-        const tl_member *field = &press->value.members[i];
-        if (strcmp(field->key.text, "pos") != 0 && strcmp(field->key.text, "yaw") != 0)
-            tl_map_add(arena, &rest, field->key.text, field->value);
-    }
-    press->value = rest;
+    tl_value without_pos = tl_map_without(arena, &press->value, "pos");
+    press->value = tl_map_without(arena, &without_pos, "yaw");
     press->fields.has_pos = false;
     press->fields.pos = (tl_vec3){0};
     press->fields.turn = (tl_turn){0};

@@ -72,8 +72,8 @@ tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err)
     tl_nats_message last;
     tl_status status =
         tl_nats_get_last(log->store->nats, TL_STREAM_EVENTS, log->event_subject, &last, err);
-    const char *incarnation = tl_nats_message_header(&last, INCARNATION_HEADER);
-    const char *seq = tl_nats_message_header(&last, SEQ_HEADER);
+    const char *incarnation = tl_nats_header(last.raw, INCARNATION_HEADER);
+    const char *seq = tl_nats_header(last.raw, SEQ_HEADER);
     if (status != TL_ERR_STORAGE)
         log->publisher.fence = last.seq;
     if (incarnation && seq) {
@@ -119,11 +119,7 @@ static void write_event(tl_buffer *out, tl_stored_event event, size_t limit, tl_
     tl_json_write(out, &value);
     if (out->size - start <= limit)
         return;
-    tl_value stub = tl_map();
-    tl_map_add(arena, &stub, "ev", tl_text(tl_event_kind_name(event.kind)));
-    tl_map_add(arena, &stub, "tick", tl_int((int64_t)tl_as_number(tl_get(&value, "tick"), 0)));
-    tl_map_add(arena, &stub, "seq", tl_int((int64_t)event.seq));
-    tl_map_add(arena, &stub, "truncated", tl_bool(true));
+    tl_value stub = TL_MAP_OF(arena, {"ev", tl_text(tl_event_kind_name(event.kind))}, {"tick", tl_int((int64_t)tl_as_number(tl_get(&value, "tick"), 0))}, {"seq", tl_int((int64_t)event.seq)}, {"truncated", tl_bool(true)});
     out->size = start;
     tl_json_write(out, &stub);
 }

@@ -19,7 +19,7 @@ static tl_status fetch_fragment(tl_nats *nats, const char *key, uint64_t seq, tl
     if (status != TL_ERR_NOT_FOUND)
         return status;
     status = tl_archive_get(nats, TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_FRAGMENT, seq), out, err);
-    const char *owner = tl_nats_message_header(out, TL_ROOM_HEADER);
+    const char *owner = tl_nats_header(out->raw, TL_ROOM_HEADER);
     return owner && strcmp(owner, key) != 0 ? out_of_place(seq, err) : status;
 }
 
