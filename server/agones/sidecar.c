@@ -87,7 +87,8 @@ tl_status tl_sidecar_get_address(tl_sidecar *self, tl_public_address *out, tl_er
     tl_error why;
     tl_arena_reset(self->arena);
     tl_buffer_append_byte(&self->response, '\0');
-    tl_status parsed = tl_json_read(self->arena, (const char *)self->response.bytes, self->response.size - 1, &gameserver, &why);
+    tl_status parsed = tl_json_read(self->arena, (const char *)self->response.bytes,
+                                    self->response.size - 1, &gameserver, &why);
     if (parsed != TL_OK)
         return tl_fail(err, parsed, "/gameserver is not JSON: %s", why.message);
     const tl_value *status = tl_get(&gameserver, "status"), *ports = tl_get(status, "ports");

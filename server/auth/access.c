@@ -55,8 +55,7 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
         status = tl_claims_check_audience(&claims, access->audience, err);
     if (status != TL_OK)
         return status;
-    /* The claims apply even if the token has expired, because they say which room a resume key
-     * belongs to. */
+    /* The claims apply even if the token has expired, because a resume key needs their room. */
     apply_claims(hello, &claims);
     *use = (tl_token_use){.single_use = claims.id, .expires = claims.expires};
     double now = tl_unix_now();

@@ -17,8 +17,7 @@ typedef struct tl_access {
 tl_access *tl_access_create(const tl_config *config);
 void tl_access_destroy(tl_access *access);
 
-/* The expiry of a hello's token and, if it is single-use, its id. All zero without a valid token.
- */
+/* A valid token's expiry and, if it is single-use, its id. All zero without a valid token. */
 typedef struct tl_token_use {
     bool single_use;
     tl_token_id id;

@@ -64,7 +64,7 @@ static void read_file(uv_work_t *job)
     self->is_valid = tl_load_revision(file, self->next.arena, &def, &self->revision);
     self->next.level = def.after;
     if (self->revision && self->config->nats)
-        self->world = tl_world_number(def.after);
+        self->world = tl_world_file_hash(def.after);
 }
 
 static void on_read(uv_work_t *job, int cancelled)

@@ -8,8 +8,8 @@
 #include "cli/reloader.h"
 #include "cluster/cluster.h"
 #include "cmdline/cli.h"
-#include "common/loop.h"
 #include "common/log.h"
+#include "common/loop.h"
 #include "common/world_loader.h"
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
@@ -156,7 +156,8 @@ static void serve(server *self, tl_world *first_world)
     }
     if (self->webhook)
         tl_webhook_start(self->webhook, self->storage);
-    tl_room_services services = {&self->config, self->access, self->storage, self->webhook, &self->world_def};
+    tl_room_services services = {&self->config, self->access, self->storage, self->webhook,
+                                 &self->world_def};
     self->frontend = tl_frontend_create(&self->loop, services, first_world, self->cluster);
     tl_udp_serve(self->udp, &self->loop, self->frontend);
     if (self->tcp)

@@ -5,7 +5,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-uint64_t tl_world_number(const tl_value *level)
+uint64_t tl_world_file_hash(const tl_value *level)
 {
     tl_level_blob blob = tl_level_blob_encode(level);
     tl_buffer_release(&blob.bytes);
@@ -46,8 +46,9 @@ static tl_node_record make_node_record(tl_cluster *self, const tl_cluster_setup 
     if (!config->node)
         config->node = self->address;
 
-    tl_node_record node = {
-        .world = tl_world_number(setup->level), .lease = config->lease, .history = config->history};
+    tl_node_record node = {.world = tl_world_file_hash(setup->level),
+                           .lease = config->lease,
+                           .history = config->history};
     snprintf(node.instance.name, sizeof node.instance.name, "%s", config->node);
     memcpy(node.address, self->address, sizeof node.address);
     if (setup->http)

@@ -34,7 +34,7 @@ tl_cluster *tl_cluster_join(const tl_cluster_setup *setup);
 tl_status tl_cluster_check_lease(tl_cluster *cluster, tl_error *err);
 
 /* The hash that identifies a world file among the nodes. */
-uint64_t tl_world_number(const tl_value *level);
+uint64_t tl_world_file_hash(const tl_value *level);
 
 /* Close the cluster before the loop is closed; NULL is ignored. Destroy it afterwards, which
  * returns false if something could not be stored. */

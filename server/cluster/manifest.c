@@ -28,7 +28,8 @@ tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_
 tl_status tl_cluster_manifest_store(tl_nats *nats, tl_cluster_manifest *manifest, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = TL_MAP_OF(arena, {"format", tl_int(TL_CLUSTER_FORMAT)}, {"world", tl_hex(arena, manifest->world)});
+    tl_value map = TL_MAP_OF(arena, {"format", tl_int(TL_CLUSTER_FORMAT)},
+                             {"world", tl_hex(arena, manifest->world)});
     if (manifest->is_restoring)
         tl_map_add(arena, &map, "restoring", tl_bool(true));
     tl_status status =

@@ -19,8 +19,8 @@ struct tl_membership {
     tl_node_record record; /* as last sent */
     bool is_failing;
 
-    tl_thread thread; /* the renewal thread; its lock guards all fields below */
-    tl_node_record node;
+    tl_thread thread;    /* the renewal thread; its lock guards all fields below */
+    tl_node_record node; /* as other threads see it; its instance id is 0 after a lost lease */
     uint64_t lease_valid_until, stable_since;
     tl_cluster_manifest manifest; /* the newest that any thread has read */
     bool has_space, must_publish_world, must_renew;

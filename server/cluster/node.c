@@ -34,7 +34,11 @@ tl_node_instance tl_node_instance_from_value(const tl_value *map)
 static tl_value to_value(const tl_node_record *node, tl_arena *arena)
 {
     tl_value map = tl_node_instance_to_value(&node->instance, arena);
-    tl_value rest = TL_MAP_OF(arena, {"address", tl_text(node->address)}, {"http", tl_text(node->http)}, {"world", tl_hex(arena, node->world)}, {"lease", tl_float(node->lease)}, {"history", tl_float(node->history)}, {"open", tl_bool(node->accepts_rooms)}, {"gone", tl_bool(node->gone)}, {"beat", tl_hex(arena, node->renewals)});
+    tl_value rest =
+        TL_MAP_OF(arena, {"address", tl_text(node->address)}, {"http", tl_text(node->http)},
+                  {"world", tl_hex(arena, node->world)}, {"lease", tl_float(node->lease)},
+                  {"history", tl_float(node->history)}, {"open", tl_bool(node->accepts_rooms)},
+                  {"gone", tl_bool(node->gone)}, {"beat", tl_hex(arena, node->renewals)});
     tl_map_add_all(arena, &map, &rest);
     return map;
 }

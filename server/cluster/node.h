@@ -16,7 +16,7 @@ enum { TL_MAX_LOCATION = sizeof "https://:65535" + 255 };
 typedef struct tl_node_record {
     tl_node_instance instance;
     char address[TL_MAX_LOCATION], http[TL_MAX_LOCATION]; /* `http` may be empty */
-    uint64_t world;                                       /* see tl_world_number */
+    uint64_t world;                                       /* see tl_world_file_hash */
     double lease, history;                                /* seconds */
     bool accepts_rooms;
     bool gone;

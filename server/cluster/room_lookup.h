@@ -1,7 +1,6 @@
 /* In a cluster, a hello or request waits for a room lookup before it enters its room. The lookup
  * checks that this node owns the room, and that no other node has used the single-use token. The
- * token is marked as used last, so a redirect leaves it valid. Lookups belong to the main
- * thread. */
+ * token is marked as used last, so a redirect leaves it valid. It belongs to the main thread. */
 #pragma once
 
 #include "auth/access.h"

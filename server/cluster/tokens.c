@@ -72,7 +72,8 @@ tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_
     if (check_expiry(nats, use, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = TL_MAP_OF(arena, {"by", tl_hex(arena, process)}, {"exp", tl_float(use->expires)});
+    tl_value map =
+        TL_MAP_OF(arena, {"by", tl_hex(arena, process)}, {"exp", tl_float(use->expires)});
     tl_nats_subject key = key_of(nats, use);
     stored_use found = {0};
     tl_status status =
@@ -144,9 +145,11 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_en
     tl_nats_append_op *appends = tl_arena_alloc(arena, count * sizeof *appends);
     for (size_t i = 0; i < count; i++) {
         tl_nats_token id = tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY));
-        tl_nats_subject key = tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s", id.text);
+        tl_nats_subject key =
+            tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s", id.text);
         char *json = tl_arena_printf(arena, "{\"exp\":%.3f}", (double)(entries[i].time - 1) / 1000);
-        appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, tl_arena_strdup(arena, key.text), TL_UNFENCED, .data = {(uint8_t *)json, strlen(json)}};
+        appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, tl_arena_strdup(arena, key.text),
+                                         TL_UNFENCED, .data = {(uint8_t *)json, strlen(json)}};
     }
     tl_status status = tl_nats_pipeline_append(pipeline, appends, count, err);
     tl_arena_destroy(arena);

@@ -52,6 +52,5 @@ static inline const tl_connection_limits *tl_connection_limits_of(const tl_confi
 
 tl_config tl_config_defaults(void);
 
-/* Returns false if the program should exit with `*exit_status`. The reason has then been
- * printed. */
+/* Returns false, after printing the reason, if the program should exit with `*exit_status`. */
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status);

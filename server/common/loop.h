@@ -12,6 +12,5 @@ void tl_wakeup_init(uv_loop_t *loop, uv_async_t *wakeup, uv_async_cb callback, v
 void tl_repeat_every(uv_loop_t *loop, uv_timer_t *timer, uint64_t period_ms, uv_timer_cb callback,
                      void *context);
 
-/* Closes a stopped loop and all of its handles. The structs that contain the handles may be freed
- * afterwards. */
+/* Closes a stopped loop and all of its handles, whose memory may then be freed. */
 void tl_loop_close(uv_loop_t *loop);

@@ -10,8 +10,7 @@ typedef struct tl_name_map {
 
 void *tl_name_map_get(const tl_name_map *map, const char *name); /* NULL if absent */
 
-/* Replaces any value that the name has. The name is not copied, and must live until it is
- * removed. */
+/* Replaces any value that the name has. The name is borrowed until it is removed. */
 void tl_name_map_put(tl_name_map *map, const char *name, void *value);
 void tl_name_map_remove(tl_name_map *map, const char *name);
 /* Afterwards the map is empty and may be used again. */

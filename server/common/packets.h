@@ -20,8 +20,7 @@ typedef struct tl_packet_commands {
 tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, uint32_t nesting,
                          tl_packet_commands *out, tl_error *err);
 
-/* The `ref` of a command that may be NULL or malformed. Returns NULL unless it is one that a reply
- * can carry. */
+/* Returns the command's `ref`, if a reply can carry it. The command may be NULL or malformed. */
 const tl_value *tl_command_ref(const tl_value *command);
 
 /* Appends one event as MessagePack. */

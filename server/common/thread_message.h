@@ -24,11 +24,11 @@ typedef enum tl_thread_message_kind {
     TL_MESSAGE_CONNECTION_LOST,  /* the client has left the room, and may resume */
     TL_MESSAGE_GOODBYE,          /* the client has left the room, and will not resume */
 
-    /* From the front end to a worker. */
+    /* From the front end to a worker. The body of the first four is the room's name. */
 
-    TL_MESSAGE_OPEN_ROOM,   /* opens a stored room; the body is its name */
+    TL_MESSAGE_OPEN_ROOM,   /* opens a stored room */
     TL_MESSAGE_CLOSE_ROOM,  /* closes a room that has no users */
-    TL_MESSAGE_DELETE_ROOM, /* the body is the room's name; `session` identifies the request */
+    TL_MESSAGE_DELETE_ROOM, /* `session` identifies the request */
     TL_MESSAGE_EVICT_ROOM,  /* closes a room at once, because another node now owns it */
     /* The body is a tl_own_world pointer and then the room's name. A refusal goes to `session`. */
     TL_MESSAGE_SET_ROOM_WORLD,
@@ -77,7 +77,7 @@ typedef struct tl_thread_message {
 typedef struct tl_reload_message {
     const tl_value *level;              /* for the rooms that open from now on */
     const struct tl_revision *revision; /* for the rooms that are open */
-    uint64_t world;                     /* in a cluster, the number that identifies the level */
+    uint64_t world;                     /* in a cluster, the hash that identifies the level */
 } tl_reload_message;
 
 static inline bool tl_thread_message_is_from_client(const tl_thread_message *message)

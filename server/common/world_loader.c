@@ -39,7 +39,8 @@ static bool report_faults(loader_state *loader, tl_status build_status)
     char *lines = NULL;
     size_t size;
     FILE *report = source->report ? source->report : tl_must_alloc(open_memstream(&lines, &size));
-    bool has_listed_faults = loader->faults && tl_faults_print(report, source->path, loader->faults) > 0;
+    bool has_listed_faults =
+        loader->faults && tl_faults_print(report, source->path, loader->faults) > 0;
     if (!is_valid && !has_listed_faults)
         (void)fprintf(report, "%s: %s\n", source->path, loader->err.message);
     if (!source->report) {
@@ -53,16 +54,16 @@ static bool report_faults(loader_state *loader, tl_status build_status)
 
 tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *def)
 {
-    loader_state file = {.source = source};
+    loader_state loader = {.source = source};
     tl_world *world = NULL;
     tl_status build_status = TL_OK;
-    if (read_file(&file, arena, def->limits)) {
-        def->level = file.level;
+    if (read_file(&loader, arena, def->limits)) {
+        def->level = loader.level;
         tl_world_def with_faults = *def;
-        with_faults.faults = file.faults;
-        build_status = tl_world_create(&with_faults, &world, &file.err);
+        with_faults.faults = loader.faults;
+        build_status = tl_world_create(&with_faults, &world, &loader.err);
     }
-    if (report_faults(&file, build_status))
+    if (report_faults(&loader, build_status))
         return world;
     tl_world_destroy(world);
     return NULL;
@@ -79,19 +80,19 @@ tl_world *tl_load_standalone_world(const char *path, tl_world_def def)
 bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
                       tl_revision **out)
 {
-    loader_state file = {.source = source};
+    loader_state loader = {.source = source};
     *out = NULL;
     tl_status build_status = TL_OK;
-    if (read_file(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {
-        def->after = file.level;
+    if (read_file(&loader, arena, def->limits) && !tl_value_equal(def->before, loader.level)) {
+        def->after = loader.level;
         tl_revision_def with_faults = *def;
-        with_faults.faults = file.faults;
+        with_faults.faults = loader.faults;
         /* An empty file is refused, because an editor may have only just begun to write it. */
-        build_status = file.status == TL_OK && file.level->size == 0
-                           ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
-                           : tl_revision_create(&with_faults, out, &file.err);
+        build_status = loader.status == TL_OK && loader.level->size == 0
+                           ? tl_fail(&loader.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
+                           : tl_revision_create(&with_faults, out, &loader.err);
     }
-    if (report_faults(&file, build_status))
+    if (report_faults(&loader, build_status))
         return true;
     tl_revision_destroy(*out);
     *out = NULL;

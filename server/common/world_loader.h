@@ -7,7 +7,7 @@
 
 typedef struct tl_world_source {
     const char *path;  /* with `bytes`, only the name to use in messages */
-    FILE *report; /* gets a line for each fault and warning; if NULL, they are logged */
+    FILE *report;      /* gets a line for each fault and warning; if NULL, they are logged */
     const void *bytes; /* NULL to read the file at `path` */
     size_t size;
 } tl_world_source;

@@ -2,7 +2,6 @@
 
 #include "common/log.h"
 #include "storage/storage.h"
-#include <stdio.h>
 
 /* Each slot of the ring has its own key, so the store holds no more names than memory does. */
 #define KEY_PREFIX "deleted "

@@ -110,7 +110,8 @@ static void on_timer(uv_timer_t *timer)
     tl_frontend_maintain_rooms(self, now);
 }
 
-tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world, tl_cluster *cluster)
+tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world,
+                                tl_cluster *cluster)
 {
     const tl_config *config = services.config;
     tl_frontend *self = TL_NEW(tl_frontend, 1);
@@ -125,13 +126,13 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_w
 
     self->workers = TL_NEW(tl_room_worker *, config->threads);
     for (uint32_t i = 0; i < config->threads; i++)
-        self->workers[i] = tl_room_worker_start(&(tl_room_worker_def){
-            services, self->room_gauges, loop, on_message, self, i == 0 ? first_world : NULL, TL_MAIN_ROOM});
+        self->workers[i] = tl_room_worker_start(
+            &(tl_room_worker_def){services, self->room_gauges, loop, on_message, self,
+                                  i == 0 ? first_world : NULL, TL_MAIN_ROOM});
 
     if (cluster)
-        self->ownership =
-            tl_room_ownership_create(loop, cluster, self->access, self->webhook,
-                                     &tl_frontend_ownership_callbacks, self);
+        self->ownership = tl_room_ownership_create(loop, cluster, self->access, self->webhook,
+                                                   &tl_frontend_ownership_callbacks, self);
     tl_send_queues_start(self, loop);
     uv_prepare_init(loop, &self->before_sleep);
     self->before_sleep.data = self;

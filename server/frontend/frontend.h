@@ -11,7 +11,8 @@ struct tl_own_world;
 
 /* Also starts the room workers. It takes over `first_world` for the room `main`, unless there is a
  * cluster, in which case that must be NULL. */
-tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world, struct tl_cluster *cluster);
+tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world,
+                                struct tl_cluster *cluster);
 
 /* Disconnects the room's clients after their exit events, and erases what is stored of the room.
  * The room need not be open, or exist. Unless the call fails, `done` is called once the deletion is

@@ -9,12 +9,12 @@
 
 enum { WEBHOOK_ROOMS_AT_ONCE = 8 };
 
-/* Returns the space for the message's body. */
-static uint8_t *send_to_worker(tl_frontend *self, const tl_directory_entry *room,
-                               tl_thread_message_kind kind, uint64_t session, size_t size)
+/* The message's body is the room's name. */
+static void send_to_worker(tl_frontend *self, const tl_directory_entry *room,
+                           tl_thread_message_kind kind, uint64_t request)
 {
-    return tl_mailbox_reserve(tl_room_worker_inbox(self->workers[room->worker]),
-                              (tl_thread_message){kind, room->number, session, size});
+    tl_thread_message message = {kind, room->number, request, strlen(room->name) + 1};
+    tl_mailbox_write(tl_room_worker_inbox(self->workers[room->worker]), message, room->name);
 }
 
 /* Opens a stored room that no client has asked for. */
@@ -22,9 +22,8 @@ static void open_room(void *context, const char *name)
 {
     tl_frontend *self = context;
     const tl_directory_entry *room = tl_directory_enter(&self->directory, name);
-    size_t size = strlen(name) + 1;
     if (room)
-        memcpy(send_to_worker(self, room, TL_MESSAGE_OPEN_ROOM, 0, size), name, size);
+        send_to_worker(self, room, TL_MESSAGE_OPEN_ROOM, 0);
 }
 
 /* After a restart, rooms with undelivered webhook events are opened a few at a time. They fill only
@@ -48,13 +47,12 @@ void tl_frontend_maintain_rooms(tl_frontend *self, uint64_t now)
 {
     TL_EACH (room, self->directory.by_number)
         if (*room && tl_directory_begin_closing(&self->directory, *room, now))
-            send_to_worker(self, *room, TL_MESSAGE_CLOSE_ROOM, 0, 0);
+            send_to_worker(self, *room, TL_MESSAGE_CLOSE_ROOM, 0);
     if (self->webhook)
         open_rooms_for_webhook(self);
 }
 
-/* A request enters the room as a client would, so that the hellos before and after it go to the
- * same worker. */
+/* A request enters the room as a client would, so that it goes to the same worker as hellos do. */
 static tl_status enter(tl_frontend *self, const char *name, tl_directory_entry **out, tl_error *err)
 {
     *out = self->stopped ? NULL : tl_directory_enter(&self->directory, name);
@@ -74,8 +72,9 @@ tl_status tl_frontend_assign_world(tl_frontend *self, tl_connection *connection,
     }
     room->pinned = !self->config->data && !self->ownership;
     connection->session->skips_lookup = true;
-    uint8_t *body = send_to_worker(self, room, TL_MESSAGE_SET_ROOM_WORLD, connection->session->id,
-                                   sizeof(void *) + strlen(name) + 1);
+    tl_thread_message message = {TL_MESSAGE_SET_ROOM_WORLD, room->number, connection->session->id,
+                                 sizeof(void *) + strlen(name) + 1};
+    uint8_t *body = tl_mailbox_reserve(tl_room_worker_inbox(self->workers[room->worker]), message);
     memcpy(body, &own, sizeof(void *));
     memcpy(body + sizeof(void *), name, strlen(name) + 1);
     return TL_OK;
@@ -89,12 +88,12 @@ tl_status tl_frontend_delete_room(tl_frontend *self, const char *name, tl_deleti
     if (!room)
         return status;
     tl_directory_mark_deleted(&self->directory, room);
-    size_t index = 0, size = strlen(name) + 1;
+    size_t index = 0;
     while (index < self->deletions.capacity && self->deletions.items[index].done)
         index++;
     TL_RESERVE_ZEROED(self->deletions, index + 1);
     self->deletions.items[index] = (tl_pending_deletion){done, context};
-    memcpy(send_to_worker(self, room, TL_MESSAGE_DELETE_ROOM, index, size), name, size);
+    send_to_worker(self, room, TL_MESSAGE_DELETE_ROOM, index);
     return TL_OK;
 }
 
@@ -141,7 +140,7 @@ static void evict_room(void *context, const char *name)
     if (tl_now() - room->evicted_at < TL_FRONTEND_TIMER_MS * TL_MILLISECOND)
         return;
     room->evicted_at = tl_now();
-    send_to_worker(self, room, TL_MESSAGE_EVICT_ROOM, 0, 0);
+    send_to_worker(self, room, TL_MESSAGE_EVICT_ROOM, 0);
     TL_EACH (session, self->slots)
         if (session->room == room)
             tl_pending_join_displace(self, session);

@@ -317,8 +317,7 @@ static void check(tl_frontend *self, tl_send_queue *queue)
         close_as_slow(self, session, "it keeps falling further behind (--slow-timeout)");
 }
 
-/* This counts checks instead of seconds, so that a stall of the main thread makes no client
- * slow. */
+/* This counts checks and not seconds, so that a stall of the main thread makes no client slow. */
 static void check_queues(uv_timer_t *timer)
 {
     tl_frontend *self = timer->data;

@@ -2,8 +2,7 @@
  *
  * A connection is given only a little output at a time. The rest waits here, where all recipients
  * of the same events share one copy. A client is closed as `slow` only if it stops reading or keeps
- * falling further behind. Being far behind is not enough, because one large burst can cause
- * that. */
+ * falling further behind. Being far behind is not enough, because one burst can cause that. */
 #pragma once
 
 #include "frontend/connection.h"

@@ -15,10 +15,10 @@ enum { TL_FRONTEND_TIMER_MS = 1000 / TL_STALL_SAMPLES_PER_SECOND };
 
 typedef struct tl_session {
     tl_session_id id;
-    tl_connection *connection; /* NULL while the slot is free */
-    tl_directory_entry *room;  /* NULL unless it has been passed to a room */
-    tl_mailbox *inbox;         /* of that room's worker */
-    tl_send_queue *queue;      /* NULL unless output is waiting for the connection */
+    tl_connection *connection;          /* NULL while the slot is free */
+    tl_directory_entry *room;           /* NULL unless it has been passed to a room */
+    tl_mailbox *inbox;                  /* of that room's worker */
+    tl_send_queue *queue;               /* NULL unless output is waiting for the connection */
     const tl_connection_limits *limits; /* a player's until its hello is accepted */
     tl_role role;
     uint32_t packets_without_hello;

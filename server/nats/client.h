@@ -157,8 +157,8 @@ tl_status tl_nats_get_next(tl_nats *nats, tl_nats_stream stream, const char *sub
                            tl_nats_message *out, tl_error *err);
 tl_bytes tl_nats_data(const natsMsg *message);
 const char *tl_nats_header(natsMsg *message, const char *name); /* NULL if either is missing */
-tl_value tl_nats_parse_json(tl_bytes data, tl_arena *arena); /* a null if it is not JSON */
-void tl_nats_message_release(tl_nats_message *message); /* also after a failure */
+tl_value tl_nats_parse_json(tl_bytes data, tl_arena *arena);    /* a null if it is not JSON */
+void tl_nats_message_release(tl_nats_message *message);         /* also after a failure */
 
 /* Gets a key's value. A missing key is not a failure: it gives a null at revision 0. */
 tl_status tl_nats_get_json(tl_nats *nats, tl_nats_stream bucket, const char *key, tl_arena *arena,

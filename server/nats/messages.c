@@ -94,7 +94,8 @@ tl_status tl_nats_get_next(tl_nats *self, tl_nats_stream stream, const char *sub
     *out = (tl_nats_message){0};
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     const char *api = tl_arena_printf(arena, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
-    const char *query = tl_arena_printf(arena, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
+    const char *query =
+        tl_arena_printf(arena, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
     tl_value answer;
     tl_status status = tl_nats_call_jetstream(self, api, query, arena, &answer, err);
     seq = (uint64_t)tl_as_number(tl_get(tl_get(&answer, "message"), "seq"), 0);

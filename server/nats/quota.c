@@ -2,7 +2,6 @@
 #include "nats/client.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define MIB (1024.0 * 1024)
 #define DEFAULT_BYTES (1024 * MIB)

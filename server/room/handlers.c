@@ -102,10 +102,10 @@ static void wake_and_close(tl_room_worker *worker, tl_room *room, tl_status stat
     tl_room_close(room, status, reason);
 }
 
-static void handle_close_room(tl_room_worker *worker, uint32_t number)
+static void handle_close_room(tl_room_worker *worker, uint32_t number, const char *name)
 {
     /* The worker does not have the room yet if all joins to it were refused during a pause. */
-    tl_room *room = tl_room_worker_get_room(worker, number, "");
+    tl_room *room = tl_room_worker_get_room(worker, number, name);
     wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     TL_REMOVE(worker->awake_rooms, room);
     worker->rooms.items[number] = NULL;
@@ -245,7 +245,7 @@ bool tl_room_worker_handle_message(void *data, const tl_thread_message *message,
         handle_join(worker, message, body);
         break;
     case TL_MESSAGE_CLOSE_ROOM:
-        handle_close_room(worker, message->detail);
+        handle_close_room(worker, message->detail, (const char *)body);
         break;
     case TL_MESSAGE_DELETE_ROOM:
         handle_delete_room(worker, message, body);

@@ -35,8 +35,7 @@ static void restore_history(tl_history *history, const tl_recovery *recovery)
     for (size_t i = recovery->history.count; i-- > 0;) {
         const tl_recovered_events *batch = &recovery->history.items[i];
         uint64_t time = now - (uint64_t)(journal_time - batch->time) * TL_MILLISECOND;
-        for (tl_record_reader in = {.rest = tl_bytes_of(&batch->events)};
-             tl_record_has_more(&in);)
+        for (tl_record_reader in = {.rest = tl_bytes_of(&batch->events)}; tl_record_has_more(&in);)
             tl_history_add(history, tl_stored_event_read(&in), time);
     }
 }

@@ -1,6 +1,5 @@
 /* A pool of threads that help a large world with the parallel part of its step. All room workers
- * share it, and it runs one job at a time. Its threads sleep unless a world is large enough to ask
- * for them. */
+ * share it, and it runs one job at a time. Its threads sleep unless a large world needs them. */
 #pragma once
 
 #include <tripline/tripline.h>

@@ -39,8 +39,13 @@ tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def)
 {
     const tl_room_services *services = &def->services;
     tl_room_worker *worker = TL_NEW(tl_room_worker, 1);
-    *worker = (tl_room_worker){.access = services->access, .room_gauges = def->room_gauges, .has_own_thread = services->config->threads > 1, .tick_timer_due = UINT64_MAX, .overrun_warnings.per_second = 1};
-    tl_worker_context_init(&worker->context, services->config, services->world_def, &worker->outbox);
+    *worker = (tl_room_worker){.access = services->access,
+                               .room_gauges = def->room_gauges,
+                               .has_own_thread = services->config->threads > 1,
+                               .tick_timer_due = UINT64_MAX,
+                               .overrun_warnings.per_second = 1};
+    tl_worker_context_init(&worker->context, services->config, services->world_def,
+                           &worker->outbox);
     worker->context.webhook = services->webhook;
 
     uv_loop_t *loop = worker->has_own_thread ? &worker->own_loop : def->frontend_loop;

@@ -5,7 +5,7 @@
  * The folders below this one, from the bottom up:
  *   core/      the data of a room, and the only way to give input to its world
  *   limits/    the limits on a player's speed, messages and cost
- *   audience/  which events each client gets, and the webhook's
+ *   audience/  which events each client and the webhook get
  *   journal/   storing each tick, and holding output until it is durable
  *   clients/   joining, input and leaving */
 #pragma once
@@ -21,7 +21,7 @@ typedef struct tl_room_worker tl_room_worker;
 /* What all rooms use. Each part must outlive the workers. */
 typedef struct tl_room_services {
     const tl_config *config;
-    tl_access *access; /* NULL without a secret */
+    tl_access *access;             /* NULL without a secret */
     struct tl_storage *storage;    /* NULL without --data or --nats */
     struct tl_webhook *webhook;    /* NULL without --webhook */
     const tl_world_def *world_def; /* for every room */
@@ -29,7 +29,7 @@ typedef struct tl_room_services {
 
 typedef struct tl_room_worker_def {
     tl_room_services services;
-    tl_room_gauges *room_gauges;   /* indexed by room number */
+    tl_room_gauges *room_gauges; /* indexed by room number */
 
     uv_loop_t *frontend_loop;
     tl_mailbox_handler *frontend_handler; /* gets the worker's messages, on that loop */

@@ -36,8 +36,7 @@ tl_mailbox_prefetcher tl_room_worker_prefetch;
 
 /* scheduler.c */
 
-/* Call it before a room gets any input. A sleeping room first skips the ticks that it has missed.
- */
+/* Call it before a room gets any input. A sleeping room first skips the ticks that it missed. */
 void tl_room_worker_wake_room(tl_room_worker *worker, tl_room *room);
 
 /* Makes sure that the tick timer fires no later than `due`. */

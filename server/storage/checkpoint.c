@@ -51,7 +51,11 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header
     tl_value saved;
     tl_status status = tl_world_save(world, arena, &saved, err);
     if (status == TL_OK) {
-        tl_value all = TL_MAP_OF(arena, {"incarnation", tl_text(header->incarnation)}, {"has_reader", tl_bool(header->has_reader)}, {"keeps_all", tl_bool(header->keeps_all)}, {"own_world", tl_bool(header->own_world)}, {"limits", tl_limits_to_value(&header->limits, arena)}, {"world", saved});
+        tl_value all = TL_MAP_OF(
+            arena, {"incarnation", tl_text(header->incarnation)},
+            {"has_reader", tl_bool(header->has_reader)}, {"keeps_all", tl_bool(header->keeps_all)},
+            {"own_world", tl_bool(header->own_world)},
+            {"limits", tl_limits_to_value(&header->limits, arena)}, {"world", saved});
         tl_record_write_value(out, &all);
     }
     tl_arena_destroy(arena);

@@ -112,8 +112,7 @@ void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time)
     }
     if (!tl_history_keeps(history, event.kind))
         return;
-    event_header header = {event.seq, time, (uint32_t)event.bytes.size,
-                           event.kind};
+    event_header header = {event.seq, time, (uint32_t)event.bytes.size, event.kind};
     if (!history->first || history->last->size + needed > history->last->capacity)
         add_chunk(history, needed, header.time);
 

@@ -11,7 +11,7 @@
 typedef enum tl_record_kind {
     TL_RECORD_STEP,       /* the number of events that the tick added to the batch's `events` */
     TL_RECORD_SKIP,       /* the number of idle ticks */
-    TL_RECORD_COMMAND,    /* the sender's id; then its player, its observer and the command */
+    TL_RECORD_COMMAND,    /* the sender's id; then its player, an observer flag and the command */
     TL_RECORD_DISCONNECT, /* the sender's id */
     TL_RECORD_RESTART,    /* 0 */
     TL_RECORD_RELOAD,     /* the new level's hash */

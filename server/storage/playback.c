@@ -9,7 +9,7 @@
 static void release_level(tl_stored_level *level)
 {
     tl_buffer_release(&level->bytes);
-        tl_arena_destroy(level->arena);
+    tl_arena_destroy(level->arena);
     *level = (tl_stored_level){0};
 }
 
@@ -140,12 +140,6 @@ static void submit(tl_playback *self, uint64_t id, tl_record_reader *in)
     tl_world_submit(self->world, &command, &sender, NULL);
 }
 
-static void join(tl_playback *self, uint64_t sender, tl_record_reader *in)
-{
-    tl_value fields = tl_record_read_value(in, self->arena);
-    tl_world_join(self->world, &fields, sender, NULL);
-}
-
 static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_record_reader *in)
 {
     double numbers[4] = {0};
@@ -208,9 +202,11 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     case TL_RECORD_COMMAND:
         submit(self, number, in);
         return TL_OK;
-    case TL_RECORD_JOIN:
-        join(self, number, in);
+    case TL_RECORD_JOIN: {
+        tl_value fields = tl_record_read_value(in, self->arena);
+        tl_world_join(self->world, &fields, number, NULL);
         return TL_OK;
+    }
     case TL_RECORD_DISCONNECT:
         tl_world_disconnect(self->world, number);
         return TL_OK;

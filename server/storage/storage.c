@@ -35,29 +35,3 @@ void tl_storage_record_used_token(tl_storage *self, const tl_token_use *token)
                             .time = tl_used_token_expiry_ms(token->expires)};
     tl_journal_writer_submit(self->writer, &entry, 1);
 }
-
-static void load_used_token(void *used, const tl_store_entry *entry)
-{
-    const char *hex = entry->name + strlen(TL_USED_TOKEN_KEY);
-    tl_token_id id = {0};
-    sodium_hex2bin(id.bytes, sizeof id.bytes, hex, strlen(hex), NULL, NULL, NULL);
-    tl_used_tokens_add(used, id, (double)entry->time / 1000, tl_unix_now(), NULL);
-}
-
-static void load_expired(void *expired, const tl_store_entry *entry)
-{
-    tl_expired_ranges_decode(expired, entry->body);
-}
-
-tl_status tl_store_load_used_tokens(tl_store *store, tl_used_tokens *used, tl_error *err)
-{
-    size_t limit = used->limit;
-    used->limit = SIZE_MAX;
-    tl_status status =
-        store->methods->each_metadata(store, TL_USED_TOKEN_KEY, load_used_token, used, err);
-    used->limit = limit;
-    if (status != TL_OK)
-        return status;
-    return store->methods->each_metadata(store, TL_EXPIRED_RANGES_KEY, load_expired,
-                                         &used->forgotten, err);
-}

@@ -24,6 +24,3 @@ static inline bool tl_storage_is_stalled(const tl_storage *storage)
 /* Records that a single-use token has been used. The record is durable before any later output of a
  * room is released. It does nothing in a cluster, which records tokens in NATS. */
 void tl_storage_record_used_token(tl_storage *storage, const tl_token_use *token);
-
-/* Loads all the recorded tokens, even if --max-tokens has been lowered since. */
-tl_status tl_store_load_used_tokens(tl_store *store, tl_used_tokens *used, tl_error *err);

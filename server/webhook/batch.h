@@ -6,7 +6,7 @@
 
 typedef struct tl_webhook_batch {
     tl_webhook_items items; /* each has at most one event, as JSON */
-    size_t bytes;           /* roughly their size in a body */
+    size_t bytes;           /* roughly their size in a body; the batch is full at `limit` */
     size_t limit;           /* bytes in a body with several events; lowered after a 413 */
     tl_buffer body;         /* empty if its items have neither events nor gaps */
     size_t items_in_body, events_in_body;
@@ -16,11 +16,6 @@ typedef struct tl_webhook_batch {
 
 void tl_webhook_batch_init(tl_webhook_batch *batch);
 void tl_webhook_batch_release(tl_webhook_batch *batch);
-
-static inline bool tl_webhook_batch_is_full(const tl_webhook_batch *batch)
-{
-    return batch->bytes >= batch->limit;
-}
 
 void tl_webhook_batch_add(tl_webhook_batch *batch, tl_webhook_items items); /* takes them over */
 /* Turns the events that are older than `max_age` into gaps. */

@@ -37,7 +37,7 @@ static void sleep_until(tl_webhook *self, uint64_t due)
 
 static void fill_batch(tl_webhook *self)
 {
-    for (tl_webhook_items turn; !tl_webhook_batch_is_full(&self->batch) &&
+    for (tl_webhook_items turn; self->batch.bytes < self->batch.limit &&
                                 (turn = tl_webhook_queue_take(&self->queue)).first;) {
         if (turn.first->time < self->batch_time)
             self->batch_time = turn.first->time;

@@ -29,7 +29,8 @@ void tl_webhook_enqueue(tl_webhook *webhook, const uint8_t *body, size_t size);
 
 /* The events of a stored room that are queued but not delivered, counting those of an earlier run.
  * The range is zero if the room has no cursor for this incarnation. */
-tl_webhook_range tl_webhook_undelivered(tl_webhook *webhook, const char *room, const char *incarnation);
+tl_webhook_range tl_webhook_undelivered(tl_webhook *webhook, const char *room,
+                                        const char *incarnation);
 
 /* Before a room's tombstone is written, store its undelivered events as backlog parts. NULL
  * `events` store a gap. If the events cannot be read, store one gap for all of them. */

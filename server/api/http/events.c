@@ -94,7 +94,8 @@ static bool check_parameters(tl_http_exchange *self)
         while (known->name && strcmp(given->name, known->name) != 0)
             known++;
         if (!known->name)
-            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s", tl_quote(given->name).text);
+            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
+                           tl_quote(given->name).text);
         if (!tl_utf8_valid(given->value, strlen(given->value)))
             tl_http_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
     }

@@ -143,10 +143,11 @@ static void write_webhook(tl_buffer *out, tl_webhook *webhook)
     write_metric(out, "webhook_lag_seconds", seconds(now.lag),
                  "How long the oldest event that is not delivered has waited.");
     write_metric(out, "webhook_queue_bytes", (double)now.bytes,
-                 "Bytes of events that wait for it.");
-    write_metric(out, "webhook_events_total", (double)now.delivered, "Events that it has taken.");
+                 "Bytes of events that wait for the webhook.");
+    write_metric(out, "webhook_events_total", (double)now.delivered,
+                 "Events delivered to the webhook.");
     write_metric(out, "webhook_failures_total", (double)now.failures, "Posts that have failed.");
-    write_metric(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
+    write_metric(out, "webhook_gaps_total", (double)now.gaps, "Gaps reported to the webhook.");
 }
 
 static void write_cluster(tl_buffer *out, const tl_room_ownership *ownership)

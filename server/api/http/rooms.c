@@ -90,7 +90,11 @@ static tl_value describe(tl_http_exchange *self, const char *name)
                                    : entry                  ? &frontend->room_gauges[entry->number]
                                                             : frontend->room_gauges;
     double tick_ms = (double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND;
-    tl_value room = TL_MAP_OF(self->arena, {"room", tl_text(name)}, {"open", tl_bool(gauges != &closed)}, {"players", tl_int((int64_t)tl_gauge_get(&gauges->players))}, {"backends", tl_int((int64_t)tl_gauge_get(&gauges->backends))}, {"tick_ms", tl_float(tick_ms)});
+    tl_value room =
+        TL_MAP_OF(self->arena, {"room", tl_text(name)}, {"open", tl_bool(gauges != &closed)},
+                  {"players", tl_int((int64_t)tl_gauge_get(&gauges->players))},
+                  {"backends", tl_int((int64_t)tl_gauge_get(&gauges->backends))},
+                  {"tick_ms", tl_float(tick_ms)});
     const char *owner = tl_name_map_get(&((room_list *)self->state)->owners, name);
     if (owner)
         tl_map_add(self->arena, &room, "node", tl_text(owner));
@@ -143,8 +147,7 @@ static void check_world(tl_http_exchange *self)
     size_t size;
     FILE *report = tl_must_alloc(open_memstream(&faults, &size));
     tl_buffer_reserve(&self->body, 1);
-    tl_world_source source = {"body", report, self->body.bytes,
-                              self->body.size};
+    tl_world_source source = {"body", report, self->body.bytes, self->body.size};
     tl_world *trial = tl_load_world(source, arena, &def);
     if (trial)
         state->own = tl_own_world_create(arena, *def.level);
@@ -153,8 +156,7 @@ static void check_world(tl_http_exchange *self)
     tl_world_destroy(trial);
 
     (void)fclose(report);
-    for (const char *line = tl_must_alloc(faults), *end; (end = strchr(line, '\n'));
-         line = end + 1)
+    for (const char *line = tl_must_alloc(faults), *end; (end = strchr(line, '\n')); line = end + 1)
         tl_list_add(self->arena, &state->lines,
                     tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));
     free(faults);
@@ -177,7 +179,9 @@ static void on_welcome(tl_http_exchange *self, const tl_value *event)
     const upload *state = self->state;
     if (!tl_is_event(event, "welcome"))
         return;
-    tl_value answer = TL_MAP_OF(self->arena, {"room", tl_text(self->driver.room)}, {"incarnation", *tl_get(event, "incarnation")}, {"warnings", state->lines});
+    tl_value answer =
+        TL_MAP_OF(self->arena, {"room", tl_text(self->driver.room)},
+                  {"incarnation", *tl_get(event, "incarnation")}, {"warnings", state->lines});
     tl_http_respond_json(self, state->existed ? 200 : 201, &answer);
 }
 

@@ -74,7 +74,8 @@ static void respond_without_route(tl_http_exchange *self, const char *methods)
     const tl_http_request *request = &self->request;
     const tl_asset *asset = tl_asset_find(request->path);
     if (asset && is_method(request, "GET")) {
-        tl_http_add_header(self, "Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+        tl_http_add_header(self, "Content-Security-Policy",
+                           "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
         respond_with_asset(self, asset);
         return;
     }

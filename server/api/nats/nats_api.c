@@ -164,7 +164,9 @@ static void sweep_request(api_request *self)
     else if (api->closed)
         tl_room_request_refuse(&self->driver, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     else if (tl_now() >= self->due)
-        tl_room_request_refuse(&self->driver, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s", api->cluster->config->http_timeout,
+        tl_room_request_refuse(
+            &self->driver, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s",
+            api->cluster->config->http_timeout,
             self->incoming.kind == TL_INCOMING_COMMANDS ? "; " TL_IN_DOUBT_MESSAGE : "");
     else if (self->stage == WAITING)
         join_room(self);
@@ -302,7 +304,8 @@ static void sweep(uv_timer_t *timer)
     tl_nats_api *self = timer->data;
     sweep_requests(self);
     void (*drained)(void *) = self->drained;
-    if (drained && (tl_now() >= self->drain_due || tl_nats_subscriber_is_drained(self->subscriber))) {
+    if (drained &&
+        (tl_now() >= self->drain_due || tl_nats_subscriber_is_drained(self->subscriber))) {
         self->drained = NULL;
         uv_timer_set_repeat(timer, SWEEP_MS);
         drained(self->drained_context);

@@ -135,7 +135,8 @@ static tl_status parse_commands(tl_room_request *self, const char *body, size_t 
 {
     tl_value *given = tl_arena_alloc(self->arena, sizeof *given);
     size_t mark = tl_after_prefix(body, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    tl_status status = tl_json_read_within(self->arena, body + mark, size - mark, self->frontend->config->limits.nesting, given, err);
+    tl_status status = tl_json_read_within(self->arena, body + mark, size - mark,
+                                           self->frontend->config->limits.nesting, given, err);
     if (status != TL_OK)
         return status;
     self->commands = given->kind == TL_LIST ? given->items : given;
@@ -143,7 +144,8 @@ static tl_status parse_commands(tl_room_request *self, const char *body, size_t 
     self->replies = tl_arena_zeroed(self->arena, self->command_count * sizeof *self->replies);
     for (uint32_t i = 0; i < self->command_count; i++)
         if (self->commands[i].kind != TL_MAP)
-            return tl_fail(err, TL_ERR_BAD_VALUE, "the body must be a command or an array of commands, which are objects");
+            return tl_fail(err, TL_ERR_BAD_VALUE,
+                           "the body must be a command or an array of commands, which are objects");
     return TL_OK;
 }
 
@@ -196,5 +198,6 @@ bool tl_is_error_event(const tl_value *event, tl_status code)
 
 tl_value tl_api_error(tl_arena *arena, tl_status code, const char *message)
 {
-    return TL_MAP_OF(arena, {"ev", tl_text("error")}, {"code", tl_text(tl_status_name(code))}, {"message", tl_text(message)});
+    return TL_MAP_OF(arena, {"ev", tl_text("error")}, {"code", tl_text(tl_status_name(code))},
+                     {"message", tl_text(message)});
 }

@@ -157,7 +157,8 @@ static void select_queued_replies(tl_room *room)
         tl_queued_reply reply = room->replies.items[i];
         tl_room_member *member = tl_worker_context_member(room->context, reply.session);
         if (member)
-            select_event(member, tl_event_encoder_add_bytes(encoder, (tl_bytes){bytes, reply.size}));
+            select_event(member,
+                         tl_event_encoder_add_bytes(encoder, (tl_bytes){bytes, reply.size}));
         bytes += reply.size;
     }
     room->replies.count = 0;

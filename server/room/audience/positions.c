@@ -106,8 +106,7 @@ static const tl_proximity_grid *index_objects(position_reporter *reporter)
     return grid;
 }
 
-/* An object at rest is sent too, if the player has come within range of it since the last report.
- */
+/* An object at rest is sent too, if it has come within the player's range since the last report. */
 static void send_if_moved_or_newly_near(void *data, void *item)
 {
     position_reporter *reporter = data;

@@ -69,7 +69,8 @@ void tl_webhook_feed_send_missed(tl_room *room)
 {
     tl_worker_context *context = room->context;
     uint64_t newest = tl_world_published_seq(room->world);
-    uint64_t after = tl_webhook_undelivered(context->webhook, room->name, room->incarnation).through;
+    uint64_t after =
+        tl_webhook_undelivered(context->webhook, room->name, room->incarnation).through;
     if (after >= newest)
         return;
     if (after < history_start(room))

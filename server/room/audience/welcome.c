@@ -1,12 +1,18 @@
+#include "room/audience/welcome.h"
+
+#include "room/audience/selection.h"
+#include "room/audience/visibility.h"
+#include "room/core/roster.h"
+#include <inttypes.h>
+
 /* A snapshot loops over the whole room, so a crowd that joins together would cost its size squared.
  * But a snapshot from earlier in the same tick is just as good, because the events after it have
  * not been sent yet. So in a crowded room, players who would see the same things share one. */
-#include "room/audience/welcome.h"
-
-#include "room/audience/visibility.h"
-#include "room/core/roster.h"
-
 enum { MIN_PLAYERS_TO_SHARE_SNAPSHOT = 256 };
+
+/* Missed events are sent in packets of about this size, so that a backend can start on the first.
+ */
+enum { CATCH_UP_PACKET_BYTES = 1 << 20 };
 
 typedef struct snapshot_viewer {
     tl_room_member *member;
@@ -30,7 +36,9 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
 {
     const tl_room *room = member->room;
     tl_arena *arena = room->context->arena;
-    tl_value details = TL_MAP_OF(arena, {"room", tl_text(room->name)}, {"incarnation", tl_text(room->incarnation)}, {"tick_rate", tl_float(tl_world_tick_rate(room->world))});
+    tl_value details =
+        TL_MAP_OF(arena, {"room", tl_text(room->name)}, {"incarnation", tl_text(room->incarnation)},
+                  {"tick_rate", tl_float(tl_world_tick_rate(room->world))});
     if (member->name)
         tl_map_add(arena, &details, "resume", tl_text(def->key.text));
     if (def->resumed)
@@ -98,12 +106,6 @@ void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def)
 {
     tl_room *room = member->room;
     const tl_hello *hello = def->hello;
-    if (member->role == TL_ROLE_BACKEND && (def->resumed || !hello->wants_snapshot)) {
-        member->joined_seq =
-            def->resumed ? (uint64_t)hello->after->integer : tl_world_seq(room->world);
-        begin_packet(member, def, false);
-        return;
-    }
 
     snapshot_viewer viewer = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
     tl_entity_location location;
@@ -139,4 +141,55 @@ void tl_welcome_send(const tl_room_member *member)
     tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_INITIAL_STATE, member->session,
                                  packet->size};
     tl_mailbox_write(member->room->outbox, message, packet->bytes);
+}
+
+static tl_status check_catch_up(const tl_room *room, const tl_hello *hello, tl_error *err)
+{
+    uint64_t after = (uint64_t)hello->after->integer;
+    uint64_t published = tl_world_published_seq(room->world);
+    if (hello->incarnation && strcmp(hello->incarnation, room->incarnation) != 0)
+        return tl_fail(err, TL_ERR_RESUME_EXPIRED,
+                       "the room's numbering has started again since incarnation %s",
+                       tl_quote(hello->incarnation).text);
+    if (after > tl_world_seq(room->world))
+        return tl_fail(err, TL_ERR_RESUME_EXPIRED,
+                       "`after` is %" PRIu64 ", but the room's newest event is %" PRIu64, after,
+                       tl_world_seq(room->world));
+    bool is_in_history = room->history.newest == published &&
+                         tl_history_covers(&room->history, after, hello->events, tl_now());
+    if (after < published && !is_in_history)
+        return tl_fail(err, TL_ERR_RESUME_EXPIRED,
+                       "not all events after %" PRIu64 " were kept (--history, --history-bytes)",
+                       after);
+    return TL_OK;
+}
+
+static void send_missed_events(tl_room_member *member)
+{
+    tl_event_encoder *encoder = &member->room->context->encoder;
+    tl_history_cursor cursor = tl_history_seek(&member->room->history, member->joined_seq,
+                                               member->subscription.event_kinds);
+    for (tl_stored_event event; tl_history_next(&cursor, &event);) {
+        if (member->selection_count == 0)
+            tl_event_encoder_reset(encoder);
+        tl_selection_add(member, tl_event_encoder_add_bytes(encoder, event.bytes));
+        if (member->selection_size >= CATCH_UP_PACKET_BYTES)
+            tl_selection_send_packet(member, TL_DELIVER_INITIAL_STATE);
+    }
+    tl_selection_send_packet(member, TL_DELIVER_INITIAL_STATE);
+}
+
+void tl_welcome_backend(tl_room_member *member, const tl_hello *hello)
+{
+    tl_welcome_def def = {.hello = hello};
+    def.resumed = hello->after && check_catch_up(member->room, hello, &def.catch_up_error) == TL_OK;
+    member->joined_seq =
+        def.resumed ? (uint64_t)hello->after->integer : tl_world_seq(member->room->world);
+    if (def.resumed || !hello->wants_snapshot)
+        begin_packet(member, &def, false);
+    else
+        tl_welcome_write(member, &def);
+    tl_welcome_send(member);
+    if (def.resumed)
+        send_missed_events(member);
 }

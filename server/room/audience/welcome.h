@@ -1,5 +1,5 @@
-/* Builds the first packet for a client that has joined: its `welcome`, and usually a `snapshot` of
- * all that it may see. Only the room worker's thread uses it. */
+/* Builds what a client gets when it has joined: its `welcome`, and then either a `snapshot` of all
+ * that it may see, or the events that it has missed. Only the room worker's thread uses it. */
 #pragma once
 
 #include "room/core/room.h"
@@ -12,8 +12,11 @@ typedef struct tl_welcome_def {
     tl_error catch_up_error; /* why a backend cannot have the events that it missed; or empty */
 } tl_welcome_def;
 
-/* Builds the packet in the worker's `packet` buffer, and sets the member's `joined_seq`. */
+/* The first builds a welcome and a snapshot in the worker's `packet` buffer, and sets
+ * the member's `joined_seq`. The second sends that packet. */
 void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def);
-
-/* Sends what tl_welcome_write has built. */
 void tl_welcome_send(const tl_room_member *member);
+
+/* Builds and sends a backend's welcome. If the hello has `after`, the backend gets all the later
+ * events from the room's history, or else a `resume_expired` error. */
+void tl_welcome_backend(tl_room_member *member, const tl_hello *hello);

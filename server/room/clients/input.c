@@ -116,6 +116,7 @@ void tl_member_refuse_oversized(tl_room_member *member)
         return;
     const tl_connection_limits *limits = tl_connection_limits_of(config, member->role);
     tl_error err;
-    tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", limits->role, limits->packet, limits->role);
+    tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", limits->role,
+            limits->packet, limits->role);
     tl_member_refuse_packet(member, TL_ERR_LIMIT, err.message);
 }

@@ -1,6 +1,5 @@
 #include "room/clients/join.h"
 
-#include "room/audience/catch_up.h"
 #include "room/audience/subscription.h"
 #include "room/audience/welcome.h"
 #include "room/clients/handover_tokens.h"
@@ -9,7 +8,6 @@
 #include "room/limits/budget.h"
 #include "room/limits/last_positions.h"
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { CROWD_SIZE = 256 }; /* with more players than this, `audience: all` is probably a mistake */
 
@@ -91,8 +89,7 @@ static tl_status choose_entity_name(tl_room *room, const tl_hello *hello, const 
     return TL_OK;
 }
 
-/* A resuming client sends its old token again with its key, and that must not grant its tags a
- * second time. */
+/* A resuming client sends its old token with its key, which must not grant its tags again. */
 static bool has_new_token(const tl_hello *hello)
 {
     return hello->has_valid_token && (hello->vars || !hello->resume);
@@ -103,7 +100,8 @@ static tl_status add_to_world(const tl_room_member *member, const tl_hello *hell
                               tl_error *err)
 {
     tl_arena *arena = member->room->context->arena;
-    tl_value fields = TL_MAP_OF(arena, {"name", tl_text(member->name)}, {"prefab", tl_text(hello->prefab)});
+    tl_value fields =
+        TL_MAP_OF(arena, {"name", tl_text(member->name)}, {"prefab", tl_text(hello->prefab)});
     tl_value tags = tl_list();
     if (hello->name)
         tl_map_add(arena, &fields, "account", tl_text(hello->name));
@@ -141,19 +139,6 @@ static void warn_if_crowded(tl_room *room)
                         "warning: room %s has more than %d players and `audience: all`, which "
                         "sends every event to each of them; consider near, inside or actor",
                         tl_quote(room->name).text, CROWD_SIZE);
-}
-
-static void admit_backend(tl_room *room, tl_session_id session, const tl_hello *hello)
-{
-    tl_welcome_def welcome = {.hello = hello};
-    welcome.resumed =
-        hello->after && tl_catch_up_check(room, hello, &welcome.catch_up_error) == TL_OK;
-    tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
-    tl_subscription_set_kinds(member, hello->events);
-    tl_welcome_write(member, &welcome);
-    tl_welcome_send(member);
-    if (welcome.resumed)
-        tl_catch_up_send(member);
 }
 
 /* For a player or an observer. The hello's `name` is its account, or NULL for a guest. */
@@ -198,8 +183,7 @@ static tl_status readmit_player(tl_player_session *existing, tl_session_id sessi
     tl_room *room = existing->room;
     tl_arena *arena = room->context->arena;
     const char *entity_name = tl_arena_strdup(arena, existing->name);
-    const char *account = existing->account;
-    hello.name = account ? tl_arena_strdup(arena, account) : NULL;
+    hello.name = existing->account ? tl_arena_strdup(arena, existing->account) : NULL;
     hello.role = existing->role;
 
     /* A player whose entity has been despawned starts afresh. */
@@ -224,7 +208,9 @@ static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hel
     if (status != TL_OK)
         return status;
     if (hello->role == TL_ROLE_BACKEND) {
-        admit_backend(room, session, hello);
+        tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
+        tl_subscription_set_kinds(member, hello->events);
+        tl_welcome_backend(member, hello);
         return TL_OK;
     }
     tl_player_session *existing = tl_player_session_for_hello(room, hello);

@@ -5,8 +5,7 @@
 
 #include "room/core/room.h"
 
-/* Counts a command against --max-commands. Beyond that, it refuses the command and returns false.
- */
+/* Counts a command against --max-commands. If over it, refuses the command and returns false. */
 bool tl_member_count_command(tl_room_member *member, const tl_value *ref);
 
 /* Refuses a whole packet, which counts as one command. */

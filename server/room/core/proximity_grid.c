@@ -28,8 +28,7 @@ static cell cell_at(const tl_proximity_grid *grid, tl_vec3 pos, double shift)
                   cell_along(grid, pos.z + shift)};
 }
 
-/* Neighbouring cells never share a key. Distant cells may, and the distance test tells them
- * apart. */
+/* Neighbouring cells never share a key. Distant cells may, but they fail the distance test. */
 static uint64_t key_of(cell at)
 {
     return (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42);

@@ -11,7 +11,9 @@ static tl_vec3 in_metres(tl_vec3 pos, tl_vec3 scale)
 void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos)
 {
     tl_arena *arena = member->room->context->arena;
-    tl_value teleport = TL_MAP_OF(arena, {"op", tl_text("teleport")}, {"entity", tl_text(member->name)}, {"pos", tl_vector(arena, pos)}, {"reason", tl_text("too_fast")});
+    tl_value teleport =
+        TL_MAP_OF(arena, {"op", tl_text("teleport")}, {"entity", tl_text(member->name)},
+                  {"pos", tl_vector(arena, pos)}, {"reason", tl_text("too_fast")});
     tl_room_check_and_submit(member->room, &teleport, (tl_sender){.id = member->session});
 }
 

@@ -119,7 +119,9 @@ static void write_event(tl_buffer *out, tl_stored_event event, size_t limit, tl_
     tl_json_write(out, &value);
     if (out->size - start <= limit)
         return;
-    tl_value stub = TL_MAP_OF(arena, {"ev", tl_text(tl_event_kind_name(event.kind))}, {"tick", tl_int((int64_t)tl_as_number(tl_get(&value, "tick"), 0))}, {"seq", tl_int((int64_t)event.seq)}, {"truncated", tl_bool(true)});
+    tl_value stub = TL_MAP_OF(arena, {"ev", tl_text(tl_event_kind_name(event.kind))},
+                              {"tick", tl_int((int64_t)tl_as_number(tl_get(&value, "tick"), 0))},
+                              {"seq", tl_int((int64_t)event.seq)}, {"truncated", tl_bool(true)});
     out->size = start;
     tl_json_write(out, &stub);
 }

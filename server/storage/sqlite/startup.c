@@ -3,6 +3,34 @@
 
 #include "common/log.h"
 #include <signal.h>
+#include <sodium.h>
+
+static void load_used_token(void *used, const tl_store_entry *entry)
+{
+    const char *hex = entry->name + strlen(TL_USED_TOKEN_KEY);
+    tl_token_id id = {0};
+    sodium_hex2bin(id.bytes, sizeof id.bytes, hex, strlen(hex), NULL, NULL, NULL);
+    tl_used_tokens_add(used, id, (double)entry->time / 1000, tl_unix_now(), NULL);
+}
+
+static void load_expired(void *expired, const tl_store_entry *entry)
+{
+    tl_expired_ranges_decode(expired, entry->body);
+}
+
+/* Loads all the recorded tokens, even if --max-tokens has been lowered since. */
+static tl_status load_used_tokens(tl_store *store, tl_used_tokens *used, tl_error *err)
+{
+    size_t limit = used->limit;
+    used->limit = SIZE_MAX;
+    tl_status status =
+        store->methods->each_metadata(store, TL_USED_TOKEN_KEY, load_used_token, used, err);
+    used->limit = limit;
+    if (status != TL_OK)
+        return status;
+    return store->methods->each_metadata(store, TL_EXPIRED_RANGES_KEY, load_expired,
+                                         &used->forgotten, err);
+}
 
 static tl_status recover_first_room(tl_store *store, const tl_config *config, tl_world_def def,
                                     const char *room, tl_recovery *out, tl_error *err)
@@ -32,7 +60,7 @@ tl_storage *tl_storage_open_folder(const tl_config *config, const tl_world_def *
     tl_error why;
     tl_status status = tl_sqlite_store_open(config->data, TL_STORE_EXCLUSIVE, &store, &why);
     if (status == TL_OK && access)
-        status = tl_store_load_used_tokens(store, &access->used_tokens, &why);
+        status = load_used_tokens(store, &access->used_tokens, &why);
     if (status == TL_OK)
         status = recover_first_room(store, config, *def, first_room, &recovery, &why);
     if (status == TL_OK)
