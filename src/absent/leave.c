@@ -51,12 +51,12 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
     tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
     TL_EACH (saved, unused_children)
         TL_APPEND_IN(world->scratch, entities) = *saved;
-    tl_name_map found = {0};
+    tl_name_index found = {0};
     TL_EACH (saved, entities)
         if (!saved->spawned)
-            tl_name_map_add(world->scratch, &found, saved->name, saved->name);
+            tl_name_index_add(world->scratch, &found, saved->name, saved->name);
     TL_EACH (definition, definitions.list)
-        if (!tl_name_map_find(&found, definition->name))
+        if (!tl_name_index_find(&found, definition->name))
             TL_APPEND_IN(world->scratch, entities) =
                 (tl_absent_entity){definition->name, .despawned = true};
     return entities;

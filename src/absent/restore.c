@@ -110,10 +110,10 @@ static void restore_used_state(tl_world *world, tl_entity *entity, const tl_abse
 }
 
 /* Here and below, `tree` finds the restored entities by their names in the record. */
-static bool restore_spawned(tl_world *world, tl_name_map *tree, const tl_absent_entity *saved,
+static bool restore_spawned(tl_world *world, tl_name_index *tree, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_entity *parent = tl_name_map_find(tree, saved->parent);
+    tl_entity *parent = tl_name_index_find(tree, saved->parent);
     /* Another entity may have taken its name meanwhile. */
     const char *name = saved->name;
     for (uint32_t number = 1; tl_entity_named(world, name); number++)
@@ -121,7 +121,7 @@ static bool restore_spawned(tl_world *world, tl_name_map *tree, const tl_absent_
     tl_value none = tl_map();
     if (!parent || !tl_restore_as_new(world, name, parent, &none, &saved->overrides, out))
         return false;
-    tl_name_map_add(world->scratch, tree, saved->name, out->entity);
+    tl_name_index_add(world->scratch, tree, saved->name, out->entity);
     return true;
 }
 
@@ -131,11 +131,11 @@ static bool can_adopt(tl_world *world, tl_entity *parent, tl_entity *child)
            tl_check_depth(world, child, parent, NULL) == TL_OK;
 }
 
-static bool restore_defined(tl_world *world, const tl_name_map *tree,
+static bool restore_defined(tl_world *world, const tl_name_index *tree,
                             const tl_definition *definition, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_entity *entity = definition ? tl_name_map_find(tree, saved->name) : NULL;
+    tl_entity *entity = definition ? tl_name_index_find(tree, saved->name) : NULL;
     if (!entity)
         return false;
 
@@ -159,10 +159,10 @@ static bool restore_defined(tl_world *world, const tl_name_map *tree,
 void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                        tl_absent_record *record, tl_restored_list *out)
 {
-    tl_name_map tree = {0};
+    tl_name_index tree = {0};
     tl_entities created = tl_with_descendants(world, top);
     TL_EACH (entity, created)
-        tl_name_map_add(world->scratch, &tree, (*entity)->name, *entity);
+        tl_name_index_add(world->scratch, &tree, (*entity)->name, *entity);
 
     tl_absent_entities entities = tl_absent_unpack(world, record), rest = {0};
     TL_EACH (saved, entities) {

@@ -3,17 +3,17 @@
 static const tl_value missing = {.kind = TL_NULL};
 
 /* Maps are indexed for lookups, since an entity may have thousands of vars. */
-static tl_name_map index_map(tl_arena *arena, const tl_value *map)
+static tl_name_index index_map(tl_arena *arena, const tl_value *map)
 {
-    tl_name_map index = {0};
+    tl_name_index index = {0};
     EACH_MEMBER (member, map)
-        tl_name_map_add(arena, &index, member->key.text, &member->value);
+        tl_name_index_add(arena, &index, member->key.text, &member->value);
     return index;
 }
 
-static const tl_value *value_at(const tl_name_map *index, const char *path)
+static const tl_value *value_at(const tl_name_index *index, const char *path)
 {
-    const tl_value *value = tl_name_map_find(index, path);
+    const tl_value *value = tl_name_index_find(index, path);
     return value ? value : &missing;
 }
 
@@ -28,7 +28,7 @@ static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
 
 tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to)
 {
-    tl_name_map old = index_map(arena, from), new = index_map(arena, to);
+    tl_name_index old = index_map(arena, from), new = index_map(arena, to);
     tl_value overrides = tl_map();
     EACH_MEMBER (member, from)
         if (value_at(&new, member->key.text)->kind == TL_NULL)
@@ -86,7 +86,7 @@ static void add_missing(tl_arena *arena, tl_value *overrides, tl_value more)
 {
     if (more.size == 0)
         return;
-    tl_name_map present = index_map(arena, overrides);
+    tl_name_index present = index_map(arena, overrides);
     EACH_MEMBER (member, &more)
         if (value_at(&present, member->key.text)->kind == TL_NULL)
             tl_map_add(arena, overrides, member->key.text, member->value);
@@ -114,7 +114,7 @@ static bool applies(const char *path, const tl_value *override, const tl_value *
 /* Removes null values, and the keys of components that have been removed. */
 static tl_value without_nulls(tl_arena *arena, const tl_value *flat)
 {
-    tl_name_map all = index_map(arena, flat);
+    tl_name_index all = index_map(arena, flat);
     tl_value kept = tl_map();
     EACH_MEMBER (member, flat) {
         const char *component = tl_component_in_path(member->key.text);
@@ -130,7 +130,7 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 {
     if (overrides->size == 0)
         return *definition;
-    tl_name_map defined = index_map(arena, definition), played = index_map(arena, overrides);
+    tl_name_index defined = index_map(arena, definition), played = index_map(arena, overrides);
     tl_value flat = tl_map();
     EACH_MEMBER (member, definition) {
         const tl_value *override = value_at(&played, member->key.text);
@@ -151,7 +151,7 @@ static tl_value hidden_among(tl_arena *arena, const tl_value *overrides, const t
     tl_value hidden = tl_map();
     if (overrides->size == 0)
         return hidden;
-    tl_name_map defined = index_map(arena, definition), now = index_map(arena, result);
+    tl_name_index defined = index_map(arena, definition), now = index_map(arena, result);
     EACH_MEMBER (override, overrides) {
         const char *path = override->key.text;
         if (tl_value_equal(value_at(&defined, path), value_at(&now, path)))

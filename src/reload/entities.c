@@ -15,16 +15,16 @@ static void match_entities(reload_state *state, tl_entities entities)
     tl_world *world = state->world;
     size_t size = (world->entities.motions.count + 1) * sizeof *state->by_slot;
     state->by_slot = memset(tl_arena_alloc(world->scratch, size), 0xff, size);
-    tl_name_map all_despawned = {0};
+    tl_name_index all_despawned = {0};
     TL_EACH (entity, entities)
         if ((*entity)->despawned && tl_is_from_world_file(world, *entity))
-            tl_name_map_add(world->scratch, &all_despawned, (*entity)->name, *entity);
+            tl_name_index_add(world->scratch, &all_despawned, (*entity)->name, *entity);
 
     TL_EACH (edit, state->revision->edits) {
         tl_entity *entity = tl_entity_named(world, edit->name);
         if (entity && !tl_is_from_world_file(world, entity))
             entity = NULL;
-        tl_entity *despawned = tl_name_map_find(&all_despawned, edit->name);
+        tl_entity *despawned = tl_name_index_find(&all_despawned, edit->name);
         if (entity || despawned)
             state->by_slot[entity ? entity->slot : despawned->slot] = state->list.count;
         TL_APPEND_IN(world->scratch, state->list) =

@@ -77,12 +77,12 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
     if (revision->removals.count == 0)
         return;
     tl_definitions removed = {0};
-    tl_name_map present = {0};
+    tl_name_index present = {0};
     TL_EACH (item, list)
         if (item->removed)
-            tl_name_map_add(world->scratch, &present, item->entity->name, item);
+            tl_name_index_add(world->scratch, &present, item->entity->name, item);
     TL_EACH (edit, revision->removals)
-        if (tl_name_map_find(&present, edit->name))
+        if (tl_name_index_find(&present, edit->name))
             tl_definitions_add(world, &removed,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
 

@@ -31,24 +31,24 @@ static inline bool tl_packed_keys_equal(tl_packed_key a, tl_packed_key b)
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
-/* Maps borrowed names to pointers, in an arena. A zeroed map is empty. */
-typedef struct tl_name_map {
+/* Maps borrowed names to pointers, in an arena. A zeroed index is empty. */
+typedef struct tl_name_index {
     tl_name_table indexes;
     TL_ARRAY(const void *) values;
-} tl_name_map;
+} tl_name_index;
 
 /* A name that is added twice keeps its first value. */
-static inline void tl_name_map_add(tl_arena *arena, tl_name_map *map, const char *name,
-                                   const void *value)
+static inline void tl_name_index_add(tl_arena *arena, tl_name_index *names, const char *name,
+                                     const void *value)
 {
-    map->indexes.arena = arena;
-    tl_name_table_add(&map->indexes, name, strlen(name), map->values.count);
-    TL_APPEND_IN(arena, map->values) = value;
+    names->indexes.arena = arena;
+    tl_name_table_add(&names->indexes, name, strlen(name), names->values.count);
+    TL_APPEND_IN(arena, names->values) = value;
 }
 
 /* Returns NULL if the name is NULL or unknown. */
-static inline void *tl_name_map_find(const tl_name_map *map, const char *name)
+static inline void *tl_name_index_find(const tl_name_index *names, const char *name)
 {
-    uint32_t index = name ? tl_name_table_find(&map->indexes, name, strlen(name)) : UINT32_MAX;
-    return index < map->values.count ? (void *)map->values.items[index] : NULL;
+    uint32_t index = name ? tl_name_table_find(&names->indexes, name, strlen(name)) : UINT32_MAX;
+    return index < names->values.count ? (void *)names->values.items[index] : NULL;
 }
