@@ -89,7 +89,8 @@ static void save_layers(tl_state_codec *codec, tl_value *section)
     tl_atom_set names = {0};
     TL_EACH (name, world->components.layers)
         TL_APPEND_IN(world->scratch, names) = *name;
-    qsort(names.items, names.count, sizeof *names.items, tl_compare_texts);
+    if (names.count > 1)
+        qsort(names.items, names.count, sizeof *names.items, tl_compare_texts);
     TL_EACH (name, names)
         tl_section_add(codec, section, tl_text(*name));
 }
