@@ -77,13 +77,3 @@ void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)
     *slot = tl_strdup(name);
     tl_name_map_put(&self->by_name, *slot, *slot);
 }
-
-void tl_deleted_rooms_remove(tl_deleted_rooms *self, const char *name)
-{
-    tl_name_map_remove(&self->by_name, name);
-}
-
-bool tl_deleted_rooms_include(const tl_deleted_rooms *self, const char *name)
-{
-    return tl_name_map_get(&self->by_name, name) != NULL;
-}

@@ -8,7 +8,7 @@ typedef struct tl_deleted_rooms {
     struct tl_storage *storage; /* NULL without --data */
     char **names;               /* a ring buffer, which owns the keys of `by_name` */
     uint64_t count;             /* of all deletions so far */
-    tl_name_map by_name;
+    tl_name_map by_name;        /* a name is removed from here when its room is created again */
 } tl_deleted_rooms;
 
 void tl_deleted_rooms_init(tl_deleted_rooms *rooms, struct tl_storage *storage);
@@ -16,5 +16,3 @@ void tl_deleted_rooms_release(tl_deleted_rooms *rooms);
 
 /* The name becomes durable before any entry that is submitted to the storage later. */
 void tl_deleted_rooms_add(tl_deleted_rooms *rooms, const char *name);
-void tl_deleted_rooms_remove(tl_deleted_rooms *rooms, const char *name); /* it exists again */
-bool tl_deleted_rooms_include(const tl_deleted_rooms *rooms, const char *name);

@@ -80,7 +80,7 @@ tl_directory_entry *tl_directory_enter(tl_directory *self, const char *name)
     if (!room)
         room = add_entry(self, name);
     if (room) {
-        tl_deleted_rooms_remove(&self->deleted, name);
+        tl_name_map_remove(&self->deleted.by_name, name);
         room->closing = room->deleted = room->skips_linger = false;
         room->users++;
         self->loads[room->worker].users++;

@@ -28,7 +28,7 @@ static bool returns_to_deleted_room(const tl_frontend *self, const tl_hello *hel
     if (!hello->resume && !hello->incarnation)
         return false;
     if (!self->ownership)
-        return tl_deleted_rooms_include(&self->directory.deleted, hello->room);
+        return tl_name_map_get(&self->directory.deleted.by_name, hello->room);
     /* The directory learns of a deletion before the room's log does. */
     const tl_directory_entry *room = tl_directory_find(&self->directory, hello->room);
     return room ? room->deleted : tl_room_ownership_was_deleted(self->ownership, hello->room);

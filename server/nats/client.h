@@ -61,9 +61,7 @@ void tl_nats_reconnect(tl_nats *nats);
 
 natsStatus tl_nats_publish(tl_nats *nats, const char *subject, tl_bytes data);
 natsStatus tl_nats_publish_json(tl_nats *nats, const char *subject, const tl_value *value);
-natsStatus tl_nats_publish_message(tl_nats *nats, natsMsg *message);
 natsStatus tl_nats_request(tl_nats *nats, natsMsg *request, natsMsg **answer);
-void tl_nats_flush(tl_nats *nats);
 
 /* Runs a nats.c call that uses `connection` or `jetstream` under the lock, for its status. */
 #define TL_NATS_CALL(nats, call) (uv_rwlock_rdlock(&(nats)->lock), tl_nats_unlock(nats, call))

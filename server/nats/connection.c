@@ -228,18 +228,8 @@ natsStatus tl_nats_publish_json(tl_nats *self, const char *subject, const tl_val
     return status;
 }
 
-natsStatus tl_nats_publish_message(tl_nats *self, natsMsg *message)
-{
-    return TL_NATS_CALL(self, natsConnection_PublishMsg(self->connection, message));
-}
-
 natsStatus tl_nats_request(tl_nats *self, natsMsg *request, natsMsg **answer)
 {
     return TL_NATS_CALL(
         self, natsConnection_RequestMsg(answer, self->connection, request, TL_NATS_WAIT_MS));
-}
-
-void tl_nats_flush(tl_nats *self)
-{
-    TL_NATS_CALL(self, natsConnection_FlushTimeout(self->connection, TL_NATS_WAIT_MS));
 }

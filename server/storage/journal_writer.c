@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "common/loop.h"
 #include "common/thread.h"
+#include <assert.h>
 
 #define RETRY_INTERVAL (250 * TL_MILLISECOND)
 #define TRIM_INTERVAL TL_SECOND
@@ -40,6 +41,7 @@ static void wake_trackers(const tl_journal_writer *self)
 /* The store has answered for `group`, which holds the entries that follow serial `finished`. */
 static void record_outcomes(tl_journal_writer *self, const tl_store_entries *group)
 {
+    assert(group->items);
     tl_write_serial before = self->finished;
     self->finished += group->count;
     TL_EACH (tracker, self->trackers) {

@@ -78,10 +78,9 @@ static tl_webhook_item *take_oldest(tl_webhook_queue *self, room_queue *queue)
 /* Dropped items merge into one gap for each incarnation, however long the outage lasts. */
 static void drop_oldest(tl_webhook_queue *self, room_queue *queue)
 {
-    tl_webhook_item *lost = take_oldest(self, queue),
-                    *gap = queue->gaps.first ? queue->gaps.last : NULL;
+    tl_webhook_item *lost = take_oldest(self, queue), *gap = queue->gaps.last;
     bool is_missed = lost->is_gap || lost->range.count > 0;
-    if (gap && strcmp(gap->range.incarnation, lost->range.incarnation) == 0) {
+    if (queue->gaps.first && strcmp(gap->range.incarnation, lost->range.incarnation) == 0) {
         if (!gap->is_gap)
             gap->range.after = lost->range.after;
         if (gap->range.through < lost->range.through)

@@ -5,6 +5,7 @@
 #include "common/loop.h"
 #include "common/mailbox.h"
 #include "common/name_map.h"
+#include "room/core/join_request.h"
 #include "room/core/proximity_grid.h"
 #include "room/thread_pool.h"
 #include "transport/address.h"
@@ -152,6 +153,46 @@ START_TEST(messages_cross_threads_whole_and_in_order)
     tl_mailbox_release(&test.mailbox);
 }
 
+START_TEST(a_packed_join_request_borrows_nothing_from_its_sender)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    char text[] = "ann";
+    tl_value value = tl_text(text);
+    tl_join_request sent = {.address = 7, .commands = {&value, 1}};
+    sent.hello = (tl_hello){.ref = &value,
+                            .name = text,
+                            .room = text,
+                            .prefab = text,
+                            .token = text,
+                            .resume = text,
+                            .incarnation = text,
+                            .after = &value,
+                            .tags = {(const char *[]){text}, 1},
+                            .vars = &value};
+    tl_buffer packed = {0};
+    tl_join_request_pack(&packed, sent);
+    text[0] = 'x';
+
+    tl_join_request got = tl_join_request_unpack(packed.bytes, packed.size, arena);
+    const tl_hello *hello = &got.hello;
+    const char *texts[] = {hello->ref->text,
+                           hello->name,
+                           hello->room,
+                           hello->prefab,
+                           hello->token,
+                           hello->resume,
+                           hello->incarnation,
+                           hello->after->text,
+                           hello->tags.items[0],
+                           hello->vars->text,
+                           got.commands.items[0].text};
+    for (size_t i = 0; i < TL_COUNT(texts); i++)
+        ck_assert_str_eq(texts[i], "ann");
+    ck_assert_uint_eq(got.address, 7);
+    tl_buffer_release(&packed);
+    tl_arena_destroy(arena);
+}
+
 enum { LANES = 4, TASKS = 500 };
 
 typedef struct pool_user {
@@ -212,6 +253,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, names_survive_any_order_of_adding_and_removing);
     tcase_add_loop_test(tests, a_proximity_grid_finds_what_a_full_search_finds, 0, 5);
     tcase_add_test(tests, messages_cross_threads_whole_and_in_order);
+    tcase_add_test(tests, a_packed_join_request_borrows_nothing_from_its_sender);
     tcase_add_test(tests, two_users_of_one_thread_pool_each_get_every_lane_run_once);
     tcase_add_test(tests, addresses_are_host_and_port);
 }

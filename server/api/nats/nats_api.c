@@ -132,18 +132,19 @@ static natsStatus add_headers(const api_request *self, natsMsg *message)
 static void send_to_owner(api_request *self)
 {
     const tl_cluster *cluster = self->api->cluster;
+    tl_nats *nats = cluster->nats;
     const natsMsg *original = self->incoming.message;
     tl_nats_subject to = tl_nats_cluster_subject(
-        cluster->nats, "nodes.%s.%s", tl_nats_escape(self->owner).text, self->incoming.topic);
+        nats, "nodes.%s.%s", tl_nats_escape(self->owner).text, self->incoming.topic);
     tl_nats_subject back = tl_nats_cluster_subject(
-        cluster->nats, "nodes.%s.%s", tl_nats_escape(cluster->config->node).text, self->ack_topic);
+        nats, "nodes.%s.%s", tl_nats_escape(cluster->config->node).text, self->ack_topic);
     natsMsg *message = NULL;
     natsStatus status = natsMsg_Create(&message, to.text, back.text, natsMsg_GetData(original),
                                        natsMsg_GetDataLength(original));
     if (status == NATS_OK)
         status = add_headers(self, message);
     if (status == NATS_OK)
-        status = tl_nats_publish_message(cluster->nats, message);
+        status = TL_NATS_CALL(nats, natsConnection_PublishMsg(nats->connection, message));
     natsMsg_Destroy(message);
     self->forward_status = status;
 }

@@ -173,7 +173,7 @@ tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, cons
     for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
         subscribe(&self->subscriptions[i], config->node);
     /* A ready node must be subscribed. If NATS is down, it subscribes on reconnecting. */
-    tl_nats_flush(nats);
+    TL_NATS_CALL(nats, natsConnection_FlushTimeout(nats->connection, TL_NATS_WAIT_MS));
     return self;
 }
 

@@ -4,6 +4,7 @@
 
 #include "storage/record_codec.h"
 
+/* Every pointer in a tl_hello must be listed here, except `tags`. */
 typedef struct hello_pointers {
     const char **texts[6];
     const tl_value **values[3];
