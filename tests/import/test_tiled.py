@@ -70,6 +70,7 @@ class SampleLevel(importing.Case):
     def test_an_encoding_that_is_not_supported_is_named(self):
         self.refuse(YARD.encode("utf-32"), "^level: .*UTF-32")
         self.refuse(YARD.encode("utf-16-le"), "^level: .*UTF-16")
+        self.refuse(YARD.replace("UTF-8", "windows-1252"), "encoding .* save the file as UTF-8")
 
     def test_a_tileset_may_be_missing_but_not_a_template(self):
         (self.folder / "parts/props.tsx").unlink()
