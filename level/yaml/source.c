@@ -1,7 +1,6 @@
 /* Decodes a world file's bytes into text, and reports faults at their line and column in it. */
 #include "level/yaml/source.h"
 
-#include "base/limits.h"
 #include "base/utf8.h"
 #include "formats/text/decoder.h"
 

@@ -4,7 +4,6 @@
 #include "cmdline/line_reader.h"
 #include "common/limit_flags.h"
 #include "common/world_loader.h"
-#include "formats/wire.h"
 #include "host/host_api.h"
 #include "schema/commands.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "common/log.h"
-#include "formats/wire.h"
 #include "storage/history.h"
 #include <math.h>
 

@@ -1,6 +1,5 @@
 #include "webhook/batch.h"
 
-#include "formats/wire.h"
 #include "storage/journal.h"
 
 enum { MAX_BODY = 96000 };    /* bytes; Express, for one, refuses more than 100 KB by default */
