@@ -20,7 +20,7 @@ typedef struct bench_worker {
 
 typedef struct bench_pool {
     sem_t done;
-    void (*job)(void *data, uint32_t lane); /* NULL tells the helpers to end */
+    void (*job)(void *data, uint32_t lane); /* NULL tells the workers to end */
     void *data;
     uint32_t job_count, threads;
     bench_worker workers[];

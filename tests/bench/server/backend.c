@@ -1,5 +1,5 @@
 /* Plays a scene on `tripline serve --threads 1`, as a game server would: one `moves` in each tick,
- * with all the names and float32 positions, and every event heard. */
+ * with all the names and float32 positions, and every event received. */
 #include "bench/engine.h"
 #include "bench/server/process.h"
 #include "bench/server/wire.h"
@@ -21,7 +21,7 @@ static ENetEvent await(bench_backend *self, ENetEventType type)
     return event;
 }
 
-/* The `ok` comes at the end of the server's tick, which so sets the pace. */
+/* The `ok` comes at the end of the server's tick, so the server sets the rate. */
 static bench_counts tick(void *state)
 {
     bench_backend *self = state;

@@ -18,9 +18,9 @@ bench_world_file bench_world_file_write(const bench_scene *scene, uint32_t bodie
                                         const char *audience)
 {
     tl_arena *arena = bench_arena();
-    bench_scene told = *scene;
-    told.audience = audience;
-    tl_value level = bench_scene_level(&told, bodies, arena);
+    bench_scene copy = *scene;
+    copy.audience = audience;
+    tl_value level = bench_scene_level(&copy, bodies, arena);
     tl_buffer json = {0};
     tl_json_write(&json, &level);
     bench_world_file world = {.file = tmpfile()};
