@@ -77,15 +77,16 @@ static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token
     return hello->must_resume ? TL_OK : status;
 }
 
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
-                          tl_error *err)
+tl_status tl_access_authorize(tl_access *access, tl_hello *hello, tl_arena *arena,
+                              tl_token_use *use, tl_error *err)
 {
     *use = (tl_token_use){0};
     tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
     return status == TL_OK ? TL_OK : fall_back_to_resume(status, hello, use);
 }
 
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_token_use *use, tl_error *err)
+tl_status tl_access_consume_token(tl_access *access, tl_hello *hello, tl_token_use *use,
+                                  tl_error *err)
 {
     if (!hello->has_valid_token)
         return TL_OK;
@@ -96,7 +97,7 @@ tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_token_use *use,
     return status == TL_OK ? TL_OK : fall_back_to_resume(status, hello, use);
 }
 
-void tl_access_refund(tl_access *access, const tl_token_use *use)
+void tl_access_refund_token(tl_access *access, const tl_token_use *use)
 {
     if (use->single_use)
         tl_used_tokens_remove(&access->used_tokens, use->id);

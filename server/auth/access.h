@@ -26,10 +26,11 @@ typedef struct tl_token_use {
 
 /* Verifies the token, and overwrites the hello's fields with its claims, which are allocated in the
  * arena. The front end calls this, so that an unauthorized client reaches no room. */
-tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
-                          tl_error *err);
+tl_status tl_access_authorize(tl_access *access, tl_hello *hello, tl_arena *arena,
+                              tl_token_use *use, tl_error *err);
 
 /* Marks the single-use token of a checked hello as used. The token may have expired or been used
  * since the check. Refund it if the room then refuses the client. */
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_token_use *use, tl_error *err);
-void tl_access_refund(tl_access *access, const tl_token_use *use);
+tl_status tl_access_consume_token(tl_access *access, tl_hello *hello, tl_token_use *use,
+                                  tl_error *err);
+void tl_access_refund_token(tl_access *access, const tl_token_use *use);

@@ -16,7 +16,7 @@ typedef struct used_token {
 
 void tl_used_tokens_init(tl_used_tokens *self, size_t limit)
 {
-    *self = (tl_used_tokens){.next_sweep = FIRST_SWEEP, .limit = limit};
+    *self = (tl_used_tokens){.sweep_threshold = FIRST_SWEEP, .limit = limit};
     tl_mutex_init(&self->lock);
 }
 
@@ -74,7 +74,7 @@ static void sweep(tl_used_tokens *self, double now)
         }
     }
     free(old.slots);
-    self->next_sweep = FIRST_SWEEP + 2 * (size_t)self->entries.count;
+    self->sweep_threshold = FIRST_SWEEP + 2 * (size_t)self->entries.count;
     self->swept_at = now;
 }
 
@@ -96,7 +96,7 @@ static tl_status add(tl_used_tokens *self, tl_token_id id, double expires, doubl
 {
     bool full = self->entries.count >= self->limit;
     if (full ? fabs(now - self->swept_at) >= SWEEP_INTERVAL
-             : self->entries.count >= self->next_sweep)
+             : self->entries.count >= self->sweep_threshold)
         sweep(self, now);
 
     used_token *token = find(self, id);

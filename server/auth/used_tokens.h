@@ -15,8 +15,8 @@ typedef struct tl_token_id {
 
 typedef struct tl_used_tokens {
     uv_mutex_t lock;
-    tl_table entries;         /* includes the expired ones that have not been swept yet */
-    size_t next_sweep, limit; /* both are numbers of entries */
+    tl_table entries;              /* includes the expired ones that have not been swept yet */
+    size_t sweep_threshold, limit; /* both are numbers of entries */
     double swept_at;
     tl_expiry_ranges forgotten;
 } tl_used_tokens;

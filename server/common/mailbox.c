@@ -33,7 +33,7 @@ void tl_mailbox_release(tl_mailbox *mailbox)
     uv_mutex_destroy(&mailbox->lock);
 }
 
-uint8_t *tl_mailbox_reserve(tl_mailbox *mailbox, tl_thread_message message)
+uint8_t *tl_mailbox_write_header(tl_mailbox *mailbox, tl_thread_message message)
 {
     size_t size = sizeof message + message.size;
     tl_buffer_reserve(&mailbox->unsent, size);
@@ -46,7 +46,7 @@ uint8_t *tl_mailbox_reserve(tl_mailbox *mailbox, tl_thread_message message)
 
 void tl_mailbox_write(tl_mailbox *mailbox, tl_thread_message message, const void *body)
 {
-    uint8_t *at = tl_mailbox_reserve(mailbox, message);
+    uint8_t *at = tl_mailbox_write_header(mailbox, message);
     if (body)
         memcpy(at, body, message.size);
 }

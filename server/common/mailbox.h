@@ -44,7 +44,7 @@ void tl_mailbox_open(tl_mailbox *mailbox, uv_loop_t *loop, tl_mailbox_handler *h
 void tl_mailbox_release(tl_mailbox *mailbox);
 
 /* Writes a message's header and returns space for its body, which is valid until the next write. */
-uint8_t *tl_mailbox_reserve(tl_mailbox *mailbox, tl_thread_message message);
+uint8_t *tl_mailbox_write_header(tl_mailbox *mailbox, tl_thread_message message);
 void tl_mailbox_write(tl_mailbox *mailbox, tl_thread_message message, const void *body);
 
 /* Writes whole messages that were collected in another mailbox's `unsent`. */

@@ -6,7 +6,8 @@
 #include "schema/events.h"
 
 /* Errors that both the front end and the room workers send. */
-#define TL_BAD_KEY_MESSAGE "the `resume` key is wrong or used, or its player has left the room"
+#define TL_BAD_RESUME_KEY_MESSAGE                                                                  \
+    "the `resume` key is wrong or used, or its player has left the room"
 #define TL_JOIN_BACKLOG_MESSAGE "more than the backlog allows is waiting for the room to open"
 #define TL_CLOSING_MESSAGE "the server is closing"
 

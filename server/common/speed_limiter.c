@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define NEVER UINT64_MAX
+#define OUT_OF_REACH UINT64_MAX
 #define TOLERANCE 1.02 /* allows for a client's clock drift and rounding */
 
 static double distance(tl_vec3 a, tl_vec3 b)
@@ -22,7 +22,7 @@ static uint64_t arrival_time(const tl_move_sample *move, tl_vec3 from, uint64_t 
         return start;
     double speed = move->max_speed * TOLERANCE;
     bool in_reach = metres <= speed * ((double)move->now - (double)start) / (double)TL_SECOND;
-    return in_reach ? start + tl_duration(metres / speed) : NEVER;
+    return in_reach ? start + tl_duration(metres / speed) : OUT_OF_REACH;
 }
 
 /* Later positions may overtake a press, which then comes from somewhere behind the player. */
@@ -33,16 +33,17 @@ static bool is_plausible_late_press(const tl_move_sample *move)
            distance(move->from, move->to) <= move->max_speed * TOLERANCE * seconds;
 }
 
-tl_speed_verdict tl_speed_limiter_check(tl_speed_limiter *limiter, const tl_move_sample *move)
+tl_speed_verdict tl_speed_limiter_try_charge(tl_speed_limiter *limiter, const tl_move_sample *move)
 {
     struct tl_before_presses *before_presses = &limiter->before_presses;
-    bool has_detour =
+    bool may_skip_presses =
         move->due < before_presses->valid_until && move->epoch == before_presses->epoch;
     uint64_t direct = arrival_time(move, move->from, limiter->paid_until);
     uint64_t from_before_presses =
-        has_detour ? arrival_time(move, before_presses->pos, before_presses->paid_until) : NEVER;
+        may_skip_presses ? arrival_time(move, before_presses->pos, before_presses->paid_until)
+                         : OUT_OF_REACH;
     uint64_t soonest = direct < from_before_presses ? direct : from_before_presses;
-    if (soonest == NEVER)
+    if (soonest == OUT_OF_REACH)
         return is_plausible_late_press(move) ? TL_SPEED_PRESS_IN_PLACE : TL_SPEED_TOO_FAST;
     if (!move->is_press) {
         limiter->paid_until = soonest;
@@ -50,13 +51,13 @@ tl_speed_verdict tl_speed_limiter_check(tl_speed_limiter *limiter, const tl_move
         return TL_SPEED_ALLOWED;
     }
 
-    uint64_t detour = arrival_time(move, move->from, limiter->detours_paid_until);
-    if (direct == NEVER || detour == NEVER)
+    uint64_t press_arrival = arrival_time(move, move->from, limiter->presses_paid_until);
+    if (direct == OUT_OF_REACH || press_arrival == OUT_OF_REACH)
         return TL_SPEED_PRESS_IN_PLACE;
-    if (!has_detour)
+    if (!may_skip_presses)
         *before_presses = (struct tl_before_presses){move->from, limiter->paid_until,
                                                      move->due + move->burst, move->epoch};
     limiter->paid_until = direct;
-    limiter->detours_paid_until = detour;
+    limiter->presses_paid_until = press_arrival;
     return TL_SPEED_ALLOWED;
 }

@@ -18,7 +18,7 @@ typedef struct tl_speed_limiter {
         uint64_t paid_until, valid_until;
         uint32_t epoch;
     } before_presses;
-    uint64_t detours_paid_until;
+    uint64_t presses_paid_until;
 } tl_speed_limiter;
 
 typedef struct tl_move_sample {
@@ -38,4 +38,4 @@ typedef enum tl_speed_verdict {
 } tl_speed_verdict;
 
 /* Charges the limiter only if the move is allowed. */
-tl_speed_verdict tl_speed_limiter_check(tl_speed_limiter *limiter, const tl_move_sample *move);
+tl_speed_verdict tl_speed_limiter_try_charge(tl_speed_limiter *limiter, const tl_move_sample *move);

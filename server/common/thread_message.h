@@ -30,7 +30,8 @@ typedef enum tl_thread_message_kind {
     TL_MESSAGE_CLOSE_ROOM,  /* closes a room that has no users */
     TL_MESSAGE_DELETE_ROOM, /* `session` identifies the request */
     TL_MESSAGE_EVICT_ROOM,  /* closes a room at once, because another node now owns it */
-    /* The body is a tl_own_world pointer and then the room's name. A refusal goes to `session`. */
+    /* The body is a tl_world_override pointer and then the room's name. A refusal goes to
+       `session`. */
     TL_MESSAGE_SET_ROOM_WORLD,
     TL_MESSAGE_RELOAD, /* the body is a tl_reload_message */
     TL_MESSAGE_STOP,   /* the last message that a worker gets */
@@ -77,7 +78,7 @@ typedef struct tl_thread_message {
 typedef struct tl_reload_message {
     const tl_value *level;              /* for the rooms that open from now on */
     const struct tl_revision *revision; /* for the rooms that are open */
-    uint64_t world;                     /* in a cluster, the hash that identifies the level */
+    uint64_t world_hash;                /* in a cluster, the hash that identifies the level */
 } tl_reload_message;
 
 static inline bool tl_thread_message_is_from_client(const tl_thread_message *message)

@@ -146,7 +146,7 @@ void tl_frontend_reload(tl_frontend *self, tl_reload_message reload, void (*done
                         void *context)
 {
     if (self->ownership)
-        tl_membership_set_world(self->ownership->cluster->membership, reload.world);
+        tl_membership_set_world(self->ownership->cluster->membership, reload.world_hash);
     self->reloaded = done;
     self->reloaded_context = context;
     self->workers_reloading = self->config->threads;
@@ -177,7 +177,7 @@ void tl_frontend_stop(tl_frontend *self, void (*done)(void *context), void *cont
 void tl_frontend_join_workers(tl_frontend *self)
 {
     for (uint32_t i = 0; i < self->config->threads; i++)
-        tl_room_worker_join(self->workers[i]);
+        tl_room_worker_join_thread(self->workers[i]);
 }
 
 void tl_frontend_destroy(tl_frontend *self)

@@ -7,7 +7,7 @@
 #include "room/worker.h"
 
 struct tl_cluster;
-struct tl_own_world;
+struct tl_world_override;
 
 /* Also starts the room workers. It takes over `first_world` for the room `main`, unless there is a
  * cluster, in which case that must be NULL. */
@@ -26,7 +26,7 @@ tl_status tl_frontend_delete_room(tl_frontend *frontend, const char *name,
  * hello yet, and is disconnected if the room cannot apply the change. Without storage, the room
  * then stays open until it is deleted. */
 tl_status tl_frontend_assign_world(tl_frontend *frontend, tl_connection *connection,
-                                   const char *name, struct tl_own_world *own, tl_error *err);
+                                   const char *name, struct tl_world_override *own, tl_error *err);
 
 /* Applies a new level to every room that has no world file of its own. Only one reload may run at a
  * time, and none after tl_frontend_stop. After `done`, the old level and revision may be freed. */

@@ -43,7 +43,7 @@ static void enter_room(tl_frontend *self, tl_session *session, const tl_join_req
         tl_session_refuse(self, session, ref, TL_ERR_DELETED, "the room was deleted");
     } else if (hello->must_resume && !tl_directory_find(&self->directory, hello->room)) {
         /* A resume key never opens a room, or anyone could open rooms with made-up keys. */
-        tl_session_refuse(self, session, ref, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
+        tl_session_refuse(self, session, ref, TL_ERR_UNAUTHORIZED, TL_BAD_RESUME_KEY_MESSAGE);
     } else if (self->sessions_in_rooms == config->max_clients) {
         tl_session_refuse(self, session, ref, TL_ERR_FULL, TL_MAX_CLIENTS_FORMAT,
                           config->max_clients);
@@ -79,7 +79,8 @@ static void admit(tl_frontend *self, tl_session *session, tl_packet_commands com
         return;
     }
     tl_error why;
-    tl_status status = tl_access_check(self->access, hello, self->arena, &request.token_use, &why);
+    tl_status status =
+        tl_access_authorize(self->access, hello, self->arena, &request.token_use, &why);
     if (status != TL_OK) {
         tl_session_refuse(self, session, hello->ref, status, "%s", why.message);
         return;

@@ -85,7 +85,7 @@ static void on_lookup_result(void *context, const char *room, const tl_room_look
         replay_packets(self, status == TL_OK);
     } else if (status == TL_ERR_NOT_FOUND) {
         tl_session_refuse(frontend, self->session, ref_of_hello(self), TL_ERR_UNAUTHORIZED,
-                          TL_BAD_KEY_MESSAGE);
+                          TL_BAD_RESUME_KEY_MESSAGE);
     } else {
         tl_session_refuse(frontend, self->session, ref_of_hello(self), status, "%s",
                           result->why.message);

@@ -4,7 +4,7 @@
 
 #include "common/packets.h"
 #include "frontend/pending_join.h"
-#include "room/core/own_world.h"
+#include "room/core/world_override.h"
 #include "webhook/webhook.h"
 
 enum { WEBHOOK_ROOMS_AT_ONCE = 8 };
@@ -62,19 +62,20 @@ static tl_status enter(tl_frontend *self, const char *name, tl_directory_entry *
 }
 
 tl_status tl_frontend_assign_world(tl_frontend *self, tl_connection *connection, const char *name,
-                                   tl_own_world *own, tl_error *err)
+                                   tl_world_override *own, tl_error *err)
 {
     tl_directory_entry *room;
     tl_status status = enter(self, name, &room, err);
     if (!room) {
-        tl_own_world_destroy(own);
+        tl_world_override_destroy(own);
         return status;
     }
     room->pinned = !self->config->data && !self->ownership;
     connection->session->skips_lookup = true;
     tl_thread_message message = {TL_MESSAGE_SET_ROOM_WORLD, room->number, connection->session->id,
                                  sizeof(void *) + strlen(name) + 1};
-    uint8_t *body = tl_mailbox_reserve(tl_room_worker_inbox(self->workers[room->worker]), message);
+    uint8_t *body =
+        tl_mailbox_write_header(tl_room_worker_inbox(self->workers[room->worker]), message);
     memcpy(body, &own, sizeof(void *));
     memcpy(body + sizeof(void *), name, strlen(name) + 1);
     return TL_OK;

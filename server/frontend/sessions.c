@@ -28,8 +28,8 @@ static tl_session *take_slot(tl_frontend *self)
 /* The directory still counts the client until the worker releases it, because it may resume. */
 void tl_session_leave_room(tl_frontend *self, tl_session *session, tl_thread_message_kind how)
 {
-    tl_mailbox_reserve(session->inbox,
-                       (tl_thread_message){how, session->room->number, session->id, 0});
+    tl_mailbox_write_header(session->inbox,
+                            (tl_thread_message){how, session->room->number, session->id, 0});
     session->room = NULL;
     self->sessions_in_rooms--;
 }

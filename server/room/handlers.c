@@ -12,13 +12,13 @@
  * iteration of the loop, so that ticks, and with --threads 1 the network, get their turn. */
 #define INBOX_TIME_SLICE (10 * TL_MILLISECOND)
 
-tl_room *tl_room_worker_get_room(tl_room_worker *worker, uint32_t number, const char *name)
+tl_room *tl_room_worker_ensure_room(tl_room_worker *worker, uint32_t room_number, const char *name)
 {
-    TL_RESERVE_ZEROED(worker->rooms, (size_t)number + 1);
-    if (!worker->rooms.items[number])
-        worker->rooms.items[number] =
-            tl_room_create(&worker->context, name, &worker->room_gauges[number]);
-    return worker->rooms.items[number];
+    TL_RESERVE_ZEROED(worker->rooms, (size_t)room_number + 1);
+    if (!worker->rooms.items[room_number])
+        worker->rooms.items[room_number] =
+            tl_room_create(&worker->context, name, &worker->room_gauges[room_number]);
+    return worker->rooms.items[room_number];
 }
 
 static void handle_join(tl_room_worker *worker, const tl_thread_message *message,
@@ -30,11 +30,11 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
     tl_hello *hello = &request.hello;
 
     tl_error err;
-    tl_status status = tl_access_admit(worker->access, hello, &request.token_use, &err);
-    tl_room *room = tl_room_worker_get_room(worker, message->detail, hello->room);
+    tl_status status = tl_access_consume_token(worker->access, hello, &request.token_use, &err);
+    tl_room *room = tl_room_worker_ensure_room(worker, message->detail, hello->room);
     if (status == TL_OK && !room->world && worker->commit_queue) {
-        tl_access_refund(worker->access,
-                         &request.token_use); /* the message will be handled again */
+        tl_access_refund_token(worker->access,
+                               &request.token_use); /* the message will be handled again */
         tl_room_opener_defer_join(&worker->opener, room, hello->role, message, body);
         return;
     }
@@ -44,14 +44,15 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
     if (status == TL_OK)
         status = tl_room_join(room, message->session, &request, &err);
     if (status != TL_OK) {
-        tl_access_refund(worker->access, &request.token_use);
+        tl_access_refund_token(worker->access, &request.token_use);
         tl_worker_context_disconnect(context, message->session, status, err.message, hello->ref);
         return;
     }
 
     if (worker->commit_queue)
         tl_storage_record_used_token(worker->commit_queue->storage, &request.token_use);
-    tl_member_run_commands(tl_worker_context_member(context, message->session), request.commands);
+    tl_room_member_run_commands(tl_worker_context_member(context, message->session),
+                                request.commands);
 }
 
 /* For a packet, an oversized packet, a lost connection or a goodbye. */
@@ -68,29 +69,29 @@ static void handle_member_message(tl_room_worker *worker, const tl_thread_messag
     }
     tl_room_worker_wake_room(worker, member->room);
     if (leaves) {
-        tl_member_leave(member, message);
+        tl_room_member_leave(member, message);
     } else if (message->kind == TL_MESSAGE_PACKET) {
         member->receive_stamp = message->detail;
-        tl_member_receive_packet(member, body, message->size);
+        tl_room_member_receive_packet(member, body, message->size);
     } else {
-        tl_member_refuse_oversized(member);
+        tl_room_member_refuse_oversized(member);
     }
 }
 
 /* The room opens as it would for a client that joins and leaves at once. */
-static void handle_open_room(tl_room_worker *worker, uint32_t number, const char *name)
+static void handle_open_room(tl_room_worker *worker, uint32_t room_number, const char *name)
 {
-    tl_room *room = tl_room_worker_get_room(worker, number, name);
-    tl_thread_message leave = {TL_MESSAGE_CONNECTION_LOST, .detail = number};
+    tl_room *room = tl_room_worker_ensure_room(worker, room_number, name);
+    tl_thread_message leave = {TL_MESSAGE_CONNECTION_LOST, .detail = room_number};
     if (room->world)
-        tl_worker_context_release_room(&worker->context, number);
+        tl_worker_context_release_room(&worker->context, room_number);
     else
         tl_room_opener_defer(&worker->opener, room, &leave, NULL);
 }
 
-static void handle_evict_room(tl_room_worker *worker, uint32_t number)
+static void handle_evict_room(tl_room_worker *worker, uint32_t room_number)
 {
-    tl_room *room = number < worker->rooms.capacity ? worker->rooms.items[number] : NULL;
+    tl_room *room = room_number < worker->rooms.capacity ? worker->rooms.items[room_number] : NULL;
     if (room && room->world)
         tl_room_fail(room, TL_ERR_REDIRECT, "it is no longer this node's");
 }
@@ -102,36 +103,36 @@ static void wake_and_close(tl_room_worker *worker, tl_room *room, tl_status stat
     tl_room_close(room, status, reason);
 }
 
-static void handle_close_room(tl_room_worker *worker, uint32_t number, const char *name)
+static void handle_close_room(tl_room_worker *worker, uint32_t room_number, const char *name)
 {
     /* The worker does not have the room yet if all joins to it were refused during a pause. */
-    tl_room *room = tl_room_worker_get_room(worker, number, name);
+    tl_room *room = tl_room_worker_ensure_room(worker, room_number, name);
     wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     TL_REMOVE(worker->awake_rooms, room);
-    worker->rooms.items[number] = NULL;
+    worker->rooms.items[room_number] = NULL;
     tl_room_destroy(room);
 
-    tl_thread_message closed = {TL_MESSAGE_ROOM_CLOSED, .detail = number};
+    tl_thread_message closed = {TL_MESSAGE_ROOM_CLOSED, .detail = room_number};
     if (worker->commit_queue) /* the message must follow all of the room's output */
         tl_commit_queue_send_when_durable(worker->commit_queue, closed);
     else
-        tl_mailbox_reserve(&worker->outbox, closed);
+        tl_mailbox_write_header(&worker->outbox, closed);
 }
 
 static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *message,
                                const uint8_t *body)
 {
-    tl_room *room = tl_room_worker_get_room(worker, message->detail, (const char *)body);
+    tl_room *room = tl_room_worker_ensure_room(worker, message->detail, (const char *)body);
     if (worker->commit_queue && tl_room_opener_defer_deletion(&worker->opener, room, message, body))
         return;
     wake_and_close(worker, room, TL_ERR_DELETED, "the room was deleted");
-    tl_own_world_destroy(room->own_world);
-    room->own_world = NULL;
+    tl_world_override_destroy(room->world_override);
+    room->world_override = NULL;
     tl_thread_message deleted = {TL_MESSAGE_ROOM_DELETED, message->detail, message->session, 0};
     if (worker->commit_queue)
         tl_commit_queue_erase_room(worker->commit_queue, room->name, deleted);
     else
-        tl_mailbox_reserve(&worker->outbox, deleted);
+        tl_mailbox_write_header(&worker->outbox, deleted);
 }
 
 /* A world can be reloaded only between ticks, so the input that it has gets its tick at once. */
@@ -145,17 +146,17 @@ static void tick_before_reload(tl_room_worker *worker, tl_room *room)
 static void handle_set_room_world(tl_room_worker *worker, const tl_thread_message *message,
                                   const uint8_t *body)
 {
-    tl_own_world *own_world;
-    memcpy(&own_world, body, sizeof(tl_own_world *));
-    const char *name = (const char *)body + sizeof(tl_own_world *);
-    tl_room *room = tl_room_worker_get_room(worker, message->detail, name);
+    tl_world_override *own_world;
+    memcpy(&own_world, body, sizeof(tl_world_override *));
+    const char *name = (const char *)body + sizeof(tl_world_override *);
+    tl_room *room = tl_room_worker_ensure_room(worker, message->detail, name);
     if (room->opening) {
         tl_room_opener_defer(&worker->opener, room, message, body);
         return;
     }
     tick_before_reload(worker, room);
     tl_error err;
-    tl_status status = tl_room_set_own_world(room, own_world, &err);
+    tl_status status = tl_room_override_world(room, own_world, &err);
     if (status != TL_OK)
         tl_worker_context_disconnect(&worker->context, message->session, status, err.message, NULL);
     if (room->world) /* its tick rate may have changed */
@@ -171,7 +172,7 @@ static void handle_reload(tl_room_worker *worker, const uint8_t *body)
     /* These ticks also store the old level blob, if a room has not done so since the last reload.
      * So they must come before it is replaced. */
     for (size_t i = 0; i < worker->rooms.capacity; i++)
-        if (worker->rooms.items[i] && !worker->rooms.items[i]->own_world)
+        if (worker->rooms.items[i] && !worker->rooms.items[i]->world_override)
             tick_before_reload(worker, worker->rooms.items[i]);
     worker->context.world_def.level = reload.level;
     if (worker->commit_queue) {
@@ -181,7 +182,7 @@ static void handle_reload(tl_room_worker *worker, const uint8_t *body)
 
     for (size_t i = 0; i < worker->rooms.capacity; i++) {
         tl_room *room = worker->rooms.items[i];
-        if (!room || !room->world || room->own_world)
+        if (!room || !room->world || room->world_override)
             continue;
         tl_error err;
         tl_status status = tl_room_apply_revision(room, reload.revision, &err);
@@ -189,7 +190,7 @@ static void handle_reload(tl_room_worker *worker, const uint8_t *body)
             tl_room_fail(room, status, err.message);
         tl_room_worker_arm_timer(worker, tl_tick_schedule_next_due(&room->schedule));
     }
-    tl_mailbox_reserve(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_RELOADED});
+    tl_mailbox_write_header(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_RELOADED});
 }
 
 static void handle_stop(tl_room_worker *worker)
@@ -206,7 +207,7 @@ static void handle_stop(tl_room_worker *worker)
     }
     if (worker->commit_queue)
         tl_commit_queue_stop(worker->commit_queue);
-    tl_mailbox_reserve(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_STOPPED});
+    tl_mailbox_write_header(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_STOPPED});
     tl_mailbox_send(&worker->outbox);
 
     worker->stopped = true;

@@ -33,7 +33,7 @@ tl_room *tl_room_create(tl_worker_context *context, const char *name, tl_room_ga
 void tl_room_destroy(tl_room *room)
 {
     tl_world_destroy(room->world);
-    tl_own_world_destroy(room->own_world);
+    tl_world_override_destroy(room->world_override);
     tl_name_map_release(&room->members_by_name);
     tl_player_sessions_release(&room->player_sessions);
     tl_last_positions_release(&room->last_positions);
@@ -53,8 +53,8 @@ void tl_room_destroy(tl_room *room)
 tl_world_def tl_room_world_def(const tl_room *room)
 {
     tl_world_def def = room->context->world_def;
-    if (room->own_world)
-        def.level = &room->own_world->level;
+    if (room->world_override)
+        def.level = &room->world_override->level;
     return def;
 }
 
@@ -100,11 +100,11 @@ tl_status tl_room_create_world(tl_room *room, tl_error *err)
     return status;
 }
 
-static void disconnect_members(tl_member_list *members, tl_status status, const char *reason)
+static void disconnect_members(tl_room_member_list *members, tl_status status, const char *reason)
 {
     while (members->count > 0) {
         tl_room_member *member = members->items[members->count - 1];
-        tl_member_disconnect(member, status, reason);
+        tl_room_member_disconnect(member, status, reason);
         tl_roster_remove(member);
     }
 }
@@ -153,7 +153,7 @@ void tl_room_tick(tl_room *room)
     tl_room_end_away_sessions(room, tl_world_settings(room->world)->reconnect_grace);
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
-    room->steps++;
+    room->ticks_run++;
     tl_buffer_clear(&room->shared_snapshot.bytes);
 
     uint64_t seq_before = tl_world_published_seq(room->world);
@@ -197,18 +197,18 @@ void tl_room_report_reload(const tl_room *room, tl_revision_counts counts)
            tl_quote(room->name).text, counts.added, counts.changed, counts.removed);
 }
 
-tl_status tl_room_set_own_world(tl_room *room, tl_own_world *own_world, tl_error *err)
+tl_status tl_room_override_world(tl_room *room, tl_world_override *own_world, tl_error *err)
 {
     if (room->world && own_world->level.size == 0) {
-        tl_own_world_destroy(own_world);
+        tl_world_override_destroy(own_world);
         return tl_fail(err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE);
     }
     tl_revision_def def = {tl_room_world_def(room).level, &own_world->level,
                            .limits = &tl_highest_limits};
 
     /* The journal records the reload with the room's current world file, so set that first. */
-    tl_own_world *old = room->own_world;
-    room->own_world = own_world;
+    tl_world_override *old = room->world_override;
+    room->world_override = own_world;
     tl_revision *revision = NULL;
     tl_status status = room->world ? tl_revision_create(&def, &revision, err) : TL_OK;
     if (revision)
@@ -217,15 +217,15 @@ tl_status tl_room_set_own_world(tl_room *room, tl_own_world *own_world, tl_error
         tl_room_report_reload(room, tl_revision_count(revision));
     tl_revision_destroy(revision);
 
-    room->own_world = status == TL_OK ? own_world : old;
-    tl_own_world_destroy(status == TL_OK ? old : own_world);
+    room->world_override = status == TL_OK ? own_world : old;
+    tl_world_override_destroy(status == TL_OK ? old : own_world);
     return status;
 }
 
-static void remove_from_world(tl_room *room, const tl_member_list *members)
+static void remove_from_world(tl_room *room, const tl_room_member_list *members)
 {
     for (size_t i = 0; i < members->count; i++)
-        tl_room_disconnect(room, tl_member_owner_session(members->items[i]));
+        tl_room_disconnect(room, tl_room_member_owner_session(members->items[i]));
 }
 
 void tl_room_close(tl_room *room, tl_status status, const char *reason)

@@ -27,10 +27,10 @@ void tl_room_tick(tl_room *room);
 bool tl_room_may_sleep(const tl_room *room);
 
 /* These change the room's world file, and must come right after a tick. Running out of memory
- * closes the room, and any other failure changes nothing. tl_room_set_own_world takes ownership of
+ * closes the room, and any other failure changes nothing. tl_room_override_world takes ownership of
  * `own_world`, and also works for a room that has no world. */
 tl_status tl_room_apply_revision(tl_room *room, const tl_revision *revision, tl_error *err);
-tl_status tl_room_set_own_world(tl_room *room, tl_own_world *own_world, tl_error *err);
+tl_status tl_room_override_world(tl_room *room, tl_world_override *own_world, tl_error *err);
 void tl_room_report_reload(const tl_room *room, tl_revision_counts counts);
 
 /* These disconnect all members with this error and destroy the world. tl_room_close first runs a

@@ -104,7 +104,7 @@ static void tick_due_rooms(tl_room_worker *worker)
 }
 
 /* Rooms that produce more than the front end can send, or the store can take, have to run late. */
-static bool has_backpressure(tl_room_worker *worker)
+static bool poll_backpressure(tl_room_worker *worker)
 {
     uint64_t unread = worker->outbox.written - tl_mailbox_bytes_read(&worker->outbox);
     if (worker->commit_queue) {
@@ -122,7 +122,7 @@ static void on_tick_timer(uv_timer_t *timer)
     if (worker->stopped)
         return;
     worker->tick_timer_due = UINT64_MAX;
-    if (has_backpressure(worker))
+    if (poll_backpressure(worker))
         tl_room_worker_arm_timer(worker, tl_now() + FLUSH_INTERVAL);
     else
         tick_due_rooms(worker);

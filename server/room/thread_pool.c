@@ -61,10 +61,10 @@ static void run_job(void *context, job_function *job, void *data, uint32_t lanes
             job(data, lane);
         return;
     }
-    task own = {.job = job, .data = data, .lanes = lanes};
-    pool->task = &own;
+    task posted = {.job = job, .data = data, .lanes = lanes};
+    pool->task = &posted;
     uv_cond_broadcast(&pool->task_posted);
-    while (own.lanes_finished < lanes)
+    while (posted.lanes_finished < lanes)
         if (!run_next_lane(pool))
             uv_cond_wait(&pool->task_finished, &pool->lock);
     pool->task = NULL;

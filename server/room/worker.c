@@ -25,7 +25,7 @@ static void use_storage(tl_room_worker *worker, tl_storage *storage, uv_loop_t *
 
 static void open_first_room(tl_room_worker *worker, const tl_room_worker_def *def)
 {
-    tl_room *room = tl_room_worker_get_room(worker, 0, def->first_room);
+    tl_room *room = tl_room_worker_ensure_room(worker, 0, def->first_room);
     tl_error err; /* a failure has been logged, and the first hello will try again */
     if (worker->commit_queue)
         tl_room_open_recovered(room, worker->commit_queue, &def->services.storage->first_room,
@@ -78,7 +78,7 @@ const tl_worker_gauges *tl_room_worker_gauges(const tl_room_worker *worker)
     return &worker->context.gauges;
 }
 
-void tl_room_worker_join(tl_room_worker *worker)
+void tl_room_worker_join_thread(tl_room_worker *worker)
 {
     if (worker->has_own_thread) {
         uv_thread_join(&worker->thread);

@@ -30,7 +30,7 @@ struct tl_room_worker {
 /* handlers.c */
 
 /* Creates the room, without a world, if there is none with this number. */
-tl_room *tl_room_worker_get_room(tl_room_worker *worker, uint32_t number, const char *name);
+tl_room *tl_room_worker_ensure_room(tl_room_worker *worker, uint32_t room_number, const char *name);
 tl_mailbox_handler tl_room_worker_handle_message;
 tl_mailbox_prefetcher tl_room_worker_prefetch;
 

@@ -23,7 +23,7 @@ static tl_speed_verdict check_move(double now, double due, double to, bool is_pr
                                  .now = at_second(now),
                                  .due = at_second(due),
                                  .burst = tl_duration(1.5)};
-    tl_speed_verdict verdict = tl_speed_limiter_check(&limiter, &move);
+    tl_speed_verdict verdict = tl_speed_limiter_try_charge(&limiter, &move);
     if (verdict == TL_SPEED_ALLOWED)
         position = to;
     return verdict;

@@ -110,7 +110,7 @@ START_TEST(a_checked_token_is_refused_if_it_expires_or_is_used_before_the_room_a
     for (size_t i = 0; i < TL_COUNT(cases); i++) {
         tl_hello hello = {.resume = cases[i].resume, .has_valid_token = true};
         tl_token_use use = cases[i].use;
-        ck_assert_int_eq(tl_access_admit(&server, &hello, &use, NULL), cases[i].status);
+        ck_assert_int_eq(tl_access_consume_token(&server, &hello, &use, NULL), cases[i].status);
         ck_assert(hello.has_valid_token == cases[i].has_valid_token);
         ck_assert(hello.must_resume == (cases[i].resume != NULL));
         /* Otherwise a refund would cancel someone else's use. */

@@ -119,7 +119,7 @@ static void write_messages(void *context)
     mailbox_test *test = context;
     for (uint32_t i = 0; i < MESSAGES; i++) {
         tl_thread_message message = {.kind = TL_MESSAGE_PACKET, .detail = i, .size = i % 61};
-        memset(tl_mailbox_reserve(&test->mailbox, message), (uint8_t)i, message.size);
+        memset(tl_mailbox_write_header(&test->mailbox, message), (uint8_t)i, message.size);
         if (i % 7 == 0)
             tl_mailbox_send(&test->mailbox);
     }

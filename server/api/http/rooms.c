@@ -3,7 +3,7 @@
 #include "api/http/exchange.h"
 
 #include "common/world_loader.h"
-#include "room/core/own_world.h"
+#include "room/core/world_override.h"
 #include "storage/storage.h"
 
 static bool is_open(const tl_frontend *frontend, const char *name)
@@ -132,8 +132,8 @@ void tl_http_serve_rooms(tl_http_exchange *self)
 }
 
 typedef struct upload {
-    tl_own_world *own; /* NULL if the world file has a fault */
-    tl_value lines;    /* the file's faults and warnings */
+    tl_world_override *own; /* NULL if the world file has a fault */
+    tl_value lines;         /* the file's faults and warnings */
     bool existed;
 } upload;
 
@@ -150,7 +150,7 @@ static void check_world(tl_http_exchange *self)
     tl_world_source source = {"body", report, self->body.bytes, self->body.size};
     tl_world *trial = tl_load_world(source, arena, &def);
     if (trial)
-        state->own = tl_own_world_create(arena, *def.level);
+        state->own = tl_world_override_create(arena, *def.level);
     else
         tl_arena_destroy(arena);
     tl_world_destroy(trial);
@@ -187,7 +187,7 @@ static void on_welcome(tl_http_exchange *self, const tl_value *event)
 
 static void drop_world(tl_http_exchange *self)
 {
-    tl_own_world_destroy(((upload *)self->state)->own);
+    tl_world_override_destroy(((upload *)self->state)->own);
 }
 
 static void assign_world(tl_http_exchange *self)

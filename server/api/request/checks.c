@@ -16,7 +16,7 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
                        "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
     const char *given = authorization + strlen("Bearer");
     tl_hello hello = {.token = given + strspn(given, " ")};
-    tl_status status = tl_access_check(access, &hello, self->arena, &self->token_use, err);
+    tl_status status = tl_access_authorize(access, &hello, self->arena, &self->token_use, err);
     if (status != TL_OK)
         return status;
     if (hello.role != TL_ROLE_BACKEND)
@@ -26,7 +26,7 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
                        tl_quote(hello.room).text);
     self->token = hello.token;
     self->only_room = hello.room_from_token ? hello.room : NULL;
-    return mark_used ? tl_access_admit(access, &hello, &self->token_use, err) : TL_OK;
+    return mark_used ? tl_access_consume_token(access, &hello, &self->token_use, err) : TL_OK;
 }
 
 /* The name is checked as part of a hello, so that the same rule applies. */

@@ -38,11 +38,11 @@ static void offer_to_member(void *data, void *item)
         return;
     if (router->event_index == TL_NOT_ENCODED)
         router->event_index =
-            tl_event_encoder_index_of(&router->room->context->encoder, router->number, event);
+            tl_event_encoder_encode_once(&router->room->context->encoder, router->number, event);
     select_event(member, router->event_index);
 }
 
-static void offer_to_all(event_router *router, const tl_member_list *members)
+static void offer_to_all(event_router *router, const tl_room_member_list *members)
 {
     for (size_t i = 0; i < members->count; i++)
         offer_to_member(router, members->items[i]);
@@ -145,7 +145,8 @@ static void add_to_history(event_router *router, uint64_t now)
     tl_room *room = router->room;
     tl_stored_event past = {router->event->seq, .kind = router->event->kind};
     if (tl_history_keeps(&room->history, past.kind))
-        past = tl_event_encoder_get(&room->context->encoder, router->number, router->event);
+        past =
+            tl_event_encoder_encode_stored(&room->context->encoder, router->number, router->event);
     tl_history_add(&room->history, past, now);
 }
 

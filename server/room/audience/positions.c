@@ -121,13 +121,13 @@ static void send_if_moved_or_newly_near(void *data, void *item)
 static void report_near(position_reporter *reporter)
 {
     tl_subscription *subscription = &reporter->recipient->subscription;
-    tl_position_report own;
-    bool has_pos = locate(reporter, reporter->recipient->entity, &own);
+    tl_position_report self;
+    bool has_pos = locate(reporter, reporter->recipient->entity, &self);
     if (has_pos)
-        tl_proximity_grid_each(index_objects(reporter), own.location.pos,
+        tl_proximity_grid_each(index_objects(reporter), self.location.pos,
                                send_if_moved_or_newly_near, reporter);
     subscription->has_reported_from = has_pos;
-    subscription->reported_from = own.location.pos;
+    subscription->reported_from = self.location.pos;
 }
 
 static void list_object(void *data, tl_entity_id object)
@@ -144,7 +144,7 @@ static int compare_slots(const void *a, const void *b)
 
 /* Reports the player's own object. With `and_inside`, it also reports the objects that are in a
  * trigger of `audience: inside` together with the player. */
-static void report_own(position_reporter *reporter, bool and_inside)
+static void report_self(position_reporter *reporter, bool and_inside)
 {
     const tl_room_member *player = reporter->recipient;
     tl_worker_context *context = reporter->room->context;
@@ -175,7 +175,7 @@ static void report_to(position_reporter *reporter, tl_room_member *member)
     else if (audience == TL_AUDIENCE_NEAR)
         report_near(reporter);
     else if (audience != TL_AUDIENCE_BACKEND)
-        report_own(reporter, audience == TL_AUDIENCE_INSIDE);
+        report_self(reporter, audience == TL_AUDIENCE_INSIDE);
     tl_selection_send_packet(member, TL_DELIVER_LOSSILY);
     member->subscription.reported_tick = reporter->tick;
 }

@@ -37,7 +37,7 @@ void tl_selection_send_packet(tl_room_member *member, tl_delivery delivery)
     size_t header_size = tl_msgpack_array_header(header, member->selection_count);
     tl_thread_message message = {TL_MESSAGE_SEND, delivery, member->session,
                                  header_size + member->selection_size};
-    uint8_t *out = tl_mailbox_reserve(member->room->outbox, message);
+    uint8_t *out = tl_mailbox_write_header(member->room->outbox, message);
     memcpy(out, header, header_size);
     out += header_size;
     for (size_t i = 0; i < member->selection.count; i++) {
@@ -58,7 +58,7 @@ static void send_batch(tl_room *room)
     size_t offsets_size = encoder->offsets.count * sizeof *encoder->offsets.items;
     tl_thread_message message = {TL_MESSAGE_EVENT_BATCH, (uint32_t)encoder->offsets.count,
                                  .size = offsets_size + encoder->bytes.size};
-    uint8_t *out = tl_mailbox_reserve(room->outbox, message);
+    uint8_t *out = tl_mailbox_write_header(room->outbox, message);
     memcpy(out, encoder->offsets.items, offsets_size);
     memcpy(out + offsets_size, encoder->bytes.bytes, encoder->bytes.size);
 }
@@ -68,7 +68,7 @@ static void send_masks(tl_room_member *member)
     size_t masks_size = member->selection.count * sizeof *member->selection.items;
     tl_thread_message message = {TL_MESSAGE_EVENT_SELECTION, .session = member->session,
                                  .size = sizeof member->selection_size + masks_size};
-    uint8_t *out = tl_mailbox_reserve(member->room->outbox, message);
+    uint8_t *out = tl_mailbox_write_header(member->room->outbox, message);
     memcpy(out, &member->selection_size, sizeof member->selection_size);
     memcpy(out + sizeof member->selection_size, member->selection.items, masks_size);
     clear_selection(member);

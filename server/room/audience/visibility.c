@@ -38,7 +38,7 @@ static tl_visibility visibility_of_change(const tl_room *room, const tl_event *e
     if (!player)
         return all_players;
     /* Clients that were told of an entity would keep it for ever if they missed its despawn. */
-    if (player->known_to_all && event->kind == TL_EVENT_DESPAWNED &&
+    if (player->announced_to_all && event->kind == TL_EVENT_DESPAWNED &&
         tl_same_entity(route->subject, route->owner))
         return all_players;
     return visibility_by_audience(room, event, route);

@@ -30,7 +30,7 @@ static void send_range(range_writer *writer, uint64_t last_seq)
     writer->range.through = last_seq;
     tl_thread_message message = {TL_MESSAGE_WEBHOOK_EVENTS,
                                  .size = header_size + writer->events->size};
-    uint8_t *body = tl_mailbox_reserve(writer->outbox, message);
+    uint8_t *body = tl_mailbox_write_header(writer->outbox, message);
     memcpy(body, &writer->range, sizeof writer->range);
     memcpy(body + sizeof writer->range, writer->room->name, name_size);
     if (writer->events->size > 0)
@@ -52,7 +52,7 @@ void tl_webhook_feed_send_tick(tl_room *room, uint64_t after)
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(room->world, i)); i++)
         if (event->seq && room->context->config->webhook_events & TL_EVENT_BIT(event->kind))
-            add_event(&writer, tl_event_encoder_get(&room->context->encoder, i, event));
+            add_event(&writer, tl_event_encoder_encode_stored(&room->context->encoder, i, event));
     if (tl_world_published_seq(room->world) > writer.range.after)
         send_range(&writer, tl_world_published_seq(room->world));
 }

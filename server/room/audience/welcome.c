@@ -20,7 +20,7 @@ typedef struct snapshot_viewer {
     bool depends_on_position; /* something in the room has `audience: near` */
 } snapshot_viewer;
 
-static bool viewer_may_see(void *data, const tl_event *event, const tl_route *route)
+static bool visit_snapshot_event(void *data, const tl_event *event, const tl_route *route)
 {
     snapshot_viewer *viewer = data;
     tl_room_member *member = viewer->member;
@@ -40,7 +40,7 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
         TL_MAP_OF(arena, {"room", tl_text(room->name)}, {"incarnation", tl_text(room->incarnation)},
                   {"tick_rate", tl_float(tl_world_tick_rate(room->world))});
     if (member->name)
-        tl_map_add(arena, &details, "resume", tl_text(def->key.text));
+        tl_map_add(arena, &details, "resume", tl_text(def->resume_key.text));
     if (def->resumed)
         tl_map_add(arena, &details, "resumed", tl_bool(true));
 
@@ -72,7 +72,7 @@ static void write_snapshot_event(snapshot_viewer *viewer)
     tl_worker_context *context = member->room->context;
     tl_value details =
         tl_world_snapshot(world, context->arena, member->name,
-                          member->role == TL_ROLE_BACKEND ? NULL : viewer_may_see, viewer);
+                          member->role == TL_ROLE_BACKEND ? NULL : visit_snapshot_event, viewer);
     tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
                          .tick = tl_world_tick(world),
                          .seq = member->joined_seq,

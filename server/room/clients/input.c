@@ -10,29 +10,30 @@ static void run_world_command(tl_room_member *member, tl_op op, const tl_value *
 {
     /* A player's valid move has a limit of its own. Any other command is checked only once it has
      * passed the limits, so that a flood of commands is cheap to refuse. */
-    tl_sender sender = tl_member_sender(member);
+    tl_sender sender = tl_room_member_sender(member);
     tl_checked_command command;
     bool is_players_move = op == TL_OP_MOVE && member->role == TL_ROLE_PLAYER;
     if (is_players_move) {
         tl_room_check_command(member->room, value, sender, &command);
-        if (command.status == TL_OK && tl_member_receive_move(member, &command))
+        if (command.status == TL_OK && tl_room_member_receive_move(member, &command))
             return;
     }
     const tl_value *ref = tl_command_ref(value);
-    if (!tl_member_count_command(member, ref))
+    if (!tl_room_member_charge_command(member, ref))
         return;
     /* A `release` passes even when the player is over budget, or else its hold would complete. */
     if (op != TL_OP_RELEASE && !tl_budget_may_act(member)) {
-        tl_member_report_over_budget(member, ref);
+        tl_room_member_report_over_budget(member, ref);
         return;
     }
 
-    tl_member_flush_held_move(member); /* a command must come after the moves that preceded it */
+    tl_room_member_flush_held_move(
+        member); /* a command must come after the moves that preceded it */
     tl_budget_meter_input(member, TL_INPUT_COMMAND);
     if (!is_players_move)
         tl_room_check_command(member->room, value, sender, &command);
     if (op == TL_OP_INTERACT && command.status == TL_OK)
-        tl_member_submit_moving_command(member, &command);
+        tl_room_member_submit_moving_command(member, &command);
     else
         tl_room_submit(member->room, &command, sender);
 }
@@ -41,7 +42,7 @@ static void run_ping(tl_room_member *member, tl_checker *checker, const tl_value
 {
     tl_command ping;
     if (tl_command_read(checker, value, member->role != TL_ROLE_BACKEND, &ping))
-        tl_member_queue_reply(member, TL_EVENT_PONG, ping.ref);
+        tl_room_member_queue_reply(member, TL_EVENT_PONG, ping.ref);
 }
 
 static void run_subscribe(tl_room_member *member, tl_checker *checker, const tl_value *value)
@@ -51,14 +52,14 @@ static void run_subscribe(tl_room_member *member, tl_checker *checker, const tl_
         return;
     tl_subscription_change(member, &request);
     if (request.ref)
-        tl_member_queue_reply(member, TL_EVENT_OK, request.ref);
+        tl_room_member_queue_reply(member, TL_EVENT_OK, request.ref);
 }
 
 /* For the commands that concern the connection, which the world never sees. */
 static void run_connection_command(tl_room_member *member, tl_op op, const tl_value *value)
 {
     const tl_value *ref = tl_command_ref(value);
-    if (!tl_member_count_command(member, ref))
+    if (!tl_room_member_charge_command(member, ref))
         return;
     tl_checker checker = {.arena = member->room->context->arena};
     if (op == TL_OP_PING)
@@ -73,9 +74,9 @@ static void run_connection_command(tl_room_member *member, tl_op op, const tl_va
         tl_room_refuse(member->room, member->session, ref, checker.status, checker.error.message);
 }
 
-void tl_member_run_commands(tl_room_member *member, tl_packet_commands commands)
+void tl_room_member_run_commands(tl_room_member *member, tl_packet_commands commands)
 {
-    if (commands.count > 1 && !tl_flood_count_commands(member, commands.count - 1))
+    if (commands.count > 1 && !tl_flood_charge_messages(member, commands.count - 1))
         return;
     tl_arena *arena = member->room->context->arena;
     tl_arena_mark mark = tl_arena_save(arena);
@@ -89,12 +90,12 @@ void tl_member_run_commands(tl_room_member *member, tl_packet_commands commands)
     }
 }
 
-void tl_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size_t size)
+void tl_room_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
-    if (!tl_flood_count_packet(member, size))
+    if (!tl_flood_charge_packet(member, size))
         return;
     if (tl_is_position(bytes, size)) {
-        tl_member_receive_position(member, bytes, size);
+        tl_room_member_receive_position(member, bytes, size);
         return;
     }
     tl_worker_context *context = member->room->context;
@@ -104,19 +105,19 @@ void tl_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size
     tl_status status = tl_packet_read(context->arena, bytes, size, context->config->limits.nesting,
                                       &commands, &err);
     if (status == TL_OK)
-        tl_member_run_commands(member, commands);
+        tl_room_member_run_commands(member, commands);
     else
-        tl_member_refuse_packet(member, status, err.message);
+        tl_room_member_refuse_packet(member, status, err.message);
 }
 
-void tl_member_refuse_oversized(tl_room_member *member)
+void tl_room_member_refuse_oversized(tl_room_member *member)
 {
     const tl_config *config = member->room->context->config;
-    if (!tl_flood_count_packet(member, config->player.packet))
+    if (!tl_flood_charge_packet(member, config->player.packet))
         return;
     const tl_connection_limits *limits = tl_connection_limits_of(config, member->role);
     tl_error err;
     tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", limits->role,
             limits->packet, limits->role);
-    tl_member_refuse_packet(member, TL_ERR_LIMIT, err.message);
+    tl_room_member_refuse_packet(member, TL_ERR_LIMIT, err.message);
 }

@@ -5,8 +5,8 @@
 
 #include "room/core/room.h"
 
-void tl_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size_t size);
-void tl_member_run_commands(tl_room_member *member, tl_packet_commands commands);
+void tl_room_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size_t size);
+void tl_room_member_run_commands(tl_room_member *member, tl_packet_commands commands);
 
 /* For a packet that the front end has dropped because it was over the size limit. */
-void tl_member_refuse_oversized(tl_room_member *member);
+void tl_room_member_refuse_oversized(tl_room_member *member);

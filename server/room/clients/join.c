@@ -59,9 +59,10 @@ static tl_status check_fields_for_role(const tl_hello *hello, tl_error *err)
 static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, bool has_session,
                                    tl_error *err)
 {
-    bool has_only_a_key = hello->resume && !hello->name && !hello->has_valid_token && !has_session;
-    if (hello->must_resume || has_only_a_key)
-        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
+    bool has_only_resume_key =
+        hello->resume && !hello->name && !hello->has_valid_token && !has_session;
+    if (hello->must_resume || has_only_resume_key)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_RESUME_KEY_MESSAGE);
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: an observer needs the `name` of its entity, as its token's `sub` if "
@@ -164,7 +165,7 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
         return status;
     }
 
-    tl_player_session_attach(member, hello->name, &welcome.key);
+    tl_player_session_attach(member, hello->name, &welcome.resume_key);
     tl_handover_tokens_remember(member->player_session, hello);
     if (spawns)
         tl_spawn_plan_apply(&plan, member->player_session);
@@ -193,9 +194,9 @@ static tl_status readmit_player(tl_player_session *existing, tl_session_id sessi
     if (status != TL_OK)
         return status;
     if (existing->member) {
-        tl_member_disconnect(existing->member, TL_ERR_REPLACED,
-                             "this player has joined on another connection");
-        tl_member_detach(existing->member);
+        tl_room_member_disconnect(existing->member, TL_ERR_REPLACED,
+                                  "this player has joined on another connection");
+        tl_room_member_detach(existing->member);
     }
     if (!resumed)
         tl_player_session_end(existing);
@@ -235,7 +236,7 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_reque
         return admit(room, session, hello, err);
 
     tl_join_charge charge;
-    tl_status status = tl_budget_check_join(room, hello, request->address, &charge, err);
+    tl_status status = tl_budget_begin_join(room, hello, request->address, &charge, err);
     if (status != TL_OK)
         return status;
     /* The join is charged if it got as far as writing a welcome, even if it was then refused. */

@@ -5,12 +5,12 @@
 #include "room/limits/budget.h"
 #include "room/limits/last_positions.h"
 
-void tl_member_detach(tl_room_member *member)
+void tl_room_member_detach(tl_room_member *member)
 {
     /* Without a `release`, a hold that the player had begun would complete while it is away. */
     tl_value release = TL_MAP_OF(member->room->context->arena, {"op", tl_text("release")});
-    tl_member_flush_held_move(member);
-    tl_room_check_and_submit(member->room, &release, tl_member_sender(member));
+    tl_room_member_flush_held_move(member);
+    tl_room_check_and_submit(member->room, &release, tl_room_member_sender(member));
 
     member->player_session->member = NULL;
     member->player_session = NULL;
@@ -37,7 +37,7 @@ static void begin_reconnect_grace(tl_room_member *member, uint32_t room_number)
 {
     tl_room *room = member->room;
     tl_player_session *session = member->player_session;
-    tl_member_detach(member);
+    tl_room_member_detach(member);
     /* Without this limit, one client that joins and drops in a loop could fill the room. */
     if (room->player_sessions.away_count >= room->context->config->max_clients)
         tl_player_session_end(room->player_sessions.first_away);
@@ -47,14 +47,14 @@ static void begin_reconnect_grace(tl_room_member *member, uint32_t room_number)
 static void leave_for_good(tl_room_member *member, uint32_t room_number)
 {
     tl_room *room = member->room;
-    tl_member_flush_held_move(member);
+    tl_room_member_flush_held_move(member);
     tl_last_positions_save(member->player_session);
-    tl_room_disconnect(room, tl_member_owner_session(member));
+    tl_room_disconnect(room, tl_room_member_owner_session(member));
     tl_roster_remove(member);
     tl_worker_context_release_room(room->context, room_number);
 }
 
-void tl_member_leave(tl_room_member *member, const tl_thread_message *message)
+void tl_room_member_leave(tl_room_member *member, const tl_thread_message *message)
 {
     tl_room *room = member->room;
     uint64_t budget_id = member->budget_id, work_before = tl_world_work(room->world);

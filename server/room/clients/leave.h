@@ -6,10 +6,10 @@
 #include "room/core/room.h"
 
 /* Frees the member. `message` is a TL_MESSAGE_CONNECTION_LOST or a TL_MESSAGE_GOODBYE. */
-void tl_member_leave(tl_room_member *member, const tl_thread_message *message);
+void tl_room_member_leave(tl_room_member *member, const tl_thread_message *message);
 
 /* Frees a player's member, but keeps its entity and its player session. */
-void tl_member_detach(tl_room_member *member);
+void tl_room_member_detach(tl_room_member *member);
 
 /* Takes a player that has no member out of the world, and frees its session. */
 void tl_player_session_end(tl_player_session *session);

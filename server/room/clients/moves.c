@@ -25,7 +25,7 @@ static void note_stale_move(tl_room_member *member, uint32_t move_epoch, uint32_
 }
 
 /* Returns false for a move that the client sent before it learned of a teleport. */
-static bool check_epoch(tl_room_member *member, uint32_t move_epoch)
+static bool accept_epoch(tl_room_member *member, uint32_t move_epoch)
 {
     uint32_t entity_epoch = tl_world_epoch(member->room->world, member->entity);
     if (move_epoch < entity_epoch)
@@ -37,7 +37,7 @@ static bool check_epoch(tl_room_member *member, uint32_t move_epoch)
 
 static void submit_position(tl_room_member *member, const tl_position *position)
 {
-    if (!tl_speed_allows_position(member, position->pos))
+    if (!tl_speed_enforce_on_position(member, position->pos))
         return;
     tl_budget_meter_input(member, TL_INPUT_MOVE);
     tl_error err;
@@ -46,18 +46,18 @@ static void submit_position(tl_room_member *member, const tl_position *position)
     if (status == TL_ERR_UNKNOWN_ENTITY)
         tl_fail(&err, status, "%s has been despawned", tl_quote(member->name).text);
     if (status != TL_OK)
-        tl_member_refuse_packet(member, status, err.message);
+        tl_room_member_refuse_packet(member, status, err.message);
 }
 
-void tl_member_submit_moving_command(tl_room_member *member, tl_checked_command *command)
+void tl_room_member_submit_moving_command(tl_room_member *member, tl_checked_command *command)
 {
-    if (!tl_speed_filter_command(member, command))
+    if (!tl_speed_enforce_on_command(member, command))
         return;
     const tl_command *fields = &command->fields;
     if (member->role == TL_ROLE_PLAYER &&
         (fields->has_pos || fields->turn.has_yaw || fields->turn.has_rot))
         tl_budget_meter_input(member, TL_INPUT_MOVE);
-    tl_room_submit(member->room, command, tl_member_sender(member));
+    tl_room_submit(member->room, command, tl_room_member_sender(member));
 }
 
 /* The packet that the held command came in is gone, so its three pointers are set again. */
@@ -75,16 +75,16 @@ static tl_checked_command load_held_command(const tl_room_member *member)
 
 /* Counts a move against the limits. Returns true if the caller must hold the move, which then
  * replaces any that is held already. */
-static bool must_hold_move(tl_room_member *member)
+static bool begin_hold_if_over_limit(tl_room_member *member)
 {
     tl_room *room = member->room;
-    if (member->move_count_step != room->steps) {
-        member->move_count_step = room->steps;
+    if (member->move_count_tick != room->ticks_run) {
+        member->move_count_tick = room->ticks_run;
         member->move_count = 0;
     }
     bool may_act = !member->maybe_over_budget || tl_budget_may_act(member);
     if (!may_act)
-        tl_member_report_over_budget(member, NULL);
+        tl_room_member_report_over_budget(member, NULL);
     if (may_act && member->held.kind == TL_HELD_NOTHING &&
         member->move_count + 1 < room->context->config->moves_per_tick) {
         member->move_count++;
@@ -96,20 +96,20 @@ static bool must_hold_move(tl_room_member *member)
     } else if (member->held.kind == TL_HELD_COMMAND) {
         const tl_value *replaced_ref = load_held_command(member).fields.ref;
         if (replaced_ref)
-            tl_member_queue_reply(member, TL_EVENT_OK, replaced_ref);
+            tl_room_member_queue_reply(member, TL_EVENT_OK, replaced_ref);
     }
     return true;
 }
 
-void tl_member_flush_held_move(tl_room_member *member)
+void tl_room_member_flush_held_move(tl_room_member *member)
 {
     tl_held_move *held = &member->held;
     if (!tl_budget_may_act(member))
         return;
     if (held->kind == TL_HELD_COMMAND) {
         tl_checked_command move = load_held_command(member);
-        tl_member_submit_moving_command(member, &move);
-    } else if (held->kind == TL_HELD_POSITION && check_epoch(member, held->position.epoch)) {
+        tl_room_member_submit_moving_command(member, &move);
+    } else if (held->kind == TL_HELD_POSITION && accept_epoch(member, held->position.epoch)) {
         submit_position(member, &held->position);
     }
     held->kind = TL_HELD_NOTHING;
@@ -122,32 +122,32 @@ void tl_room_flush_held_moves(tl_room *room)
     for (size_t i = 0; i < room->sessions_with_held_move.count; i++) {
         tl_room_member *member = tl_worker_context_member(room->context, sessions[i]);
         if (member)
-            tl_member_flush_held_move(member);
+            tl_room_member_flush_held_move(member);
         if (member && member->held.kind != TL_HELD_NOTHING)
             sessions[still_held++] = member->session;
     }
     room->sessions_with_held_move.count = still_held;
 }
 
-void tl_member_receive_position(tl_room_member *member, const uint8_t *bytes, size_t size)
+void tl_room_member_receive_position(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
     if (member->role != TL_ROLE_PLAYER) {
-        tl_member_refuse_packet(member, TL_ERR_FORBIDDEN,
-                                member->role == TL_ROLE_OBSERVER
-                                    ? "an observer's entity is moved by a backend"
-                                    : "a backend has no position: send `move` or `moves`");
+        tl_room_member_refuse_packet(member, TL_ERR_FORBIDDEN,
+                                     member->role == TL_ROLE_OBSERVER
+                                         ? "an observer's entity is moved by a backend"
+                                         : "a backend has no position: send `move` or `moves`");
         return;
     }
     tl_position position;
     tl_error err;
     tl_status status = tl_position_read(bytes, size, &position, &err);
     if (status != TL_OK) {
-        tl_member_refuse_packet(member, status, err.message);
+        tl_room_member_refuse_packet(member, status, err.message);
         return;
     }
-    if (!check_epoch(member, position.epoch))
+    if (!accept_epoch(member, position.epoch))
         return;
-    if (must_hold_move(member)) {
+    if (begin_hold_if_over_limit(member)) {
         member->held.kind = TL_HELD_POSITION;
         member->held.position = position;
     } else {
@@ -155,20 +155,20 @@ void tl_member_receive_position(tl_room_member *member, const uint8_t *bytes, si
     }
 }
 
-bool tl_member_receive_move(tl_room_member *member, tl_checked_command *move)
+bool tl_room_member_receive_move(tl_room_member *member, tl_checked_command *move)
 {
     if (move->fields.entity && strcmp(move->fields.entity, member->name) != 0)
         return false;
-    if (!check_epoch(member, move->fields.epoch)) {
+    if (!accept_epoch(member, move->fields.epoch)) {
         if (move->fields.ref)
-            tl_member_submit_moving_command(member, move); /* the world drops it and replies */
-    } else if (must_hold_move(member)) {
+            tl_room_member_submit_moving_command(member, move); /* the world drops it and replies */
+    } else if (begin_hold_if_over_limit(member)) {
         member->held.kind = TL_HELD_COMMAND;
         member->held.command_fields = move->fields;
         tl_buffer_clear(&member->held.command_bytes);
         tl_msgpack_write(&member->held.command_bytes, &move->value);
     } else {
-        tl_member_submit_moving_command(member, move);
+        tl_room_member_submit_moving_command(member, move);
     }
     return true;
 }

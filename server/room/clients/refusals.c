@@ -1,6 +1,6 @@
 #include "room/clients/refusals.h"
 
-bool tl_member_count_command(tl_room_member *member, const tl_value *ref)
+bool tl_room_member_charge_command(tl_room_member *member, const tl_value *ref)
 {
     if (member->role == TL_ROLE_BACKEND)
         return true;
@@ -19,13 +19,13 @@ bool tl_member_count_command(tl_room_member *member, const tl_value *ref)
     return false;
 }
 
-void tl_member_refuse_packet(tl_room_member *member, tl_status status, const char *reason)
+void tl_room_member_refuse_packet(tl_room_member *member, tl_status status, const char *reason)
 {
-    if (tl_member_count_command(member, NULL))
+    if (tl_room_member_charge_command(member, NULL))
         tl_room_refuse(member->room, member->session, NULL, status, reason);
 }
 
-void tl_member_report_over_budget(tl_room_member *member, const tl_value *ref)
+void tl_room_member_report_over_budget(tl_room_member *member, const tl_value *ref)
 {
     bool is_report_due = tl_rate_limiter_take(&member->error_limiter, 1, tl_now());
     if (!ref && !is_report_due)

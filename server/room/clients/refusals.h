@@ -6,10 +6,10 @@
 #include "room/core/room.h"
 
 /* Counts a command against --max-commands. If over it, refuses the command and returns false. */
-bool tl_member_count_command(tl_room_member *member, const tl_value *ref);
+bool tl_room_member_charge_command(tl_room_member *member, const tl_value *ref);
 
 /* Refuses a whole packet, which counts as one command. */
-void tl_member_refuse_packet(tl_room_member *member, tl_status status, const char *reason);
+void tl_room_member_refuse_packet(tl_room_member *member, tl_status status, const char *reason);
 
 /* Tells a player that it is over --max-events: always with a `ref`, otherwise once a second. */
-void tl_member_report_over_budget(tl_room_member *member, const tl_value *ref);
+void tl_room_member_report_over_budget(tl_room_member *member, const tl_value *ref);

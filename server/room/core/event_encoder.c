@@ -34,7 +34,8 @@ uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, tl_bytes event)
     return end_event(encoder);
 }
 
-uint32_t tl_event_encoder_index_of(tl_event_encoder *encoder, size_t number, const tl_event *event)
+uint32_t tl_event_encoder_encode_once(tl_event_encoder *encoder, size_t number,
+                                      const tl_event *event)
 {
     while (encoder->indexes.count <= number)
         TL_PUSH(encoder->indexes, TL_NOT_ENCODED);
@@ -44,10 +45,10 @@ uint32_t tl_event_encoder_index_of(tl_event_encoder *encoder, size_t number, con
     return *index;
 }
 
-tl_stored_event tl_event_encoder_get(tl_event_encoder *encoder, size_t number,
-                                     const tl_event *event)
+tl_stored_event tl_event_encoder_encode_stored(tl_event_encoder *encoder, size_t number,
+                                               const tl_event *event)
 {
-    uint32_t index = tl_event_encoder_index_of(encoder, number, event);
+    uint32_t index = tl_event_encoder_encode_once(encoder, number, event);
     tl_event_batch batch = tl_event_encoder_batch(encoder);
     tl_bytes bytes = {batch.bytes + batch.offsets[index], tl_event_batch_event_size(batch, index)};
     return (tl_stored_event){event->seq, event->kind, bytes};

@@ -26,11 +26,12 @@ uint32_t tl_event_encoder_add(tl_event_encoder *encoder, const tl_event *event);
 uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, tl_bytes event);
 
 /* The index of `event`, which is tl_world_event(world, number). The first call encodes it. */
-uint32_t tl_event_encoder_index_of(tl_event_encoder *encoder, size_t number, const tl_event *event);
+uint32_t tl_event_encoder_encode_once(tl_event_encoder *encoder, size_t number,
+                                      const tl_event *event);
 
 /* The same, but returns the bytes. They are valid until the next event is encoded. */
-tl_stored_event tl_event_encoder_get(tl_event_encoder *encoder, size_t number,
-                                     const tl_event *event);
+tl_stored_event tl_event_encoder_encode_stored(tl_event_encoder *encoder, size_t number,
+                                               const tl_event *event);
 
 /* All events so far. The batch is valid until the next event is encoded. */
 static inline tl_event_batch tl_event_encoder_batch(const tl_event_encoder *encoder)

@@ -1,6 +1,6 @@
 #include "room/core/room.h"
 
-void tl_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref)
+void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref)
 {
     tl_room *room = member->room;
     tl_event reply = {.kind = kind, .tick = tl_world_tick(room->world) + 1, .ref = ref};
@@ -9,7 +9,7 @@ void tl_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_
     TL_PUSH(room->replies, (tl_queued_reply){member->session, room->reply_bytes.size - start});
 }
 
-void tl_member_disconnect(const tl_room_member *member, tl_status status, const char *reason)
+void tl_room_member_disconnect(const tl_room_member *member, tl_status status, const char *reason)
 {
     tl_worker_context_send_event(
         member->room->context, member->room->outbox,

@@ -50,12 +50,12 @@ struct tl_room_member {
     tl_entity_id entity; /* zero for a backend, and for an observer whose entity does not exist */
     tl_role role;
     uint32_t receive_stamp;      /* of its latest packet, or 0; see common/stall_detector.h */
-    uint32_t move_count;         /* moves since the room's step number `move_count_step` */
+    uint32_t move_count;         /* moves since the room's step number `move_count_tick` */
     uint32_t uncharged_messages; /* see limits/flood.c */
     bool flooded;                /* it is being disconnected, and its packets are ignored */
     bool maybe_over_budget;      /* a hint; tl_budget_may_act gives the answer */
     uint64_t budget_id;          /* 0 for a backend */
-    uint64_t move_count_step;
+    uint64_t move_count_tick;
     tl_stale_moves stale;
     tl_held_move held;
     tl_rate_limiter command_limiter, error_limiter;
@@ -73,7 +73,7 @@ struct tl_room_member {
     size_t selection_size;
 };
 
-static inline tl_sender tl_member_sender(const tl_room_member *member)
+static inline tl_sender tl_room_member_sender(const tl_room_member *member)
 {
     return (tl_sender){.id = member->session,
                        .player = member->name,
@@ -82,13 +82,13 @@ static inline tl_sender tl_member_sender(const tl_room_member *member)
 
 /* The sender id under which the world knows the member's entities. After a resume, that is the id
  * of an earlier connection. */
-static inline tl_session_id tl_member_owner_session(const tl_room_member *member)
+static inline tl_session_id tl_room_member_owner_session(const tl_room_member *member)
 {
     return member->player_session ? member->player_session->owner_session : member->session;
 }
 
 /* Queues a reply that the server makes itself. It is sent after the events of the coming tick. */
-void tl_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
+void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
 
 /* Sends an `error` after all that the room has sent the member, and closes the connection. */
-void tl_member_disconnect(const tl_room_member *member, tl_status status, const char *reason);
+void tl_room_member_disconnect(const tl_room_member *member, tl_status status, const char *reason);

@@ -11,14 +11,15 @@ tl_resume_key tl_resume_key_generate(void)
     return key;
 }
 
-static tl_player_session *find_by_key(const tl_player_sessions *sessions, const char *key)
+static tl_player_session *find_by_resume_key(const tl_player_sessions *sessions, const char *key)
 {
     if (!key || strlen(key) != TL_RESUME_KEY_LENGTH)
         return NULL;
     char key_id[TL_RESUME_KEY_ID_LENGTH + 1] = {0};
     memcpy(key_id, key, TL_RESUME_KEY_ID_LENGTH);
     tl_player_session *found = tl_name_map_get(&sessions->by_key_id, key_id);
-    return found && sodium_memcmp(found->key.text, key, TL_RESUME_KEY_LENGTH) == 0 ? found : NULL;
+    return found && sodium_memcmp(found->resume_key.text, key, TL_RESUME_KEY_LENGTH) == 0 ? found
+                                                                                          : NULL;
 }
 
 static bool has_name_or_account(const tl_player_session *session, const char *name)
@@ -35,7 +36,7 @@ tl_player_session *tl_player_session_for_hello(const tl_room *room, const tl_hel
         tl_player_session *found = tl_name_map_get(&room->player_sessions.by_account, hello->name);
         return found && found->role == hello->role ? found : NULL;
     }
-    tl_player_session *found = find_by_key(&room->player_sessions, hello->resume);
+    tl_player_session *found = find_by_resume_key(&room->player_sessions, hello->resume);
     return found && (!hello->name || has_name_or_account(found, hello->name)) ? found : NULL;
 }
 
@@ -89,7 +90,7 @@ void tl_player_session_attach(tl_room_member *member, const char *account, const
     unmark_away(session);
     session->member = member;
     member->player_session = session;
-    session->key = *key;
+    session->resume_key = *key;
     memcpy(session->key_id, key->text, TL_RESUME_KEY_ID_LENGTH);
     tl_name_map_put(&sessions->by_key_id, session->key_id, session);
 }
@@ -104,7 +105,7 @@ void tl_player_session_destroy(tl_player_session *session)
     if (session->account)
         tl_name_map_remove(&sessions->by_account, session->account);
     tl_name_map_remove(&sessions->by_key_id, session->key_id);
-    sodium_memzero(&session->key, sizeof session->key);
+    sodium_memzero(&session->resume_key, sizeof session->resume_key);
     free(session->token);
     free(session->account);
     free(session->name);

@@ -29,7 +29,7 @@ typedef struct tl_player_session {
     char *account;          /* its token's `sub`, or else its hello's `name`; NULL for a guest */
     tl_role role;
     tl_session_id owner_session; /* the connection that the world knows as the entity's owner */
-    tl_resume_key key;
+    tl_resume_key resume_key;
     char key_id[TL_RESUME_KEY_ID_LENGTH + 1];
     char *token; /* in a cluster, the last valid token that it joined with; otherwise NULL */
 

@@ -7,9 +7,9 @@
 
 #include "room/core/feed.h"
 #include "room/core/member.h"
-#include "room/core/own_world.h"
+#include "room/core/world_override.h"
 
-typedef TL_ARRAY(tl_room_member *) tl_member_list;
+typedef TL_ARRAY(tl_room_member *) tl_room_member_list;
 
 /* What the room knows about one of the world's entity slots. */
 typedef struct tl_roster_slot {
@@ -17,7 +17,7 @@ typedef struct tl_roster_slot {
      * so that the last events of the entity are still routed as a player's. */
     tl_session_id session;
     uint32_t generation;
-    bool known_to_all;       /* all clients were told of the entity before its observer joined */
+    bool announced_to_all;   /* all clients were told of the entity before its observer joined */
     uint32_t members_inside; /* if the entity is a trigger */
 } tl_roster_slot;
 
@@ -54,8 +54,8 @@ typedef struct tl_last_positions {
 struct tl_room {
     tl_worker_context *context;
     tl_world *world;
-    uint64_t steps;          /* ticks that really ran, not counting those skipped while asleep */
-    tl_own_world *own_world; /* NULL if the room uses the server's world file */
+    uint64_t ticks_run; /* ticks that really ran, not counting those skipped while asleep */
+    tl_world_override *world_override; /* NULL if the room uses the server's world file */
     tl_room_gauges *gauges;
 
     /* Everything that reveals the room's state to a client is written here. With storage (--data or
@@ -72,7 +72,7 @@ struct tl_room {
 
     char *name;
     char incarnation[17];
-    tl_member_list players, backends; /* `players` includes observers */
+    tl_room_member_list players, backends; /* `players` includes observers */
     tl_name_map members_by_name;
     tl_player_sessions player_sessions;
     tl_last_positions last_positions;
@@ -106,5 +106,5 @@ static inline bool tl_is_entity(tl_entity_id id)
 /* The stored form of the world file that the room uses. Only for a server with storage. */
 static inline const tl_level_blob *tl_room_level_blob(const tl_room *room)
 {
-    return room->own_world ? &room->own_world->blob : &room->context->level_blob;
+    return room->world_override ? &room->world_override->blob : &room->context->level_blob;
 }

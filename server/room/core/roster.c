@@ -1,11 +1,11 @@
 #include "room/core/roster.h"
 
-static tl_member_list *list_of(tl_room_member *member)
+static tl_room_member_list *list_of(tl_room_member *member)
 {
     return member->role == TL_ROLE_BACKEND ? &member->room->backends : &member->room->players;
 }
 
-static tl_roster_slot *slot_of(tl_room *room, tl_entity_id entity)
+static tl_roster_slot *ensure_slot(tl_room *room, tl_entity_id entity)
 {
     TL_RESERVE_ZEROED(room->roster_slots, (size_t)entity.slot + 1);
     return &room->roster_slots.items[entity.slot];
@@ -23,7 +23,7 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
         tl_name_map_put(&room->members_by_name, member->name, member);
     }
 
-    tl_member_list *list = list_of(member);
+    tl_room_member_list *list = list_of(member);
     member->index = list->count;
     TL_PUSH(*list, member);
     TL_RESERVE_ZEROED(room->context->members, (size_t)tl_session_slot_of(session) + 1);
@@ -54,14 +54,14 @@ void tl_roster_remove(tl_room_member *member)
     free(member);
 }
 
-void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool known_to_all)
+void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool announced_to_all)
 {
     bool was_played_before = tl_roster_player_slot(member->room, entity);
-    tl_roster_slot *slot = slot_of(member->room, entity);
+    tl_roster_slot *slot = ensure_slot(member->room, entity);
     slot->session = member->session;
     slot->generation = entity.generation;
     if (!was_played_before)
-        slot->known_to_all = known_to_all;
+        slot->announced_to_all = announced_to_all;
     member->entity = entity;
 }
 
@@ -83,7 +83,7 @@ void tl_roster_enter_trigger(tl_room_member *member, const tl_route *route_of_en
 {
     tl_entity_id trigger = route_of_enter->subject;
     TL_PUSH(member->entered, (tl_entered_trigger){trigger, route_of_enter->audience});
-    slot_of(member->room, trigger)->members_inside++;
+    ensure_slot(member->room, trigger)->members_inside++;
 }
 
 bool tl_roster_exit_trigger(tl_room_member *member, tl_entity_id trigger)
@@ -91,7 +91,7 @@ bool tl_roster_exit_trigger(tl_room_member *member, tl_entity_id trigger)
     for (size_t i = 0; i < member->entered.count; i++) {
         if (tl_same_entity(member->entered.items[i].trigger, trigger)) {
             member->entered.items[i] = member->entered.items[--member->entered.count];
-            slot_of(member->room, trigger)->members_inside--;
+            ensure_slot(member->room, trigger)->members_inside--;
             return true;
         }
     }

@@ -11,8 +11,8 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
 /* Frees the member, and its player session if that is still attached. The world is not told. */
 void tl_roster_remove(tl_room_member *member);
 
-/* Makes this the member's entity. `known_to_all` counts only if nobody has played it before. */
-void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool known_to_all);
+/* Makes this the member's entity. `announced_to_all` counts only if nobody has played it before. */
+void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool announced_to_all);
 
 /* NULL unless the entity is a player's, or was until the player left. */
 const tl_roster_slot *tl_roster_player_slot(const tl_room *room, tl_entity_id entity);

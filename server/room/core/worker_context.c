@@ -56,6 +56,6 @@ void tl_worker_context_disconnect(tl_worker_context *context, tl_session_id sess
 
 void tl_worker_context_release_room(tl_worker_context *context, uint32_t room_number)
 {
-    tl_mailbox_reserve(context->outbox,
-                       (tl_thread_message){TL_MESSAGE_RELEASE_ROOM, .detail = room_number});
+    tl_mailbox_write_header(context->outbox,
+                            (tl_thread_message){TL_MESSAGE_RELEASE_ROOM, .detail = room_number});
 }

@@ -21,7 +21,7 @@ static void discard_lost_output(tl_mailbox *outbox, const uint8_t *messages, siz
             notice.kind = TL_MESSAGE_DELETION_LOST;
         else if (message.kind != TL_MESSAGE_ROOM_CLOSED)
             continue;
-        tl_mailbox_reserve(outbox, notice);
+        tl_mailbox_write_header(outbox, notice);
     }
 }
 
@@ -106,7 +106,7 @@ static void submit_with_message(tl_commit_queue *queue, tl_store_entry *entries,
                                 tl_thread_message message)
 {
     tl_mailbox held_output = {.unsent.allocator = tl_aborting_allocator};
-    tl_mailbox_reserve(&held_output, message);
+    tl_mailbox_write_header(&held_output, message);
     tl_commit_queue_submit(queue, entries, count, &held_output);
     tl_buffer_release(&held_output.unsent);
 }

@@ -23,14 +23,14 @@ void tl_pause_announce(tl_worker_context *context)
 /* The packet gets one error, and each further command with a `ref` gets its own. */
 static void refuse_packet(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
-    if (!tl_flood_count_packet(member, size))
+    if (!tl_flood_charge_packet(member, size))
         return;
     tl_worker_context *context = member->room->context;
     tl_packet_commands commands = {0}; /* stays empty for a position or a malformed packet */
     if (!tl_is_position(bytes, size))
         tl_packet_read(context->arena, bytes, size, context->config->limits.nesting, &commands,
                        NULL);
-    if (commands.count > 1 && !tl_flood_count_commands(member, commands.count - 1))
+    if (commands.count > 1 && !tl_flood_charge_messages(member, commands.count - 1))
         return;
     for (uint32_t i = 0; i == 0 || i < commands.count; i++) {
         const tl_value *ref = i < commands.count ? tl_command_ref(&commands.items[i]) : NULL;

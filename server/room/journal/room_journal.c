@@ -26,7 +26,7 @@ static tl_checkpoint_header checkpoint_header_of(const tl_room *room)
     tl_checkpoint_header header = {.limits = room->context->config->limits,
                                    .has_reader = room->history.has_reader,
                                    .keeps_all = room->history.keeps_all,
-                                   .own_world = room->own_world != NULL};
+                                   .own_world = room->world_override != NULL};
     memcpy(header.incarnation, room->incarnation, sizeof header.incarnation);
     return header;
 }
@@ -134,8 +134,9 @@ void tl_room_journal_add_events(tl_room *room)
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(room->world, i)); i++)
         if (event->seq)
-            tl_stored_event_write(&room->journal->batch.events,
-                                  tl_event_encoder_get(&room->context->encoder, i, event));
+            tl_stored_event_write(
+                &room->journal->batch.events,
+                tl_event_encoder_encode_stored(&room->context->encoder, i, event));
 }
 
 tl_status tl_room_journal_end_tick(tl_room *room, tl_error *err)
@@ -172,7 +173,7 @@ static void record_recovery(tl_room *room, const tl_recovery *recovery)
     const tl_checkpoint_header *stored = &journal->segment.header;
     journal->segment.must_end =
         recovery->restarted || recovery->has_new_limits ||
-        (recovery->newest && stored->own_world != (room->own_world != NULL)) ||
+        (recovery->newest && stored->own_world != (room->world_override != NULL)) ||
         strcmp(room->incarnation, stored->incarnation) != 0;
     if (recovery->reloaded)
         tl_room_record_reload(room);

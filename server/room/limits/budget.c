@@ -267,7 +267,7 @@ static tl_status check_debts(const tl_room *room, const player_budget *budget, b
     return TL_ERR_FULL;
 }
 
-tl_status tl_budget_check_join(tl_room *room, const tl_hello *hello, uint32_t address,
+tl_status tl_budget_begin_join(tl_room *room, const tl_hello *hello, uint32_t address,
                                tl_join_charge *out, tl_error *err)
 {
     sweep_budgets(room);

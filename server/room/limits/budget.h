@@ -18,7 +18,7 @@ typedef struct tl_budget_key {
     char text[TL_MAX_NAME + 2];
 } tl_budget_key;
 
-/* What tl_budget_check_join found out before a join, for tl_budget_charge_join after it. */
+/* What tl_budget_begin_join found out before a join, for tl_budget_charge_join after it. */
 typedef struct tl_join_charge {
     tl_budget_key key;
     struct tl_player_budget *budget; /* NULL if there is none yet */
@@ -29,7 +29,7 @@ typedef struct tl_join_charge {
 void tl_budget_table_release(tl_budget_table *budgets);
 
 /* Fails with TL_ERR_FULL, which tells a client to try again later, if the player is over budget. */
-tl_status tl_budget_check_join(tl_room *room, const tl_hello *hello, uint32_t address,
+tl_status tl_budget_begin_join(tl_room *room, const tl_hello *hello, uint32_t address,
                                tl_join_charge *out, tl_error *err);
 
 /* Charges for a join, even one that was then refused. A new member gets its budget here. */

@@ -22,7 +22,7 @@ static void disconnect_for_flooding(tl_room_member *member)
     member->flooded = true;
 }
 
-static void charge_messages(tl_room_member *member)
+static void settle_uncharged_messages(tl_room_member *member)
 {
     const tl_config *config = member->room->context->config;
     uint64_t rate = (uint64_t)config->messages_per_second + config->commands_per_second;
@@ -36,18 +36,18 @@ static void charge_messages(tl_room_member *member)
         *paid_until = until;
 }
 
-bool tl_flood_count_commands(tl_room_member *member, uint32_t count)
+bool tl_flood_charge_messages(tl_room_member *member, uint32_t count)
 {
     if (member->role != TL_ROLE_BACKEND && !member->flooded &&
         (member->uncharged_messages += count) >= MESSAGES_PER_CHARGE)
-        charge_messages(member);
+        settle_uncharged_messages(member);
     return !member->flooded;
 }
 
-bool tl_flood_count_packet(tl_room_member *member, size_t size)
+bool tl_flood_charge_packet(tl_room_member *member, size_t size)
 {
     uint32_t weight = 1;
     if (size > TL_MAX_POSITION && member->role != TL_ROLE_BACKEND)
         weight += size * LARGEST_PACKET_WEIGHT / member->room->context->config->player.packet;
-    return tl_flood_count_commands(member, weight);
+    return tl_flood_charge_messages(member, weight);
 }

@@ -6,5 +6,5 @@
 
 /* These count what a member has sent, and return false once it has been disconnected. A packet's
  * count includes its first command, so count only the further ones as commands. */
-bool tl_flood_count_packet(tl_room_member *member, size_t size);
-bool tl_flood_count_commands(tl_room_member *member, uint32_t count);
+bool tl_flood_charge_packet(tl_room_member *member, size_t size);
+bool tl_flood_charge_messages(tl_room_member *member, uint32_t count);

@@ -66,13 +66,12 @@ void tl_last_positions_save(const tl_player_session *session)
 }
 
 /* The whole time away counts, not only one burst, because the player's game may have gone on. */
-static bool could_have_travelled(tl_speed_limiter *limiter, tl_vec3 from, tl_vec3 to,
-                                 double max_speed)
+static bool try_charge_travel(tl_speed_limiter *limiter, tl_vec3 from, tl_vec3 to, double max_speed)
 {
     uint64_t now = tl_now();
     const tl_move_sample move = {
         .from = from, .to = to, .max_speed = max_speed, .now = now, .due = now, .burst = now};
-    return tl_speed_limiter_check(limiter, &move) == TL_SPEED_ALLOWED;
+    return tl_speed_limiter_try_charge(limiter, &move) == TL_SPEED_ALLOWED;
 }
 
 static bool find_last_pose(const tl_room *room, const char *account, const last_position *entry,
@@ -101,7 +100,7 @@ tl_spawn_plan tl_spawn_plan_for(const tl_room *room, const tl_hello *hello)
     plan.speed_limiter.paid_until = entry ? entry->paid_until : positions->default_paid_until;
     plan.is_too_far =
         plan.saves_last_position && hello->has_pos && !hello->pos_from_token &&
-        !could_have_travelled(&plan.speed_limiter, pos, hello->pos, tl_as_number(max_speed, 0));
+        !try_charge_travel(&plan.speed_limiter, pos, hello->pos, tl_as_number(max_speed, 0));
     plan.is_placed_by_room = plan.is_too_far || !hello->has_pos;
     if (plan.is_placed_by_room) {
         plan.hello.has_pos = true;

@@ -17,7 +17,7 @@ void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos)
     tl_room_check_and_submit(member->room, &teleport, (tl_sender){.id = member->session});
 }
 
-static bool allows_move(tl_room_member *member, tl_entity_id entity, tl_vec3 to, bool is_press)
+static bool enforce_limit(tl_room_member *member, tl_entity_id entity, tl_vec3 to, bool is_press)
 {
     const tl_room *room = member->room;
     tl_speed_limit limit;
@@ -34,15 +34,15 @@ static bool allows_move(tl_room_member *member, tl_entity_id entity, tl_vec3 to,
         .due = member->receive_stamp ? tl_receive_stamp_to_time(member->receive_stamp, now) : now,
         .burst = tl_duration(room->context->config->speed_burst)};
     tl_speed_verdict verdict =
-        tl_speed_limiter_check(&member->player_session->speed_limiter, &move);
+        tl_speed_limiter_try_charge(&member->player_session->speed_limiter, &move);
     if (verdict == TL_SPEED_TOO_FAST)
         tl_speed_teleport_back(member, limit.from);
     return verdict == TL_SPEED_ALLOWED;
 }
 
-bool tl_speed_allows_position(tl_room_member *member, tl_vec3 to)
+bool tl_speed_enforce_on_position(tl_room_member *member, tl_vec3 to)
 {
-    return allows_move(member, member->entity, to, false);
+    return enforce_limit(member, member->entity, to, false);
 }
 
 /* Changes both forms of the press, because the world runs one and the journal stores the other. */
@@ -55,7 +55,7 @@ static void remove_move_from_press(tl_arena *arena, tl_checked_command *press)
     press->fields.turn = (tl_turn){0};
 }
 
-bool tl_speed_filter_command(tl_room_member *member, tl_checked_command *command)
+bool tl_speed_enforce_on_command(tl_room_member *member, tl_checked_command *command)
 {
     const tl_command *fields = &command->fields;
     tl_room *room = member->room;
@@ -68,7 +68,7 @@ bool tl_speed_filter_command(tl_room_member *member, tl_checked_command *command
     bool world_will_ignore_move = (fields->entity && strcmp(fields->entity, member->name) != 0) ||
                                   fields->epoch < tl_world_epoch(room->world, entity);
     bool is_press = fields->op == TL_OP_INTERACT;
-    if (world_will_ignore_move || allows_move(member, entity, fields->pos, is_press))
+    if (world_will_ignore_move || enforce_limit(member, entity, fields->pos, is_press))
         return true;
     if (is_press)
         remove_move_from_press(room->context->arena, command);

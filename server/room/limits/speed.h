@@ -5,11 +5,11 @@
 
 #include "room/core/room.h"
 
-bool tl_speed_allows_position(tl_room_member *member, tl_vec3 to);
+bool tl_speed_enforce_on_position(tl_room_member *member, tl_vec3 to);
 
 /* Checks a `move` or an `interact`. A press whose position is not allowed is changed into a press
  * without one. Returns false if the command is to be dropped. */
-bool tl_speed_filter_command(tl_room_member *member, tl_checked_command *command);
+bool tl_speed_enforce_on_command(tl_room_member *member, tl_checked_command *command);
 
 /* Teleports the player, with the reason `too_fast`. */
 void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos);

@@ -4,21 +4,21 @@
 
 #include "storage/checkpoint.h"
 
-typedef struct tl_own_world {
+typedef struct tl_world_override {
     tl_arena *arena; /* holds the level */
     tl_value level;
     tl_level_blob blob;
-} tl_own_world;
+} tl_world_override;
 
 /* Takes ownership of the arena. */
-static inline tl_own_world *tl_own_world_create(tl_arena *arena, tl_value level)
+static inline tl_world_override *tl_world_override_create(tl_arena *arena, tl_value level)
 {
-    tl_own_world *own_world = TL_NEW(tl_own_world, 1);
-    *own_world = (tl_own_world){arena, level, tl_level_blob_encode(&level)};
+    tl_world_override *own_world = TL_NEW(tl_world_override, 1);
+    *own_world = (tl_world_override){arena, level, tl_level_blob_encode(&level)};
     return own_world;
 }
 
-static inline void tl_own_world_destroy(tl_own_world *own_world)
+static inline void tl_world_override_destroy(tl_world_override *own_world)
 {
     if (!own_world)
         return;
