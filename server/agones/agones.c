@@ -13,7 +13,7 @@
 #define SHUTDOWN_RETRY_TIME (2 * TL_SECOND)
 
 enum {
-    HEARTBEAT_MS = 500, /* below the shortest `health.periodSeconds` */
+    HEARTBEAT_MS = 500, /* shorter than Agones's minimum `health.periodSeconds` */
     RETRY_MS = 200
 };
 

@@ -19,5 +19,5 @@ typedef struct tl_public_address {
     char udp[TL_MAX_HOST + sizeof ":65535"], http[TL_MAX_HOST + sizeof ":65535"];
 } tl_public_address;
 
-/* Reads the address from the GameServer. After TL_ERR_NETWORK it is worth trying again. */
+/* Reads the address from the GameServer resource. TL_ERR_NETWORK is worth a retry. */
 tl_status tl_sidecar_get_address(tl_sidecar *sidecar, tl_public_address *out, tl_error *err);

@@ -1,5 +1,4 @@
-/* tripline import: parses the flags, reads the level's files for the importer, and writes the
- * resulting world file. */
+/* tripline import: reads the source map's files for the importer, and writes the world file. */
 #include "import/import.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
@@ -12,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file that the user named may be a pipe. A file that a level refers to may not, because reading
- * it could block forever. */
+/* A file that the user `named` may be a pipe. A file that the source map refers to must be a
+ * regular file, or reading it could block forever. */
 static int read_file(void *context, const char *path, bool named, tl_buffer *bytes)
 {
     (void)context;

@@ -4,8 +4,8 @@
 #include "common/log.h"
 #include "common/world_loader.h"
 
-/* Polling also detects a file that is replaced, or is behind a symbolic link or a container's
- * mount. A half-written file may be a valid world, so it is read only after it stops changing. */
+/* Unlike inotify, polling sees a file that is replaced, symlinked or mounted into a container. A
+ * half-written file may be a valid world, so it is read only after it stops changing. */
 enum { POLL_MS = 200, SETTLE_MS = 500 };
 
 typedef struct loaded_level {

@@ -7,7 +7,7 @@
 
 typedef struct tl_reloader tl_reloader;
 
-/* `level` is the world that the rooms have now. The reloader takes over `arena`, which holds it. */
+/* `level` is the parsed world file now in use. The reloader takes over `arena`, which holds it. */
 tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_config *config,
                                tl_arena *arena, const tl_value *level);
 void tl_reloader_request(tl_reloader *reloader);

@@ -16,11 +16,11 @@
 typedef struct script_run {
     tl_world *world;
     const tl_limits *limits;
-    const char *script; /* its name, for messages */
+    const char *script; /* the script's name, for messages */
     tl_line_reader lines;
     tl_arena *arena; /* holds the current line's commands */
     tl_buffer printed;
-    bool has_pending_commands; /* submitted since the last step */
+    bool has_pending_commands; /* submitted since the last tick */
     bool saw_error;
     bool stopped; /* by an I/O or memory failure, which has been reported */
 } script_run;
@@ -74,7 +74,7 @@ static void run_ticks(script_run *run, uint32_t ticks)
     }
 }
 
-/* Prints the line number, which the `error` event of the next step does not have. */
+/* Prints the error with its line number, which the next tick's `error` event lacks. */
 static void report_line_error(script_run *run, tl_status status, const tl_error *err)
 {
     (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.line_number,

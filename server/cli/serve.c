@@ -1,5 +1,4 @@
-/* tripline serve: loads the world, starts every part of the server, runs the main loop until a
- * signal, and then shuts the parts down in order. */
+/* tripline serve: starts the server, runs the main loop until a signal, and shuts down in order. */
 #include "cli/subcommands.h"
 
 #include "agones/agones.h"
@@ -28,7 +27,7 @@ typedef struct server {
     tl_config config;
     ENetAddress address, http_address;
     tl_world_def world_def; /* of every room, until a reload */
-    tl_arena *arena;        /* holds its level, until the reloader takes it over */
+    tl_arena *arena;        /* holds `world_def.level`, until the reloader takes it over */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
     tl_access *access;   /* NULL without a secret */
@@ -148,17 +147,17 @@ static bool open_ports_and_storage(server *self)
     return !config->data || self->storage;
 }
 
-static void serve(server *self, tl_world *first_world)
+static void serve(server *self, tl_world *main_world)
 {
     if (self->cluster) { /* no node opens `main` until a client asks for it */
-        tl_world_destroy(first_world);
-        first_world = NULL;
+        tl_world_destroy(main_world);
+        main_world = NULL;
     }
     if (self->webhook)
         tl_webhook_start(self->webhook, self->storage);
     tl_room_services services = {&self->config, self->access, self->storage, self->webhook,
                                  &self->world_def};
-    self->frontend = tl_frontend_create(&self->loop, services, first_world, self->cluster);
+    self->frontend = tl_frontend_create(&self->loop, services, main_world, self->cluster);
     tl_udp_serve(self->udp, &self->loop, self->frontend);
     if (self->tcp)
         tl_http_serve(&self->http, self->tcp, self->frontend, self->storage);
@@ -179,14 +178,14 @@ static void serve(server *self, tl_world *first_world)
     tl_frontend_join_workers(self->frontend);
 }
 
-static int run(server *self, tl_world *first_world)
+static int run(server *self, tl_world *main_world)
 {
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
     bool started = tl_agones_create(&self->config, &self->agones) && open_ports_and_storage(self);
     if (started)
-        serve(self, first_world);
+        serve(self, main_world);
     else
-        tl_world_destroy(first_world);
+        tl_world_destroy(main_world);
 
     tl_nats_api_close(self->nats_api);
     tl_cluster_close(self->cluster);
@@ -237,8 +236,8 @@ int tl_serve_main(int argc, char **argv)
                                     .log = tl_log_debug_line,
                                     .limits = &self.config.limits};
     tl_world_source file = {.path = self.config.world_path};
-    tl_world *first_world = tl_load_world(file, self.arena, &self.world_def);
-    exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
+    tl_world *main_world = tl_load_world(file, self.arena, &self.world_def);
+    exit_status = main_world ? run(&self, main_world) : TL_EXIT_FAILED;
 
     tl_thread_pool_stop(thread_pool);
     tl_access_destroy(self.access);

@@ -14,7 +14,7 @@ struct tl_cluster {
     tl_peers *peers;
     tl_membership *membership;
     tl_nats_workers *workers;
-    uint64_t process; /* a random id that, unlike an instance id, outlasts a lost lease */
+    uint64_t process; /* random; unlike a node instance's id, it survives a lost lease */
     _Atomic bool stopping;
     char address[TL_MAX_LOCATION];
 };
@@ -26,7 +26,7 @@ typedef struct tl_cluster_setup {
     const char *udp, *http; /* HOST:PORT, as bound; `http` may be NULL */
 } tl_cluster_setup;
 
-/* On failure it logs the cause and returns NULL. */
+/* Blocks until the node has joined. On failure it logs the cause and returns NULL. */
 tl_cluster *tl_cluster_join(const tl_cluster_setup *setup);
 
 /* Fails with TL_ERR_STORAGE if this node's lease has run out. It does not block. Each task checks

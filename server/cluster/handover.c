@@ -1,12 +1,12 @@
 /* The handover at shutdown. Once all rooms have closed, the node waits briefly for the webhook,
- * saves its cursors, and leaves the cluster. Other nodes can then take the rooms at once, without
- * waiting for the lease to run out, and the rooms' clients are redirected to them. */
+ * saves each room's delivery position, and leaves the cluster. Other nodes can then take the rooms
+ * without waiting for the lease to expire, and clients are redirected to those nodes. */
 #include "cluster/room_ownership.h"
 
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 
-/* Events that the webhook has not delivered by then are left to the room's next owner. */
+/* The room's next owner delivers any webhook events that remain after this wait. */
 #define MAX_WEBHOOK_WAIT (250 * TL_MILLISECOND)
 
 void tl_handover_begin(tl_room_ownership *self)

@@ -68,7 +68,7 @@ tl_status tl_lease_index_remove(tl_nats *nats, const tl_node_instance *holder, c
     return tl_nats_remove_last(nats, TL_BUCKET_LEASES, index_key(nats, holder, room).text, err);
 }
 
-/* Parses a key of the form NAME.ID.ROOM. Returns the ROOM part, or NULL if the key is malformed. */
+/* Parses an index key, NAME.ID.ROOM. Returns the escaped ROOM, or NULL if it is malformed. */
 static const char *read_holder(const char *key, tl_node_instance *out)
 {
     const char *dot = strchr(key, '.');
@@ -92,8 +92,8 @@ tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
     for (size_t i = 0; i < keys.count; i++) {
         tl_node_instance named;
         char room[TL_MAX_NAME + 1];
-        const char *token = holder ? keys.items[i] : read_holder(keys.items[i], &named);
-        if (token && tl_nats_unescape(token, room))
+        const char *escaped_room = holder ? keys.items[i] : read_holder(keys.items[i], &named);
+        if (escaped_room && tl_nats_unescape(escaped_room, room))
             visit(context, holder ? holder : &named, room);
     }
     tl_strings_release(&keys);

@@ -4,7 +4,7 @@
 
 static tl_nats_subject key_of(const tl_nats *nats)
 {
-    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "charter"); /* the name in NATS */
+    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "charter"); /* never rename: stored */
 }
 
 tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_error *err)

@@ -23,7 +23,7 @@ struct tl_membership {
     tl_node_record node; /* as other threads see it; its instance id is 0 after a lost lease */
     uint64_t lease_valid_until, stable_since;
     tl_cluster_manifest manifest; /* the newest that any thread has read */
-    bool has_space, must_publish_world, must_renew;
+    bool has_capacity, must_publish_world, must_renew;
 };
 
 static bool has_world(const tl_membership *self)
@@ -56,12 +56,12 @@ static void on_new_instance(void *context)
     uv_mutex_unlock(&self->thread.lock);
 }
 
-void tl_membership_set_space(tl_membership *self, bool has_space)
+void tl_membership_set_space(tl_membership *self, bool has_capacity)
 {
     uv_mutex_lock(&self->thread.lock);
-    if (self->has_space != has_space)
+    if (self->has_capacity != has_capacity)
         request_renewal(self);
-    self->has_space = has_space;
+    self->has_capacity = has_capacity;
     uv_mutex_unlock(&self->thread.lock);
 }
 
@@ -77,13 +77,13 @@ void tl_membership_set_world(tl_membership *self, uint64_t world)
 static void update_manifest(tl_membership *self, tl_cluster_manifest manifest)
 {
     uv_mutex_lock(&self->thread.lock);
-    bool had_world = has_world(self);
+    bool world_matched = has_world(self);
     if (manifest.revision > self->manifest.revision)
         self->manifest = manifest;
     self->must_publish_world &= self->manifest.world != self->node.world;
-    if (had_world != has_world(self))
+    if (world_matched != has_world(self))
         request_renewal(self);
-    if (had_world && !has_world(self))
+    if (world_matched && !has_world(self))
         tl_log(TL_LOG_WARNING, "the cluster has gone on to another world file; this node keeps "
                                "its rooms, and takes no more until it has loaded that file");
     uv_mutex_unlock(&self->thread.lock);
@@ -97,7 +97,7 @@ static tl_status fetch_manifest(tl_membership *self, tl_cluster_manifest *out, t
     return status;
 }
 
-static tl_status check_world(tl_membership *self, tl_error *err)
+static tl_status refresh_manifest(tl_membership *self, tl_error *err)
 {
     tl_cluster_manifest manifest;
     tl_status status = fetch_manifest(self, &manifest, err);
@@ -113,7 +113,7 @@ static tl_status check_world(tl_membership *self, tl_error *err)
 tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
 {
     tl_status status = tl_nats_verify(self->cluster->nats, err);
-    return status == TL_OK ? check_world(self, err) : status;
+    return status == TL_OK ? refresh_manifest(self, err) : status;
 }
 
 static void sync_manifest(tl_membership *self)
@@ -127,7 +127,7 @@ static void sync_manifest(tl_membership *self)
         manifest.world != world)
         tl_cluster_manifest_store(self->cluster->nats,
                                   &(tl_cluster_manifest){manifest.revision, .world = world}, NULL);
-    check_world(self, NULL);
+    refresh_manifest(self, NULL);
 }
 
 static void set_lease_expiry(tl_membership *self, uint64_t time)
@@ -146,14 +146,14 @@ static void begin_instance(tl_membership *self, uint64_t after_revision)
     self->record.revision = after_revision;
 }
 
-/* This node times its lease from before the write and other nodes time it from after, so this node
- * always gives up first. */
+/* This node times its lease from before the write and its peers from after, so the lease always
+ * expires here first. */
 static tl_status send_record(tl_membership *self, tl_error *err)
 {
     tl_node_record *record = &self->record;
     uv_mutex_lock(&self->thread.lock);
     record->world = self->node.world;
-    record->accepts_rooms = self->has_space && has_world(self) && !record->gone;
+    record->accepts_rooms = self->has_capacity && has_world(self) && !record->gone;
     uv_mutex_unlock(&self->thread.lock);
     record->renewals++;
     uint64_t sent_at = tl_now();
@@ -185,7 +185,7 @@ static tl_status renew(tl_membership *self, tl_error *err)
         return TL_ERR_STORAGE;
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
-    /* This comes first, so that nothing more is committed. */
+    /* Do this first, so that nothing more is committed. */
     tl_jetstream_mark_all_lost(self->cluster->storage->store);
     set_lease_expiry(self, 0);
     if (!found.gone)
@@ -195,9 +195,8 @@ static tl_status renew(tl_membership *self, tl_error *err)
     return send_record(self, err);
 }
 
-/* While this node was cut off it could not receive heartbeats. So it times the silence of its peers
- * only from `stable_since`. */
-static void renew_and_check_peers(tl_membership *self)
+/* A node that is cut off receives no heartbeats, so peers' silence counts from `stable_since`. */
+static void renew_and_revoke_silent(tl_membership *self)
 {
     tl_error why;
     uv_mutex_lock(&self->thread.lock);
@@ -219,14 +218,14 @@ static void renew_and_check_peers(tl_membership *self)
     tl_peers_revoke_silent(self->cluster->peers, self->record.instance.name, since);
 }
 
-/* Reads NATS's clock from the timestamp on the renewal that this node has just stored. */
-static tl_status read_clock(tl_membership *self, tl_error *err)
+/* Sets the estimate of NATS's clock from the timestamp of the renewal just stored. */
+static tl_status sync_clock(tl_membership *self, tl_error *err)
 {
-    tl_node_record own;
+    tl_node_record stored;
     tl_status status =
-        tl_node_record_fetch(self->cluster->nats, self->record.instance.name, &own, err);
-    if (status == TL_OK && own.revision)
-        tl_nats_set_time(self->cluster->nats, own.stored_at);
+        tl_node_record_fetch(self->cluster->nats, self->record.instance.name, &stored, err);
+    if (status == TL_OK && stored.revision)
+        tl_nats_set_time(self->cluster->nats, stored.stored_at);
     return status;
 }
 
@@ -239,9 +238,9 @@ static void run_renewal_thread(void *context)
         bool manifest_is_due = self->must_publish_world || tl_now() >= manifest_due;
         self->must_renew = false;
         uv_mutex_unlock(&self->thread.lock);
-        renew_and_check_peers(self);
+        renew_and_revoke_silent(self);
         if (manifest_is_due && !self->is_failing) {
-            read_clock(self, NULL);
+            sync_clock(self, NULL);
             sync_manifest(self);
             manifest_due = tl_now() + TL_SECOND;
         }
@@ -282,7 +281,7 @@ static tl_status check_format(tl_membership *self, tl_error *err)
     return fetch_manifest(self, &(tl_cluster_manifest){0}, err);
 }
 
-/* A node stores its record before this, so if two start together, the later sees the other. */
+/* Runs after the node's record is stored, so of two nodes starting together, one sees the other. */
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
     const tl_cluster *cluster = self->cluster;
@@ -316,21 +315,21 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
     return status;
 }
 
-/* Waits for its own heartbeat, so that another node can be drained as soon as this one is ready. */
+/* Waits until this is announced, so another node can be drained as soon as this one is ready. */
 static void start_accepting_rooms(tl_membership *self)
 {
     tl_membership_set_space(self, true);
-    tl_node_instance own = tl_membership_get_status(self).node.instance;
+    tl_node_instance instance = tl_membership_get_status(self).node.instance;
     tl_node_record seen = {0};
     for (uint64_t due = tl_now() + TL_SECOND; !seen.accepts_rooms && tl_now() < due; uv_sleep(1))
-        tl_peers_liveness(self->cluster->peers, &own, &seen);
+        tl_peers_liveness(self->cluster->peers, &instance, &seen);
 }
 
-static tl_status retry(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
+static tl_status retry(tl_membership *self, tl_status (*attempt)(tl_membership *, tl_error *),
                        tl_error *err)
 {
     for (uint64_t due = tl_now() + STARTUP_RETRY_TIME;; uv_sleep(RETRY_MS)) {
-        tl_status status = step(self, err);
+        tl_status status = attempt(self, err);
         if ((status != TL_ERR_STORAGE && status != TL_ERR_REPLACED) || tl_now() > due)
             return status;
     }
@@ -345,7 +344,7 @@ tl_status tl_membership_join(tl_cluster *cluster, const tl_node_record *node, tl
     if (status == TL_OK)
         status = retry(self, claim_name, err);
     if (status == TL_OK)
-        status = retry(self, read_clock, err);
+        status = retry(self, sync_clock, err);
     if (status != TL_OK)
         return status;
 

@@ -1,7 +1,7 @@
-/* This node's membership in the cluster: its own lease, and the thread that renews it. That one
- * lease backs all of the node's rooms, so renewal costs the same however many there are. Rooms
- * pause when it runs out. The same thread follows the cluster manifest, and revokes silent peers'
- * leases. */
+/* This node's lease in the cluster, and the thread that renews it. One lease backs all the node's
+ * rooms, so renewal cost is constant, and the rooms pause when it expires. The same thread polls
+ * the cluster manifest and revokes silent peers' leases. Join, leave and destroy block on NATS and
+ * must not overlap: the main thread joins and destroys, and a NATS worker leaves at a handover. */
 #pragma once
 
 #include "cluster/peers.h"
@@ -9,8 +9,8 @@
 typedef struct tl_cluster tl_cluster;
 typedef struct tl_membership tl_membership;
 
-/* Sets the cluster's `membership`. It fails if another node has this name, or the cluster has
- * another format or world file. To find out, it may wait for dead nodes' leases to run out. */
+/* Sets `cluster->membership`, even on failure. Fails if another node has this name, or the cluster
+ * has another format or world file. To find out, it may wait for dead nodes' leases to expire. */
 tl_status tl_membership_join(tl_cluster *cluster, const tl_node_record *node, tl_error *err);
 
 /* Ends this node instance, which frees all its rooms at once. A second call does nothing. */
@@ -20,15 +20,15 @@ void tl_membership_destroy(tl_membership *membership); /* leaves first; ignores 
 /* Any thread may call the functions below. */
 typedef struct tl_membership_status {
     tl_node_record node;
-    bool has_lease; /* its lease has not run out */
-    bool has_world; /* its world file is the cluster's */
-    /* The time since which renewals have succeeded promptly. */
-    uint64_t stable_since;
+    bool has_lease;
+    bool has_world;        /* this node has the cluster's world file, or is publishing its own */
+    uint64_t stable_since; /* the time since which renewals have been prompt */
 } tl_membership_status;
 
 tl_membership_status tl_membership_get_status(tl_membership *membership);
-void tl_membership_set_space(tl_membership *membership, bool has_space);
-/* After a reload: makes `world` this node's world file, and then the cluster's. */
+/* Tells peers whether this node can take another room: it is serving, and below its limits. */
+void tl_membership_set_space(tl_membership *membership, bool has_capacity);
+/* After a reload: records this node's new world file, then publishes it in the manifest. */
 void tl_membership_set_world(tl_membership *membership, uint64_t world);
-/* Fails with TL_ERR_VERSION if the cluster has another world file. It blocks on NATS. */
+/* Rereads the manifest, blocking. Fails with TL_ERR_VERSION if its world file or format differs. */
 tl_status tl_membership_check_world(tl_membership *membership, tl_error *err);

@@ -10,7 +10,7 @@ typedef struct tl_nats_workers tl_nats_workers;
 typedef struct tl_nats_task tl_nats_task;
 typedef void tl_nats_task_step(tl_nats_task *task);
 
-/* A task is the first member of the struct that it works on. */
+/* Embed a task as the first field of the struct that it works on. */
 struct tl_nats_task {
     tl_nats_task_step *work; /* runs on a worker's thread */
     tl_nats_task_step *done; /* runs afterwards on the main thread */
@@ -28,6 +28,6 @@ enum {
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop);
 void tl_nats_workers_submit(tl_nats_workers *workers, uint64_t worker, tl_nats_task *task);
 
-/* Stop the pool before the loop is closed, which finishes all tasks. Destroy it afterwards. */
+/* Stopping blocks until all tasks finish. Stop before closing the loop, and destroy afterwards. */
 void tl_nats_workers_stop(tl_nats_workers *workers);
 void tl_nats_workers_destroy(tl_nats_workers *workers);

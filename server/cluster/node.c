@@ -59,7 +59,7 @@ static double seconds_at(const tl_value *map, const char *key)
 }
 
 /* The address may go into an HTTP header, so it is cut at the first line break. */
-static void copy_location(char out[TL_MAX_LOCATION], const char *text)
+static void copy_address(char out[TL_MAX_LOCATION], const char *text)
 {
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
@@ -76,8 +76,8 @@ static tl_node_record parse_record(tl_bytes json)
                            .renewals = tl_get_hex(&map, "beat"),
                            .revision = tl_get_hex(&map, "revision")};
     node.gone = tl_get_flag(&map, "gone") || !node.instance.id;
-    copy_location(node.address, text_at(&map, "address"));
-    copy_location(node.http, text_at(&map, "http"));
+    copy_address(node.address, text_at(&map, "address"));
+    copy_address(node.http, text_at(&map, "http"));
     tl_arena_destroy(arena);
     return node;
 }
@@ -102,7 +102,7 @@ tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *
 
 tl_nats_subject tl_heartbeat_subject(const tl_nats *nats)
 {
-    return tl_nats_cluster_subject(nats, "pulses"); /* the name in NATS */
+    return tl_nats_cluster_subject(nats, "pulses"); /* other nodes depend on this subject */
 }
 
 tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *err)

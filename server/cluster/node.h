@@ -1,5 +1,5 @@
-/* A node's record: its addresses and state. The copy in NATS's bucket of nodes is the node's lease,
- * and every write of it is also broadcast as a heartbeat. There is no shared state here. */
+/* A node's record: its addresses and state. Each write of it to NATS's bucket of nodes renews the
+ * node's lease, and is also broadcast as a heartbeat. There is no shared state here. */
 #pragma once
 
 #include "nats/client.h"
@@ -16,14 +16,14 @@ enum { TL_MAX_LOCATION = sizeof "https://:65535" + 255 };
 typedef struct tl_node_record {
     tl_node_instance instance;
     char address[TL_MAX_LOCATION], http[TL_MAX_LOCATION]; /* `http` may be empty */
-    uint64_t world;                                       /* see tl_world_file_hash */
-    double lease, history;                                /* seconds */
+    uint64_t world;
+    double lease, history; /* the node's --lease and --history, in seconds */
     bool accepts_rooms;
-    bool gone;
+    bool gone; /* the instance has left, or a peer has revoked its lease */
 
     uint64_t renewals; /* a counter that makes every write different */
     uint64_t revision; /* of this record in the bucket */
-    int64_t stored_at; /* by NATS's clock; set only by a fetch */
+    int64_t stored_at; /* Unix milliseconds by NATS's clock; set only by a fetch */
 } tl_node_record;
 
 static inline bool tl_node_instance_equal(const tl_node_instance *a, const tl_node_instance *b)

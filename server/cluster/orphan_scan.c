@@ -6,8 +6,7 @@
 /* A scan of the whole lease index finds the instances that ended without this node noticing. */
 #define FULL_SCAN_INTERVAL (300 * TL_SECOND)
 
-/* Adds the holder to `departed` if it has ended. */
-static void check_holder(void *context, const tl_node_instance *holder, const char *room)
+static void note_if_departed(void *context, const tl_node_instance *holder, const char *room)
 {
     (void)room;
     tl_orphan_scan *self = context;
@@ -24,8 +23,8 @@ static void check_holder(void *context, const tl_node_instance *holder, const ch
         TL_PUSH(self->departed, *holder);
 }
 
-/* Handles one room of a departed holder, if this node is the room's successor. */
-static void check_room(void *context, const tl_node_instance *holder, const char *room)
+/* If this node is the room's successor, records it as an orphan, or removes its stale index key. */
+static void note_orphan(void *context, const tl_node_instance *holder, const char *room)
 {
     tl_orphan_scan *self = context;
     tl_cluster *cluster = self->cluster;
@@ -51,12 +50,12 @@ static void scan(tl_nats_task *task)
     self->last_seen.id = 0;
     self->has_failed = false;
     if (tl_now() >= self->full_scan_due &&
-        tl_lease_index_list(nats, NULL, check_holder, self, NULL) == TL_OK && !self->has_failed)
+        tl_lease_index_list(nats, NULL, note_if_departed, self, NULL) == TL_OK && !self->has_failed)
         self->full_scan_due = tl_now() + FULL_SCAN_INTERVAL;
 
     for (size_t i = self->departed.count; i-- > 0 && !self->has_failed;) {
         self->has_rooms = false;
-        if (tl_lease_index_list(nats, &self->departed.items[i], check_room, self, NULL) != TL_OK)
+        if (tl_lease_index_list(nats, &self->departed.items[i], note_orphan, self, NULL) != TL_OK)
             break;
         if (!self->has_rooms)
             self->departed.items[i] = self->departed.items[--self->departed.count];

@@ -1,6 +1,6 @@
-/* Finds orphans: rooms whose lease belongs to a node instance that has ended. An orphan must be
- * opened even if no client asks for it, because it still owes exit events, and events for the event
- * stream and the webhook. The main thread owns the scan, and a NATS worker runs it. */
+/* Finds orphans: rooms whose lease belongs to a node instance that has ended. An orphan is opened
+ * even if no client asks for it, to emit its players' exit events and deliver what the event stream
+ * and webhook still lack. The main thread owns the scan, and a NATS worker runs it. */
 #pragma once
 
 #include "cluster/cluster.h"
@@ -18,7 +18,7 @@ typedef struct tl_orphan_scan {
     /* Only the task uses these while it runs. */
     uint64_t full_scan_due;
     tl_node_instances departed; /* ended instances that may still have rooms */
-    tl_node_instance last_seen;
+    tl_node_instance last_seen; /* the last holder visited; the index is sorted by holder */
     bool has_rooms, has_failed;
     tl_strings orphans;
 } tl_orphan_scan;

@@ -147,7 +147,7 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
     return status;
 }
 
-/* Copies a live node to `out`, if there is one. Returns whether any lease is still running. */
+/* Copies a live node to `out`, if there is one. Returns whether any lease is unexpired. */
 static bool pick_alive(tl_peers *self, tl_node_record *out)
 {
     bool any_lease_left = false;
@@ -175,7 +175,7 @@ tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
     return status;
 }
 
-/* The write is refused if the node did renew its lease and only the heartbeat was lost. */
+/* Marks the node as gone. The write fails if the node did renew and only its heartbeat was lost. */
 static void revoke(tl_peers *self, tl_node_record node)
 {
     node.gone = true;

@@ -18,10 +18,10 @@ typedef enum tl_peer_liveness {
 tl_peers *tl_peers_create(tl_nats *nats); /* and subscribes to heartbeats */
 void tl_peers_destroy(tl_peers *peers);
 
-/* Registers `call` for the first heartbeat of each node instance. It may come from any thread. */
+/* `call` runs at each node instance's first heartbeat, on any thread, with the lock held. */
 void tl_peers_on_new_instance(tl_peers *peers, void (*call)(void *context), void *context);
 
-/* These block on NATS. tl_peers_fetch_liveness never returns TL_PEER_UNKNOWN. */
+/* The next four functions block on NATS. tl_peers_fetch_liveness never gives TL_PEER_UNKNOWN. */
 tl_status tl_peers_fetch_liveness(tl_peers *peers, const tl_node_instance *holder,
                                   tl_peer_liveness *out, tl_error *err);
 tl_status tl_peers_fetch_all(tl_peers *peers, tl_error *err);
@@ -44,14 +44,14 @@ tl_peer_liveness tl_peers_liveness(tl_peers *peers, const tl_node_instance *hold
 bool tl_peers_choose_successor(tl_peers *peers, const char *room, const char *except,
                                tl_node_record *out);
 
-/* Finds a node with this world file, preferring a live one to a silent one. */
-tl_peer_liveness tl_peers_with_world(tl_peers *peers, uint64_t world, tl_node_record *out);
+/* Prefers a live node to a silent one, and returns TL_PEER_GONE if there is neither. */
+tl_peer_liveness tl_peers_with_world(tl_peers *peers, uint64_t world_hash, tl_node_record *out);
 
 /* Appends the instances that have ended since the last call. */
 void tl_peers_take_departed(tl_peers *peers, tl_node_instances *onto);
 
 typedef struct tl_peers_summary {
-    uint32_t nodes;              /* the number that are not gone */
+    uint32_t nodes;              /* those that are not gone */
     uint64_t lowest_instance_id; /* among those nodes */
     double history;              /* their longest --history */
 } tl_peers_summary;

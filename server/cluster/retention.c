@@ -6,7 +6,7 @@
 #include "storage/jetstream/jetstream.h"
 #include <math.h>
 
-/* Idle rooms need this time to rewrite the ends of their logs, which would otherwise be removed. */
+/* After an outage, idle rooms need time to rewrite their log tails before a sweep trims them. */
 #define DELAY_AFTER_OUTAGE (5 * TL_SECOND)
 
 enum { SWEEPS_IN_RETENTION = 8, MAX_INTERVAL_SECONDS = 300 };
@@ -17,7 +17,7 @@ static void remove_expired(tl_nats_task *task)
     tl_cluster *cluster = self->cluster;
     int64_t before = tl_nats_time(cluster->nats) - (int64_t)(self->retention * 1000);
     tl_error why;
-    /* This checks the format, because a later version's journal would look damaged to this one. */
+    /* Check the format first: a later version's journal would look damaged to this version. */
     tl_status status = tl_cluster_manifest_fetch(cluster->nats, &(tl_cluster_manifest){0}, &why);
     if (status == TL_OK)
         status = tl_jetstream_trim(cluster->nats, before, &cluster->stopping, &why);
@@ -46,7 +46,7 @@ void tl_cluster_retention_poll(tl_cluster_retention *self)
         summary.lowest_instance_id != membership.node.instance.id)
         return;
 
-    /* This is recomputed every time, because a node with a longer --history may have left. */
+    /* Recompute every time, because a node with a longer --history may have left. */
     self->retention = tl_jetstream_retention(summary.history);
     double interval = fmin(self->retention / SWEEPS_IN_RETENTION, MAX_INTERVAL_SECONDS);
     if (self->swept_at && now < self->swept_at + tl_duration(interval))

@@ -15,5 +15,4 @@ typedef struct tl_cluster_retention {
     uint64_t swept_at; /* 0 until the first sweep has ended */
 } tl_cluster_retention;
 
-/* Call this several times a second. */
-void tl_cluster_retention_poll(tl_cluster_retention *retention);
+void tl_cluster_retention_poll(tl_cluster_retention *retention); /* several times a second */

@@ -86,7 +86,7 @@ static void record_use_locally(tl_room_lookup *self)
         result->status = tl_fail(&result->why, TL_ERR_FULL, "%s", why.message);
 }
 
-/* The room is resolved again even after the token was used, because it may have been lost since. */
+/* Resolves the room even after consuming the token: this node may have lost the room meanwhile. */
 static void on_token_task_done(tl_nats_task *task)
 {
     tl_room_lookup *self = (tl_room_lookup *)task;

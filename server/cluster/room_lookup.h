@@ -1,6 +1,6 @@
 /* In a cluster, a hello or request waits for a room lookup before it enters its room. The lookup
- * checks that this node owns the room, and that no other node has used the single-use token. The
- * token is marked as used last, so a redirect leaves it valid. It belongs to the main thread. */
+ * finds the room's owner, or acquires a free room, and consumes the single-use token cluster-wide.
+ * The token is consumed last, so a redirect leaves it valid. It belongs to the main thread. */
 #pragma once
 
 #include "auth/access.h"
@@ -18,11 +18,11 @@ typedef struct tl_room_lookup_result {
 } tl_room_lookup_result;
 
 typedef struct tl_room_lookup_def {
-    const char *room; /* it is copied; NULL to check only the token */
+    const char *room; /* copied; NULL for a lookup of the token alone */
     tl_token_use use;
-    bool may_open;
+    bool may_open; /* whether this node may acquire the room if it has no owner */
 
-    /* After TL_OK the room may be entered, but only during this call. Set it to NULL to cancel. */
+    /* After TL_OK, enter the room within this call. Set the pointer to NULL to cancel. */
     void (*on_result)(void *context, const char *room, const tl_room_lookup_result *result);
     void *context;
 } tl_room_lookup_def;
@@ -41,10 +41,10 @@ typedef struct tl_room_lookup {
 tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def);
 void tl_room_lookup_submit(tl_room_lookup *lookup);
 
-/* Room ownership calls this once it has found the room's owner, or has failed to. */
+/* Called by tl_room_ownership_resolve once the room's owner is known, or cannot be found. */
 void tl_room_lookup_on_resolved(tl_room_lookup *lookup, const tl_room_lookup_result *room_result);
 
-/* Makes a token valid again for the whole cluster, after it admitted nobody. It does nothing if a
- * session is joining with that token, other than through the lookup `except`, which may be NULL. */
+/* Makes a token that admitted nobody valid again cluster-wide. Does nothing if a session is joining
+ * with that token, other than through the lookup `except`, which may be NULL. */
 void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *use,
                                  const tl_room_lookup *except);

@@ -6,9 +6,9 @@
 #include "webhook/webhook.h"
 
 #define RETRY_INTERVAL (100 * TL_MILLISECOND)
-#define IDLE_TIME TL_SECOND           /* for which the lease of a closed room is kept */
-#define MAX_WAIT_IN_OUTAGE TL_SECOND  /* for a lookup, while NATS is unreachable */
-#define TAKEOVER_TIME (3 * TL_SECOND) /* that a lookup waits beyond a silent owner's lease */
+#define IDLE_TIME TL_SECOND           /* how long a closed room's lease is kept */
+#define MAX_WAIT_IN_OUTAGE TL_SECOND  /* how long a lookup waits while NATS is unreachable */
+#define TAKEOVER_TIME (3 * TL_SECOND) /* how long a lookup waits past a silent owner's lease */
 
 enum { POLL_MS = 50, POLLS_PER_CURSOR_SAVE = 10 };
 
@@ -60,11 +60,11 @@ bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const cha
     return self && self->log && tl_room_log_was_deleted(self->log);
 }
 
-static bool has_space(const tl_room_ownership *ownership, const char *room)
+static bool has_capacity(const tl_room_ownership *ownership, const char *room)
 {
     return ownership->stage == TL_NODE_SERVING &&
-           ownership->callbacks->has_space(ownership->context, room,
-                                           ownership->rooms_being_acquired);
+           ownership->callbacks->has_capacity(ownership->context, room,
+                                              ownership->rooms_being_acquired);
 }
 
 typedef bool lookup_filter(const tl_tracked_room *self, const tl_room_lookup *lookup);
@@ -177,7 +177,7 @@ static bool acquire_or_redirect(tl_tracked_room *self)
         redirect_to_successor(
             self, TL_ERR_FULL,
             "this node has a different world file from the cluster's, and no other has space");
-    } else if (!has_space(ownership, self->room)) {
+    } else if (!has_capacity(ownership, self->room)) {
         redirect_to_successor(self, TL_ERR_FULL, "every node is full (--max-rooms, --max-clients)");
     } else {
         ownership->rooms_being_acquired++;
@@ -188,7 +188,7 @@ static bool acquire_or_redirect(tl_tracked_room *self)
     return false;
 }
 
-/* A lease in this node's own name is left from a task that failed halfway, so it is released. */
+/* Also releases a lease in this node's name, which only a half-failed task can have left. */
 static void find_owner(tl_nats_task *task)
 {
     tl_tracked_room *self = (tl_tracked_room *)task;
@@ -286,8 +286,8 @@ static void advance_owned_room(tl_tracked_room *self)
 static bool has_waited_enough(const tl_tracked_room *self, const tl_room_lookup *lookup)
 {
     tl_cluster *cluster = self->ownership->cluster;
-    double own = cluster->config->lease,
-           lease = self->awaited_lease > own ? self->awaited_lease : own;
+    double own_lease = cluster->config->lease,
+           lease = self->awaited_lease > own_lease ? self->awaited_lease : own_lease;
     uint64_t waited = tl_now() - lookup->began;
     return waited > tl_duration(lease) + TAKEOVER_TIME ||
            (waited > MAX_WAIT_IN_OUTAGE && tl_cluster_check_lease(cluster, NULL) != TL_OK);
@@ -302,7 +302,7 @@ static void expire_lookups(tl_tracked_room *self)
     finish_lookups(self, has_waited_enough, &result);
 }
 
-/* Starts the room's next step. While the last known owner is silent, its lookups just wait. */
+/* Starts the room's next task, if any. While the last known owner is silent, lookups just wait. */
 static void advance(tl_tracked_room *self)
 {
     tl_room_ownership *ownership = self->ownership;
@@ -396,7 +396,7 @@ static void on_timer(uv_timer_t *timer)
     tl_room_ownership_poll(ownership);
     if (++ownership->poll_count % POLLS_PER_CURSOR_SAVE == 0)
         tl_room_ownership_save_webhook_cursors(ownership);
-    tl_membership_set_space(ownership->cluster->membership, has_space(ownership, NULL));
+    tl_membership_set_space(ownership->cluster->membership, has_capacity(ownership, NULL));
     tl_orphan_scan_poll(&ownership->orphan_scan);
     tl_cluster_retention_poll(&ownership->retention);
 }

@@ -14,10 +14,9 @@
 /* The front end implements these. They are called on the main thread. */
 typedef struct tl_room_ownership_callbacks {
     bool (*is_room_open)(void *context, const char *room); /* also while it is closing */
-    /* Whether `room` fits in addition to `pending_rooms` that are about to open. If `room` is NULL,
-     * the question is about any new room. */
-    bool (*has_space)(void *context, const char *room, uint32_t pending_rooms);
-    void (*open_room)(void *context, const char *room); /* although no client asks for it */
+    /* Whether the limits allow `room` (NULL: any new room) on top of `pending_rooms` more. */
+    bool (*has_capacity)(void *context, const char *room, uint32_t pending_rooms);
+    void (*open_room)(void *context, const char *room); /* for an orphan, which has no client */
     /* Redirects the clients of a room that this node has lost. It is repeated on every poll until
      * the room has closed. */
     void (*evict_room)(void *context, const char *room);
@@ -62,7 +61,7 @@ void tl_room_ownership_destroy(tl_room_ownership *ownership);
 bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room);
 /* Whether another node has taken the room, which may still be open on this one. */
 bool tl_room_ownership_is_lost(const tl_room_ownership *ownership, const char *room);
-/* Whether this node has the room's log open, and the log says that the room was deleted. */
+/* Whether this node has the room's log open, and the log records a deletion. */
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room);
 
 /* Finds the owner of the lookup's room and calls tl_room_lookup_on_resolved, perhaps at once. */
@@ -80,4 +79,4 @@ void tl_room_ownership_task_done(tl_room_ownership *ownership);
  * have all closed. The node then leaves the cluster and calls `handed_over`. */
 void tl_handover_begin(tl_room_ownership *ownership);
 void tl_handover_finish(tl_room_ownership *ownership);
-void tl_handover_continue(tl_room_ownership *ownership); /* does nothing unless it is time */
+void tl_handover_continue(tl_room_ownership *ownership); /* once drained and out of tasks */

@@ -5,9 +5,9 @@
 #include <sodium.h>
 #include <stdio.h>
 
-/* In seconds, by NATS's clock. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever a
- * node's own clock says. Its use is removed only later, KEPT_FOR after its expiry. */
-enum { CLOCK_ALLOWANCE = 240, KEPT_FOR = 300, LONG_LIFETIME = 600 };
+/* Seconds, by NATS's clock. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever a
+ * node's own clock says. The record of its use is removed later, KEEP_AFTER_EXPIRY after expiry. */
+enum { CLOCK_ALLOWANCE = 240, KEEP_AFTER_EXPIRY = 300, LONG_LIFETIME = 600 };
 
 static double seconds_now(const tl_nats *nats)
 {
@@ -156,14 +156,14 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_en
     return status;
 }
 
-/* Only the front of the stream is ever removed. So a long-lived token is appended again, or it
- * would keep all the tokens behind it from being removed. */
-static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removable, tl_error *err)
+/* Only the front of the stream is ever removed. So a long-lived token's record is copied to the
+ * end, or it would block the removal of all the records behind it. */
+static tl_status prepare_removal(tl_nats *nats, uint64_t seq, bool *is_removable, tl_error *err)
 {
     tl_nats_message message;
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
     double now = seconds_now(nats), expires = expiry_in(&message);
-    *is_removable = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
+    *is_removable = status != TL_ERR_STORAGE && expires + KEEP_AFTER_EXPIRY < now;
     if (status == TL_OK && expires > now + LONG_LIFETIME &&
         (double)message.time / 1000 < now - LONG_LIFETIME) {
         tl_nats_append_op again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.raw), seq,
@@ -182,7 +182,7 @@ tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *st
     uint64_t seq = range.first;
     for (bool is_removable = true; status == TL_OK && is_removable && seq <= range.last && !*stop;
          seq += is_removable)
-        status = check_for_removal(nats, seq, &is_removable, err);
+        status = prepare_removal(nats, seq, &is_removable, err);
     return status == TL_OK && seq > range.first
                ? tl_nats_remove_before(nats, TL_BUCKET_TOKENS, seq, err)
                : status;

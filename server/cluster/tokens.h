@@ -5,8 +5,8 @@
 #include "nats/client.h"
 #include "storage/metadata.h"
 
-/* Each process tracks its own uses locally, so these two fail with TL_ERR_UNAUTHORIZED only if
- * another process used the token. That makes it safe to retry a use whose outcome is unknown. */
+/* Each process tracks its uses locally, so an unexpired token fails with TL_ERR_UNAUTHORIZED only
+ * if another process used it. That makes it safe to retry a use whose outcome is unknown. */
 tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *use,
                                   tl_error *err);
 tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *use,

@@ -17,12 +17,12 @@ typedef struct tl_connection_methods {
     void (*close)(tl_connection *self, tl_status reason);
 } tl_connection_methods;
 
-/* The first member of a transport's own struct for a connection. */
+/* Embedded as the first field of a transport's connection struct. */
 struct tl_connection {
     /* The transport maintains these. */
     const tl_connection_methods *methods;
-    size_t backlog;            /* undelivered bytes; it must also fall during a large packet */
-    tl_outage_detector outage; /* to be told of all traffic from the client */
+    size_t backlog;            /* undelivered bytes; must fall even in the middle of a packet */
+    tl_outage_detector outage; /* the transport notes all client traffic in it */
     uint32_t address;          /* identifies the client's IP address; 0 if there is none */
     bool said_goodbye;         /* set before a disconnect if the client will not resume */
 

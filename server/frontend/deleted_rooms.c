@@ -3,7 +3,7 @@
 #include "common/log.h"
 #include "storage/storage.h"
 
-/* Each slot of the ring has its own key, so the store holds no more names than memory does. */
+/* Each ring slot has one metadata key, so the store holds no more names than memory does. */
 #define KEY_PREFIX "deleted "
 
 enum { RING_SIZE = 10000 };
@@ -25,7 +25,7 @@ static void load_entry(void *context, const tl_store_entry *entry)
     tl_arena_destroy(arena);
 }
 
-/* A room that is still stored was created again, or a crash prevented its erasure. */
+/* A room still in the store is not deleted: it was recreated, or a crash prevented its erasure. */
 static void load(tl_deleted_rooms *self, tl_store *store)
 {
     tl_error why;

@@ -7,7 +7,7 @@
 typedef struct tl_deleted_rooms {
     struct tl_storage *storage; /* NULL without --data */
     char **names;               /* a ring buffer, which owns the keys of `by_name` */
-    uint64_t count;             /* of all deletions so far */
+    uint64_t count;             /* total deletions so far */
     tl_name_map by_name;        /* a name is removed from here when its room is created again */
 } tl_deleted_rooms;
 

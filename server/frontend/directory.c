@@ -40,7 +40,7 @@ static uint64_t weight_of(tl_room_worker_load load)
 
 static uint32_t least_loaded_worker(const tl_directory *self)
 {
-    /* Worker 0 loses ties, because it has `main` even while that has no entry. */
+    /* Worker 0 loses ties, because it runs `main` even while `main` has no entry. */
     uint32_t best = 0;
     for (uint32_t i = 1; i < self->config->threads; i++)
         if (weight_of(self->loads[i]) <= weight_of(self->loads[best]))

@@ -1,6 +1,6 @@
-/* The directory of open rooms: each room's number, its worker, and how many users keep it open. It
- * belongs to the main thread. An entry stays until the worker confirms that the room has closed, so
- * that two workers never have the same room. */
+/* The directory of open rooms: each room's number, its worker, and its users (the clients and
+ * requests that keep it open). It belongs to the main thread. An entry stays until the worker
+ * confirms that the room has closed, so that two workers never have the same room. */
 #pragma once
 
 #include "common/config.h"
@@ -52,8 +52,8 @@ static inline tl_directory_entry *tl_directory_find(const tl_directory *director
 tl_directory_entry *tl_directory_enter(tl_directory *directory, const char *name);
 void tl_directory_leave(tl_directory *directory, tl_directory_entry *room);
 
-/* Returns true if the room has been empty for long enough, and its worker must now be told to close
- * it. When the worker confirms, the entry is removed, unless someone has entered the room since. */
+/* True if the room is empty and either evicted or past --room-linger; then tell its worker to close
+ * it. When the worker confirms, the entry is removed, unless someone has entered since. */
 bool tl_directory_begin_closing(tl_directory *directory, tl_directory_entry *room, uint64_t now);
 void tl_directory_end_closing(tl_directory *directory, tl_directory_entry *room);
 

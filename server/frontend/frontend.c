@@ -21,8 +21,8 @@ static void on_worker_stopped(tl_frontend *self)
         self->stopped(self->stopped_context);
 }
 
-/* Whether a client that its room disconnects is redirected instead. A refused join does not wait
- * for a commit, so in a lost room its cause may be out of date, and the new owner must decide. */
+/* Whether to redirect a client that its room is disconnecting. A refusal to join is sent without
+ * waiting for a commit, so in a lost room it may rest on stale state; the new owner must decide. */
 static bool has_room_moved(const tl_frontend *self, const tl_session *session,
                            const tl_thread_message *message)
 {
@@ -110,7 +110,7 @@ static void on_timer(uv_timer_t *timer)
     tl_frontend_maintain_rooms(self, now);
 }
 
-tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *first_world,
+tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_world *main_world,
                                 tl_cluster *cluster)
 {
     const tl_config *config = services.config;
@@ -128,7 +128,7 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_w
     for (uint32_t i = 0; i < config->threads; i++)
         self->workers[i] = tl_room_worker_start(
             &(tl_room_worker_def){services, self->room_gauges, loop, on_message, self,
-                                  i == 0 ? first_world : NULL, TL_MAIN_ROOM});
+                                  i == 0 ? main_world : NULL, TL_MAIN_ROOM});
 
     if (cluster)
         self->ownership = tl_room_ownership_create(loop, cluster, self->access, self->webhook,

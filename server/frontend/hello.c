@@ -61,8 +61,8 @@ static void enter_room(tl_frontend *self, tl_session *session, const tl_join_req
     }
 }
 
-static void admit(tl_frontend *self, tl_session *session, tl_packet_commands commands,
-                  const uint8_t *bytes, size_t size)
+static void accept_hello(tl_frontend *self, tl_session *session, tl_packet_commands commands,
+                         const uint8_t *bytes, size_t size)
 {
     tl_checker checker = {.arena = self->arena};
     tl_join_request request = {.address = session->connection->address,
@@ -107,7 +107,7 @@ void tl_session_expect_hello(tl_frontend *self, tl_session *session, const uint8
     tl_status status = find_hello(self, bytes, size, &commands, &why);
     const tl_value *ref = commands.count > 0 ? tl_command_ref(commands.items) : NULL;
     if (status == TL_OK) {
-        admit(self, session, commands, bytes, size);
+        accept_hello(self, session, commands, bytes, size);
     } else if (++session->packets_without_hello < MAX_PACKETS_WITHOUT_HELLO) {
         tl_bytes error = tl_frontend_error_packet(self, status, why.message, ref);
         session->connection->methods->send(session->connection, TL_DELIVER_RELIABLY, error.at,

@@ -6,10 +6,10 @@
 typedef struct tl_pending_join {
     tl_frontend *frontend;
     tl_session *session;
-    tl_room_lookup *lookup; /* NULL once it has ended */
+    tl_room_lookup *lookup; /* NULL once the lookup has ended */
     tl_buffer packets;      /* each written by tl_record_write_bytes; the hello is first */
     tl_token_use use;
-    char *handover_token;
+    char *handover_token; /* put in the redirect, to admit the client on the new owner */
 } tl_pending_join;
 
 static tl_pending_join *get_or_create(tl_frontend *frontend, tl_session *session)
@@ -77,11 +77,11 @@ static void on_lookup_result(void *context, const char *room, const tl_room_look
         redirect(self, &result->owner);
     } else if (status == TL_OK && self->session->is_displaced) {
         /* This node owns the room again, but the client must join the reopened room anew. */
-        tl_membership_status own =
+        tl_membership_status membership =
             tl_membership_get_status(frontend->ownership->cluster->membership);
-        redirect(self, &own.node);
+        redirect(self, &membership.node);
     } else if (status == TL_OK || (status == TL_ERR_UNAUTHORIZED && !frontend->stopped)) {
-        /* A hello whose token is used may still succeed with a resume key. */
+        /* A hello whose token is already spent may still succeed with a resume key. */
         replay_packets(self, status == TL_OK);
     } else if (status == TL_ERR_NOT_FOUND) {
         tl_session_refuse(frontend, self->session, ref_of_hello(self), TL_ERR_UNAUTHORIZED,

@@ -1,5 +1,5 @@
-/* What the front end asks room workers to do with whole rooms: open, close, evict and delete them,
- * or replace their world. It also implements the callbacks of room ownership. */
+/* The front end's operations on whole rooms: open, close, evict, delete and replace the world file.
+ * Also implements the callbacks of room ownership. */
 #include "frontend/state.h"
 
 #include "common/packets.h"
@@ -53,7 +53,8 @@ void tl_frontend_maintain_rooms(tl_frontend *self, uint64_t now)
 }
 
 /* A request enters the room as a client would, so that it goes to the same worker as hellos do. */
-static tl_status enter(tl_frontend *self, const char *name, tl_directory_entry **out, tl_error *err)
+static tl_status enter_room(tl_frontend *self, const char *name, tl_directory_entry **out,
+                            tl_error *err)
 {
     *out = self->stopped ? NULL : tl_directory_enter(&self->directory, name);
     if (self->stopped)
@@ -62,12 +63,12 @@ static tl_status enter(tl_frontend *self, const char *name, tl_directory_entry *
 }
 
 tl_status tl_frontend_assign_world(tl_frontend *self, tl_connection *connection, const char *name,
-                                   tl_world_override *own, tl_error *err)
+                                   tl_world_override *override, tl_error *err)
 {
     tl_directory_entry *room;
-    tl_status status = enter(self, name, &room, err);
+    tl_status status = enter_room(self, name, &room, err);
     if (!room) {
-        tl_world_override_destroy(own);
+        tl_world_override_destroy(override);
         return status;
     }
     room->pinned = !self->config->data && !self->ownership;
@@ -76,7 +77,7 @@ tl_status tl_frontend_assign_world(tl_frontend *self, tl_connection *connection,
                                  sizeof(void *) + strlen(name) + 1};
     uint8_t *body =
         tl_mailbox_write_header(tl_room_worker_inbox(self->workers[room->worker]), message);
-    memcpy(body, &own, sizeof(void *));
+    memcpy(body, &override, sizeof(void *));
     memcpy(body + sizeof(void *), name, strlen(name) + 1);
     return TL_OK;
 }
@@ -85,7 +86,7 @@ tl_status tl_frontend_delete_room(tl_frontend *self, const char *name, tl_deleti
                                   void *context, tl_error *err)
 {
     tl_directory_entry *room;
-    tl_status status = enter(self, name, &room, err);
+    tl_status status = enter_room(self, name, &room, err);
     if (!room)
         return status;
     tl_directory_mark_deleted(&self->directory, room);
@@ -126,7 +127,7 @@ static bool is_room_open(void *context, const char *name)
     return tl_directory_find(&((const tl_frontend *)context)->directory, name);
 }
 
-static bool has_space(void *context, const char *name, uint32_t pending_rooms)
+static bool has_capacity(void *context, const char *name, uint32_t pending_rooms)
 {
     const tl_frontend *self = context;
     return self->sessions_in_rooms < self->config->max_clients &&
@@ -154,4 +155,4 @@ static void on_handed_over(void *context)
 }
 
 const tl_room_ownership_callbacks tl_frontend_ownership_callbacks = {
-    is_room_open, has_space, open_room, evict_room, tl_pending_join_uses_token, on_handed_over};
+    is_room_open, has_capacity, open_room, evict_room, tl_pending_join_uses_token, on_handed_over};

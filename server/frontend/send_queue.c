@@ -18,7 +18,7 @@ enum {
     MAX_UNSHARED = 256 << 20
 };
 
-/* After this time a stuck connection no longer counts towards MAX_IN_FLIGHT. */
+/* A connection not served for this long is stuck, and stops counting towards MAX_IN_FLIGHT. */
 #define MAX_FLIGHT_TIME TL_SECOND
 #define MAX_SENDING_TIME (5 * TL_MILLISECOND) /* then the loop reads from the network again */
 
@@ -28,34 +28,34 @@ typedef struct tl_shared_batch {
     size_t storage[];
 } shared_batch;
 
-/* Either a finished packet, or a selection of events from which packets are made when needed. */
+/* A finished packet, or a selection: bit masks of a batch's events, packed only when sent. */
 typedef struct queue_item {
     struct queue_item *next;
     tl_delivery delivery;
-    shared_batch *batch; /* NULL for a packet */
-    size_t size, masks_done;
-    tl_event_mask body[]; /* `size` bytes */
+    shared_batch *batch;     /* NULL for a packet */
+    size_t size, masks_done; /* `masks_done` masks have been sent in full */
+    tl_event_mask body[];    /* `size` bytes */
 } queue_item;
 
 struct tl_send_queue {
     tl_session *session;
     size_t index; /* in `send_queues.queues` */
     queue_item *first, *last;
-    size_t bytes, unshared;
+    size_t bytes, unshared; /* the output still to send, and the memory that only it holds */
     uint64_t served_at;
 
-    size_t last_backlog; /* the connection's, at the last check */
-    size_t peak;         /* the largest total backlog since that passed the limit */
-    bool has_read;       /* since the last check */
+    size_t last_backlog; /* the connection's backlog at the last check */
+    size_t peak;         /* the largest total backlog since exceeding the limit */
+    bool has_read;       /* the client has accepted output since the last check */
     uint32_t checks_with_new_peak, checks_without_reading;
 };
 
-static bool has_space(const tl_frontend *self, const tl_session *session)
+static bool can_send(const tl_frontend *self, const tl_session *session)
 {
-    size_t held = session->connection->backlog;
-    return held < session->limits->backlog &&
-           (held < SMALLEST_WINDOW ||
-            (held < LARGEST_WINDOW && held * self->send_queues.queues.count < ALL_WINDOWS));
+    size_t backlog = session->connection->backlog;
+    return backlog < session->limits->backlog &&
+           (backlog < SMALLEST_WINDOW ||
+            (backlog < LARGEST_WINDOW && backlog * self->send_queues.queues.count < ALL_WINDOWS));
 }
 
 static void release_batch(shared_batch *batch)
@@ -200,7 +200,7 @@ void tl_send_queue_add_packet(tl_frontend *self, tl_session *session,
     tl_delivery delivery = message->detail;
     bool lossy = delivery == TL_DELIVER_LOSSILY;
     if (lossy ? !session->queue || session->queue->bytes <= session->limits->backlog
-              : !session->queue && has_space(self, session))
+              : !session->queue && can_send(self, session))
         session->connection->methods->send(session->connection, delivery, body, message->size);
     else if (!lossy)
         enqueue(self, session, &(queue_item){.delivery = delivery, .size = message->size}, body,
@@ -217,7 +217,7 @@ void tl_send_queue_add_selection(tl_frontend *self, tl_session *session,
     bool is_first = !session->queue;
     enqueue(self, session, &head, body + sizeof bytes, bytes);
     /* The packet of an ordinary tick is sent in this turn of the loop. */
-    if (is_first && session->queue && bytes <= TL_MAX_EVENTS_PACKET && has_space(self, session))
+    if (is_first && session->queue && bytes <= TL_MAX_EVENTS_PACKET && can_send(self, session))
         send_next(self, session);
 }
 
@@ -254,16 +254,16 @@ static bool serve_round(tl_frontend *self, uint64_t until, size_t *in_flight)
 {
     tl_send_queues *all = &self->send_queues;
     bool sent = false;
-    size_t at = all->turn;
+    size_t at = all->last_served;
     for (size_t left = all->queues.count; left > 0; left--) {
-        /* The order is descending, because the last queue moves into the index of one that ends. */
+        /* Go downwards, because the last queue moves into the index of one that is freed. */
         at = (at == 0 || at > all->queues.count ? all->queues.count : at) - 1;
         tl_session *session = all->queues.items[at]->session;
         bool is_player = session->role != TL_ROLE_BACKEND;
-        if ((is_player && *in_flight >= MAX_IN_FLIGHT) || !has_space(self, session))
+        if ((is_player && *in_flight >= MAX_IN_FLIGHT) || !can_send(self, session))
             continue;
         if (*in_flight < MAX_IN_FLIGHT)
-            all->turn = at;
+            all->last_served = at;
         uint64_t now = tl_now();
         size_t added = serve(self, session, now);
         *in_flight += is_player ? added : 0;
@@ -293,13 +293,13 @@ static void serve_queues(uv_prepare_t *handle)
     }
 }
 
-static void check(tl_frontend *self, tl_send_queue *queue)
+static void close_if_slow(tl_frontend *self, tl_send_queue *queue)
 {
     tl_session *session = queue->session;
     size_t size = session->connection->backlog + queue->bytes;
-    /* A connection with space is only waiting for its turn, which is not the client's fault. */
+    /* A connection that could take more is only waiting for its turn, so it counts as reading. */
     bool has_read = queue->has_read || session->connection->backlog < queue->last_backlog ||
-                    has_space(self, session);
+                    can_send(self, session);
     queue->has_read = false;
     queue->last_backlog = session->connection->backlog;
     if (size <= session->limits->backlog) {
@@ -317,12 +317,12 @@ static void check(tl_frontend *self, tl_send_queue *queue)
         close_as_slow(self, session, "it keeps falling further behind (--slow-timeout)");
 }
 
-/* This counts checks and not seconds, so that a stall of the main thread makes no client slow. */
-static void check_queues(uv_timer_t *timer)
+/* Timeouts count checks, not seconds, so a stalled main thread does not make clients look slow. */
+static void close_slow_clients(uv_timer_t *timer)
 {
     tl_frontend *self = timer->data;
     for (size_t i = self->send_queues.queues.count; i-- > 0;)
-        check(self, self->send_queues.queues.items[i]);
+        close_if_slow(self, self->send_queues.queues.items[i]);
 }
 
 void tl_send_queues_start(tl_frontend *self, uv_loop_t *loop)
@@ -334,7 +334,7 @@ void tl_send_queues_start(tl_frontend *self, uv_loop_t *loop)
     all->before_sleep.data = self;
     uv_prepare_start(&all->before_sleep, serve_queues);
     uint64_t interval_ms = (uint64_t)ceil(self->config->slow_timeout * 1000 / CHECKS_PER_TIMEOUT);
-    tl_repeat_every(loop, &all->checks, interval_ms, check_queues, self);
+    tl_repeat_every(loop, &all->checks, interval_ms, close_slow_clients, self);
 }
 
 void tl_send_queues_release(tl_frontend *self)

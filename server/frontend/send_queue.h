@@ -12,9 +12,9 @@ typedef struct tl_send_queue tl_send_queue;
 
 typedef struct tl_send_queues {
     TL_ARRAY(tl_send_queue *) queues; /* one for each session that has output waiting */
-    size_t turn;                      /* the index of the queue that was served last */
+    size_t last_served;               /* where the round robin resumes */
     size_t unshared;                  /* queued bytes that belong to only one client */
-    struct tl_shared_batch *batch;    /* the batch that new selections refer to, or NULL */
+    struct tl_shared_batch *batch;    /* the encoded events that new selections index, or NULL */
     tl_buffer packet;
     uv_prepare_t before_sleep;
     uv_idle_t busy; /* keeps the loop from sleeping, so that transports send what they were given */

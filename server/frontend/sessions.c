@@ -25,7 +25,7 @@ static tl_session *take_slot(tl_frontend *self)
     return &self->slots.items[self->slots.count++];
 }
 
-/* The directory still counts the client until the worker releases it, because it may resume. */
+/* The directory counts the client until the worker releases it, since the client may resume. */
 void tl_session_leave_room(tl_frontend *self, tl_session *session, tl_thread_message_kind how)
 {
     tl_mailbox_write_header(session->inbox,
@@ -135,8 +135,8 @@ void tl_frontend_on_disconnect(tl_frontend *self, tl_connection *connection)
         end_session(self, connection->session);
 }
 
-/* Passes a packet to the room's worker. If the worker has too much from this client still to read,
- * a position is dropped and any other packet ends the session. */
+/* Passes a packet to the room's worker. If too much of this client's input is still unread there, a
+ * position is dropped and any other packet ends the session. */
 static void forward(tl_frontend *self, tl_session *session, const uint8_t *bytes, size_t size)
 {
     const tl_connection_limits *limits = session->limits;

@@ -24,7 +24,7 @@ typedef struct tl_session {
     uint32_t packets_without_hello;
     uint64_t hello_due;
 
-    /* The bytes it has sent since `unread_from`, an inbox offset that the worker has not read. */
+    /* Bytes forwarded since inbox offset `unread_from`; reset once the worker reads past that. */
     uint64_t unread, unread_from;
 
     /* These are used only in a cluster. */
@@ -51,7 +51,7 @@ struct tl_frontend {
     TL_ARRAY(tl_session) slots; /* never reallocated; `count` is the most that were ever in use */
     uint32_t sessions_in_rooms; /* at most --max-clients */
     TL_ARRAY(uint32_t) free_slots;
-    tl_session_id first_id; /* random, since a stored world may owe replies to older sessions */
+    tl_session_id first_id; /* random, so stored replies to old sessions reach no new one */
 
     tl_send_queues send_queues;
     TL_ARRAY(tl_pending_deletion) deletions;
@@ -62,7 +62,7 @@ struct tl_frontend {
     uv_timer_t timer;
     tl_stall_detector stalls;
     tl_log_limiter log_limiter;
-    tl_arena *arena;  /* scratch; a connection's `send` may use it too, if it rewinds it */
+    tl_arena *arena;  /* scratch; a connection's `send` may use it, but must rewind it */
     tl_buffer packet; /* scratch, for errors, redirects and join requests */
 
     uint32_t workers_reloading, workers_stopping;
@@ -81,7 +81,7 @@ void tl_frontend_finish_deletion(tl_frontend *frontend, size_t index, tl_status 
 void tl_session_expect_hello(tl_frontend *frontend, tl_session *session, const uint8_t *bytes,
                              size_t size);
 
-/* sessions.c. Finding a session returns NULL if it has ended. */
+/* sessions.c. tl_session_find returns NULL if the session has ended. */
 tl_session *tl_session_find(tl_frontend *frontend, tl_session_id id);
 void tl_session_leave_room(tl_frontend *frontend, tl_session *session, tl_thread_message_kind how);
 
@@ -89,8 +89,8 @@ void tl_session_leave_room(tl_frontend *frontend, tl_session *session, tl_thread
 tl_bytes tl_frontend_error_packet(tl_frontend *frontend, tl_status status, const char *message,
                                   const tl_value *ref);
 
-/* Both end the session and close its connection. The first logs an error and sends it as the last
- * packet, and the second is given the last packet. */
+/* Both end the session and close its connection. tl_session_refuse logs an error and sends it as
+ * the last packet; tl_session_close sends `last`. */
 void tl_session_refuse(tl_frontend *frontend, tl_session *session, const tl_value *ref,
                        tl_status status, const char *format, ...) TL_PRINTF(5, 6);
 void tl_session_close(tl_frontend *frontend, tl_session *session, tl_status status, tl_bytes last);

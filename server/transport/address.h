@@ -1,11 +1,11 @@
-/* Parses and formats HOST:PORT addresses. They are IPv4, because ENet supports nothing else. There
- * is no shared state. */
+/* Parses and formats HOST:PORT addresses, IPv4 only as in ENet. There is no shared state. */
 #pragma once
 
 #include <enet/enet.h>
 #include <tripline/core.h>
 
-/* Fails with TL_ERR_BAD_VALUE for malformed text, or TL_ERR_NETWORK for an unknown host. */
+/* Blocks on DNS unless HOST is numeric, so call it only at startup. Fails with TL_ERR_BAD_VALUE for
+ * malformed text, or TL_ERR_NETWORK for an unknown host. */
 tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err);
 
 bool tl_port_parse(const char *text, uint16_t *out);

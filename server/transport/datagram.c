@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 enum {
-    MIN_FRAGMENT = ENET_PROTOCOL_MINIMUM_MTU / 2, /* the least bytes in any fragment but the last */
+    MIN_FRAGMENT = ENET_PROTOCOL_MINIMUM_MTU / 2, /* minimum size of all but the last fragment */
     MAX_FRAGMENTS = UINT16_MAX                    /* each takes a 16-bit sequence number */
 };
 
@@ -28,7 +28,7 @@ static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
     uint32_t total = ENET_NET_TO_HOST_32(fragment->totalLength);
     uint32_t count = ENET_NET_TO_HOST_32(fragment->fragmentCount);
     if (count > MAX_FRAGMENTS || count > total / MIN_FRAGMENT + 1)
-        return false; /* ENet would reserve a bit for each */
+        return false; /* ENet would allocate a bitmap of `count` bits */
     if (total <= max_packet)
         return true;
 
@@ -36,7 +36,7 @@ static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
         fragment->header.channelID == 0 && ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
     if (!limit_is_final && !first)
         return false;
-    /* ENet requires the packet's size to be at least a fragment's size, and their count. */
+    /* ENet requires the packet's size to be at least the fragment size and the fragment count. */
     uint32_t truncated_size = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
     fragment->totalLength = ENET_HOST_TO_NET_32(truncated_size);
     fragment->fragmentOffset = 0;
@@ -52,11 +52,11 @@ tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32
                     : offsetof(ENetProtocolHeader, sentTime);
 
     while (at + sizeof(ENetProtocolCommandHeader) <= size) {
-        ENetProtocol *command = (ENetProtocol *)(bytes + at); /* packed, so any address will do */
+        ENetProtocol *command = (ENetProtocol *)(bytes + at); /* packed, so alignment is fine */
         enet_uint8 kind = bytes[at] & ENET_PROTOCOL_COMMAND_MASK;
         size_t length = kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size(kind) : 0;
         if (length == 0 || at + length > size)
-            break; /* where ENet stops too */
+            break; /* ENet stops parsing here too */
 
         switch (kind) {
         case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:

@@ -9,7 +9,7 @@
 
 typedef struct tl_tcp_connection tl_tcp_connection;
 
-/* What a connection speaks unless it has become a WebSocket. */
+/* The protocol that handles a connection until it becomes a WebSocket. */
 typedef struct tl_tcp_protocol {
     /* Consumes as much of the connection's input as it can, and flushes its output. */
     void (*advance)(tl_tcp_connection *tcp);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 enum {
-    INPUT_BYTES = 16 << 10, /* that may be buffered; beyond that, TCP flow control applies */
+    MAX_INPUT_BYTES = 16 << 10, /* the input buffer's limit; when it is full, reading stops */
     /* These limit the work of one connection before the others get their turn. */
     MAX_ROUNDS_PER_TURN = 16,
     MAX_BYTES_PER_FLUSH = 64 << 10
@@ -77,13 +77,13 @@ void tl_tcp_connection_drop(tl_tcp_connection *self)
 static bool can_receive(const tl_tcp_connection *self)
 {
     return !self->socket.read_awaits && !self->socket.input_ended &&
-           tl_byte_queue_size(&self->input) < INPUT_BYTES;
+           tl_byte_queue_size(&self->input) < MAX_INPUT_BYTES;
 }
 
 static void receive(tl_tcp_connection *self)
 {
-    uint8_t bytes[INPUT_BYTES];
-    size_t space = INPUT_BYTES - tl_byte_queue_size(&self->input);
+    uint8_t bytes[MAX_INPUT_BYTES];
+    size_t space = MAX_INPUT_BYTES - tl_byte_queue_size(&self->input);
     tl_buffer_append(&self->input.buffer, bytes, tl_tcp_socket_read(&self->socket, bytes, space));
 }
 

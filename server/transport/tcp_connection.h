@@ -6,7 +6,6 @@
 #include "common/log.h"
 #include "transport/tcp.h"
 
-/* Bytes that are appended at one end and consumed at the other. */
 typedef struct tl_byte_queue {
     tl_buffer buffer;
     size_t consumed;
@@ -35,7 +34,7 @@ struct tl_tcp_connection {
     int polled_events;
     uv_idle_t wakeup; /* active while there is work that no event of the socket will announce */
     int open_handles;
-    uint64_t deadline; /* by which the client must make progress; 0 while the server is at work */
+    uint64_t deadline; /* for the client to make progress; 0 while it waits for the server */
     bool closing;      /* it sends the rest of its output, and discards its input */
 
     void *parser;            /* the protocol's state while a request is arriving, or NULL */

@@ -44,7 +44,7 @@ void tl_tcp_socket_unblock(tl_tcp_socket *self, int ready_events)
     self->write_awaits &= ~ready_events;
 }
 
-/* After a call that transferred nothing: the event to wait for, or 0 if waiting is useless. */
+/* After a call that transferred nothing: the poll event to wait for, or 0 on EOF or an error. */
 static int event_awaited(const tl_tcp_socket *self, ssize_t result, int own_event)
 {
     if (!self->tls)

@@ -12,7 +12,7 @@ enum {
     SHARED_HOST_CLIENTS = 2000,
 
     SOCKET_BUFFER_BYTES = 16 << 20,
-    BUFFER_BYTES_PER_CLIENT = 1024 /* what the kernel charges for one small datagram */
+    BUFFER_BYTES_PER_CLIENT = 1024 /* the kernel's buffer cost of one small datagram */
 };
 
 struct tl_udp {

@@ -10,14 +10,14 @@
 
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* the most that ENet reads in one call */
-    MANY_PEERS = 256,            /* from this many, iterating costs more than a wake-up */
+    MANY_PEERS = 256,            /* from here on, iterating costs more than a wake-up */
     PREFETCH_DISTANCE = 4,       /* slots */
     DRAIN_MS = 5,                /* the longest drain, so that a flood cannot starve the loop */
     BUSY_INTERVAL_MS = 2,
     MANY_PEERS_INTERVAL_MS = 5,
     MANY_IDLE_PEERS_INTERVAL_MS = 10,
     RESEND_MS = 10,
-    CLOCK_STEP_MS = 1000,
+    CLOCK_JUMP_MS = 1000,
     SWEEP_MS = 100
 };
 
@@ -40,7 +40,7 @@ static void shrink_slots(ENetHost *enet)
         enet->peerCount--;
 }
 
-/* Without this, ENet would take these cache misses one after another. */
+/* Prefetches the slot's state, so that ENet's cache misses on it overlap. */
 TL_PREFETCHER void prefetch_slot(const tl_udp_host *host, size_t slot)
 {
     tl_prefetch(&host->peers[slot], sizeof(tl_udp_peer));
@@ -80,10 +80,10 @@ static void dispatch(tl_udp_host *host, const ENetEvent *event)
 }
 
 /* ENet uses the system clock, so a jump of that clock would time out every waiting peer. */
-static void undo_clock_steps(void)
+static void undo_clock_jumps(void)
 {
     enet_uint32 steady_ms = (enet_uint32)(tl_now() / TL_MILLISECOND);
-    if (enet_time_get() - steady_ms + CLOCK_STEP_MS > 2 * CLOCK_STEP_MS)
+    if (enet_time_get() - steady_ms + CLOCK_JUMP_MS > 2 * CLOCK_JUMP_MS)
         enet_time_set(steady_ms);
 }
 
@@ -97,7 +97,7 @@ static bool service(tl_udp_host *host)
 
     ENetEvent event;
     current_host = host;
-    undo_clock_steps();
+    undo_clock_jumps();
     int result = enet_host_service(enet, &event, 0);
     /* ENet returns early at a connect, a disconnect, or a datagram that it cannot read. */
     bool stopped_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
@@ -175,7 +175,7 @@ static void flush(uv_prepare_t *handle)
     if (!host->unflushed)
         return;
     host->unflushed = false;
-    undo_clock_steps();
+    undo_clock_jumps();
     enet_host_flush(host->enet);
     if (uv_timer_get_due_in(&host->timer) > RESEND_MS)
         uv_timer_start(&host->timer, on_timer, RESEND_MS, 0);

@@ -19,12 +19,12 @@ typedef struct tl_udp_peer {
     tl_connection connection;
     tl_udp_host *host;
     ENetPeer *enet;
-    uint32_t payloads;         /* received since its waiting packets were last counted */
+    uint32_t payloads;         /* packets and fragments received since the last recount */
     bool has_too_many_waiting; /* too many received packets wait for a missing one */
     tl_udp_stall stalls[TL_UDP_CHANNELS];
-    /* A large packet in flight, or NULL. `part_sent` of its bytes have left the backlog. */
+    /* A large packet in flight, or NULL. Its `acked_bytes` no longer count in the backlog. */
     const ENetPacket *partly_sent;
-    uint32_t part_sent;
+    uint32_t acked_bytes;
     tl_status close_reason;
     uint64_t close_due; /* in the loop's milliseconds; 0 unless it is closing */
 } tl_udp_peer;
@@ -38,7 +38,7 @@ struct tl_udp_host {
 
     uint64_t sweep_due;
     size_t packets_in_flight;
-    bool unflushed;
+    bool unflushed;       /* output was queued since the last enet_host_flush */
     bool carried_payload; /* the last drain had more than pings and acknowledgements */
     const ENetChannel *channels[TL_UDP_SLOTS]; /* each peer's, used only for prefetching */
     tl_udp_peer peers[TL_UDP_SLOTS];

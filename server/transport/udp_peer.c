@@ -13,7 +13,7 @@ enum {
     SILENCE_MS = 10000,
     HALF_OPEN_MS = 5000,
     CLOSE_MS = 5000,
-    FULL_HOST_MS = 1000, /* replaces both of those on a host that has run out of slots */
+    FULL_HOST_MS = 1000, /* replaces HALF_OPEN_MS and CLOSE_MS when slots run out */
 
     /* Limits on received packets that wait for an earlier packet, or for their own fragments. */
     WAITING_BYTES = 512 << 10, /* in addition to two packets of the largest size */
@@ -25,9 +25,9 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 {
     tl_udp_peer *self = packet->userData;
     if (packet == self->partly_sent) {
-        self->connection.backlog += self->part_sent;
+        self->connection.backlog += self->acked_bytes;
         self->partly_sent = NULL;
-        self->part_sent = 0;
+        self->acked_bytes = 0;
     }
     self->connection.backlog -= packet->dataLength;
     self->host->packets_in_flight--;
@@ -35,17 +35,17 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 
 /* Takes acknowledged fragments out of the backlog. ENet frees a packet only after its last
  * fragment, and a client that is receiving a large packet must not seem to have stopped reading. */
-static void count_fragments_sent(tl_udp_peer *self)
+static void deduct_acked_fragments(tl_udp_peer *self)
 {
     if (enet_list_empty(&self->enet->sentReliableCommands))
         return;
     const ENetOutgoingCommand *oldest = enet_list_front(&self->enet->sentReliableCommands);
-    if (oldest->fragmentOffset <= self->part_sent ||
+    if (oldest->fragmentOffset <= self->acked_bytes ||
         (self->partly_sent && self->partly_sent != oldest->packet))
         return;
-    self->connection.backlog -= oldest->fragmentOffset - self->part_sent;
+    self->connection.backlog -= oldest->fragmentOffset - self->acked_bytes;
     self->partly_sent = oldest->packet;
-    self->part_sent = oldest->fragmentOffset;
+    self->acked_bytes = oldest->fragmentOffset;
 }
 
 static void send_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
@@ -110,7 +110,7 @@ static void add_totals(ENetList *list, packet_totals *total)
     }
 }
 
-static size_t count_waiting(ENetPeer *peer)
+static size_t recount_waiting(ENetPeer *peer)
 {
     packet_totals waiting = {0}, ready = {0};
     for (size_t i = 0; i < peer->channelCount; i++) {
@@ -118,19 +118,19 @@ static size_t count_waiting(ENetPeer *peer)
         add_totals(&peer->channels[i].incomingUnreliableCommands, &waiting);
     }
     add_totals(&peer->dispatchedCommands, &ready);
-    /* ENet 1.3.17 keeps counting the outdated packets that it drops, until it accepts no more. */
+    /* ENet 1.3.17 never deducts the stale packets that it drops, and would end up refusing all. */
     peer->totalWaitingData = waiting.bytes + ready.bytes;
     return waiting.packets;
 }
 
 /* ENet limits only the bytes of waiting packets, which does not stop a flood of empty ones. */
-static void check_waiting_packets(tl_udp_peer *self, uint32_t payloads)
+static void limit_waiting_packets(tl_udp_peer *self, uint32_t payloads)
 {
     self->payloads += payloads;
     if (self->payloads < WAITING_PACKETS)
         return;
     self->payloads = 0;
-    size_t waiting = count_waiting(self->enet);
+    size_t waiting = recount_waiting(self->enet);
     self->has_too_many_waiting = waiting > WAITING_PACKETS &&
                                  waiting > self->connection.max_packet / BYTES_PER_WAITING_PACKET;
 }
@@ -142,14 +142,14 @@ void tl_udp_peer_filter_datagram(tl_udp_peer *self)
         tl_datagram_filter(enet->receivedData, enet->receivedDataLength,
                            self->connection.max_packet, self->connection.hello_accepted);
     tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->host->timer.loop));
-    check_waiting_packets(self, filtered.payloads);
+    limit_waiting_packets(self, filtered.payloads);
     self->host->carried_payload |= filtered.payloads > 0;
     enet->receivedDataLength = self->has_too_many_waiting ? 0 : filtered.size;
     /* This setting is for the whole host, but ENet reads it only while it handles this datagram. */
     enet->maximumWaitingData = 2 * (size_t)self->connection.max_packet + WAITING_BYTES;
 }
 
-static uint64_t stalled_for(tl_udp_stall *stall, ENetChannel *channel, uint64_t now_ms)
+static uint64_t update_stall(tl_udp_stall *stall, ENetChannel *channel, uint64_t now_ms)
 {
     tl_udp_stall seen = {0};
     if (!enet_list_empty(&channel->incomingReliableCommands)) {
@@ -163,11 +163,11 @@ static uint64_t stalled_for(tl_udp_stall *stall, ENetChannel *channel, uint64_t 
     return stall->since ? now_ms - stall->since : 0;
 }
 
-static bool has_stalled(tl_udp_peer *self, uint64_t now_ms)
+static bool detect_stall(tl_udp_peer *self, uint64_t now_ms)
 {
     bool stalled = false;
     for (size_t i = 0; i < self->enet->channelCount; i++)
-        stalled |= stalled_for(&self->stalls[i], &self->enet->channels[i], now_ms) >
+        stalled |= update_stall(&self->stalls[i], &self->enet->channels[i], now_ms) >
                    self->connection.stall_ms;
     return stalled;
 }
@@ -184,10 +184,10 @@ void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms)
                self->enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
         /* The peer has not completed its handshake. */
         enet_peer_timeout(self->enet, 0, 0, is_host_full ? FULL_HOST_MS : HALF_OPEN_MS);
-    } else if (self->connection.session && has_stalled(self, now_ms)) {
+    } else if (self->connection.session && detect_stall(self, now_ms)) {
         tl_frontend_on_stall(self->host->frontend, &self->connection);
     } else if (self->connection.methods) {
         tl_cap_resend_timeouts(self->enet);
-        count_fragments_sent(self);
+        deduct_acked_fragments(self);
     }
 }

@@ -7,9 +7,9 @@
 #define IDLE_TIMEOUT (30 * TL_SECOND)
 
 enum {
-    CLOSE_CODES = 4000,       /* a close code is this plus a tl_status */
-    LOSSY_BACKLOG = 64 << 10, /* beyond this backlog, a position would arrive stale */
-    UNREAD_REPLY_BYTES = 64 << 10,
+    CLOSE_CODE_BASE = 4000,       /* a close code is this plus a tl_status */
+    MAX_LOSSY_BACKLOG = 64 << 10, /* beyond this backlog, a position would arrive stale */
+    MAX_UNREAD_REPLY_BYTES = 64 << 10,
     MAX_JSON_ERRORS_PER_SECOND = 20
 };
 
@@ -20,7 +20,7 @@ struct tl_websocket {
 
     /* wslay's context takes over 8 kB, so it exists only within a message or while closing. */
     wslay_event_context_ptr framing;
-    uint64_t bytes_read, frames_end; /* equal between frames */
+    uint64_t bytes_read, frames_end; /* stream offsets; equal when no frame is incomplete */
     bool in_control_frame, awaits_fragment;
 
     tl_buffer incoming; /* the message that is arriving */
@@ -34,7 +34,7 @@ struct tl_websocket {
 
 static wslay_event_context_ptr create_framing(tl_websocket *self);
 
-/* wslay's own queue is emptied at once, because it would let a close overtake earlier messages. */
+/* Flushes wslay's queue at once, because there a close frame could overtake earlier messages. */
 static void send_frame(tl_websocket *self, uint8_t opcode, const uint8_t *bytes, size_t size)
 {
     wslay_event_context_ptr framing = self->framing ? self->framing : create_framing(self);
@@ -60,7 +60,7 @@ static void send_packet(tl_connection *connection, tl_delivery delivery, const u
 {
     tl_websocket *self = (tl_websocket *)connection;
     tl_tcp_server *server = self->tcp->server;
-    if (delivery == TL_DELIVER_LOSSILY && connection->backlog > LOSSY_BACKLOG)
+    if (delivery == TL_DELIVER_LOSSILY && connection->backlog > MAX_LOSSY_BACKLOG)
         return;
     tl_buffer json = {.allocator = tl_aborting_allocator};
     if (self->uses_json || !self->has_format) {
@@ -81,7 +81,7 @@ static void close_connection(tl_connection *connection, tl_status reason)
     tl_websocket *self = (tl_websocket *)connection;
     if (!self->framing)
         self->framing = create_framing(self);
-    wslay_event_queue_close(self->framing, CLOSE_CODES + reason, NULL, 0);
+    wslay_event_queue_close(self->framing, CLOSE_CODE_BASE + reason, NULL, 0);
     wslay_event_send(self->framing);
     self->tcp->deadline = tl_now() + TL_TIME_TO_CLOSE;
 }
@@ -254,7 +254,7 @@ void tl_websocket_advance(tl_websocket *self)
     tl_tcp_connection *tcp = self->tcp;
     bool is_open = read_frames(self);
     flush(self);
-    if (!is_open || tcp->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
+    if (!is_open || tcp->socket.input_ended || self->reply_bytes > MAX_UNREAD_REPLY_BYTES) {
         tl_websocket_destroy(self);
         tl_tcp_connection_close(tcp);
     }

@@ -1,5 +1,5 @@
-/* Checks a request's Host, Origin and token. The first two keep a web page from controlling a
- * server that runs on its visitor's machine. */
+/* Checks a request's Host, Origin and token. The Host and Origin checks keep a web page from
+ * controlling a server that runs on its visitor's machine. */
 #include "api/http/exchange.h"
 
 #include "storage/storage.h"

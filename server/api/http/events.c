@@ -128,21 +128,21 @@ void tl_http_serve_events(tl_http_exchange *self)
     const tl_http_request *request = &self->request;
     bool streams = request->accept && strstr(request->accept, "text/event-stream");
     bool has_id = streams && request->last_event_id;
-    const char *given = tl_http_request_parameter(request, "after");
+    const char *after_text = tl_http_request_parameter(request, "after");
     const char *incarnation = tl_http_request_parameter(request, "incarnation");
     const char *kinds = tl_http_request_parameter(request, "events");
     event_query *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
     *state = (event_query){tl_map(), .limit = TL_MAX_EVENTS_PER_RESPONSE};
     uint64_t after = 0;
-    if (!check_parameters(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
-        !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
+    if (!check_parameters(self) || (has_id && !split_event_id(self, &incarnation, &after_text)) ||
+        !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", after_text, 0,
                     UINT64_C(1) << 53, &after) ||
         !read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
                     TL_MAX_EVENTS_PER_RESPONSE, &state->limit))
         return;
 
     tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));
-    if (given || incarnation || !streams)
+    if (after_text || incarnation || !streams)
         tl_map_add(self->arena, &state->hello, "after", tl_int((int64_t)after));
     if (incarnation)
         tl_map_add(self->arena, &state->hello, "incarnation", tl_text(incarnation));

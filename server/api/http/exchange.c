@@ -7,7 +7,7 @@
 
 #define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep an idle stream open */
 
-enum { MAX_LARGE_BODIES = 16 }; /* of the largest allowed size, in all requests together */
+enum { MAX_LARGE_BODIES = 16 }; /* the budget for all bodies, in units of --max-backend-packet */
 
 static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
@@ -91,8 +91,8 @@ static void leave_rest_unread(tl_http_exchange *self)
     end_request(self);
 }
 
-/* Call this when the body is known to have at least `size` bytes. The body of a refused request is
- * still read and discarded, so that the connection can be reused. */
+/* Charges `size` body bytes to the budget, or rejects the request. A rejected request's body is
+ * still read and discarded, unless it is oversized, so that the connection can be reused. */
 static void reserve_body(tl_http_exchange *self, uint64_t size)
 {
     tl_http *http = self->http;

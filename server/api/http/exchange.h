@@ -14,7 +14,7 @@ typedef struct tl_http_exchange tl_http_exchange;
 typedef void tl_http_step(tl_http_exchange *exchange);
 
 struct tl_http_exchange {
-    tl_room_request driver; /* holds the room and the token; only some routes run it */
+    tl_room_request driver; /* talks to the room; all routes keep their room and token here */
     tl_http *http;
     tl_tcp_connection *tcp; /* NULL once the client has gone */
     tl_arena *arena;        /* lasts as long as the exchange */
@@ -25,9 +25,9 @@ struct tl_http_exchange {
     bool is_stored; /* whether the store has the room, once that has been looked up */
     tl_buffer body;
     uint64_t received, reserved; /* bytes of the body; `reserved` counts in `http->body_bytes` */
-    bool request_ended;          /* no more of it will be read */
+    bool request_ended;          /* no more of the request will be read */
 
-    /* The route's continuations and state. */
+    /* The route's continuations and private state. */
     tl_http_step *serve, *work, *after_work, *then, *otherwise;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
@@ -35,13 +35,13 @@ struct tl_http_exchange {
 
     int status; /* 0 until the response has begun */
     const char *type;
-    tl_buffer headers, out;
+    tl_buffer headers, out; /* extra header lines, and unsent body bytes */
     uint64_t last_output_at;
     bool streaming, ended, head_sent, must_close;
 };
 
-/* response.c. Only the first response or rejection counts. tl_http_respond sends `out` as the body.
- * A stream then appends to `out` and calls tl_http_response_changed, until it sets `ended`.
+/* response.c. Only the first response or rejection takes effect. tl_http_respond sends `out` as the
+ * body. A stream then appends to `out` and calls tl_http_response_changed, until it sets `ended`.
  * tl_http_reject_as derives the HTTP status from the error code. */
 void tl_http_respond(tl_http_exchange *exchange, int status, const char *type);
 void tl_http_respond_json(tl_http_exchange *exchange, int status, const tl_value *value);
@@ -51,7 +51,7 @@ void tl_http_reject(tl_http_exchange *exchange, int status, tl_status code, cons
 void tl_http_reject_as(tl_http_exchange *exchange, tl_status code, const char *message);
 void tl_http_add_header(tl_http_exchange *exchange, const char *name, const char *value);
 void tl_buffer_printf(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
-bool tl_http_response_write(tl_http_exchange *exchange); /* true once all of it has been sent */
+bool tl_http_response_write(tl_http_exchange *exchange); /* true once the response is fully sent */
 
 /* exchange.c. Runs `work` on libuv's thread pool and then `after` on the main thread, even if the
  * client has gone. */
@@ -59,13 +59,14 @@ void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_step *wor
                                    tl_http_step *after);
 void tl_http_exchange_release(tl_http_exchange *exchange); /* drops one reference */
 
-/* authorization.c. Each rejects the request and returns false if the check fails. */
+/* authorization.c. On failure, each rejects the request and returns false. The origin policy also
+ * adds the CORS headers. `mark_used` consumes a single-use token. */
 bool tl_http_check_origin(tl_http_exchange *exchange);
 bool tl_http_check_token(tl_http_exchange *exchange, bool mark_used);
 
-/* redirect.c. In a cluster, checks that this node owns the request's room, if it names one, and
- * that no other node has used its token. If so it calls `then`. If not, it redirects or rejects the
- * request, and calls `otherwise` unless that is NULL. */
+/* redirect.c. Calls `then` if this node owns or can acquire the request's room (if any), and no
+ * other node has used its token, which this consumes cluster-wide. Otherwise it redirects or
+ * rejects the request, and calls `otherwise` unless NULL. Outside a cluster, it calls `then`. */
 void tl_http_if_room_is_local(tl_http_exchange *exchange, tl_http_step *then,
                               tl_http_step *otherwise);
 void tl_http_redirect(tl_http_exchange *exchange, const tl_value *redirect);
@@ -79,7 +80,7 @@ void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_step *then,
 tl_http_step tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,
     tl_http_serve_delete_room;
 
-/* room_request.c. Connecting returns false if the client has gone or the front end refuses. */
+/* room_request.c. tl_http_connect is false if the client has gone or the front end refuses. */
 extern const tl_room_request_methods tl_http_room_request_methods;
 bool tl_http_connect(tl_http_exchange *exchange);
 tl_http_step tl_http_serve_commands, tl_http_serve_state;

@@ -53,7 +53,7 @@ static uint64_t sum_at(const tl_frontend *frontend, size_t offset)
     return sum;
 }
 
-#define SUM(frontend, member) sum_at(frontend, offsetof(tl_worker_gauges, member))
+#define SUM(frontend, field) sum_at(frontend, offsetof(tl_worker_gauges, field))
 
 static void write_ticks(tl_buffer *out, const tl_frontend *frontend)
 {

@@ -5,8 +5,8 @@
 #include <http_parser.h>
 #include <strings.h>
 
-enum { HEAD_BYTES = 16 << 10 };
-enum { BODY_BYTE = 256 };
+enum { MAX_HEAD_BYTES = 16 << 10 };
+enum { BODY_BYTE = 256 }; /* a `last_byte` that no real byte equals */
 
 static const struct {
     const char *name;
@@ -29,11 +29,11 @@ struct tl_http_parser {
     tl_buffer target, values[TL_COUNT(known_headers)];
     tl_buffer name, value; /* of the header that is arriving */
     bool in_value;
-    bool head_ended; /* headers after that are trailers, which are ignored */
+    bool head_ended; /* any later headers are trailers, which are ignored */
     int last_byte;   /* the last byte consumed, or BODY_BYTE if it was part of the body */
 };
 
-static int report(tl_http_parser *self, int kind)
+static int pause_with(tl_http_parser *self, int kind)
 {
     self->result.kind = kind;
     http_parser_pause(&self->library, true);
@@ -117,7 +117,7 @@ static int on_headers_complete(http_parser *library)
         return -1;
     if (library->flags & F_CHUNKED && !is_http_1_1(library))
         return refuse(self, "a chunked body needs HTTP/1.1");
-    return report(self, TL_PARSED_HEAD);
+    return pause_with(self, TL_PARSED_HEAD);
 }
 
 static int on_body(http_parser *library, const char *bytes, size_t size)
@@ -125,12 +125,12 @@ static int on_body(http_parser *library, const char *bytes, size_t size)
     tl_http_parser *self = library->data;
     self->result.bytes = (const uint8_t *)bytes;
     self->result.size = size;
-    return report(self, TL_PARSED_BODY);
+    return pause_with(self, TL_PARSED_BODY);
 }
 
 static int on_message_complete(http_parser *library)
 {
-    return report(library->data, TL_PARSED_END);
+    return pause_with(library->data, TL_PARSED_END);
 }
 
 tl_http_parser *tl_http_parser_create(void)
@@ -140,7 +140,7 @@ tl_http_parser *tl_http_parser_create(void)
     self->target = self->name = self->value = empty;
     for (size_t i = 0; i < TL_COUNT(known_headers); i++)
         self->values[i] = empty;
-    http_parser_set_max_header_size(HEAD_BYTES);
+    http_parser_set_max_header_size(MAX_HEAD_BYTES);
     http_parser_init(&self->library, HTTP_REQUEST);
     self->library.data = self;
     return self;
@@ -171,7 +171,7 @@ static const char *line_break_error(int last, int next, bool in_chunks)
     return NULL;
 }
 
-/* Checks all the bytes that the last call consumed, except for its piece of the body. */
+/* Checks the bytes that http_parser_execute has just consumed, skipping any body data. */
 static bool check_line_breaks(tl_http_parser *self, const uint8_t *bytes)
 {
     const tl_http_parse_result *result = &self->result;
@@ -186,7 +186,7 @@ static bool check_line_breaks(tl_http_parser *self, const uint8_t *bytes)
             continue;
         }
         if (self->last_byte == BODY_BYTE && !in_chunks)
-            break; /* the library is fed the last byte of such a body twice */
+            break; /* the library sees the last byte of an unchunked body twice */
         const char *fault = line_break_error(self->last_byte, *at, in_chunks);
         if (fault) {
             refuse(self, fault);
@@ -217,7 +217,7 @@ tl_http_parse_result tl_http_parser_feed(tl_http_parser *self, const uint8_t *by
     result->status = fault == HPE_HEADER_OVERFLOW ? 431 : 400;
     if (fault == HPE_HEADER_OVERFLOW)
         tl_fail(&result->why, TL_ERR_LIMIT, "a request's line and headers may have %d bytes",
-                HEAD_BYTES);
+                MAX_HEAD_BYTES);
     else if (!result->why.message[0])
         tl_fail(&result->why, TL_ERR_MALFORMED, "this is not an HTTP/1.1 request: %s",
                 http_errno_description(fault));

@@ -7,10 +7,10 @@
 typedef struct tl_http_parser tl_http_parser;
 
 typedef struct tl_http_parse_result {
-    /* The head comes first, then any pieces of the body, then the end. An error is also final. */
+    /* The order is: head (request line and headers), body data, end. An error ends it too. */
     enum { TL_PARSED_NOTHING, TL_PARSED_HEAD, TL_PARSED_BODY, TL_PARSED_END, TL_PARSED_ERROR } kind;
     size_t consumed;
-    const uint8_t *bytes; /* a piece of the body, which points into the input */
+    const uint8_t *bytes; /* body data, pointing into the input */
     size_t size;
     int status; /* the HTTP status for an error */
     tl_error why;

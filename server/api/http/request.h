@@ -12,9 +12,8 @@ typedef struct tl_http_request {
     const char *method;
     const char *path; /* still percent-encoded; it includes the query until the target is decoded */
 
-    /* The decoded path segments and query parameters. */
-    TL_ARRAY(const char *) segments;
-    TL_ARRAY(tl_query_parameter) parameters;
+    TL_ARRAY(const char *) segments;         /* of the path, decoded */
+    TL_ARRAY(tl_query_parameter) parameters; /* of the query, decoded */
 
     /* Headers. An absent or empty one is NULL, and a repeated one is joined by commas. */
     const char *host, *origin, *authorization, *content_type, *accept, *expect, *last_event_id;
@@ -22,12 +21,12 @@ typedef struct tl_http_request {
 
     uint64_t length; /* of the body; 0 if it comes in chunks */
     bool keeps_alive, expects_continue;
-    bool asks_to_upgrade; /* both its `Connection` and its `Upgrade` header ask for that */
+    bool asks_to_upgrade; /* both the Connection and Upgrade headers request an upgrade */
 } tl_http_request;
 
-/* Splits the path and the query, and only then decodes each piece. Nothing is normalised, so `..`
- * and an empty segment are segments like any other. */
+/* Splits the path and query before percent-decoding them. Nothing is normalised, so `..` and an
+ * empty segment are ordinary segments. */
 tl_status tl_http_request_decode_target(tl_http_request *request, tl_arena *arena, tl_error *err);
 
-/* Returns the value of the first query parameter with this name, or NULL. */
+/* Returns the first matching query parameter's value, or NULL. */
 const char *tl_http_request_parameter(const tl_http_request *request, const char *name);

@@ -1,5 +1,5 @@
-/* The HTTP side of the request driver: it turns each outcome into a response. The routes that only
- * run the driver are here too: POST /v1/rooms/ROOM/commands and GET /v1/rooms/ROOM/state. */
+/* Turns each outcome of a tl_room_request into an HTTP response. Also serves the routes that need
+ * nothing more: POST /v1/rooms/ROOM/commands and GET /v1/rooms/ROOM/state. */
 #include "api/http/exchange.h"
 
 #include "base/each.h"

@@ -14,9 +14,9 @@ static bool is_open(const tl_frontend *frontend, const char *name)
             tl_gauge_get(&frontend->room_gauges[room->number].open));
 }
 
-/* A deleted room stays in the store until the deletion is durable. In that time it counts as
- * missing, because reading it would create it again. A second DELETE is the exception: it waits for
- * the same outcome as the first. */
+/* A deleted room stays in the store until the deletion is durable. Until then it counts as missing,
+ * because reading it would recreate it. A second DELETE is the exception: it waits for the same
+ * outcome as the first. */
 static bool exists(const tl_http_exchange *self)
 {
     const tl_frontend *frontend = self->http->frontend;
@@ -132,12 +132,12 @@ void tl_http_serve_rooms(tl_http_exchange *self)
 }
 
 typedef struct upload {
-    tl_world_override *own; /* NULL if the world file has a fault */
-    tl_value lines;         /* the file's faults and warnings */
+    tl_world_override *override; /* NULL if the world file has a fault */
+    tl_value lines;              /* the file's faults and warnings */
     bool existed;
 } upload;
 
-static void check_world(tl_http_exchange *self)
+static void load_upload(tl_http_exchange *self)
 {
     upload *state = self->state;
     look_in_store(self);
@@ -150,7 +150,7 @@ static void check_world(tl_http_exchange *self)
     tl_world_source source = {"body", report, self->body.bytes, self->body.size};
     tl_world *trial = tl_load_world(source, arena, &def);
     if (trial)
-        state->own = tl_world_override_create(arena, *def.level);
+        state->override = tl_world_override_create(arena, *def.level);
     else
         tl_arena_destroy(arena);
     tl_world_destroy(trial);
@@ -187,7 +187,7 @@ static void on_welcome(tl_http_exchange *self, const tl_value *event)
 
 static void drop_world(tl_http_exchange *self)
 {
-    tl_world_override_destroy(((upload *)self->state)->own);
+    tl_world_override_destroy(((upload *)self->state)->override);
 }
 
 static void assign_world(tl_http_exchange *self)
@@ -204,7 +204,7 @@ static void assign_world(tl_http_exchange *self)
     self->on_event = on_welcome;
     tl_error why;
     tl_status status = tl_frontend_assign_world(http->frontend, &self->driver.connection,
-                                                self->driver.room, state->own, &why);
+                                                self->driver.room, state->override, &why);
     if (status == TL_OK)
         tl_room_request_send_hello(&self->driver, tl_hello_without_events(self->arena, false));
     else
@@ -214,7 +214,7 @@ static void assign_world(tl_http_exchange *self)
 static void assign_if_valid(tl_http_exchange *self)
 {
     const upload *state = self->state;
-    if (state->own)
+    if (state->override)
         tl_http_if_room_is_local(self, assign_world, drop_world);
     else
         refuse_world(self, state->lines);
@@ -227,7 +227,7 @@ void tl_http_serve_put_room(tl_http_exchange *self)
     if (self->body.size == 0)
         tl_http_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
     else
-        tl_http_exchange_run_blocking(self, check_world, assign_if_valid);
+        tl_http_exchange_run_blocking(self, load_upload, assign_if_valid);
 }
 
 static void on_deleted(void *context, tl_status status)

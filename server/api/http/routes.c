@@ -105,7 +105,7 @@ static bool has_type(const tl_http_request *request, const char *type)
 }
 
 /* Form content types are refused, because a web page can send them without a CORS preflight. */
-static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
+static void reject_wrong_type(tl_http_exchange *self, const tl_route_spec *spec)
 {
     static const char *const yaml[] = {"application/yaml", "application/x-yaml", "text/yaml",
                                        "text/x-yaml"};
@@ -140,17 +140,17 @@ void tl_http_exchange_route(tl_http_exchange *self)
     if (!found)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
-    /* A route that sends no hello must mark a single-use token as used by itself. In a cluster
-     * that waits for a lookup, which the DELETE route makes together with that of its room. */
-    bool uses_token_up = !spec->is_public && !handlers[self->route].sends_hello;
-    bool must_ask_cluster = uses_token_up && self->http->frontend->ownership;
-    if (!spec->is_public && !tl_http_check_token(self, uses_token_up && !must_ask_cluster))
+    /* A route that sends no hello must consume a single-use token itself. In a cluster that takes a
+     * lookup; the DELETE route combines it with the lookup of its room. */
+    bool consumes_token = !spec->is_public && !handlers[self->route].sends_hello;
+    bool must_ask_cluster = consumes_token && self->http->frontend->ownership;
+    if (!spec->is_public && !tl_http_check_token(self, consumes_token && !must_ask_cluster))
         return;
     tl_error why;
     tl_status status = self->driver.room ? tl_room_request_check_name(&self->driver, &why) : TL_OK;
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
-    check_type(self, spec);
+    reject_wrong_type(self, spec);
     self->serve = must_ask_cluster && !self->driver.room ? check_token_with_cluster
                                                          : handlers[self->route].serve;
 }

@@ -12,13 +12,13 @@
 
 enum {
     MAX_HOPS = 16,
-    MAX_IMMEDIATE_HOPS = 2, /* after more, a request pauses for nodes to agree on the owner */
+    MAX_IMMEDIATE_HOPS = 2, /* beyond this, wait a sweep for nodes to agree on the owner */
     SWEEP_MS = 100,
     DRAINING_SWEEP_MS = 10
 };
 
 typedef struct api_request api_request;
-typedef void request_step(api_request *request);
+typedef void request_fn(api_request *request);
 
 struct tl_nats_api {
     tl_frontend *frontend;
@@ -42,14 +42,14 @@ struct api_request {
     size_t index; /* in `api->requests` */
     tl_incoming_message incoming;
     uint64_t due;
-    /* The next sweep lets a WAITING request join its room. */
+    /* A WAITING request joins its room at the next sweep. */
     enum { WAITING, IN_ROOM, ON_OTHER_THREAD, FORWARDED } stage;
 
     char room[TL_MAX_NAME + 1];
 
     /* Any call to NATS may block, so it runs on libuv's thread pool. */
     uv_work_t job;
-    request_step *work, *after_work;
+    request_fn *work, *after_work;
     bool exists;
     tl_value answer;
     const char *owner;
@@ -72,7 +72,7 @@ static void end_work(uv_work_t *job, int cancelled)
     self->after_work(self);
 }
 
-static void run_blocking(api_request *self, request_step *work, request_step *after)
+static void run_blocking(api_request *self, request_fn *work, request_fn *after)
 {
     self->stage = ON_OTHER_THREAD;
     self->work = work;
@@ -174,7 +174,7 @@ static void sweep_request(api_request *self)
 }
 
 /* A request that reached no node starts over, because the room may have a new owner by then. */
-static void check_ack(api_request *self)
+static void settle_forwarded(api_request *self)
 {
     self->stage = FORWARDED;
     if (self->forward_status == NATS_MAX_PAYLOAD) {
@@ -207,7 +207,7 @@ static void on_redirect(tl_room_request *request, const tl_value *event)
         snprintf(self->ack_topic, sizeof self->ack_topic, "receipts.%" PRIx64,
                  ++api->last_ack_number);
         tl_name_map_put(&api->forwarded, self->ack_topic, self);
-        run_blocking(self, send_to_owner, check_ack);
+        run_blocking(self, send_to_owner, settle_forwarded);
     }
 }
 
@@ -226,17 +226,17 @@ static void join_room_if_found(api_request *self)
                                tl_quote(self->room).text);
 }
 
-static tl_status check_request(api_request *self, tl_error *err)
+static tl_status parse_and_authorize(api_request *self, tl_error *err)
 {
     const tl_cluster *cluster = self->api->cluster;
-    const char *token = strchr(self->incoming.topic, '.') + 1;
-    if (strchr(token, '.') || !tl_nats_unescape(token, self->room))
+    const char *escaped = strchr(self->incoming.topic, '.') + 1;
+    if (strchr(escaped, '.') || !tl_nats_unescape(escaped, self->room))
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "the subject must end in a room's name of at most %d bytes, with =XX for "
                        "each byte but A-Z a-z 0-9 _ -",
                        TL_MAX_NAME);
     tl_status status = tl_room_request_authorize(
-        &self->driver, tl_nats_header(self->incoming.message, "Authorization"), NULL, err);
+        &self->driver, tl_nats_header(self->incoming.message, "Authorization"), false, err);
     if (status == TL_OK)
         status = tl_room_request_check_name(&self->driver, err);
     size_t size = (size_t)natsMsg_GetDataLength(self->incoming.message);
@@ -267,7 +267,7 @@ static void begin_request(tl_nats_api *api, tl_incoming_message incoming)
     self->due = tl_now() + tl_duration(api->cluster->config->http_timeout);
     TL_PUSH(api->requests, self);
     tl_error why;
-    tl_status status = check_request(self, &why);
+    tl_status status = parse_and_authorize(self, &why);
     if (status != TL_OK)
         tl_room_request_refuse(&self->driver, status, "%s", why.message);
     else if (incoming.kind == TL_INCOMING_STATE && incoming.hops == 0 &&
@@ -289,11 +289,11 @@ static void on_message(void *context, tl_incoming_message incoming)
     if (request)
         request->ack = natsMsg_IsNoResponders(incoming.message) ? UNDELIVERED : ACKNOWLEDGED;
     if (request && request->stage == FORWARDED)
-        check_ack(request);
+        settle_forwarded(request);
     tl_nats_subscriber_release(self->subscriber, &incoming);
 }
 
-/* It iterates backwards, because destroying a request moves the last one into its index. */
+/* Iterates backwards, because destroying a request moves the last one into its index. */
 static void sweep_requests(tl_nats_api *self)
 {
     for (size_t i = self->requests.count; i-- > 0;)
@@ -318,7 +318,7 @@ tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend)
     tl_cluster *cluster = frontend->ownership->cluster;
     tl_nats_api *self = TL_NEW(tl_nats_api, 1);
     *self = (tl_nats_api){frontend, .cluster = cluster};
-    /* An earlier node of this name may still be sent acknowledgements. */
+    /* Start at random: acknowledgements for an earlier node of this name may still arrive. */
     self->last_ack_number = (uint64_t)randombytes_random() << 32;
     self->subscriber =
         tl_nats_subscriber_open(loop, cluster->nats, cluster->config, on_message, self);

@@ -10,8 +10,8 @@ typedef struct tl_nats_api tl_nats_api;
 /* The front end must be part of a cluster. A failure to subscribe ends the process. */
 tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend);
 
-/* Leaves new requests to the other nodes. `done` is called once the current ones are answered or
- * forwarded, or after two seconds at most. A second call does nothing. */
+/* Stops taking requests, so that NATS gives them to other nodes. Calls `done` once the current ones
+ * are answered or forwarded, or after two seconds. A second call does nothing. */
 void tl_nats_api_drain(tl_nats_api *api, void (*done)(void *context), void *context);
 
 /* Close the API before the loop is closed, and destroy it afterwards. Both ignore NULL. */

@@ -7,7 +7,7 @@
 
 enum {
     MAX_REQUESTS = 4096,
-    MAX_LARGE_BODIES = 16, /* of the largest allowed size, in all requests together */
+    MAX_LARGE_BODIES = 16, /* the budget for all bodies, in units of --max-backend-packet */
     MAX_REPLY_SUBJECT = 512
 };
 
@@ -16,8 +16,8 @@ typedef struct subscription {
     tl_nats_subscriber *subscriber;
     tl_nats_subscription *handle;
     int kind;
-    bool is_shared; /* all nodes are in one queue group, from which NATS picks one */
-    size_t topic_offset;
+    bool is_shared;      /* all nodes are in one queue group, from which NATS picks one */
+    size_t topic_offset; /* where `topic` starts in a subject */
     tl_log_limiter log_limiter;
 } subscription;
 
@@ -33,7 +33,7 @@ struct tl_nats_subscriber {
 
     uv_mutex_t lock; /* guards all fields below */
     message_queue queue;
-    uint64_t requests, bytes; /* that have not been released */
+    uint64_t requests, bytes; /* totals of the messages not yet released */
 };
 
 static void refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
@@ -66,11 +66,11 @@ static bool may_answer_on(const tl_nats *nats, const char *subject)
 {
     if (!subject)
         return true;
-    size_t size = 0, root = strlen(nats->cluster);
+    size_t size = 0, prefix_size = strlen(nats->cluster);
     while ((uint8_t)subject[size] > ' ')
         size++;
     return size > 0 && size <= MAX_REPLY_SUBJECT && !subject[size] && subject[0] != '$' &&
-           (strncmp(subject, nats->cluster, root) != 0 || subject[root] != '.');
+           (strncmp(subject, nats->cluster, prefix_size) != 0 || subject[prefix_size] != '.');
 }
 
 static void accept_forwarded(tl_nats *nats, tl_incoming_message *forwarded)
@@ -87,7 +87,7 @@ static uint64_t size_of(const tl_incoming_message *incoming)
     return (uint64_t)natsMsg_GetDataLength(incoming->message);
 }
 
-/* An acknowledgement frees a forwarded request, so it is accepted even when requests are not. */
+/* Acknowledgements get twice the limits, because each one frees a forwarded request. */
 static bool enqueue(tl_nats_subscriber *self, tl_incoming_message incoming)
 {
     uint64_t multiple = incoming.kind == TL_INCOMING_ACK ? 2 : 1;
@@ -172,7 +172,7 @@ tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, cons
     tl_wakeup_init(loop, &self->wakeup, read_queue, self);
     for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
         subscribe(&self->subscriptions[i], config->node);
-    /* A ready node must be subscribed. If NATS is down, it subscribes on reconnecting. */
+    /* Wait for the subscriptions before reporting ready. A reconnect also restores them. */
     TL_NATS_CALL(nats, natsConnection_FlushTimeout(nats->connection, TL_NATS_WAIT_MS));
     return self;
 }

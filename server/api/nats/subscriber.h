@@ -19,12 +19,12 @@ typedef struct tl_incoming_message {
     enum { TL_INCOMING_COMMANDS, TL_INCOMING_STATE, TL_INCOMING_ACK } kind;
     const char *topic; /* the end of its subject: commands.ROOM, state.ROOM or receipts.NUMBER */
     const char *reply; /* NULL if the client wants no reply */
-    uint32_t hops;
+    uint32_t hops;     /* how many times nodes have forwarded it */
 } tl_incoming_message;
 
 typedef void tl_incoming_message_handler(void *context, tl_incoming_message incoming);
 
-/* `handler` is called on the main thread. Each message must eventually be released. */
+/* Blocks on NATS. `handler` is called on the main thread, and must have each message released. */
 tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
                                             tl_incoming_message_handler *handler, void *context);
 void tl_nats_subscriber_release(tl_nats_subscriber *subscriber, tl_incoming_message *incoming);
@@ -34,7 +34,7 @@ void tl_nats_subscriber_release(tl_nats_subscriber *subscriber, tl_incoming_mess
 void tl_nats_subscriber_drain(tl_nats_subscriber *subscriber);
 bool tl_nats_subscriber_is_drained(tl_nats_subscriber *subscriber);
 
-/* Close it before the loop is closed, which handles any queued messages. Destroy it afterwards. */
+/* Close before closing the loop; this passes on any queued messages. Destroy afterwards. */
 void tl_nats_subscriber_close(tl_nats_subscriber *subscriber);
 void tl_nats_subscriber_destroy(tl_nats_subscriber *subscriber);
 

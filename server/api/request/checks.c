@@ -29,7 +29,7 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
     return mark_used ? tl_access_consume_token(access, &hello, &self->token_use, err) : TL_OK;
 }
 
-/* The name is checked as part of a hello, so that the same rule applies. */
+/* Validates the name by parsing a hello that contains it, so that the same rules apply. */
 tl_status tl_room_request_check_name(const tl_room_request *self, tl_error *err)
 {
     if (!tl_utf8_valid(self->room, strlen(self->room)))

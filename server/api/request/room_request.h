@@ -1,7 +1,6 @@
 /* The request driver that HTTP and NATS share. It connects a request to the front end, joins the
- * room as a backend, sends the commands or asks for a snapshot, and reports the outcome: an answer,
- * a refusal or a redirect. It reports only one outcome for each time that it connects. HTTP and
- * NATS add only their framing. It belongs to the main thread. */
+ * room as a backend, sends the commands or asks for a snapshot, and reports one outcome per
+ * connect: an answer, a refusal or a redirect. It belongs to the main thread. */
 #pragma once
 
 #include "auth/access.h"
@@ -16,12 +15,12 @@ typedef struct tl_room_request_methods {
     void (*answer)(tl_room_request *request, tl_value answer); /* the replies or the snapshot */
     void (*refuse)(tl_room_request *request, tl_status code, const char *message);
     void (*redirect)(tl_room_request *request, const tl_value *redirect_event);
-    /* Optional. It is shown the list of events in each packet, before the driver reads them. */
+    /* Optional. Receives each packet's list of events before the driver reads them. */
     void (*on_events)(tl_room_request *request, const tl_value *events);
 } tl_room_request_methods;
 
-/* The first member of an HTTP or NATS request, which sets the fields from `methods` to `room`. It
- * must call tl_frontend_on_disconnect before it is freed. */
+/* Embedded first in an HTTP or NATS request. That owner sets the fields from `methods` to `room`,
+ * and must call tl_frontend_on_disconnect before freeing it. */
 struct tl_room_request {
     tl_connection connection;
     const tl_room_request_methods *methods;
@@ -43,22 +42,22 @@ struct tl_room_request {
     tl_error last_error; /* the last error event without a `ref`, which explains a disconnect */
 };
 
-/* checks.c. `authorization` is the value of that header, or NULL; the request borrows from it. */
+/* checks.c. Borrows the Authorization header (or NULL). `mark_used` consumes a single-use token. */
 tl_status tl_room_request_authorize(tl_room_request *request, const char *authorization,
                                     bool mark_used, tl_error *err);
 tl_status tl_room_request_check_name(const tl_room_request *request, tl_error *err);
 
-/* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. Returns false if
- * that already decides the outcome, because the body is invalid or has no commands. */
+/* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. If the body is
+ * invalid or has no commands, it reports the outcome at once and returns false. */
 bool tl_room_request_read_commands(tl_room_request *request, const char *body, size_t size);
 
 /* Joins the room and sends the commands that were read. Without commands, it asks for a snapshot.
  * It may be called again after a redirect. */
 void tl_room_request_run(tl_room_request *request);
 
-/* The steps of tl_room_request_run, for requests that need their own hello. Connecting returns
- * false if the front end refuses. `hello` needs no op, role, room or token. The last two steps do
- * nothing once there is an outcome. */
+/* The stages of tl_room_request_run, for requests that need a custom hello. Connecting returns
+ * false if the front end refuses. `hello` needs no op, role, room or token. Both send functions do
+ * nothing once an outcome has been reported. */
 bool tl_room_request_connect(tl_room_request *request);
 void tl_room_request_send_hello(tl_room_request *request, tl_value hello);
 void tl_room_request_send(tl_room_request *request, tl_value packet);
