@@ -27,7 +27,7 @@ struct tl_reloader {
     uv_work_t job;
     loaded_level next;
     tl_revision *revision;
-    uint64_t world;
+    uint64_t world_hash;
     bool is_valid, reports_no_change;
 };
 
@@ -64,7 +64,7 @@ static void read_file(uv_work_t *job)
     self->is_valid = tl_load_revision(file, self->next.arena, &def, &self->revision);
     self->next.level = def.after;
     if (self->revision && self->config->nats)
-        self->world = tl_world_file_hash(def.after);
+        self->world_hash = tl_world_file_hash(def.after);
 }
 
 static void on_read(uv_work_t *job, int cancelled)
@@ -75,7 +75,7 @@ static void on_read(uv_work_t *job, int cancelled)
         return;
     if (self->revision) {
         tl_frontend_reload(self->frontend,
-                           (tl_reload_message){self->next.level, self->revision, self->world},
+                           (tl_reload_message){self->next.level, self->revision, self->world_hash},
                            on_reloaded, self);
         return;
     }

@@ -71,7 +71,7 @@ static void stop_if_clients_are_closed(uv_timer_t *timer)
 {
     server *self = timer->data;
     bool is_late = tl_now() >= self->closing_due;
-    if (!tl_udp_is_closing(self->udp, is_late) &&
+    if (!tl_udp_poll_closing(self->udp, is_late) &&
         (is_late || !self->tcp || !tl_tcp_is_busy(self->tcp)))
         uv_stop(&self->loop);
 }

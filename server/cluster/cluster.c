@@ -46,7 +46,7 @@ static tl_node_record make_node_record(tl_cluster *self, const tl_cluster_setup 
     if (!config->node)
         config->node = self->address;
 
-    tl_node_record node = {.world = tl_world_file_hash(setup->level),
+    tl_node_record node = {.world_hash = tl_world_file_hash(setup->level),
                            .lease = config->lease,
                            .history = config->history};
     snprintf(node.instance.name, sizeof node.instance.name, "%s", config->node);
@@ -75,7 +75,7 @@ tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)
 {
     tl_cluster *self = TL_NEW(tl_cluster, 1);
     self->config = setup->config;
-    randombytes_buf(&self->process, sizeof self->process);
+    randombytes_buf(&self->process_id, sizeof self->process_id);
     tl_node_record node = make_node_record(self, setup);
     tl_error why;
     if (join(self, &node, &why) != TL_OK) {

@@ -14,9 +14,9 @@ struct tl_cluster {
     tl_peers *peers;
     tl_membership *membership;
     tl_nats_workers *workers;
-    uint64_t process; /* random; unlike a node instance's id, it survives a lost lease */
+    uint64_t process_id; /* random; unlike a node instance's id, it survives a lost lease */
     _Atomic bool stopping;
-    char address[TL_MAX_LOCATION];
+    char address[TL_MAX_ADDRESS];
 };
 
 typedef struct tl_cluster_setup {

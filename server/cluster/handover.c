@@ -13,7 +13,7 @@ void tl_handover_begin(tl_room_ownership *self)
 {
     self->stage = TL_NODE_DRAINING;
     uv_timer_stop(&self->timer);
-    tl_membership_set_space(self->cluster->membership, false);
+    tl_membership_set_has_capacity(self->cluster->membership, false);
 }
 
 static void await_webhook(tl_nats_task *task)
@@ -40,7 +40,7 @@ static void on_cluster_left(tl_nats_task *task)
     self->callbacks->handed_over(self->context);
 }
 
-static void submit(tl_room_ownership *self, tl_nats_task_step *work, tl_nats_task_step *done)
+static void submit(tl_room_ownership *self, tl_nats_task_fn *work, tl_nats_task_fn *done)
 {
     self->handover_task = (tl_nats_task){work, .done = done};
     tl_nats_workers_submit(self->cluster->workers, 0, &self->handover_task);

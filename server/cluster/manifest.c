@@ -14,7 +14,7 @@ tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, key_of(nats).text, arena, &map,
                                         &out->revision, err);
     double format = tl_as_number(tl_get(&map, "format"), 0);
-    out->world = tl_get_hex(&map, "world");
+    out->world_hash = tl_get_hex(&map, "world");
     out->is_restoring = tl_get_flag(&map, "restoring");
     out->is_outdated = out->revision && format < TL_CLUSTER_FORMAT;
     tl_arena_destroy(arena);
@@ -29,7 +29,7 @@ tl_status tl_cluster_manifest_store(tl_nats *nats, tl_cluster_manifest *manifest
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = TL_MAP_OF(arena, {"format", tl_int(TL_CLUSTER_FORMAT)},
-                             {"world", tl_hex(arena, manifest->world)});
+                             {"world", tl_hex(arena, manifest->world_hash)});
     if (manifest->is_restoring)
         tl_map_add(arena, &map, "restoring", tl_bool(true));
     tl_status status =

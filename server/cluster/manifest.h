@@ -12,7 +12,7 @@
 
 typedef struct tl_cluster_manifest {
     uint64_t revision; /* 0 in a new cluster */
-    uint64_t world;
+    uint64_t world_hash;
     bool is_restoring; /* `tripline restore` has begun, and not finished */
     bool is_outdated;  /* the stored manifest has an earlier format */
 } tl_cluster_manifest;

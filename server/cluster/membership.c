@@ -26,16 +26,16 @@ struct tl_membership {
     bool has_capacity, must_publish_world, must_renew;
 };
 
-static bool has_world(const tl_membership *self)
+static bool world_matches(const tl_membership *self)
 {
-    return self->must_publish_world || self->node.world == self->manifest.world;
+    return self->must_publish_world || self->node.world_hash == self->manifest.world_hash;
 }
 
 tl_membership_status tl_membership_get_status(tl_membership *self)
 {
     uv_mutex_lock(&self->thread.lock);
     tl_membership_status membership = {self->node, tl_now() < self->lease_valid_until,
-                                       has_world(self), self->stable_since};
+                                       world_matches(self), self->stable_since};
     uv_mutex_unlock(&self->thread.lock);
     return membership;
 }
@@ -56,7 +56,7 @@ static void on_new_instance(void *context)
     uv_mutex_unlock(&self->thread.lock);
 }
 
-void tl_membership_set_space(tl_membership *self, bool has_capacity)
+void tl_membership_set_has_capacity(tl_membership *self, bool has_capacity)
 {
     uv_mutex_lock(&self->thread.lock);
     if (self->has_capacity != has_capacity)
@@ -65,10 +65,10 @@ void tl_membership_set_space(tl_membership *self, bool has_capacity)
     uv_mutex_unlock(&self->thread.lock);
 }
 
-void tl_membership_set_world(tl_membership *self, uint64_t world)
+void tl_membership_set_world_hash(tl_membership *self, uint64_t world_hash)
 {
     uv_mutex_lock(&self->thread.lock);
-    self->node.world = world;
+    self->node.world_hash = world_hash;
     self->must_publish_world = true;
     request_renewal(self);
     uv_mutex_unlock(&self->thread.lock);
@@ -77,13 +77,13 @@ void tl_membership_set_world(tl_membership *self, uint64_t world)
 static void update_manifest(tl_membership *self, tl_cluster_manifest manifest)
 {
     uv_mutex_lock(&self->thread.lock);
-    bool world_matched = has_world(self);
+    bool world_matched = world_matches(self);
     if (manifest.revision > self->manifest.revision)
         self->manifest = manifest;
-    self->must_publish_world &= self->manifest.world != self->node.world;
-    if (world_matched != has_world(self))
+    self->must_publish_world &= self->manifest.world_hash != self->node.world_hash;
+    if (world_matched != world_matches(self))
         request_renewal(self);
-    if (world_matched && !has_world(self))
+    if (world_matched && !world_matches(self))
         tl_log(TL_LOG_WARNING, "the cluster has gone on to another world file; this node keeps "
                                "its rooms, and takes no more until it has loaded that file");
     uv_mutex_unlock(&self->thread.lock);
@@ -103,14 +103,15 @@ static tl_status refresh_manifest(tl_membership *self, tl_error *err)
     tl_status status = fetch_manifest(self, &manifest, err);
     if (status == TL_ERR_STORAGE)
         return status;
-    update_manifest(self, (tl_cluster_manifest){manifest.revision,
-                                                .world = status == TL_OK ? manifest.world : 0});
-    if (status == TL_OK && !tl_membership_get_status(self).has_world)
+    update_manifest(self,
+                    (tl_cluster_manifest){manifest.revision,
+                                          .world_hash = status == TL_OK ? manifest.world_hash : 0});
+    if (status == TL_OK && !tl_membership_get_status(self).world_matches)
         return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
     return status;
 }
 
-tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
+tl_status tl_membership_refresh_manifest(tl_membership *self, tl_error *err)
 {
     tl_status status = tl_nats_verify(self->cluster->nats, err);
     return status == TL_OK ? refresh_manifest(self, err) : status;
@@ -120,13 +121,14 @@ static void sync_manifest(tl_membership *self)
 {
     uv_mutex_lock(&self->thread.lock);
     bool must_publish_world = self->must_publish_world;
-    uint64_t world = self->node.world;
+    uint64_t world_hash = self->node.world_hash;
     uv_mutex_unlock(&self->thread.lock);
     tl_cluster_manifest manifest;
     if (must_publish_world && fetch_manifest(self, &manifest, NULL) == TL_OK &&
-        manifest.world != world)
-        tl_cluster_manifest_store(self->cluster->nats,
-                                  &(tl_cluster_manifest){manifest.revision, .world = world}, NULL);
+        manifest.world_hash != world_hash)
+        tl_cluster_manifest_store(
+            self->cluster->nats,
+            &(tl_cluster_manifest){manifest.revision, .world_hash = world_hash}, NULL);
     refresh_manifest(self, NULL);
 }
 
@@ -152,8 +154,8 @@ static tl_status send_record(tl_membership *self, tl_error *err)
 {
     tl_node_record *record = &self->record;
     uv_mutex_lock(&self->thread.lock);
-    record->world = self->node.world;
-    record->accepts_rooms = self->has_capacity && has_world(self) && !record->gone;
+    record->world_hash = self->node.world_hash;
+    record->accepts_rooms = self->has_capacity && world_matches(self) && !record->gone;
     uv_mutex_unlock(&self->thread.lock);
     record->renewals++;
     uint64_t sent_at = tl_now();
@@ -285,17 +287,17 @@ static tl_status check_format(tl_membership *self, tl_error *err)
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
     const tl_cluster *cluster = self->cluster;
-    uint64_t world = tl_membership_get_status(self).node.world;
+    uint64_t world_hash = tl_membership_get_status(self).node.world_hash;
     tl_cluster_manifest manifest;
     tl_status status = fetch_manifest(self, &manifest, err);
     if (status == TL_OK)
         status = tl_peers_fetch_all(cluster->peers, err);
-    if (status != TL_OK || (manifest.world == world && !manifest.is_outdated))
+    if (status != TL_OK || (manifest.world_hash == world_hash && !manifest.is_outdated))
         return status;
     tl_node_record other;
     tl_peer_liveness liveness = TL_PEER_GONE;
-    while (manifest.world != world && !cluster->config->replace_world &&
-           (liveness = tl_peers_with_world(cluster->peers, manifest.world, &other)) ==
+    while (manifest.world_hash != world_hash && !cluster->config->replace_world &&
+           (liveness = tl_peers_find_by_world(cluster->peers, manifest.world_hash, &other)) ==
                TL_PEER_SILENT) {
         if (!tl_membership_get_status(self).has_lease)
             return tl_nats_failure(NATS_TIMEOUT, err);
@@ -307,7 +309,7 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
                        "start this one with --replace-world",
                        tl_quote(other.instance.name).text);
     status = tl_cluster_manifest_store(
-        cluster->nats, &(tl_cluster_manifest){manifest.revision, .world = world}, err);
+        cluster->nats, &(tl_cluster_manifest){manifest.revision, .world_hash = world_hash}, err);
     if (status == TL_OK && manifest.is_outdated)
         tl_log(TL_LOG_INFO,
                "the cluster now has format %d; older nodes keep their rooms, and take no more",
@@ -318,7 +320,7 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
 /* Waits until this is announced, so another node can be drained as soon as this one is ready. */
 static void start_accepting_rooms(tl_membership *self)
 {
-    tl_membership_set_space(self, true);
+    tl_membership_set_has_capacity(self, true);
     tl_node_instance instance = tl_membership_get_status(self).node.instance;
     tl_node_record seen = {0};
     for (uint64_t due = tl_now() + TL_SECOND; !seen.accepts_rooms && tl_now() < due; uv_sleep(1))
@@ -352,7 +354,7 @@ tl_status tl_membership_join(tl_cluster *cluster, const tl_node_record *node, tl
     tl_thread_start(&self->thread, run_renewal_thread, self);
     status = retry(self, agree_on_world, err);
     if (status == TL_OK)
-        status = retry(self, tl_membership_check_world, err);
+        status = retry(self, tl_membership_refresh_manifest, err);
     if (status == TL_OK)
         start_accepting_rooms(self);
     return status;

@@ -21,14 +21,14 @@ void tl_membership_destroy(tl_membership *membership); /* leaves first; ignores 
 typedef struct tl_membership_status {
     tl_node_record node;
     bool has_lease;
-    bool has_world;        /* this node has the cluster's world file, or is publishing its own */
+    bool world_matches;    /* this node has the cluster's world file, or is publishing its own */
     uint64_t stable_since; /* the time since which renewals have been prompt */
 } tl_membership_status;
 
 tl_membership_status tl_membership_get_status(tl_membership *membership);
 /* Tells peers whether this node can take another room: it is serving, and below its limits. */
-void tl_membership_set_space(tl_membership *membership, bool has_capacity);
+void tl_membership_set_has_capacity(tl_membership *membership, bool has_capacity);
 /* After a reload: records this node's new world file, then publishes it in the manifest. */
-void tl_membership_set_world(tl_membership *membership, uint64_t world);
+void tl_membership_set_world_hash(tl_membership *membership, uint64_t world_hash);
 /* Rereads the manifest, blocking. Fails with TL_ERR_VERSION if its world file or format differs. */
-tl_status tl_membership_check_world(tl_membership *membership, tl_error *err);
+tl_status tl_membership_refresh_manifest(tl_membership *membership, tl_error *err);

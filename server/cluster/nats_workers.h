@@ -8,12 +8,12 @@
 
 typedef struct tl_nats_workers tl_nats_workers;
 typedef struct tl_nats_task tl_nats_task;
-typedef void tl_nats_task_step(tl_nats_task *task);
+typedef void tl_nats_task_fn(tl_nats_task *task);
 
 /* Embed a task as the first field of the struct that it works on. */
 struct tl_nats_task {
-    tl_nats_task_step *work; /* runs on a worker's thread */
-    tl_nats_task_step *done; /* runs afterwards on the main thread */
+    tl_nats_task_fn *work; /* runs on a worker's thread */
+    tl_nats_task_fn *done; /* runs afterwards on the main thread */
     tl_nats_task *next;
 };
 

@@ -36,7 +36,7 @@ static tl_value to_value(const tl_node_record *node, tl_arena *arena)
     tl_value map = tl_node_instance_to_value(&node->instance, arena);
     tl_value rest =
         TL_MAP_OF(arena, {"address", tl_text(node->address)}, {"http", tl_text(node->http)},
-                  {"world", tl_hex(arena, node->world)}, {"lease", tl_float(node->lease)},
+                  {"world", tl_hex(arena, node->world_hash)}, {"lease", tl_float(node->lease)},
                   {"history", tl_float(node->history)}, {"open", tl_bool(node->accepts_rooms)},
                   {"gone", tl_bool(node->gone)}, {"beat", tl_hex(arena, node->renewals)});
     tl_map_add_all(arena, &map, &rest);
@@ -59,9 +59,9 @@ static double seconds_at(const tl_value *map, const char *key)
 }
 
 /* The address may go into an HTTP header, so it is cut at the first line break. */
-static void copy_address(char out[TL_MAX_LOCATION], const char *text)
+static void copy_address(char out[TL_MAX_ADDRESS], const char *text)
 {
-    snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
+    snprintf(out, TL_MAX_ADDRESS, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
 
 static tl_node_record parse_record(tl_bytes json)
@@ -69,7 +69,7 @@ static tl_node_record parse_record(tl_bytes json)
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_nats_parse_json(json, arena);
     tl_node_record node = {.instance = tl_node_instance_from_value(&map),
-                           .world = tl_get_hex(&map, "world"),
+                           .world_hash = tl_get_hex(&map, "world"),
                            .lease = seconds_at(&map, "lease"),
                            .history = seconds_at(&map, "history"),
                            .accepts_rooms = tl_get_flag(&map, "open"),

@@ -11,12 +11,12 @@ typedef struct tl_node_instance {
     uint64_t id; /* random; 0 stands for no instance */
 } tl_node_instance;
 
-enum { TL_MAX_LOCATION = sizeof "https://:65535" + 255 };
+enum { TL_MAX_ADDRESS = sizeof "https://:65535" + 255 };
 
 typedef struct tl_node_record {
     tl_node_instance instance;
-    char address[TL_MAX_LOCATION], http[TL_MAX_LOCATION]; /* `http` may be empty */
-    uint64_t world;
+    char address[TL_MAX_ADDRESS], http[TL_MAX_ADDRESS]; /* `http` may be empty */
+    uint64_t world_hash;
     double lease, history; /* the node's --lease and --history, in seconds */
     bool accepts_rooms;
     bool gone; /* the instance has left, or a peer has revoked its lease */

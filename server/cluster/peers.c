@@ -243,13 +243,13 @@ bool tl_peers_choose_successor(tl_peers *self, const char *room, const char *exc
     return highest > 0;
 }
 
-tl_peer_liveness tl_peers_with_world(tl_peers *self, uint64_t world, tl_node_record *out)
+tl_peer_liveness tl_peers_find_by_world(tl_peers *self, uint64_t world_hash, tl_node_record *out)
 {
     tl_peer_liveness best = TL_PEER_GONE;
     uv_mutex_lock(&self->lock);
     TL_EACH (known, self->all) {
         tl_peer_liveness liveness = liveness_of(known, tl_now());
-        if (known->node.world == world && liveness < best) {
+        if (known->node.world_hash == world_hash && liveness < best) {
             best = liveness;
             *out = known->node;
         }

@@ -45,7 +45,7 @@ bool tl_peers_choose_successor(tl_peers *peers, const char *room, const char *ex
                                tl_node_record *out);
 
 /* Prefers a live node to a silent one, and returns TL_PEER_GONE if there is neither. */
-tl_peer_liveness tl_peers_with_world(tl_peers *peers, uint64_t world_hash, tl_node_record *out);
+tl_peer_liveness tl_peers_find_by_world(tl_peers *peers, uint64_t world_hash, tl_node_record *out);
 
 /* Appends the instances that have ended since the last call. */
 void tl_peers_take_departed(tl_peers *peers, tl_node_instances *onto);

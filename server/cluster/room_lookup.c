@@ -21,7 +21,7 @@ static void run_refund(tl_nats_task *task)
     const refund *self = (refund *)task;
     tl_cluster *cluster = self->ownership->cluster;
     if (tl_cluster_check_lease(cluster, NULL) == TL_OK)
-        tl_cluster_tokens_refund(cluster->nats, cluster->process, &self->use, NULL);
+        tl_cluster_tokens_refund(cluster->nats, cluster->process_id, &self->use, NULL);
 }
 
 static void on_refunded(tl_nats_task *task)
@@ -60,7 +60,7 @@ static void run_token_call(tl_room_lookup *self,
     tl_room_lookup_result *result = &self->result;
     result->status = tl_cluster_check_lease(cluster, &result->why);
     if (result->status == TL_OK)
-        result->status = call(cluster->nats, cluster->process, &self->def.use, &result->why);
+        result->status = call(cluster->nats, cluster->process_id, &self->def.use, &result->why);
 }
 
 static void check_token(tl_nats_task *task)
@@ -105,7 +105,7 @@ static void on_token_task_done(tl_nats_task *task)
     tl_room_ownership_task_done(ownership);
 }
 
-static void begin_task(tl_room_lookup *self, tl_nats_task_step *work)
+static void begin_task(tl_room_lookup *self, tl_nats_task_fn *work)
 {
     self->task = (tl_nats_task){work, .done = on_token_task_done};
     submit_task(self->ownership, &self->def.use, &self->task);

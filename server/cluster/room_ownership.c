@@ -99,7 +99,7 @@ static void redirect_to_successor(tl_tracked_room *self, tl_status otherwise, co
     finish_lookups(self, NULL, &result);
 }
 
-static void begin_task(tl_tracked_room *self, tl_nats_task_step *work, tl_nats_task_step *done)
+static void begin_task(tl_tracked_room *self, tl_nats_task_fn *work, tl_nats_task_fn *done)
 {
     self->is_busy = true;
     self->task = (tl_nats_task){work, .done = done};
@@ -126,7 +126,7 @@ static void acquire(tl_nats_task *task)
     self->opened_log = NULL;
     tl_status status = tl_cluster_check_lease(cluster, &self->why);
     if (status == TL_OK)
-        status = tl_membership_check_world(cluster->membership, &self->why);
+        status = tl_membership_refresh_manifest(cluster->membership, &self->why);
     if (status == TL_OK)
         status = tl_room_lease_acquire(cluster->nats, self->room, &self->lease, &self->why);
     if (status == TL_OK)
@@ -173,7 +173,7 @@ static bool acquire_or_redirect(tl_tracked_room *self)
     tl_membership_status membership = tl_membership_get_status(ownership->cluster->membership);
     if (self->lookups.count == 0 || !membership.has_lease)
         return false;
-    if (!membership.has_world) {
+    if (!membership.world_matches) {
         redirect_to_successor(
             self, TL_ERR_FULL,
             "this node has a different world file from the cluster's, and no other has space");
@@ -396,7 +396,7 @@ static void on_timer(uv_timer_t *timer)
     tl_room_ownership_poll(ownership);
     if (++ownership->poll_count % POLLS_PER_CURSOR_SAVE == 0)
         tl_room_ownership_save_webhook_cursors(ownership);
-    tl_membership_set_space(ownership->cluster->membership, has_capacity(ownership, NULL));
+    tl_membership_set_has_capacity(ownership->cluster->membership, has_capacity(ownership, NULL));
     tl_orphan_scan_poll(&ownership->orphan_scan);
     tl_cluster_retention_poll(&ownership->retention);
 }

@@ -32,7 +32,7 @@ static tl_nats_subject key_of(const tl_nats *nats, const tl_token_use *use)
 
 typedef struct stored_use {
     uint64_t revision; /* 0 if the token has not been used */
-    uint64_t process;
+    uint64_t process_id;
     double expires;
 } stored_use;
 
@@ -42,55 +42,55 @@ static tl_status fetch_use(tl_nats *nats, const tl_token_use *use, stored_use *o
     tl_value map;
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, use).text, arena, &map,
                                         &out->revision, err);
-    out->process = tl_get_hex(&map, "by");
+    out->process_id = tl_get_hex(&map, "by");
     out->expires = tl_as_number(tl_get(&map, "exp"), 0);
     tl_arena_destroy(arena);
     return status;
 }
 
 /* As on a single server, a later token may reuse an id once the first token has expired. */
-static tl_status check(tl_nats *nats, uint64_t process, const tl_token_use *use, stored_use *found,
-                       tl_error *err)
+static tl_status check(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
+                       stored_use *found, tl_error *err)
 {
     tl_status status = fetch_use(nats, use, found, err);
     bool has_expired = found->expires < use->expires && found->expires <= seconds_now(nats);
-    if (status == TL_OK && found->revision && found->process != process && !has_expired)
+    if (status == TL_OK && found->revision && found->process_id != process_id && !has_expired)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     return status;
 }
 
-tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                   tl_error *err)
 {
     tl_status status = check_expiry(nats, use, err);
-    return status == TL_OK ? check(nats, process, use, &(stored_use){0}, err) : status;
+    return status == TL_OK ? check(nats, process_id, use, &(stored_use){0}, err) : status;
 }
 
-tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                 tl_error *err)
 {
     if (check_expiry(nats, use, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map =
-        TL_MAP_OF(arena, {"by", tl_hex(arena, process)}, {"exp", tl_float(use->expires)});
+        TL_MAP_OF(arena, {"by", tl_hex(arena, process_id)}, {"exp", tl_float(use->expires)});
     tl_nats_subject key = key_of(nats, use);
     stored_use found = {0};
     tl_status status =
         tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
-    if (status == TL_ERR_REPLACED && (status = check(nats, process, use, &found, err)) == TL_OK)
+    if (status == TL_ERR_REPLACED && (status = check(nats, process_id, use, &found, err)) == TL_OK)
         status = tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
     tl_arena_destroy(arena);
     return status == TL_ERR_REPLACED ? tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE)
                                      : status;
 }
 
-tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                    tl_error *err)
 {
     stored_use found;
     tl_status status = fetch_use(nats, use, &found, err);
-    return status == TL_OK && found.process == process
+    return status == TL_OK && found.process_id == process_id
                ? tl_nats_remove(nats, TL_BUCKET_TOKENS, found.revision, err)
                : status;
 }

@@ -7,11 +7,11 @@
 
 /* Each process tracks its uses locally, so an unexpired token fails with TL_ERR_UNAUTHORIZED only
  * if another process used it. That makes it safe to retry a use whose outcome is unknown. */
-tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                   tl_error *err);
-tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                 tl_error *err);
-tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *use,
+tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process_id, const tl_token_use *use,
                                    tl_error *err);
 
 /* For backups, which hold used tokens in the same form as a data folder does. */

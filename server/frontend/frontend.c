@@ -146,7 +146,7 @@ void tl_frontend_reload(tl_frontend *self, tl_reload_message reload, void (*done
                         void *context)
 {
     if (self->ownership)
-        tl_membership_set_world(self->ownership->cluster->membership, reload.world_hash);
+        tl_membership_set_world_hash(self->ownership->cluster->membership, reload.world_hash);
     self->reloaded = done;
     self->reloaded_context = context;
     self->workers_reloading = self->config->threads;

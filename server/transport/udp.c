@@ -83,7 +83,7 @@ void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend)
         tl_udp_host_serve(udp->hosts.items[i], loop, frontend);
 }
 
-bool tl_udp_is_closing(tl_udp *udp, bool give_up)
+bool tl_udp_poll_closing(tl_udp *udp, bool give_up)
 {
     bool is_closing = false;
     for (size_t i = 0; i < udp->hosts.count; i++) {

@@ -14,7 +14,7 @@ tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, 
 void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend);
 
 /* Whether any connection is still delivering its last packets. `give_up` drops them all at once. */
-bool tl_udp_is_closing(tl_udp *udp, bool give_up);
+bool tl_udp_poll_closing(tl_udp *udp, bool give_up);
 
 /* If tl_udp_serve was called, the loop must have been closed first. */
 void tl_udp_destroy(tl_udp *udp);

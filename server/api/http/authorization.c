@@ -58,7 +58,7 @@ static bool is_origin_allowed(const tl_http_exchange *self)
     return good;
 }
 
-bool tl_http_check_origin(tl_http_exchange *self)
+bool tl_http_apply_origin_policy(tl_http_exchange *self)
 {
     const tl_http_request *request = &self->request;
     if (!is_host_allowed(self)) {
@@ -76,7 +76,7 @@ bool tl_http_check_origin(tl_http_exchange *self)
     return !self->status;
 }
 
-bool tl_http_check_token(tl_http_exchange *self, bool mark_used)
+bool tl_http_authorize(tl_http_exchange *self, bool mark_used)
 {
     tl_error why;
     tl_status status =

@@ -64,7 +64,7 @@ static void end_work(uv_work_t *job, int cancelled)
     tl_http_exchange_release(self);
 }
 
-void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_step *work, tl_http_step *after)
+void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_fn *work, tl_http_fn *after)
 {
     self->references++;
     self->work = work;

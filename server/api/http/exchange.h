@@ -11,7 +11,7 @@
 #include "transport/tcp_connection.h"
 
 typedef struct tl_http_exchange tl_http_exchange;
-typedef void tl_http_step(tl_http_exchange *exchange);
+typedef void tl_http_fn(tl_http_exchange *exchange);
 
 struct tl_http_exchange {
     tl_room_request driver; /* talks to the room; all routes keep their room and token here */
@@ -28,7 +28,7 @@ struct tl_http_exchange {
     bool request_ended;          /* no more of the request will be read */
 
     /* The route's continuations and private state. */
-    tl_http_step *serve, *work, *after_work, *then, *otherwise;
+    tl_http_fn *serve, *work, *after_work, *then, *otherwise;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
@@ -55,38 +55,35 @@ bool tl_http_response_write(tl_http_exchange *exchange); /* true once the respon
 
 /* exchange.c. Runs `work` on libuv's thread pool and then `after` on the main thread, even if the
  * client has gone. */
-void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_step *work,
-                                   tl_http_step *after);
+void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_fn *work, tl_http_fn *after);
 void tl_http_exchange_release(tl_http_exchange *exchange); /* drops one reference */
 
 /* authorization.c. On failure, each rejects the request and returns false. The origin policy also
  * adds the CORS headers. `mark_used` consumes a single-use token. */
-bool tl_http_check_origin(tl_http_exchange *exchange);
-bool tl_http_check_token(tl_http_exchange *exchange, bool mark_used);
+bool tl_http_apply_origin_policy(tl_http_exchange *exchange);
+bool tl_http_authorize(tl_http_exchange *exchange, bool mark_used);
 
 /* redirect.c. Calls `then` if this node owns or can acquire the request's room (if any), and no
  * other node has used its token, which this consumes cluster-wide. Otherwise it redirects or
  * rejects the request, and calls `otherwise` unless NULL. Outside a cluster, it calls `then`. */
-void tl_http_if_room_is_local(tl_http_exchange *exchange, tl_http_step *then,
-                              tl_http_step *otherwise);
+void tl_http_if_room_is_local(tl_http_exchange *exchange, tl_http_fn *then, tl_http_fn *otherwise);
 void tl_http_redirect(tl_http_exchange *exchange, const tl_value *redirect);
 
 /* routes.c. Either responds at once, or sets `serve` to be called when the body has arrived. */
 void tl_http_exchange_route(tl_http_exchange *exchange);
 
 /* rooms.c. Calls `then` if the room is open or stored, and `otherwise` if it is not. */
-void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_step *then,
-                            tl_http_step *otherwise);
-tl_http_step tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,
+void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_fn *then, tl_http_fn *otherwise);
+tl_http_fn tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,
     tl_http_serve_delete_room;
 
 /* room_request.c. tl_http_connect is false if the client has gone or the front end refuses. */
 extern const tl_room_request_methods tl_http_room_request_methods;
 bool tl_http_connect(tl_http_exchange *exchange);
-tl_http_step tl_http_serve_commands, tl_http_serve_state;
+tl_http_fn tl_http_serve_commands, tl_http_serve_state;
 
-tl_http_step tl_http_serve_websocket;                     /* handshake.c */
-tl_http_step tl_http_serve_events;                        /* events.c */
-tl_http_step tl_http_serve_health, tl_http_serve_metrics; /* metrics.c */
+tl_http_fn tl_http_serve_websocket;                     /* handshake.c */
+tl_http_fn tl_http_serve_events;                        /* events.c */
+tl_http_fn tl_http_serve_health, tl_http_serve_metrics; /* metrics.c */
 
 #define TL_JSON_TYPE "application/json"

@@ -156,7 +156,7 @@ static void write_cluster(tl_buffer *out, const tl_room_ownership *ownership)
     tl_membership_status membership = tl_membership_get_status(cluster->membership);
     write_metric(out, "cluster_nodes", tl_peers_summarize(cluster->peers).nodes,
                  "Nodes that have a lease, as far as this one knows.");
-    write_metric(out, "cluster_world_differs", !membership.has_world,
+    write_metric(out, "cluster_world_differs", !membership.world_matches,
                  "1 while this node takes no rooms, because the cluster has another world file.");
     write_metric(out, "cluster_unpublished_bytes",
                  (double)tl_jetstream_unpublished_bytes(cluster->storage->store),

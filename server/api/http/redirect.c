@@ -55,13 +55,13 @@ static void on_lookup_result(void *context, const char *room, const tl_room_look
     } else if (result->status != TL_OK) {
         tl_http_reject_as(self, result->status, result->why.message);
     }
-    tl_http_step *next = result->status == TL_OK ? self->then : self->otherwise;
+    tl_http_fn *next = result->status == TL_OK ? self->then : self->otherwise;
     if (next)
         next(self);
     tl_http_exchange_release(self);
 }
 
-void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
+void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_fn *then, tl_http_fn *otherwise)
 {
     tl_frontend *frontend = self->http->frontend;
     tl_token_use token_use = self->driver.token_use;

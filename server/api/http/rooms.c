@@ -43,7 +43,7 @@ static void continue_if_found(tl_http_exchange *self)
     (exists(self) ? self->then : self->otherwise)(self);
 }
 
-void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
+void tl_http_if_room_exists(tl_http_exchange *self, tl_http_fn *then, tl_http_fn *otherwise)
 {
     self->then = then;
     self->otherwise = otherwise;
@@ -243,7 +243,7 @@ static void on_deleted(void *context, tl_status status)
 
 static void delete_room(tl_http_exchange *self)
 {
-    if (self->http->frontend->ownership && !tl_http_check_token(self, true))
+    if (self->http->frontend->ownership && !tl_http_authorize(self, true))
         return;
     tl_error why;
     tl_status status =

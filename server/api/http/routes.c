@@ -18,7 +18,7 @@ static void serve_openapi(tl_http_exchange *self)
 }
 
 static const struct {
-    tl_http_step *serve;
+    tl_http_fn *serve;
     bool sends_hello; /* the room then marks a single-use token as used */
 } handlers[TL_ROUTE_COUNT] = {
     [TL_ROUTE_HEALTH] = {tl_http_serve_health, false},
@@ -119,7 +119,7 @@ static void reject_wrong_type(tl_http_exchange *self, const tl_route_spec *spec)
 
 static void use_token_and_serve(tl_http_exchange *self)
 {
-    if (tl_http_check_token(self, true))
+    if (tl_http_authorize(self, true))
         handlers[self->route].serve(self);
 }
 
@@ -130,7 +130,7 @@ static void check_token_with_cluster(tl_http_exchange *self)
 
 void tl_http_exchange_route(tl_http_exchange *self)
 {
-    if (!tl_http_check_origin(self))
+    if (!tl_http_apply_origin_policy(self))
         return;
     tl_buffer methods = {.allocator = tl_aborting_allocator};
     bool found = find_route(self, &methods);
@@ -144,7 +144,7 @@ void tl_http_exchange_route(tl_http_exchange *self)
      * lookup; the DELETE route combines it with the lookup of its room. */
     bool consumes_token = !spec->is_public && !handlers[self->route].sends_hello;
     bool must_ask_cluster = consumes_token && self->http->frontend->ownership;
-    if (!spec->is_public && !tl_http_check_token(self, consumes_token && !must_ask_cluster))
+    if (!spec->is_public && !tl_http_authorize(self, consumes_token && !must_ask_cluster))
         return;
     tl_error why;
     tl_status status = self->driver.room ? tl_room_request_check_name(&self->driver, &why) : TL_OK;
