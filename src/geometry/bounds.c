@@ -1,4 +1,4 @@
-/* Support points and axis-aligned bounds of pieces and shapes. */
+/* Support points and axis-aligned bounds of shapes and of their convex pieces. */
 #include "geometry/piece.h"
 
 static tl_vec3 farthest_point(const tl_solid *solid, tl_vec3 direction)

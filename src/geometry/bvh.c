@@ -1,20 +1,20 @@
-/* Builds the bounding volume hierarchy over a shape's pieces. Splitting at the median keeps it at
- * most about twenty levels deep, which bounds the recursion of every traversal. */
+/* Builds the bounding volume hierarchy over a shape's convex pieces. Median splits limit its depth
+ * to about twenty, which bounds the recursion of every traversal. */
 #include "geometry/piece.h"
 
 #include <stdlib.h>
 
 typedef struct bvh_leaf {
     tl_bounds bounds;
-    double key;
+    double sort_key;
     uint32_t piece;
 } bvh_leaf;
 
-static int by_key(const void *left, const void *right)
+static int by_sort_key(const void *left, const void *right)
 {
     const bvh_leaf *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
+    if (a->sort_key != b->sort_key)
+        return a->sort_key < b->sort_key ? -1 : 1;
     return (a->piece > b->piece) - (a->piece < b->piece);
 }
 
@@ -30,8 +30,8 @@ static void sort_along_widest_spread(bvh_leaf *leaves, uint32_t count)
                    : spread.y >= spread.z                 ? (tl_vec3){0, 1, 0}
                                                           : (tl_vec3){0, 0, 1};
     for (uint32_t i = 0; i < count; i++)
-        leaves[i].key = tl_dot(tl_bounds_to_centred_box(leaves[i].bounds).centre, axis);
-    qsort(leaves, count, sizeof *leaves, by_key);
+        leaves[i].sort_key = tl_dot(tl_bounds_to_centred_box(leaves[i].bounds).centre, axis);
+    qsort(leaves, count, sizeof *leaves, by_sort_key);
 }
 
 static tl_bounds build_node(tl_bvh_node *node, bvh_leaf *leaves, uint32_t count)

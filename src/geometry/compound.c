@@ -1,5 +1,5 @@
-/* Sweeps, clearances and distances for shapes of any number of pieces. Each is a traversal of both
- * shapes' BVHs, which visits the pairs of pieces whose boxes are near enough. A sweep alternately
+/* Sweeps, clearances and distances for shapes made of several convex pieces. Each traverses both
+ * shapes' BVHs, and visits the pairs of pieces whose boxes are near enough. A sweep alternately
  * finds the first time at which any pair touches, and the time until which some pair stays in
  * contact. That merges the pairs' intervals without storing them. */
 #include "geometry/convex_pair.h"
@@ -17,7 +17,7 @@ typedef struct shape_bvh {
 typedef struct compound_search compound_search;
 typedef void pair_visitor(compound_search *search, const tl_convex_pair *pair);
 
-/* Everything is in the frame of the volume's entity. */
+/* All coordinates are in the frame of the volume's entity. */
 struct compound_search {
     shape_bvh volume, visitor;
     tl_pose pose;    /* the visitor's pose */
@@ -31,7 +31,7 @@ struct compound_search {
     uint64_t visits_left;
 
     bool found;
-    bool has_left; /* it left at `from`, so pairs still in contact are no new entry */
+    bool has_left; /* the visitor left at `from`; pairs still touching are no entry */
     double width;  /* the smallest gap so far */
 };
 

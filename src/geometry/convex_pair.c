@@ -25,17 +25,18 @@ tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover,
                                    double skin)
 {
     tl_quat rotation = tl_quat_mul(tl_quat_inverse(fixed->pose.rot), mover->pose.rot);
-    bool adds = has_closed_form_sum(&fixed->solid, &mover->solid, rotation);
-    if (!adds && has_closed_form_sum(&mover->solid, &fixed->solid, rotation))
+    /* Where possible, replace the pair by its Minkowski sum and a moving point. */
+    bool use_sum = has_closed_form_sum(&fixed->solid, &mover->solid, rotation);
+    if (!use_sum && has_closed_form_sum(&mover->solid, &fixed->solid, rotation))
         return tl_convex_pair_make(mover, fixed, tl_scale(motion, -1), skin);
 
     tl_quat inverse = tl_quat_inverse(fixed->pose.rot);
     return (tl_convex_pair){.fixed =
-                                adds ? tl_solid_sum(fixed->solid, &mover->solid) : fixed->solid,
+                                use_sum ? tl_solid_sum(fixed->solid, &mover->solid) : fixed->solid,
                             .start = tl_rotate(inverse, tl_sub(mover->pose.pos, fixed->pose.pos)),
                             .motion = tl_rotate(inverse, motion),
                             .skin = skin,
-                            .mover = adds ? NULL : &mover->solid,
+                            .mover = use_sum ? NULL : &mover->solid,
                             .rotation = rotation};
 }
 
@@ -86,35 +87,34 @@ static bool follow_tangent(tl_gap gap, double drop, double to, double *time)
     return false;
 }
 
-/* Refines a time within the skin to that of the surface itself, which takes one step for a flat
- * face. A step that does not halve the gap belongs to a graze or a slide, and would make the time
- * worse. */
-static double refine_time(const tl_convex_pair *pair, double level, tl_gap gap, double time,
+/* Refines a time that is within the skin towards the exact time; a flat face takes one step. A step
+ * that does not halve the gap means a graze or a slide, where it would make the time worse. */
+static double refine_time(const tl_convex_pair *pair, double target_gap, tl_gap gap, double time,
                           double to)
 {
-    while (gap.width - level > pair->skin * 1e-3) {
-        double excess = gap.width - level, next = time;
+    while (gap.width - target_gap > pair->skin * 1e-3) {
+        double excess = gap.width - target_gap, next = time;
         follow_tangent(gap, excess, to, &next);
-        gap = tl_convex_pair_gap(pair, next, level + pair->skin);
-        if (gap.width - level > excess / 2)
+        gap = tl_convex_pair_gap(pair, next, target_gap + pair->skin);
+        if (gap.width - target_gap > excess / 2)
             break;
         time = next;
     }
     return time;
 }
 
-bool tl_convex_pair_reaches(const tl_convex_pair *pair, double level, tl_gap gap, double from,
+bool tl_convex_pair_reaches(const tl_convex_pair *pair, double target_gap, tl_gap gap, double from,
                             double to, double *time)
 {
-    /* Aim at the middle of the skin. Aiming at `level` would save a step, but a shallow approach
-     * that misses an edge only by rounding could then step far past it. */
-    for (int steps = 0; gap.width > level + pair->skin; steps++) {
+    /* Aim at the middle of the skin. Aiming at `target_gap` would save a step, but a shallow
+     * approach that misses an edge only by rounding could then step far past that edge. */
+    for (int steps = 0; gap.width > target_gap + pair->skin; steps++) {
         if (steps == MAX_STEPS ||
-            !follow_tangent(gap, gap.width - level - pair->skin / 2, to, &from))
+            !follow_tangent(gap, gap.width - target_gap - pair->skin / 2, to, &from))
             return false;
-        gap = tl_convex_pair_gap(pair, from, level + pair->skin);
+        gap = tl_convex_pair_gap(pair, from, target_gap + pair->skin);
     }
-    *time = refine_time(pair, level, gap, from, to);
+    *time = refine_time(pair, target_gap, gap, from, to);
     return true;
 }
 

@@ -7,8 +7,8 @@
 
 #include "geometry/piece.h"
 
-/* Everything is in the frame of `fixed`. Where possible, the moving piece has been added to `fixed`
- * (their Minkowski sum), which leaves a moving point and a gap in closed form. */
+/* All coordinates are in the frame of `fixed`. Where possible, the moving piece has been added to
+ * `fixed` (their Minkowski sum), which leaves a moving point and a gap in closed form. */
 typedef struct tl_convex_pair {
     tl_solid fixed;
     tl_vec3 start, motion;
@@ -52,7 +52,7 @@ TL_ALWAYS_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
     return solid;
 }
 
-/* The result points into both pieces. */
+/* The result borrows from both pieces, which must outlive it. */
 tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover, tl_vec3 motion,
                                    double skin);
 
@@ -62,7 +62,7 @@ TL_ALWAYS_INLINE double tl_positive_part(double x)
     return 0.5 * (x + fabs(x));
 }
 
-/* `scaled_rate` is the rate of change of `distance` times `distance`. It defers the division. */
+/* Returns the rate of change of `distance`, given that rate multiplied by `distance`. */
 TL_ALWAYS_INLINE double tl_gap_rate(double scaled_rate, double distance)
 {
     return scaled_rate / (distance + 1e-100);
@@ -97,7 +97,7 @@ TL_ALWAYS_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
     return tl_gap_from_horizontal(pair, horizontal, point.y);
 }
 
-/* The gap of any pair that still has its `mover`, with the accuracy of tl_convex_pair_gap. */
+/* The gap of a pair whose `mover` is not NULL, with the accuracy of tl_convex_pair_gap. */
 tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within);
 
 /* The result is exact to a small fraction of the skin for gaps from 0 to `exact_within`. Outside
@@ -105,9 +105,8 @@ tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within);
 tl_gap tl_convex_pair_gap(const tl_convex_pair *pair, double time, double exact_within);
 
 /* Finds the first time from `from` towards `to`, in either direction, at which the gap is down to
- * `level`. `gap` is the gap at `from`. Returns false if the gap never comes within the skin of
- * `level`. */
-bool tl_convex_pair_reaches(const tl_convex_pair *pair, double level, tl_gap gap, double from,
+ * `target_gap`, give or take the skin; returns false if it never is. `gap` is the gap at `from`. */
+bool tl_convex_pair_reaches(const tl_convex_pair *pair, double target_gap, tl_gap gap, double from,
                             double to, double *time);
 
 /* For a pair that is inside at `since`, returns whether it has left by time 1, and when. */

@@ -1,6 +1,6 @@
-/* Traces a piece's outline as seen from above. It starts as four extreme points, and each side is
- * split and pushed out until it reaches the piece. That is exact for polygons, and also follows the
- * rim of a tilted cylinder. */
+/* Traces the outline, seen from above, of a piece: one of the convex solids that make up a shape.
+ * The outline starts as four extreme points, and each side is split and pushed outward until it
+ * touches the piece. That is exact for polygons, and also follows a tilted cylinder's rim. */
 #include "geometry/piece.h"
 
 enum { SPLITS = 6 };
@@ -10,8 +10,8 @@ static const double TOLERANCE = 5e-4; /* metres */
 
 static tl_vec3 extreme_point(const tl_piece *piece, tl_vec3 direction)
 {
-    tl_vec3 own = tl_rotate(tl_quat_inverse(piece->pose.rot), direction);
-    tl_vec3 point = tl_rotate(piece->pose.rot, tl_solid_support(&piece->solid, own));
+    tl_vec3 local = tl_rotate(tl_quat_inverse(piece->pose.rot), direction);
+    tl_vec3 point = tl_rotate(piece->pose.rot, tl_solid_support(&piece->solid, local));
     return (tl_vec3){piece->pose.pos.x + point.x, 0, piece->pose.pos.z + point.z};
 }
 

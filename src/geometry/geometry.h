@@ -31,7 +31,7 @@ typedef struct tl_bounds {
     tl_vec3 min, max;
 } tl_bounds;
 
-/* The bounds are relative to the entity's position, and tight for each convex part. */
+/* The bounds are relative to the entity's position, and fit tightly. */
 tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot);
 
 /* A shape at its entity's pose. */
@@ -49,8 +49,8 @@ static inline double tl_touch_slack(double largest_size)
 typedef struct tl_sweep {
     const tl_body *volume, *visitor; /* at time 0 */
     tl_vec3 motion;                  /* of the visitor relative to the volume, by time 1 */
-    double exit_margin;
-    bool inside; /* the result of this pair's previous sweep */
+    double exit_margin; /* the visitor leaves only once it is this many metres outside */
+    bool inside;        /* the result of this pair's previous sweep */
     /* Called for each time at which `inside` flips. Times run from 0 to 1 and never decrease. */
     void (*crossed)(void *context, double time);
     void *context;
@@ -62,8 +62,8 @@ typedef struct tl_sweep {
  * If `inside` is wrong at the start, the pair crosses at time 0. */
 bool tl_sweep_run(const tl_sweep *sweep);
 
-/* Returns how far the two may move relative to each other, without rotating, before a sweep could
- * flip `inside`. It is a cheap lower bound, and may be 0. */
+/* Returns how far the two bodies may move relative to each other, without rotating, before a sweep
+ * could flip `inside`. The result is a cheap lower bound, and may be 0. */
 double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin, bool inside);
 
 /* Returns the distance between the two surfaces, or 0 if they touch. */
@@ -71,7 +71,7 @@ double tl_distance(const tl_body *a, const tl_body *b);
 
 enum { TL_MAX_CORNERS = 256 };
 
-/* A footprint is a convex piece as seen from above, for `survey`: the area within `radius` of a
+/* One convex piece of a shape as seen from above, for `survey`: the area within `radius` of a
  * convex polygon, line or point. The corners are in order, at height 0, and relative to the
  * entity's position along the world's axes. */
 typedef struct tl_footprint {

@@ -23,8 +23,8 @@ static void keep_nearer(tl_simplex *best, tl_simplex other)
         *best = other;
 }
 
-/* Here and for a face, the nearest point is built from cross products, not as a weighted sum of the
- * corners. That keeps its direction accurate when it is tiny compared with them. */
+/* For an edge or a face, the nearest point is built from cross products, not as a weighted sum of
+ * corners. That keeps its direction accurate when it is far nearer the origin than they are. */
 static tl_simplex nearest_on_edge(tl_vec3 a, tl_vec3 b)
 {
     tl_vec3 edge = tl_sub(b, a);

@@ -1,8 +1,6 @@
-/* The inside of a shape: convex pieces, in a bounding volume hierarchy (BVH) if there are several.
- * Pieces never change once they are built.
- *
- * Inside this folder Y is always up. A world with Z up has its axes permuted on entry, which is
- * exact. */
+/* A shape consists of convex solids, called pieces, in a bounding volume hierarchy (BVH) if there
+ * are several. Pieces are immutable once built. Inside this folder Y is always up: a world with Z
+ * up has its axes permuted on entry, which is exact. */
 #pragma once
 
 #include "geometry/geometry.h"
@@ -18,7 +16,7 @@ typedef enum tl_core_kind {
 typedef struct tl_solid {
     tl_vec3 half; /* a box's half-size; other cores use only y */
     double disc_radius, ball_radius;
-    const tl_vec3 *points;
+    const tl_vec3 *points; /* a prism's corners or a hull's points */
     uint32_t count;
     tl_core_kind core;
 } tl_solid;

@@ -1,8 +1,6 @@
-/* Convex decomposition by ear clipping. Consecutive ears stay in one piece while it is convex.
- *
- * Floating point would give contradictory answers for corners that are nearly collinear, and so
- * wrong cuts. The corners are therefore snapped to a fine integer grid, on which every test is
- * exact. */
+/* Splits a polygon into convex pieces by ear clipping. Consecutive ears join one piece while it
+ * stays convex. Floating point would give contradictory answers, and so wrong cuts, for nearly
+ * collinear corners. So corners are snapped to a fine integer grid, where every test is exact. */
 #include "geometry/piece.h"
 
 #include <assert.h>

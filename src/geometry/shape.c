@@ -1,16 +1,16 @@
-/* Turns a shape's keys and its entity's scale into convex pieces. */
+/* Builds a shape's convex pieces from its definition and its entity's scale. */
 #include "base/limits.h"
 #include "geometry/piece.h"
 
 _Static_assert(sizeof(tl_shape) <= 64, "a shape should fit a cache line");
 
-/* The pose and the scale that a shape's own coordinates are relative to. */
+/* The pose and the scale that a shape's local coordinates are relative to. */
 typedef struct shape_frame {
     tl_pose pose;
     tl_vec3 scale;
 } shape_frame;
 
-/* A shape is built in two passes. The first has no arrays, and only validates and counts. */
+/* A shape is built in two passes. In the first, the arrays are NULL: it validates and counts. */
 typedef struct shape_builder {
     tl_up_axis up;
     const tl_allocator *allocator;
@@ -40,7 +40,7 @@ static bool is_changed_by_rotation(tl_shape_kind kind, tl_quat rot)
     return !tl_is_upright(rot) || (!round && rot.y != 0);
 }
 
-static tl_quat own_rotation(const tl_shape_def *def, tl_up_axis up)
+static tl_quat local_rotation(const tl_shape_def *def, tl_up_axis up)
 {
     return tl_quat_to_y_up(tl_quat_from_turn(&def->turn, up), up);
 }
@@ -141,12 +141,12 @@ static tl_status add_prism_or_hull(shape_builder *builder, const tl_shape_def *d
 
 static tl_status add_shape(shape_builder *builder, const tl_shape_def *def, shape_frame outer)
 {
-    tl_pose own = {tl_mul_components(tl_to_y_up(def->offset, builder->up), outer.scale),
-                   own_rotation(def, builder->up)};
-    if (!is_changed_by_rotation(def->kind, own.rot))
-        own.rot = TL_QUAT_IDENTITY;
-    shape_frame frame = {.pose = tl_pose_compose(outer.pose, own)};
-    if (!tl_scale_in_rotated_frame(outer.scale, own.rot, &frame.scale))
+    tl_pose local = {tl_mul_components(tl_to_y_up(def->offset, builder->up), outer.scale),
+                     local_rotation(def, builder->up)};
+    if (!is_changed_by_rotation(def->kind, local.rot))
+        local.rot = TL_QUAT_IDENTITY;
+    shape_frame frame = {.pose = tl_pose_compose(outer.pose, local)};
+    if (!tl_scale_in_rotated_frame(outer.scale, local.rot, &frame.scale))
         return tl_fail(builder->err, TL_ERR_BAD_VALUE,
                        "an uneven scale would shear a turned part or area: scale it evenly, or "
                        "turn it by quarter turns");
@@ -166,7 +166,6 @@ static tl_status add_shape(shape_builder *builder, const tl_shape_def *def, shap
     return status;
 }
 
-/* Returns NULL if memory runs out. */
 static tl_shape_detail *build_detail(const shape_builder *counted, const tl_shape_def *def,
                                      shape_frame frame, const tl_allocator *allocator)
 {
@@ -201,7 +200,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
         return status;
 
     tl_shape shape = {.kind = (uint8_t)def->kind, .up = (uint8_t)up};
-    if (is_primitive(def->kind) && !is_changed_by_rotation(def->kind, own_rotation(def, up))) {
+    if (is_primitive(def->kind) && !is_changed_by_rotation(def->kind, local_rotation(def, up))) {
         shape.half = tl_from_y_up(primitive_half(def, frame.scale, up), up);
         shape.offset = tl_mul_components(def->offset, scale);
     } else {

@@ -2,7 +2,6 @@
 
 #define RADIANS_PER_DEGREE 0.017453292519943295
 
-/* Returns the sum of terms[i] * x^i. */
 static double polynomial(const double *terms, size_t count, double x)
 {
     double sum = 0;

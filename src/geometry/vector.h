@@ -99,7 +99,7 @@ static inline tl_vec3 tl_rotate(tl_quat q, tl_vec3 v)
 void tl_sincos_degrees(double degrees, double *sine, double *cosine);
 
 tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
-/* Returns a unit quaternion, which is the identity if the keys give neither `yaw` nor `rot`. */
+/* Returns a unit quaternion: the identity if neither `yaw` nor `rot` was given. */
 tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up_axis up);
 tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);
 

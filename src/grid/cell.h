@@ -8,7 +8,7 @@
 typedef struct tl_grid_entry {
     tl_aabb box;
     uint32_t proxy_and_corner; /* proxy id * 8 + corner */
-    uint32_t slot;
+    uint32_t slot;             /* the slot of the box's entity */
 } tl_grid_entry;
 
 typedef struct tl_grid_cell {
@@ -46,7 +46,7 @@ static inline int32_t tl_cell_coordinate(int32_t metres, unsigned level)
     return (int32_t)((metres + (INT64_C(1) << 2 * level)) >> (2 * level + 1));
 }
 
-/* A block is 32 cells wide. */
+/* A block groups 32 cells per axis, so that a search can skip empty space. */
 static inline int32_t tl_block_coordinate(int32_t cell)
 {
     return (cell + 16) >> 5;

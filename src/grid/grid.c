@@ -7,7 +7,7 @@
  * level only where that level is crowded. */
 enum { DEFAULT_LEVEL = 2, CROWDED_CELL = 24 };
 
-/* Records where a box's entries are, so that removing the box needs no scan of a cell. */
+/* A proxy records where a box's entries are, so that removing the box scans no cell. */
 typedef struct tl_grid_proxy {
     int32_t at[3];
     uint8_t level, spans; /* a bit for each axis on which it takes two cells */
@@ -29,7 +29,7 @@ tl_aabb tl_aabb_from_bounds(tl_bounds bounds)
     return box;
 }
 
-static bool fits(const tl_cell_range *metres, unsigned level, tl_grid_proxy *proxy)
+static bool try_fit(const tl_cell_range *metres, unsigned level, tl_grid_proxy *proxy)
 {
     proxy->level = (uint8_t)level;
     proxy->spans = 0;
@@ -54,9 +54,9 @@ static tl_grid_proxy choose_cells(const tl_grid *grid, const tl_aabb *box)
     tl_grid_proxy proxy = {0}, finer = {0};
     const tl_cell_range metres = tl_box_in_whole_metres(box);
     unsigned level = DEFAULT_LEVEL;
-    while (!fits(&metres, level, &proxy))
+    while (!try_fit(&metres, level, &proxy))
         level++;
-    while (level > 0 && is_crowded(grid, &proxy) && fits(&metres, --level, &finer))
+    while (level > 0 && is_crowded(grid, &proxy) && try_fit(&metres, --level, &finer))
         proxy = finer;
     return proxy;
 }
@@ -225,7 +225,7 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy_id, const tl_
     const tl_grid_proxy *old = &grid->proxies.items[proxy_id - 1];
     const tl_cell_range metres = tl_box_in_whole_metres(box);
     tl_grid_proxy now;
-    if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
+    if (!try_fit(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
         tl_grid_remove(grid, proxy_id);
         return tl_grid_add(heap, grid, box, slot);

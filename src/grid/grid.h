@@ -1,7 +1,6 @@
-/* The broad phase's index of boxes: a hierarchy of hash grids whose cells range from 2 m to the
- * size of the world. A box is stored on one level, in at most two cells per axis, so tiny and huge
- * boxes cost the same. One thread changes a grid; while it does not, any number of threads may
- * search it. */
+/* The broad phase's index of boxes: a stack of hash grids (levels), with cells from 2 m to the size
+ * of the world. A box is stored on one level, in at most two cells per axis, so tiny and huge boxes
+ * cost the same. Any number of threads may search a grid while none is changing it. */
 #pragma once
 
 #include "geometry/geometry.h"
@@ -19,8 +18,8 @@ enum { TL_GRID_LEVELS = 16, TL_GRID_SIZE_CLASSES = 28 };
 
 typedef struct tl_grid_level {
     struct tl_grid_cell *cells;
-    uint32_t cell_count, mask;
-    int32_t low[3], high[3]; /* the range that contains all of its cells */
+    uint32_t cell_count, mask; /* `cells` is a hash table of mask + 1 slots */
+    int32_t low[3], high[3];   /* the range that contains all of its cells */
 } tl_grid_level;
 
 /* A zeroed grid is empty. */
@@ -60,15 +59,15 @@ bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres);
 typedef struct tl_grid_query {
     tl_aabb box;
     const tl_grid *grid;
-    uint32_t tag;
+    uint32_t tag; /* the caller's value, copied into each hit */
 } tl_grid_query;
 
 typedef struct tl_grid_hit {
     uint32_t tag, slot;
 } tl_grid_hit;
 
-/* A batch of queries. They run together, step by step, so that their cache misses overlap. Append
- * the queries, run the search, and read the hits. */
+/* A batch of queries, which run together so that their cache misses overlap. Append the queries,
+ * run the search, and read the hits. */
 typedef struct tl_grid_search {
     TL_ARRAY(tl_grid_query) queries;
     TL_ARRAY(tl_grid_hit) hits; /* each overlap once, in the order of the queries */

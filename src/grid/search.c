@@ -6,7 +6,7 @@
 #define HAS_AVX_PATH
 #endif
 
-enum { FEW_CELLS = 27 }; /* up to this many, checking their blocks first does not pay */
+enum { FEW_CELLS = 27 }; /* for so few cells, checking their blocks first is slower */
 
 /* One query's scan of one cell. */
 typedef struct tl_grid_visit {
@@ -93,7 +93,7 @@ static bool range_has_any(const tl_grid_level *table, const tl_cell_range *range
     return false;
 }
 
-/* Returns false without checking if that would cost far more than one pass along the range. */
+/* Gives up and returns false if the check would cost far more than one pass along the range. */
 static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_cell_range *cells)
 {
     tl_cell_range range;

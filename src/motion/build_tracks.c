@@ -1,10 +1,10 @@
-/* Turns the stops of this tick's paths into timed tracks in world coordinates. */
+/* Converts this tick's paths (untimed local stops) into tracks (timed world waypoints). */
 #include "motion/motion.h"
 
 typedef TL_ARRAY(tl_waypoint) waypoints;
 
-/* Moves take equal shares of the tick. A teleport takes the next round of its instant, or round 0
- * if it starts the path and nothing has happened before it. */
+/* Each move gets an equal share of the tick. A teleport takes no time, and gets the next round (see
+ * tl_moment), or round 0 if it starts the path and no event precedes it. */
 static void assign_stop_times(tl_entity_path *path)
 {
     uint32_t moves = 0, done = 0;
@@ -120,7 +120,7 @@ void tl_build_tracks(tl_world *world)
     TL_EACH (path, world->paths.list)
         assign_stop_times(*path);
 
-    /* Followers get paths during this loop, but those have no moves and need no visit. */
+    /* This loop appends paths for children and riders; those have no moves, so skip them. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
         const tl_entity_path *path = world->paths.list.items[i];
         tl_entity *entity = path->entity;

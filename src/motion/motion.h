@@ -1,6 +1,6 @@
-/* Moves entities. Before the step, a move is added to the entity's path for this tick (see
- * world/path.h), so that it is swept. A move that comes too late for the search sets the pose at
- * once. Only the world's thread calls these functions, except for tl_record_linear_move. */
+/* Moves entities. A move made before tl_world_step joins the entity's path (see world/path.h), and
+ * is swept. A move made during the tick or by a reaction sets the pose at once, unswept. Only the
+ * world's thread calls these functions, except for tl_record_linear_move. */
 #pragma once
 
 #include "space/space.h"
@@ -37,9 +37,8 @@ static inline bool tl_may_move_linearly(const tl_world *world, const tl_entity_m
            !tl_is_too_late_for_search(world);
 }
 
-/* The fast path that nearly every move takes. It touches one cache line and allocates nothing, so
- * threads may call it for different entities at once. Returns true if the entity has become
- * dirty. */
+/* The fast path of nearly every move. It touches one cache line and allocates nothing, so threads
+ * may call it for different entities at once. Returns true if the entity has become dirty. */
 static inline bool tl_record_linear_move(tl_entity_motion *motion, uint64_t tick, tl_vec3 pos)
 {
     double metres = tl_length(tl_sub(pos, motion->pos));

@@ -8,9 +8,9 @@ static tl_path_position mark_path_end(tl_world *world, tl_entity *entity)
     return (tl_path_position){path, path->stops.count - 1};
 }
 
-/* Marks the current end of the path of the nearest entity that has moved, among this entity and its
- * pose parents. If none has moved yet, all are marked, so that a later move of any of them sorts
- * after the mark. */
+/* Returns the current end of a path, and marks it with has_event. The path is that of the nearest
+ * entity that has moved, among this entity and its pose parents. If none has moved yet, all their
+ * paths are marked, so that a later move of any of them sorts after the mark. */
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity)
 {
     tl_entity *mover = entity;
@@ -28,7 +28,7 @@ static bool teleports_after(const tl_entity_path *path, uint32_t stop)
     return path && stop + 1 < path->stops.count && path->stops.items[stop + 1].point.teleport;
 }
 
-/* A command at this position runs before the next teleport, if one follows. */
+/* Returns the round of a command deferred to this position: before the next teleport, if any. */
 uint32_t tl_path_position_round(tl_path_position position)
 {
     bool teleport_follows = teleports_after(position.path, position.stop);
@@ -71,8 +71,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, bool
     tl_emit_entity_event(world, entity, &event);
 }
 
-/* A reaction to an earlier command may have frozen the entity. The search has not run yet, so its
- * path can still count, and must. */
+/* A reaction to an earlier command may have excluded (frozen) the entity from this tick's search.
+ * The search has not run yet, so undo that: the new move must be swept. */
 static void unfreeze(tl_world *world, tl_entity *entity)
 {
     tl_entities followers = tl_with_followers(world, entity);

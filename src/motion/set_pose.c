@@ -19,7 +19,7 @@ tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, cons
                      tl_quat_mul(inverse, pose.rot)};
 }
 
-/* Before the step, a change of rotation alone keeps the path. Any other change drops it. */
+/* Between ticks, a change of rotation alone keeps the path. Any other change discards it. */
 static void update_path_for_new_pose(tl_world *world, tl_entity *entity, tl_move move)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
@@ -87,8 +87,7 @@ void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_
     tl_set_pose(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
 }
 
-/* The movement on the carrier so far becomes the entity's own path, so it gets off where the
- * carrier is now. */
+/* Copies the rider's movement so far into its path, so that it detaches where the carrier is. */
 static void copy_ride_into_path(tl_world *world, tl_entity *entity)
 {
     tl_track ride = tl_build_track_so_far(world, entity);

@@ -53,7 +53,7 @@ static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
 }
 
 /* Angle, sight and conditions can change without a crossing, so they are checked in every tick. */
-static void poll_if_needed(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
+static void schedule_poll(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
 {
     const tl_component_spec *spec = interactor->sensor.base.spec;
     if (interactor->polled ||
@@ -71,7 +71,7 @@ typedef struct lost_candidate {
 
 typedef TL_ARRAY(lost_candidate) lost_candidates;
 
-static lost_candidates review_candidates(tl_world *world, tl_interactor *interactor)
+static lost_candidates update_candidates(tl_world *world, tl_interactor *interactor)
 {
     lost_candidates losses = {0};
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
@@ -79,7 +79,7 @@ static lost_candidates review_candidates(tl_world *world, tl_interactor *interac
                              ? TL_CAUSE_NONE
                              : tl_check_candidate(world, interactor, presence->entity, false).cause;
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
-            poll_if_needed(world, interactor, presence);
+            schedule_poll(world, interactor, presence);
         if (cause && (presence->candidate || presence->collider_count == 0)) {
             TL_APPEND_IN(world->scratch, losses) =
                 (lost_candidate){presence->entity, unfocus_reason(cause, presence)};
@@ -151,7 +151,7 @@ static tl_entities choose_targets(tl_world *world, tl_interactor *interactor)
 }
 
 /* Stops an endless loop, such as an interactable that is used on focus and restarts when used. */
-static bool is_looping(tl_world *world, tl_interactor *interactor)
+static bool count_and_detect_loop(tl_world *world, tl_interactor *interactor)
 {
     if (interactor->focus_pass != world->rules.focus_pass)
         interactor->focus_changes = 0;
@@ -168,9 +168,9 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
         return;
     interactor->updating_focus = true;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    lost_candidates losses = review_candidates(world, interactor);
+    lost_candidates losses = update_candidates(world, interactor);
 
-    /* The review runs in every tick whatever the player does, so only its outcome is charged. */
+    /* Candidates are updated whatever the player does, so charge only the resulting events. */
     const tl_component_state *state = &interactor->sensor.base;
     bool is_charged =
         state->spec->interactor.has_max_angle && tl_costs_charge_turning(world, state->entity);
@@ -178,7 +178,7 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
         tl_remove_candidate(world, interactor, lost->target, lost->reason);
     if (tl_is_on(&interactor->sensor.base)) {
         tl_entities chosen = choose_targets(world, interactor);
-        if (chosen.count > 0 && !is_looping(world, interactor))
+        if (chosen.count > 0 && !count_and_detect_loop(world, interactor))
             TL_EACH (target, chosen)
                 tl_focus(world, interactor, *target);
     }

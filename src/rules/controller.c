@@ -7,8 +7,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
     const tl_component_state *controller = tl_component_of(entity, TL_CONTROLLER);
     const tl_component_state *source = trigger ? &trigger->sensor.base : NULL;
     /* A trigger's own controller is signalled even while their entity is despawning. */
-    bool own = source && source->entity == entity;
-    if (!controller || !controller->enabled || !(own || entity->live))
+    bool same_entity = source && source->entity == entity;
+    if (!controller || !controller->enabled || !(same_entity || entity->live))
         return;
 
     tl_component_spec *spec = controller->spec;
@@ -16,8 +16,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
                       .object = tl_name_of(object)};
-    /* The event names the visitor, so it defaults to the trigger's audience. */
-    const tl_component_spec *audience = own && !spec->base.audience ? source->spec : spec;
+    /* The event reveals who is in the trigger, so it defaults to the trigger's audience. */
+    const tl_component_spec *audience = same_entity && !spec->base.audience ? source->spec : spec;
     tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
     tl_debug_log(world, controller, tl_event_kind_name(kind), object, NULL);
 
@@ -30,18 +30,18 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
         tl_run_script_reaction(world, def->script, &context);
 }
 
-static tl_entity *connected_entity(tl_world *world, tl_entity *entity, const char *key)
+static tl_entity *connected_entity(tl_world *world, tl_entity *entity, const char *connector)
 {
     tl_value keys = tl_value_unpack(world->scratch, entity->keys);
-    const char *name = tl_get_text(tl_get(&keys, "connectors"), key);
+    const char *name = tl_get_text(tl_get(&keys, "connectors"), connector);
     return name ? tl_resolve_entity(world, name, &(tl_reaction_context){.self = entity}) : NULL;
 }
 
-static tl_entities controllers_for(tl_world *world, tl_entity *entity, const char *key)
+static tl_entities controllers_for(tl_world *world, tl_entity *entity, const char *connector)
 {
     tl_entities list = {0};
     if (!tl_component_of(entity, TL_CONTROLLER))
-        entity = connected_entity(world, entity, key);
+        entity = connected_entity(world, entity, connector);
     if (entity && tl_component_of(entity, TL_CONTROLLER))
         TL_APPEND_IN(world->scratch, list) = entity;
     else if (entity && entity->hierarchy)
@@ -51,13 +51,13 @@ static tl_entities controllers_for(tl_world *world, tl_entity *entity, const cha
 }
 
 static void signal_controllers(tl_world *world, tl_trigger *trigger, tl_event_kind kind,
-                               const char *key, tl_entity *object)
+                               const char *connector, tl_entity *object)
 {
     tl_entity *entity = trigger->sensor.base.entity;
-    if (!key && !tl_component_of(entity, TL_CONTROLLER))
+    if (!connector && !tl_component_of(entity, TL_CONTROLLER))
         return;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_entities list = controllers_for(world, entity, key);
+    tl_entities list = controllers_for(world, entity, connector);
     TL_EACH (controller, list)
         tl_controller_signal(world, *controller, kind, trigger, object);
     tl_arena_rewind(world->scratch, mark);

@@ -1,6 +1,6 @@
 #include "rules/rules.h"
 
-/* These stand in for a slot in the source of a delayed cost. */
+/* Sentinel values of cost_source.slot, for the cost of delayed work. */
 #define TIMER_SLOT UINT32_MAX
 #define HOLD_OR_DWELL_SLOT (UINT32_MAX - 1)
 
@@ -15,7 +15,7 @@ uint64_t tl_world_work(const tl_world *world)
     return world->seq * TL_WORK_PER_EVENT + world->costs.work + steps / TL_LUA_STEPS_PER_WORK;
 }
 
-/* Returns 1 + the index of the object's cost, or 0 if it has had none of these inputs. */
+/* Returns 1 + the index of the object's cost, or 0 if its player gave none of these inputs. */
 static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
 {
     uint32_t slot = entity->object->slot;

@@ -1,6 +1,6 @@
-/* Meters the work that each player causes, for a host that limits it; see tl_world_meter. Work is
- * counted for the whole world, on its thread, and the work between two changes of payer is charged
- * to the first. Metering changes no event, and is not saved. */
+/* Meters the work that each player causes, for a host that limits it; see tl_world_meter. The
+ * world's thread keeps one running total, and whatever it grows by is charged to the current payer.
+ * Metering changes no event, and is not saved. */
 #pragma once
 
 #include "space/space.h"
@@ -13,13 +13,12 @@ void tl_costs_pause(tl_world *world);
 void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing);
 void tl_costs_charge_command(tl_world *world, const tl_entity *player); /* may be NULL */
 
-/* Late in a tick, if nobody is paying and this entity's player has moved or turned, that player
- * pays for what follows. The result is then true, and the caller must call tl_costs_pause
- * afterwards. */
+/* At the end of a tick, if there is no payer and this entity's player has moved or turned, makes
+ * that player the payer and returns true. The caller must then call tl_costs_pause. */
 bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity);
 
-/* Delayed work is charged to an origin that was saved when the work began. tl_costs_origin gives
- * that of a timer. A hold or a dwell is charged only if a player's input began it. */
+/* Delayed work is charged to an origin saved when it was scheduled. A timer's origin comes from
+ * tl_costs_origin. A hold or a dwell is charged only if a player's input began it. */
 tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if nobody is to be charged later */
 uint64_t tl_costs_input_payer(const tl_world *world);  /* or 0 */
 void tl_costs_charge_origin(tl_world *world, tl_cost_origin origin);

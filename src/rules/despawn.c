@@ -3,14 +3,14 @@
 
 void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_volumes)
 {
-    TL_EACH (member, tree) {
-        tl_entity *entity = *member;
+    TL_EACH (item, tree) {
+        tl_entity *entity = *item;
         const tl_entity *parent = tl_parent_of(entity);
         entity->live =
             entity->enabled && !entity->despawning && !entity->leaving && (!parent || parent->live);
         tl_space_update(world, entity, changed_volumes);
 
-        /* A collider that is enabled again before the trigger's sweep makes no exit. */
+        /* A collider that is enabled again before its delayed exit is sent stays inside. */
         TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider) {
             if (contact->state == TL_CONTACT_LINGERING &&
                 tl_collider_is_active(world, contact->sensor, entity)) {
@@ -22,7 +22,7 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
     }
 }
 
-/* A timer or a lingering contact that has retained the entity keeps its memory for longer. */
+/* The entity's memory stays allocated while a timer or a lingering contact retains it. */
 void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
 {
     tl_entity_release_name(world, entity);
@@ -81,7 +81,8 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
     tl_refresh_entities(world, tree, 0);
     tl_end_inactive_contacts(world, tree, reason);
 
-    /* A reaction to those exits may have despawned an ancestor, and this tree with it. */
+    /* A reaction to those exits may have despawned an ancestor, and this tree with it. A projectile
+     * of `sweep` gets neither `spawned` nor `despawned`. */
     if (!top->is_shot && !top->despawned)
         tl_emit_entity_event(world, top, &(tl_event){.kind = TL_EVENT_DESPAWNED});
     tl_entities riders = {0};

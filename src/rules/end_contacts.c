@@ -47,7 +47,7 @@ void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason r
     for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
         if (!tl_collider_is_active(world, contact->sensor, contact->collider))
             end_or_linger(world, contact, reason);
-    /* In a reaction to a collider's exit, the exit of its object has not been sent yet. */
+    /* If this runs in a reaction to a collider's exit, its object's exit is still unsent. */
     pairs = tl_presences_of(world, entities);
     TL_EACH (pair, pairs)
         if (!tl_is_area(pair->sensor) && !pair->entity->live)

@@ -30,6 +30,7 @@ tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_en
                             .spec = spec && spec->base.audience ? spec : state->spec};
 }
 
+/* A row is one entry of `reactions` or `focus_reactions`. An index of 0 or less matches all. */
 static bool row_matches(const tl_interactor_row *row, int32_t index)
 {
     const bool holds[] = {[TL_EQ] = index == row->index, [TL_NE] = index != row->index,
@@ -46,7 +47,7 @@ static bool row_matches(const tl_interactor_row *row, int32_t index)
 static void run_reactions(tl_world *world, const tl_component_state *interactor, tl_entity *target,
                           const tl_event *event)
 {
-    tl_component_spec *own = interactor->spec;
+    tl_component_spec *spec = interactor->spec;
     tl_reaction_context context = {target,
                                    interactor->entity->object,
                                    .target = target,
@@ -56,9 +57,9 @@ static void run_reactions(tl_world *world, const tl_component_state *interactor,
     tl_run_reaction(world, REACTION_TO(event->kind, &context.spec->interactable), &context);
 
     context.self = interactor->entity;
-    context.spec = own;
-    tl_interactor_rows rows = event->kind == TL_EVENT_INTERACT ? own->interactor.reactions
-                                                               : own->interactor.focus_reactions;
+    context.spec = spec;
+    tl_interactor_rows rows = event->kind == TL_EVENT_INTERACT ? spec->interactor.reactions
+                                                               : spec->interactor.focus_reactions;
     TL_EACH (row, rows)
         if (row_matches(row, event->index))
             tl_run_reaction(world, REACTION_TO(event->kind, row), &context);

@@ -1,6 +1,5 @@
-/* Evaluates logic graphs. A gate is triggered by its conditions, and a root runs its reaction once
- * all of its gates are triggered. A graph with `per` has separate state for each object with that
- * tag. */
+/* Evaluates logic graphs. A gate is triggered by its conditions, and a root node runs its reaction
+ * once all its gates are triggered. A graph with `per` has one state per object with that tag. */
 #include "rules/rules.h"
 
 static size_t size_of_nodes(const tl_graph *graph)

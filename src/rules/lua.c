@@ -10,8 +10,8 @@ tl_script *tl_ensure_lua(tl_world *world)
     return world->rules.script;
 }
 
-/* Returns the status, unless memory has run out, which fails the world. */
-static tl_status check_memory(tl_world *world, tl_status status)
+/* Returns `status`, unless memory has run out: that fails the world, and does not return. */
+static tl_status unwind_on_oom(tl_world *world, tl_status status)
 {
     if (status == TL_ERR_MEMORY || world->heap.failed)
         tl_heap_fail(&world->heap);
@@ -32,13 +32,13 @@ tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction
                           tl_value *out, tl_error *err)
 {
     tl_script_scope scope = scope_of(world, context);
-    return check_memory(
+    return unwind_on_oom(
         world, tl_script_value(tl_ensure_lua(world), source, &scope, world->scratch, out, err));
 }
 
 static tl_status compile(void *context, const char *source, tl_lua_kind kind, tl_error *err)
 {
-    return check_memory(context, tl_script_compile(tl_ensure_lua(context), source, kind, err));
+    return unwind_on_oom(context, tl_script_compile(tl_ensure_lua(context), source, kind, err));
 }
 
 static tl_status evaluate(void *context, const char *source, tl_value *out, tl_error *err)
@@ -65,7 +65,7 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions,
         tl_script_scope scope = scope_of(world, context);
         tl_error err;
         bool holds = false;
-        tl_status status = check_memory(
+        tl_status status = unwind_on_oom(
             world, tl_script_test(tl_ensure_lua(world), *source, &scope, &holds, &err));
         if (status != TL_OK)
             tl_report_error(world, context->self, status, "%s", err.message);
@@ -87,7 +87,7 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_c
     rules->script_context = context;
     rules->script_depth++;
     tl_status status =
-        check_memory(world, tl_script_run(tl_ensure_lua(world), source, &scope, err));
+        unwind_on_oom(world, tl_script_run(tl_ensure_lua(world), source, &scope, err));
     rules->script_depth--;
     rules->script_context = outer;
     if (rules->chain_aborted)

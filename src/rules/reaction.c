@@ -100,8 +100,8 @@ static bool defer_if_absent(tl_world *world, const tl_action *action,
     return world->callbacks->defer_if_absent(world, timer);
 }
 
-/* Lua may give the name of an absent entity for `entity`. The name is evaluated only once, so that
- * the command is still for the same entity if it has to wait. */
+/* A Lua `entity` may name an absent player or entity. Evaluate it only once, so that the command
+ * keeps the same target if it has to wait for that entity's return. */
 static tl_status evaluate_entity_name(tl_world *world, tl_action *action,
                                       const tl_reaction_context *context, tl_error *err)
 {

@@ -1,9 +1,7 @@
 /* The game rules: the events and reactions that crossings, presses and time lead to. All of it runs
- * on the world's thread.
- *
- * A reaction runs right after its event and may do anything, even despawn the entity that caused
- * it. So state is updated before each event, and contacts and presences are looked up again after
- * it. */
+ * on the world's thread. A reaction runs right after its event and may do anything, even despawn
+ * the entity that caused it. So update state before emitting an event, and look up contacts and
+ * presences again afterwards. */
 #pragma once
 
 #include "motion/motion.h"
@@ -11,10 +9,10 @@
 #include "schema/commands.h"
 #include "script/script.h"
 
-/* end_contacts.c. The first ends the contacts, focus and holds of every inactive volume or
- * component among the entities. */
+/* end_contacts.c. tl_end_inactive_contacts also ends the focus and holds of inactive components.
+ * "Nowhere" means that the entity has no position. */
 void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason reason);
-void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity); /* and its followers' */
+void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity); /* includes followers */
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_refilter_contacts(tl_world *world, tl_sensor_pairs pairs, bool filters_changed);
 
@@ -27,8 +25,8 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
 void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* it must be unlinked already */
 
 /* trigger.c */
-void tl_trigger_filter_contact(tl_world *world, tl_contact *contact);
-void tl_trigger_admit(tl_world *world, tl_contact *contact);
+void tl_trigger_filter_contact(tl_world *world, tl_contact *contact); /* may admit or eject it */
+void tl_trigger_admit(tl_world *world, tl_contact *contact);          /* emits the entry events */
 void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object);
 void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason);
@@ -38,7 +36,7 @@ tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_t
 void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
                      tl_entity *collider);
 
-/* trigger_update.c. A trigger's sweep sends the exits of its lingering contacts. */
+/* trigger_update.c. Releasing sends the exits that `sweep_interval` has delayed. */
 void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger);
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger);
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period);
@@ -51,7 +49,7 @@ void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger);
 void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
                           const tl_trigger *trigger, tl_entity *object);
 
-/* candidate.c. The cause is TL_CAUSE_NONE if the target is a candidate for the focus. */
+/* candidate.c. Evaluating may run Lua, and is metered. TL_CAUSE_NONE means eligible for focus. */
 tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
                                     tl_entity *target, bool force);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
@@ -105,7 +103,7 @@ void tl_finish_holds(tl_world *world);
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
 tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *context);
 
-/* reaction.c. The first sends an `error` event that answers no command. `self` may be NULL. */
+/* reaction.c. tl_report_error emits an `error` that answers no command. `self` may be NULL. */
 void tl_report_error(tl_world *world, const tl_entity *self, tl_status status, const char *format,
                      ...) TL_PRINTF(4, 5);
 void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context);
@@ -115,7 +113,7 @@ void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_c
 /* Resets the count of reactions, unless a reaction or a script is still running. */
 void tl_reset_chain_if_done(tl_world *world);
 
-/* lua.c. A checker that is given a context evaluates {lua: ...} values in that context. */
+/* lua.c. tl_checker_for stores a non-NULL context in the world, for {lua: ...} values. */
 tl_script *tl_ensure_lua(tl_world *world);
 tl_checker tl_checker_for(tl_world *world, const tl_reaction_context *context);
 tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *context,
@@ -131,7 +129,7 @@ tl_timer *tl_timer_create(tl_world *world, tl_timer initial); /* does not queue 
 void tl_timer_destroy(tl_world *world, tl_timer *timer);
 void tl_timer_run(tl_world *world, tl_timer *timer);     /* also destroys it */
 void tl_timer_requeue(tl_world *world, tl_timer *timer); /* replaces it with a copy due now */
-void tl_timer_add(tl_world *world, tl_timer initial);
+void tl_timer_add(tl_world *world, tl_timer initial);    /* creates and queues it */
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
 void tl_timer_start(tl_world *world, tl_timer timer, double delay);
@@ -146,7 +144,7 @@ void tl_evaluate_graphs(tl_world *world);
 void tl_evaluate_graph(tl_world *world, tl_graph_state *state);
 tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if unknown */
 
-/* These return an index, which for an unknown name is the number of gates or of roots. */
+/* These return an index; for an unknown name, the number of gates or of root nodes. */
 uint32_t tl_gate_named(const tl_graph *graph, const char *name);
 uint32_t tl_root_named(const tl_graph *graph, const char *name);
 

@@ -55,7 +55,7 @@ static bool has_same_name(const void *item, const void *key)
 
 typedef enum reference_change { RETAIN, RELEASE } reference_change;
 
-/* A timer holds a reference to each entity that it names, and has its texts as atoms. */
+/* A timer holds a reference to each entity that it names, and interns its strings as atoms. */
 static void change_references(tl_world *world, tl_timer *timer, reference_change change)
 {
     const tl_reaction_context *context = &timer->context;
@@ -67,7 +67,7 @@ static void change_references(tl_world *world, tl_timer *timer, reference_change
         else
             tl_entity_release(world, entities[i]);
     }
-    /* An event that has a reaction has no pointers other than these. */
+    /* The events that can start a timer contain no other pointers. */
     tl_event *event = timer->event ? timer->event : &(tl_event){0};
     const char **texts[] = {&timer->name,       &event->entity,  &event->object,
                             &event->collider,   &event->trigger, &event->controller,
@@ -180,8 +180,8 @@ static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_co
     return successor->components[component] ? successor : entity;
 }
 
-/* The press takes effect on time even if its actor is absent, since others may be waiting for the
- * door. Only the commands that are aimed at the actor wait for its return. */
+/* The press takes effect on time even if its actor is absent, since other players may depend on it,
+ * as with a door. Only commands aimed at the actor wait for its return. */
 static void finish_press(tl_world *world, const tl_timer *timer)
 {
     tl_entity *actor = successor_with(world, timer->context.self, TL_INTERACTOR);

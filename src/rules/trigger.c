@@ -88,9 +88,9 @@ static void disable_after_once(tl_world *world, tl_trigger *trigger)
     tl_emit_entity_event(world, state->entity, &event);
 }
 
-/* A name can be reused before its previous entity has made its exits. Clients cannot tell the two
- * apart, so the older entity exits first. Returns false if the older one is the one that is
- * entering. Of two shots, the one that is inside always exits, so that no hit is lost. */
+/* A name can be reused before its previous entity has exited. Clients cannot tell the two apart, so
+ * the one inside exits first. Returns false if the entering entity is the older one, unless both
+ * are shots (made by the `sweep` command), where that would lose a hit. */
 static bool exit_same_named_object(tl_world *world, tl_trigger *trigger, const tl_entity *object)
 {
     const tl_presence *same_name = tl_presence_find_same_name(world, &trigger->sensor, object);

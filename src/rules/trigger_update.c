@@ -6,8 +6,8 @@ static bool has_work(const tl_trigger *trigger)
 {
     const tl_sensor *sensor = &trigger->sensor;
     const tl_trigger_def *def = &sensor->base.spec->trigger;
-    bool sweeps = def->stay >= 0 || !def->has_sweep_interval || def->sweep_interval > 0;
-    return trigger->dwelling_count > 0 || (trigger->lingering_count > 0 && sweeps) ||
+    bool auto_release = def->stay >= 0 || !def->has_sweep_interval || def->sweep_interval > 0;
+    return trigger->dwelling_count > 0 || (trigger->lingering_count > 0 && auto_release) ||
            (def->recheck && sensor->contacts.first) ||
            (def->stay >= 0 && sensor->presences.first) ||
            (trigger->active && (def->continuous || !sensor->presences.first));
@@ -21,9 +21,9 @@ void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger)
     TL_APPEND(&world->heap, world->rules.triggers_to_update) = trigger->sensor.base.entity;
 }
 
-typedef void update_step(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
+typedef void update_pass(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
 
-static void run_step(tl_world *world, update_step *step)
+static void run_pass(tl_world *world, update_pass *pass)
 {
     tl_entities *triggers = &world->rules.triggers_to_update;
     for (uint32_t i = 0; i < triggers->count; i++) {
@@ -31,7 +31,7 @@ static void run_step(tl_world *world, update_step *step)
         if (!tl_is_on(&trigger->sensor.base))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        step(world, trigger, &trigger->sensor.base.spec->trigger);
+        pass(world, trigger, &trigger->sensor.base.spec->trigger);
         tl_arena_rewind(world->scratch, mark);
     }
 }
@@ -60,7 +60,7 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
 void tl_finish_dwells(tl_world *world)
 {
     TL_SORT(world->scratch, world->rules.triggers_to_update, tl_entity_is_older);
-    run_step(world, finish_dwell);
+    run_pass(world, finish_dwell);
 }
 
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
@@ -71,7 +71,7 @@ void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
             tl_trigger_end_contact(world, contact, contact->exit_reason);
 }
 
-static void sweep(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+static void release_if_due(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
     if (trigger->lingering_count == 0)
         return;
@@ -87,7 +87,7 @@ static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *
     if (!def->recheck)
         return;
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
-    /* A collider that was teleported away has not made its exit yet, but must not enter. */
+    /* A collider that was teleported away still has its contact, but must not enter. */
     for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
         if (contact->state != TL_CONTACT_LINGERING && contact->refusal.cause != TL_CAUSE_RESET &&
             (contact->presence || !contact->collider->teleported))
@@ -141,10 +141,10 @@ void tl_update_triggers(tl_world *world)
 {
     tl_entities *triggers = &world->rules.triggers_to_update;
     TL_SORT(world->scratch, *triggers, tl_entity_is_older);
-    run_step(world, sweep);
-    run_step(world, recheck);
-    run_step(world, stay);
-    run_step(world, signal_controllers);
+    run_pass(world, release_if_due);
+    run_pass(world, recheck);
+    run_pass(world, stay);
+    run_pass(world, signal_controllers);
 
     uint32_t kept = 0;
     TL_EACH (entity, *triggers) {

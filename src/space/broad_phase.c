@@ -1,8 +1,6 @@
-/* The broad phase: finds the sensor-collider pairs that a batch of dirty entities may be part of,
- * and passes each pair to the narrow phase.
- *
- * The time goes into cache misses, not arithmetic. So each step runs over the whole batch, and
- * prefetches what the next step will read. */
+/* The broad phase: finds the sensor-collider pairs near a batch of dirty entities (those that have
+ * used up their safe distance), and passes each pair to the narrow phase. Cache misses dominate the
+ * cost, so each pass covers the whole batch and prefetches for the next pass. */
 #include "space/space.h"
 
 /* A dirty entity that is searching for its neighbours. */
@@ -10,7 +8,7 @@ typedef struct dirty_entity {
     tl_entity *entity;
     const tl_entity_motion *motion;
     double safe_distance;
-    uint32_t pieces; /* the boxes along its path, not counting the last */
+    uint32_t path_boxes; /* query boxes along its path, except each query's last */
 } dirty_entity;
 
 typedef struct tl_candidate_pair {
@@ -48,7 +46,7 @@ static void add_queries(search_batch *batch, dirty_entity *searcher, const tl_sh
     uint32_t tag = (uint32_t)(searcher - batch->searchers) * TAGS_PER_SEARCHER + volume;
     TL_EACH (box, thread->boxes)
         TL_APPEND(&thread->heap, thread->search.queries) = (tl_grid_query){*box, &index->grid, tag};
-    searcher->pieces += thread->boxes.count - 1;
+    searcher->path_boxes += thread->boxes.count - 1;
     batch->may_have_duplicates |= thread->boxes.count > 1 || index->path_proxies.count > 0;
 }
 
@@ -125,9 +123,9 @@ static void count_costs(const search_batch *batch, const dirty_entity *end)
     for (const dirty_entity *searcher = batch->searchers; searcher < end; searcher++) {
         const tl_entity_path *path = searcher->entity->path;
         uint64_t legs = path ? (uint64_t)(path->track.last - path->track.first) : 1;
-        if (searcher->pieces > 0)
+        if (searcher->path_boxes > 0)
             TL_APPEND(&thread->heap, thread->costs) = (tl_search_cost){
-                searcher->entity, searcher->pieces + hits[searcher - batch->searchers] * legs};
+                searcher->entity, searcher->path_boxes + hits[searcher - batch->searchers] * legs};
     }
 }
 
@@ -182,8 +180,8 @@ static tl_safe_distance_limit *limit_safe_distance(tl_thread_state *thread, uint
     return limit;
 }
 
-/* Clearance cannot grow faster than the entity travels. So after a short safe distance, the next
- * search need not look far. */
+/* Clearance cannot grow faster than the entity travels, so after a short safe distance the next
+ * search can use a smaller radius. Returns how many times to halve that radius. */
 static uint8_t halvings_for(const dirty_entity *searcher)
 {
     float longest = searcher->motion->safe_distance * (float)(1 << searcher->motion->halvings);

@@ -97,7 +97,7 @@ void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result fi
 {
     if (filter_result.detail)
         filter_result.detail = tl_atom_acquire(&world->atoms, filter_result.detail);
-    /* Its safe distance was measured to the exit margin, which a refused contact does not get. */
+    /* The collider's safe distance assumed the exit margin, which a refused contact loses. */
     if (!contact->refusal.cause &&
         tl_exit_margin(contact->sensor, NULL) + tl_exit_margin(contact->sensor, contact) > 0)
         tl_space_retest(world, contact->collider);

@@ -1,14 +1,12 @@
-/* Contacts and presences. A contact records that a collider overlaps a sensor. A presence records
- * that an object is in a trigger, or an interactable in an area, through one or more contacts.
- *
- * These functions only keep the records, and send no events. Search threads may read the records;
- * only the world's thread changes them. */
+/* Contacts and presences. A contact records that one collider overlaps a sensor (a trigger or an
+ * interactor's area). A presence records that a whole object or interactable is in the sensor,
+ * through one or more contacts. These functions only keep the records, and emit no events. Search
+ * threads may read the records; only the world's thread changes them. */
 #pragma once
 
 #include "world/world.h"
 
-/* Why a collider or a target does or does not count. The code that decides returns these, and `why`
- * reports them. */
+/* Why a collider or a target does or does not count, as the `why` command reports it. */
 #define TL_CAUSES(X)                                                                               \
     X(TL_CAUSE_NONE, "none")                                                                       \
     X(TL_CAUSE_NO_SHAPE, "no_shape")                                                               \
@@ -49,20 +47,22 @@ typedef enum tl_contact_state {
     TL_CONTACT_REFUSED, /* by a filter, or cleared by `reset` */
     TL_CONTACT_DWELLING,
     TL_CONTACT_INSIDE,
-    TL_CONTACT_LINGERING /* disabled or despawned; exits at `sweep_interval` */
+    TL_CONTACT_LINGERING /* disabled or despawned; its exit waits for `sweep_interval` */
 } tl_contact_state;
 
 typedef struct tl_presence {
     tl_sensor *sensor;
     tl_entity *entity;
     tl_list_link in_sensor, in_entity;
-    uint64_t since;       /* trigger: tick of entry; area: order of candidacy */
+    uint64_t since;       /* trigger: entry tick; area: focus_counter on becoming a candidate */
     uint64_t focus_order; /* when it took the focus, by focus_counter */
     uint32_t collider_count;
     tl_reason exit_reason;   /* why its last collider left */
     bool announced;          /* its `enter` event has been sent */
     bool swapping_colliders; /* another of its colliders enters in this round */
-    bool candidate, new_candidate, focused, dropped, forced; /* used only in an area */
+    /* In an area only. A candidate is eligible for focus, and is new until the next choice. */
+    bool candidate, new_candidate, focused;
+    bool dropped, forced; /* excluded by `drop` or `restart`; focused with `force` */
 } tl_presence;
 
 typedef struct tl_contact {
@@ -78,8 +78,8 @@ typedef struct tl_contact {
     tl_filter_result refusal; /* set while refused; its detail is an atom */
 } tl_contact;
 
-/* A reaction may destroy any contact. So a loop that sends events lists pairs, and looks each one
- * up again. A contact and a presence both begin with their pair, which is their key. */
+/* A reaction may destroy any contact, so a loop that emits events lists these pairs and looks each
+ * one up again. tl_contact and tl_presence both begin with such a pair, their hash key. */
 typedef struct tl_sensor_pair {
     tl_sensor *sensor;
     tl_entity *entity;
@@ -87,7 +87,7 @@ typedef struct tl_sensor_pair {
 
 typedef TL_ARRAY(tl_sensor_pair) tl_sensor_pairs;
 
-/* contact.c */
+/* contact.c. Admitting a contact also creates the presence of `entity`, if needed. */
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider);
 /* Prefetches the memory that creating or destroying this contact will touch. */
@@ -116,8 +116,8 @@ tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities);
 /* Removes pairs from the front of the list until one still has a contact. NULL ends the list. */
 tl_contact *tl_next_contact(const tl_world *world, tl_sensor_pairs *pairs);
 
-/* visibility.c. A sensor ignores a collider because of keys that only `configure` changes, such as
- * layers. Such a pair gets no contact at all. */
+/* visibility.c. A sensor ignores a collider because of settings that only `configure` changes, such
+ * as layers. Such a pair gets no contact at all. */
 tl_cause tl_ignore_cause(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 bool tl_sensor_is_active(const tl_world *world, const tl_sensor *sensor);
 bool tl_collider_is_active(const tl_world *world, const tl_sensor *sensor,

@@ -1,9 +1,9 @@
 /* Keeps the spatial indexes up to date. Each is updated only just before it is searched. */
 #include "space/space.h"
 
-/* A longer move is covered by several boxes, or a diagonal shot's box would span half the world. */
-#define PIECE_METRES 16.0
-enum { FIRST_PIECES = 64 }; /* the most pieces before any is halved */
+/* A longer move is cut into slices with a box each, or one diagonal box could span the world. */
+#define SLICE_METRES 16.0
+enum { MAX_FIRST_SLICES = 64 }; /* the most slices of one move, before any is halved */
 
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume)
 {
@@ -22,36 +22,35 @@ static tl_aabb box_along(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
     return tl_aabb_from_bounds((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
-/* The output list for a path's boxes, and the grid that they will be tested against. */
 typedef struct path_cover {
     tl_heap *heap;
     tl_aabbs *boxes;
     const tl_grid *grid;
 } path_cover;
 
-/* A long piece is halved only where the grid is occupied, so empty space costs almost nothing.
- * Pieces much shorter than the shape would only find the same neighbours again. */
-static void cover_piece(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to,
+/* A long slice is halved only where the grid is occupied, so empty space costs almost nothing.
+ * Slices much shorter than the shape would only find the same neighbours again. */
+static void cover_slice(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to,
                         double metres)
 {
     tl_aabb box = box_along(shape, from, to, 0);
-    if (metres <= 2 * PIECE_METRES || metres <= tl_length(tl_sub(shape.max, shape.min)) / 2 ||
+    if (metres <= 2 * SLICE_METRES || metres <= tl_length(tl_sub(shape.max, shape.min)) / 2 ||
         tl_grid_is_clear(cover->grid, &box, metres)) {
         TL_APPEND(cover->heap, *cover->boxes) = box;
         return;
     }
     tl_vec3 middle = tl_lerp(from, to, 0.5);
-    cover_piece(cover, shape, from, middle, metres / 2);
-    cover_piece(cover, shape, middle, to, metres / 2);
+    cover_slice(cover, shape, from, middle, metres / 2);
+    cover_slice(cover, shape, middle, to, metres / 2);
 }
 
 static void cover_leg(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to)
 {
     double metres = tl_length(tl_sub(to, from));
-    int pieces = (int)tl_min(1 + metres / PIECE_METRES, FIRST_PIECES);
-    for (int i = 0; i < pieces; i++)
-        cover_piece(cover, shape, tl_lerp(from, to, (double)i / pieces),
-                    tl_lerp(from, to, (double)(i + 1) / pieces), metres / pieces);
+    int slices = (int)tl_min(1 + metres / SLICE_METRES, MAX_FIRST_SLICES);
+    for (int i = 0; i < slices; i++)
+        cover_slice(cover, shape, tl_lerp(from, to, (double)i / slices),
+                    tl_lerp(from, to, (double)(i + 1) / slices), metres / slices);
 }
 
 /* Returns infinity if the track has a rotation that changes the entity's bounds. */
@@ -76,8 +75,8 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
     boxes->count = 0;
     if (!entity->path) {
         tl_vec3 from = tl_is_moving_linearly(world, motion) ? motion->from : motion->pos;
-        tl_vec3 step = tl_sub(motion->pos, from);
-        if (tl_dot(step, step) > PIECE_METRES * PIECE_METRES) {
+        tl_vec3 moved = tl_sub(motion->pos, from);
+        if (tl_dot(moved, moved) > SLICE_METRES * SLICE_METRES) {
             cover_leg(&(path_cover){heap, boxes, grid}, bounds, from, motion->pos);
             from = motion->pos;
         }
@@ -115,14 +114,14 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
     tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
     /* A sensor's whole path is indexed, for colliders to find. A collider needs only its end. */
-    static const tl_grid nothing;
+    static const tl_grid empty_grid;
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
-                  with_path ? &world->space.indexes[seen].grid : &nothing, boxes);
-    const tl_aabb *rest = &boxes->items[--boxes->count];
+                  with_path ? &world->space.indexes[seen].grid : &empty_grid, boxes);
+    const tl_aabb *end = &boxes->items[--boxes->count];
     uint32_t *proxy_id = &entity->proxy_ids[volume];
-    *proxy_id = *proxy_id ? tl_grid_move(&world->heap, &index->grid, *proxy_id, rest, entity->slot)
-                          : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
+    *proxy_id = *proxy_id ? tl_grid_move(&world->heap, &index->grid, *proxy_id, end, entity->slot)
+                          : tl_grid_add(&world->heap, &index->grid, end, entity->slot);
     for (uint32_t i = 0; with_path && i < boxes->count; i++) {
         uint32_t leg = tl_grid_add(&world->heap, &index->grid, &boxes->items[i], entity->slot);
         TL_APPEND(&world->heap, index->path_proxies) = leg;

@@ -14,7 +14,7 @@ typedef struct pair_sweep {
     /* These describe the move or teleport that is being swept. */
     tl_moment start;
     double end_time;
-    bool teleport, follows_event;
+    bool teleport, follows_event; /* follows_event: it starts at a waypoint with has_event */
 } pair_sweep;
 
 static uint32_t instant_of(const pair_sweep *pair, double time)
@@ -44,7 +44,7 @@ static void record_crossing(void *context, double fraction)
         at.substep = tl_substep_after_round(TL_ROUND_DEPARTURES);
     }
 
-    /* One pair's crossings keep their order. Exits and entries alternate, so adding 1 fits both. */
+    /* Keep this pair's crossings in order. Adding 1 preserves odd exits and even entries. */
     tl_time_key time_key =
         tl_time_key_at(instant, round, pair->inside ? TL_SEQUENCE_ENTRIES : TL_SEQUENCE_EXITS);
     pair->last_time_key = time_key > pair->last_time_key ? time_key : pair->last_time_key + 1;

@@ -12,9 +12,8 @@
 #include "space/contact.h"
 #include <stdatomic.h>
 
-/* Orders everything within a tick: by instant (the time, in 65536ths of the tick), then by round
- * (see tl_moment), then by sequence. Sequence 0 is for `teleported` events, odd ones are for exits,
- * and even ones are for entries. */
+/* The sort key of everything in a tick: the instant (time in 65536ths of the tick), the round (see
+ * tl_moment), then the sequence: 0 for `teleported`, odd for exits and even for entries. */
 typedef uint64_t tl_time_key;
 
 enum {
@@ -48,7 +47,7 @@ typedef struct tl_crossing {
 typedef struct tl_safe_distance_limit {
     uint32_t slot;
     float safe_distance;
-    uint8_t halvings;
+    uint8_t halvings; /* for tl_entity_motion.halvings */
     bool from_own_search, was_overlap_test;
 } tl_safe_distance_limit;
 
@@ -67,11 +66,11 @@ typedef struct tl_thread_state {
     tl_crossings crossings;
     TL_ARRAY(tl_safe_distance_limit) limits;
     TL_ARRAY(tl_search_cost) costs;
-    tl_slots dirty;
+    tl_slots dirty;              /* slots that this thread's linear moves made dirty */
     TL_ARRAY(size_t) slow_moves; /* indexes of the moves that were not linear */
     atomic_size_t next;          /* the next item of its share; idle threads steal from it */
-    size_t end;
-    char padding[64]; /* keeps two threads from sharing a cache line */
+    size_t end;                  /* the end of its share */
+    char padding[64];            /* keeps two threads from sharing a cache line */
 } tl_thread_state;
 
 /* A new safe distance is at most this many times the last move, and at most this many metres. A
@@ -79,8 +78,8 @@ typedef struct tl_thread_state {
 #define TL_SAFE_DISTANCE_MAX_STEPS 40.0F
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
-/* These two return true if the entity has just become dirty. The caller must then add it to the
- * dirty list. */
+/* Renewing marks the entity dirty, and so does consuming all of its safe distance. Both return true
+ * if it was clean before; the caller must then add it to the dirty list. */
 static inline bool tl_safe_distance_renew(tl_entity_motion *motion, float safe_distance)
 {
     bool was_dirty = motion->dirty;
@@ -119,9 +118,8 @@ void tl_parallel_for(tl_world *world, uint32_t thread_count, tl_parallel_task ta
 void tl_space_init(tl_world *world, tl_workers workers);
 void tl_space_destroy(tl_space *space);
 void tl_space_retest(tl_world *world, tl_entity *entity);
-/* Recomputes which of the entity's volumes are active. Those that are new or in `changed` are
- * tested at time 0 of this tick. If it is too late for that, they are frozen and tested in the next
- * tick. */
+/* Recomputes which of the entity's volumes are active. New ones and those in `changed` are tested
+ * at time 0 of this tick or, if it is too late for that, frozen until the next tick. */
 void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed);
 void tl_space_unfreeze(tl_world *world);
 
@@ -134,8 +132,7 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
 void tl_mark_stale(tl_world *world, uint32_t slot);
 void tl_indexes_prepare(tl_world *world);
 void tl_indexes_remove_paths(tl_world *world);
-/* The result's hits are the colliders near the line, possibly with duplicates. They are valid until
- * the next call. */
+/* Updates the collider index and searches it. Hits may repeat, and last until the next call. */
 const tl_grid_search *tl_colliders_near_line(tl_world *world, tl_vec3 from, tl_vec3 to);
 
 /* find_crossings.c: leaves the tick's sorted crossings in tl_space. */

@@ -30,9 +30,9 @@ void *tl_heap_alloc_aligned(tl_heap *heap, size_t size)
     return block + gap;
 }
 
-void tl_heap_free_aligned(tl_heap *heap, void *lines)
+void tl_heap_free_aligned(tl_heap *heap, void *block)
 {
-    uint8_t *start = lines;
+    uint8_t *start = block;
     if (start)
         tl_heap_free(heap, start - start[-1]);
 }

@@ -1,7 +1,6 @@
 /* The memory of a world, or of one search thread; a heap has no lock. Allocation never returns
- * NULL: if the host's allocator fails, the heap is marked as failed and control jumps to
- * `on_failure`. Every block is tracked, so a world that was left half changed can still be freed
- * completely. */
+ * NULL: if the host's allocator fails, the heap is marked as failed and longjmps to `on_failure`.
+ * Every block is tracked, so a half-changed world can still be freed completely. */
 #pragma once
 
 #include "support/list.h"
@@ -17,7 +16,7 @@ typedef struct tl_heap {
 
 /* The block starts on a cache line, and is not zeroed. */
 void *tl_heap_alloc_aligned(tl_heap *heap, size_t size);
-void tl_heap_free_aligned(tl_heap *heap, void *lines);
+void tl_heap_free_aligned(tl_heap *heap, void *block);
 
 void *tl_heap_alloc(tl_heap *heap, size_t size); /* zeroed */
 void *tl_heap_resize(tl_heap *heap, void *block, size_t size);

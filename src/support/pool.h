@@ -6,7 +6,7 @@
 
 typedef struct tl_pool {
     void *free_list;
-    char *unused;
+    char *unused; /* the never-used items of the newest batch */
     size_t unused_count, total;
 } tl_pool;
 

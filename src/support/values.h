@@ -6,7 +6,6 @@
 #include "base/name_table.h"
 #include "formats/packed.h"
 
-/* Adds nothing if the text is NULL. */
 static inline void tl_map_add_text(tl_arena *arena, tl_value *map, const char *key,
                                    const char *text)
 {
@@ -14,7 +13,7 @@ static inline void tl_map_add_text(tl_arena *arena, tl_value *map, const char *k
         tl_map_add(arena, map, key, tl_text(text));
 }
 
-/* A packed value with its size. Equal values give equal bytes, so it can be a table's key. */
+/* A packed value with its size. Equal values give equal bytes, so it can be a hash key. */
 typedef struct tl_packed_key {
     const uint8_t *bytes;
     size_t size;

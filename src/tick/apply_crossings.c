@@ -1,5 +1,5 @@
-/* Plays a tick's crossings and deferred commands in order of time. Within a round, the crossings
- * come first, then the choice of focus, and then the commands. */
+/* Applies a tick's crossings and deferred commands in time order. Within a round (a group of
+ * simultaneous events; see tl_moment), crossings come first, then focus changes, then commands. */
 #include "tick/tick.h"
 
 static uint64_t round_of(tl_time_key time_key)
@@ -118,16 +118,16 @@ void tl_apply_crossings(tl_world *world)
         tl_time_key crossing = crossings_done < crossings.count
                                    ? crossings.items[crossings_done].time_key
                                    : UINT64_MAX;
-        tl_time_key waiting = commands_done < deferred->in_paths.count
+        tl_time_key command = commands_done < deferred->in_paths.count
                                   ? deferred->in_paths.items[commands_done].time_key
                                   : UINT64_MAX;
-        uint64_t next = round_of(waiting < crossing ? waiting : crossing);
+        uint64_t next = round_of(command < crossing ? command : crossing);
         if (next != round && world->rules.dirty_interactors.count > 0)
             tl_update_dirty_focus(world);
         round = next;
 
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (waiting < crossing)
+        if (command < crossing)
             run_path_command(world, &deferred->in_paths.items[commands_done++]);
         else
             crossings_done = (uint32_t)(apply_round(world, crossings.items + crossings_done,

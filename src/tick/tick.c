@@ -48,15 +48,16 @@ bool tl_world_is_idle(const tl_world *world)
 {
     const tl_rules_state *rules = &world->rules;
     const tl_deferred_commands *deferred = world->deferred;
-    bool nothing_given = world->input_stage != TL_STAGE_STATE_EDITED &&
-                         world->events->entries.count == 0 && !world->paths.any_linear_move &&
-                         world->paths.list.count == 0 && world->space.dirty.count == 0 &&
-                         deferred->at_tick_end.count == 0 && deferred->shots.count == 0;
-    bool nothing_due = rules->triggers_to_update.count == 0 &&
+    /* Idle means no input for the coming tick, no scheduled work, and no events from the last. */
+    bool no_input = world->input_stage != TL_STAGE_STATE_EDITED &&
+                    world->events->entries.count == 0 && !world->paths.any_linear_move &&
+                    world->paths.list.count == 0 && world->space.dirty.count == 0 &&
+                    deferred->at_tick_end.count == 0 && deferred->shots.count == 0;
+    bool no_work_due = rules->triggers_to_update.count == 0 &&
                        rules->dirty_interactors.count == 0 &&
                        rules->polled_interactors.count == 0 && !rules->holds.first &&
                        rules->timers.queue.count == 0 && tl_graphs_are_idle(world);
-    return nothing_given && nothing_due && world->published->entries.count == 0;
+    return no_input && no_work_due && world->published->entries.count == 0;
 }
 
 void tl_world_skip(tl_world *world, uint64_t ticks)

@@ -13,8 +13,8 @@ static inline bool tl_has_layer(const tl_layer_set *set, const tl_entity *collid
     return set->words[collider->layer / 64] >> collider->layer % 64 & 1;
 }
 
-/* A component's keys, except `id` and `enabled`, stored once for all components with equal keys. It
- * is freed a tick after its last release, because events point into it. */
+/* A component's world-file keys, except `id` and `enabled`, shared by all identical components. A
+ * spec is freed a tick after its last release, because events point into it. */
 typedef struct tl_component_spec {
     tl_layer_set layers, blockers; /* from the keys `layers` and `blocked_by` */
     tl_component component;
@@ -30,7 +30,7 @@ typedef struct tl_component_spec {
         tl_controller_def controller;
     };
     size_t size;
-    uint8_t packed[];
+    uint8_t packed[]; /* `keys` as `size` packed bytes, by which specs are looked up */
 } tl_component_spec;
 
 /* A component's state lasts as long as its entity, so a reaction cannot free it while a caller uses
@@ -51,8 +51,8 @@ typedef struct tl_sensor {
 
 typedef struct tl_trigger {
     tl_sensor sensor;
-    uint64_t touched_tick, activated_tick;
-    tl_entity *last_visitor; /* the first visitor in touched_tick; valid only then */
+    uint64_t touched_tick, activated_tick; /* touched: the last entry or exit */
+    tl_entity *last_visitor;               /* the first visitor in touched_tick; valid only then */
     uint32_t dwelling_count, lingering_count;
     bool occupied;             /* it has had an entry since its last `empty` event */
     bool active, needs_update; /* `active`: it has activated its controllers */
@@ -61,17 +61,19 @@ typedef struct tl_trigger {
 typedef struct tl_interactor {
     tl_sensor sensor;
     tl_list_head holds;
-    uint64_t focus_pass;
-    uint32_t focus_changes;
-    bool focus_dirty, updating_focus, polled, stopping;
-    bool needs_new_focus; /* it lost its focus, which the best candidate should get */
+    uint64_t focus_pass;    /* the world's focus_pass when focus_changes was reset */
+    uint32_t focus_changes; /* counted to detect an endless loop of reactions */
+    bool focus_dirty, updating_focus;
+    bool polled; /* its candidates are checked again at the end of the tick */
+    bool stopping;
+    bool needs_new_focus; /* it lost its focus, so choose again among all candidates */
 } tl_interactor;
 
 typedef struct tl_interactable {
     tl_component_state base;
-    bool used;
+    bool used;           /* used up for everyone */
     uint64_t ready_tick; /* when its cooldown ends */
-    tl_atom_set used_by;
+    tl_atom_set used_by; /* with `once_per_object`: the names of objects that have used it */
     struct tl_hold *hold;
 } tl_interactable;
 
@@ -82,11 +84,11 @@ typedef struct tl_component_store {
     tl_pool state_pools[TL_COMPONENT_COUNT];
 } tl_component_store;
 
-/* The keys must be validated already, and the layers that they name must be registered. */
+/* `keys` must be validated already, and the layers that it names must be registered. */
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
 
-int tl_layer_index(tl_world *world, const char *name); /* registers it; -1 past the limit */
+int tl_layer_index(tl_world *world, const char *name); /* -1 if a new layer passes the limit */
 void tl_layers_truncate(tl_world *world, uint32_t keep);
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);
@@ -114,7 +116,7 @@ static inline tl_interactable *tl_interactable_of(const tl_entity *entity)
     return (tl_interactable *)tl_component_of(entity, TL_INTERACTABLE);
 }
 
-/* The next three also find a component that `configure` has removed. */
+/* The _state and _def_of accessors also find a component that `configure` has removed. */
 static inline tl_interactor *tl_interactor_state(const tl_entity *entity)
 {
     return (tl_interactor *)entity->components[TL_INTERACTOR];

@@ -1,7 +1,9 @@
-/* Entities: their data, their names, their hierarchy and their lifetime.
+/* Entities: their data, names, hierarchy and lifetime. Each belongs to one world's thread. An
+ * entity keeps its address until it is freed, which is at least one tick after its despawn, because
+ * that tick's events point at its name.
  *
- * An entity keeps its address until it is freed, which is at least one tick after its despawn,
- * because that tick's events point at its name. Each entity belongs to one world's thread. */
+ * An entity is "absent" while only a record of it remains, because its player has left or a reload
+ * has removed it. If it returns, it is a new entity, called its successor. */
 #pragma once
 
 #include "geometry/geometry.h"
@@ -38,7 +40,7 @@ typedef struct tl_entity_motion {
     tl_vec3 pos;         /* in the world */
     tl_vec3 from;        /* where this tick's linear move began */
     float safe_distance; /* metres that it may travel untested; see space/space.h */
-    uint32_t generation;
+    uint32_t generation; /* changes when the slot is freed, so that stale ids fail */
     uint64_t moved_tick : 48;
     uint64_t moved_linearly : 1;    /* its only move in moved_tick was a straight line */
     uint64_t can_move_linearly : 1; /* see tl_update_motion_flags */
@@ -59,8 +61,8 @@ typedef struct tl_hierarchy_node {
     tl_vec3 scale; /* along its own axes, including its ancestors' scale */
 } tl_hierarchy_node;
 
-/* Hidden state does not apply under the current world file. It is kept in case a later reload
- * brings back what it refers to. */
+/* Hidden state is saved state that refers to something the current world file lacks. It is kept in
+ * case a later reload brings that back. */
 typedef enum tl_hidden_kind {
     TL_HIDDEN_OVERRIDES,
     TL_HIDDEN_GATES,
@@ -76,10 +78,10 @@ typedef struct tl_entity_extras {
     tl_list_link as_transient;
     struct tl_graph_state *graph_states; /* its state in graphs with `per` */
     struct tl_player *player;            /* the player that it belongs to, or NULL */
-    uint64_t identity;                   /* see identity.c; 0 until it has been absent */
+    uint64_t identity;                   /* an id shared with its successors; 0 if never absent */
     uint8_t *hidden[TL_HIDDEN_KINDS];    /* packed values, or NULL */
     bool has_max_speed;
-    double max_speed;
+    double max_speed; /* metres per second */
 } tl_entity_extras;
 
 /* The fields that the search for crossings reads come first, so that it loads few cache lines. */
@@ -88,11 +90,11 @@ struct tl_entity {
     tl_quat rot;                 /* in the world */
     tl_entity *object;           /* its nearest `root` ancestor, or its topmost; may be itself */
     struct tl_entity_path *path; /* NULL unless its moves need one; see path.h */
-    uint32_t slot;
+    uint32_t slot;               /* its index in tl_entity_store */
     uint32_t layer : 8;
-    uint32_t frozen_volumes : 5; /* volumes that cross nothing more in this tick */
-    uint32_t is_static : 1, root : 1;
-    uint32_t enabled : 1;              /* its own `enabled` key */
+    uint32_t frozen_volumes : 5;       /* volumes that cross nothing more in this tick */
+    uint32_t is_static : 1, root : 1;  /* its `static` and `root` keys */
+    uint32_t enabled : 1;              /* its `enabled` key, ignoring its ancestors */
     uint32_t live : 1;                 /* it and its ancestors are enabled and not despawning */
     uint32_t placed : 1;               /* it has a position; otherwise it is "nowhere" */
     uint32_t needs_overlap_test : 1;   /* what it overlaps at time 0 is not yet known */
@@ -100,26 +102,27 @@ struct tl_entity {
     uint32_t disable_pending : 1;      /* a `disable` is deferred in its path */
     uint32_t attach_pending : 1;       /* an `attach` is deferred in its path */
     uint32_t name_released : 1;        /* another entity may take its name */
-    uint32_t leaving : 1;              /* it makes its last exits before it becomes absent */
+    uint32_t leaving : 1;              /* it is exiting its triggers, to become absent */
     uint32_t despawning : 1;           /* its despawn has begun */
     uint32_t despawned : 1;            /* its despawn is complete */
     uint32_t release_pending : 1;      /* it is in tl_entity_store.pending_release */
-    uint32_t appearance_announced : 1; /* spawned or configured since the file was read */
-    uint32_t is_shot : 1;              /* made by `sweep`; no `spawned` or `despawned` is sent */
-    uint32_t keys_changed : 1;         /* its keys may differ from the file's, so they are saved */
-    uint32_t state_changed : 1;        /* the same for its tags, vars and `enabled` flags */
+    uint32_t appearance_announced : 1; /* it was spawned or configured, so snapshots describe it */
+    uint32_t is_shot : 1;              /* a projectile of the `sweep` command; lasts one tick */
+    uint32_t keys_changed : 1;         /* `keys` may differ from the file, so it is saved */
+    uint32_t state_changed : 1;        /* its tags, vars or `enabled` flags may differ too */
     uint32_t visited : 1;              /* a temporary mark for traversals */
     struct tl_component_state *components[TL_COMPONENT_COUNT];
-    tl_list_head contacts, presences;
+    tl_list_head contacts;  /* a tl_contact for each sensor that its shape overlaps */
+    tl_list_head presences; /* a tl_presence for each sensor that counts it as inside */
 
     uint64_t serial; /* order of creation */
     char *name;
-    uint8_t *keys; /* packed; only the keys that no other field holds */
+    uint8_t *keys; /* packed: the world-file keys that no other field holds */
     tl_hierarchy_node *hierarchy;
     tl_entity_extras *extras;
-    uint32_t proxy_ids[TL_VOLUME_COUNT];
-    uint32_t name_hash, epoch; /* the epoch counts its teleports */
-    uint32_t ref_count;        /* 1 until despawned, plus 1 for each timer etc. that uses it */
+    uint32_t proxy_ids[TL_VOLUME_COUNT]; /* its box in each spatial index, or 0 */
+    uint32_t name_hash, epoch;           /* the epoch counts its teleports */
+    uint32_t ref_count; /* 1 until despawned, plus 1 for each timer etc. that uses it */
 };
 
 enum { TL_PAGE_ENTITIES = 64 };
@@ -133,8 +136,8 @@ typedef struct tl_entity_store {
     TL_ARRAY(const char *) despawned_file_entities; /* names, as atoms */
     tl_pool hierarchy_pool, extras_pool;
     uint32_t count;
-    uint64_t last_serial, last_file_serial;
-    bool any_max_speed; /* until this is set, no move has to look for a limit */
+    uint64_t last_serial, last_file_serial; /* the world file's entities are created first */
+    bool any_max_speed;                     /* until this is set, no move has to look for a limit */
 } tl_entity_store;
 
 /* entity.c. A new entity has no position, no shape and no active volume. */
@@ -148,13 +151,13 @@ void tl_entity_retain(tl_entity *entity); /* retain and release ignore NULL */
 void tl_entity_release(tl_world *world, tl_entity *entity);
 void tl_entity_free(tl_world *world, tl_entity *entity);
 bool tl_entity_is_older(const void *a, const void *b); /* a comparison for tl_entities */
-/* These list the entities oldest first, including despawned ones that are still retained. The first
- * uses the scratch arena. */
+/* These list the entities oldest first, including despawned ones that are still retained.
+ * tl_all_entities uses the scratch arena. */
 tl_entities tl_all_entities(const tl_world *world);
 tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena);
 
-/* hierarchy.c. Lists are in the scratch arena. They start with `top`, and each entity comes before
- * those below it. Followers are the entities that move when `top` moves. */
+/* hierarchy.c. Lists are in the scratch arena, and have `top` first and ancestors before their
+ * descendants. Followers are the children and riders that move when `top` moves. */
 tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity);
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent);
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier);
@@ -209,7 +212,6 @@ void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value
 void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* map may be NULL */
 tl_value tl_vars_value(const tl_vars *vars);
 
-/* An entity that has no extras reads as having empty ones. */
 static inline const tl_entity_extras *tl_extras_of(const tl_entity *entity)
 {
     static const tl_entity_extras none;

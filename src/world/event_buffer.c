@@ -26,7 +26,7 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
 {
     event->tick = world->tick;
     event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
-    /* A sender's own ref is a scalar, so a list was made by tl_idempotency_register. */
+    /* A client's ref is always a scalar, so a list is tl_idempotency_register's wrapper. */
     if (event->ref && event->ref->kind == TL_LIST && event->ref->size > 0) {
         tl_idempotency_store_reply(world, event, scope);
         return;

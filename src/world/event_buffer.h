@@ -25,13 +25,12 @@ typedef struct tl_event_scope {
     const tl_entity *subject, *actor;
     const tl_component_spec *spec; /* the component whose `audience` applies */
     uint64_t sender;
-    bool uses_up;
+    bool uses_up; /* an `interact` that uses up its target for everyone */
 } tl_event_scope;
 
-/* Where the reply to a command goes. */
 typedef struct tl_reply_target {
     uint64_t sender;
-    const tl_value *ref;
+    const tl_value *ref; /* the command's `ref`, which the reply echoes; or NULL */
 } tl_reply_target;
 
 static inline bool tl_is_reply(tl_event_kind kind)
@@ -43,11 +42,12 @@ static inline bool tl_is_reply(tl_event_kind kind)
 /* Sets the event's tick and seq, and appends it. Its texts are not copied, so they must be entity
  * names, come from a spec, or come from tl_event_copy_text. */
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
-/* The same for an event that is only about its `entity`, which this sets unless it is NULL. */
+/* Emits an event whose only subject is `entity`, and sets event->entity unless that is NULL. */
 void tl_emit_entity_event(tl_world *world, const tl_entity *entity, tl_event *event);
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
 
-void tl_reply_ok(tl_world *world, tl_reply_target reply, const tl_value *details); /* needs a ref */
+void tl_reply_ok(tl_world *world, tl_reply_target reply,
+                 const tl_value *details); /* if it has a ref */
 void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, const char *message);
 
 /* These make copies that last as long as this tick's events. Both return NULL for NULL. */

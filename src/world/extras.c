@@ -41,7 +41,6 @@ bool tl_has_tag(const tl_entity *entity, const char *tag)
     return tl_atom_set_contains(&tl_extras_of(entity)->tags, tag);
 }
 
-/* Returns the index at which the var is, or at which it would be inserted. */
 static uint32_t lower_bound(const tl_vars *vars, const char *name)
 {
     uint32_t low = 0, high = vars->count;

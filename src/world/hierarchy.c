@@ -12,7 +12,7 @@ tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
     return entity->hierarchy;
 }
 
-/* An entity with followers cannot use the linear fast path, because they need a path to follow. */
+/* A parent or carrier cannot use the linear fast path: its followers need a path to follow. */
 static tl_hierarchy_node *prepare_for_followers(tl_world *world, tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS && tl_has_moved(world, entity))

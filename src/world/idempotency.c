@@ -1,3 +1,4 @@
+/* Stores each idempotency key with its first reply, so that a repeated command runs only once. */
 #include "world/idempotency.h"
 
 #include "schema/events.h"
@@ -21,7 +22,7 @@ typedef struct chunk {
     _Alignas(key_record) uint8_t bytes[];
 } chunk;
 
-/* A key whose command has no reply yet. Its repeats arrived in the same tick, and wait for that. */
+/* A key whose command has no reply yet. Repeats from the same tick wait for that reply. */
 typedef struct pending {
     tl_packed_key key;
     TL_ARRAY(tl_reply_target) repeats; /* in the events' arena */
@@ -83,7 +84,7 @@ static uint64_t new_last_tick(const tl_world *world)
     return world->tick + tl_seconds_to_ticks(world, TL_IDEMPOTENCY_SECONDS);
 }
 
-/* Every checkpoint contains all keys, so expired ones may use only part of the space. */
+/* Expired keys are trimmed well below the size limit, because every checkpoint holds all keys. */
 static void expire_old_records(tl_world *world)
 {
     tl_idempotency_store *all = &world->idempotency;
@@ -169,13 +170,13 @@ bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply
 }
 
 /* The wrapped ref is [key], or [key, the sender's own ref]. */
-static const tl_value *wrap_ref(tl_arena *arena, const tl_value *key, const tl_value *own)
+static const tl_value *wrap_ref(tl_arena *arena, const tl_value *key, const tl_value *sender_ref)
 {
     tl_value *ref = tl_arena_alloc(arena, sizeof *ref);
     *ref = tl_list();
     tl_list_add(arena, ref, *key);
-    if (own)
-        tl_list_add(arena, ref, *own);
+    if (sender_ref)
+        tl_list_add(arena, ref, *sender_ref);
     return ref;
 }
 
@@ -205,19 +206,19 @@ void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event
     bare.ref = NULL;
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    pending *open = find_pending(world, pack_key(world, &ref->items[0]));
-    if (open) /* it is missing only after loading a damaged state */
-        store_record(world, open->key, &bare, new_last_tick(world));
+    pending *waiting = find_pending(world, pack_key(world, &ref->items[0]));
+    if (waiting) /* it is missing only after loading a damaged state */
+        store_record(world, waiting->key, &bare, new_last_tick(world));
     tl_arena_rewind(world->scratch, mark);
 
     send_reply(world, bare, ref->size > 1 ? &ref->items[1] : NULL, scope);
-    if (!open)
+    if (!waiting)
         return;
-    TL_EACH (repeat, open->repeats)
+    TL_EACH (repeat, waiting->repeats)
         send_reply(world, bare, repeat->ref, (tl_event_scope){.sender = repeat->sender});
-    tl_table_remove(&world->idempotency.pending, hash_of(open->key), open);
-    world->idempotency.bytes -= record_size(open->key.size);
-    tl_heap_free(&world->heap, open);
+    tl_table_remove(&world->idempotency.pending, hash_of(waiting->key), waiting);
+    world->idempotency.bytes -= record_size(waiting->key.size);
+    tl_heap_free(&world->heap, waiting);
 }
 
 void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
@@ -236,8 +237,8 @@ void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
     }
 }
 
-/* A row is {last_tick, keys, reply}. The plain `ok` replies of one tick share a row, which has
- * `tick` instead of `reply`. */
+/* A saved row is {last_tick, keys, reply}. The plain `ok` replies of one tick share a row, which
+ * has `tick` instead of `reply`. */
 static void add_row(tl_arena *arena, tl_value *rows, const key_record *first, tl_value keys)
 {
     tl_value row =
@@ -305,11 +306,11 @@ bool tl_idempotency_load_row(tl_world *world, const tl_value *row)
         return row->size == 2 && read_reply(world, &row->items[1], &reply) &&
                load_key(world, &row->items[0], &reply, new_last_tick(world));
 
-    const tl_value *keys = tl_get(row, "keys"), *whole = tl_get(row, "reply");
+    const tl_value *keys = tl_get(row, "keys"), *full_reply = tl_get(row, "reply");
     uint64_t last_tick;
     bool valid = keys && keys->kind == TL_LIST && read_tick(tl_get(row, "last_tick"), &last_tick) &&
-                 (whole ? keys->size == 1 && read_reply(world, whole, &reply)
-                        : read_tick(tl_get(row, "tick"), &reply.tick));
+                 (full_reply ? keys->size == 1 && read_reply(world, full_reply, &reply)
+                             : read_tick(tl_get(row, "tick"), &reply.tick));
     for (uint32_t i = 0; valid && i < keys->size; i++)
         valid = load_key(world, &keys->items[i], &reply, last_tick);
     return valid;

@@ -1,7 +1,7 @@
-/* Follows an entity across an absence. A timer points at entities, but a player that returns is a
- * new entity. So the entity that left, its record and the entity that returns share an identity
- * number, which finds whichever of them is current. A name would not work, because a forgotten
- * player starts afresh under the same name. */
+/* Tracks an entity across an absence, such as a player leaving and rejoining. Timers point at
+ * entities, but a player that returns is a new entity. So the old entity, its record and the new
+ * entity share an identity number, which maps to whichever is current. A name would not work,
+ * because a forgotten player starts afresh under the same name. */
 #include "world/world.h"
 
 typedef struct identity_entry {

@@ -1,15 +1,15 @@
 /* Where an entity is at each moment of a tick. Most entities make one straight move, which fits in
- * their tl_entity_motion. Any other movement is a path: a list of stops in local coordinates. When
- * the step begins, each path is turned into a track of timed waypoints in world coordinates.
+ * their tl_entity_motion. Any other movement is a path: a list of stops in local coordinates.
+ * tl_world_step turns each path into a track of timed waypoints in world coordinates.
  *
  * Paths last for one tick. Search threads may read tracks; only the world's thread changes them. */
 #pragma once
 
 #include "world/entity.h"
 
-/* Teleports and turns take no time, so moments at the same time are ordered by a substep.
- * Successive teleports at one time form rounds. The substep is 0 on arrival, and 2 * round + 1
- * after a round. */
+/* Teleports and turns take no time, so a substep orders moments that have the same time. A round is
+ * a group of simultaneous events, and an entity's successive teleports at one time fall in
+ * successive rounds. The substep is 0 on arrival, and 2 * round + 1 after a round. */
 typedef struct tl_moment {
     double time; /* the fraction of the tick, from 0 to 1 */
     uint32_t substep;
@@ -44,9 +44,9 @@ static inline bool tl_starts_with_teleport(tl_track track)
 }
 
 typedef struct tl_path_stop {
-    tl_waypoint point; /* a local pose; its time is set when the step begins */
+    tl_waypoint point; /* a local pose; tl_build_tracks sets its time */
     uint32_t epoch;    /* for its `teleported` event; 0 if it is no teleport */
-    bool too_fast;
+    bool too_fast;     /* the teleport corrects a move that broke the speed limit */
 } tl_path_stop;
 
 typedef struct tl_entity_path {

@@ -26,7 +26,7 @@ typedef struct tl_player {
     const char *prefab; /* an atom */
     uint64_t sender;
     tl_entity *entity;
-    tl_atom_set token_tags;            /* tags that it has only from its token */
+    tl_atom_set token_tags;            /* tags that came only from the player's token */
     tl_atom_set own_vars;              /* vars set by commands or its token in this visit */
     uint8_t *definitions;              /* packed; set while it has an outdated prefab */
     tl_absent_record *unused_children; /* saved children that its prefab lacks, or NULL */
@@ -34,7 +34,7 @@ typedef struct tl_player {
     bool forgotten;                    /* `forget` was given, so this visit is not remembered */
     bool disconnected;                 /* its entity is despawned after this tick's moves */
 
-    bool has_last_pose, placed; /* its pose before the reactions to its last exits */
+    bool has_last_pose, placed; /* saved before the reactions to its final exits */
     tl_pose last_pose;
     tl_list_link in_order;
 } tl_player;
@@ -47,7 +47,7 @@ typedef struct tl_absent_list {
 typedef struct tl_absences {
     tl_absent_list players, entities;
     tl_table by_account;
-    tl_table identities; /* see identity.c */
+    tl_table identities; /* maps an identity number to its current entity or record */
     uint64_t last_identity;
 } tl_absences;
 
@@ -61,16 +61,15 @@ static inline tl_player *tl_player_of(const tl_entity *entity)
     return tl_extras_of(entity)->player;
 }
 
-/* identity.c */
+/* identity.c. An identity number links an entity to its absent record and to its successor. */
 uint64_t tl_ensure_identity(tl_world *world, tl_entity *entity); /* assigns one if needed */
 bool tl_identity_is_known(const tl_world *world, uint64_t identity);
 void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
                      tl_absent_record *record);
 void tl_identity_retire(tl_world *world, const tl_entity *entity);
 tl_absent_record *tl_absent_record_with_identity(const tl_world *world, uint64_t identity);
-/* These accept NULL. A despawned entity's successor is the entity that has returned in its place.
- * If there is none, it is the entity itself. */
+/* A despawned entity's successor is the entity that has returned in its place, or else the entity
+ * itself. `entity` may be NULL in tl_successor_of and tl_absent_record_of. */
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
 tl_absent_record *tl_absent_record_of(const tl_world *world, const tl_entity *entity);
-/* Returns the context with each entity replaced by its successor. */
 tl_reaction_context tl_with_successors(const tl_world *world, const tl_reaction_context *context);

@@ -6,8 +6,8 @@
 #include "world/component.h"
 #include "world/space_state.h"
 
-/* A delayed reaction is charged to the player that started it. A delayed reaction that it starts in
- * turn is free, or a player would pay for ever for a repeating timer that it once started. */
+/* A delayed reaction is charged to the player that started it. Timers that it starts in turn are
+ * free; otherwise a player would pay for ever for starting a repeating timer. */
 typedef struct tl_cost_origin {
     uint64_t payer, tick;
     bool is_timer; /* false for a hold or a dwell */
@@ -16,15 +16,15 @@ typedef struct tl_cost_origin {
 typedef struct tl_costs {
     TL_ARRAY(tl_cost) list;                  /* the costs since the host last took them */
     TL_ARRAY(struct tl_cost_source) sources; /* one for each item of `list` */
-    tl_slots by_slot; /* an index into `list`; valid only if that source has the slot */
-    uint64_t work;    /* the total, except events and Lua steps */
-    uint32_t current; /* 1 + the index of the cost being charged; 0 for none */
-    uint64_t current_since;
+    tl_slots by_slot;       /* an index into `list`; valid only if that source has the slot */
+    uint64_t work;          /* the total, except events and Lua steps */
+    uint32_t current;       /* 1 + the index of the cost being charged; 0 for none */
+    uint64_t current_since; /* tl_world_work when that charge began */
 } tl_costs;
 
 typedef struct tl_graph {
     tl_graph_def def;
-    uint32_t **inputs;             /* for each root, the indexes of its gates */
+    uint32_t **inputs;             /* for each root node, the indexes of its gates */
     struct tl_graph_state *shared; /* the only state, if the graph has no `per` */
     tl_list_head members;          /* with `per`: the objects' states, oldest first */
 } tl_graph;
@@ -35,7 +35,7 @@ typedef struct tl_graph_state {
     tl_entity *object;
     struct tl_graph_state *next_of_object;
     tl_list_link in_graph;
-    bool is_member;
+    bool is_member; /* it is in graph->members: the object has the `per` tag */
     struct tl_graph_node {
         uint64_t ran_tick; /* for a gate: when one of its roots last ran, or 0 */
         bool on;           /* a gate is triggered; a root with `once` has run */
@@ -58,9 +58,9 @@ typedef struct tl_timer {
     uint32_t queue_index;
     const tl_action *action; /* NULL for a press of context.target by context.self */
     tl_reaction_context context;
-    tl_event *event;
-    tl_entity *entity;
-    const char *name; /* an atom, or NULL */
+    tl_event *event;   /* the timer's copy of context.event, or NULL */
+    tl_entity *entity; /* the entity that `name` is scoped to; NULL is $world */
+    const char *name;  /* an atom, or NULL */
     tl_cost_origin origin;
 } tl_timer;
 
@@ -78,7 +78,7 @@ typedef struct tl_hold {
     tl_interactor *holder;
     tl_entity *target;
     uint64_t end_tick, sender;
-    bool forced;
+    bool forced; /* the press had `force` */
     tl_cost_origin origin;
     tl_list_link in_world, in_holder;
 } tl_hold;
@@ -87,7 +87,8 @@ typedef struct tl_rules_state {
     tl_contact_store contacts;
     tl_entities triggers_to_update; /* triggers with work at the end of the tick */
     tl_entities dirty_interactors, polled_interactors;
-    uint64_t focus_counter, focus_pass;
+    uint64_t focus_counter; /* orders the gains of candidacy and of focus */
+    uint64_t focus_pass;    /* counts the calls of tl_update_dirty_focus */
     tl_list_head holds;
     tl_pool hold_pool;
     tl_timers timers;

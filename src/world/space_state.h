@@ -19,8 +19,8 @@ typedef struct tl_spatial_index {
 
 typedef struct tl_space {
     tl_spatial_index indexes[TL_VOLUME_COUNT];
-    tl_slots dirty; /* slots to test; has capacity for every slot */
-    tl_entities frozen;
+    tl_slots dirty;         /* slots to test; has capacity for every slot */
+    tl_entities frozen;     /* changed too late for this tick's search; retested in the next */
     bool any_hits_triggers; /* set once any trigger has used `hits_triggers` */
     tl_workers workers;
     struct tl_thread_state *threads;

@@ -12,10 +12,11 @@
 #include "world/path.h"
 #include "world/players.h"
 
-/* Commands arrive between steps. A step applies crossings, and then does its end-of-tick work. */
+/* Commands arrive between ticks. A tick applies its crossings, then runs timers, graphs etc. */
 typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_tick_phase;
 
-/* The input that the coming tick has had. Linear moves show only in tl_tick_paths. */
+/* How far input for the coming tick has got: none, a reload or restart, or commands. Linear moves
+ * do not advance the stage; they set tl_tick_paths.any_linear_move. */
 typedef enum tl_input_stage {
     TL_STAGE_NO_INPUT,
     TL_STAGE_STATE_EDITED,
@@ -50,8 +51,8 @@ struct tl_world {
     tl_value prefabs;
     uint64_t fingerprint; /* a hash of the level, to match saved states */
 
-    uint64_t tick; /* the tick that is running or receiving commands */
-    uint64_t seq, random;
+    uint64_t tick;        /* the tick that is running or receiving commands */
+    uint64_t seq, random; /* the last event's seq; the random generator's state */
     tl_tick_phase phase;
     tl_input_stage input_stage;
     tl_moment now;
@@ -70,7 +71,7 @@ struct tl_world {
     tl_idempotency_store idempotency;
     tl_costs costs;
 
-    tl_event_buffer event_buffers[2], *events, *published;
+    tl_event_buffer event_buffers[2], *events, *published; /* the host reads `published` */
 
     tl_limits limits;
     tl_memory_budget budget; /* sits between the heap and the host's allocator */
@@ -86,7 +87,6 @@ static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
     return &world->entities.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
 }
 
-/* Prefetches the entity's motion and its first `bytes` bytes. */
 TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot, size_t bytes)
 {
     tl_entity *entity = tl_entity_at(world, slot);
@@ -112,7 +112,7 @@ static inline bool tl_is_from_world_file(const tl_world *world, const tl_entity 
     return entity->serial <= world->entities.last_file_serial;
 }
 
-/* True during the step and inside any reaction. A change made then is left to the next tick's
+/* True while a tick runs and inside any reaction. A change made then is left to the next tick's
  * search for crossings. */
 static inline bool tl_is_too_late_for_search(const tl_world *world)
 {
