@@ -9,8 +9,8 @@
 /* Close a source even after opening it has failed. */
 typedef struct tl_copy_source {
     tl_store *store;
-    struct tl_nats *nats; /* only for a cluster, whose used tokens are outside the store */
-    bool is_served;       /* a server was running on the source */
+    struct tl_nats *nats; /* only for a cluster, which keeps used tokens outside the store */
+    bool is_served;       /* a server was running on the source when it was opened */
 } tl_copy_source;
 
 tl_status tl_folder_source_open(const char *path, tl_copy_source *out, tl_error *err);
@@ -21,8 +21,8 @@ void tl_copy_source_close(tl_copy_source *source);
 typedef struct tl_copy_target tl_copy_target;
 
 struct tl_copy_target {
-    int64_t time;                  /* by the target's journal clock */
-    size_t max_backlog_part_bytes; /* as in tl_store */
+    int64_t time;                  /* the current time by the target's journal clock */
+    size_t max_backlog_part_bytes; /* the limit for one TL_ENTRY_WEBHOOK_BACKLOG */
 
     /* Metadata comes before rooms, and each room's entries are consecutive. */
     tl_status (*write)(tl_copy_target *target, tl_store_entry *entries, size_t count,
@@ -32,9 +32,9 @@ struct tl_copy_target {
 };
 
 typedef struct tl_copy_options {
-    const char *room; /* if set, only this room is copied, in one write; the others stay */
+    const char *room; /* if set, only this room is copied, and in a single write */
     bool is_backup;   /* false for a restore */
-    bool replace, keep_incarnations, skip_damaged;
+    bool replace, keep_incarnations, skip_damaged; /* the command-line flags of these names */
 } tl_copy_options;
 
 /* Without `replace`, these fail and change nothing if data would be overwritten. Close `*out` even
@@ -50,7 +50,7 @@ typedef struct tl_copy_counts {
     size_t rooms, tokens;
 } tl_copy_counts;
 
-/* Call tl_copy_check before opening a target. It checks that the options suit the source. */
+/* Call this before opening a target. It checks that the options suit the source. */
 tl_status tl_copy_check(const tl_copy_source *source, const tl_copy_options *options,
                         tl_error *err);
 tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,

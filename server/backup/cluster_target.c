@@ -1,5 +1,5 @@
-/* A cluster as the target of a copy. Each room's log is claimed and written as a node would do it.
- * During a whole restore, a flag in the cluster manifest keeps nodes from starting. */
+/* A cluster as the target of a copy. It claims and writes each room's log just as a node would.
+ * While a full restore runs, a flag in the cluster manifest keeps nodes from starting. */
 #include "backup/backup.h"
 
 #include "cluster/leases.h"
@@ -22,7 +22,7 @@ typedef struct target {
     tl_store *store;
     tl_nats_pipeline pipeline;
     tl_cluster_manifest manifest;
-    bool should_publish; /* the event stream is new, so it gets the journals' events */
+    bool should_publish; /* the event stream is empty, so the copied events are published */
 
     tl_name_map cursors; /* the webhook's tl_event_position for each room */
     tl_arena *arena;     /* holds the keys and values of `cursors` */
@@ -34,8 +34,8 @@ typedef struct target {
     uint64_t last_seq;
 } target;
 
-/* Returns whether to try again after this status. `*since` starts as 0. */
-static bool should_retry(tl_status status, uint64_t *since)
+/* Sleeps and returns true if the call should be retried. `*since` starts as 0. */
+static bool wait_for_retry(tl_status status, uint64_t *since)
 {
     *since = *since ? *since : tl_now();
     if (status != TL_ERR_STORAGE || tl_now() - *since > RETRY_TIMEOUT)
@@ -46,11 +46,10 @@ static bool should_retry(tl_status status, uint64_t *since)
 
 /* Repeats a call while NATS is unavailable, and leaves its last result in `status`. */
 #define RETRY(status, call)                                                                        \
-    for (uint64_t since = 0; should_retry((status) = (call), &since);) {                           \
+    for (uint64_t since = 0; wait_for_retry((status) = (call), &since);) {                         \
     }
 
-/* Remembers the entry if it is a webhook cursor. */
-static void remember_cursor(target *self, const tl_store_entry *entry)
+static void remember_if_cursor(target *self, const tl_store_entry *entry)
 {
     tl_event_position delivered;
     const char *room = tl_cursor_decode(entry, &delivered);
@@ -61,13 +60,13 @@ static void remember_cursor(target *self, const tl_store_entry *entry)
     tl_name_map_put(&self->cursors, tl_arena_strdup(self->arena, room), copy);
 }
 
-static tl_event_position delivered_of(const target *self, const char *room)
+static tl_event_position cursor_of(const target *self, const char *room)
 {
     const tl_event_position *found = tl_name_map_get(&self->cursors, room);
     return found ? *found : (tl_event_position){0};
 }
 
-/* Leases the room to a node that never ran. The first real nodes then take it over and open it. */
+/* Leases the room to a dummy node, so that the first real node takes it over and opens it. */
 static tl_status schedule_opening(target *self, const char *room, tl_error *err)
 {
     tl_room_lease lease = {.holder = {"tripline restore", self->nats->id}};
@@ -82,7 +81,7 @@ static tl_status claim_log(target *self, const char *room, tl_error *err)
     tl_status status;
     RETRY(status, tl_jetstream_claim(self->store, room, &self->log, err));
     if (status == TL_OK)
-        tl_room_log_set_delivered(self->log, delivered_of(self, room));
+        tl_room_log_set_delivered(self->log, cursor_of(self, room));
     return status;
 }
 
@@ -93,8 +92,8 @@ static void close_log(target *self)
     self->log = NULL;
 }
 
-/* A room must be opened again if it was not closed cleanly, to produce its exit events, or if the
- * webhook lacks some of its events. Any stored cursor shows that there is a webhook. */
+/* Flushes and closes the room's log. The room must be reopened if it was not closed cleanly, to
+ * emit its exit events, or if the webhook is behind. Any cursor shows that there is a webhook. */
 static tl_status finish_room(target *self, tl_error *err)
 {
     if (!self->log)
@@ -108,7 +107,7 @@ static tl_status finish_room(target *self, tl_error *err)
     }
     close_log(self);
     bool is_behind =
-        self->cursors.entries.count > 0 && delivered_of(self, self->room).seq < self->last_seq;
+        self->cursors.entries.count > 0 && cursor_of(self, self->room).seq < self->last_seq;
     return self->last_kind != TL_ENTRY_FINAL_CHECKPOINT || is_behind
                ? schedule_opening(self, self->room, err)
                : TL_OK;
@@ -140,7 +139,7 @@ static bool is_token(const tl_store_entry *entry)
     return entry->kind == TL_ENTRY_METADATA && tl_after_prefix(entry->name, TL_USED_TOKEN_KEY);
 }
 
-/* Counts the leading entries that are all tokens, or all of one room. Any other entry is alone. */
+/* Counts the leading entries that are all used tokens, or all of one room's journal; at least 1. */
 static size_t group_length(const tl_store_entry *entries, size_t count)
 {
     size_t length = 1;
@@ -169,7 +168,7 @@ static tl_status write_group(target *self, tl_store_entry *entries, size_t count
     }
     if (is_token(entries))
         RETRY(status, tl_cluster_tokens_import(&self->pipeline, entries, count, err));
-    remember_cursor(self, entries);
+    remember_if_cursor(self, entries);
     return status;
 }
 
@@ -209,7 +208,7 @@ static tl_status write_single_room(tl_copy_target *base, tl_store_entry *entries
 {
     target *self = (target *)base;
     suppress_publishing(entries, count);
-    remember_cursor(self, entries);
+    remember_if_cursor(self, entries);
     tl_status status = TL_ERR_REPLACED;
     for (uint64_t deadline = tl_now() + RETRY_TIMEOUT;
          status == TL_ERR_REPLACED && tl_now() < deadline;) {
@@ -283,8 +282,8 @@ static tl_status check_unused(target *self, tl_error *err)
     return status;
 }
 
-/* Used tokens stay used, and the event stream keeps its consumers. */
-static tl_status prepare_for_all(target *self, tl_error *err)
+/* Deletes every room, but keeps the used tokens, and the event stream with its consumers. */
+static tl_status clear_cluster(target *self, tl_error *err)
 {
     tl_nats_seq_range events = {0};
     tl_status status = check_unused(self, err);
@@ -316,7 +315,7 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
     if (status == TL_OK)
         status = tl_cluster_manifest_fetch(self->nats, &self->manifest, err);
     if (status == TL_OK)
-        status = (options->room ? prepare_single_room : prepare_for_all)(self, err);
+        status = (options->room ? prepare_single_room : clear_cluster)(self, err);
     if (status != TL_OK)
         return status;
     self->store = tl_jetstream_open(self->nats, config);

@@ -36,9 +36,9 @@ static void flush(copy *self)
     self->pending_bytes = 0;
 }
 
-/* A journal batch stays pending until the entry after it is known, because a checkpoint may change
- * the batch's incarnation. */
-static void add(copy *self, tl_store_entry entry)
+/* Buffers an entry, and may first write out the earlier ones. A journal batch stays buffered until
+ * the entry after it is known, because a checkpoint may change the batch's incarnation. */
+static void add_entry(copy *self, tl_store_entry entry)
 {
     bool is_full = self->pending_bytes >= FLUSH_BYTES || self->pending.count >= FLUSH_ENTRIES;
     if (is_full && !self->options->room &&
@@ -50,18 +50,18 @@ static void add(copy *self, tl_store_entry entry)
     self->pending_bytes += entry.events.size + entry.body.size;
 }
 
-/* Entries with a `time` of 0 have been removed. TL_LAST_COPIED_KEY holds an id of the source, which
- * means nothing in the target. Backlog parts are copied later, by copy_backlog. */
+/* Skips removed entries (`time` is 0), and TL_LAST_COPIED_KEY, whose entry id means nothing in the
+ * target. The webhook's backlog is copied later, by copy_backlog. */
 static void copy_metadata(void *context, const tl_store_entry *entry)
 {
     copy *self = context;
     const char *key = entry->name, *cursor_room = tl_after_prefix(key, TL_WEBHOOK_CURSOR_KEY);
     if (self->options->room) {
         if (cursor_room && strcmp(cursor_room, self->options->room) == 0)
-            add(self, *entry);
+            add_entry(self, *entry);
     } else if (entry->time > 0 && !tl_after_prefix(key, TL_WEBHOOK_BACKLOG_KEY) &&
                strcmp(key, TL_LAST_COPIED_KEY) != 0 && strcmp(key, SERVED_KEY) != 0) {
-        add(self, *entry);
+        add_entry(self, *entry);
         self->counts->tokens += tl_after_prefix(key, TL_USED_TOKEN_KEY) != NULL;
     }
 }
@@ -79,18 +79,18 @@ static void copy_backlog(void *context, const tl_store_entry *stored)
     tl_store_entry part = {TL_ENTRY_WEBHOOK_BACKLOG, item->room, .seq = item->range.through,
                            .body = stored->body};
     tl_incarnation_copy(part.incarnation, item->range.incarnation);
-    add(self, part);
+    add_entry(self, part);
     free(item);
 }
 
-/* The state of copying one room. The functions below report damage as TL_ERR_NOT_FOUND. */
+/* The functions below report a damaged journal as TL_ERR_NOT_FOUND. */
 typedef struct room_copy {
     const char *room;
     tl_store_entry_ids entries;
     tl_store_entry_id last_checkpoint;
-    int64_t time_shift;         /* makes the newest entry current by the target's journal clock */
+    int64_t time_shift;         /* added to each `time`, so that the newest entry is dated now */
     tl_incarnation incarnation; /* empty until the first checkpoint */
-    bool is_restored, has_checkpoint;
+    bool needs_new_incarnation, has_checkpoint;
 } room_copy;
 
 static tl_status read_entry(copy *self, tl_store_entry_id id, tl_read_depth depth,
@@ -109,7 +109,8 @@ static tl_status copy_level(copy *self, int64_t hash)
     tl_buffer bytes = {.allocator = tl_aborting_allocator};
     tl_status status = self->from->methods->read_level(self->from, hash, &bytes, self->err);
     if (status == TL_OK) {
-        add(self, (tl_store_entry){TL_ENTRY_LEVEL, .level = hash, .body = tl_bytes_of(&bytes)});
+        add_entry(self,
+                  (tl_store_entry){TL_ENTRY_LEVEL, .level = hash, .body = tl_bytes_of(&bytes)});
         *known = hash;
     }
     tl_buffer_release(&bytes);
@@ -135,12 +136,12 @@ static tl_status copy_checkpoint(copy *self, room_copy *room, tl_store_entry che
 
     tl_status status = copy_level(self, checkpoint.level);
     tl_buffer marked = {.allocator = tl_aborting_allocator};
-    if (is_last && room->is_restored) {
+    if (is_last && room->needs_new_incarnation) {
         tl_checkpoint_mark_restored(&marked, checkpoint.body);
         checkpoint.body = tl_bytes_of(&marked);
     }
     if (status == TL_OK)
-        add(self, checkpoint);
+        add_entry(self, checkpoint);
     room->has_checkpoint |= status == TL_OK;
     tl_buffer_release(&marked);
     return status;
@@ -165,7 +166,7 @@ static void merge_batches(copy *self)
     merged.name = self->options->room;
     merged.events = tl_bytes_of(&events);
     merged.body = tl_bytes_of(&body);
-    add(self, merged);
+    add_entry(self, merged);
     tl_buffer_release(&events);
     tl_buffer_release(&body);
 }
@@ -186,15 +187,15 @@ static tl_status list_room_entries(copy *self, room_copy *room)
     if ((status = read_entry(self, newest, TL_READ_HEADER, &entry)) != TL_OK)
         return status;
     room->time_shift = self->to->time - entry.time;
-    room->is_restored = newest <= self->from->last_copied_entry ||
-                        !(self->options->is_backup || self->options->keep_incarnations);
+    room->needs_new_incarnation = newest <= self->from->last_copied_entry ||
+                                  !(self->options->is_backup || self->options->keep_incarnations);
     if (self->options->room)
         return TL_OK;
     entries->count = 0;
     return tl_store_list_entries(self->from, room->room, true, entries, self->err);
 }
 
-/* Journal batches whose checkpoint has been trimmed are left out. */
+/* Skips the journal batches whose checkpoint has been trimmed, since they cannot be replayed. */
 static tl_status copy_entries(copy *self, room_copy *room)
 {
     tl_status status = list_room_entries(self, room);
@@ -208,7 +209,7 @@ static tl_status copy_entries(copy *self, room_copy *room)
         if (status == TL_OK && entry.kind != TL_ENTRY_BATCH)
             status = copy_checkpoint(self, room, entry, is_last);
         else if (status == TL_OK && room->has_checkpoint)
-            add(self, entry);
+            add_entry(self, entry);
         has_last_checkpoint |= is_last;
     }
     return status == TL_OK && self->status == TL_OK && !has_last_checkpoint ? TL_ERR_NOT_FOUND
@@ -217,7 +218,7 @@ static tl_status copy_entries(copy *self, room_copy *room)
 
 static void add_tombstone(copy *self, const char *room)
 {
-    add(self, (tl_store_entry){TL_ENTRY_TOMBSTONE, room, .time = self->to->time});
+    add_entry(self, (tl_store_entry){TL_ENTRY_TOMBSTONE, room, .time = self->to->time});
 }
 
 static tl_status try_copy_room(copy *self, const char *name)
@@ -251,7 +252,7 @@ static void copy_room(copy *self, const char *room)
         self->status = status;
 }
 
-static void keep_failure(copy *self, tl_status status)
+static void note_failure(copy *self, tl_status status)
 {
     self->status = self->status == TL_OK ? status : self->status;
 }
@@ -265,7 +266,7 @@ static void copy_all(copy *self)
         copy_room(self, rooms.items[i]);
     tl_strings_release(&rooms);
     if (self->status == TL_OK)
-        keep_failure(self, from->methods->each_backlog(from, NULL, copy_backlog, self, self->err));
+        note_failure(self, from->methods->each_backlog(from, NULL, copy_backlog, self, self->err));
 }
 
 static void copy_single_room(copy *self)
@@ -284,10 +285,10 @@ tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
     copy self = {from,   target,     options,
                  counts, .err = err, .memory.allocator = tl_aborting_allocator};
     if (options->is_backup && source->is_served)
-        add(&self, (tl_store_entry){TL_ENTRY_METADATA, SERVED_KEY, .time = TL_NEVER_EXPIRES});
-    keep_failure(&self, from->methods->each_metadata(from, "", copy_metadata, &self, err));
+        add_entry(&self, (tl_store_entry){TL_ENTRY_METADATA, SERVED_KEY, .time = TL_NEVER_EXPIRES});
+    note_failure(&self, from->methods->each_metadata(from, "", copy_metadata, &self, err));
     if (self.status == TL_OK && source->nats)
-        keep_failure(&self, tl_cluster_tokens_export(source->nats, copy_metadata, &self, err));
+        note_failure(&self, tl_cluster_tokens_export(source->nats, copy_metadata, &self, err));
     if (self.status == TL_OK)
         (options->room ? copy_single_room : copy_all)(&self);
     flush(&self);

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A whole copy is built in this folder and then moved up. It is inside the target, because that may
- * be a mount point. */
+/* A full copy is built in this subfolder and then moved up. The subfolder is inside the target,
+ * because the target may be a mount point and a rename cannot cross file systems. */
 #define STAGING "tripline.unfinished"
 #define WAL_INDEX_FILE TL_DATABASE_FILE "-shm"
 
@@ -18,7 +18,7 @@ typedef struct target {
     tl_copy_target target;
     const tl_copy_options *options;
     tl_store *store;
-    tl_data_folder folder; /* only for a whole copy, which keeps it locked */
+    tl_data_folder folder; /* locked during a full copy; unused when copying one room */
     bool is_locked, is_new;
 } target;
 
@@ -51,9 +51,9 @@ static bool remove_file(int folder, const char *file)
     return unlinkat(folder, file, 0) == 0 || errno == ENOENT;
 }
 
-/* An interruption leaves the old data, the new data, or a mark file without a database, which a
+/* A crash midway leaves the old data, the new data, or a mark file without a database, which a
  * server refuses. A backup gets no mark file, so that a server recognizes it as a copy. */
-static bool install(int folder, bool has_mark)
+static bool install_staged(int folder, bool has_mark)
 {
     return (!has_mark || renameat(folder, STAGING "/" TL_MARK_FILE, folder, TL_MARK_FILE) == 0) &&
            remove_file(folder, TL_DATABASE_FILE) && remove_file(folder, TL_WAL_FILE) &&
@@ -71,7 +71,7 @@ static tl_status finish(tl_copy_target *base, tl_error *err)
     if (tl_data_folder_file_size(&self->folder, STAGING "/" TL_WAL_FILE) > 0)
         return tl_fail(err, TL_ERR_STORAGE,
                        "the database could not be completed; is the disk full?");
-    if (!install(self->folder.descriptor, !self->options->is_backup))
+    if (!install_staged(self->folder.descriptor, !self->options->is_backup))
         return tl_fail(err, TL_ERR_STORAGE, TL_DATABASE_FILE ": %s", strerror(errno));
     return TL_OK;
 }

@@ -18,8 +18,8 @@ static natsStatus build_message(const tl_nats *nats, const tl_nats_append_op *ap
     snprintf(after, sizeof after, "%" PRIu64, append->after);
     if (status == NATS_OK && append->after != TL_UNFENCED)
         status = natsMsgHeader_Set(*out, "Nats-Expected-Last-Subject-Sequence", after);
-    /* NATS also drops a repeated id, which backs up the fence. A stream that gathers the events of
-     * several clusters would do so too, so the id begins with this cluster's id. */
+    /* NATS drops a message with a repeated id, which is a second guard behind the fence. The id
+     * starts with the cluster's id, in case another stream aggregates several clusters' events. */
     char id[64];
     snprintf(id, sizeof id, "%016" PRIx64 "-%d-%s", nats->id, (int)append->stream, after);
     if (status == NATS_OK && append->after != TL_UNFENCED && append->after != 0)
@@ -47,7 +47,7 @@ static void read_ack(tl_nats_append_op *append, natsMsg *ack, tl_arena *arena, t
     }
 }
 
-/* The message that caused the rejection may be an earlier try of the same append. */
+/* A rejected append succeeds after all if the subject's last message is an earlier try of it. */
 static tl_status resolve_rejection(tl_nats *nats, tl_nats_append_op *append, tl_error *err)
 {
     tl_nats_message last;
@@ -156,8 +156,8 @@ static natsStatus collect_acks(tl_nats_pipeline *self, tl_nats_append_op *append
     return status;
 }
 
-/* nats.c reports "no responders" as a failure without naming the message, so a late one would be
- * blamed on the next round. */
+/* nats.c reports "no responders" without saying for which message, so a late report would be blamed
+ * on the next round of appends. */
 static void discard_late_acks(tl_nats_pipeline *self)
 {
     int waiting = 0;

@@ -1,8 +1,8 @@
 /* The layer over nats.c: a node's connection, and the JetStream calls that Tripline needs. Any
- * thread may make these calls. They block, most for about a second at most.
+ * thread may make these calls. They block, usually for no more than about a second.
  *
- * Something that does not exist is TL_ERR_NOT_FOUND. After TL_ERR_STORAGE the outcome is unknown:
- * the change may have been made, or may still be made later. */
+ * TL_ERR_NOT_FOUND means that the message does not exist. After TL_ERR_STORAGE the outcome is
+ * unknown: the change may have been made, or may still be made later. */
 #pragma once
 
 #include "base/limits.h"
@@ -13,8 +13,8 @@
 #include <nats/nats.h>
 
 typedef enum tl_nats_stream {
-    TL_STREAM_JOURNAL, /* the room logs, for as long as --history */
-    TL_STREAM_ARCHIVE, /* what must outlive that; the stream's stored name is "shelf" */
+    TL_STREAM_JOURNAL, /* the room logs, kept for --history seconds */
+    TL_STREAM_ARCHIVE, /* data that must outlive the journal; stored under the name "shelf" */
     TL_STREAM_EVENTS,  /* the rooms' events as JSON, for backends */
     TL_BUCKET_NODES,
     TL_BUCKET_LEASES,
@@ -30,21 +30,21 @@ typedef struct tl_nats {
     const tl_config *config;
     const char *cluster;
     char streams[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16];
-    char roots[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* of each stream's subjects */
+    char roots[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* how its subjects begin */
 
-    /* Either lock allows using the next three fields. Replacing them takes both, in this order. */
+    /* Hold either lock to use the next three fields, and both, in this order, to replace them. */
     uv_mutex_t subscriptions_lock;
     uv_rwlock_t lock;
     natsConnection *connection;
     jsCtx *jetstream;
-    uint64_t generation; /* counts the connections */
+    uint64_t generation; /* incremented whenever the connection is replaced */
     TL_ARRAY(tl_nats_subscription *) subscriptions;
 
-    _Atomic uint64_t id;                 /* of the streams that this node is bound to, or 0 */
-    _Atomic uint64_t failures, verified; /* `verified` is `failures` at the last good check */
+    _Atomic uint64_t id;                 /* the id that the streams had when bound, or 0 */
+    _Atomic uint64_t failures, verified; /* failed calls: in total, and at the last id check */
     _Atomic bool is_replaced;            /* the streams in NATS have another id */
-    _Atomic(const char *) missing;       /* the name of a stream that has vanished, or NULL */
-    _Atomic int64_t clock_offset;        /* milliseconds from tl_now to the time of NATS */
+    _Atomic(const char *) missing;       /* the name of a vanished stream, or NULL */
+    _Atomic int64_t clock_offset;        /* the NATS clock minus tl_now, in milliseconds */
 
     tl_thread monitor;
 } tl_nats;
@@ -63,7 +63,7 @@ natsStatus tl_nats_publish(tl_nats *nats, const char *subject, tl_bytes data);
 natsStatus tl_nats_publish_json(tl_nats *nats, const char *subject, const tl_value *value);
 natsStatus tl_nats_request(tl_nats *nats, natsMsg *request, natsMsg **answer);
 
-/* Runs a nats.c call that uses `connection` or `jetstream` under the lock, for its status. */
+/* Makes a nats.c call with the read lock held, as `connection` and `jetstream` require. */
 #define TL_NATS_CALL(nats, call) (uv_rwlock_rdlock(&(nats)->lock), tl_nats_unlock(nats, call))
 static inline natsStatus tl_nats_unlock(tl_nats *nats, natsStatus status)
 {
@@ -83,8 +83,8 @@ bool tl_nats_subscription_has_ended(const tl_nats_subscription *subscription);
 void tl_nats_subscription_close(tl_nats_subscription *subscription);
 void tl_nats_resubscribe(tl_nats *nats); /* needs `subscriptions_lock` */
 
-/* streams.c: creates the missing streams, and waits for a JetStream that is still starting. Except
- * for TL_NATS_REPLACE, it fails if a used cluster lacks its journal or archive. */
+/* streams.c: creates the missing streams, and waits for a JetStream that is still starting. It
+ * fails if a cluster with data has lost its journal or archive, unless the purpose is REPLACE. */
 typedef enum tl_nats_purpose { TL_NATS_SERVE, TL_NATS_RESTORE, TL_NATS_REPLACE } tl_nats_purpose;
 
 void tl_nats_name_streams(tl_nats *nats);
@@ -100,13 +100,13 @@ tl_status tl_nats_fetch_quota(tl_nats *nats, int64_t replicas, tl_nats_quota *ou
 /* versions.c: fails with TL_ERR_VERSION if a reachable server is clustered and too old. */
 tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err);
 
-/* identity.c: a cluster's streams have a random id, which changes when one is recreated or they are
- * restored. A node writes only to the streams whose id it is bound to. */
+/* identity.c: a cluster's streams share a random id, which changes when one is recreated or they
+ * are restored. Binding loads or creates that id. A node writes only while the id still matches. */
 tl_status tl_nats_bind_streams(tl_nats *nats, bool with_new_id, tl_error *err);
 tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err); /* empties the journal and archive */
 tl_status tl_nats_verify(tl_nats *nats, tl_error *err);     /* compares the id with NATS */
 
-/* Call this before a write. It asks NATS only if some call has failed since the last check. */
+/* Call this before a write. It verifies the id only if a call has failed since the last check. */
 tl_status tl_nats_check_streams(tl_nats *nats, tl_nats_stream target, tl_error *err);
 
 /* monitor.c: the thread that reconnects, and detects streams that have vanished. */
@@ -131,7 +131,7 @@ tl_nats_token tl_nats_escape(const char *name);
 /* Reads up to the next dot. Returns false unless tl_nats_escape would produce that token. */
 bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1]);
 
-/* These format a subject under a prefix, the cluster's name, or the root of one of its streams. */
+/* These format a subject after a prefix: a given one, the cluster's name, or a stream's prefix. */
 tl_nats_subject tl_nats_subject_under(const char *prefix, const char *format, ...) TL_PRINTF(2, 3);
 #define tl_nats_cluster_subject(nats, ...) tl_nats_subject_under((nats)->cluster, __VA_ARGS__)
 #define tl_nats_stream_subject(nats, stream, ...)                                                  \
@@ -158,7 +158,7 @@ const char *tl_nats_header(natsMsg *message, const char *name); /* NULL if eithe
 tl_value tl_nats_parse_json(tl_bytes data, tl_arena *arena);    /* a null if it is not JSON */
 void tl_nats_message_release(tl_nats_message *message);         /* also after a failure */
 
-/* Gets a key's value. A missing key is not a failure: it gives a null at revision 0. */
+/* Reads a key-value bucket. A missing key is not a failure: it gives a null at revision 0. */
 tl_status tl_nats_get_json(tl_nats *nats, tl_nats_stream bucket, const char *key, tl_arena *arena,
                            tl_value *out, uint64_t *revision, tl_error *err);
 
@@ -171,7 +171,7 @@ tl_status tl_nats_remove_all(tl_nats *nats, tl_nats_stream stream,
                              const char *subjects /* or NULL */, tl_error *err);
 
 typedef struct tl_nats_seq_range {
-    uint64_t first, last; /* `first` is the higher if the stream is empty */
+    uint64_t first, last; /* first > last if the stream is empty */
 } tl_nats_seq_range;
 
 tl_status tl_nats_get_seq_range(tl_nats *nats, tl_nats_stream stream, tl_nats_seq_range *out,
@@ -190,9 +190,9 @@ tl_status tl_nats_list(tl_nats *nats, tl_nats_stream stream, const char *prefix,
 /* Describes the failure of this thread's last nats.c call in `err`, and returns TL_ERR_STORAGE. */
 tl_status tl_nats_failure(natsStatus status, tl_error *err);
 
-/* append.c: a fenced append is stored only if the subject's last message has the seq `after`, where
- * 0 means no message. Otherwise it fails with TL_ERR_REPLACED, unless the last message has the same
- * data. So an append whose outcome is unknown can safely be repeated. */
+/* append.c: a fenced append is a compare-and-swap. It is stored only if the subject's last message
+ * has the seq `expected_seq` (0 for none). Otherwise it fails with TL_ERR_REPLACED, unless that
+ * message has the same data. So an append whose outcome is unknown can safely be repeated. */
 #define TL_UNFENCED UINT64_MAX
 
 typedef struct tl_nats_append_op {
@@ -208,17 +208,17 @@ typedef struct tl_nats_append_op {
 
 tl_status tl_nats_append(tl_nats *nats, tl_nats_append_op *append, tl_error *err);
 
-/* Appends with `*revision` as the fence, and on success sets it to the new message's seq. */
+/* Sets a bucket's key if it is still at `*revision`, which is updated on success. */
 tl_status tl_nats_put_json(tl_nats *nats, tl_nats_stream bucket, const char *key,
                            const tl_value *value, uint64_t *revision, tl_error *err);
 
-/* Sends many appends in one round trip, for one thread at a time. Start with only `nats` set. */
+/* Sends many appends in one round trip, for one thread at a time. Zero it, and set `nats`. */
 typedef struct tl_nats_pipeline {
     tl_nats *nats;
     natsInbox *inbox;
     natsSubscription *acks;
     uint64_t generation; /* of the connection that `acks` is subscribed on */
-    uint64_t sent;
+    uint64_t sent;       /* appends so far; numbers the reply subjects */
 } tl_nats_pipeline;
 
 void tl_nats_pipeline_close(tl_nats_pipeline *pipeline);

@@ -53,8 +53,8 @@ static natsStatus set_servers(natsOptions *options, const char *list)
     return status == NATS_OK && secure ? natsOptions_SetSecure(options, true) : status;
 }
 
-/* A lease is short, so a silent server is abandoned quickly. Nothing is buffered while
- * disconnected, because each caller retries what it still needs. */
+/* Leases expire quickly, so an unresponsive server must be abandoned quickly. Nothing is buffered
+ * while disconnected, because each caller retries what it still needs. */
 static void set_timing(natsOptions *options)
 {
     natsOptions_SetTimeout(options, TL_NATS_WAIT_MS);
@@ -128,7 +128,7 @@ static tl_status connect_with_retries(tl_nats *self, uint64_t timeout, natsConne
     if (status == NATS_OK)
         return TL_OK;
     tl_nats_failure(status, err);
-    if (strchr(err->message, '@') || status == NATS_INVALID_ARG) /* it may quote a password */
+    if (strchr(err->message, '@') || status == NATS_INVALID_ARG) /* might leak a password */
         tl_fail(err, TL_ERR_BAD_VALUE, "--nats must be like nats://HOST:PORT");
     return TL_ERR_NETWORK;
 }

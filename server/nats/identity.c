@@ -50,7 +50,7 @@ tl_status tl_nats_bind_streams(tl_nats *nats, bool with_new_id, tl_error *err)
     return status;
 }
 
-/* The archive is emptied first, because losing the id stops any node that was only paused. */
+/* Empty the archive first: that removes the id, which stops a paused node from writing again. */
 tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err)
 {
     nats->id = 0;
@@ -70,14 +70,14 @@ static tl_status check_cached_status(const tl_nats *nats, tl_error *err)
 
 tl_status tl_nats_verify(tl_nats *nats, tl_error *err)
 {
-    uint64_t own_id = nats->id, failures = nats->failures, found, seq;
-    if (!own_id)
+    uint64_t bound_id = nats->id, failures = nats->failures, found, seq;
+    if (!bound_id)
         return TL_OK;
     if (fetch_id(nats, &found, &seq, err) != TL_OK) {
         check_cached_status(nats, err);
         return TL_ERR_STORAGE;
     }
-    bool is_replaced = found != nats->id && own_id == nats->id; /* unless it is being bound anew */
+    bool is_replaced = found != nats->id && bound_id == nats->id; /* ignore a concurrent rebind */
     if (!atomic_exchange(&nats->is_replaced, is_replaced) && is_replaced)
         tl_log(TL_LOG_ERROR, REPLACED_MESSAGE);
     if (!is_replaced)

@@ -226,7 +226,7 @@ tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix,
     const jsStreamStateSubjects *subjects = info->State.Subjects;
     for (int i = 0; subjects && i < subjects->Count; i++)
         tl_strings_add(out, subjects->List[i].Subject + skipped);
-    /* NATS counts subjects only for the whole stream, so only such a list can be checked. */
+    /* NATS reports a subject count only for the whole stream, so only a full list is checked. */
     bool is_incomplete =
         strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
     jsStreamInfo_Destroy(info);

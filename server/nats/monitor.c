@@ -6,7 +6,7 @@
 #define INTERVAL (TL_SECOND / 2)
 
 /* If NATS does not answer, the last result stands. Rooms can run without the event stream. */
-static void check_for_missing_streams(tl_nats *nats)
+static void update_missing_stream(tl_nats *nats)
 {
     const char *missing = NULL;
     for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT && !missing; stream++) {
@@ -38,7 +38,7 @@ void tl_nats_monitor_run(void *context)
         uint64_t failures = nats->failures;
         if (nats->id && failures != seen) {
             seen = failures;
-            check_for_missing_streams(nats);
+            update_missing_stream(nats);
         }
         if (!nats->monitor.stopping)
             tl_nats_verify(nats, NULL);

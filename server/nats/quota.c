@@ -14,7 +14,7 @@ static double usable_bytes(const tl_value *tier, double copies)
     return limit < 0 ? DEFAULT_BYTES : fmin((limit - reserved) / 2 / copies, 0x1p62);
 }
 
-/* An account has either one limit that counts every copy, or a tier for each number of copies. */
+/* An account has either one limit that counts every replica, or a tier for each replica count. */
 tl_status tl_nats_fetch_quota(tl_nats *nats, int64_t replicas, tl_nats_quota *out, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);

@@ -9,7 +9,7 @@
 #define HOUR (3600 * TL_SECOND)
 #define SETUP_TIMEOUT (30 * TL_SECOND)    /* for servers that are electing a leader */
 #define SHORT_TIMEOUT (3 * TL_SECOND)     /* before accepting fewer replicas, or no JetStream */
-#define DUPLICATE_WINDOW (30 * TL_SECOND) /* it backs up the fence, so it outlasts an election */
+#define DUPLICATE_WINDOW (30 * TL_SECOND) /* for Nats-Msg-Id; must outlast an election */
 #define SLOW_CALL (&(jsOptions){.Wait = INT64_C(5) * TL_NATS_WAIT_MS})
 
 enum { RETRY_MS = 100 };
@@ -38,11 +38,11 @@ static uint64_t max_age_of(tl_nats_stream stream, const tl_config *config)
 
 typedef struct stream_setup {
     int64_t replicas;     /* the number to ask for; lowered if NATS refuses */
-    int64_t min_replicas; /* that any stream ended up with */
+    int64_t min_replicas; /* the fewest that any stream has */
     tl_nats_quota quota;  /* zero for streams of any size */
     uint64_t started_at, too_few_since, growing_since;
     tl_nats_purpose purpose;
-    bool is_used;         /* some stream has had a message */
+    bool is_used;         /* some stream has had a message, so the cluster is not new */
     bool is_nats_too_old; /* if so, `version_error` says why */
     tl_error version_error;
     bool is_new[TL_STREAM_COUNT];
@@ -70,8 +70,8 @@ static natsStatus create_stream(tl_nats *self, tl_nats_stream stream, const stre
     return TL_NATS_CALL(self, js_AddStream(NULL, self->jetstream, &def, SLOW_CALL, code));
 }
 
-/* A single NATS 2.10 server accepts an update to more replicas, and then cannot reopen the stream.
- * It does refuse to create such a stream, even under a used name, so creating is the test. */
+/* A standalone NATS 2.10 server accepts an update to more replicas, and then cannot reopen the
+ * stream. But it refuses to create such a stream before it checks the name, so probe with that. */
 static bool can_replicate(tl_nats *self, jsStreamConfig *def)
 {
     jsErrCode code = 0;
@@ -79,8 +79,8 @@ static bool can_replicate(tl_nats *self, jsStreamConfig *def)
     return code == JSStreamNameExistErr;
 }
 
-/* Returns the resulting number of replicas. NATS refuses more unless it has gained servers since
- * the stream was created, and also refuses briefly while its servers discover each other. */
+/* Returns the resulting number of replicas. NATS refuses the update unless it has gained servers
+ * since the stream was created, and also refuses briefly while its servers discover each other. */
 static int64_t raise_replicas(tl_nats *self, jsStreamConfig *def, stream_setup *setup)
 {
     int64_t current = def->Replicas;
@@ -98,14 +98,14 @@ static int64_t raise_replicas(tl_nats *self, jsStreamConfig *def, stream_setup *
     }
 }
 
-/* A quota that came from the account depends on the replicas, so it is reset too. */
+/* Also resets the quota, because one that was derived from the account depends on the replicas. */
 static void set_replicas(const tl_nats *self, stream_setup *setup, int64_t replicas)
 {
     setup->replicas = replicas;
     setup->quota = (tl_nats_quota){(int64_t)self->config->nats_max_mib << 20, INT64_MAX};
 }
 
-/* Returns TL_OK if a failed call is worth another try, possibly with changed settings. */
+/* Returns TL_OK if the failed call should be retried, after adjusting `setup` or sleeping. */
 static tl_status adjust_for_retry(tl_nats *self, stream_setup *setup, natsStatus status,
                                   jsErrCode code, tl_error *err)
 {

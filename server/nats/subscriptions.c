@@ -12,7 +12,7 @@ struct tl_nats_subscription {
     _Atomic unsigned active_handlers; /* nats.c subscriptions that may still call the handler */
 
     /* `subscriptions_lock` guards these. */
-    natsSubscription *subscription; /* or NULL */
+    natsSubscription *subscription;
     bool is_draining;
 };
 

@@ -7,13 +7,13 @@
 /* What a checkpoint stores about a room besides its world. */
 typedef struct tl_checkpoint_header {
     tl_incarnation incarnation;
-    bool has_reader, keeps_all; /* as in the room's tl_history */
-    bool own_world;             /* the room has its own world file, not the server's */
+    bool has_reader, keeps_all; /* saved from the room's tl_history */
+    bool own_world;             /* the room was given a world file in place of the server's */
     bool is_restored;           /* it came from a backup, so the room needs a new incarnation */
     tl_limits limits;           /* the limits under which the following batches ran */
 } tl_checkpoint_header;
 
-/* These three handle only the limits that can affect an event. */
+/* These three handle only the limits that can change which events a world emits. */
 tl_value tl_limits_to_value(const tl_limits *limits, tl_arena *arena);
 bool tl_limits_from_value(const tl_value *map, tl_limits *out); /* false if one is too high */
 bool tl_limits_differ(const tl_limits *a, const tl_limits *b);
@@ -28,7 +28,7 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
 /* Writes a copy of a valid checkpoint, with `is_restored` set. */
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint);
 
-/* A parsed world file in stored form. Its comments and layout do not affect the hash. */
+/* A parsed world file, encoded for storage. The file's comments and layout do not affect `hash`. */
 typedef struct tl_level_blob {
     int64_t hash;
     tl_buffer bytes;

@@ -1,4 +1,4 @@
-/* Events lie back to back in chunks, and are dropped a whole chunk at a time. */
+/* A history stores its events back to back in chunks, and drops them a whole chunk at a time. */
 #include "storage/history.h"
 
 enum { MIN_CHUNK = 512, MAX_CHUNK = 64 << 10 };
@@ -68,7 +68,7 @@ static tl_history *largest_in(const tl_history_pool *pool)
 }
 
 /* The largest history shrinks first, so that a busy room cannot erase a quiet room's history. */
-static void make_space(tl_history *history, size_t size, uint64_t now)
+static void evict_to_fit(tl_history *history, size_t size, uint64_t now)
 {
     tl_history_pool *pool = history->pool;
     while (history->first &&
@@ -90,7 +90,7 @@ static void add_chunk(tl_history *history, size_t needed, uint64_t now)
     size_t largest = smaller(MAX_CHUNK, history->pool->max_bytes / 8);
     size_t usual = smaller(MIN_CHUNK + history->bytes / 2, largest);
     size_t capacity = needed > usual ? needed : usual;
-    make_space(history, capacity, now);
+    evict_to_fit(history, capacity, now);
 
     chunk *added = tl_must_alloc(malloc(sizeof *added + capacity));
     *added = (chunk){.capacity = capacity};

@@ -9,7 +9,6 @@ enum { TL_UNREAD_HISTORY_BYTES = 256 << 10 }; /* the limit until the history has
 
 typedef struct tl_history tl_history;
 
-/* The histories of one thread, and the limits that they share. */
 typedef struct tl_history_pool {
     uint64_t max_age; /* nanoseconds */
     size_t max_bytes, bytes;
@@ -23,9 +22,9 @@ struct tl_history {
     /* The history covers the events whose seq is above `dropped_through`, up to `newest`. */
     uint64_t dropped_through, newest;
 
-    /* `keeps_all` adds the `collider_*` events, once a reader has asked for them. */
+    /* `collider_*` events are skipped until a reader asks for them, which sets `keeps_all`. */
     bool has_reader, keeps_all;
-    uint64_t keeps_all_after;
+    uint64_t keeps_all_after; /* the newest seq when `keeps_all` was set */
 };
 
 void tl_history_open(tl_history *history, tl_history_pool *pool);
@@ -40,8 +39,8 @@ static inline bool tl_history_keeps(const tl_history *history, tl_event_kind kin
     return history->pool->max_age && (history->keeps_all || TL_DEFAULT_EVENTS & TL_EVENT_BIT(kind));
 }
 
-/* Add every event that has a `seq`, in order. An event that is not kept needs no bytes. A gap in
- * the numbers drops everything before it. `time` is by tl_now. */
+/* Call this for every event that has a `seq`, in order; `bytes` may be empty if its kind is not
+ * kept. A gap in the seqs drops all earlier events. `time` is a tl_now value. */
 void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time);
 
 /* Returns whether the history has every event of these kinds after the seq `after`. */
@@ -52,7 +51,7 @@ typedef struct tl_history_cursor {
     const struct tl_history_chunk *chunk;
     size_t at;
     uint64_t after, kinds;
-    uint64_t time; /* of the event that was read last */
+    uint64_t time; /* when the last event read was added */
 } tl_history_cursor;
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds);

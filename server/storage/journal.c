@@ -32,8 +32,8 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
     tl_record_write_value(&journal->records, fields);
 }
 
-/* Entity ids do not survive a checkpoint, so each segment records a mover's name once. */
-static uint32_t mover_number(tl_journal *journal, const tl_world *world, tl_entity_id entity)
+/* Entity ids do not survive a checkpoint, so a mover's first move in a segment records its name. */
+static uint32_t intern_mover(tl_journal *journal, const tl_world *world, tl_entity_id entity)
 {
     TL_RESERVE_ZEROED(journal->movers, (size_t)entity.slot + 1);
     tl_journal_mover *mover = &journal->movers.items[entity.slot];
@@ -55,7 +55,7 @@ static bool fits_float(double number)
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw)
 {
-    uint32_t mover = mover_number(journal, world, entity);
+    uint32_t mover = intern_mover(journal, world, entity);
     const double numbers[] = {pos.x, pos.y, pos.z, yaw ? *yaw : 0};
     size_t count = yaw ? 4 : 3;
     bool uses_floats = true;

@@ -14,7 +14,7 @@
 struct tl_journal_writer {
     tl_store *store;
     int64_t history_ms;
-    tl_journal_clock system_clock; /* runs steadily from the system time at the last check */
+    tl_journal_clock system_clock; /* system time at the last check, advanced monotonically */
     uint64_t clock_check_due;
 
     tl_thread thread; /* its lock guards the fields below */
@@ -26,7 +26,7 @@ struct tl_journal_writer {
     uint64_t lease_deadline, attempts;
     uint64_t waiting_since, group_since; /* each is 0 while its list has no entries */
     uint64_t commit_started;             /* 0 unless a commit is in progress */
-    bool failing, lagging;
+    bool failing, lagging;               /* the last commit failed; the current one is too slow */
     TL_ARRAY(tl_write_tracker *) trackers;
     tl_log_limiter lag_warnings;
 };
@@ -38,7 +38,7 @@ static void wake_trackers(const tl_journal_writer *self)
         uv_async_send((*tracker)->wakeup);
 }
 
-/* The store has answered for `group`, which holds the entries that follow serial `finished`. */
+/* Resolves the tracked writes in `group`, which holds the entries after serial `finished`. */
 static void record_outcomes(tl_journal_writer *self, const tl_store_entries *group)
 {
     assert(group->items);
@@ -56,7 +56,7 @@ static void record_outcomes(tl_journal_writer *self, const tl_store_entries *gro
     }
 }
 
-/* `group` still holds the entries of a failed attempt, if there was one. */
+/* Unlocks during the write. `group` still holds the entries of a failed attempt, if any. */
 static void commit(tl_journal_writer *self, tl_store_entries *group)
 {
     TL_EACH (entry, self->waiting)
@@ -88,8 +88,8 @@ static void commit(tl_journal_writer *self, tl_store_entries *group)
     wake_trackers(self);
 }
 
-/* Returns the system time, but follows a forward step only at the next check. Such a step may soon
- * be corrected, and metadata that has expired cannot be brought back. */
+/* Returns the system time, but ignores a forward jump until the next hourly check. The jump may be
+ * a mistake that is soon corrected, and expired metadata cannot be brought back. */
 static int64_t time_for_expiry(tl_journal_writer *self)
 {
     int64_t now = tl_wall_time_ms();

@@ -2,7 +2,7 @@
 
 #include "storage/record_codec.h"
 
-/* `memory` holds the value. The key is appended to it. */
+/* `memory` already holds the value. This appends the metadata key to it. */
 static tl_store_entry finish_entry(tl_buffer *memory, const char *prefix, const char *suffix)
 {
     size_t size = memory->size;

@@ -1,6 +1,6 @@
-/* The keys and values that a data folder or a backup keeps beside the rooms' journals, as entries
- * of kind TL_ENTRY_METADATA. The keys are stored, in the table `notes`. An encoder replaces the
- * contents of `memory`, which the entry that it returns then borrows. No shared state. */
+/* The key-value pairs that a data folder or a backup keeps beside the rooms' journals, as entries
+ * of kind TL_ENTRY_METADATA. The keys are on disk (table `notes`): never change them. An encoder
+ * overwrites `memory`, and returns an entry that borrows from it. No shared state. */
 #pragma once
 
 #include "auth/expiry_ranges.h"
@@ -10,7 +10,7 @@
 #define TL_WEBHOOK_CURSOR_KEY "webhook "  /* then a room's name */
 #define TL_WEBHOOK_BACKLOG_KEY "backlog " /* then an incarnation and a seq */
 #define TL_LAST_COPIED_KEY "copied"       /* the store's `last_copied_entry` */
-#define TL_EXPIRED_RANGES_KEY "expired"   /* the expiry times of the entries that were dropped */
+#define TL_EXPIRED_RANGES_KEY "expired"   /* the expiry times of dropped tokens, as ranges */
 
 /* Converts a token's `exp`, in seconds, to the `time` of its entry. */
 static inline int64_t tl_used_token_expiry_ms(double seconds)

@@ -16,7 +16,7 @@ static void release_level(tl_stored_level *level)
 void tl_playback_open(tl_playback *self)
 {
     self->arena = tl_arena_create(&tl_aborting_allocator);
-    self->entry.allocator = self->encoded.allocator = tl_aborting_allocator;
+    self->entry.allocator = self->replayed_event.allocator = tl_aborting_allocator;
 }
 
 void tl_playback_close(tl_playback *self)
@@ -25,7 +25,7 @@ void tl_playback_close(tl_playback *self)
     release_level(&self->level);
     tl_arena_destroy(self->arena);
     tl_buffer_release(&self->entry);
-    tl_buffer_release(&self->encoded);
+    tl_buffer_release(&self->replayed_event);
     free(self->movers.items);
 }
 
@@ -96,23 +96,23 @@ static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkp
     return status;
 }
 
-/* Compares a stored event with a replayed one. `stored` may be empty, and `event` may be NULL. */
-static void compare(tl_playback *self, tl_bytes stored, const tl_event *event)
+/* Either side may be missing: `stored` may be empty, and `event` may be NULL. */
+static void compare_event(tl_playback *self, tl_bytes stored, const tl_event *event)
 {
     if (self->has_mismatch)
         return;
-    tl_buffer_clear(&self->encoded);
+    tl_buffer_clear(&self->replayed_event);
     if (event)
-        tl_event_write(&self->encoded, event, self->arena);
-    tl_bytes replayed = tl_bytes_of(&self->encoded);
+        tl_event_write(&self->replayed_event, event, self->arena);
+    tl_bytes replayed = tl_bytes_of(&self->replayed_event);
     self->has_mismatch = stored.size != replayed.size ||
                          (stored.size > 0 && memcmp(stored.at, replayed.at, stored.size) != 0);
     if (self->has_mismatch && self->on_mismatch)
         self->on_mismatch(self->context, tl_world_tick(self->world), stored, replayed);
 }
 
-static tl_status step(tl_playback *self, uint64_t stored_count, tl_record_reader *stored,
-                      tl_error *err)
+static tl_status play_tick(tl_playback *self, uint64_t stored_count, tl_record_reader *stored,
+                           tl_error *err)
 {
     if (tl_world_step(self->world) != TL_OK)
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out");
@@ -122,16 +122,16 @@ static tl_status step(tl_playback *self, uint64_t stored_count, tl_record_reader
         if (self->on_event)
             self->on_event(self->context, event);
         if (event->seq)
-            compare(self,
-                    count++ < stored_count ? tl_stored_event_read(stored).bytes : (tl_bytes){0},
-                    event);
+            compare_event(
+                self, count++ < stored_count ? tl_stored_event_read(stored).bytes : (tl_bytes){0},
+                event);
     }
     for (; count < stored_count && !stored->failed; count++)
-        compare(self, tl_stored_event_read(stored).bytes, NULL);
+        compare_event(self, tl_stored_event_read(stored).bytes, NULL);
     return TL_OK;
 }
 
-static void submit(tl_playback *self, uint64_t id, tl_record_reader *in)
+static void play_command(tl_playback *self, uint64_t id, tl_record_reader *in)
 {
     tl_value player = tl_record_read_value(in, self->arena);
     tl_sender sender = {
@@ -140,7 +140,7 @@ static void submit(tl_playback *self, uint64_t id, tl_record_reader *in)
     tl_world_submit(self->world, &command, &sender, NULL);
 }
 
-static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_record_reader *in)
+static void play_move(tl_playback *self, unsigned flags, uint64_t mover, tl_record_reader *in)
 {
     double numbers[4] = {0};
     for (int i = 0; i < (flags & TL_MOVE_HAS_YAW ? 4 : 3); i++)
@@ -166,7 +166,7 @@ tl_status tl_playback_reload_level(tl_playback *self, const tl_value *level, tl_
     return status;
 }
 
-static tl_status reload(tl_playback *self, int64_t hash, tl_error *err)
+static tl_status play_reload(tl_playback *self, int64_t hash, tl_error *err)
 {
     tl_stored_level level;
     tl_status status = read_level(self->store, hash, &level, err);
@@ -193,14 +193,14 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     uint64_t number = tl_record_read_varint(in);
     switch (record) {
     case TL_RECORD_STEP:
-        return step(self, number, events, err);
+        return play_tick(self, number, events, err);
     case TL_RECORD_SKIP:
         if (number > MAX_TICK || number + tl_world_tick(self->world) > MAX_TICK)
             return unreadable(err);
         tl_world_skip(self->world, number);
         return TL_OK;
     case TL_RECORD_COMMAND:
-        submit(self, number, in);
+        play_command(self, number, in);
         return TL_OK;
     case TL_RECORD_JOIN: {
         tl_value fields = tl_record_read_value(in, self->arena);
@@ -213,7 +213,7 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     case TL_RECORD_RESTART:
         return tl_world_restart(self->world, err);
     case TL_RECORD_RELOAD:
-        return reload(self, (int64_t)number, err);
+        return play_reload(self, (int64_t)number, err);
     case TL_RECORD_LIMITS:
         return change_limits(self, in, err);
     case TL_RECORD_NAME:
@@ -222,7 +222,7 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     default:
         if ((record & ~TL_MOVE_FLAGS) != TL_RECORD_MOVE)
             return unreadable(err);
-        move(self, record, number, in);
+        play_move(self, record, number, in);
         return TL_OK;
     }
 }

@@ -1,5 +1,5 @@
 /* Replays a room's stored entries through a world, and compares the events with the stored ones.
- * Recovery and `tripline replay` use it. A playback belongs to the thread that opened it. */
+ * Recovery and `tripline replay` use it. It belongs to one thread, and blocks on store reads. */
 #pragma once
 
 #include "storage/checkpoint.h"
@@ -16,15 +16,15 @@ typedef struct tl_stored_level {
 } tl_stored_level;
 
 typedef struct tl_playback {
-    /* Set by the caller. */
+    /* Zero-initialise the struct and set this group before tl_playback_open. */
     tl_store *store;
     tl_world_def def; /* its `level`, `saved` and stored limits are ignored */
     void (*on_event)(void *context, const tl_event *event); /* also gets replies */
-    /* This is called for the first mismatch in each segment. Either event may be empty. */
+    /* Called for the first mismatch after each checkpoint. A missing event has no bytes. */
     void (*on_mismatch)(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed);
     void *context;
 
-    tl_world *world; /* the caller may take it and leave NULL */
+    tl_world *world; /* the caller may take ownership by setting this to NULL */
     tl_stored_level level;
     tl_checkpoint_header header; /* of the last checkpoint */
     tl_store_entry_kind last_kind;
@@ -32,8 +32,8 @@ typedef struct tl_playback {
     bool has_mismatch;                /* since the last checkpoint */
 
     tl_arena *arena;
-    tl_buffer entry, encoded;
-    TL_ARRAY(tl_entity_id) movers; /* by the number that the journal gives them */
+    tl_buffer entry, replayed_event;
+    TL_ARRAY(tl_entity_id) movers; /* indexed by the number in a move record */
 } tl_playback;
 
 void tl_playback_open(tl_playback *playback);
@@ -43,8 +43,7 @@ void tl_playback_close(tl_playback *playback);
 tl_status tl_store_list_entries(tl_store *store, const char *room, bool all,
                                 tl_store_entry_ids *out, tl_error *err);
 
-/* A checkpoint replaces the world, and a journal batch is applied to it. */
+/* Plays one entry: a checkpoint replaces the world, and a journal batch is applied to it. */
 tl_status tl_playback_play(tl_playback *playback, tl_store_entry_id id, tl_error *err);
 
-/* Reloads the world with another level. */
 tl_status tl_playback_reload_level(tl_playback *playback, const tl_value *level, tl_error *err);

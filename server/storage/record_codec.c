@@ -2,10 +2,10 @@
 
 #include <endian.h>
 
-/* The tag byte that starts each value. These numbers are stored. */
+/* The tag byte that starts each value. These values are on disk: never renumber them. */
 enum {
-    NULL_OF_YAML,
-    NULL_OF_JSON,
+    IMPLICIT_NULL,
+    EXPLICIT_NULL,
     FALSE_VALUE,
     TRUE_VALUE,
     INTEGER,
@@ -71,7 +71,7 @@ void tl_record_write_value(tl_buffer *out, const tl_value *value)
 {
     switch (value->kind) {
     case TL_NULL:
-        tl_buffer_append_byte(out, value->boolean ? NULL_OF_JSON : NULL_OF_YAML);
+        tl_buffer_append_byte(out, value->boolean ? EXPLICIT_NULL : IMPLICIT_NULL);
         break;
     case TL_BOOL:
         tl_buffer_append_byte(out, value->boolean ? TRUE_VALUE : FALSE_VALUE);
@@ -226,9 +226,9 @@ static tl_value read_value(tl_record_reader *in, tl_arena *arena, int depth)
 {
     int tag = depth < MAX_DEPTH ? tl_record_read_byte(in) : -1;
     switch (tag) {
-    case NULL_OF_YAML:
-    case NULL_OF_JSON:
-        return (tl_value){TL_NULL, .boolean = tag == NULL_OF_JSON};
+    case IMPLICIT_NULL:
+    case EXPLICIT_NULL:
+        return (tl_value){TL_NULL, .boolean = tag == EXPLICIT_NULL};
     case FALSE_VALUE:
     case TRUE_VALUE:
         return tl_bool(tag == TRUE_VALUE);

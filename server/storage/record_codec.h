@@ -12,7 +12,7 @@ void tl_record_write_float(tl_buffer *out, float number);
 void tl_record_write_bytes(tl_buffer *out, tl_bytes bytes);
 void tl_record_write_text(tl_buffer *out, const char *text);
 
-/* Unlike MessagePack, this preserves TL_PLAIN and both kinds of null, which a world file needs. */
+/* Unlike MessagePack, this keeps unquoted YAML scalars, and tells `null` from a blank value. */
 void tl_record_write_value(tl_buffer *out, const tl_value *value);
 
 /* Reading past the end or reading invalid data sets `failed`, and every later read returns an empty

@@ -26,7 +26,7 @@ static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *
     return status;
 }
 
-/* A newer build may replay a journal differently. The events that clients were sent prevail. */
+/* A newer build may replay differently. The announced events, which clients were sent, prevail. */
 static tl_status restart_as_announced(tl_playback *replayed, const tl_store_entry_ids *segment,
                                       tl_error *err)
 {
@@ -74,7 +74,7 @@ static tl_recovered_events recovered_events_of(const tl_store_entry *entry, bool
     return batch;
 }
 
-static tl_status read_history(tl_recovery *self, const tl_config *config, bool is_shared,
+static tl_status read_history(tl_recovery *self, const tl_config *config, bool is_cluster,
                               tl_error *err)
 {
     tl_playback *playback = &self->playback;
@@ -88,7 +88,7 @@ static tl_status read_history(tl_recovery *self, const tl_config *config, bool i
             return TL_ERR_STORAGE;
         if (id == self->newest)
             self->seconds_closed = fmax(0, (double)(tl_wall_time_ms() - entry.time) / 1000);
-        if (id == self->newest && is_shared) /* other nodes' clocks may differ from ours */
+        if (id == self->newest && is_cluster) /* other nodes' clocks may differ from ours */
             self->clock = tl_journal_clock_starting_at(entry.time);
         if (!entry.name || tl_journal_clock_now(self->clock) - entry.time > history_ms)
             break;

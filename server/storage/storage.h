@@ -15,7 +15,7 @@ typedef struct tl_storage {
 tl_storage *tl_storage_create(tl_store *store, const tl_config *config); /* takes the store over */
 bool tl_storage_close(tl_storage *storage); /* logs and returns false if an entry was not stored */
 
-/* Whether rooms must pause, because nothing can be stored. `storage` may be NULL. */
+/* Returns whether rooms must pause because nothing can be stored. `storage` may be NULL. */
 static inline bool tl_storage_is_stalled(const tl_storage *storage)
 {
     return storage && tl_journal_writer_progress(storage->writer).stalled;

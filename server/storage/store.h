@@ -7,17 +7,17 @@
 #include "common/bytes.h"
 #include "common/clock.h"
 
-/* These numbers are stored. The kinds up to the tombstone form the journal of the room `name`. */
+/* On disk: never renumber these. The kinds up to TOMBSTONE form the journal of the room `name`. */
 typedef enum tl_store_entry_kind {
     TL_ENTRY_BATCH,            /* the inputs and events of whole ticks; see journal.h */
     TL_ENTRY_CHECKPOINT,       /* the room's whole state */
     TL_ENTRY_FINAL_CHECKPOINT, /* the checkpoint of a clean close, after everyone has left */
     TL_ENTRY_TOMBSTONE,        /* the room is deleted; the next room of that name is a new one */
-    TL_ENTRY_LEVEL,            /* the level blob `level`, kept while a checkpoint refers to it */
-    TL_ENTRY_METADATA,         /* sets the key `name` to `body` until `time`; see metadata.h */
+    TL_ENTRY_LEVEL,            /* a parsed world file, kept while a checkpoint refers to it */
+    TL_ENTRY_METADATA,         /* sets the metadata key `name` to `body`, until `time` */
 
-    /* A part of the webhook's backlog for the deleted room `name`, identified by `incarnation` and
-     * `seq`. It outlives the tombstone, until an entry with an empty `body` removes it. */
+    /* One range of undelivered webhook events of the deleted room `name`, identified by
+     * `incarnation` and `seq`. It outlives the tombstone. An empty `body` removes it. */
     TL_ENTRY_WEBHOOK_BACKLOG
 } tl_store_entry_kind;
 
@@ -25,23 +25,22 @@ typedef enum tl_store_entry_kind {
 
 typedef int64_t tl_store_entry_id; /* increases across all rooms; 0 means no entry */
 
-/* An incarnation is the random id, in hex, of one sequence of a room's event numbers. */
+/* A random id in hex. A room gets a new one whenever its event seqs could otherwise repeat. */
 typedef char tl_incarnation[17];
 void tl_incarnation_copy(tl_incarnation to, const char *from); /* truncates a longer text */
 
 typedef struct tl_store_entry {
     tl_store_entry_kind kind;
     const char *name;
-    int64_t time;       /* milliseconds: wall time for metadata, otherwise the journal clock */
-    uint64_t tick, seq; /* the room's latest tick and event number at the end of the entry */
-    int64_t level;      /* the hash of the level blob that a checkpoint's state is based on */
-    tl_bytes events, body;
+    int64_t time;          /* milliseconds: wall time for metadata, otherwise the journal clock */
+    uint64_t tick, seq;    /* the room's latest tick and event number at the end of the entry */
+    int64_t level;         /* of a TL_ENTRY_LEVEL, or of the level that a checkpoint uses */
+    tl_bytes events, body; /* `events` holds encoded tl_stored_events; `body` depends on `kind` */
     tl_store_entry_id previous; /* the room's entry before this one; set by the store */
     tl_incarnation incarnation; /* of a batch's events; if empty, they are not published */
     bool is_committed;          /* set by the store's `write` */
 } tl_store_entry;
 
-/* A position in a room's sequence of events. */
 typedef struct tl_event_position {
     tl_incarnation incarnation; /* empty for the position before all events */
     uint64_t seq;
@@ -57,12 +56,12 @@ typedef struct tl_store_methods {
     tl_store_entry_id (*newest)(tl_store *store, const char *room); /* 0 if it is not stored */
     void (*list_rooms)(tl_store *store, tl_strings *out);           /* appends their names */
 
-    /* This is NULL in a store that servers share, which keeps no metadata. */
+    /* Visits the metadata whose key has this prefix. NULL in a cluster's store, which has none. */
     tl_status (*each_metadata)(tl_store *store, const char *prefix, tl_store_entry_visitor *visit,
                                void *context, tl_error *err);
 
-    /* Visits the `body` of each backlog part, in no order: those of `room`, or with NULL those of
-     * all rooms. Only a store that servers share can select by room. */
+    /* Visits the `body` of each TL_ENTRY_WEBHOOK_BACKLOG, in no order: those of `room`, or of all
+     * rooms if it is NULL. The SQLite store ignores `room`. */
     tl_status (*each_backlog)(tl_store *store, const char *room, tl_store_entry_visitor *visit,
                               void *context, tl_error *err);
 
@@ -76,7 +75,7 @@ typedef struct tl_store_methods {
 
     /* Stores the entries in order. A room's first entry must be a checkpoint. After TL_OK, each
      * entry with `is_committed` is durable, and any other is lost: another node has taken its room.
-     * After a failure, call it again with the same entries, which more may follow. */
+     * After a failure, call it again with the same entries, optionally followed by new ones. */
     tl_status (*write)(tl_store *store, tl_store_entry *entries, size_t count, tl_error *err);
 
     /* Drops the metadata that has expired by `now`, and some of the segments that ended by `before`
@@ -92,7 +91,7 @@ typedef struct tl_store_methods {
 } tl_store_methods;
 
 /* The journal clock continues from the time of the last entry and ignores the system clock, so a
- * step of that clock cannot make entries look old. It stands still while no server runs. */
+ * jump in system time cannot make entries look old. It stands still while no server runs. */
 typedef struct tl_journal_clock {
     int64_t offset; /* from tl_now, in milliseconds */
 } tl_journal_clock;
@@ -107,16 +106,16 @@ static inline tl_journal_clock tl_journal_clock_starting_at(int64_t time)
     return (tl_journal_clock){time - tl_journal_clock_now((tl_journal_clock){0})};
 }
 
-/* Each implementation has this as the first member of its own struct. */
+/* Each implementation's struct starts with this one. */
 struct tl_store {
     const tl_store_methods *methods;
     const char *medium;           /* names the store in log lines, such as "the disk" */
     uint32_t max_segment_batches; /* a longer segment is slow to read; 0 means no such limit */
     size_t max_backlog_part_bytes;
-    tl_journal_clock clock; /* in a store with room readers, only new rooms start from this */
+    tl_journal_clock clock; /* in a cluster, a recovered room has its own clock instead */
 
-    /* The entries up to this one came from a backup. Clients may have seen later events than they
-     * hold, so a room with no newer entry must start a new incarnation. */
+    /* The entries up to this id came from a backup. Clients may have seen events that the backup
+     * lacks, so a room with no newer entry must start a new incarnation. */
     tl_store_entry_id last_copied_entry;
 };
 

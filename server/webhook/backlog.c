@@ -3,9 +3,9 @@
 /* A stored part is a MessagePack list of these fields. A gap has empty EVENTS. */
 enum { ROOM, INCARNATION, ORDER, AFTER, THROUGH, COUNT, EVENTS, FIELD_COUNT };
 
-/* An empty body removes the part. */
-static void submit(const tl_webhook_cursors *cursors, const char *room,
-                   const tl_webhook_range *range, tl_bytes body)
+/* An empty body removes the stored part. */
+static void submit_part(const tl_webhook_cursors *cursors, const char *room,
+                        const tl_webhook_range *range, tl_bytes body)
 {
     tl_store_entry entry = {TL_ENTRY_WEBHOOK_BACKLOG, room, .seq = range->through, .body = body};
     tl_incarnation_copy(entry.incarnation, range->incarnation);
@@ -29,7 +29,7 @@ static void write_part(const tl_webhook_cursors *cursors, const char *room,
     if (events.size > 0 && body.size > cursors->storage->store->max_backlog_part_bytes)
         write_part(cursors, room, part, (tl_bytes){0});
     else
-        submit(cursors, room, range, tl_bytes_of(&body));
+        submit_part(cursors, room, range, tl_bytes_of(&body));
     tl_buffer_release(&body);
 }
 
@@ -58,7 +58,7 @@ tl_loaded_part tl_webhook_backlog_decode(tl_bytes body)
 void tl_webhook_backlog_add(tl_webhook_cursors *cursors, const char *room, tl_webhook_range range,
                             tl_bytes events)
 {
-    tl_webhook_cursor *cursor = tl_webhook_cursor_for_room(cursors, room);
+    tl_webhook_cursor *cursor = tl_webhook_cursor_ensure(cursors, room);
     size_t count = cursor->backlog.count;
     uint64_t order = count > 0 ? cursor->backlog.items[count - 1].order + 1 : 0;
     TL_PUSH(cursor->backlog, (tl_webhook_backlog_part){range, order, tl_now(), !events.at});
@@ -86,7 +86,7 @@ void tl_webhook_backlog_advance(tl_webhook_cursors *cursors, const tl_webhook_it
     TL_EACH (part, cursor->backlog) {
         if (part->range.through <= delivered->range.through &&
             strcmp(part->range.incarnation, delivered->range.incarnation) == 0)
-            submit(cursors, cursor->room, &part->range, (tl_bytes){0});
+            submit_part(cursors, cursor->room, &part->range, (tl_bytes){0});
         else
             cursor->backlog.items[kept++] = *part;
     }
@@ -125,7 +125,7 @@ void tl_webhook_backlog_enqueue(tl_webhook_cursors *cursors, tl_webhook_queue *q
 {
     TL_EACH (part, parts) {
         tl_webhook_item *item = part->item;
-        tl_webhook_cursor *cursor = tl_webhook_cursor_for_room(cursors, item->room);
+        tl_webhook_cursor *cursor = tl_webhook_cursor_ensure(cursors, item->room);
         TL_PUSH(cursor->backlog,
                 (tl_webhook_backlog_part){item->range, part->order, item->time, item->is_gap});
         tl_webhook_queue_add(queue, item);

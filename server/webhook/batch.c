@@ -60,7 +60,7 @@ static void append(tl_webhook_batch *self, const tl_webhook_item *from, tl_webho
     self->bytes += cost_of(item);
 }
 
-/* Adds one item for each event, and an empty one for any seqs at the end that were filtered out. */
+/* Adds one item per event, and an empty item to move the cursor past trailing filtered-out seqs. */
 static void add_events(tl_webhook_batch *self, const tl_webhook_item *item)
 {
     tl_webhook_range one = item->range;

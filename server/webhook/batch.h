@@ -1,4 +1,4 @@
-/* The next events to post, converted to JSON, and the request body made from the first of them.
+/* The next events to post, converted to JSON, and a request body that holds as many of them as fit.
  * Only the webhook's thread uses it. */
 #pragma once
 
@@ -7,7 +7,7 @@
 typedef struct tl_webhook_batch {
     tl_webhook_items items; /* each has at most one event, as JSON */
     size_t bytes;           /* roughly their size in a body; the batch is full at `limit` */
-    size_t limit;           /* bytes in a body with several events; lowered after a 413 */
+    size_t limit;           /* the most bytes in a body of several events; lowered after a 413 */
     tl_buffer body;         /* empty if its items have neither events nor gaps */
     size_t items_in_body, events_in_body;
     tl_buffer scratch;

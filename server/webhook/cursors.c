@@ -9,7 +9,7 @@ tl_webhook_cursor *tl_webhook_cursor_find(const tl_webhook_cursors *self, const 
     return cursor && strcmp(cursor->delivered.incarnation, incarnation) == 0 ? cursor : NULL;
 }
 
-tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *self, const char *room)
+tl_webhook_cursor *tl_webhook_cursor_ensure(tl_webhook_cursors *self, const char *room)
 {
     tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor) {
@@ -25,7 +25,7 @@ tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *self, const ch
 tl_webhook_cursor *tl_webhook_cursor_set(tl_webhook_cursors *self, const char *room,
                                          tl_event_position position)
 {
-    tl_webhook_cursor *cursor = tl_webhook_cursor_for_room(self, room);
+    tl_webhook_cursor *cursor = tl_webhook_cursor_ensure(self, room);
     cursor->delivered = position;
     cursor->queued = position.seq;
     return cursor;
@@ -82,7 +82,7 @@ static void load_cursor(void *cursors, const tl_store_entry *entry)
         tl_webhook_cursor_set(cursors, room, delivered);
 }
 
-/* A room that a crash left open counts too, because it has yet to produce its exit events. */
+/* A room that a crash left open also counts, because it has yet to emit its exit events. */
 static bool has_undelivered(const tl_webhook_cursors *self, const char *room, tl_buffer *memory)
 {
     tl_store *store = self->storage->store;

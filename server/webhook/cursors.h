@@ -6,10 +6,10 @@
 #include "common/name_map.h"
 #include "webhook/webhook.h"
 
-/* A stored part of a deleted room's backlog; see backlog.h. */
+/* Tracks one stored range of a deleted room's undelivered events. */
 typedef struct tl_webhook_backlog_part {
     tl_webhook_range range;
-    uint64_t order; /* among the parts of all deleted rooms with the same name */
+    uint64_t order; /* its rank among the parts of all deleted rooms with this name */
     uint64_t time;  /* when it was stored or loaded */
     bool is_gap;
 } tl_webhook_backlog_part;
@@ -17,7 +17,7 @@ typedef struct tl_webhook_backlog_part {
 typedef struct tl_webhook_cursor {
     size_t index; /* in `all` */
     tl_event_position delivered;
-    uint64_t queued; /* a seq of the same incarnation */
+    uint64_t queued; /* the last seq queued, in the incarnation of `delivered` */
     bool unsaved;
     TL_ARRAY(tl_webhook_backlog_part) backlog; /* of earlier rooms with this name, oldest first */
     char room[];
@@ -27,7 +27,7 @@ typedef struct tl_webhook_cursors {
     tl_storage *storage;
     tl_name_map by_room;
     TL_ARRAY(tl_webhook_cursor *) all;
-    tl_strings pending_rooms; /* see tl_webhook_pending_room */
+    tl_strings pending_rooms; /* rooms that had undelivered events at startup */
 } tl_webhook_cursors;
 
 void tl_webhook_cursors_load(tl_webhook_cursors *cursors, tl_storage *storage);
@@ -38,8 +38,8 @@ void tl_webhook_cursors_release(tl_webhook_cursors *cursors);
 tl_webhook_cursor *tl_webhook_cursor_find(const tl_webhook_cursors *cursors, const char *room,
                                           const char *incarnation);
 
-/* These two create the cursor if the room has none. The second moves both of its positions. */
-tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *cursors, const char *room);
+/* Both create the cursor if it is missing. tl_webhook_cursor_set sets `delivered` and `queued`. */
+tl_webhook_cursor *tl_webhook_cursor_ensure(tl_webhook_cursors *cursors, const char *room);
 tl_webhook_cursor *tl_webhook_cursor_set(tl_webhook_cursors *cursors, const char *room,
                                          tl_event_position position);
 

@@ -61,8 +61,8 @@ static void end_turn(tl_webhook_queue *self)
         TL_ENQUEUE(*self, queue);
         return;
     }
-    if (self->largest == queue)
-        self->largest = NULL;
+    if (self->victim == queue)
+        self->victim = NULL;
     tl_name_map_remove(&self->by_room, queue->room);
     free(queue);
 }
@@ -99,13 +99,13 @@ static void drop_oldest(tl_webhook_queue *self, room_queue *queue)
     free(lost);
 }
 
-/* Only a room with at least an equal share loses events, so no room can evict a quieter one. */
-static void make_space(tl_webhook_queue *self)
+/* Evicts from a room that uses at least the average, so a busy room cannot evict a quiet one. */
+static void evict_one_item(tl_webhook_queue *self)
 {
     size_t share = self->bytes / self->by_room.entries.count;
-    while (!self->largest || !self->largest->waiting.first || self->largest->bytes < share)
-        self->largest = self->largest ? self->largest->next : self->first;
-    drop_oldest(self, self->largest);
+    while (!self->victim || !self->victim->waiting.first || self->victim->bytes < share)
+        self->victim = self->victim ? self->victim->next : self->first;
+    drop_oldest(self, self->victim);
 }
 
 void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
@@ -123,7 +123,7 @@ void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
     queue->bytes += cost;
     self->bytes += cost;
     while (self->bytes > self->max_bytes && self->bytes > cost)
-        make_space(self);
+        evict_one_item(self);
 }
 
 void tl_webhook_queue_expire(tl_webhook_queue *self, uint64_t now)

@@ -1,5 +1,5 @@
-/* The events that wait to be posted, with one queue for each room, served round-robin. Events that
- * exceed the memory limit or get too old become gaps. The webhook's lock guards it. */
+/* The events that wait to be posted, with one queue per room, served round-robin. Events over the
+ * memory or age limit become a gap, which reports their loss. The webhook's lock guards it. */
 #pragma once
 
 #include "common/name_map.h"
@@ -9,28 +9,28 @@
 typedef struct tl_webhook_item {
     struct tl_webhook_item *next;
     tl_webhook_range range;
-    uint64_t time;
+    uint64_t time; /* tl_now when it was queued */
     bool is_gap;
     tl_bytes events;
-    char room[]; /* empty in the one gap that stands for all gaps beyond the limit */
+    char room[]; /* empty in the catch-all gap that reports `has_unlisted_gaps` */
 } tl_webhook_item;
 
 typedef TL_QUEUE(tl_webhook_item) tl_webhook_items;
 
-/* Copies the events. NULL events make the item a gap. Release the item with free(). */
+/* Copies the events. If `events.at` is NULL, the item is a gap. Release the item with free(). */
 tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range range, tl_bytes events);
 void tl_webhook_items_append(tl_webhook_items *items, tl_webhook_item *item);
 tl_webhook_item *tl_webhook_items_take_first(tl_webhook_items *items);
 uint64_t tl_webhook_items_count_events(const tl_webhook_items *items); /* a gap counts as one */
 void tl_webhook_items_free(tl_webhook_items *items);
 
-/* Start with only `max_age` and `max_bytes` set. */
+/* Zero-initialise it, and set `max_age` (nanoseconds) and `max_bytes`. */
 typedef struct tl_webhook_queue {
     uint64_t max_age;
     size_t max_bytes, bytes;
     tl_name_map by_room;
     struct tl_webhook_room_queue *first, *last; /* the non-empty room queues, in serving order */
-    struct tl_webhook_room_queue *largest;      /* where the last search for space ended, or NULL */
+    struct tl_webhook_room_queue *victim;       /* the room queue evicted from last, or NULL */
     size_t gap_count;
     bool has_unlisted_gaps; /* more gaps arose than can be kept */
 } tl_webhook_queue;

@@ -28,7 +28,7 @@ struct tl_webhook {
     tl_webhook_stats stats;
 };
 
-/* The functions from here to `run` are called with the lock held. */
+/* The functions from here to `run` need the lock. They drop it to sleep, encode or post. */
 static void sleep_until(tl_webhook *self, uint64_t due)
 {
     for (uint64_t now; !self->stop_deadline && (now = tl_now()) < due;)
@@ -80,7 +80,7 @@ static void on_posted(tl_webhook *self)
             self->batch_time = item->time;
 }
 
-/* Returns false if the caller should back off. */
+/* Posts one body. Returns false if the caller should back off. */
 static bool post(tl_webhook *self, tl_error *err)
 {
     tl_webhook_batch *batch = &self->batch;
@@ -280,7 +280,7 @@ void tl_webhook_room_deleted(tl_webhook *self, const char *room)
 {
     uv_mutex_lock(&self->thread.lock);
     const tl_webhook_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
-    /* This empty item removes any part whose events were delivered while it was being stored. */
+    /* Once posted, this empty item removes backlog parts that were delivered while being stored. */
     if (cursor && cursor->backlog.count > 0)
         add_item(self, room, range_of(cursor, cursor->queued, cursor->queued),
                  (tl_bytes){(const uint8_t *)"", 0});

@@ -27,27 +27,27 @@ void tl_webhook_destroy(tl_webhook *webhook);
  * and then the events, as tl_stored_event_write writes them. */
 void tl_webhook_enqueue(tl_webhook *webhook, const uint8_t *body, size_t size);
 
-/* The events of a stored room that are queued but not delivered, counting those of an earlier run.
- * The range is zero if the room has no cursor for this incarnation. */
+/* Returns a stored room's queued but undelivered events, including those from before a restart. The
+ * range is zero if the room has no cursor for this incarnation. */
 tl_webhook_range tl_webhook_undelivered(tl_webhook *webhook, const char *room,
                                         const char *incarnation);
 
-/* Before a room's tombstone is written, store its undelivered events as backlog parts. NULL
- * `events` store a gap. If the events cannot be read, store one gap for all of them. */
+/* Before a room's tombstone is written, store its undelivered events so that they survive a
+ * restart. NULL `events` store a gap. If they cannot be read, call tl_webhook_store_gap. */
 void tl_webhook_store_backlog(tl_webhook *webhook, const char *room, tl_webhook_range range,
                               tl_bytes events);
 void tl_webhook_store_gap(tl_webhook *webhook, const char *room);
 void tl_webhook_room_deleted(tl_webhook *webhook, const char *room); /* after the tombstone */
 
-/* In a cluster, a room's cursor and backlog move between nodes with the room. Loading blocks.
- * tl_webhook_get_cursor returns true if nothing of the room is left to deliver. */
+/* In a cluster, a room's cursor (its last delivered event) and backlog move between nodes with it.
+ * Loading blocks. tl_webhook_get_cursor returns true if the room has nothing left to deliver. */
 tl_status tl_webhook_load_backlog(tl_webhook *webhook, const char *room, tl_error *err);
 void tl_webhook_set_cursor(tl_webhook *webhook, const char *room, tl_event_position delivered);
 bool tl_webhook_get_cursor(tl_webhook *webhook, const char *room, tl_event_position *delivered);
-void tl_webhook_room_moved(tl_webhook *webhook, const char *room); /* this node has given it up */
+void tl_webhook_room_moved(tl_webhook *webhook, const char *room); /* to another node */
 
-/* Lists the stored rooms that have undelivered events from an earlier run, and must be opened so
- * that they are queued again. Returns NULL past the last one. */
+/* Returns the name of a stored room that had undelivered events at startup, or NULL past the last
+ * one. Each such room must be opened, so that its events are queued again. */
 const char *tl_webhook_pending_room(const tl_webhook *webhook, size_t index);
 
 typedef struct tl_webhook_stats {

@@ -1,4 +1,4 @@
-/* Stores the webhook's backlog of deleted rooms in the archive, one message for each part. */
+/* Stores the undelivered webhook events of deleted rooms in the archive, one message per part. */
 #include "storage/jetstream/log_format.h"
 
 tl_status tl_archive_write_backlog(tl_nats *nats, const tl_store_entry *part, tl_error *err)
@@ -25,7 +25,7 @@ tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entr
         status = tl_archive_get(nats, subject, &message, err);
         if (status == TL_OK)
             visit(context, &(tl_store_entry){TL_ENTRY_WEBHOOK_BACKLOG, room, .body = message.data});
-        else if (status == TL_ERR_NOT_FOUND) /* the last owner has just delivered the part */
+        else if (status == TL_ERR_NOT_FOUND) /* the previous owner has just delivered it */
             status = TL_OK;
         tl_nats_message_release(&message);
     }

@@ -84,7 +84,7 @@ tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err)
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-/* Returns the first waiting events of the incarnation that was published last, or NULL. */
+/* Returns the first queued events that belong to the last published incarnation, or NULL. */
 static tl_unpublished *find_published_incarnation(const tl_room_publisher *publisher)
 {
     tl_unpublished *events = publisher->events.first;
@@ -160,8 +160,8 @@ static tl_nats_append_op prepare_append(tl_room_log *log, size_t limit, tl_arena
                                            {SEQ_HEADER, self->seq_text}}};
 }
 
-/* A rejected append may mean that an earlier try or the last owner published some of the events, or
- * that the stream dropped its last message. Only an unknown incarnation proves a new owner. */
+/* A rejection may only mean that an earlier try or the previous owner published some of the events,
+ * or that the stream dropped its last message. Only an unknown incarnation proves a new owner. */
 static tl_status finish_append(tl_room_log *log, const tl_nats_append_op *append, tl_error *err)
 {
     tl_room_publisher *publisher = &log->publisher;
@@ -180,8 +180,8 @@ static tl_status finish_append(tl_room_log *log, const tl_nats_append_op *append
     return status;
 }
 
-/* Puts the logs that still have events to publish in `round`, and returns the others, which it
- * takes out of the store's `publishing` list. It needs the store's lock. */
+/* Puts the logs that still have events to publish in `round`. Removes the others from the store's
+ * `publishing` list and returns them. The caller holds `thread.lock`. */
 static tl_room_logs begin_round(tl_jetstream *self, tl_room_logs *round)
 {
     tl_room_logs done = {0};

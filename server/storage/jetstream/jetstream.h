@@ -3,8 +3,8 @@
  * Room log. Each room's entries go to one subject of the journal stream; see log_format.h.
  *
  * Fencing. Every append names the subject's previous message, and NATS rejects it if another has
- * come since. A node claims a log by appending to it, so every later append of the former owner
- * fails. That node's log is then lost for good, and `write` commits none of its entries.
+ * arrived since. A node claims a log by appending to it, so every later append of the previous
+ * owner fails. For that owner the log is permanently "lost": `write` commits no more entries.
  *
  * Archive. The journal stream keeps only --history. Level blobs, webhook backlogs and the last
  * segment of each idle room must outlive that, so they go to the archive stream; see retention.c.
@@ -19,15 +19,15 @@ typedef struct tl_room_log tl_room_log;
 
 tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config);
 
-/* Returns the seconds for which a node with this --history needs the journal to keep a message. */
+/* Returns how many seconds the journal stream must keep a message, for this --history. */
 double tl_jetstream_retention(double history);
 
-/* Takes a room's log over from its last owner, and blocks meanwhile. This node must have no log for
- * the room, and no unfinished writes to an earlier one. */
+/* Blocks while it takes a room's log over from the previous owner. This node must not hold the
+ * room's log already, nor have unfinished writes from an earlier claim. */
 tl_status tl_jetstream_claim(tl_store *store, const char *room, tl_room_log **out, tl_error *err);
 void tl_jetstream_mark_all_lost(tl_store *store);
 
-/* Waits briefly for events to be published, and then stores each log's state if it has changed. */
+/* Blocks up to 2 s for events to be published, and then stores each log state that has changed. */
 void tl_jetstream_flush(tl_store *store);
 uint64_t tl_jetstream_unpublished_bytes(tl_store *store);
 
@@ -37,8 +37,8 @@ tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *s
 
 tl_status tl_archive_write_backlog(tl_nats *nats, const tl_store_entry *part, tl_error *err);
 
-/* Opens a read-only store of all rooms as they were at one moment, for one thread. Its `read`
- * applies to the room last given to `newest`, and its only metadata is the webhook's cursors. */
+/* Opens a read-only store of all rooms as they were at one moment, for one thread. Its `newest`
+ * method selects the room that `read` reads, and its only metadata is the webhook's cursors. */
 tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *err);
 
 /* The remaining functions do not wait for NATS. */

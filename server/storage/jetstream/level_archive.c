@@ -1,5 +1,5 @@
 /* Stores level blobs in the archive under their hash, for all rooms to share. A blob is split into
- * chunks. Its header, with the sizes of the blob and of a chunk, is written after them. */
+ * chunks. Its header (blob size, chunk size) is written last, and so marks the blob as complete. */
 #include "storage/jetstream/room_log.h"
 
 #define HEADER "worlds.%016" PRIx64          /* the hash */

@@ -3,8 +3,8 @@
 /* NATS returns a stored message as base64 inside JSON, so large fragments are slow to read. */
 enum { MAX_FRAGMENT = 256 << 10, MAX_FRAGMENT_HEADER = 128 };
 
-/* This flag is added to a fragment's kind. A node of format 1 cannot read such a fragment, so it
- * can neither claim nor trim a room that a newer node has claimed. */
+/* This flag is added to a fragment's kind. A node that knows only storage format 1 rejects such a
+ * fragment, so it can neither claim nor trim a room that a newer node has claimed. */
 enum { FORMAT_2 = 4 };
 
 size_t tl_fragment_capacity(tl_nats *nats)

@@ -1,11 +1,10 @@
-/* How a room log is stored in NATS, and the functions that read one. No shared state.
+/* How a room log is stored in NATS, and the blocking calls that read one. No shared state.
  *
- * The entries that a room writes together form an append batch. NATS limits the size of a message,
- * so a batch is split into fragments of one message each, and counts only once its final fragment
- * is stored. A fragment is identified by its seq in the journal stream, and a batch by the seq of
- * its final fragment. Each points to the one before it, so a log is read backwards from its end.
- *
- * `key` is always a room's escaped name. Unreadable data is TL_ERR_NOT_FOUND, like missing data. */
+ * The entries that a room writes together form an append batch, called just "batch" here; a journal
+ * batch is one such entry. NATS limits a message's size, so a batch is split into fragments of one
+ * message each, and counts only once its final fragment is stored. A fragment is identified by its
+ * seq in the journal stream, and a batch by the seq of its final fragment. Each points to the one
+ * before it, so a log is read backwards. Unreadable data is TL_ERR_NOT_FOUND, like missing data. */
 #pragma once
 
 #include "storage/jetstream/jetstream.h"
@@ -14,14 +13,14 @@
 
 /* Every fragment carries this, so that the last message is enough to continue a log. */
 typedef struct tl_room_log_state {
-    uint64_t last_batch;         /* in a final fragment, the batch before its own */
-    uint64_t segment_start;      /* no earlier message is needed to rebuild the room */
+    uint64_t last_batch;         /* the newest complete batch, excluding this fragment's */
+    uint64_t segment_start;      /* rebuilding the room needs no message before this seq */
     bool exists;                 /* the room has entries, and the last is not a tombstone */
     uint64_t published_through;  /* the events of the batches up to this one are published */
     tl_event_position delivered; /* the webhook's cursor */
 } tl_room_log_state;
 
-/* These numbers are stored. */
+/* These values are stored in NATS: never renumber them. */
 typedef enum tl_fragment_kind {
     TL_FRAGMENT_EMPTY_CLAIM, /* claims an empty subject; any state is in the archive */
     TL_FRAGMENT_STATE_ONLY,  /* a claim, a keepalive or an update of the state */
@@ -41,7 +40,7 @@ size_t tl_fragment_capacity(tl_nats *nats); /* the most bytes of `data` */
 void tl_fragment_write(tl_buffer *out, const tl_fragment *fragment);
 tl_status tl_fragment_read(const tl_nats_message *message, tl_fragment *out, tl_error *err);
 
-/* An entry's id is its batch's seq and its index in the batch. The highest index means the last. */
+/* An entry's id packs its batch's seq and its index. TL_LAST_ENTRY_INDEX selects the last entry. */
 enum { TL_ENTRY_INDEX_BITS = 16, TL_LAST_ENTRY_INDEX = (1 << TL_ENTRY_INDEX_BITS) - 1 };
 
 static inline tl_store_entry_id tl_entry_id_in_batch(uint64_t batch, size_t index)
@@ -62,18 +61,18 @@ void tl_append_batch_write_entry(tl_buffer *out, const tl_store_entry *entry);
 tl_status tl_append_batch_read_entries(tl_append_batch *batch, tl_error *err); /* from `bytes` */
 
 /* Reads a batch from the journal or the archive. Release `out` even after a failure. */
-tl_status tl_append_batch_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_append_batch *out,
-                                tl_error *err);
+tl_status tl_append_batch_fetch(tl_nats *nats, const char *escaped_room, uint64_t seq,
+                                tl_append_batch *out, tl_error *err);
 bool tl_append_batch_starts_segment(const tl_append_batch *batch);
 void tl_append_batch_release(tl_append_batch *batch);
 
-/* Does a store's `read` for an entry of this batch, and returns the entry's index. */
+/* Implements a store's `read` for an entry of this batch, and returns the entry's index. */
 size_t tl_append_batch_copy_entry(const tl_append_batch *batch, tl_store_entry_id id,
                                   const char *room, tl_read_depth depth, tl_buffer *memory,
                                   tl_store_entry *out);
 
-/* If a log's last message is unreadable, its state has this `last_batch`, which no stream reaches.
- * The room can then be deleted but not opened. */
+/* If a log's last message is unreadable, its `last_batch` is set to this impossibly high seq, so
+ * that the room can be deleted but not opened. */
 #define TL_UNREADABLE_SEQ ((UINT64_C(1) << 46) - 1)
 
 typedef struct tl_room_log_tail {
@@ -82,24 +81,24 @@ typedef struct tl_room_log_tail {
     tl_room_log_state state;
 } tl_room_log_tail;
 
-/* The first function looks only in the journal, and the second only in the archive. The third
- * returns the journal's state, or else the archive's. */
-tl_status tl_room_log_fetch_tail(tl_nats *nats, const char *key, tl_room_log_tail *out,
+/* tl_room_log_fetch_tail reads only the journal stream, and tl_archive_read_state only the archive.
+ * tl_room_log_fetch_state tries the journal stream, and falls back to the archive. */
+tl_status tl_room_log_fetch_tail(tl_nats *nats, const char *escaped_room, tl_room_log_tail *out,
                                  tl_error *err);
-tl_status tl_archive_read_state(tl_nats *nats, const char *key, tl_room_log_state *out,
+tl_status tl_archive_read_state(tl_nats *nats, const char *escaped_room, tl_room_log_state *out,
                                 tl_error *err);
-tl_status tl_room_log_fetch_state(tl_nats *nats, const char *key, tl_room_log_state *out,
+tl_status tl_room_log_fetch_state(tl_nats *nats, const char *escaped_room, tl_room_log_state *out,
                                   tl_error *err);
 
-/* Lists the keys of all logs. The first `*in_journal` may belong to deleted rooms, and the rest are
- * only in the archive. Release `out` even after a failure. */
+/* Lists the escaped names of all rooms. The first `*in_journal` may be deleted rooms, and the rest
+ * are only in the archive. Release `out` even after a failure. */
 tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err);
 
-/* The archive's subjects, of which it keeps the last message. A fragment is stored as a "leaf". */
+/* The archive keeps only the last message of each subject. "leaves" holds the fragments. */
 #define TL_ARCHIVE_SUBJECT(nats, ...) tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, __VA_ARGS__)
-#define TL_ARCHIVE_ROOMS "rooms" /* then a key: the state of an archived room */
+#define TL_ARCHIVE_ROOMS "rooms" /* then an escaped room name; holds that room's state */
 #define TL_ARCHIVE_FRAGMENT "leaves.%" PRIu64
-#define TL_ROOM_HEADER "Tripline-Room" /* an archived fragment's key; absent in format 1 */
+#define TL_ROOM_HEADER "Tripline-Room" /* names a fragment's room; absent in format 1 */
 
 static inline tl_status tl_archive_get(tl_nats *nats, tl_nats_subject subject, tl_nats_message *out,
                                        tl_error *err)
@@ -114,7 +113,7 @@ static inline tl_status tl_archive_put(tl_nats *nats, tl_nats_subject subject, t
     return tl_nats_append(nats, &append, err);
 }
 
-/* These do a store's `read_level` and `each_backlog`. */
+/* These implement a store's `read_level` and `each_backlog`. */
 tl_status tl_archive_read_level(tl_nats *nats, int64_t hash, tl_buffer *out, tl_error *err);
 tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entry_visitor *visit,
                                   void *context, tl_error *err);

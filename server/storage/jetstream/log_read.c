@@ -1,26 +1,26 @@
-/* Fetches the batches and the state of room logs, from the journal stream or the archive. */
+/* Fetches the append batches and the state of room logs, from the journal stream or the archive. */
 #include "storage/jetstream/log_format.h"
 
-/* A replica that has lost a write gives later messages other seqs than were acknowledged. */
+/* This happens when a NATS replica loses a write, which shifts the seqs of later messages. */
 static tl_status out_of_place(uint64_t seq, tl_error *err)
 {
     return tl_fail(err, TL_ERR_NOT_FOUND, "message %" PRIu64 " in NATS is out of place", seq);
 }
 
-/* It tries the journal first, because a fragment is archived before it leaves the journal. */
-static tl_status fetch_fragment(tl_nats *nats, const char *key, uint64_t seq, tl_nats_message *out,
-                                tl_error *err)
+/* Try the journal first: a fragment is archived before it is trimmed, so it cannot be missed. */
+static tl_status fetch_fragment(tl_nats *nats, const char *escaped_room, uint64_t seq,
+                                tl_nats_message *out, tl_error *err)
 {
     tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, out, err);
     if (status == TL_OK &&
         strcmp(natsMsg_GetSubject(out->raw),
-               tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", key).text) != 0)
+               tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", escaped_room).text) != 0)
         return out_of_place(seq, err);
     if (status != TL_ERR_NOT_FOUND)
         return status;
     status = tl_archive_get(nats, TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_FRAGMENT, seq), out, err);
     const char *owner = tl_nats_header(out->raw, TL_ROOM_HEADER);
-    return owner && strcmp(owner, key) != 0 ? out_of_place(seq, err) : status;
+    return owner && strcmp(owner, escaped_room) != 0 ? out_of_place(seq, err) : status;
 }
 
 static void reverse(uint8_t *bytes, size_t size)
@@ -32,15 +32,15 @@ static void reverse(uint8_t *bytes, size_t size)
     }
 }
 
-tl_status tl_append_batch_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_append_batch *out,
-                                tl_error *err)
+tl_status tl_append_batch_fetch(tl_nats *nats, const char *escaped_room, uint64_t seq,
+                                tl_append_batch *out, tl_error *err)
 {
     *out = (tl_append_batch){seq, .bytes.allocator = tl_aborting_allocator};
     tl_buffer *bytes = &out->bytes;
     tl_status status = TL_OK;
     for (tl_fragment fragment = {.previous = seq}; status == TL_OK && (seq = fragment.previous);) {
         tl_nats_message message;
-        status = fetch_fragment(nats, key, seq, &message, err);
+        status = fetch_fragment(nats, escaped_room, seq, &message, err);
         if (status == TL_OK)
             status = tl_fragment_read(&message, &fragment, err);
         if (status == TL_OK &&
@@ -108,33 +108,34 @@ static tl_status fetch_last(tl_nats *nats, tl_nats_stream stream, tl_nats_subjec
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_status tl_room_log_fetch_tail(tl_nats *nats, const char *key, tl_room_log_tail *out,
+tl_status tl_room_log_fetch_tail(tl_nats *nats, const char *escaped_room, tl_room_log_tail *out,
                                  tl_error *err)
 {
-    tl_nats_subject subject = tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", key);
+    tl_nats_subject subject = tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", escaped_room);
     return fetch_last(nats, TL_STREAM_JOURNAL, subject, out, err);
 }
 
-tl_status tl_archive_read_state(tl_nats *nats, const char *key, tl_room_log_state *out,
+tl_status tl_archive_read_state(tl_nats *nats, const char *escaped_room, tl_room_log_state *out,
                                 tl_error *err)
 {
-    tl_nats_subject subject = TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS ".%s", key);
+    tl_nats_subject subject = TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS ".%s", escaped_room);
     tl_room_log_tail tail;
     tl_status status = fetch_last(nats, TL_STREAM_ARCHIVE, subject, &tail, err);
     *out = tail.state;
     return status;
 }
 
-tl_status tl_room_log_fetch_state(tl_nats *nats, const char *key, tl_room_log_state *out,
+tl_status tl_room_log_fetch_state(tl_nats *nats, const char *escaped_room, tl_room_log_state *out,
                                   tl_error *err)
 {
     tl_room_log_tail tail;
-    tl_status status = tl_room_log_fetch_tail(nats, key, &tail, err);
+    tl_status status = tl_room_log_fetch_tail(nats, escaped_room, &tail, err);
     *out = tail.state;
-    return status == TL_OK && tail.is_empty ? tl_archive_read_state(nats, key, out, err) : status;
+    return status == TL_OK && tail.is_empty ? tl_archive_read_state(nats, escaped_room, out, err)
+                                            : status;
 }
 
-/* It lists the journal first, because a room is archived before it leaves the journal. */
+/* List the journal first: a room is archived before it is trimmed, so it cannot be missed. */
 tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err)
 {
     tl_strings archived = {0};
@@ -145,9 +146,9 @@ tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journ
                               TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS).text, &archived, err);
     size_t count = *in_journal = out->count;
     tl_strings_sort(out);
-    TL_EACH (key, archived)
-        if (count == 0 || !bsearch(key, out->items, count, sizeof *key, tl_compare_texts))
-            tl_strings_add(out, *key);
+    TL_EACH (name, archived)
+        if (count == 0 || !bsearch(name, out->items, count, sizeof *name, tl_compare_texts))
+            tl_strings_add(out, *name);
     tl_strings_release(&archived);
     return status;
 }

@@ -5,7 +5,7 @@
 #define MAX_UNPUBLISHED_BYTES (UINT64_C(256) << 20)
 #define CATCH_UP_TIMEOUT (10 * TL_SECOND) /* for a new stream leader that is behind */
 
-enum { MAX_SEGMENT_EVENTS = 1 << 20 }; /* bytes; with more, each batch is worth a round trip */
+enum { MAX_SEGMENT_EVENTS = 1 << 20 }; /* bytes of events that one checkpoint may repeat */
 
 /* The `busy` list takes over the caller's reference. */
 static void make_busy(tl_room_log *log)
@@ -22,7 +22,7 @@ static tl_store_entry *queued_entry(const tl_room_log *log, size_t index)
     return &log->store->entries[log->writer.queue.items[index]];
 }
 
-/* A batch ends at a checkpoint, because the next checkpoint must know this one's id. */
+/* An append batch ends at a checkpoint, because the next checkpoint must know this one's id. */
 static void encode_batch(tl_room_log *log)
 {
     tl_room_log_writer *writer = &log->writer;
@@ -80,7 +80,7 @@ static bool prepare_message(tl_room_log *log)
     return writer->message.size > 0;
 }
 
-/* NATS has acknowledged the batch's final fragment. Returns the batch's events. */
+/* Called once NATS has acknowledged the final fragment. Returns the append batch's events. */
 static tl_unpublished_list commit_batch(tl_room_log *log, uint64_t seq)
 {
     tl_room_log_writer *writer = &log->writer;
@@ -175,7 +175,7 @@ static tl_status append_queued(tl_jetstream *self, tl_error *err)
     return status;
 }
 
-/* The archive has no fence, so a part goes there only after its events are in the journal. */
+/* Archive writes are not fenced, so first append the queued entries, to detect a lost log. */
 static tl_status write_backlog(tl_jetstream *self, tl_store_entry *part, tl_error *err)
 {
     if (part->body.size > 0) {
@@ -192,8 +192,8 @@ static tl_status write_backlog(tl_jetstream *self, tl_store_entry *part, tl_erro
     return part->is_committed ? TL_OK : TL_ERR_STORAGE;
 }
 
-/* Writes the entry to the archive, or queues it on its room's log. Metadata is not stored. */
-static tl_status accept_entry(tl_jetstream *self, size_t index, tl_error *err)
+/* Metadata entries are ignored, because this store keeps none. */
+static tl_status write_or_queue(tl_jetstream *self, size_t index, tl_error *err)
 {
     tl_store_entry *entry = &self->entries[index];
     entry->is_committed = false;
@@ -222,7 +222,7 @@ tl_status tl_jetstream_write(tl_store *store, tl_store_entry *entries, size_t co
     uv_mutex_lock(&self->write_lock);
     self->entries = entries;
     tl_status status = TL_OK;
-    while (self->accepted < count && (status = accept_entry(self, self->accepted, err)) == TL_OK)
+    while (self->accepted < count && (status = write_or_queue(self, self->accepted, err)) == TL_OK)
         self->accepted++;
     if (status == TL_OK && (status = append_queued(self, err)) == TL_OK)
         self->accepted = 0;

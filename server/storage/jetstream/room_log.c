@@ -4,7 +4,7 @@
 #include "common/log.h"
 #include <sodium.h>
 
-enum { CLAIM_TRIES = 8 }; /* the last owner may still have a few appends in flight */
+enum { CLAIM_TRIES = 8 }; /* the previous owner may still have appends in flight */
 
 static void destroy(tl_room_log *log)
 {
@@ -19,20 +19,20 @@ static void destroy(tl_room_log *log)
     free(log);
 }
 
-static char *new_subject(const tl_nats *nats, tl_nats_stream stream, const char *key)
+static char *new_subject(const tl_nats *nats, tl_nats_stream stream, const char *escaped_room)
 {
-    return tl_strdup(tl_nats_stream_subject(nats, stream, "%s", key).text);
+    return tl_strdup(tl_nats_stream_subject(nats, stream, "%s", escaped_room).text);
 }
 
-static tl_room_log *create(tl_jetstream *store, const char *room, const char *key)
+static tl_room_log *create(tl_jetstream *store, const char *room, const char *escaped_room)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_room_log *log = TL_NEW(tl_room_log, 1);
     *log = (tl_room_log){
         .store = store,
         .room = tl_strdup(room),
-        .subject = new_subject(store->nats, TL_STREAM_JOURNAL, key),
-        .event_subject = new_subject(store->nats, TL_STREAM_EVENTS, key),
+        .subject = new_subject(store->nats, TL_STREAM_JOURNAL, escaped_room),
+        .event_subject = new_subject(store->nats, TL_STREAM_EVENTS, escaped_room),
         .claimed_at = tl_now(),
         .writer = {randombytes_random(), .batch = empty, .message = empty, .segment_events = empty},
         .publisher.message = empty,
@@ -41,13 +41,13 @@ static tl_room_log *create(tl_jetstream *store, const char *room, const char *ke
     return log;
 }
 
-/* Once the claim is stored, the last owner's appends fail, so what is read afterwards is final. */
-static tl_status append_claim(tl_room_log *log, const char *key, tl_error *err)
+/* Once the claim is stored, the previous owner's appends fail, so later reads see the final log. */
+static tl_status append_claim(tl_room_log *log, const char *escaped_room, tl_error *err)
 {
     tl_nats *nats = log->store->nats;
     tl_room_log_writer *writer = &log->writer;
     tl_room_log_tail tail;
-    if (tl_room_log_fetch_tail(nats, key, &tail, err) != TL_OK)
+    if (tl_room_log_fetch_tail(nats, escaped_room, &tail, err) != TL_OK)
         return TL_ERR_STORAGE;
     tl_fragment_kind kind = tail.is_empty ? TL_FRAGMENT_EMPTY_CLAIM : TL_FRAGMENT_STATE_ONLY;
     tl_fragment_write(&writer->message, &(tl_fragment){kind, writer->id, .state = tail.state});
@@ -59,20 +59,20 @@ static tl_status append_claim(tl_room_log *log, const char *key, tl_error *err)
     writer->written_at = tl_now();
     log->stored = tail.state;
     if (status == TL_OK && tail.is_empty)
-        status = tl_archive_read_state(nats, key, &log->stored, err);
+        status = tl_archive_read_state(nats, escaped_room, &log->stored, err);
     return status;
 }
 
-/* Reads the events that the last owner stored but may not have published. */
-static tl_status read_unpublished(tl_room_log *log, const char *key, tl_unpublished_list *out,
-                                  tl_error *err)
+/* Reads the events that the previous owner stored but may not have published. */
+static tl_status read_unpublished(tl_room_log *log, const char *escaped_room,
+                                  tl_unpublished_list *out, tl_error *err)
 {
     tl_status status = TL_OK;
     uint64_t seq = log->stored.last_batch;
     while (seq > log->stored.published_through && status == TL_OK) {
         tl_append_batch batch;
         tl_unpublished_list events = {0};
-        status = tl_append_batch_fetch(log->store->nats, key, seq, &batch, err);
+        status = tl_append_batch_fetch(log->store->nats, escaped_room, seq, &batch, err);
         for (size_t i = 0; status == TL_OK && i < batch.entries.count; i++)
             tl_unpublished_add(&events, &batch.entries.items[i], seq);
         tl_unpublished_concat(&events, *out);
@@ -86,16 +86,16 @@ static tl_status read_unpublished(tl_room_log *log, const char *key, tl_unpublis
 tl_status tl_jetstream_claim(tl_store *base, const char *room, tl_room_log **out, tl_error *err)
 {
     tl_jetstream *store = (tl_jetstream *)base;
-    tl_nats_token key = tl_nats_escape(room);
-    tl_room_log *log = create(store, room, key.text);
+    tl_nats_token escaped = tl_nats_escape(room);
+    tl_room_log *log = create(store, room, escaped.text);
     tl_status status = TL_ERR_REPLACED;
     for (int i = 0; i < CLAIM_TRIES && status == TL_ERR_REPLACED; i++)
-        status = append_claim(log, key.text, err);
+        status = append_claim(log, escaped.text, err);
     tl_unpublished_list events = {0};
     if (status == TL_OK)
         status = tl_publisher_load_cursor(log, err);
     if (status == TL_OK)
-        status = read_unpublished(log, key.text, &events, err);
+        status = read_unpublished(log, escaped.text, &events, err);
     if (status != TL_OK) {
         tl_unpublished_free(&events);
         destroy(log);

@@ -1,10 +1,10 @@
-/* A temporary store that reads one claimed room for recovery. Recovery goes over the last segment
- * several times, so that is cached. Earlier batches are read once, to refill the event history. */
+/* A temporary store that reads one claimed room for recovery. It caches the last segment, which
+ * recovery reads several times. Earlier append batches are read once, for the event history. */
 #include "storage/jetstream/room_log.h"
 
-/* A takeover cannot wait for an hour of history. The reader always fetches MIN_HISTORY_MS, for the
- * backends that were connected, and all that the webhook lacks. It fetches more only until
- * READ_TIME_LIMIT after the claim. */
+/* A takeover cannot wait for the whole history to load. The reader always fetches MIN_HISTORY_MS,
+ * for the backends that were connected, and every event that the webhook has not delivered. It
+ * fetches older history only until READ_TIME_LIMIT after the claim. */
 #define READ_TIME_LIMIT (TL_SECOND / 2)
 enum { MIN_HISTORY_MS = 60000 };
 
@@ -45,7 +45,7 @@ static const tl_append_batch *find_cached(const room_reader *self, uint64_t seq)
                                               sizeof(tl_append_batch), compare_descending);
 }
 
-/* The log's next append will reveal whether `tripline restore` has claimed the room meanwhile. */
+/* Also forces an append, to learn whether `tripline restore` has claimed the room meanwhile. */
 static tl_status fail_as_damaged(room_reader *self, uint64_t seq, tl_error *err)
 {
     tl_room_log *log = tl_room_log_acquire(self->jetstream, self->room);
@@ -59,15 +59,15 @@ static tl_status fail_as_damaged(room_reader *self, uint64_t seq, tl_error *err)
                    seq);
 }
 
-/* Returns TL_OK without caching the batch where the history ends or the time is up. */
+/* Caches the batch. If the history has ended or time is up, it caches nothing but returns TL_OK. */
 static tl_status fetch_batch(room_reader *self, uint64_t seq, tl_error *err)
 {
     if (self->has_whole_segment && self->newest_time - self->oldest_time > MIN_HISTORY_MS &&
         self->oldest_seq <= self->delivered_seq && tl_now() > self->deadline)
         return TL_OK;
-    tl_nats_token key = tl_nats_escape(self->room);
+    tl_nats_token escaped = tl_nats_escape(self->room);
     tl_append_batch batch;
-    tl_status status = tl_append_batch_fetch(self->jetstream->nats, key.text, seq, &batch, err);
+    tl_status status = tl_append_batch_fetch(self->jetstream->nats, escaped.text, seq, &batch, err);
     if (status != TL_OK) {
         tl_append_batch_release(&batch);
         if (status != TL_ERR_NOT_FOUND)

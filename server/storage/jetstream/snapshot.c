@@ -24,16 +24,16 @@ typedef struct snapshot {
 /* Walks back from the room's newest batch to the last one at or before the seq `as_of`. */
 static tl_status find_last_batch(tl_nats *nats, uint64_t as_of, snapshot_room *room, tl_error *err)
 {
-    tl_nats_token key = tl_nats_escape(room->name);
+    tl_nats_token escaped = tl_nats_escape(room->name);
     tl_room_log_state state;
-    tl_status status = tl_room_log_fetch_state(nats, key.text, &state, err);
+    tl_status status = tl_room_log_fetch_state(nats, escaped.text, &state, err);
     room->last_batch = state.exists ? state.last_batch : 0;
     room->delivered = state.delivered;
     if (state.last_batch <= as_of)
         return status;
     for (uint64_t seq = state.last_batch; seq && status == TL_OK;) {
         tl_append_batch batch;
-        status = tl_append_batch_fetch(nats, key.text, seq, &batch, err);
+        status = tl_append_batch_fetch(nats, escaped.text, seq, &batch, err);
         if (status == TL_OK && seq <= as_of) {
             tl_store_entry_kind last_kind = batch.entries.items[batch.entries.count - 1].kind;
             room->last_batch = last_kind == TL_ENTRY_TOMBSTONE ? 0 : seq;
@@ -46,8 +46,8 @@ static tl_status find_last_batch(tl_nats *nats, uint64_t as_of, snapshot_room *r
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-/* NATS returns a long list in pages, which a trim could shift. So it starts over after a trim. */
-static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_strings *out, tl_error *err)
+/* NATS pages a long list, and a concurrent trim can shift the pages, so start over after a trim. */
+static tl_status list_escaped_rooms(tl_nats *nats, uint64_t *as_of, tl_strings *out, tl_error *err)
 {
     for (;;) {
         tl_nats_seq_range before = {0}, after = {0};
@@ -66,23 +66,23 @@ static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_strings *out, tl_e
 static tl_status find_rooms(snapshot *self, tl_error *err)
 {
     uint64_t as_of;
-    tl_strings keys = {0};
-    tl_status status = list_keys(self->nats, &as_of, &keys, err);
-    self->rooms = TL_NEW(snapshot_room, keys.count + 1);
-    for (size_t i = 0; i < keys.count && status == TL_OK; i++) {
+    tl_strings escaped_rooms = {0};
+    tl_status status = list_escaped_rooms(self->nats, &as_of, &escaped_rooms, err);
+    self->rooms = TL_NEW(snapshot_room, escaped_rooms.count + 1);
+    for (size_t i = 0; i < escaped_rooms.count && status == TL_OK; i++) {
         snapshot_room *room = &self->rooms[self->room_count];
-        if (tl_nats_unescape(keys.items[i], room->name))
+        if (tl_nats_unescape(escaped_rooms.items[i], room->name))
             status = find_last_batch(self->nats, as_of, room, err);
         if (room->last_batch) {
             tl_name_map_put(&self->by_name, room->name, room);
             self->room_count++;
         }
     }
-    tl_strings_release(&keys);
+    tl_strings_release(&escaped_rooms);
     return status;
 }
 
-static tl_store_entry_id newest(tl_store *store, const char *room)
+static tl_store_entry_id select_room(tl_store *store, const char *room)
 {
     snapshot *self = (snapshot *)store;
     tl_append_batch_release(&self->batch);
@@ -118,7 +118,7 @@ static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_
     return tl_archive_read_backlog(((snapshot *)store)->nats, room, visit, context, err);
 }
 
-/* A backup needs every entry, so this ignores the shortcuts from checkpoint to checkpoint. */
+/* A backup needs every entry, so ignore a checkpoint's link to the checkpoint before it. */
 static tl_status read_entry(tl_store *store, tl_store_entry_id id, tl_read_depth depth,
                             tl_buffer *memory, tl_store_entry *out, tl_error *err)
 {
@@ -167,7 +167,7 @@ static void close_snapshot(tl_store *store)
 tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *err)
 {
     static const tl_store_methods methods = {
-        .newest = newest,
+        .newest = select_room,
         .list_rooms = list_rooms,
         .each_metadata = each_metadata,
         .each_backlog = each_backlog,

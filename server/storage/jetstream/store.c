@@ -11,10 +11,10 @@ double tl_jetstream_retention(double history)
 }
 
 /* If NATS does not answer, this returns true. A caller that then opens the room gets the error. */
-static bool may_exist(tl_nats *nats, const char *key)
+static bool may_exist(tl_nats *nats, const char *escaped_room)
 {
     tl_room_log_state state;
-    return tl_room_log_fetch_state(nats, key, &state, NULL) != TL_OK || state.exists;
+    return tl_room_log_fetch_state(nats, escaped_room, &state, NULL) != TL_OK || state.exists;
 }
 
 /* Returns only 0 or 1. The real id comes from a room reader. */
@@ -26,15 +26,15 @@ static tl_store_entry_id newest(tl_store *store, const char *room)
 static void list_rooms(tl_store *store, tl_strings *out)
 {
     tl_nats *nats = ((tl_jetstream *)store)->nats;
-    tl_strings keys;
+    tl_strings escaped_rooms;
     size_t in_journal;
-    tl_room_log_list_keys(nats, &keys, &in_journal, NULL);
+    tl_room_log_list_keys(nats, &escaped_rooms, &in_journal, NULL);
     char room[TL_MAX_NAME + 1];
-    for (size_t i = 0; i < keys.count; i++)
-        if (tl_nats_unescape(keys.items[i], room) &&
-            (i >= in_journal || may_exist(nats, keys.items[i])))
+    for (size_t i = 0; i < escaped_rooms.count; i++)
+        if (tl_nats_unescape(escaped_rooms.items[i], room) &&
+            (i >= in_journal || may_exist(nats, escaped_rooms.items[i])))
             tl_strings_add(out, room);
-    tl_strings_release(&keys);
+    tl_strings_release(&escaped_rooms);
 }
 
 static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_visitor *visit,
@@ -43,8 +43,8 @@ static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_
     return tl_archive_read_backlog(((tl_jetstream *)store)->nats, room, visit, context, err);
 }
 
-/* One node trims for all, with tl_jetstream_trim. This periodic call only keeps the logs fresh. */
-static bool trim(tl_store *store, int64_t before, int64_t now)
+/* The `trim` method. One node trims for all, with tl_jetstream_trim, so this drops nothing. */
+static bool write_due_states(tl_store *store, int64_t before, int64_t now)
 {
     (void)before, (void)now;
     tl_jetstream_write_states((tl_jetstream *)store, TL_SECOND / 2);
@@ -97,7 +97,7 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
         .list_rooms = list_rooms,
         .each_backlog = each_backlog,
         .write = tl_jetstream_write,
-        .trim = trim,
+        .trim = write_due_states,
         .close = close_store,
         .open_room_reader = tl_room_reader_open,
     };

@@ -19,7 +19,7 @@ static tl_status check_rows(tl_database *self, const char *query, row_check *che
     return status;
 }
 
-static tl_status check_format(tl_database *self, sqlite3_stmt *row, tl_error *err)
+static tl_status check_and_load_format(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     int application = sqlite3_column_int(row, 0), format = sqlite3_column_int(row, 1);
     self->format = format;
@@ -47,14 +47,14 @@ static tl_status check_pages(tl_database *self, sqlite3_stmt *row, tl_error *err
                    tl_quote(last_line ? last_line + 1 : result).text);
 }
 
-static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err)
+static tl_status check_and_index(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     tl_store_entry entry = tl_entry_of_row(row);
     tl_store_entry_id id = sqlite3_column_int64(row, sqlite3_column_count(row) - 1);
     if (!tl_row_is_intact(row) || id <= entry.previous || id <= self->newest)
         return tl_fail(err, TL_ERR_STORAGE,
                        TL_DAMAGED "entry %" PRId64 " does not match its checksum", id);
-    tl_room_head *head = tl_room_head_get(self, entry.name);
+    tl_room_head *head = tl_room_head_ensure(self, entry.name);
     if (head->newest ? entry.previous != head->newest : entry.kind == TL_ENTRY_BATCH)
         return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "entry %" PRId64 ", of room %s, is missing",
                        entry.previous, tl_quote(entry.name).text);
@@ -67,7 +67,7 @@ static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err
     return TL_OK;
 }
 
-/* A segment that named the wrong entry would cause a room's current state to be trimmed. */
+/* A finished segment that ended at the wrong entry would let a trim drop a room's current state. */
 static tl_status check_segment(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     tl_store_entry_id last = sqlite3_column_int64(row, 0);
@@ -87,7 +87,7 @@ static tl_status check_level(tl_database *self, sqlite3_stmt *row, tl_error *err
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a stored world file is missing or spoilt");
 }
 
-static tl_status check_metadata(tl_database *self, sqlite3_stmt *row, tl_error *err)
+static tl_status check_and_load_metadata(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     if (!tl_row_is_intact(row))
         return tl_fail(err, TL_ERR_STORAGE,
@@ -106,14 +106,15 @@ static tl_status check_contents(tl_database *self, tl_error *err)
     } checks[] = {
         {"SELECT * FROM pragma_application_id, pragma_user_version,"
          " (SELECT count(*) FROM sqlite_master)",
-         check_format},
+         check_and_load_format},
         {"PRAGMA integrity_check(1)", check_pages},
-        {"SELECT " TL_HEADER_COLUMNS ", events, body, id FROM entries ORDER BY id", check_entry},
+        {"SELECT " TL_HEADER_COLUMNS ", events, body, id FROM entries ORDER BY id",
+         check_and_index},
         {"SELECT last, entries.room FROM chapters LEFT JOIN entries ON id = last", check_segment},
         {"SELECT level, body FROM (SELECT DISTINCT level FROM entries WHERE kind != 0 AND level"
          " UNION SELECT level FROM levels) LEFT JOIN levels USING (level)",
          check_level},
-        {"SELECT " TL_METADATA_COLUMNS " FROM notes", check_metadata},
+        {"SELECT " TL_METADATA_COLUMNS " FROM notes", check_and_load_metadata},
     };
     self->is_blank = false;
     tl_status status = tl_database_connect_read_only(self, err);
@@ -122,7 +123,7 @@ static tl_status check_contents(tl_database *self, tl_error *err)
     return status;
 }
 
-tl_status tl_database_check(tl_database *self, tl_error *err)
+tl_status tl_database_check_and_load(tl_database *self, tl_error *err)
 {
     tl_store_entry_id mark = tl_data_folder_read_mark(&self->folder);
     self->is_blank = true;

@@ -87,16 +87,16 @@ static tl_status connect_with(tl_database *self, const char *options, tl_error *
  * the database. While the folder is locked, SQLite can be told to keep that index in memory. */
 tl_status tl_database_connect_read_only(tl_database *self, tl_error *err)
 {
-    bool shared = self->folder.is_served;
+    bool is_served = self->folder.is_served;
     bool has_wal = tl_data_folder_file_size(&self->folder, TL_WAL_FILE) > 0;
-    const char *options = shared    ? "mode=ro"
+    const char *options = is_served ? "mode=ro"
                           : has_wal ? "mode=ro&vfs=unix-none"
                                     : "mode=ro&immutable=1";
     tl_status status = connect_with(self, options, err);
     if (status != TL_OK)
         return status;
     sqlite3_db_config(self->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    return run(self, shared ? "BEGIN" : "PRAGMA locking_mode = EXCLUSIVE; BEGIN", err);
+    return run(self, is_served ? "BEGIN" : "PRAGMA locking_mode = EXCLUSIVE; BEGIN", err);
 }
 
 tl_status tl_database_connect_for_writing(tl_database *self, tl_error *err)

@@ -1,5 +1,5 @@
-/* The internals of the SQLite store. Unless a function says otherwise, its caller holds the lock or
- * is still opening the store. */
+/* The internals of the SQLite store. Unless a function says otherwise, its caller holds the `lock`
+ * of the tl_database, or is still opening the store. */
 #pragma once
 
 #include "common/name_map.h"
@@ -19,13 +19,13 @@
 #define TL_SELECT_METADATA "SELECT " TL_METADATA_COLUMNS " FROM notes WHERE name GLOB ? || '*'"
 _Static_assert(TL_ENTRY_METADATA == 5, "TL_METADATA_COLUMNS has this number");
 
-/* A room's newest entry. Each entry points to the room's previous one. An index by room would cost
- * every commit a page for every room, so the heads are found at startup and kept in memory. */
+/* The head of a room's linked list of entries. An SQL index by room would make each commit write
+ * one more page per room, so the heads are found at startup and kept in memory. */
 typedef struct tl_room_head {
     tl_store_entry_id newest;     /* as of the last commit */
     tl_store_entry_id pending;    /* as of the open transaction; 0 after a tombstone */
     tl_store_entry_id checkpoint; /* the newest checkpoint at startup */
-    size_t index;
+    size_t index;                 /* in the database's `heads` */
     char room[];
 } tl_room_head;
 
@@ -42,13 +42,12 @@ typedef struct tl_database {
     TL_ARRAY(tl_cached_statement) statements;
     int format;
     bool is_blank; /* the database has no tables yet */
-    bool is_copy;  /* the folder has no mark file, so it is a backup or another copy */
+    bool is_copy;  /* a backup or other copy (no mark file), not yet written to */
     tl_name_map heads_by_room;
     TL_ARRAY(tl_room_head *) heads;
     tl_store_entry_id newest, pending; /* as in tl_room_head, but across all rooms */
 } tl_database;
 
-/* connection.c */
 tl_status tl_database_connect_read_only(tl_database *self, tl_error *err); /* changes no file */
 tl_status tl_database_connect_for_writing(tl_database *self, tl_error *err);
 void tl_database_disconnect(tl_database *self);
@@ -62,7 +61,7 @@ sqlite3_stmt *tl_sql(tl_database *self, const char *sql, const int64_t *numbers,
 
 bool tl_sql_bind_text(sqlite3_stmt *statement, int index, const char *text);
 bool tl_sql_bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes);
-bool tl_sql_finish(sqlite3_stmt *statement); /* runs a statement that returns no rows */
+bool tl_sql_run(sqlite3_stmt *statement); /* for a statement that returns no rows */
 
 /* metadata.c: call these inside a transaction. */
 bool tl_database_put_metadata(tl_database *self, const tl_store_entry *entry);
@@ -70,15 +69,14 @@ bool tl_database_put_last_copied(tl_database *self);
 bool tl_database_put_backlog(tl_database *self, const tl_store_entry *part);
 bool tl_database_drop_expired_metadata(tl_database *self, int64_t now);
 
-/* check.c: verifies the whole database, and finds the room heads. */
-tl_status tl_database_check(tl_database *self, tl_error *err);
+/* check.c: verifies the whole database, and loads the room heads, the clock and `is_copy`. */
+tl_status tl_database_check_and_load(tl_database *self, tl_error *err);
 
 /* transactions.c: the store's `write` and `trim` methods. They take the lock. */
 tl_status tl_database_write(tl_store *store, tl_store_entry *entries, size_t count, tl_error *err);
 bool tl_database_trim(tl_store *store, int64_t before, int64_t now);
 
-/* rows.c */
-tl_room_head *tl_room_head_get(tl_database *self, const char *room); /* creates it if needed */
+tl_room_head *tl_room_head_ensure(tl_database *self, const char *room);
 void tl_room_head_remove(tl_database *self, tl_room_head *head);
 tl_store_entry tl_entry_of_row(sqlite3_stmt *row);
 bool tl_row_is_intact(sqlite3_stmt *row);

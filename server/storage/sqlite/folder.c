@@ -100,11 +100,11 @@ void tl_data_folder_write_mark(tl_data_folder *folder, tl_store_entry_id newest)
     if (folder->mark_descriptor < 0) {
         folder->mark_descriptor =
             openat(folder->descriptor, TL_MARK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
-        (void)fsync(folder->descriptor); /* or after a power cut it would look like a copy */
+        (void)fsync(folder->descriptor); /* a folder that loses the file would pass for a copy */
     }
     char text[MARK_SIZE + 2];
     snprintf(text, sizeof text, "%019" PRId64 "\n", newest);
-    /* A mark that cannot be written lags, which is safe. */
+    /* Ignore a failure: the mark then lags behind the database, which is safe. */
     if (pwrite(folder->mark_descriptor, text, MARK_SIZE, 0) < 0)
         return;
 }

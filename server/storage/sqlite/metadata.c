@@ -10,7 +10,7 @@ static bool replace(tl_database *self, tl_store_entry entry)
         TL_SQL(self, "REPLACE INTO notes (expires, checksum, name, body) VALUES (?, ?, ?, ?)",
                entry.time, tl_store_entry_checksum(&entry));
     return tl_sql_bind_text(put, 3, entry.name) && tl_sql_bind_bytes(put, 4, entry.body) &&
-           tl_sql_finish(put);
+           tl_sql_run(put);
 }
 
 static bool read_expired(tl_database *self, tl_expiry_ranges *out)
@@ -24,8 +24,8 @@ static bool read_expired(tl_database *self, tl_expiry_ranges *out)
     return code == SQLITE_ROW || code == SQLITE_DONE;
 }
 
-/* Adds the expiry times of entries that are about to go to TL_EXPIRED_RANGES_KEY. If the clock is
- * later set back, those ranges keep a forgotten token from being used again. */
+/* Records, under TL_EXPIRED_RANGES_KEY, the expiry times of entries that are about to be dropped.
+ * If the clock is later set back, those ranges keep a forgotten token from being used again. */
 static bool record_expiries(tl_database *self, sqlite3_stmt *times)
 {
     tl_expiry_ranges expired = {0};
@@ -77,5 +77,5 @@ bool tl_database_drop_expired_metadata(tl_database *self, int64_t now)
     return record_expiries(
                self,
                TL_SQL(self, "SELECT expires FROM notes WHERE expires > 0 AND expires < ?", now)) &&
-           tl_sql_finish(TL_SQL(self, "DELETE FROM notes WHERE expires < ?", now));
+           tl_sql_run(TL_SQL(self, "DELETE FROM notes WHERE expires < ?", now));
 }

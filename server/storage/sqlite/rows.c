@@ -1,7 +1,7 @@
-/* Converts rows to entries, and keeps the table of room heads. */
+/* Converts SQL result rows to store entries, and keeps the in-memory table of room heads. */
 #include "storage/sqlite/database.h"
 
-tl_room_head *tl_room_head_get(tl_database *self, const char *room)
+tl_room_head *tl_room_head_ensure(tl_database *self, const char *room)
 {
     tl_room_head *head = tl_name_map_get(&self->heads_by_room, room);
     if (head)

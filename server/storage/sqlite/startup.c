@@ -52,7 +52,7 @@ static tl_status recover_first_room(tl_store *store, const tl_config *config, tl
 tl_storage *tl_storage_open_folder(const tl_config *config, const tl_world_def *def,
                                    const char *first_room, tl_access *access)
 {
-    /* Reaching a file size limit then fails the write, as a full disk does, and kills nothing. */
+    /* Make a file size limit fail the write, as a full disk does, and not kill the process. */
     (void)signal(SIGXFSZ, SIG_IGN);
 
     tl_store *store;

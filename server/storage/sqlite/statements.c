@@ -27,7 +27,7 @@ bool tl_sql_bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes)
     return sqlite3_bind_blob64(statement, index, at, bytes.size, SQLITE_STATIC) == SQLITE_OK;
 }
 
-bool tl_sql_finish(sqlite3_stmt *statement)
+bool tl_sql_run(sqlite3_stmt *statement)
 {
     bool done = sqlite3_step(statement) == SQLITE_DONE;
     sqlite3_reset(statement);

@@ -16,7 +16,7 @@ static tl_status unlock_database(tl_database *self, tl_status status)
     return status;
 }
 
-/* Resets the statement and releases the lock. `code` is the result of its last step. */
+/* Resets the statement and releases the lock. `code` is the result of the last sqlite3_step. */
 static tl_status end_query(tl_database *self, sqlite3_stmt *row, int code, tl_error *err)
 {
     bool ok = code == SQLITE_ROW || code == SQLITE_DONE;
@@ -143,7 +143,7 @@ tl_status tl_sqlite_store_open(const char *path, tl_store_mode mode, tl_store **
 
     tl_status status = tl_data_folder_open(&self->folder, path, mode, err);
     if (status == TL_OK)
-        status = tl_database_check(self, err);
+        status = tl_database_check_and_load(self, err);
     if (status == TL_OK && mode != TL_STORE_EXCLUSIVE && self->is_blank)
         status = tl_fail(err, TL_ERR_STORAGE, "no server has stored anything in it");
     if (status != TL_OK)

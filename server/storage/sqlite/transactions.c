@@ -1,18 +1,18 @@
-/* The transactions that change the database. */
+/* The transactions that change the database. The table `chapters` lists the finished segments. */
 #include "storage/sqlite/database.h"
 
 enum { MAX_SEGMENTS_PER_TRIM = 64, MAX_ENTRIES_PER_TRIM = 2000 }; /* commits wait during a trim */
 
 static bool run(tl_database *self, const char *sql)
 {
-    return tl_sql_finish(tl_sql(self, sql, NULL, 0));
+    return tl_sql_run(tl_sql(self, sql, NULL, 0));
 }
 
 static bool add_level(tl_database *self, const tl_store_entry *level)
 {
     sqlite3_stmt *add =
         TL_SQL(self, "INSERT OR IGNORE INTO levels (level, body) VALUES (?, ?)", level->level);
-    return tl_sql_bind_bytes(add, 2, level->body) && tl_sql_finish(add);
+    return tl_sql_bind_bytes(add, 2, level->body) && tl_sql_run(add);
 }
 
 static bool append(tl_database *self, tl_room_head *head, tl_store_entry entry)
@@ -26,29 +26,29 @@ static bool append(tl_database *self, tl_room_head *head, tl_store_entry entry)
                head->pending, entry.previous, entry.kind, entry.time, (int64_t)entry.tick,
                (int64_t)entry.seq, entry.level, tl_store_entry_checksum(&entry));
     return tl_sql_bind_text(add, 9, entry.name) && tl_sql_bind_bytes(add, 10, entry.events) &&
-           tl_sql_bind_bytes(add, 11, entry.body) && tl_sql_finish(add);
+           tl_sql_bind_bytes(add, 11, entry.body) && tl_sql_run(add);
 }
 
 static bool end_segment(tl_database *self, const tl_room_head *head, int64_t time)
 {
     sqlite3_stmt *end = TL_SQL(self, "INSERT INTO chapters (ended, last, room) VALUES (?, ?, ?)",
                                time, head->pending);
-    return tl_sql_bind_text(end, 3, head->room) && tl_sql_finish(end);
+    return tl_sql_bind_text(end, 3, head->room) && tl_sql_run(end);
 }
 
 /* The room's segments are only marked as expired. Dropping them at once would delay other rooms. */
 static bool expire_room(tl_database *self, tl_room_head *head)
 {
     sqlite3_stmt *expire = tl_sql(self, "UPDATE chapters SET ended = 0 WHERE room = ?", NULL, 0);
-    bool done = end_segment(self, head, 0) && tl_sql_bind_text(expire, 1, head->room) &&
-                tl_sql_finish(expire);
+    bool done =
+        end_segment(self, head, 0) && tl_sql_bind_text(expire, 1, head->room) && tl_sql_run(expire);
     head->pending = 0;
     return done;
 }
 
 static bool write_to_room(tl_database *self, const tl_store_entry *entry)
 {
-    tl_room_head *head = tl_room_head_get(self, entry->name);
+    tl_room_head *head = tl_room_head_ensure(self, entry->name);
     if (entry->kind != TL_ENTRY_BATCH && head->pending && !end_segment(self, head, entry->time))
         return false;
     return append(self, head, *entry) &&
@@ -76,14 +76,14 @@ static void record_outcome(tl_database *self, tl_store_entry *entries, size_t co
         entry->is_committed = committed;
         if (entry->kind > TL_ENTRY_TOMBSTONE)
             continue;
-        tl_room_head *head = tl_room_head_get(self, entry->name);
+        tl_room_head *head = tl_room_head_ensure(self, entry->name);
         head->newest = head->pending = committed ? head->pending : head->newest;
         if (!head->newest)
             tl_room_head_remove(self, head);
     }
 }
 
-/* It also checkpoints the WAL so that it can be reused, which may free space on a full disk. */
+/* Also runs a WAL checkpoint, so that the WAL's space can be reused when the disk is full. */
 static void roll_back(tl_database *self)
 {
     if (!sqlite3_get_autocommit(self->connection))
@@ -124,14 +124,14 @@ static bool drop_old_segment(tl_database *self, int64_t before, int *dropped)
     bool found = sqlite3_step(old) == SQLITE_ROW;
     int64_t ended = sqlite3_column_int64(old, 0), last = sqlite3_column_int64(old, 1);
     sqlite3_reset(old);
-    if (!found || !tl_sql_finish(TL_SQL(self,
-                                        "WITH RECURSIVE chain (id) AS (VALUES (?) UNION ALL"
-                                        " SELECT previous FROM chain JOIN entries USING (id))"
-                                        " DELETE FROM entries WHERE id IN chain",
-                                        last)))
+    if (!found || !tl_sql_run(TL_SQL(self,
+                                     "WITH RECURSIVE chain (id) AS (VALUES (?) UNION ALL"
+                                     " SELECT previous FROM chain JOIN entries USING (id))"
+                                     " DELETE FROM entries WHERE id IN chain",
+                                     last)))
         return false;
     *dropped += sqlite3_changes(self->connection);
-    return tl_sql_finish(
+    return tl_sql_run(
         TL_SQL(self, "DELETE FROM chapters WHERE ended = ? AND last = ?", ended, last));
 }
 
