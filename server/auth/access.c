@@ -55,7 +55,7 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
         status = tl_claims_check_audience(&claims, access->audience, err);
     if (status != TL_OK)
         return status;
-    /* The claims apply even if the token has expired, because a resume key needs their room. */
+    /* Apply the claims even if the token has expired: a resuming client still needs their room. */
     apply_claims(hello, &claims);
     *use = (tl_token_use){.single_use = claims.id, .expires = claims.expires};
     double now = tl_unix_now();
@@ -67,7 +67,8 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
     return tl_used_tokens_check(&access->used_tokens, use->id, use->expires, now, err);
 }
 
-/* A reconnecting player's token is used or expired, so the room checks its resume key instead. */
+/* The token is missing, forged, expired or used; the last two are normal on a reconnect. A hello
+ * with a resume key may go on, but only to resume that key's player session. */
 static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token_use *use)
 {
     *use = (tl_token_use){0};

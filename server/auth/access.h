@@ -1,6 +1,6 @@
-/* Access control: checks the token in a hello, and decides as what the client may join. Any thread
- * may call it, because only `used_tokens` changes and that has its own lock. A NULL tl_access
- * stands for a server without a secret, which admits everyone. */
+/* Access control: verifies the token in a hello, which decides the client's role, room and name.
+ * Any thread may call it, because only `used_tokens` changes and that has its own lock. A NULL
+ * tl_access stands for a server without a secret, which admits everyone. */
 #pragma once
 
 #include "auth/used_tokens.h"
@@ -13,7 +13,7 @@ typedef struct tl_access {
     tl_used_tokens used_tokens;
 } tl_access;
 
-/* On failure it logs the cause and returns NULL. */
+/* Reads the secret file. Logs the cause and returns NULL on failure. */
 tl_access *tl_access_create(const tl_config *config);
 void tl_access_destroy(tl_access *access);
 
@@ -24,13 +24,14 @@ typedef struct tl_token_use {
     double expires;
 } tl_token_use;
 
-/* Verifies the token, and overwrites the hello's fields with its claims, which are allocated in the
- * arena. The front end calls this, so that an unauthorized client reaches no room. */
+/* Verifies the token and overwrites the hello's fields with its claims, allocated in the arena. A
+ * non-backend hello with a resume key passes even without a valid token, with `must_resume` set.
+ * The front end lets such a hello reach only a room that it already lists, which checks the key. */
 tl_status tl_access_authorize(tl_access *access, tl_hello *hello, tl_arena *arena,
                               tl_token_use *use, tl_error *err);
 
-/* Marks the single-use token of a checked hello as used. The token may have expired or been used
- * since the check. Refund it if the room then refuses the client. */
+/* Marks an authorized hello's single-use token as used; refund it if the room refuses the client.
+ * If the token has expired or been used meanwhile, the hello fails or gets `must_resume`. */
 tl_status tl_access_consume_token(tl_access *access, tl_hello *hello, tl_token_use *use,
                                   tl_error *err);
 void tl_access_refund_token(tl_access *access, const tl_token_use *use);

@@ -6,7 +6,7 @@
 
 enum { FIRST_SWEEP = 48 };
 
-#define REFUNDED (-1.0)    /* as `expires`, it makes an entry count as unused */
+#define REFUNDED (-1.0)    /* an `expires` value that marks an entry as unused */
 #define SWEEP_INTERVAL 1.0 /* seconds between sweeps while the set is full */
 
 typedef struct used_token {
@@ -58,7 +58,7 @@ static uint32_t count_unexpired(const tl_table *entries, double now)
     return count;
 }
 
-/* Moves the unexpired tokens to a new table, so that memory also shrinks. */
+/* Forgets the expired tokens. The others move to a new table, so that the table shrinks too. */
 static void sweep(tl_used_tokens *self, double now)
 {
     tl_table old = self->entries;

@@ -16,7 +16,7 @@ typedef struct tl_token_id {
 typedef struct tl_used_tokens {
     uv_mutex_t lock;
     tl_table entries;              /* includes the expired ones that have not been swept yet */
-    size_t sweep_threshold, limit; /* both are numbers of entries */
+    size_t sweep_threshold, limit; /* both are entry counts */
     double swept_at;
     tl_expiry_ranges forgotten;
 } tl_used_tokens;

@@ -1,6 +1,5 @@
-/* The server's monotonic clock, and two things that are measured by it: a tick schedule and a rate
- * limiter. Times and durations are nanoseconds unless a name says otherwise. There is no shared
- * state; each schedule or limiter belongs to one thread. */
+/* The server's monotonic clock, a tick schedule and a rate limiter. Times and durations are
+ * nanoseconds unless a name says otherwise. Each schedule or limiter belongs to one thread. */
 #pragma once
 
 #include <stdbool.h>
@@ -57,7 +56,7 @@ static inline uint64_t tl_tick_schedule_advance(tl_tick_schedule *schedule, uint
     return count;
 }
 
-/* A token bucket that holds one second's worth. A zeroed limiter is full. */
+/* A token bucket whose capacity is one second's worth of tokens. A zeroed limiter is full. */
 typedef struct tl_rate_limiter {
     uint64_t full_at;
 } tl_rate_limiter;

@@ -7,8 +7,7 @@
 /* The limits, in bytes, on a connection of one role. */
 typedef struct tl_connection_limits {
     uint32_t packet; /* the size of one packet from the client */
-    /* Limits both the output that the client has not acknowledged and the input that its room has
-     * not read. */
+    /* Limits both the client's unacknowledged output and its input that the room has not read. */
     uint32_t backlog;
     const char *role; /* "player" or "backend", as in the names of the flags */
 } tl_connection_limits;
@@ -17,7 +16,7 @@ enum { TL_MAX_CLUSTER_NAME = 32 };
 
 typedef struct tl_config {
     const char *world_path, *data, *listen;
-    const char *secret_path; /* or NULL */
+    const char *secret_path; /* NULL if clients need no token */
     const char *token_audience;
     const char *http, *tls_cert, *tls_key;             /* each may be NULL */
     const char *allowed_origins[32];                   /* each is NULL or a comma list */
@@ -28,9 +27,9 @@ typedef struct tl_config {
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */
     tl_connection_limits player, backend;
-    uint32_t moves_per_tick, commands_per_second; /* of a player */
-    uint32_t messages_per_second;                 /* of a player, on top of its commands */
-    uint32_t events_per_second;                   /* that a player causes */
+    uint32_t moves_per_tick, commands_per_second; /* from a player */
+    uint32_t messages_per_second;                 /* from a player, on top of its commands */
+    uint32_t events_per_second;                   /* caused by a player */
     double stall_timeout, slow_timeout;           /* seconds */
     double speed_burst, speed_outage;             /* seconds */
     double hello_timeout, room_linger;            /* seconds */

@@ -5,8 +5,7 @@
 #include <curl/curl.h>
 #include <tripline/core.h>
 
-/* Call these two on the main thread. A response's body is discarded unless the caller sets
- * CURLOPT_WRITEFUNCTION. */
+/* Main thread only. A response's body is discarded unless you set CURLOPT_WRITEFUNCTION. */
 CURL *tl_curl_create(double timeout_seconds);
 void tl_curl_destroy(CURL *curl);
 

@@ -1,6 +1,5 @@
-/* The form in which a room worker passes a large burst of events to the front end: all events of a
- * tick once, and for each recipient a list of masks that select from them. A batch only points to
- * memory that its user owns. */
+/* How a room worker passes a large burst of events to the front end: all events of a tick once, and
+ * for each recipient a list of masks that select from them. A batch does not own its memory. */
 #pragma once
 
 #include "formats/wire.h"
@@ -13,8 +12,8 @@ typedef struct tl_event_batch {
     const size_t *offsets; /* where each event starts, and then where the last ends */
 } tl_event_batch;
 
-/* Bit n selects event `first + n`. A list of masks is small both for a client that gets few of the
- * events and for one that gets every second event. */
+/* Bit n selects event `first + n`. A list of masks is compact whether a client gets few of the
+ * events or every second one. */
 typedef struct tl_event_mask {
     uint32_t first, bits;
 } tl_event_mask;

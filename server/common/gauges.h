@@ -22,8 +22,8 @@ static inline void tl_gauge_add(tl_gauge *gauge, uint64_t amount)
     tl_gauge_set(gauge, tl_gauge_get(gauge) + amount);
 }
 
-/* Ticks are counted in a histogram of their durations. A bucket holds those that took up to
- * tl_tick_bucket_end nanoseconds, and the last bucket holds all longer ones too. */
+/* A histogram of tick durations. A bucket counts the ticks that took up to tl_tick_bucket_end
+ * nanoseconds, and the last bucket also counts all longer ones. */
 enum { TL_TICK_BUCKETS = 13 };
 
 static inline uint64_t tl_tick_bucket_end(int bucket)

@@ -1,4 +1,4 @@
-/* The rows of a tl_flag table that set a tl_limits. Each subcommand that loads a world has them. */
+/* The command-line flags that fill in a tl_limits, for each subcommand that loads a world. */
 #pragma once
 
 #include "base/limits.h"

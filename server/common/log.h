@@ -14,16 +14,16 @@ void tl_log_configure(tl_log_level min_level, bool as_json);
 
 void tl_log(tl_log_level level, const char *format, ...) TL_PRINTF(2, 3);
 
-/* Logs several lines, such as a file's faults. As text, they get no prefix. */
+/* Logs newline-terminated lines, such as a file's faults. In text format they get no prefix. */
 void tl_log_lines(tl_log_level level, const char *lines);
 
 /* Limits the rate of a kind of warning that a client or a world can cause at will. Each limiter
  * belongs to one thread. */
 typedef struct tl_log_limiter {
     uint32_t per_second;
-    bool is_info; /* its lines have the level `info` and not `warning` */
+    bool is_info; /* log at `info` instead of `warning` */
     tl_rate_limiter rate;
-    uint64_t suppressed; /* reported on the next line that is logged */
+    uint64_t suppressed; /* lines dropped; the next logged line reports this count */
 } tl_log_limiter;
 
 void tl_log_rate_limited(tl_log_limiter *limiter, const char *format, ...) TL_PRINTF(2, 3);

@@ -3,8 +3,7 @@
 
 #include <uv.h>
 
-/* Checks the result of a libuv call that sets up a thread or a loop. If the call has failed, it
- * logs "cannot `what`" and ends the process. */
+/* If a libuv setup call has failed, logs "cannot `what`" and ends the process. */
 void tl_uv_require(int result, const char *what);
 
 /* Both initialize a handle whose `data` is `context`. The timer calls back every `period_ms`. */

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <uv.h>
 
-/* Returns false to let its loop run once before the next message. */
+/* Returns false to yield: the reader's loop runs one iteration before the next message. */
 typedef bool tl_mailbox_handler(void *context, const tl_thread_message *message,
                                 const uint8_t *body);
 
@@ -40,20 +40,20 @@ typedef struct tl_mailbox {
 void tl_mailbox_open(tl_mailbox *mailbox, uv_loop_t *loop, tl_mailbox_handler *handler,
                      void *context);
 
-/* Call it once the loop is closed. */
+/* Call this after the reader's loop has been closed. */
 void tl_mailbox_release(tl_mailbox *mailbox);
 
-/* Writes a message's header and returns space for its body, which is valid until the next write. */
+/* Queues a message. Fill in its body, if any, at the returned address before the next write. */
 uint8_t *tl_mailbox_write_header(tl_mailbox *mailbox, tl_thread_message message);
 void tl_mailbox_write(tl_mailbox *mailbox, tl_thread_message message, const void *body);
 
 /* Writes whole messages that were collected in another mailbox's `unsent`. */
 void tl_mailbox_write_all(tl_mailbox *mailbox, const uint8_t *messages, size_t size);
 
-/* Passes all that has been written to the reader, and wakes the reader's loop. */
+/* Hands all written messages to the reader, and wakes the reader's loop. */
 void tl_mailbox_send(tl_mailbox *mailbox);
 
-/* Handles the messages that have been sent, without waiting for the wake-up. */
+/* Handles the sent messages now, without waiting for the wake-up. Reader's thread only. */
 void tl_mailbox_read(tl_mailbox *mailbox);
 
 /* Any thread may call this. */

@@ -19,8 +19,8 @@ void *tl_must_alloc(void *block) __attribute__((returns_nonnull));
     (TL_RESERVE_WITH(tl_aborting_allocator, array, (array).count + 1),                             \
      (void)((array).items[(array).count++] = (__VA_ARGS__)))
 
-/* Each removes a pointer from a TL_ARRAY, and moves the last one into its place. The first searches
- * for it. The second is for structs that keep their `index` in the array. */
+/* Both remove a pointer from a TL_ARRAY by moving the last one into its place. TL_REMOVE searches
+ * for the pointer. TL_REMOVE_INDEXED is for structs that store their `index` in the array. */
 #define TL_REMOVE(array, pointer)                                                                  \
     TL_EACH (removed, array)                                                                       \
         if (*removed == (pointer)) {                                                               \
@@ -30,8 +30,7 @@ void *tl_must_alloc(void *block) __attribute__((returns_nonnull));
 #define TL_REMOVE_INDEXED(array, item)                                                             \
     (((array).items[(item)->index] = (array).items[--(array).count])->index = (item)->index)
 
-/* A queue of structs that are linked by their `next`. It is empty while `first` is NULL, so setting
- * `first` to its own `next` dequeues an item. */
+/* A FIFO queue of structs linked by `next`. To dequeue, set `first` to `first->next`. */
 #define TL_QUEUE(type)                                                                             \
     struct {                                                                                       \
         type *first, *last;                                                                        \
@@ -58,5 +57,5 @@ void tl_strings_add(tl_strings *strings, const char *text);
 void tl_strings_sort(tl_strings *strings);
 void tl_strings_release(tl_strings *strings); /* leaves it empty */
 
-/* Clears a buffer, and frees its memory if most of that is left from an unusually large use. */
+/* Clears a buffer, and also frees its memory if the buffer is large and was mostly unused. */
 void tl_buffer_recycle(tl_buffer *buffer);

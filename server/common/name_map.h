@@ -1,5 +1,4 @@
-/* A hash map from strings to pointers. A zeroed map is empty and ready for use. It has no lock, so
- * each map belongs to one thread. */
+/* A hash map from strings to pointers. A zeroed map is empty. Each map belongs to one thread. */
 #pragma once
 
 #include "base/table.h"

@@ -1,5 +1,4 @@
-/* The rows of a tl_flag table that set the NATS fields of a tl_config. Each subcommand that uses a
- * cluster has them. */
+/* The command-line flags for the NATS fields of a tl_config, for each subcommand that uses NATS. */
 #pragma once
 
 #include "cmdline/cli.h"

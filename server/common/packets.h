@@ -1,5 +1,4 @@
-/* Decodes a packet into commands, and encodes events into a packet. Both the front end and the room
- * workers use it. It has no shared state. */
+/* Decodes a packet into commands, and encodes events into a packet. Any thread may use it. */
 #pragma once
 
 #include "formats/wire.h"

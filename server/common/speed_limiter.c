@@ -11,8 +11,8 @@ static double distance(tl_vec3 a, tl_vec3 b)
     return sqrt(x * x + y * y + z * z);
 }
 
-/* The earliest time at which a player that was at `from` at `paid_until` can reach the end of the
- * move. Returns NEVER if that time is still in the future. */
+/* The earliest time at which a player that was at `from` at time `paid_until` can reach the end of
+ * the move. Returns OUT_OF_REACH if that time is still in the future. */
 static uint64_t arrival_time(const tl_move_sample *move, tl_vec3 from, uint64_t paid_until)
 {
     uint64_t earliest = move->due > move->burst ? move->due - move->burst : 0;

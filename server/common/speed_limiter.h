@@ -1,6 +1,6 @@
-/* The arithmetic that holds a player to its `max_speed`. A move costs the time that it takes at
- * that speed, and a player cannot spend time that has not passed. It has no shared state and reads
- * no clock; all times are those of tl_now. */
+/* The arithmetic that enforces a player's `max_speed`. A move costs the time that it takes at that
+ * speed, and a player cannot spend time that has not passed. It has no shared state and reads no
+ * clock; all times are those of tl_now. */
 #pragma once
 
 #include "common/clock.h"
@@ -10,9 +10,11 @@
 typedef struct tl_speed_limiter {
     uint64_t paid_until; /* when the player would have reached its position, at `max_speed` */
 
-    /* Presses and positions travel on different channels, so the position in a press may take an
-     * honest player back or ahead. For a while, its next move may therefore also be measured from
-     * where it was before the presses. These detours are charged to a second account too. */
+    /* Presses and positions travel on different channels, so the position in a press may pull an
+     * honest player back or ahead. Until `valid_until`, the next move may therefore be measured
+     * from where the player was before the presses, which refunds their cost. Presses are also
+     * charged to `presses_paid_until`, which is never refunded, or else they would reach anywhere
+     * nearby for free. */
     struct tl_before_presses {
         tl_vec3 pos;
         uint64_t paid_until, valid_until;
@@ -24,18 +26,18 @@ typedef struct tl_speed_limiter {
 typedef struct tl_move_sample {
     tl_vec3 from, to;
     double max_speed;
-    uint32_t epoch; /* the entity's */
+    uint32_t epoch; /* the entity's epoch, which each teleport increments */
     bool is_press;
     uint64_t now;
     uint64_t due;   /* when the move would have arrived without a stall or an outage */
-    uint64_t burst; /* how much of the time before `due` the player may still spend */
+    uint64_t burst; /* the most unspent time that the player can have saved up by `due` */
 } tl_move_sample;
 
 typedef enum tl_speed_verdict {
     TL_SPEED_ALLOWED,
-    TL_SPEED_PRESS_IN_PLACE, /* the press is plausible, but its move cannot be made now */
+    TL_SPEED_PRESS_IN_PLACE, /* run the press, but without its move */
     TL_SPEED_TOO_FAST
 } tl_speed_verdict;
 
-/* Charges the limiter only if the move is allowed. */
+/* Charges the move to the limiter if the verdict is TL_SPEED_ALLOWED. */
 tl_speed_verdict tl_speed_limiter_try_charge(tl_speed_limiter *limiter, const tl_move_sample *move);

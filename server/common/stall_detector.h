@@ -14,8 +14,8 @@ enum { TL_STALL_SAMPLES_PER_SECOND = 10 };
 typedef struct tl_stall_detector {
     uint64_t samples[TL_STALL_SAMPLES_PER_SECOND]; /* a ring of the times of the latest calls */
     uint32_t oldest;
-    /* For packets received now. It is the oldest sample plus one second, which is about the present
-     * time. For a second after a stall, it is earlier by the length of the stall. */
+    /* The stamp for packets that arrive now: the oldest sample plus one second. That is about the
+     * present time, but for a second after a stall it is earlier by the stall's length. */
     uint32_t stamp;
 } tl_stall_detector;
 
@@ -25,8 +25,8 @@ void tl_stall_detector_sample(tl_stall_detector *detector, uint64_t now);
 /* The result is a time of tl_now, and is never after `now`. Any thread may call this. */
 uint64_t tl_receive_stamp_to_time(uint32_t stamp, uint64_t now);
 
-/* Notices when nothing at all has come from a client, not even the pings of an idle one. It starts
- * as zero, and its times are in milliseconds. */
+/* Detects an outage: a time in which nothing comes from a client, not even pings. Zero-initialize
+ * it. Its times are in milliseconds. */
 typedef struct tl_outage_detector {
     uint64_t last_traffic;
     uint64_t began, ended; /* of the latest outage */
@@ -43,7 +43,7 @@ static inline void tl_outage_detector_note_traffic(tl_outage_detector *detector,
     detector->last_traffic = now_ms;
 }
 
-/* Returns the stall detector's `stamp`, except just after an outage. Then it returns a stamp from
- * early in the outage, which counts as no longer than `max_seconds`. */
+/* Returns `stamp`, except just after an outage: then it backdates the stamp to early in the outage,
+ * by at most `max_seconds` before the outage's end. */
 uint32_t tl_outage_detector_stamp(const tl_outage_detector *detector, uint32_t stamp,
                                   double max_seconds);

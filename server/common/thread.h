@@ -18,9 +18,9 @@ void tl_mutex_init(uv_mutex_t *lock);
 void tl_thread_init(tl_thread *thread);
 void tl_thread_start(tl_thread *thread, void (*run)(void *context), void *context);
 
-/* Both wait for the thread to end, if it is running. The lock can be used until the release. */
+/* Both block until the thread has ended. The lock stays usable until tl_thread_release. */
 void tl_thread_stop(tl_thread *thread);
 void tl_thread_release(tl_thread *thread);
 
-/* Waits for a signal, for at most `timeout` nanoseconds, unless stopping. Hold the lock. */
+/* Waits up to `timeout` nanoseconds for `wakeup`, unless stopping. Call it with the lock held. */
 void tl_thread_wait(tl_thread *thread, uint64_t timeout);

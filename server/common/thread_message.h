@@ -13,8 +13,8 @@ static inline uint32_t tl_session_slot_of(tl_session_id session)
     return (uint32_t)session;
 }
 
-/* Where a kind concerns a room, `detail` is the room's number, which is its index in the front
- * end's directory. A room's "users" are the clients and requests that keep it open. */
+/* A message's `detail` is the room's number (its index in the front end's directory), unless its
+ * kind says otherwise below. A room's "users" are the clients and requests that keep it open. */
 typedef enum tl_thread_message_kind {
     /* From the front end to a worker, on behalf of the client of `session`. */
 
@@ -24,14 +24,13 @@ typedef enum tl_thread_message_kind {
     TL_MESSAGE_CONNECTION_LOST,  /* the client has left the room, and may resume */
     TL_MESSAGE_GOODBYE,          /* the client has left the room, and will not resume */
 
-    /* From the front end to a worker. The body of the first four is the room's name. */
+    /* From the front end to a worker. In OPEN_ROOM to EVICT_ROOM, the body is the room's name. */
 
     TL_MESSAGE_OPEN_ROOM,   /* opens a stored room */
     TL_MESSAGE_CLOSE_ROOM,  /* closes a room that has no users */
     TL_MESSAGE_DELETE_ROOM, /* `session` identifies the request */
     TL_MESSAGE_EVICT_ROOM,  /* closes a room at once, because another node now owns it */
-    /* The body is a tl_world_override pointer and then the room's name. A refusal goes to
-       `session`. */
+    /* The body is a tl_world_override pointer, then the room's name. Errors go to `session`. */
     TL_MESSAGE_SET_ROOM_WORLD,
     TL_MESSAGE_RELOAD, /* the body is a tl_reload_message */
     TL_MESSAGE_STOP,   /* the last message that a worker gets */
@@ -48,7 +47,7 @@ typedef enum tl_thread_message_kind {
 
     /* From a worker to the front end. */
 
-    TL_MESSAGE_EVENT_BATCH,    /* a tl_event_batch: `detail` offsets, and then the bytes */
+    TL_MESSAGE_EVENT_BATCH,    /* a tl_event_batch: its offsets (`detail` of them), then bytes */
     TL_MESSAGE_WEBHOOK_EVENTS, /* the body starts with a tl_webhook_range */
     /* The room has one user fewer. It answers each CONNECTION_LOST (after the reconnect grace),
      * GOODBYE, OPEN_ROOM and SET_ROOM_WORLD. */

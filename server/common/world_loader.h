@@ -1,5 +1,5 @@
 /* Reads a world file and builds a world or a revision from it, printing all of the file's faults
- * and warnings. It has no shared state, so any thread may use it. */
+ * and warnings. It blocks while it reads. It has no shared state, so any thread may use it. */
 #pragma once
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* Handles each kind of message that the front end sends to a room worker. common/thread_message.h
- * describes the messages. */
+/* Handles the front end's messages (common/thread_message.h) on a room worker's thread. In all of
+ * them `detail` is the room's number, except in a packet, where it is the receive stamp. */
 #include "room/worker_internal.h"
 
 #include "room/clients/handover_tokens.h"
@@ -8,8 +8,8 @@
 #include "room/clients/leave.h"
 #include "room/journal/pause.h"
 
-/* Joins and commands can take long. After this time the worker stops reading its inbox for one
- * iteration of the loop, so that ticks, and with --threads 1 the network, get their turn. */
+/* Joins and commands can be slow. After this time the worker stops reading its inbox for one loop
+ * iteration, so that ticks (and with --threads 1, network I/O) are not starved. */
 #define INBOX_TIME_SLICE (10 * TL_MILLISECOND)
 
 tl_room *tl_room_worker_ensure_room(tl_room_worker *worker, uint32_t room_number, const char *name)
@@ -33,8 +33,8 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
     tl_status status = tl_access_consume_token(worker->access, hello, &request.token_use, &err);
     tl_room *room = tl_room_worker_ensure_room(worker, message->detail, hello->room);
     if (status == TL_OK && !room->world && worker->commit_queue) {
-        tl_access_refund_token(worker->access,
-                               &request.token_use); /* the message will be handled again */
+        /* Refund the token, because this join is handled again once the room has opened. */
+        tl_access_refund_token(worker->access, &request.token_use);
         tl_room_opener_defer_join(&worker->opener, room, hello->role, message, body);
         return;
     }
@@ -62,7 +62,7 @@ static void handle_member_message(tl_room_worker *worker, const tl_thread_messag
     tl_room_member *member = tl_worker_context_member(&worker->context, message->session);
     bool leaves =
         message->kind == TL_MESSAGE_CONNECTION_LOST || message->kind == TL_MESSAGE_GOODBYE;
-    if (!member) { /* it was refused or disconnected while the message was on its way */
+    if (!member) { /* the client was refused or disconnected while this was queued */
         if (leaves)
             tl_worker_context_release_room(&worker->context, message->detail);
         return;
@@ -78,7 +78,7 @@ static void handle_member_message(tl_room_worker *worker, const tl_thread_messag
     }
 }
 
-/* The room opens as it would for a client that joins and leaves at once. */
+/* Opens the room as if for a client that leaves at once: the deferred leave releases the room. */
 static void handle_open_room(tl_room_worker *worker, uint32_t room_number, const char *name)
 {
     tl_room *room = tl_room_worker_ensure_room(worker, room_number, name);
@@ -135,7 +135,7 @@ static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *
         tl_mailbox_write_header(&worker->outbox, deleted);
 }
 
-/* A world can be reloaded only between ticks, so the input that it has gets its tick at once. */
+/* A world can be reloaded only between ticks, so tick now to consume the pending input. */
 static void tick_before_reload(tl_room_worker *worker, tl_room *room)
 {
     tl_room_worker_wake_room(worker, room);
@@ -146,8 +146,8 @@ static void tick_before_reload(tl_room_worker *worker, tl_room *room)
 static void handle_set_room_world(tl_room_worker *worker, const tl_thread_message *message,
                                   const uint8_t *body)
 {
-    tl_world_override *own_world;
-    memcpy(&own_world, body, sizeof(tl_world_override *));
+    tl_world_override *override;
+    memcpy(&override, body, sizeof(tl_world_override *));
     const char *name = (const char *)body + sizeof(tl_world_override *);
     tl_room *room = tl_room_worker_ensure_room(worker, message->detail, name);
     if (room->opening) {
@@ -156,7 +156,7 @@ static void handle_set_room_world(tl_room_worker *worker, const tl_thread_messag
     }
     tick_before_reload(worker, room);
     tl_error err;
-    tl_status status = tl_room_override_world(room, own_world, &err);
+    tl_status status = tl_room_override_world(room, override, &err);
     if (status != TL_OK)
         tl_worker_context_disconnect(&worker->context, message->session, status, err.message, NULL);
     if (room->world) /* its tick rate may have changed */
@@ -169,8 +169,8 @@ static void handle_reload(tl_room_worker *worker, const uint8_t *body)
     tl_reload_message reload;
     memcpy(&reload, body, sizeof reload);
 
-    /* These ticks also store the old level blob, if a room has not done so since the last reload.
-     * So they must come before it is replaced. */
+    /* Tick before replacing the level blob (the stored form of the world file): a room that has not
+     * ticked since the previous reload still has to store the old blob. */
     for (size_t i = 0; i < worker->rooms.capacity; i++)
         if (worker->rooms.items[i] && !worker->rooms.items[i]->world_override)
             tick_before_reload(worker, worker->rooms.items[i]);
@@ -269,7 +269,7 @@ bool tl_room_worker_handle_message(void *data, const tl_thread_message *message,
     default:
         handle_member_message(worker, message, body);
     }
-    /* A position takes so little time that reading the clock for it would be a large part. */
+    /* Skip the time check after a position, because reading the clock would dominate its cost. */
     bool was_position = message->kind == TL_MESSAGE_PACKET && tl_is_position(body, message->size);
     return was_position || has_time_for_more(worker);
 }

@@ -197,18 +197,18 @@ void tl_room_report_reload(const tl_room *room, tl_revision_counts counts)
            tl_quote(room->name).text, counts.added, counts.changed, counts.removed);
 }
 
-tl_status tl_room_override_world(tl_room *room, tl_world_override *own_world, tl_error *err)
+tl_status tl_room_override_world(tl_room *room, tl_world_override *override, tl_error *err)
 {
-    if (room->world && own_world->level.size == 0) {
-        tl_world_override_destroy(own_world);
+    if (room->world && override->level.size == 0) {
+        tl_world_override_destroy(override);
         return tl_fail(err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE);
     }
-    tl_revision_def def = {tl_room_world_def(room).level, &own_world->level,
+    tl_revision_def def = {tl_room_world_def(room).level, &override->level,
                            .limits = &tl_highest_limits};
 
     /* The journal records the reload with the room's current world file, so set that first. */
     tl_world_override *old = room->world_override;
-    room->world_override = own_world;
+    room->world_override = override;
     tl_revision *revision = NULL;
     tl_status status = room->world ? tl_revision_create(&def, &revision, err) : TL_OK;
     if (revision)
@@ -217,8 +217,8 @@ tl_status tl_room_override_world(tl_room *room, tl_world_override *own_world, tl
         tl_room_report_reload(room, tl_revision_count(revision));
     tl_revision_destroy(revision);
 
-    room->world_override = status == TL_OK ? own_world : old;
-    tl_world_override_destroy(status == TL_OK ? old : own_world);
+    room->world_override = status == TL_OK ? override : old;
+    tl_world_override_destroy(status == TL_OK ? old : override);
     return status;
 }
 
@@ -232,7 +232,7 @@ void tl_room_close(tl_room *room, tl_status status, const char *reason)
 {
     if (!room->world)
         return;
-    /* The members leave the world but stay connected for one tick, so each gets its own exits. */
+    /* Members leave the world but stay connected for one more tick, so they get their `exit`s. */
     tl_room_flush_held_moves(room);
     tl_room_end_away_sessions(room, 0);
     remove_from_world(room, &room->players);

@@ -13,7 +13,7 @@ typedef struct tl_room_opening {
     const tl_config *config;
     tl_world_def world_def; /* without its level, which a reload may free meanwhile */
     char *name;
-    tl_write_serial wait_for; /* the room's last entries are stored once this one is */
+    tl_write_serial wait_for; /* recovery waits for this write, which follows the room's last */
     tl_recovery recovery;
     tl_status status;
     tl_error err;
@@ -21,7 +21,7 @@ typedef struct tl_room_opening {
     tl_room_opener *opener;
     tl_room *room; /* NULL once the opening has been abandoned */
     uint32_t room_number;
-    bool is_for_deletion; /* then a room that is not stored is not created */
+    bool is_for_deletion; /* if so, a room that is not stored is not created */
     tl_mailbox deferred;  /* only `unsent` is used */
 } room_opening;
 
@@ -40,8 +40,8 @@ static void restore_history(tl_history *history, const tl_recovery *recovery)
     }
 }
 
-/* Clients may have been sent more events than a backup holds, so a room that comes from one must
- * not go on with its old numbering. The webhook still gets the old incarnation's events. */
+/* A room restored from a backup needs a new incarnation, because clients may have seen later `seq`
+ * numbers than the backup holds. The webhook still gets the old incarnation's events. */
 static void replace_incarnation(tl_room *room, const tl_store *store)
 {
     if (room->context->webhook)
@@ -112,8 +112,8 @@ static void recover_room(uv_work_t *job)
             tl_fail(&opening->err, TL_ERR_STORAGE, "the server cannot store anything now");
 }
 
-/* If `status` is an error, the joins to this room are refused with it. At shutdown all joins are,
- * including those that a waiting slot has since made to other rooms. */
+/* If `status` is an error, the deferred joins to this room are refused with it. At shutdown all
+ * deferred joins are refused, including those that a waiting session slot made to other rooms. */
 static void handle_deferred_messages(room_opening *opening, tl_status status, const char *reason)
 {
     tl_room_opener *opener = opening->opener;

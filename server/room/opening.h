@@ -28,7 +28,7 @@ typedef struct tl_room_opener {
 void tl_room_opener_defer(tl_room_opener *opener, tl_room *room, const tl_thread_message *message,
                           const uint8_t *body);
 
-/* The same for a TL_MESSAGE_JOIN. All later messages of its session slot are then deferred too. */
+/* Defers a TL_MESSAGE_JOIN in that way, and with it all later messages of its session slot. */
 void tl_room_opener_defer_join(tl_room_opener *opener, tl_room *room, tl_role role,
                                const tl_thread_message *join, const uint8_t *body);
 

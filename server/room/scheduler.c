@@ -44,7 +44,7 @@ static void run_due_tick(tl_room_worker *worker, tl_room *room, uint64_t now)
     if (missed > 0)
         tl_log_rate_limited(&worker->overrun_warnings,
                             "room %s is running late, by %" PRIu64 " of its %.1f ms ticks; "
-                            "its own last step took %.1f ms",
+                            "its last tick took %.1f ms",
                             tl_quote(room->name).text, missed,
                             (double)room->schedule.period / TL_MILLISECOND,
                             (double)room->last_tick_duration / TL_MILLISECOND);
@@ -103,7 +103,7 @@ static void tick_due_rooms(tl_room_worker *worker)
     tl_room_worker_arm_timer(worker, next_due);
 }
 
-/* Rooms that produce more than the front end can send, or the store can take, have to run late. */
+/* Returns true if ticks must wait, because the front end or the store cannot keep up. */
 static bool poll_backpressure(tl_room_worker *worker)
 {
     uint64_t unread = worker->outbox.written - tl_mailbox_bytes_read(&worker->outbox);

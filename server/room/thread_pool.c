@@ -4,8 +4,8 @@
 #include "common/memory.h"
 #include "common/thread.h"
 
-/* A job is split into lanes, which are parts that can run in parallel. With more lanes than this,
- * the serial part of a tick takes most of the time. */
+/* A job is split into lanes that run in parallel. Beyond this many, a tick's serial work
+ * dominates. */
 enum { MAX_LANES = 8 };
 
 typedef void job_function(void *data, uint32_t lane);

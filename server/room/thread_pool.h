@@ -1,4 +1,4 @@
-/* A pool of threads that help a large world with the parallel part of its step. All room workers
+/* A pool of threads that help a large world with the parallel part of its tick. All room workers
  * share it, and it runs one job at a time. Its threads sleep unless a large world needs them. */
 #pragma once
 

@@ -18,7 +18,7 @@
 
 typedef struct tl_room_worker tl_room_worker;
 
-/* What all rooms use. Each part must outlive the workers. */
+/* The services that all rooms use. Each must outlive the workers. */
 typedef struct tl_room_services {
     const tl_config *config;
     tl_access *access;             /* NULL without a secret */
@@ -43,7 +43,7 @@ typedef struct tl_room_worker_def {
 tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def);
 tl_mailbox *tl_room_worker_inbox(tl_room_worker *worker);
 const tl_worker_gauges *tl_room_worker_gauges(const tl_room_worker *worker);
-/* Waits for the worker's thread to end. Call it after the worker's TL_MESSAGE_STOPPED. */
+/* Blocks until the worker's thread ends. Call it after the worker's TL_MESSAGE_STOPPED. */
 void tl_room_worker_join_thread(tl_room_worker *worker);
 /* Call it once the front end's loop is closed. */
 void tl_room_worker_destroy(tl_room_worker *worker);

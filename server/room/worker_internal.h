@@ -27,14 +27,10 @@ struct tl_room_worker {
     tl_log_limiter overrun_warnings;
 };
 
-/* handlers.c */
-
 /* Creates the room, without a world, if there is none with this number. */
 tl_room *tl_room_worker_ensure_room(tl_room_worker *worker, uint32_t room_number, const char *name);
 tl_mailbox_handler tl_room_worker_handle_message;
 tl_mailbox_prefetcher tl_room_worker_prefetch;
-
-/* scheduler.c */
 
 /* Call it before a room gets any input. A sleeping room first skips the ticks that it missed. */
 void tl_room_worker_wake_room(tl_room_worker *worker, tl_room *room);

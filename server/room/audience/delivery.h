@@ -1,4 +1,4 @@
-/* Sends the results of a step to a room's clients, on the room worker's thread. Both functions
+/* Sends the results of a tick to a room's clients, on the room worker's thread. Both functions
  * reset the worker's event encoder. */
 #pragma once
 

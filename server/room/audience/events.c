@@ -13,7 +13,7 @@ typedef struct event_router {
 
     /* The current event. */
     const tl_event *event;
-    size_t number;        /* among the world's events */
+    size_t number;        /* its index for tl_world_event */
     uint32_t event_index; /* in the encoder; TL_NOT_ENCODED until it has a recipient */
 } event_router;
 
@@ -24,7 +24,7 @@ static void select_event(tl_room_member *member, uint32_t event_index)
     tl_selection_add(member, event_index);
 }
 
-/* Selects the current event for a member, which may be NULL, if its subscription covers it. */
+/* Selects the current event for a room member (or NULL), if the member has subscribed to it. */
 static void offer_to_member(void *data, void *item)
 {
     event_router *router = data;
@@ -88,8 +88,8 @@ static void offer_to_players(event_router *router, const tl_route *route)
         tl_world_each_inside(room->world, visibility.trigger, offer_to_player_of, router);
 }
 
-/* `once` and `reset` clear a trigger without `exit` events. The players who were inside must get
- * the `disabled` or `empty` that says so, although they are not its actor and no longer inside. */
+/* `once` and `reset` clear a trigger without `exit` events. The players who were inside must still
+ * get its `disabled` or `empty` event, although they are not the actor and are no longer inside. */
 static void exit_all_players(event_router *router, const tl_route *route)
 {
     tl_room *room = router->room;

@@ -12,8 +12,8 @@ typedef struct position_reporter {
     tl_room *room;
     uint64_t tick;
     uint64_t moved_since; /* the objects that have moved after this tick are gathered */
-    bool gathered;        /* they are in the worker's `position_reports` */
-    bool indexed;         /* they are also in the proximity grid */
+    bool gathered;        /* those objects are in the worker's `position_reports` */
+    bool indexed;         /* those objects are also in the proximity grid */
     tl_room_member *recipient;
     size_t bytes_sent; /* to the recipient */
 } position_reporter;
@@ -180,7 +180,7 @@ static void report_to(position_reporter *reporter, tl_room_member *member)
     member->subscription.reported_tick = reporter->tick;
 }
 
-/* Counts through the players and then the backends. Returns NULL after the last. */
+/* Indexes the players and then the backends as one list. Returns NULL past its end. */
 static tl_room_member *member_at(const tl_room *room, size_t index)
 {
     if (index < room->players.count)
@@ -193,8 +193,8 @@ static void send_periodic_reports(position_reporter *reporter)
 {
     tl_room *room = reporter->room;
     tl_room_member *member = NULL;
-    /* `near` needs the objects at rest too. The rest need only what has moved since the oldest of
-     * their last reports. */
+    /* `audience: near` needs the objects at rest too. Other audiences need only the objects that
+     * have moved since the oldest previous report of any subscriber that is due. */
     bool is_near = tl_world_settings(room->world)->audience == TL_AUDIENCE_NEAR;
     reporter->moved_since = is_near ? 0 : reporter->tick;
     for (size_t i = 0; (member = member_at(room, i)); i++)

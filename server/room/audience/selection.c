@@ -1,10 +1,10 @@
 /* A small selection is copied into a packet. For a large one, the front end gets the whole batch of
- * events once, and for each recipient only the masks that select from it. */
+ * events once, and for each recipient only the masks that select from the batch. */
 #include "room/audience/selection.h"
 
-/* The front end keeps a whole batch for as long as one client has not read its selection. So masks
- * are used only for a selection that fills a packet, or that has both this many bytes and this
- * fraction (1/N) of the batch. */
+/* The front end keeps a whole batch until its slowest recipient has been sent its selection. So
+ * masks are used only for a selection that fills a packet, or that has both MIN_BYTES_FOR_MASKS and
+ * 1/MIN_FRACTION_FOR_MASKS of the batch. */
 enum { MIN_BYTES_FOR_MASKS = 1024, MIN_FRACTION_FOR_MASKS = 16 };
 
 void tl_selection_add(tl_room_member *member, uint32_t event_index)

@@ -1,6 +1,6 @@
-/* A member's selection is the subset of the encoder's events that it is to be sent. This module
- * builds selections and turns them into messages to the front end, on the room worker's thread. All
- * selections must be sent before the encoder is reset. */
+/* A room member's selection is the subset of the encoder's events that the member will be sent.
+ * This module builds selections and turns them into messages to the front end, on the room worker's
+ * thread. All selections must be sent before the encoder is reset. */
 #pragma once
 
 #include "room/core/room.h"

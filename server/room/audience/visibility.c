@@ -30,14 +30,14 @@ static tl_visibility visibility_by_audience(const tl_room *room, const tl_event 
     return visibility;
 }
 
-/* All players see a change to the level. A change to a player's entity follows the audience. */
+/* All players see a change to a non-player entity. A change to a player's follows the audience. */
 static tl_visibility visibility_of_change(const tl_room *room, const tl_event *event,
                                           const tl_route *route)
 {
     const tl_roster_slot *player = tl_roster_player_slot(room, route->owner);
     if (!player)
         return all_players;
-    /* Clients that were told of an entity would keep it for ever if they missed its despawn. */
+    /* Clients that know of the entity would keep it for ever if they missed its despawn. */
     if (player->announced_to_all && event->kind == TL_EVENT_DESPAWNED &&
         tl_same_entity(route->subject, route->owner))
         return all_players;

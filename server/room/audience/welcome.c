@@ -5,18 +5,17 @@
 #include "room/core/roster.h"
 #include <inttypes.h>
 
-/* A snapshot loops over the whole room, so a crowd that joins together would cost its size squared.
- * But a snapshot from earlier in the same tick is just as good, because the events after it have
- * not been sent yet. So in a crowded room, players who would see the same things share one. */
+/* A snapshot loops over the whole room, so N players joining together would cost O(N^2). But a
+ * snapshot from earlier in the same tick is just as good, because the events after it have not been
+ * sent yet. So in a crowded room, players who would see the same things share one snapshot. */
 enum { MIN_PLAYERS_TO_SHARE_SNAPSHOT = 256 };
 
-/* Missed events are sent in packets of about this size, so that a backend can start on the first.
- */
+/* Missed events go in packets of about this size, so that a backend need not wait for them all. */
 enum { CATCH_UP_PACKET_BYTES = 1 << 20 };
 
 typedef struct snapshot_viewer {
     tl_room_member *member;
-    const tl_vec3 *pos;       /* NULL if it has no position */
+    const tl_vec3 *pos;       /* NULL if the member has no position */
     bool depends_on_position; /* something in the room has `audience: near` */
 } snapshot_viewer;
 
@@ -87,7 +86,7 @@ static bool is_unknown_to_world(const tl_room_member *member)
            !tl_world_may_have_used_by(member->room->world, member->name);
 }
 
-/* Writes all of the packet that comes before the snapshot. */
+/* Writes the packet up to the snapshot: the list header, the welcome and any catch-up error. */
 static void begin_packet(const tl_room_member *member, const tl_welcome_def *def, bool has_snapshot)
 {
     tl_worker_context *context = member->room->context;

@@ -12,8 +12,8 @@ typedef struct tl_welcome_def {
     tl_error catch_up_error; /* why a backend cannot have the events that it missed; or empty */
 } tl_welcome_def;
 
-/* The first builds a welcome and a snapshot in the worker's `packet` buffer, and sets
- * the member's `joined_seq`. The second sends that packet. */
+/* tl_welcome_write builds a welcome and a snapshot in the worker's `packet` buffer, and sets the
+ * member's `joined_seq`. tl_welcome_send sends that packet. */
 void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def);
 void tl_welcome_send(const tl_room_member *member);
 

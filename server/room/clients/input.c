@@ -8,8 +8,8 @@
 
 static void run_world_command(tl_room_member *member, tl_op op, const tl_value *value)
 {
-    /* A player's valid move has a limit of its own. Any other command is checked only once it has
-     * passed the limits, so that a flood of commands is cheap to refuse. */
+    /* A player's valid move is limited by --max-moves instead. Any other command is validated only
+     * after it has passed the rate limits, so that a flood of commands is cheap to refuse. */
     tl_sender sender = tl_room_member_sender(member);
     tl_checked_command command;
     bool is_players_move = op == TL_OP_MOVE && member->role == TL_ROLE_PLAYER;
@@ -21,14 +21,13 @@ static void run_world_command(tl_room_member *member, tl_op op, const tl_value *
     const tl_value *ref = tl_command_ref(value);
     if (!tl_room_member_charge_command(member, ref))
         return;
-    /* A `release` passes even when the player is over budget, or else its hold would complete. */
+    /* A `release` passes even over budget, or else the hold that it cancels would complete. */
     if (op != TL_OP_RELEASE && !tl_budget_may_act(member)) {
         tl_room_member_report_over_budget(member, ref);
         return;
     }
 
-    tl_room_member_flush_held_move(
-        member); /* a command must come after the moves that preceded it */
+    tl_room_member_flush_held_move(member); /* keeps moves and commands in order */
     tl_budget_meter_input(member, TL_INPUT_COMMAND);
     if (!is_players_move)
         tl_room_check_command(member->room, value, sender, &command);

@@ -1,6 +1,6 @@
-/* Handles what a client sends after its hello, on the room worker's thread. This is the one place
- * where such a packet is decoded and its commands are checked, whichever transport it came by. The
- * server limits a client's rate here; the world enforces its rights. */
+/* Handles what a client sends after its hello, on the room worker's thread. Packets from every
+ * transport are decoded and validated here. The server enforces rate limits here; the world
+ * enforces what the client's role may do. */
 #pragma once
 
 #include "room/core/room.h"

@@ -55,7 +55,8 @@ static tl_status check_fields_for_role(const tl_hello *hello, tl_error *err)
     return TL_OK;
 }
 
-/* For a player or observer that has no entity to return to. */
+/* For a player or observer that has no entity to return to. If its resume key matched no player
+ * session, it may join afresh only if it also sent a name or a valid token. */
 static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, bool has_session,
                                    tl_error *err)
 {
@@ -70,8 +71,8 @@ static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, b
     return check_prefab(room, hello->prefab, err);
 }
 
-/* If an entity has the account's name already, a player whose token proves the account joins under
- * another name. Any other player is refused. */
+/* The account is the hello's `name`. If an entity has that name already, a player whose token
+ * proves the account joins under another name. Any other player is refused. */
 static tl_status choose_entity_name(tl_room *room, const tl_hello *hello, const char **out,
                                     tl_error *err)
 {
@@ -90,13 +91,13 @@ static tl_status choose_entity_name(tl_room *room, const tl_hello *hello, const 
     return TL_OK;
 }
 
-/* A resuming client sends its old token with its key, which must not grant its tags again. */
+/* A resuming client resends its old token, which must not restore tags that it has since lost. */
 static bool has_new_token(const tl_hello *hello)
 {
     return hello->has_valid_token && (hello->vars || !hello->resume);
 }
 
-/* Gives the player to the world. If it has `resumed`, the world takes only its tags and vars. */
+/* Adds the player to the world. For a `resumed` player, only the tags and vars are applied. */
 static tl_status add_to_world(const tl_room_member *member, const tl_hello *hello, bool resumed,
                               tl_error *err)
 {
@@ -153,8 +154,8 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     if (!spawns && tl_is_entity(entity))
         tl_roster_bind_entity(member, entity, true);
 
-    /* The welcome is written before the spawn, so that the player gets its own arrival as events.
-     * It is sent after the spawn, so that a player whom the world refuses gets no welcome. */
+    /* The welcome is written before the spawn, so that the player sees its arrival as events. It is
+     * sent after the spawn, so that a player whom the world refuses gets no welcome. */
     tl_spawn_plan plan = spawns ? tl_spawn_plan_for(room, hello) : (tl_spawn_plan){.hello = *hello};
     tl_welcome_def welcome = {&plan.hello, tl_resume_key_generate(), resumed,
                               .is_placed_by_room = plan.is_placed_by_room};
@@ -176,7 +177,7 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     return TL_OK;
 }
 
-/* The new connection takes over a player session, and replaces any connection that it still has. */
+/* The new connection takes over a player session, and disconnects the session's old connection. */
 static tl_status readmit_player(tl_player_session *existing, tl_session_id session, tl_hello hello,
                                 tl_error *err)
 {
@@ -229,8 +230,8 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_join_reque
                        tl_error *err)
 {
     const tl_hello *hello = &request->hello;
-    /* A backend has no budget. A client with neither a valid token nor a valid key will be refused,
-     * and must not be able to spend the budget of the account that it names. */
+    /* Skip the load budget for a backend, which has none, and for a client with neither a valid
+     * token nor a valid resume key, which must not drain the budget of the account it names. */
     if (hello->role == TL_ROLE_BACKEND ||
         (hello->must_resume && !tl_player_session_for_hello(room, hello)))
         return admit(room, session, hello, err);

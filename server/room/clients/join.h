@@ -1,6 +1,6 @@
-/* Turns a hello into a member of a room: it finds or makes the player session, spawns the entity
- * and sends the welcome. It runs on the room worker's thread, after the hello's token has been
- * checked. A refused join changes nothing in the world. */
+/* Turns a hello into a room member: finds or creates the player session, spawns the entity and
+ * sends the welcome. It runs on the room worker's thread. The hello's token has been checked
+ * already, and its resume key is checked here. A refused join changes nothing in the world. */
 #pragma once
 
 #include "room/core/join_request.h"

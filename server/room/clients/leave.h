@@ -8,10 +8,10 @@
 /* Frees the member. `message` is a TL_MESSAGE_CONNECTION_LOST or a TL_MESSAGE_GOODBYE. */
 void tl_room_member_leave(tl_room_member *member, const tl_thread_message *message);
 
-/* Frees a player's member, but keeps its entity and its player session. */
+/* Frees a player's room member, but keeps its entity and its player session. */
 void tl_room_member_detach(tl_room_member *member);
 
-/* Takes a player that has no member out of the world, and frees its session. */
+/* Removes a disconnected player's entity from the world, and frees its player session. */
 void tl_player_session_end(tl_player_session *session);
 
 /* Ends the sessions of the players who have been away for at least `grace` seconds. */

@@ -4,8 +4,8 @@
 #include "room/limits/budget.h"
 #include "room/limits/speed.h"
 
-/* Moves with an old epoch are normal until the client learns of its teleport, which takes much less
- * than this. A client that goes on sending them has a bug, and is sent one error. */
+/* Each teleport raises an entity's epoch. Moves with an older epoch are normal until the client
+ * learns of the teleport. Sending them for longer than this is a bug, and earns one error. */
 #define STALE_EPOCH_GRACE (2 * TL_SECOND)
 
 static void note_stale_move(tl_room_member *member, uint32_t move_epoch, uint32_t entity_epoch)
@@ -60,7 +60,7 @@ void tl_room_member_submit_moving_command(tl_room_member *member, tl_checked_com
     tl_room_submit(member->room, command, tl_room_member_sender(member));
 }
 
-/* The packet that the held command came in is gone, so its three pointers are set again. */
+/* Rebuilds the held command. Its packet is gone, so the pointers in its fields are set again. */
 static tl_checked_command load_held_command(const tl_room_member *member)
 {
     const tl_held_move *held = &member->held;
@@ -73,8 +73,8 @@ static tl_checked_command load_held_command(const tl_room_member *member)
     return move;
 }
 
-/* Counts a move against the limits. Returns true if the caller must hold the move, which then
- * replaces any that is held already. */
+/* Counts a move against --max-moves and the load budget. Returns true if the caller must store the
+ * move in `member->held`. A held command that this replaces is answered with `ok`. */
 static bool begin_hold_if_over_limit(tl_room_member *member)
 {
     tl_room *room = member->room;

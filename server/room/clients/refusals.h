@@ -5,7 +5,7 @@
 
 #include "room/core/room.h"
 
-/* Counts a command against --max-commands. If over it, refuses the command and returns false. */
+/* Charges one command to --max-commands. Over the limit, refuses it and returns false. */
 bool tl_room_member_charge_command(tl_room_member *member, const tl_value *ref);
 
 /* Refuses a whole packet, which counts as one command. */

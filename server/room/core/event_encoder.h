@@ -21,15 +21,15 @@ typedef struct tl_event_encoder {
 void tl_event_encoder_reset(tl_event_encoder *encoder);
 void tl_event_encoder_release(tl_event_encoder *encoder);
 
-/* Each adds an event that the server has made itself, and returns its index. */
+/* Each appends an event that is not one of the world's current events, and returns its index. */
 uint32_t tl_event_encoder_add(tl_event_encoder *encoder, const tl_event *event);
 uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, tl_bytes event);
 
-/* The index of `event`, which is tl_world_event(world, number). The first call encodes it. */
+/* Encodes tl_world_event(world, number), unless that has been done, and returns its index. */
 uint32_t tl_event_encoder_encode_once(tl_event_encoder *encoder, size_t number,
                                       const tl_event *event);
 
-/* The same, but returns the bytes. They are valid until the next event is encoded. */
+/* Like tl_event_encoder_encode_once, but returns the bytes, valid until the next event is added. */
 tl_stored_event tl_event_encoder_encode_stored(tl_event_encoder *encoder, size_t number,
                                                const tl_event *event);
 

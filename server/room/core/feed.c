@@ -11,8 +11,8 @@ void tl_room_check_command(tl_room *room, const tl_value *value, tl_sender sende
 
 void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender sender)
 {
-    /* A malformed command is never recorded, because it may be a misspelt hello with a token. Any
-     * other is, even if it fails, because it may have used up an idempotency key. */
+    /* A malformed command is never journalled, because it may be a misspelt hello with a token. A
+     * valid one is journalled even if it fails, because it may have used up an idempotency key. */
     if (command->status != TL_OK) {
         tl_room_refuse(room, sender.id, command->fields.ref, command->status, command->err.message);
         return;

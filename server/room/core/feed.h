@@ -23,7 +23,6 @@ void tl_room_check_command(tl_room *room, const tl_value *value, tl_sender sende
 /* Runs the command, or refuses it if its check failed. Any reply comes with the next tick. */
 void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender sender);
 
-/* Both of the above, for a command that the server itself has made. */
 void tl_room_check_and_submit(tl_room *room, const tl_value *value, tl_sender sender);
 
 /* tl_room_add_player wraps tl_world_join. The others wrap the tl_world_ function of their name. */

@@ -9,7 +9,7 @@
 typedef struct tl_join_request {
     tl_hello hello; /* with its token's claims applied */
     tl_token_use token_use;
-    uint32_t address;            /* as in tl_connection */
+    uint32_t address;            /* identifies the client's IP address; 0 if none */
     tl_packet_commands commands; /* those that followed the hello in its packet, not yet checked */
 } tl_join_request;
 

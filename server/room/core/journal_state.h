@@ -1,5 +1,5 @@
-/* What a room has only on a server with storage (--data or --nats). feed.c records the room's input
- * here, and journal/room_journal.c passes it on to the store. Only the room worker's thread touches
+/* A room's journal state, which exists only with storage (--data or --nats). feed.c records input
+ * here, and journal/room_journal.c passes it to the store. Only the room worker's thread uses
  * it. */
 #pragma once
 
@@ -23,7 +23,7 @@ typedef struct tl_room_journal {
     size_t index;           /* in the commit queue's `journals` */
     tl_journal batch;       /* the input and events that have not gone to the commit queue yet */
     tl_mailbox held_output; /* the room's messages since its last batch; only `unsent` is used */
-    int64_t level_hash;     /* of the level blob that the world was built from */
+    int64_t level_hash;     /* identifies the level blob (stored world file) in use */
     tl_journal_clock clock;
     tl_open_segment segment;
     bool must_store_webhook_backlog; /* the room is being deleted, and there is a webhook */

@@ -1,6 +1,5 @@
-/* A member is one connection that has joined a room: a player, an observer or a backend. It ends
- * with its connection; what must outlast that is in its tl_player_session. Only the room worker's
- * thread touches it. */
+/* A room member is one connection that has joined a room: a player, an observer or a backend. It
+ * ends with the connection, unlike its tl_player_session. Only the room worker's thread uses it. */
 #pragma once
 
 #include "common/packets.h"
@@ -8,7 +7,7 @@
 #include "room/core/worker_context.h"
 #include "schema/commands.h"
 
-/* A player's latest move, when it cannot go to the world yet. See clients/moves.c. */
+/* A player's latest move, held back because the player is at --max-moves or over its budget. */
 typedef struct tl_held_move {
     enum { TL_HELD_NOTHING, TL_HELD_POSITION, TL_HELD_COMMAND } kind;
     tl_position position;
@@ -16,17 +15,17 @@ typedef struct tl_held_move {
     tl_command command_fields; /* the same command, checked; its pointers are not valid */
 } tl_held_move;
 
-/* A run of moves that were dropped because they all carry the same old epoch. */
+/* Consecutive moves that were dropped for having the same epoch from before a teleport. */
 typedef struct tl_stale_moves {
-    uint64_t since; /* 0 if the latest move was not stale */
+    uint64_t since; /* when the first was dropped; 0 if the latest move was not stale */
     uint32_t epoch;
-    bool reported; /* the player has been sent an error about this run */
+    bool reported; /* the player has been sent an error about these moves */
 } tl_stale_moves;
 
 typedef struct tl_subscription {
     uint64_t event_kinds;   /* TL_EVENT_BIT of each */
     tl_name_map entities;   /* empty means all entities */
-    tl_arena *entity_names; /* holds the keys of `entities` */
+    tl_arena *entity_names; /* owns the strings in `entities` */
 
     double position_rate;   /* Hz, or 0 for no positions */
     bool needs_full_report; /* the next report must include objects at rest */
@@ -49,9 +48,9 @@ struct tl_room_member {
     tl_room *room;
     tl_entity_id entity; /* zero for a backend, and for an observer whose entity does not exist */
     tl_role role;
-    uint32_t receive_stamp;      /* of its latest packet, or 0; see common/stall_detector.h */
-    uint32_t move_count;         /* moves since the room's step number `move_count_tick` */
-    uint32_t uncharged_messages; /* see limits/flood.c */
+    uint32_t receive_stamp;      /* when its latest packet was due (stall_detector.h), or 0 */
+    uint32_t move_count;         /* moves made while `ticks_run` equalled `move_count_tick` */
+    uint32_t uncharged_messages; /* not yet charged to --max-messages */
     bool flooded;                /* it is being disconnected, and its packets are ignored */
     bool maybe_over_budget;      /* a hint; tl_budget_may_act gives the answer */
     uint64_t budget_id;          /* 0 for a backend */
@@ -67,7 +66,7 @@ struct tl_room_member {
     tl_subscription subscription;
     TL_ARRAY(tl_entered_trigger) entered;
 
-    /* The encoded events of this tick that it is to be sent, their count and their total size. */
+    /* The encoded events that the member will be sent this tick, their count and size in bytes. */
     TL_ARRAY(tl_event_mask) selection;
     uint32_t selection_count;
     size_t selection_size;
@@ -80,8 +79,7 @@ static inline tl_sender tl_room_member_sender(const tl_room_member *member)
                        .observer = member->role == TL_ROLE_OBSERVER};
 }
 
-/* The sender id under which the world knows the member's entities. After a resume, that is the id
- * of an earlier connection. */
+/* The sender id that owns the member's entities. After a resume, it is an earlier connection's. */
 static inline tl_session_id tl_room_member_owner_session(const tl_room_member *member)
 {
     return member->player_session ? member->player_session->owner_session : member->session;
@@ -90,5 +88,5 @@ static inline tl_session_id tl_room_member_owner_session(const tl_room_member *m
 /* Queues a reply that the server makes itself. It is sent after the events of the coming tick. */
 void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
 
-/* Sends an `error` after all that the room has sent the member, and closes the connection. */
+/* Sends an `error` after the room's earlier output to the member, and closes the connection. */
 void tl_room_member_disconnect(const tl_room_member *member, tl_status status, const char *reason);

@@ -1,9 +1,9 @@
-/* A player session is the part of a player or observer that outlasts a lost connection: its name,
+/* A player session is the state of a player or observer that outlasts a lost connection: its name,
  * its entity, and the resume key with which a new connection takes them over. Only the room
  * worker's thread touches it.
  *
- * A session either has a member or is "away", waiting out the room's `reconnect_grace`. The front
- * end counts an away session as a user of the room, so the room stays open for it. */
+ * A session either has a room member or is "away", waiting out the room's `reconnect_grace`. The
+ * front end counts an away session as a user of the room, so the room stays open for it. */
 #pragma once
 
 #include "common/mailbox.h"
@@ -14,8 +14,8 @@
 typedef struct tl_room tl_room;
 typedef struct tl_room_member tl_room_member;
 
-/* In hex digits. The first part, the key's id, finds the session and is not secret. The rest is 192
- * random bits, which are compared in constant time. */
+/* Lengths in hex digits. A resume key starts with an id, which finds the session and is not secret.
+ * The rest is 192 random bits, which are compared in constant time. */
 enum { TL_RESUME_KEY_ID_LENGTH = 16, TL_RESUME_KEY_LENGTH = TL_RESUME_KEY_ID_LENGTH + 48 };
 
 typedef struct tl_resume_key {
@@ -36,7 +36,7 @@ typedef struct tl_player_session {
     /* The limits are kept here, so that reconnecting does not reset them. */
     tl_speed_limiter speed_limiter;
     uint64_t budget_id;
-    bool saves_last_position; /* see limits/last_positions.h */
+    bool saves_last_position; /* it has a `max_speed`, and a token has proved its account */
 
     /* While the player is away. */
     uint64_t away_since;
@@ -55,14 +55,14 @@ tl_resume_key tl_resume_key_generate(void);
 /* The session that the hello's token or resume key entitles it to take over, or NULL. */
 tl_player_session *tl_player_session_for_hello(const tl_room *room, const tl_hello *hello);
 
-/* Gives the member the session that has its name, or else a new one. That session must not have a
- * member. `key` replaces its resume key. */
+/* Attaches the member to the session of its name, which must have no member, or else to a new
+ * session. `key` becomes the session's resume key. */
 void tl_player_session_attach(tl_room_member *member, const char *account,
                               const tl_resume_key *key);
 
-/* For a session that has just lost its member. */
+/* Starts the reconnect grace of a session that has just lost its room member. */
 void tl_player_session_mark_away(tl_player_session *session, uint32_t room_number);
 
-/* These do not remove entities from the world. Release the table only once it has no members. */
+/* Neither removes entities from the world. Release the table only once the room has no members. */
 void tl_player_session_destroy(tl_player_session *session);
 void tl_player_sessions_release(tl_player_sessions *sessions);

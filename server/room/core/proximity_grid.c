@@ -43,7 +43,7 @@ static uint32_t *bucket_of(const tl_proximity_grid *grid, uint64_t key)
 void tl_proximity_grid_reset(tl_proximity_grid *grid, double radius, size_t expected)
 {
     grid->radius = radius;
-    grid->cell_size = fmax(2 * radius, 1); /* so a search covers two cells an axis */
+    grid->cell_size = fmax(2 * radius, 1); /* a search then spans two cells per axis */
     grid->points.count = 0;
     grid->buckets.count = 2 * expected + 1;
     TL_RESERVE_ZEROED(grid->buckets, grid->buckets.count);

@@ -1,8 +1,6 @@
-/* The data of one room: its world, its connected clients, and the state that the folders above
- * keep for it. Only the thread of the room's worker touches it.
- *
- * A tl_room can exist without a world: before it is loaded, and after a failure. Such a room has no
- * members. */
+/* The data of one room: its world, its connected clients, and the state of the other room modules.
+ * Only the room worker's thread touches it. Before it is loaded and after a failure, a room has no
+ * world and no members. */
 #pragma once
 
 #include "room/core/feed.h"
@@ -17,8 +15,8 @@ typedef struct tl_roster_slot {
      * so that the last events of the entity are still routed as a player's. */
     tl_session_id session;
     uint32_t generation;
-    bool announced_to_all;   /* all clients were told of the entity before its observer joined */
-    uint32_t members_inside; /* if the entity is a trigger */
+    bool announced_to_all;   /* it began as a non-player entity, so all players know of it */
+    uint32_t members_inside; /* for a trigger: how many room members are inside */
 } tl_roster_slot;
 
 /* A reply that the server makes itself, such as `pong`. Its bytes are in `reply_bytes`. */
@@ -27,23 +25,23 @@ typedef struct tl_queued_reply {
     size_t size;
 } tl_queued_reply;
 
-/* A snapshot that new players reuse until the next tick. See audience/welcome.c. */
+/* A snapshot that players who join a crowded room reuse until the next tick. */
 typedef struct tl_shared_snapshot {
     tl_buffer bytes; /* empty if there is none */
     uint64_t seq;
     bool depends_on_position; /* then only a player without a position may reuse it */
 } tl_shared_snapshot;
 
-/* The players' budgets. See limits/budget.h. */
+/* The load budgets, which limit the work that each player causes (limits/budget.h). */
 typedef struct tl_budget_table {
     TL_ARRAY(struct tl_player_budget *) all; /* indexed by the low 32 bits of a budget's id */
     TL_ARRAY(uint32_t) free_indexes;
     tl_name_map by_key;
     size_t next_to_sweep;
-    uint64_t created; /* how many so far; it makes the high 32 bits of an id */
+    uint64_t created; /* budgets so far; gives the high 32 bits of an id */
 } tl_budget_table;
 
-/* Where and when speed-limited players left. See limits/last_positions.h. */
+/* Where and when players with a `max_speed` left, to check how far away they rejoin. */
 typedef struct tl_last_positions {
     tl_name_map by_account;
     TL_ARRAY(struct tl_last_position *) ring;

@@ -1,6 +1,6 @@
-/* A room's list of members, which entity each one plays, and which triggers each one is inside.
- * Only the room worker's thread uses it. A member is listed in its room and in the worker's
- * `members` for exactly as long as it exists. */
+/* A room's members, which entity each one plays, and which triggers each one is inside. Only the
+ * room worker's thread uses it. A room member is listed in its room and in the worker's `members`
+ * for exactly as long as it exists. */
 #pragma once
 
 #include "room/core/room.h"
@@ -11,7 +11,8 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
 /* Frees the member, and its player session if that is still attached. The world is not told. */
 void tl_roster_remove(tl_room_member *member);
 
-/* Makes this the member's entity. `announced_to_all` counts only if nobody has played it before. */
+/* Makes this the member's entity. Set `announced_to_all` if it existed before the join, so that all
+ * players see its despawn. The flag is ignored if the entity has been played before. */
 void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool announced_to_all);
 
 /* NULL unless the entity is a player's, or was until the player left. */

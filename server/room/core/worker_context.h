@@ -41,8 +41,8 @@ typedef struct tl_worker_context {
     tl_arena *arena;
     tl_event_encoder encoder;
     tl_buffer packet;                      /* a packet that is being built for one client */
-    TL_ARRAY(tl_room_member *) recipients; /* the members that have a selection of events */
-    TL_ARRAY(tl_entity_id) objects;        /* whose positions one member is to be sent */
+    TL_ARRAY(tl_room_member *) recipients; /* the members that have events to be sent */
+    TL_ARRAY(tl_entity_id) objects;        /* the objects to report to one member */
     TL_ARRAY(tl_position_report) position_reports;
     tl_proximity_grid proximity_grid;
 } tl_worker_context;

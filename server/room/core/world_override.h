@@ -13,16 +13,16 @@ typedef struct tl_world_override {
 /* Takes ownership of the arena. */
 static inline tl_world_override *tl_world_override_create(tl_arena *arena, tl_value level)
 {
-    tl_world_override *own_world = TL_NEW(tl_world_override, 1);
-    *own_world = (tl_world_override){arena, level, tl_level_blob_encode(&level)};
-    return own_world;
+    tl_world_override *override = TL_NEW(tl_world_override, 1);
+    *override = (tl_world_override){arena, level, tl_level_blob_encode(&level)};
+    return override;
 }
 
-static inline void tl_world_override_destroy(tl_world_override *own_world)
+static inline void tl_world_override_destroy(tl_world_override *override)
 {
-    if (!own_world)
+    if (!override)
         return;
-    tl_buffer_release(&own_world->blob.bytes);
-    tl_arena_destroy(own_world->arena);
-    free(own_world);
+    tl_buffer_release(&override->blob.bytes);
+    tl_arena_destroy(override->arena);
+    free(override);
 }

@@ -4,11 +4,11 @@
 #include "room/journal/pause.h"
 #include "room/journal/room_journal.h"
 
-/* Ticks that have no output wait for up to this long, so that many of them share one batch. */
+/* Ticks without output are stored at most this much later, so that many share one journal batch. */
 enum { FLUSH_INTERVAL_MS = 1000 };
 
-/* The room belongs to another node, so its output may not be stored and must reach nobody. The
- * front end gets only what it needs to move the clients and to finish its own requests. */
+/* Another node owns the room, so the write may not be stored and its output must reach nobody. The
+ * front end gets only the messages that it needs to redirect clients and finish its requests. */
 static void discard_lost_output(tl_mailbox *outbox, const uint8_t *messages, size_t size)
 {
     tl_thread_message message;

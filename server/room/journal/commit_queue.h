@@ -25,7 +25,7 @@ typedef struct tl_commit_queue {
 tl_commit_queue *tl_commit_queue_start(tl_storage *storage, tl_worker_context *context,
                                        uv_loop_t *loop);
 
-/* Waits for the store, and releases the last output. */
+/* Blocks until the store has committed everything or has failed, and releases the last output. */
 void tl_commit_queue_stop(tl_commit_queue *queue);
 
 /* Call it once the worker's loop is closed. `queue` may be NULL. */
@@ -36,14 +36,13 @@ void tl_commit_queue_destroy(tl_commit_queue *queue);
 void tl_commit_queue_submit(tl_commit_queue *queue, tl_store_entry *entries, size_t count,
                             tl_mailbox *held_output);
 
-/* Sends a message without a body once all that has been submitted is durable. */
+/* Sends a message without a body once all entries submitted so far are durable. */
 void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message message);
 
-/* Submits the tombstone of a room, which must not be open, with its ROOM_DELETED as the output. */
+/* Submits the tombstone of a room, which must not be open. `deleted` is sent once it is durable. */
 void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room,
                                 tl_thread_message deleted);
 
-/* Asks the journal writer to commit what has been submitted. */
 void tl_commit_queue_request_commit(tl_commit_queue *queue);
 
 /* Releases the output that has become durable, and updates `stalled`. */

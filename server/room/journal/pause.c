@@ -20,7 +20,7 @@ void tl_pause_announce(tl_worker_context *context)
             send_error(context, context->members.items[i]->session, PAUSED, NULL);
 }
 
-/* The packet gets one error, and each further command with a `ref` gets its own. */
+/* Sends one error for the packet, and one more for each further command that has a `ref`. */
 static void refuse_packet(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
     if (!tl_flood_charge_packet(member, size))

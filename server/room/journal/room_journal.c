@@ -8,17 +8,16 @@ enum {
     MAX_ENTRY_MIB = 900 /* SQLite takes no row over 1 GB */
 };
 
-/* A segment should end before replaying it takes long. The store forgets history a whole segment at
- * a time, so a segment should also cover only a part of --history. */
+/* A segment (a checkpoint and the batches after it) must stay quick to replay. The store drops
+ * history one segment at a time, so a segment should also span only a fraction of --history. */
 #define MAX_SEGMENT_TICK_TIME TL_SECOND
 enum { MAX_SEGMENT_SIZE = 16 << 20, SEGMENTS_PER_HISTORY = 4 };
 
-/* But a segment should be worth its checkpoint, so it takes at least these multiples of the
- * checkpoint's size and of the time that the checkpoint took. */
+/* To amortize checkpoints, a segment runs to these multiples of its checkpoint's size and cost. */
 enum { MIN_SIZE_MULTIPLE = 4, MIN_TIME_MULTIPLE = 20 };
 
-/* In a store that needs a round trip to read each batch, a quick takeover matters more than space.
- * There, a segment with many batches may end at this fraction (1/N) of its checkpoint's size. */
+/* If the store needs a round trip to read each batch, a quick takeover matters more than space, so
+ * a segment with many batches may end at 1/MIN_SIZE_FRACTION of its checkpoint's size. */
 enum { MIN_SIZE_FRACTION = 4 };
 
 static tl_checkpoint_header checkpoint_header_of(const tl_room *room)

@@ -12,14 +12,14 @@
 tl_status tl_room_journal_open(tl_commit_queue *queue, tl_room *room, const tl_recovery *recovery,
                                tl_error *err);
 
-/* Records the events of the step, with the bytes that the worker's event encoder has for them. */
+/* Records the tick's events, reusing the bytes in the worker's event encoder. */
 void tl_room_journal_add_events(tl_room *room);
 
 /* Call it once the tick has written all of its output. After a failure nothing of the tick is
  * stored, and the room must be closed without a checkpoint. */
 tl_status tl_room_journal_end_tick(tl_room *room, tl_error *err);
 
-/* Stores the finished ticks that had no output, and so were left to collect in one batch. */
+/* Submits the finished ticks that are still waiting because they had no output. */
 void tl_room_journal_flush(tl_room *room);
 
 /* Call it once all members have been disconnected. Without a final checkpoint, the room's held

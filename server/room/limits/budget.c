@@ -16,9 +16,8 @@
 /* However large a room is, a player can join it a few times in a row. */
 #define MAX_SNAPSHOT_COST (10 * TL_SECOND)
 
-/* A designer may make one press very costly, and that is not the player's fault unless the player
- * repeats it. So once in this interval, the cost of a tick that would exceed the budget is waived,
- * except for the cost of the player's own movement. */
+/* A designer may make one press very costly, which is not the player's fault unless repeated. So
+ * once per interval, a tick's cost that would exceed the budget is waived, except for movement. */
 #define WAIVER_INTERVAL (10 * TL_SECOND)
 
 enum {
@@ -28,7 +27,7 @@ enum {
     BUDGETS_SWEPT_PER_JOIN = 4
 };
 
-/* The first letter of a tl_budget_key. */
+/* The first letter of a tl_budget_key, which is a budget's name in `by_key`. */
 enum { ACCOUNT_KEY = 'a', GUESTS_KEY = 'p' };
 
 typedef struct meter {
@@ -38,13 +37,13 @@ typedef struct meter {
 
 typedef struct tl_player_budget {
     uint64_t id;
-    tl_session_id session; /* the latest that used the budget, which may have ended */
+    tl_session_id session; /* the budget's latest connection, which may have ended */
     meter events, snapshots;
     uint64_t messages_paid_until;
     uint64_t waived_tick, next_waiver_at;
-    char *entity;     /* the name under which the player last joined, or NULL */
-    char *key;        /* NULL for the budget of a single guest */
-    char *guests_key; /* for a single guest, the key of the shared budget; otherwise NULL */
+    char *entity_name; /* the name under which the player last joined, or NULL */
+    char *key;         /* NULL for the budget of a single guest */
+    char *guests_key;  /* for a single guest, the key of the shared budget; otherwise NULL */
 } player_budget;
 
 static uint64_t debt_at(uint64_t paid_until, uint64_t now)
@@ -82,7 +81,7 @@ static void destroy_budget(player_budget *budget)
 {
     if (!budget)
         return;
-    free(budget->entity);
+    free(budget->entity_name);
     free(budget->key);
     free(budget->guests_key);
     free(budget);
@@ -99,14 +98,15 @@ void tl_budget_table_release(tl_budget_table *budgets)
 
 static bool is_unused_and_paid(const tl_room *room, const player_budget *budget, uint64_t now)
 {
-    const tl_player_session *user =
-        budget->entity ? tl_name_map_get(&room->player_sessions.by_name, budget->entity) : NULL;
-    return !(user && user->budget_id == budget->id) && budget->events.paid_until <= now &&
+    const tl_player_session *player =
+        budget->entity_name ? tl_name_map_get(&room->player_sessions.by_name, budget->entity_name)
+                            : NULL;
+    return !(player && player->budget_id == budget->id) && budget->events.paid_until <= now &&
            budget->snapshots.paid_until <= now && budget->messages_paid_until <= now &&
            budget->next_waiver_at <= now;
 }
 
-/* Each join looks at a few budgets, and frees those that do not differ from a new one. */
+/* Each join looks at a few budgets, and frees those that are unused and have no debt. */
 static void sweep_budgets(tl_room *room)
 {
     tl_budget_table *budgets = &room->budgets;
@@ -239,7 +239,7 @@ static tl_budget_key key_for_hello(const tl_room *room, const tl_hello *hello, u
         snprintf(key.text, sizeof key.text, "%c%s", ACCOUNT_KEY, hello->name);
         return key;
     }
-    /* A server without a secret ignores the token, because a client could make up any number. */
+    /* Without a secret the token is ignored, or made-up tokens would each get a fresh budget. */
     const char *token = room->context->config->secret_path && hello->token ? hello->token : "";
     uint64_t hash[2];
     crypto_generichash((uint8_t *)hash, sizeof hash, (const uint8_t *)token, strlen(token), NULL,
@@ -292,8 +292,8 @@ static player_budget *create_guest_budget(tl_room *room, const char *guests_key)
 
 static void attach_budget(player_budget *budget, tl_room_member *member)
 {
-    free(budget->entity);
-    budget->entity = tl_strdup(member->name);
+    free(budget->entity_name);
+    budget->entity_name = tl_strdup(member->name);
     budget->session = member->session;
     member->budget_id = member->player_session->budget_id = budget->id;
     member->maybe_over_budget = true;

@@ -28,7 +28,7 @@ typedef struct tl_join_charge {
 
 void tl_budget_table_release(tl_budget_table *budgets);
 
-/* Fails with TL_ERR_FULL, which tells a client to try again later, if the player is over budget. */
+/* Fills `out`, or fails with TL_ERR_FULL ("try again later") if the player is over budget. */
 tl_status tl_budget_begin_join(tl_room *room, const tl_hello *hello, uint32_t address,
                                tl_join_charge *out, tl_error *err);
 
@@ -36,7 +36,7 @@ tl_status tl_budget_begin_join(tl_room *room, const tl_hello *hello, uint32_t ad
 void tl_budget_charge_join(tl_room *room, tl_session_id session, const tl_join_charge *charge,
                            size_t welcome_size);
 
-/* Charges for a player's leaving. `work_before` is tl_world_work from before it left. */
+/* Charges for the work of a player's leaving. `work_before` is tl_world_work before it left. */
 void tl_budget_charge_leave(tl_room *room, uint64_t budget_id, uint64_t work_before);
 
 /* Makes the world count the work that follows from the member's input in the coming tick. */
@@ -46,7 +46,7 @@ static inline void tl_budget_meter_input(const tl_room_member *member, tl_input_
         tl_world_meter(member->room->world, member->entity, member->budget_id, input);
 }
 
-/* Call it after each step. It charges each player for the work that its input has caused. */
+/* Call it after each tick. It charges each player for the work that its input has caused. */
 void tl_budget_charge_tick(tl_room *room);
 
 /* False while a player has caused more than --max-events allows. Always true for a backend. */

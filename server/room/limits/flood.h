@@ -4,7 +4,7 @@
 
 #include "room/core/room.h"
 
-/* These count what a member has sent, and return false once it has been disconnected. A packet's
- * count includes its first command, so count only the further ones as commands. */
+/* Both charge a member for what it has sent, disconnect it if that is a flood, and return false
+ * from then on. A packet's charge includes its first command; each further one is one message. */
 bool tl_flood_charge_packet(tl_room_member *member, size_t size);
 bool tl_flood_charge_messages(tl_room_member *member, uint32_t count);

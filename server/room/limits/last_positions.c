@@ -6,7 +6,7 @@ typedef struct tl_last_position {
     char account[TL_MAX_NAME + 1];
     bool has_pos;
     tl_vec3 pos;         /* used only if the world does not remember its players itself */
-    uint64_t paid_until; /* as in tl_speed_limiter */
+    uint64_t paid_until; /* that of its speed limiter when it left */
 } last_position;
 
 void tl_last_positions_assume_absence(tl_last_positions *positions, double seconds)

@@ -45,7 +45,7 @@ bool tl_speed_enforce_on_position(tl_room_member *member, tl_vec3 to)
     return enforce_limit(member, member->entity, to, false);
 }
 
-/* Changes both forms of the press, because the world runs one and the journal stores the other. */
+/* Changes both `fields`, which the world runs, and `value`, which the journal stores. */
 static void remove_move_from_press(tl_arena *arena, tl_checked_command *press)
 {
     tl_value without_pos = tl_map_without(arena, &press->value, "pos");
