@@ -8,7 +8,7 @@ static tl_status do_trigger(tl_world *world, tl_resolved_command *resolved, tl_e
     if (resolved->command.op == TL_OP_RESET)
         tl_trigger_reset(world, trigger);
     else if (resolved->command.op == TL_OP_REFRESH)
-        tl_trigger_sweep(world, trigger);
+        tl_trigger_release_lingering(world, trigger);
     else
         tl_trigger_stay(world, trigger, 0);
     return TL_OK;

@@ -19,7 +19,7 @@ static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_comman
     tl_entity *target = resolved->other;
     bool force =
         resolved->command.force && tl_is_on(&interactor->sensor.base) && !target->despawning;
-    tl_cause cause = tl_check_candidate(world, interactor, target, false).cause;
+    tl_cause cause = tl_evaluate_candidate(world, interactor, target, false).cause;
     if (cause && !force) {
         tl_deny(world, interactor, target, tl_denial_for(cause), &resolved->reply);
         return;

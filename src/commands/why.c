@@ -71,7 +71,7 @@ static explanation explain_focus(tl_world *world, const tl_interactor *interacto
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused)
         return (explanation){.cause = TL_CAUSE_FOCUSED};
-    tl_filter_result filter_result = tl_check_candidate(world, interactor, target, false);
+    tl_filter_result filter_result = tl_evaluate_candidate(world, interactor, target, false);
     if (filter_result.cause == TL_CAUSE_DISTANCE)
         return explain_colliders(world, &interactor->sensor, target);
     if (filter_result.cause)

@@ -16,7 +16,7 @@ typedef struct desc_builder {
 
 static int register_layer(const desc_builder *builder, const char *layer, const tl_value *at)
 {
-    int index = tl_layer_index(builder->world, layer);
+    int index = tl_ensure_layer(builder->world, layer);
     if (index >= 0)
         return index;
     tl_checker_fault(builder->checker, at, TL_ERR_LIMIT,
@@ -92,7 +92,7 @@ bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *k
     const desc_builder builder = {world, checker, options.name, out};
     tl_entity_def *def = &out->def;
     tl_read_struct(&tl_entity_keys, keys, def, world->scratch);
-    out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
+    out->rot = tl_quat_from_orientation(&def->turn, world->settings.up);
     if (options.inherited_is_final)
         out->inherited = options.inherited;
     else

@@ -93,7 +93,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
 
     tl_adopt_level_settings(world, &level);
     tl_vars_assign(world, &world->vars, &level.vars);
-    tl_layer_index(world, "default");
+    tl_ensure_layer(world, "default");
     tl_graphs_load(world, &level.graphs);
 
     loader.blueprints = level.entities;

@@ -131,7 +131,7 @@ static tl_status add_layers(tl_world *world, const tl_value *names, tl_error *er
 {
     uint32_t old_count = world->components.layers.count;
     EACH_ITEM (name, names) {
-        if (tl_layer_index(world, name->text) < 0) {
+        if (tl_ensure_layer(world, name->text) < 0) {
             tl_layers_truncate(world, old_count);
             return tl_fail(err, TL_ERR_LIMIT,
                            "with the new ones the room would have over %u layers",

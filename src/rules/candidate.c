@@ -105,8 +105,8 @@ static tl_filter_result check_view_and_conditions(tl_world *world, const tl_inte
     return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
 }
 
-tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
-                                    tl_entity *target, bool force)
+tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
+                                       tl_entity *target, bool force)
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactable *interactable = tl_interactable_state(target);

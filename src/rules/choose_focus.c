@@ -75,9 +75,10 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
 {
     lost_candidates losses = {0};
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
-        tl_cause cause = presence->forced
-                             ? TL_CAUSE_NONE
-                             : tl_check_candidate(world, interactor, presence->entity, false).cause;
+        tl_cause cause =
+            presence->forced
+                ? TL_CAUSE_NONE
+                : tl_evaluate_candidate(world, interactor, presence->entity, false).cause;
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
             schedule_poll(world, interactor, presence);
         if (cause && (presence->candidate || presence->collider_count == 0)) {

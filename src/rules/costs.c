@@ -124,7 +124,7 @@ void tl_costs_charge_command(tl_world *world, const tl_entity *player)
 
 bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity)
 {
-    if (world->phase != TL_PHASE_LATE || world->costs.current)
+    if (world->phase != TL_PHASE_END || world->costs.current)
         return false;
     switch_payer(world, find_cost(&world->costs, entity, TL_INPUT_MOVE));
     return world->costs.current;

@@ -23,7 +23,7 @@ uint32_t tl_gate_named(const tl_graph *graph, const char *name)
     return index;
 }
 
-uint32_t tl_root_named(const tl_graph *graph, const char *name)
+uint32_t tl_root_node_named(const tl_graph *graph, const char *name)
 {
     uint32_t index = 0;
     while (index < graph->def.roots.count && strcmp(graph->def.roots.items[index].name, name) != 0)

@@ -28,7 +28,7 @@ static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_en
 {
     const tl_interactable *state = tl_interactable_state(target);
     const tl_component_state *actor = &interactor->sensor.base;
-    tl_reason reason = tl_denial_for(tl_check_candidate(world, interactor, target, force).cause);
+    tl_reason reason = tl_denial_for(tl_evaluate_candidate(world, interactor, target, force).cause);
     if (reason && reason != TL_REASON_CONDITION)
         return reason;
     const tl_interactable_def *def = tl_interactable_def_of(target);

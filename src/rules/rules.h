@@ -38,7 +38,7 @@ void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_e
 
 /* trigger_update.c. Releasing sends the exits that `sweep_interval` has delayed. */
 void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger);
-void tl_trigger_sweep(tl_world *world, tl_trigger *trigger);
+void tl_trigger_release_lingering(tl_world *world, tl_trigger *trigger);
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period);
 void tl_finish_dwells(tl_world *world);
 void tl_update_triggers(tl_world *world);
@@ -50,8 +50,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                           const tl_trigger *trigger, tl_entity *object);
 
 /* candidate.c. Evaluating may run Lua, and is metered. TL_CAUSE_NONE means eligible for focus. */
-tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
-                                    tl_entity *target, bool force);
+tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
+                                       tl_entity *target, bool force);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
                                              tl_event_kind kind, const tl_interactor *interactor,
                                              tl_entity *target);
@@ -146,7 +146,7 @@ tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if un
 
 /* These return an index; for an unknown name, the number of gates or of root nodes. */
 uint32_t tl_gate_named(const tl_graph *graph, const char *name);
-uint32_t tl_root_named(const tl_graph *graph, const char *name);
+uint32_t tl_root_node_named(const tl_graph *graph, const char *name);
 
 /* Returns NULL if the graph has no state for this object. Without `per`, the object is ignored. */
 tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object);

@@ -64,7 +64,7 @@ void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_e
 static void record_visitor(tl_world *world, tl_trigger *trigger, tl_entity *object)
 {
     if (trigger->touched_tick != world->tick)
-        trigger->last_visitor = object;
+        trigger->first_visitor = object;
     trigger->touched_tick = world->tick;
 }
 

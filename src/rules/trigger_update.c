@@ -63,7 +63,7 @@ void tl_finish_dwells(tl_world *world)
     run_pass(world, finish_dwell);
 }
 
-void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
+void tl_trigger_release_lingering(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     for (tl_contact *contact; (contact = tl_next_contact(world, &pairs));)
@@ -79,7 +79,7 @@ static void release_if_due(tl_world *world, tl_trigger *trigger, const tl_trigge
                           ? 1
                           : tl_seconds_to_ticks(world, def->sweep_interval);
     if (period > 0 && world->tick % period == 0)
-        tl_trigger_sweep(world, trigger);
+        tl_trigger_release_lingering(world, trigger);
 }
 
 static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
@@ -134,7 +134,7 @@ static void signal_controllers(tl_world *world, tl_trigger *trigger, const tl_tr
     if (!oldest && trigger->touched_tick != world->tick)
         tl_trigger_deactivate(world, trigger);
     else if (def->continuous && trigger->activated_tick != world->tick)
-        tl_trigger_activate(world, trigger, oldest ? oldest->entity : trigger->last_visitor);
+        tl_trigger_activate(world, trigger, oldest ? oldest->entity : trigger->first_visitor);
 }
 
 void tl_update_triggers(tl_world *world)

@@ -185,7 +185,7 @@ static tl_safe_distance_limit *limit_safe_distance(tl_thread_state *thread, uint
 static uint8_t halvings_for(const dirty_entity *searcher)
 {
     float longest = searcher->motion->safe_distance * (float)(1 << searcher->motion->halvings);
-    float useful = (float)searcher->safe_distance * 1.5F + longest / TL_SAFE_DISTANCE_MAX_STEPS;
+    float useful = (float)searcher->safe_distance * 1.5F + longest / TL_SAFE_DISTANCE_MAX_MOVES;
     return (useful < longest / 2) + (useful < longest / 4) + (useful < longest / 8);
 }
 

@@ -75,7 +75,7 @@ typedef struct tl_thread_state {
 
 /* A new safe distance is at most this many times the last move, and at most this many metres. A
  * longer one is renewed less often, but has more neighbours to test each time. */
-#define TL_SAFE_DISTANCE_MAX_STEPS 40.0F
+#define TL_SAFE_DISTANCE_MAX_MOVES 40.0F
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
 /* Renewing marks the entity dirty, and so does consuming all of its safe distance. Both return true
@@ -95,7 +95,7 @@ static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double met
         return false;
     motion->safe_distance -= (float)metres + 2e-6F; /* covers float rounding */
     return (motion->safe_distance <= 0 || motion->dirty) &&
-           tl_safe_distance_renew(motion, (float)metres * TL_SAFE_DISTANCE_MAX_STEPS);
+           tl_safe_distance_renew(motion, (float)metres * TL_SAFE_DISTANCE_MAX_MOVES);
 }
 
 static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion, uint32_t slot,

@@ -72,7 +72,7 @@ static bool rebuild_from_keys(tl_state_codec *codec, tl_entity *entity, const tl
         if (row->components[component].kind &&
             !tl_add_component_keys(codec, component, &row->components[component], &keys))
             return false;
-    int layer = row->layer ? tl_layer_index(world, row->layer) : 0;
+    int layer = row->layer ? tl_ensure_layer(world, row->layer) : 0;
     if (layer < 0 || row->scale.x <= 0 || row->scale.y <= 0 || row->scale.z <= 0)
         return tl_codec_fail(codec, "its layer or scale is impossible");
 

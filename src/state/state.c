@@ -159,7 +159,7 @@ static bool load_layer(tl_state_codec *codec, const tl_value *row)
 {
     const char *name;
     return (tl_cell_read(codec, TL_CELL_NAME, row, &name) &&
-            tl_layer_index(codec->world, name) >= 0) ||
+            tl_ensure_layer(codec->world, name) >= 0) ||
            tl_codec_fail(codec, "it is no name, or one layer too many");
 }
 

@@ -14,13 +14,13 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     (void)job, (void)err;
 
     tl_begin_tick(world);
-    enter_phase(world, TL_PHASE_CONTACTS, 0);
+    enter_phase(world, TL_PHASE_CROSSINGS, 0);
     tl_build_tracks(world);
     tl_schedule_path_commands(world);
     tl_find_crossings(world); /* the only phase that uses the host's threads */
     tl_apply_crossings(world);
 
-    enter_phase(world, TL_PHASE_LATE, 1);
+    enter_phase(world, TL_PHASE_END, 1);
     tl_finish_dwells(world);
     tl_finish_holds(world);
     tl_run_timers(world);

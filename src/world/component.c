@@ -10,7 +10,7 @@ static const size_t state_sizes[TL_COMPONENT_COUNT] = {
     [TL_CONTROLLER] = sizeof(tl_component_state),
 };
 
-int tl_layer_index(tl_world *world, const char *name)
+int tl_ensure_layer(tl_world *world, const char *name)
 {
     tl_component_store *store = &world->components;
     for (uint32_t i = 0; i < store->layers.count; i++)
@@ -34,7 +34,7 @@ static void fill_layer_set(tl_world *world, tl_layer_set *set, tl_texts names, b
 {
     memset(set, !names.items && all_if_absent ? 0xff : 0, sizeof *set);
     TL_EACH (name, names) {
-        unsigned layer = (unsigned)tl_layer_index(world, *name) % TL_MAX_LAYERS;
+        unsigned layer = (unsigned)tl_ensure_layer(world, *name) % TL_MAX_LAYERS;
         set->words[layer / 64] |= UINT64_C(1) << layer % 64;
     }
 }

@@ -52,7 +52,7 @@ typedef struct tl_sensor {
 typedef struct tl_trigger {
     tl_sensor sensor;
     uint64_t touched_tick, activated_tick; /* touched: the last entry or exit */
-    tl_entity *last_visitor;               /* the first visitor in touched_tick; valid only then */
+    tl_entity *first_visitor;              /* the first visitor in touched_tick; valid only then */
     uint32_t dwelling_count, lingering_count;
     bool occupied;             /* it has had an entry since its last `empty` event */
     bool active, needs_update; /* `active`: it has activated its controllers */
@@ -88,7 +88,7 @@ typedef struct tl_component_store {
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
 
-int tl_layer_index(tl_world *world, const char *name); /* -1 if a new layer passes the limit */
+int tl_ensure_layer(tl_world *world, const char *name); /* -1 if a new layer passes the limit */
 void tl_layers_truncate(tl_world *world, uint32_t keep);
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);

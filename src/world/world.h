@@ -13,7 +13,7 @@
 #include "world/players.h"
 
 /* Commands arrive between ticks. A tick applies its crossings, then runs timers, graphs etc. */
-typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_tick_phase;
+typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CROSSINGS, TL_PHASE_END } tl_tick_phase;
 
 /* How far input for the coming tick has got: none, a reload or restart, or commands. Linear moves
  * do not advance the stage; they set tl_tick_paths.any_linear_move. */

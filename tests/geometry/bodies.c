@@ -101,8 +101,8 @@ tl_quat random_rotation(uint64_t *seed, tl_up_axis up)
         return tl_quat_mul(tl_quat_from_yaw(90 * round(w * 2), TL_UP_Y),
                            tl_quat_from_yaw(90 * round(axis.x * 2), TL_UP_Z));
     default:
-        return tl_quat_from_turn(&(tl_turn){.has_rot = true, .rot = {axis.x, axis.y, axis.z, w}},
-                                 up);
+        return tl_quat_from_orientation(
+            &(tl_turn){.has_rot = true, .rot = {axis.x, axis.y, axis.z, w}}, up);
     }
 }
 

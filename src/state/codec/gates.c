@@ -51,7 +51,7 @@ static struct tl_graph_node *find_node(const tl_world *world, const gate_row *ro
         uint32_t gate = tl_gate_named(graph, row->gate);
         return gate < graph->def.gates.count ? &state->nodes[gate] : NULL;
     }
-    uint32_t root = row->root ? tl_root_named(graph, row->root) : UINT32_MAX;
+    uint32_t root = row->root ? tl_root_node_named(graph, row->root) : UINT32_MAX;
     bool is_once = root < graph->def.roots.count && graph->def.roots.items[root].once;
     return is_once ? &state->nodes[graph->def.gates.count + root] : NULL;
 }

@@ -103,7 +103,7 @@ static void reapply_graph_event(tl_world *world, const tl_entity *entity, const 
     if (!state)
         return;
     uint32_t gates = graph->def.gates.count, gate = tl_gate_named(graph, event->name);
-    uint32_t root = tl_root_named(graph, event->name);
+    uint32_t root = tl_root_node_named(graph, event->name);
     if (event->kind == TL_EVENT_GATE && gate < gates)
         tl_gate_set(world, state, gate, event->triggered);
     if (event->kind == TL_EVENT_RUN && root < graph->def.roots.count) {
