@@ -79,7 +79,7 @@ static block *allocate_block(tl_arena *arena, size_t size)
     return fresh;
 }
 
-/* The allocator may longjmp out, so the list must be consistent whenever it is called. */
+/* The allocator may longjmp out, so the block list must be consistent at every call to it. */
 static bool start_next_block(tl_arena *arena, size_t size)
 {
     block **spares = arena->current ? &arena->current->next : &arena->first;

@@ -13,7 +13,7 @@ void *tl_array_grow(tl_allocator allocator, void *items, uint32_t *capacity, siz
                     size_t item_size)
 {
     size_t grown = capacity_for(*capacity, wanted);
-    /* More items than `count` can hold fail in the same way as memory that has run out. */
+    /* A capacity that overflows `count` is turned into an allocation failure. */
     items = tl_resize(&allocator, items, grown > UINT32_MAX ? SIZE_MAX / 2 : grown * item_size);
     *capacity = (uint32_t)grown;
     return items;

@@ -21,7 +21,7 @@ void *tl_array_grow_in(tl_arena *arena, const void *items, uint32_t *capacity, s
                                                 wanted, sizeof *(array).items))                    \
          : (void)0)
 
-/* Each yields a new last item, to be assigned: TL_APPEND_IN(arena, numbers) = 7; */
+/* Each append macro yields the new last item as an lvalue: TL_APPEND_IN(arena, numbers) = 7; */
 #define TL_APPEND_WITH(allocator, array)                                                           \
     (*(TL_RESERVE_WITH(allocator, array, (array).count + 1), &(array).items[(array).count++]))
 

@@ -11,8 +11,6 @@
 #define TL_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-/* Errors */
-
 /* Formats the message into `err`, unless `err` is NULL, and returns `status`. */
 tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_PRINTF(3, 4);
 tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
@@ -41,12 +39,10 @@ typedef struct tl_suggestion {
 
 void tl_suggestion_consider(tl_suggestion *suggestion, const char *candidate);
 
-/* Memory */
-
 /* Like realloc, but a size of 0 frees. A NULL or zeroed allocator means the C library's. */
 void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
 
-/* All of these return NULL if memory runs out. Memory is aligned to 8 bytes. */
+/* The arena functions return NULL if memory runs out. Memory is aligned to 8 bytes. */
 void *tl_arena_alloc(tl_arena *arena, size_t size);
 void *tl_arena_zeroed(tl_arena *arena, size_t size);
 /* Copies `size` bytes into the arena and appends a NUL. */
@@ -82,8 +78,6 @@ static inline uint32_t tl_load_le32(const uint8_t *bytes)
 {
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
-
-/* Values */
 
 /* A quaternion. It must have unit length wherever it is used as a rotation. */
 typedef struct tl_quat {
@@ -132,7 +126,7 @@ typedef struct tl_named_value {
     tl_value value;
 } tl_named_value;
 
-/* Builds a map, to which tl_map_add may add more. The members are evaluated in no fixed order.
+/* Builds a map that tl_map_add can extend. The arguments are evaluated in no fixed order.
  *     TL_MAP_OF(arena, {"op", tl_text("ping")}, {"ref", tl_int(7)}) */
 #define TL_MAP_OF(arena, ...)                                                                      \
     tl_map_of(arena, (const tl_named_value[]){__VA_ARGS__},                                        \
@@ -145,8 +139,6 @@ void tl_map_add_all(tl_arena *arena, tl_value *map, const tl_value *more);
 tl_value tl_map_copy(tl_arena *arena, const tl_value *map);
 tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key, tl_value value);
 tl_value tl_map_without(tl_arena *arena, const tl_value *map, const char *key);
-
-/* Text */
 
 static inline bool tl_is_one_of(const char *text, const char *a, const char *b, const char *c)
 {

@@ -1,4 +1,3 @@
-/* Grows, clears and frees a tl_buffer. */
 #include "base/buffer.h"
 
 #include "base/base.h"

@@ -8,7 +8,7 @@ struct tl_faults {
     tl_buffer sorted; /* holds an array of tl_fault */
     size_t count;
     size_t warning_count; /* has its own limit, so warnings never displace a fault */
-    tl_fault omission;    /* if it has a message, a last entry that says why some are omitted */
+    tl_fault omission; /* the last entry, which says why some are omitted; no message if unused */
 };
 
 tl_faults *tl_faults_create(const tl_allocator *allocator)

@@ -26,19 +26,19 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 enum {
     TL_MAX_NAME = 128,             /* bytes of a name, tag, layer or var */
     TL_MAX_TEXT = 1 << 20,         /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FAULTS = 1000,          /* listed for one file */
-    TL_MAX_PARTS = 1024,           /* of a union, nested ones included */
+    TL_MAX_FAULTS = 1000,          /* faults listed for one world file */
+    TL_MAX_PARTS = 1024,           /* shapes in a union, nested ones included */
     TL_MAX_HIERARCHY = 64,         /* ancestors and carriers above an entity */
     TL_MAX_TAGS = 1024,            /* on an entity */
-    TL_MAX_VARS = 65536,           /* on an entity, or the room */
+    TL_MAX_VARS = 65536,           /* vars on one entity, or on the room */
     TL_MAX_PATH = 65536,           /* moves and teleports of one entity in one tick */
     TL_IDEMPOTENCY_SECONDS = 3600, /* a room remembers an idempotency key at least this long */
     TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's idempotency keys and their replies */
-    TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this size, expired keys are forgotten */
-    TL_MAX_UNANSWERED = 65536,  /* commands with a `key` that the SDK keeps for resending */
-    TL_MAX_DEFERRED = 1024,     /* commands that wait for one absent entity */
-    TL_MAX_REACTION_DEPTH = 32, /* of a chain of reactions that cause one another */
-    TL_MAX_REACTIONS = 10000    /* reactions that one cause may set off */
+    TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this, expired idempotency keys are dropped */
+    TL_MAX_UNANSWERED = 65536,            /* idempotent commands that the SDK keeps for resending */
+    TL_MAX_DEFERRED = 1024,               /* commands that wait for one absent entity */
+    TL_MAX_REACTION_DEPTH = 32,           /* of a chain of reactions that cause one another */
+    TL_MAX_REACTIONS = 10000              /* reactions that one cause may set off */
 };
 
 /* Limits on the YAML or JSON text of a world file. */
@@ -50,7 +50,7 @@ enum {
 
 /* The next two limits scale up when `file_bytes` or `entities` is above its default. */
 
-/* The most values in a world file. Keys count, and an alias counts as if it were written out. */
+/* The most values in a world file. Map keys count, and an alias counts as if written out. */
 static inline uint64_t tl_max_file_values(const tl_limits *limits)
 {
     uint64_t base = 64000000, scaled = base * limits->file_bytes / tl_default_limits.file_bytes;

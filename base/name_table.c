@@ -11,7 +11,7 @@ static bool has_name(const void *item, const void *key)
     return a->size == b->size && memcmp(a->text, b->text, a->size) == 0;
 }
 
-/* An arena can serve a tl_table, which allocates and frees blocks but never resizes one. */
+/* An arena works as a tl_table's allocator, because a table never resizes a block in place. */
 static void *allocate_in(void *arena, void *block, size_t size)
 {
     return block ? NULL : tl_arena_alloc(arena, size);

@@ -32,12 +32,12 @@ TL_PREFETCHER void tl_table_prefetch(const tl_table *table, uint64_t hash)
         __builtin_prefetch(&table->slots[hash & table->mask]);
 }
 
-/* Makes space for `count` items. Without it, adding items in another table's order is slow. */
+/* Makes space for `count` items. Call it before copying a table, or probe chains grow long. */
 bool tl_table_reserve(tl_allocator allocator, tl_table *table, uint32_t count);
 
 /* Does not look for a duplicate. Adds nothing if the allocator returns NULL. */
 void tl_table_add(tl_allocator allocator, tl_table *table, uint64_t hash, void *item);
-void tl_table_remove(tl_table *table, uint64_t hash, const void *item); /* It must be there. */
+void tl_table_remove(tl_table *table, uint64_t hash, const void *item); /* must be present */
 
 /* Returns the next item, or NULL at the end. Start `cursor` at 0, and do not change the table. */
 void *tl_table_next(const tl_table *table, uint32_t *cursor);

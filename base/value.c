@@ -1,4 +1,4 @@
-/* Creates, searches, copies and compares values. */
+/* Implements tl_value, the JSON-like tree of <tripline/value.h>. */
 #include "base/each.h"
 
 tl_value tl_null(void)

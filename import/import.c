@@ -1,4 +1,4 @@
-/* The steps of an import: detect the format, read the level, build a world, check it, write it. */
+/* Runs an import: reads the source map, builds a world document, validates it and writes it. */
 #include "import/import.h"
 #include "import/gltf/gltf.h"
 #include "import/output/output.h"
@@ -21,7 +21,7 @@ static bool looks_like_quake(const char *path, const char *text)
     return next == '"' || (next != ':' && extension && strcasecmp(extension, ".map") == 0);
 }
 
-static void read_level(tl_import_ctx *ctx)
+static void read_source_map(tl_import_ctx *ctx)
 {
     const tl_import_file *file = tl_import_open(ctx, ctx->def->level);
     if (tl_is_glb(file)) {
@@ -57,7 +57,7 @@ static void set_locations(tl_value *value, const tl_value *at)
     }
 }
 
-/* Each entity gets its object's location, so that an error points into the level file. */
+/* Each entity gets its object's location, so that an error points into the source map. */
 static void check_world(tl_import_ctx *ctx, const tl_value *world)
 {
     tl_value *entity = (tl_value *)tl_get(world, "entities")->items, at;
@@ -70,11 +70,11 @@ static void check_world(tl_import_ctx *ctx, const tl_value *world)
 
 static void run(tl_import_ctx *ctx, tl_buffer *out)
 {
-    read_level(ctx);
+    read_source_map(ctx);
     tl_value world = tl_import_build_world(ctx);
     check_world(ctx, &world);
 
-    tl_buffer *text = tl_import_buffer(ctx);
+    tl_buffer *text = tl_import_new_buffer(ctx);
     const char *changes = NULL;
     if (ctx->def->merge)
         changes = tl_merge_into_world(ctx, &world, text);

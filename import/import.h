@@ -1,5 +1,5 @@
-/* Converts a level from Tiled, glTF or a Quake editor into the text of a world file. It runs on the
- * caller's thread with no shared state, and reads files only through the `read` callback. */
+/* Converts a source map, which is a file from Tiled, a glTF exporter or a Quake editor, into the
+ * text of a world file. It blocks its caller, shares no state, and reads only through `read`. */
 #pragma once
 
 #include "import/model/options.h"

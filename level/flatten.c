@@ -18,7 +18,7 @@ static uint64_t count_values(const tl_value *value)
     return count;
 }
 
-bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, const tl_value *at)
+bool tl_charge_expansion(tl_level_loader *loader, const tl_value *keys, const tl_value *at)
 {
     uint64_t max = tl_max_expansion(tl_limits_of(loader->checker));
     if (loader->values > max)
@@ -34,8 +34,8 @@ bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, con
 
 static const tl_value *children_of(const tl_value *keys, const tl_value *prefab)
 {
-    const tl_value *own = tl_get(keys, "children");
-    return own ? own : tl_get(prefab, "children");
+    const tl_value *written = tl_get(keys, "children");
+    return written ? written : tl_get(prefab, "children");
 }
 
 /* Adds the entity and its descendants to `count`, and checks the limits. A fault about the totals
@@ -56,8 +56,8 @@ static bool count_entities(tl_level_loader *loader, const tl_value *keys,
         return false;
     }
     const tl_value *prefab = tl_find_prefab(loader, keys), *children = children_of(keys, prefab);
-    if (!tl_count_expanded_values(loader, keys, top_entity) ||
-        !tl_count_expanded_values(loader, prefab, top_entity))
+    if (!tl_charge_expansion(loader, keys, top_entity) ||
+        !tl_charge_expansion(loader, prefab, top_entity))
         return false;
     EACH_ITEM (child, children)
         if (!count_entities(loader, child, top_entity, ancestors + 1, count))
@@ -97,8 +97,8 @@ static bool has_null(const tl_value *map)
     return false;
 }
 
-/* Returns the keys with the prefab applied and the full name set, without the keys that flattening
- * has dealt with. */
+/* Returns the entity keys with the prefab applied and the full name set. It drops `children`,
+ * `joinable`, and a nested child's `parent`, which are not needed after flattening. */
 static tl_value final_keys(tl_arena *arena, const tl_value *keys, const tl_value *prefab,
                            const char *name, bool nested)
 {

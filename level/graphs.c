@@ -1,4 +1,4 @@
-/* Checks that the names of graphs, gates and roots are unique, and that references resolve. */
+/* Checks the graphs: names are unique, and each gate that a root or command names exists. */
 #include "level/loader.h"
 
 static tl_name_table index_names(tl_checker *checker, const tl_value *list, const char *what)
@@ -14,7 +14,8 @@ static tl_name_table index_names(tl_checker *checker, const tl_value *list, cons
     return names;
 }
 
-static uint32_t find_gate(tl_level_loader *loader, const tl_name_table *gates, const tl_value *name)
+static uint32_t resolve_gate(tl_level_loader *loader, const tl_name_table *gates,
+                             const tl_value *name)
 {
     uint32_t gate = tl_find_name(gates, name);
     if (gate == TL_NAME_NOT_FOUND && tl_as_text(name))
@@ -47,7 +48,7 @@ static tl_name_table check_graph(tl_level_loader *loader, const tl_value *graph)
         return names;
     EACH_ITEM (root, roots) {
         EACH_ITEM (name, tl_get(root, "gates")) {
-            uint32_t gate = find_gate(loader, &names, name);
+            uint32_t gate = resolve_gate(loader, &names, name);
             if (gate != TL_NAME_NOT_FOUND)
                 used[gate] = true;
         }
@@ -76,7 +77,7 @@ void tl_check_graph_command(tl_level_loader *loader, const tl_graph_index *index
     uint32_t graph = tl_find_name(&index->names, name);
     tl_key_path here = tl_key_path_member(path, "graph");
     if (graph != TL_NAME_NOT_FOUND && index->gates)
-        find_gate(loader, &index->gates[graph], tl_get(command, "gate"));
+        resolve_gate(loader, &index->gates[graph], tl_get(command, "gate"));
     else if (tl_as_text(name) && !tl_is_invalid(index->graphs))
         tl_report_fault(&here, name, TL_ERR_BAD_VALUE, "is %s, but no graph has that name%s",
                         tl_quote(name->text).text,

@@ -50,8 +50,8 @@ void tl_check_spawn_keys(tl_level_loader *loader, const tl_value *keys)
     tl_arena_rewind(arena, mark);
 }
 
-/* Other prefabs may leave required keys to the entities that use them. A joining player adds no
- * keys, so its prefab must be complete. */
+/* A joining player adds no entity keys, so a prefab that players may use must be complete. Other
+ * prefabs may leave required keys to the entities that use them. */
 static void check_player_prefabs(tl_level_loader *loader)
 {
     EACH_MEMBER (prefab, &loader->prefabs) {

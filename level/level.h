@@ -1,6 +1,5 @@
 /* Turns a parsed world file into a level: a checked, flat list of entities with their prefabs
- * applied. There is no shared state. Results live in the checker's arena and borrow from the
- * input. */
+ * applied. There is no shared state. Results live in the checker's arena and borrow the input. */
 #pragma once
 
 #include "schema/keys.h"
@@ -10,9 +9,9 @@
 /* Everything that is needed to create one entity. */
 typedef struct tl_blueprint {
     const char *name;  /* the full name, such as ann/hand */
-    tl_value keys;     /* complete and checked; read them with tl_entity_keys */
+    tl_value keys;     /* the entity keys, complete and checked; read them with tl_entity_keys */
     uint32_t parent;   /* the index of an earlier or later blueprint, or TL_NO_PARENT */
-    bool has_children; /* either nested in it, or naming it as `parent` */
+    bool has_children; /* some entity is nested in this one, or names it as `parent` */
     bool faulty;       /* it or an ancestor has a fault; do not use `keys` or `parent` */
 } tl_blueprint;
 
@@ -29,7 +28,7 @@ typedef struct tl_level {
 } tl_level;
 
 /* Reports every fault and warning that can be found without geometry. Even when it returns false,
- * `out` holds the valid parts, so that the caller can look for the remaining faults. */
+ * `out` holds whatever is valid, so that the caller can look for the remaining faults. */
 bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out);
 
 /* Flattens the keys of one `spawn`. The first blueprint is the spawned entity itself. The caller

@@ -9,11 +9,11 @@
 
 typedef struct tl_level_loader {
     tl_checker *checker;
-    tl_value prefabs;           /* by name, each with the prefab that it builds on applied */
+    tl_value prefabs;           /* a map by name, with inheritance between prefabs resolved */
     tl_name_table prefab_index; /* left empty for a spawn, which does few lookups */
     tl_name_table entity_index;
-    uint64_t values;         /* counted toward tl_max_expansion */
-    uint64_t names_compared; /* bounded, so that many faults among many names stay fast */
+    uint64_t values;         /* values after prefab expansion, bounded by tl_max_expansion */
+    uint64_t names_compared; /* work spent on spelling hints, which is capped */
 } tl_level_loader;
 
 /* prefabs.c */
@@ -24,8 +24,8 @@ void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
                               const tl_value *name);
 
 /* flatten.c
- * Counts an entity's keys, except `children`, toward tl_max_expansion. Returns false beyond it. */
-bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, const tl_value *at);
+ * Charges an entity's keys, except `children`, to `values`. Faults and fails past the limit. */
+bool tl_charge_expansion(tl_level_loader *loader, const tl_value *keys, const tl_value *at);
 
 /* Returns false, and makes no blueprint, if a limit is exceeded. */
 bool tl_flatten_entities(tl_level_loader *loader, const tl_value *entities, uint32_t count,

@@ -22,7 +22,7 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
         return member->value;
     const tl_field *field = tl_field_find(record, &member->key).field;
     tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
-    /* The result is invalid too, because keys that it lacks may have been in the invalid base. */
+    /* An invalid base makes the result invalid, or the base's keys would be reported missing. */
     return tl_is_invalid(old) ? tl_invalid_marker(old) : merged;
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct name_scope {
     const tl_value *room_vars;
-    bool per_object; /* the graph that is being visited has `per` */
+    bool per_object; /* the graph being visited has `per`, so its roots have an object */
 } name_scope;
 
 static bool has_word(const char *words, const char *word, size_t size)
@@ -86,9 +86,8 @@ static const char *skip_string(const char *at)
     return at + (*at == quote);
 }
 
-/* An expression that compiles and contains no function declares no variable, so each name in it is
- * a field, a table key or a global. The rare expressions with comments or long strings are
- * skipped. */
+/* A valid expression without a function declares no variable, so each name in it is a field, a
+ * table key or a global. The rare expressions with comments or long strings are skipped. */
 static void check_expression(const name_scope *scope, tl_checker *checker, const tl_value *source)
 {
     const char *at = source->text;

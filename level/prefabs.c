@@ -36,7 +36,7 @@ void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
 
 static void resolve(resolver *self, uint32_t index, unsigned depth);
 
-static unsigned height_of(resolver *self, const tl_value *name, unsigned depth)
+static unsigned resolve_by_name(resolver *self, const tl_value *name, unsigned depth)
 {
     tl_checker *checker = self->loader->checker;
     uint32_t index = tl_find_name(&self->loader->prefab_index, name);
@@ -60,7 +60,7 @@ static unsigned height_of(resolver *self, const tl_value *name, unsigned depth)
 /* Resolves the prefabs that these keys and their children use, and returns the greatest height. */
 static unsigned resolve_dependencies(resolver *self, const tl_value *keys, unsigned depth)
 {
-    unsigned max = height_of(self, tl_get(keys, "prefab"), depth);
+    unsigned max = resolve_by_name(self, tl_get(keys, "prefab"), depth);
     EACH_ITEM (child, tl_get(keys, "children")) {
         unsigned height = resolve_dependencies(self, child, depth);
         max = height > max ? height : max;
@@ -70,28 +70,27 @@ static unsigned resolve_dependencies(resolver *self, const tl_value *keys, unsig
 
 /* Merges a prefab into its base. `joinable` is not inherited, because a player may ask for a prefab
  * only if that prefab itself allows it. */
-static tl_value inherit(tl_arena *arena, const tl_value *base, const tl_value *own)
+static tl_value inherit(tl_arena *arena, const tl_value *base, const tl_value *derived)
 {
     tl_member removals[] = {{tl_text("prefab"), tl_null()}, {tl_text("joinable"), tl_null()}};
     tl_value removal = tl_located_at(
-        (tl_value){TL_MAP, tl_get(own, "joinable") ? 1 : 2, .members = removals}, own);
-    tl_value merged = tl_merge_keys(arena, base, own);
+        (tl_value){TL_MAP, tl_get(derived, "joinable") ? 1 : 2, .members = removals}, derived);
+    tl_value merged = tl_merge_keys(arena, base, derived);
     return base ? tl_merge_keys(arena, &merged, &removal) : merged;
 }
 
 static void resolve(resolver *self, uint32_t index, unsigned depth)
 {
     tl_level_loader *loader = self->loader;
-    const tl_value *own = &self->unresolved->members[index].value;
+    const tl_value *derived = &self->unresolved->members[index].value;
     self->heights[index] = IN_PROGRESS;
-    unsigned below = resolve_dependencies(self, own, depth + 1);
-    bool valid = own->kind == TL_MAP && below != INVALID_HEIGHT;
-    const tl_value *base = tl_find_prefab(loader, own), *name = tl_get(own, "prefab");
+    unsigned below = resolve_dependencies(self, derived, depth + 1);
+    bool valid = derived->kind == TL_MAP && below != INVALID_HEIGHT;
+    const tl_value *base = tl_find_prefab(loader, derived), *name = tl_get(derived, "prefab");
     if (name && name->kind != TL_NULL)
-        valid =
-            valid && base && base->kind == TL_MAP && tl_count_expanded_values(loader, base, name);
+        valid = valid && base && base->kind == TL_MAP && tl_charge_expansion(loader, base, name);
     if (valid)
-        self->resolved[index].value = inherit(loader->checker->arena, base, own);
+        self->resolved[index].value = inherit(loader->checker->arena, base, derived);
     self->heights[index] = valid ? (uint8_t)(below + 1) : 1;
 }
 

@@ -12,7 +12,7 @@ typedef struct known_names {
 typedef struct reference_checker {
     tl_level_loader *loader;
     bool knows_entities, knows_prefabs; /* false if a fault has hidden some of their names */
-    tl_name_table spawned;
+    tl_name_table spawned;              /* the entity names that reactions may spawn */
     known_names tags, layers;
     tl_graph_index graphs;
     tl_reaction_effects effects;
@@ -23,8 +23,8 @@ static void add_name(tl_name_table *table, const char *text, size_t size)
     tl_name_table_add(table, text, size, 0);
 }
 
-/* A script's commands cannot be known without running it, but its string literals are a fair guess
- * at the names that it gives. */
+/* A script's commands cannot be known without running it, so any of its string literals is assumed
+ * to be a tag, a layer or, if the script spawns, an entity name. */
 static void collect_from_script(reference_checker *refs, const char *source)
 {
     bool spawns = strstr(source, "spawn") || strstr(source, "sweep");

@@ -1,4 +1,4 @@
-/* Reads world files from disk and prints their faults. There is no shared state. */
+/* Reads world files from disk and prints their faults. Calls block, and share no state. */
 #pragma once
 
 #include <stdio.h>

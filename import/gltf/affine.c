@@ -44,17 +44,17 @@ tl_affine tl_affine_relative_to(const tl_affine *frame, const tl_affine *affine)
                        project_onto_axes(frame, tl_sub(affine->origin, frame->origin))};
 }
 
-/* Each row is the quaternion times 4 times one of its components. The longest is most accurate. */
+/* Each candidate is q scaled by 4 times one of q's components. The longest is most accurate. */
 static tl_quat rotation_of(tl_vec3 x, tl_vec3 y, tl_vec3 z)
 {
-    const tl_quat rows[] = {{y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z},
-                            {1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
-                            {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
-                            {z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x}};
+    const tl_quat candidates[] = {{y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z},
+                                  {1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
+                                  {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
+                                  {z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x}};
     tl_quat best = TL_QUAT_IDENTITY;
     double longest = 0;
     for (int i = 0; i < 4; i++) {
-        tl_quat q = rows[i];
+        tl_quat q = candidates[i];
         double length = sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
         if (length > longest) {
             longest = length;

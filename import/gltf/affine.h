@@ -1,4 +1,4 @@
-/* Affine transforms. Those of glTF may mirror and shear, but an entity has only a translation, a
+/* Affine transforms. A glTF transform may mirror and shear, but an entity has only a translation, a
  * rotation and a positive scale (tl_trs). No shared state. */
 #pragma once
 

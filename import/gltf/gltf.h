@@ -16,7 +16,7 @@ bool tl_is_glb(const tl_import_file *file);
 void tl_read_gltf(tl_import_ctx *ctx, const tl_value *document, const tl_value *glb_chunk);
 void tl_read_glb(tl_import_ctx *ctx, const tl_import_file *file);
 
-/* Returns the bytes of the buffer view with this index. */
+/* Returns the bytes of the buffer view with this index. Its buffer is loaded on first use. */
 tl_value tl_gltf_buffer_view(tl_gltf *gltf, const tl_value *index);
 
 /* Appends a mesh's vertices or, if `triangles` is set, three points for each triangle. */
@@ -56,12 +56,12 @@ typedef struct tl_gltf_body {
 /* `in_trigger` is true if the node's parent is a trigger with no shape of its own. */
 tl_gltf_body tl_gltf_body_of(tl_gltf *gltf, const tl_value *node, bool in_trigger);
 
-/* Collects the parts of one entity's shape in `list`. */
+/* Collects in `list` the primitives and hulls whose union is one entity's shape. */
 typedef struct tl_gltf_parts {
     tl_gltf *gltf;
     const tl_import_object *object;
-    tl_vec3 scale; /* the entity's world scale */
-    tl_points *points;
+    tl_vec3 scale;     /* the entity's world scale */
+    tl_points *points; /* scratch space for one hull or mesh */
     tl_value list;
 } tl_gltf_parts;
 

@@ -50,7 +50,7 @@ static double read_component(element_format format, const uint8_t *at)
     return format.normalized ? tl_max(number / largest, -1) : number;
 }
 
-/* `keys` holds the bufferView and byteOffset. Without a view, all elements are zero. */
+/* `keys` is the JSON object with bufferView and byteOffset. Without a view, elements are zero. */
 static double *read_elements(tl_gltf *gltf, const tl_value *keys, element_format format,
                              int64_t count)
 {

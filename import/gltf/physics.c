@@ -6,7 +6,7 @@ static const tl_value *extension(tl_import_ctx *ctx, const tl_value *owner, cons
     return tl_map_field(ctx, tl_map_field(ctx, owner, "extensions"), name);
 }
 
-/* OMI writes -1 for none. */
+/* Returns NULL for a missing index, which the OMI extensions write as -1. */
 static const tl_value *index_field(const tl_value *map, const char *key)
 {
     const tl_value *index = tl_optional_field(map, key);
@@ -108,7 +108,7 @@ static tl_gltf_shape khr_shape(tl_gltf *gltf, const tl_value *owner)
     return shape;
 }
 
-/* Godot 4.1 and 4.2 put a shape on its node with an extension of its own. */
+/* Godot 4.1 and 4.2 attach a shape through a separate extension on the node. */
 static void add_godot_shape(tl_gltf *gltf, const tl_value *node, bool in_trigger,
                             tl_gltf_body *body)
 {

@@ -1,5 +1,5 @@
-/* Turns a scene's nodes into objects. The part of a node's transform that an entity cannot have,
- * such as shear, is baked into its shape. */
+/* Turns a glTF scene's nodes into import objects. Whatever an entity's pose cannot express of a
+ * node's transform, such as shear, is baked into the entity's shape. */
 #include "import/gltf/gltf.h"
 
 enum { MAX_NODE_DEPTH = 1000 }; /* skeletons nest deeper than entities may */
@@ -8,16 +8,16 @@ typedef struct scene_node {
     const tl_value *keys;
     struct scene_node *parent;
     struct scene_node *compound; /* the compound trigger that this node's shape is part of */
-    struct scene_node *first_part, *last_part, *next_part;
+    struct scene_node *first_part, *last_part, *next_part; /* a compound trigger's nodes */
     tl_gltf_body body;
-    tl_affine world;
+    tl_affine to_world;
     bool seen, is_joint, is_entity;
 } scene_node;
 
 /* An object, with the world transform that the simulation will compute for its entity. */
 typedef struct placed_object {
     tl_import_object *object;
-    tl_trs world;
+    tl_trs to_world;
 } placed_object;
 
 typedef struct scene_reader {
@@ -106,10 +106,10 @@ static void analyze_tree(scene_reader *self, scene_node *node, const tl_affine *
         tl_import_fail(ctx, node->keys, "nodes are nested deeper than the limit of %d",
                        MAX_NODE_DEPTH);
     node->seen = true;
-    node->world = tl_affine_multiply(outer, (tl_affine[]){tl_gltf_transform(ctx, node->keys)});
-    const tl_vec3 *axes = node->world.axes;
+    node->to_world = tl_affine_multiply(outer, (tl_affine[]){tl_gltf_transform(ctx, node->keys)});
+    const tl_vec3 *axes = node->to_world.axes;
     double reach = tl_length(axes[0]) + tl_length(axes[1]) + tl_length(axes[2]);
-    if (!(reach + tl_length(node->world.origin) < 1e30))
+    if (!(reach + tl_length(node->to_world.origin) < 1e30))
         tl_import_fail(ctx, node->keys, "this node is scaled or moved beyond all measure");
 
     node->body = tl_gltf_body_of(&self->gltf, node->keys, is_implicit_compound(node->parent));
@@ -131,7 +131,7 @@ static void analyze_tree(scene_reader *self, scene_node *node, const tl_affine *
                       (node->body.is_trigger && !node->compound);
     EACH_ITEM (index, children) {
         scene_node *child = node_at(self, index);
-        analyze_tree(self, child, &node->world, depth + 1);
+        analyze_tree(self, child, &node->to_world, depth + 1);
         node->is_entity |= child->is_entity;
     }
 }
@@ -154,34 +154,34 @@ static bool is_moderate_scale(tl_vec3 scale)
 static tl_trs set_pose(tl_import_ctx *ctx, const scene_node *node, tl_trs parent, tl_value *pose)
 {
     tl_affine frame = tl_affine_from_trs(parent),
-              local = tl_affine_relative_to(&frame, &node->world);
-    tl_trs own;
-    tl_affine_decompose(&local, &own);
+              local = tl_affine_relative_to(&frame, &node->to_world);
+    tl_trs trs;
+    tl_affine_decompose(&local, &trs);
     tl_vec3 inherited = parent.scale;
-    if (!tl_scale_in_rotated_frame(parent.scale, own.rot, &inherited))
-        own = (tl_trs){own.pos, {1, 1, 1}, TL_QUAT_IDENTITY};
-    own.pos = tl_round_point(own.pos);
-    own.scale =
-        (tl_vec3){round_scale(own.scale.x), round_scale(own.scale.y), round_scale(own.scale.z)};
+    if (!tl_scale_in_rotated_frame(parent.scale, trs.rot, &inherited))
+        trs = (tl_trs){trs.pos, {1, 1, 1}, TL_QUAT_IDENTITY};
+    trs.pos = tl_round_point(trs.pos);
+    trs.scale =
+        (tl_vec3){round_scale(trs.scale.x), round_scale(trs.scale.y), round_scale(trs.scale.z)};
     /* With an extreme scale, rounding the shape's numbers would lose accuracy. */
-    if (!is_moderate_scale(tl_mul_components(inherited, own.scale)))
-        own.scale = (tl_vec3){1, 1, 1};
+    if (!is_moderate_scale(tl_mul_components(inherited, trs.scale)))
+        trs.scale = (tl_vec3){1, 1, 1};
 
-    tl_put_vector(ctx, pose, "pos", own.pos);
-    tl_put_rotation(ctx, pose, own.rot);
-    if (own.scale.x != own.scale.y || own.scale.x != own.scale.z)
-        tl_map_add(ctx->arena, pose, "scale", tl_vector(ctx->arena, own.scale));
-    else if (own.scale.x != 1)
-        tl_map_add(ctx->arena, pose, "scale", tl_float(own.scale.x));
-    return (tl_trs){tl_affine_apply(&frame, own.pos), tl_mul_components(inherited, own.scale),
-                    tl_quat_mul(parent.rot, own.rot)};
+    tl_put_vector(ctx, pose, "pos", trs.pos);
+    tl_put_rotation(ctx, pose, trs.rot);
+    if (trs.scale.x != trs.scale.y || trs.scale.x != trs.scale.z)
+        tl_map_add(ctx->arena, pose, "scale", tl_vector(ctx->arena, trs.scale));
+    else if (trs.scale.x != 1)
+        tl_map_add(ctx->arena, pose, "scale", tl_float(trs.scale.x));
+    return (tl_trs){tl_affine_apply(&frame, trs.pos), tl_mul_components(inherited, trs.scale),
+                    tl_quat_mul(parent.rot, trs.rot)};
 }
 
 /* Returns the node's transform relative to the entity, without noise from rounding the pose. */
 static tl_affine transform_relative_to(const placed_object *entity, const scene_node *node)
 {
-    tl_affine frame = tl_affine_from_trs(entity->world),
-              within = tl_affine_relative_to(&frame, &node->world);
+    tl_affine frame = tl_affine_from_trs(entity->to_world),
+              within = tl_affine_relative_to(&frame, &node->to_world);
     tl_affine same = tl_affine_from_trs(TL_TRS_IDENTITY);
     double drift = 0;
     for (int i = 0; i < 3; i++)
@@ -191,11 +191,11 @@ static tl_affine transform_relative_to(const placed_object *entity, const scene_
     return within;
 }
 
-/* Lists the parts of the node's collider if `object` is a solid, or else of its trigger. */
+/* Lists the shapes of the node's collider if `object` is a solid, or else of its trigger. */
 static tl_value gather_parts(scene_reader *self, const scene_node *node,
                              const placed_object *entity, const tl_import_object *object)
 {
-    tl_gltf_parts parts = {&self->gltf, object, entity->world.scale, &self->points, tl_list()};
+    tl_gltf_parts parts = {&self->gltf, object, entity->to_world.scale, &self->points, tl_list()};
     bool solid = object->role == TL_ROLE_SOLID;
     tl_gltf_add_shape(&parts, solid ? &node->body.collider : &node->body.trigger,
                       (tl_affine[]){transform_relative_to(entity, node)});
@@ -211,13 +211,13 @@ static tl_value gather_parts(scene_reader *self, const scene_node *node,
 static void set_shape(tl_import_ctx *ctx, tl_import_object *object, tl_value parts)
 {
     tl_value shape = tl_new_union(ctx, parts);
-    if (parts.size > 0 && tl_import_check_shape(ctx, object, &shape))
+    if (parts.size > 0 && tl_import_check_or_skip_shape(ctx, object, &shape))
         object->shape = shape;
     else
         object->role = TL_ROLE_PLAIN;
 }
 
-/* An entity has one shape of at most TL_MAX_PARTS parts, so further parts go to child entities. */
+/* A union has at most TL_MAX_PARTS shapes, so any further shapes go to child entities. */
 static void add_collider(scene_reader *self, const scene_node *node, const placed_object *entity)
 {
     tl_import_object *owner = entity->object, solid = *owner;
@@ -260,7 +260,7 @@ static void add_entities(scene_reader *self, const scene_node *node, const place
                                                          .number = node - self->nodes,
                                                          .parent = parent->object,
                                                          .moves = node->body.moves});
-        entity.world = set_pose(ctx, node, parent->world, &object->pose);
+        entity.to_world = set_pose(ctx, node, parent->to_world, &object->pose);
         add_extras(ctx, &object->properties, node->keys);
         if (node->body.is_trigger && !node->compound) {
             object->role = TL_ROLE_TRIGGER;
@@ -284,7 +284,7 @@ static void read_tree(scene_reader *self, scene_node *root)
         tl_import_fail(self->ctx, root->keys,
                        "this node is at the top of the scene, yet has a parent");
     analyze_tree(self, root, (tl_affine[]){tl_affine_from_trs(top)}, 0);
-    add_entities(self, root, &(placed_object){.world = TL_TRS_IDENTITY});
+    add_entities(self, root, &(placed_object){.to_world = TL_TRS_IDENTITY});
 }
 
 static void read_scene(scene_reader *self)

@@ -5,7 +5,7 @@ enum {
     SIDES = 32,            /* of a hull that approximates a round shape */
     RINGS = 12,            /* from pole to pole */
     DIRECTIONS = 512,      /* sampled to simplify a hull that has too many points */
-    MAX_TRIANGLES = 65536, /* of a solid */
+    MAX_TRIANGLES = 65536, /* in one collider's triangle mesh */
     MAX_MESH_DEPTH = 64
 };
 
@@ -167,8 +167,8 @@ static void gather_meshes(tl_gltf_parts *parts, const tl_gltf_shape *shape, cons
         tl_import_fail(ctx, node, "a shape's nodes are nested deeper than the limit of %d",
                        depth - 1);
     tl_import_add_work(ctx, node, 1);
-    tl_affine own = tl_gltf_transform(ctx, node), frame = tl_affine_multiply(outer, &own);
-    if (depth == 0 && node == shape->owner) /* its transform is in the frame already */
+    tl_affine local = tl_gltf_transform(ctx, node), frame = tl_affine_multiply(outer, &local);
+    if (depth == 0 && node == shape->owner) /* `outer` already has its transform */
         frame = *outer;
     if (tl_optional_field(node, "mesh"))
         tl_gltf_read_mesh(parts->gltf, tl_get(node, "mesh"), &frame, triangles, parts->points);

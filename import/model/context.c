@@ -12,7 +12,7 @@ void tl_import_release(tl_import_ctx *ctx)
     tl_arena_destroy(ctx->arena);
 }
 
-tl_buffer *tl_import_buffer(tl_import_ctx *ctx)
+tl_buffer *tl_import_new_buffer(tl_import_ctx *ctx)
 {
     tl_buffer *buffer = TL_IMPORT_NEW(ctx, tl_buffer, 1);
     buffer->allocator = ctx->def->allocator;
@@ -35,7 +35,8 @@ void tl_ordered_map_set(tl_import_ctx *ctx, tl_ordered_map *map, const char *nam
         map->values.items[index] = item;
 }
 
-void *tl_ordered_map_entry(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, size_t size)
+void *tl_ordered_map_get_or_add(tl_import_ctx *ctx, tl_ordered_map *map, const char *name,
+                                size_t size)
 {
     if (!tl_ordered_map_get(map, name))
         tl_ordered_map_set(ctx, map, name, tl_arena_zeroed(ctx->arena, size));
@@ -91,7 +92,7 @@ void tl_import_add_work(tl_import_ctx *ctx, const tl_value *at, uint64_t work)
                        TL_IMPORT_MAX_WORK);
 }
 
-/* Returns an upper bound, which holds in any encoding. */
+/* Returns an upper bound on the number of lines, which holds in any encoding. */
 static uint32_t count_lines(const tl_buffer *bytes)
 {
     uint32_t count = 1;
@@ -103,7 +104,7 @@ static uint32_t count_lines(const tl_buffer *bytes)
 static const tl_import_file *add_file(tl_import_ctx *ctx, const char *path, bool from_user,
                                       const char **cause)
 {
-    tl_buffer *bytes = tl_import_buffer(ctx);
+    tl_buffer *bytes = tl_import_new_buffer(ctx);
     int failure = ctx->def->read(ctx->def->context, path, from_user, bytes);
     if (failure != 0) {
         *cause = failure == EFBIG    ? "it is larger than the limit of 1 GiB"
@@ -170,7 +171,7 @@ const tl_import_file *tl_import_decode_text(tl_import_ctx *ctx, const tl_import_
     if (file->size > TL_IMPORT_MAX_TEXT)
         tl_import_fail(ctx, &file->at, "its text is larger than the limit of %d MiB",
                        TL_IMPORT_MAX_TEXT >> 20);
-    tl_buffer *text = tl_import_buffer(ctx);
+    tl_buffer *text = tl_import_new_buffer(ctx);
     tl_error err;
     if (tl_decode_text(file->bytes, file->size, text, &err) != TL_OK)
         tl_import_fail(ctx, &file->at, "%s", err.message);

@@ -34,20 +34,20 @@ typedef struct tl_import_ctx {
     TL_ARRAY(tl_buffer *) buffers;
     tl_import_file *last_file;
     uint32_t file_count, line_count, warning_count;
-    uint64_t work;
-    tl_ordered_map skipped; /* the labels of skipped objects, by reason */
+    uint64_t work;          /* bounded by TL_IMPORT_MAX_WORK */
+    tl_ordered_map skipped; /* the labels of skipped objects, grouped by reason */
 
     /* The results of the format's reader. */
     struct tl_import_object *first, *last;
     uint32_t object_count;
-    tl_value properties; /* of the level as a whole */
+    tl_value properties; /* of the source map as a whole */
     bool z_up;
 } tl_import_ctx;
 
 void tl_import_release(tl_import_ctx *ctx);
 
 /* These cannot fail, and their results live until the import ends. Allocations are zeroed. */
-tl_buffer *tl_import_buffer(tl_import_ctx *ctx);
+tl_buffer *tl_import_new_buffer(tl_import_ctx *ctx);
 
 #define TL_IMPORT_NEW(ctx, type, count)                                                            \
     ((type *)tl_arena_zeroed((ctx)->arena, (size_t)(count) * sizeof(type)))
@@ -56,10 +56,11 @@ void *tl_ordered_map_get(const tl_ordered_map *map, const char *name);
 /* Borrows `name`. */
 void tl_ordered_map_set(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, void *item);
 
-/* Returns the value of this name, after adding a zeroed one of `size` bytes if there is none. */
-void *tl_ordered_map_entry(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, size_t size);
+/* Returns the value of this name, first adding `size` zeroed bytes if it has none. */
+void *tl_ordered_map_get_or_add(tl_import_ctx *ctx, tl_ordered_map *map, const char *name,
+                                size_t size);
 
-/* Messages start with the location of the value `at`, or with the level's path if `at` is NULL. */
+/* Messages start with the location of `at`, or with the source map's path if `at` is NULL. */
 _Noreturn void tl_import_fail(tl_import_ctx *ctx, const tl_value *at, const char *format, ...)
     TL_PRINTF(3, 4);
 void tl_import_warn(tl_import_ctx *ctx, const tl_value *at, const char *format, ...)
@@ -67,7 +68,7 @@ void tl_import_warn(tl_import_ctx *ctx, const tl_value *at, const char *format, 
 void tl_import_print(tl_import_ctx *ctx, const tl_value *at, const char *label,
                      const char *message);
 
-/* Enforces TL_IMPORT_MAX_WORK, since a small file can refer to one large mesh many times. */
+/* Charges `work` toward TL_IMPORT_MAX_WORK, since a small file can use a large mesh many times. */
 void tl_import_add_work(tl_import_ctx *ctx, const tl_value *at, uint64_t work);
 
 /* Reads a file that the user named. */
@@ -76,7 +77,7 @@ const tl_import_file *tl_import_open(tl_import_ctx *ctx, const char *path);
 /* Resolves a path against the folder of the file that contains the value `at`. */
 const char *tl_import_resolve_path(tl_import_ctx *ctx, const tl_value *at, const char *relative);
 
-/* Reads a file that the level refers to. An unreadable optional file gives a warning and NULL. */
+/* Reads a file that the source map names. An unreadable optional file gives a warning and NULL. */
 const tl_import_file *tl_import_open_reference(tl_import_ctx *ctx, const tl_value *at,
                                                const char *path, bool required);
 

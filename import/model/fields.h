@@ -39,5 +39,4 @@ const tl_value *tl_required_field(tl_import_ctx *ctx, const tl_value *map, const
 const tl_value *tl_indexed_item(tl_import_ctx *ctx, const tl_value *owner, const char *key,
                                 const tl_value *index);
 
-/* Formats a value for a message. */
 tl_quoted tl_format_value(const tl_value *value);

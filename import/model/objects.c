@@ -82,8 +82,8 @@ static bool try_shape(tl_import_ctx *ctx, const tl_value *shape, tl_error *err)
     return true;
 }
 
-bool tl_import_check_shape(tl_import_ctx *ctx, const tl_import_object *object,
-                           const tl_value *shape)
+bool tl_import_check_or_skip_shape(tl_import_ctx *ctx, const tl_import_object *object,
+                                   const tl_value *shape)
 {
     tl_error err;
     tl_arena_mark mark = tl_arena_save(ctx->arena);

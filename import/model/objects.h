@@ -17,20 +17,20 @@ typedef enum tl_import_role {
 
 typedef struct tl_import_object {
     tl_import_role role;
-    tl_value at;           /* its location in the level file */
+    tl_value at;           /* its location in the source map */
     const char *label;     /* its name in the editor; may be empty */
     int64_t number;        /* distinguishes objects with the same label */
     bool numbered;         /* its entity name ends in #number */
     bool number_is_stable; /* the editor never reuses the number */
 
-    struct tl_import_object *parent, *target;
-    bool moves;
-    tl_value pose, shape; /* maps of entity keys */
-    tl_value properties;  /* a map; if a key repeats, the last value wins */
+    struct tl_import_object *parent, *target; /* `target` is the controller that it activates */
+    bool moves;                               /* its entity gets `static: false` */
+    tl_value pose, shape;                     /* maps of entity keys */
+    tl_value properties;                      /* a map; if a key repeats, the last value wins */
 
     /* These are filled in after the reader has added the object. */
     const char *name;
-    const char *layer; /* its own or its parent's; NULL for the default */
+    const char *layer; /* set by a property or inherited; NULL for the default layer */
     tl_value entity;
     struct tl_import_object *next;
 } tl_import_object;
@@ -46,8 +46,8 @@ void tl_import_skip(tl_import_ctx *ctx, const char *reason, const char *label, i
 void tl_import_print_summary(tl_import_ctx *ctx);
 
 /* Returns whether a world would accept this shape. If not, reports the object as skipped. */
-bool tl_import_check_shape(tl_import_ctx *ctx, const tl_import_object *object,
-                           const tl_value *shape);
+bool tl_import_check_or_skip_shape(tl_import_ctx *ctx, const tl_import_object *object,
+                                   const tl_value *shape);
 
 /* Returns whether the world loads. If not, `at` and `err` receive its first error. */
 bool tl_import_check_world(tl_import_ctx *ctx, const tl_value *world, tl_value *at, tl_error *err);
@@ -60,7 +60,7 @@ tl_vec3 tl_round_point(tl_vec3 point);
 tl_value tl_new_shape(tl_import_ctx *ctx, const char *kind);
 void tl_put_length(tl_import_ctx *ctx, tl_value *keys, const char *key, double length);
 void tl_put_vector(tl_import_ctx *ctx, tl_value *keys, const char *key, tl_vec3 vector);
-/* A single part without a rotation is returned as it is. */
+/* Returns a union of the shapes, or the only shape itself if that has no rotation. */
 tl_value tl_new_union(tl_import_ctx *ctx, tl_value parts);
 
 typedef TL_ARRAY(tl_vec3) tl_points;

@@ -13,16 +13,16 @@ enum {
 };
 
 typedef struct tl_import_def {
-    const char *level;       /* the path of the editor's file */
-    const char *merge;       /* the path of a world file to merge the level into, or NULL */
+    const char *level;       /* the source map: the file that the level editor saved */
+    const char *merge;       /* the world file to merge the source map into, or NULL */
     bool json;               /* write a new world as JSON instead of YAML */
-    double units;            /* level units per metre; 0 uses the format's default */
+    double units;            /* source map units per metre; 0 uses the format's default */
     double height;           /* metres; the height of volumes that are drawn in 2D */
     const tl_limits *limits; /* with the defaults filled in */
     FILE *report;            /* receives the warnings, then the summary or the error */
     tl_allocator allocator;  /* must never return NULL */
 
-    /* Appends a file's bytes, or returns an errno. `from_user` is false for a path in a level. */
+    /* Appends a file's bytes, or returns an errno. `from_user` is false if a file gave the path. */
     int (*read)(void *context, const char *path, bool from_user, tl_buffer *bytes);
     void *context;
 } tl_import_def;

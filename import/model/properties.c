@@ -3,12 +3,12 @@
 
 #include <strings.h>
 
-typedef enum owner { ENTITY, TRIGGER, INTERACTABLE, OWNER_COUNT } owner;
+typedef enum key_group { ENTITY, TRIGGER, INTERACTABLE, GROUP_COUNT } key_group;
 typedef enum property_type { BOOLEAN, NUMBER, BOOLEAN_OR_NUMBER, TEXT, NAMES } property_type;
 
 static const struct known_property {
     const char *name;
-    owner owner;
+    key_group key_group;
     property_type type;
 } known_properties[] = {
     {"once", TRIGGER, BOOLEAN},
@@ -29,8 +29,8 @@ typedef struct entity_builder {
     tl_import_ctx *ctx;
     tl_ordered_map *layers;
     const char *name; /* for messages */
-    bool has[OWNER_COUNT];
-    tl_value keys[OWNER_COUNT], vars;
+    bool has[GROUP_COUNT];
+    tl_value keys[GROUP_COUNT], vars;
 } entity_builder;
 
 void tl_add_property(tl_import_ctx *ctx, tl_value *properties, const char *name,
@@ -60,7 +60,7 @@ void tl_add_property(tl_import_ctx *ctx, tl_value *properties, const char *name,
     }
 }
 
-/* Editors without booleans write 1 and 0, and people type words. */
+/* Accepts 1 and 0, for editors without booleans, and true, false, yes and no in any case. */
 static tl_value as_boolean(tl_value value)
 {
     static const char *const words[] = {"false", "true", "no", "yes"};
@@ -117,18 +117,18 @@ static const char *set_key(entity_builder *self, const struct known_property *kn
                            const tl_value *given)
 {
     tl_import_ctx *ctx = self->ctx;
-    if (!self->has[known->owner])
-        return known->owner == TRIGGER ? "it is no trigger" : "`interactable` is not set";
+    if (!self->has[known->key_group])
+        return known->key_group == TRIGGER ? "it is no trigger" : "`interactable` is not set";
     const tl_record *const records[] = {&tl_entity_keys, tl_component_keys[TL_TRIGGER],
                                         tl_component_keys[TL_INTERACTABLE]};
     tl_value value = convert(ctx, known->type, *given), patch = tl_map(), checked;
     tl_map_add(ctx->arena, &patch, known->name, value);
     tl_checker checker = {.arena = ctx->arena, .limits = ctx->def->limits};
-    if (!tl_check(&checker, records[known->owner], TL_CHECK_PATCH, &patch, &checked))
+    if (!tl_check(&checker, records[known->key_group], TL_CHECK_PATCH, &patch, &checked))
         return tl_arena_strdup(ctx->arena, checker.error.message);
     if (strcmp(known->name, "layer") == 0 && !reserve_layer(self, value.text))
         return "the room has all the layers that --max-layers allows";
-    tl_map_add(ctx->arena, &self->keys[known->owner], known->name, value);
+    tl_map_add(ctx->arena, &self->keys[known->key_group], known->name, value);
     return NULL;
 }
 
@@ -151,7 +151,7 @@ static void set_var(entity_builder *self, const char *name, const tl_value *valu
         tl_map_add(self->ctx->arena, &self->vars, name, *value);
 }
 
-/* Keeps the last value of each key. */
+/* Where a key repeats, its last value wins. */
 static tl_value without_duplicate_keys(tl_import_ctx *ctx, const tl_value *map)
 {
     tl_ordered_map last = {0};
@@ -201,7 +201,8 @@ static bool asks_for_trigger(tl_import_ctx *ctx, const tl_value *properties)
 {
     for (size_t i = 0; i < TL_COUNT(known_properties); i++) {
         const struct known_property *known = &known_properties[i];
-        const tl_value *given = known->owner == TRIGGER ? tl_get(properties, known->name) : NULL;
+        const tl_value *given =
+            known->key_group == TRIGGER ? tl_get(properties, known->name) : NULL;
         tl_value value = given ? convert(ctx, known->type, *given) : tl_null();
         if (value.kind == TL_BOOL ? value.boolean : tl_as_number(&value, 0) > 0)
             return true;

@@ -17,11 +17,11 @@ typedef struct skip_reason {
 
 void tl_import_skip(tl_import_ctx *ctx, const char *reason, const char *label, int64_t number)
 {
-    skip_reason *group = tl_ordered_map_entry(ctx, &ctx->skipped, reason, sizeof *group);
+    skip_reason *group = tl_ordered_map_get_or_add(ctx, &ctx->skipped, reason, sizeof *group);
     group->reason = reason;
     if (!label[0])
         label = tl_arena_printf(ctx->arena, "#%" PRId64, number);
-    skipped_label *entry = tl_ordered_map_entry(ctx, &group->labels, label, sizeof *entry);
+    skipped_label *entry = tl_ordered_map_get_or_add(ctx, &group->labels, label, sizeof *entry);
     entry->label = label;
     entry->count++;
 }

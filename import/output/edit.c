@@ -17,7 +17,7 @@ static uint32_t column_of(const tl_text_editor *editor, size_t offset)
     return column;
 }
 
-/* In YAML's flow style, any indentation is valid that is deeper than that of the line's start. */
+/* Returns the indentation of the offset's line. In flow style, anything deeper is valid YAML. */
 static uint32_t line_indent(const tl_text_editor *editor, size_t offset)
 {
     return (uint32_t)strspn(text_of(editor) + offset - column_of(editor, offset), " \t-");
@@ -63,7 +63,7 @@ static void remove_comma_after(tl_text_editor *editor, const tl_text_span *value
         begin_edit(editor, (size_t)(at - text), (size_t)(at - text) + 1, 0);
 }
 
-/* Also removes the member's line if nothing else is on it, and otherwise the space before it. */
+/* Removes a key and its value, with their line if they are alone on it, or else the gap before. */
 static void remove_member(tl_text_editor *editor, const tl_text_span *key, bool is_flow)
 {
     const char *text = text_of(editor);
@@ -150,7 +150,7 @@ void tl_edit_map(tl_text_editor *editor, const tl_text_span *map, const tl_value
         add_members(editor, map, NULL, patch);
 }
 
-/* Searches for the first dash, because an anchor may come before it at the list's start. */
+/* Returns the column of a block list's dashes. The span may start earlier, at a YAML anchor. */
 static uint32_t dash_column(const tl_text_editor *editor, const tl_text_span *list)
 {
     const char *text = text_of(editor);

@@ -1,4 +1,5 @@
-/* Implements --merge, which takes poses and shapes from the level and keeps the rest of a world. */
+/* Implements --merge, which edits an existing world file. Poses and shapes come from the source map
+ * (the level editor's file, which messages call "the level"), and all else is kept. */
 #include "import/output/edit.h"
 #include "schema/check.h"
 
@@ -10,13 +11,13 @@ typedef struct merger {
     tl_import_ctx *ctx;
     tl_text_editor editor;
     const tl_value *prefabs;
-    tl_ordered_map objects; /* by name */
-    tl_ordered_map matched;
-    /* Counts for the summary. A foreign entity is in the world but not in the level. */
+    tl_ordered_map objects; /* the imported objects, by name */
+    tl_ordered_map matched; /* the objects that the world file has an entity for */
+    /* Counts for the summary. A foreign entity is in the world file but not in the source map. */
     uint32_t added, changed, unchanged, foreign;
 } merger;
 
-/* Compares an untyped value of the world file with a value of the level. Either may be NULL. */
+/* Compares an untyped value of the world file with an imported value. Either may be NULL. */
 static bool matches(const tl_value *written, const tl_value *wanted)
 {
     if (!written || !wanted)
@@ -52,7 +53,7 @@ static const tl_value *inherited(const merger *self, const tl_value *entity, con
     return value && (!tl_is_null(value) || !is_geometry(key)) ? value : NULL;
 }
 
-/* Returns the value that a level implies by leaving the key out, or null if there is none. */
+/* Returns the value that the imported entity implies by omitting the key, or null if none. */
 static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, const char *key)
 {
     if (strcmp(key, "pos") == 0 || strcmp(key, "offset") == 0)
@@ -62,8 +63,8 @@ static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, c
     return strcmp(key, "scale") == 0 ? tl_int(1) : tl_null();
 }
 
-/* If the entity inherits from a prefab or alias, removing a key would expose the inherited value,
- * so the default is written out instead. */
+/* Adds `key` to the patch if it differs from the imported value. Removing a key would expose a
+ * value inherited from a prefab or alias, so in that case the default is written out instead. */
 static void add_difference(merger *self, const tl_import_object *object, const tl_value *entity,
                            bool inherits, const char *key, tl_value *patch)
 {
@@ -90,7 +91,7 @@ static tl_value geometry_patch(merger *self, const tl_import_object *object, con
     tl_value patch = tl_map();
     for (size_t i = 0; !has_foreign_parent(self, entity) && i < TL_COUNT(pose_keys); i++)
         add_difference(self, object, entity, inherits, pose_keys[i], &patch);
-    /* If the level's object has no shape, a shape that the world file gave it stays. */
+    /* If the imported object has no shape, the entity keeps its shape from the world file. */
     for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
         add_difference(self, object, entity, inherits, shape_keys[i], &patch);
     return patch;
@@ -189,7 +190,7 @@ static bool is_entities(const char *key)
     return strcmp(key, "entities") == 0;
 }
 
-/* Returns the first part of the world that the edits changed by accident, or NULL. */
+/* Returns the first value of the world file that the edits changed by accident, or NULL. */
 static const tl_value *find_unintended_change(merger *self, const tl_value *before,
                                               const tl_value *after)
 {
@@ -218,7 +219,7 @@ static _Noreturn void fail_at(merger *self, const tl_value *at, const char *caus
 }
 
 /* Parses the result again, because an edit to a YAML anchor also changes its aliases. Only the
- * result has to load: the original may already refer to entities that the level adds. */
+ * result has to load: the original may already refer to entities that the source map adds. */
 static void verify(merger *self, const tl_value *before, const tl_buffer *text)
 {
     tl_import_ctx *ctx = self->ctx;
@@ -297,12 +298,12 @@ static uint32_t edit_world(merger *self, const tl_value *world, const tl_text_sp
     return added.size;
 }
 
-const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *level, tl_buffer *out)
+const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *imported, tl_buffer *out)
 {
     const tl_import_file *file = tl_import_open(ctx, ctx->def->merge);
     tl_value world;
     tl_import_file text = read_world(ctx, file, &world);
-    merger self = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_buffer(ctx)}};
+    merger self = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_new_buffer(ctx)}};
     EACH_OBJECT (object, ctx)
         tl_ordered_map_set(ctx, &self.objects, object->name, object);
 
@@ -310,10 +311,10 @@ const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *level, tl_bu
     self.editor.json |= root && root->is_flow && !root->first; /* JSON is valid in an empty {} */
     self.prefabs = tl_get(&world, "prefabs");
     self.added = root ? edit_world(&self, &world, root) : ctx->object_count;
-    tl_buffer *merged = tl_import_buffer(ctx);
+    tl_buffer *merged = tl_import_new_buffer(ctx);
     tl_edit_finish(&self.editor, merged);
     if (!root)
-        tl_write_world(merged, level, ctx->def->json && text.size == 1);
+        tl_write_world(merged, imported, ctx->def->json && text.size == 1);
     verify(&self, &world, merged);
     copy_with_original_encoding(file, merged, out);
     return tl_arena_printf(ctx->arena,

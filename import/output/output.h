@@ -30,8 +30,8 @@ typedef struct tl_text_span {
     struct tl_text_span *first, *last, *next;
 } tl_text_span;
 
-/* Returns the root map of a text that tl_parse_yaml has accepted, or NULL if there is none. */
+/* Returns the top-level map of a text that tl_parse_yaml has accepted, or NULL if it has none. */
 const tl_text_span *tl_parse_spans(tl_import_ctx *ctx, const tl_import_file *text, bool *is_json);
 
-/* Writes the --merge world with the level's geometry. Returns a summary of the changes. */
-const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *level, tl_buffer *out);
+/* Writes the --merge file, updated with the imported geometry. Returns a summary of changes. */
+const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *imported, tl_buffer *out);

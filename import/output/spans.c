@@ -15,7 +15,7 @@ typedef struct span_reader {
  * our preprocessing count their columns differently. No key that gets edited contains any. */
 static tl_buffer *to_ascii(tl_import_ctx *ctx, const tl_import_file *text)
 {
-    tl_buffer *ascii = tl_import_buffer(ctx);
+    tl_buffer *ascii = tl_import_new_buffer(ctx);
     bool escaped = false;
     for (const uint8_t *at = text->bytes; *at; at++) {
         if ((*at & 0xc0) != 0x80)

@@ -1,4 +1,4 @@
-/* Writes values in a readable YAML or JSON layout: one key per line, with brackets inside that. */
+/* Writes readable YAML or JSON: one entity key per line, with nested values in brackets. */
 #include "import/output/output.h"
 
 #include <strings.h>

@@ -6,9 +6,9 @@
 typedef struct quake_reader {
     tl_import_ctx *ctx;
     double metres_per_unit;
-    TL_ARRAY(tl_points) hulls;   /* of the entity that is being read */
+    TL_ARRAY(tl_points) hulls;   /* the corners of each brush of the current entity */
     tl_ordered_map controllers;  /* by targetname */
-    tl_ordered_map class_counts; /* of int64_t */
+    tl_ordered_map class_counts; /* int64_t counters, by classname */
     tl_ordered_map omitted; /* TrenchBroom's layers and groups that are not for export, by id */
 } quake_reader;
 
@@ -31,7 +31,7 @@ static bool is_trigger(const tl_quake_entity *entity)
     return tl_after_prefix(key_of(entity, "classname"), "trigger_") && entity->brushes.count;
 }
 
-/* Adds all keys except TrenchBroom's own and those that became the position or the `label`. */
+/* Adds the entity's keys as properties, except TrenchBroom's, `origin` and the one in `label`. */
 static void add_properties(tl_import_ctx *ctx, tl_value *properties, const tl_quake_entity *entity,
                            const char *label)
 {
@@ -106,13 +106,14 @@ static bool shape_from_brushes(quake_reader *self, const tl_quake_entity *entity
     }
     tl_put_vector(ctx, &object->pose, "pos", middle);
     object->shape = tl_new_union(ctx, parts);
-    return tl_import_check_shape(ctx, object, &object->shape);
+    return tl_import_check_or_skip_shape(ctx, object, &object->shape);
 }
 
 /* Entities are numbered within their class, so that adding a light renames no trigger. */
 static int64_t next_number(quake_reader *self, const char *classname)
 {
-    int64_t *count = tl_ordered_map_entry(self->ctx, &self->class_counts, classname, sizeof *count);
+    int64_t *count =
+        tl_ordered_map_get_or_add(self->ctx, &self->class_counts, classname, sizeof *count);
     return ++*count;
 }
 
@@ -186,7 +187,7 @@ static void read_entity(quake_reader *self, const tl_quake_entity *entity)
         tl_import_skip(ctx, "entities that neither trigger nor have a targetname", classname, 0);
 }
 
-/* Resolves `target`. It stays as a var only on a controller whose target exists. */
+/* Connects the object to its `target`. Only a controller keeps a valid `target` as a var. */
 static void connect_target(quake_reader *self, tl_import_object *object)
 {
 

@@ -9,7 +9,7 @@ typedef struct map_reader {
     tl_tiled_grid grid;
     tl_tiled_cache cache;
     TL_ARRAY(tl_tiled_object) sources; /* one for each imported object, in the same order */
-    tl_ordered_map names;              /* of entities, by their objects' ids */
+    tl_ordered_map names;              /* entity names, by Tiled object id */
     int64_t object_count;
 } map_reader;
 
@@ -108,7 +108,7 @@ static void add_properties(map_reader *self, tl_value *properties, const tl_valu
 static void add_object_properties(map_reader *self, const tl_tiled_object *object,
                                   tl_import_object *imported)
 {
-    const tl_value *owners[] = {object->tile, object->template, object->own};
+    const tl_value *owners[] = {object->tile, object->template, object->placed};
     for (size_t i = 0; i < TL_COUNT(owners); i++) {
         /* Only Tiled 1.9 writes `class`. */
         const char *key = tl_optional_field(owners[i], "class") ? "class" : "type";

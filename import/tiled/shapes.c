@@ -96,7 +96,7 @@ static void make_polygon(shape_builder *self, const tl_value *points)
     make_prism(self, outline, points->size);
 }
 
-/* This shape and the next are centred on the entity. */
+/* make_rectangle and make_rounded centre the shape on the entity. `half` is half its size. */
 static void make_rectangle(shape_builder *self, tl_pixels half)
 {
     if (!has_right_angles(self)) {
@@ -206,7 +206,7 @@ static void place_volume(shape_builder *self, const char *kind, const tl_value *
 bool tl_tiled_place(tl_import_ctx *ctx, const tl_tiled_grid *grid, tl_pixels layer_offset,
                     const tl_tiled_object *object, tl_import_object *out)
 {
-    const tl_value *drawn = kind_of(object->own)[0] ? object->own : object->template;
+    const tl_value *drawn = kind_of(object->placed)[0] ? object->placed : object->template;
     const char *kind = kind_of(drawn);
     if (strcmp(kind, "polyline") == 0 || strcmp(kind, "text") == 0) {
         tl_import_skip(ctx, "polylines and text, which have no inside", out->label, out->number);
@@ -214,8 +214,8 @@ bool tl_tiled_place(tl_import_ctx *ctx, const tl_tiled_grid *grid, tl_pixels lay
     }
     tl_pixels size = {inherited_number(ctx, object, "width"),
                       inherited_number(ctx, object, "height")};
-    tl_pixels at = {tl_number_field(ctx, object->own, "x", 0),
-                    tl_number_field(ctx, object->own, "y", 0)};
+    tl_pixels at = {tl_number_field(ctx, object->placed, "x", 0),
+                    tl_number_field(ctx, object->placed, "y", 0)};
     double degrees = inherited_number(ctx, object, "rotation");
     shape_builder self = {
         ctx, out, tl_add(to_world(grid, at), to_world(grid, from_screen(grid, layer_offset))),
@@ -234,5 +234,5 @@ bool tl_tiled_place(tl_import_ctx *ctx, const tl_tiled_grid *grid, tl_pixels lay
         return true;
     }
     place_volume(&self, kind, polygon, size);
-    return tl_import_check_shape(ctx, out, &out->shape);
+    return tl_import_check_or_skip_shape(ctx, out, &out->shape);
 }

@@ -47,7 +47,7 @@ static void resolve_tile(tl_tiled_cache *cache, const tl_value *tilesets, int64_
 {
     tl_import_ctx *ctx = cache->ctx;
     int64_t first = 0;
-    tl_import_add_work(ctx, object->own, tilesets->size / 32);
+    tl_import_add_work(ctx, object->placed, tilesets->size / 32);
     EACH_ITEM (tileset, tilesets) {
         int64_t first_gid = tl_uint_field(ctx, tileset, "firstgid", 1);
         if (first_gid <= gid && first_gid > first) {
@@ -63,14 +63,14 @@ static void resolve_tile(tl_tiled_cache *cache, const tl_value *tilesets, int64_
 
 const tl_value *tl_tiled_source(const tl_tiled_object *object, const char *key)
 {
-    return tl_optional_field(object->own, key) || !object->template ? object->own
-                                                                    : object->template;
+    return tl_optional_field(object->placed, key) || !object->template ? object->placed
+                                                                       : object->template;
 }
 
 tl_tiled_object tl_tiled_resolve(tl_tiled_cache *cache, const tl_value *map, const tl_value *object)
 {
     tl_import_ctx *ctx = cache->ctx;
-    tl_tiled_object resolved = {.own = tl_expect_map(ctx, object, "an object")};
+    tl_tiled_object resolved = {.placed = tl_expect_map(ctx, object, "an object")};
     const tl_value *template_file = NULL;
     if (tl_optional_field(object, "template")) {
         template_file = load_referenced_file(cache, object, "template", true);

@@ -24,9 +24,9 @@ typedef struct tl_tiled_cache {
     tl_ordered_map files, tilesets;
 } tl_tiled_cache;
 
-/* A map object's own JSON, and the JSON that it inherits from. */
+/* A Tiled object: its JSON in the map (`placed`), and the JSON that it inherits from. */
 typedef struct tl_tiled_object {
-    const tl_value *own;
+    const tl_value *placed;
     const tl_value *template, *tileset, *tile; /* each may be NULL */
     bool is_tile;
 } tl_tiled_object;
@@ -34,7 +34,7 @@ typedef struct tl_tiled_object {
 tl_tiled_object tl_tiled_resolve(tl_tiled_cache *cache, const tl_value *map,
                                  const tl_value *object);
 
-/* Returns the object's own JSON if that has `key` or there is no template, or else the template. */
+/* Returns the JSON that supplies `key`: `placed`, or the template if `placed` lacks the key. */
 const tl_value *tl_tiled_source(const tl_tiled_object *object, const char *key);
 
 typedef struct tl_pixels {
@@ -42,7 +42,7 @@ typedef struct tl_pixels {
 } tl_pixels;
 
 typedef struct tl_tiled_grid {
-    tl_pixels tile;      /* its size on the screen */
+    tl_pixels tile;      /* the size of a tile on the screen */
     tl_pixels per_metre; /* pixels per metre, in object coordinates */
     bool isometric;
 } tl_tiled_grid;

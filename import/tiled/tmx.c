@@ -8,7 +8,7 @@ static bool has_tag(const tl_xml_element *element, const char *tag)
 
 static tl_value convert_properties(tl_import_ctx *ctx, const tl_xml_element *holder);
 
-/* JSON has the members of a class as a map, with no types. */
+/* Converts a class-typed property, which Tiled's JSON stores as a plain map without types. */
 static tl_value convert_class(tl_import_ctx *ctx, const tl_xml_element *property)
 {
     tl_value members = tl_map();

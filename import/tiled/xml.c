@@ -90,7 +90,7 @@ const tl_xml_element *tl_parse_xml(tl_import_ctx *ctx, const tl_import_file *fil
     XML_Parser parser = XML_ParserCreate(has_utf16_mark ? "UTF-16" : NULL);
     if (!parser)
         tl_import_fail(ctx, NULL, "out of memory");
-    xml_reader reader = {ctx, file, parser, {.tag = ""}, .content = tl_import_buffer(ctx)};
+    xml_reader reader = {ctx, file, parser, {.tag = ""}, .content = tl_import_new_buffer(ctx)};
     reader.open = &reader.document;
     XML_SetUserData(parser, &reader);
     XML_SetElementHandler(parser, on_start, on_end);

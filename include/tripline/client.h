@@ -23,7 +23,7 @@ typedef struct tl_client_def {
     const char *name;    /* of the player's entity; by default the server chooses one */
     const char *room;    /* default "main" */
     const char *prefab;  /* default "player" */
-    const tl_vec3 *pos;  /* the start; by default nowhere until the first move */
+    const tl_vec3 *pos;  /* where to spawn; default: no position until the first move */
     double yaw;          /* degrees */
     tl_client_role role;
     /* The timeout for joining and for a silent server. The default is 10,000, except that silence
@@ -42,9 +42,8 @@ TL_API tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_
  * tl_client_leave first. */
 TL_API void tl_client_destroy(tl_client *client);
 
-/* Sends and receives, and returns the next event, or NULL if there is none yet. Call it in every
- * frame until it returns NULL. The event and all that it points to are valid until the next
- * poll. */
+/* Does the network I/O, and returns the next event, or NULL if there is none yet. Call it in every
+ * frame until it returns NULL. The event and its contents are valid until the next poll. */
 TL_API const tl_event *tl_client_poll(tl_client *client);
 
 /* Later versions may add states. Treat an unknown one as TL_CLIENT_JOINING. */
@@ -61,7 +60,7 @@ TL_API tl_client_state tl_client_get_state(const tl_client *client);
 /* Returns why the client is closed, or TL_OK if it is open or left through tl_client_leave. */
 TL_API tl_status tl_client_failure(const tl_client *client, tl_error *err);
 
-/* Delivers what was sent and then disconnects. Keep polling until the client is closed. */
+/* Flushes the pending commands and then disconnects. Keep polling until the client is closed. */
 TL_API void tl_client_leave(tl_client *client);
 
 /* Sets the token for later reconnections. An `error` event with code TL_ERR_UNAUTHORIZED means that
@@ -79,9 +78,9 @@ TL_API tl_status tl_client_press(tl_client *client, const char *target, tl_error
 /* Reports that the use key was released, which ends a hold. */
 TL_API tl_status tl_client_release(tl_client *client, tl_error *err);
 
-/* Sends any command, or a list of commands. Without a connection, it is queued until `welcome`. The
- * server answers an invalid command with an `error` event. A command with a `key` is resent on each
- * new connection until it is answered. Any other command may be lost with its connection. */
+/* Sends any command, or a list of commands. Without a connection, it is queued until `welcome`. An
+ * invalid command gets an `error` event. A command with an idempotency `key` is resent on each new
+ * connection until it is answered. Any other command may be lost with its connection. */
 TL_API tl_status tl_client_send(tl_client *client, const tl_value *command, tl_error *err);
 TL_API tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t size,
                                         tl_error *err);
@@ -100,7 +99,7 @@ TL_API bool tl_client_is_inside(const tl_client *client, const char *trigger);
 typedef struct tl_client_focus {
     const char *target, *interactor;
     const char *prompt; /* or NULL */
-    double hold;        /* seconds for which the key must stay down */
+    double hold;        /* seconds for which the use key must stay down */
     int32_t index;
 } tl_client_focus;
 

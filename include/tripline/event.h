@@ -97,7 +97,7 @@ typedef struct tl_event {
     double seconds; /* `seconds` of a hold; `hold` of a focus */
 
     const char *prompt, *component;
-    const char *name; /* `name` of an emit; `var`, `tag`, `gate` or `root` where those apply */
+    const char *name; /* `name` of an emit; also the wire's `var`, `tag`, `gate` or graph `root` */
     const char *graph;
     bool triggered;
 
@@ -106,7 +106,7 @@ typedef struct tl_event {
 
     const tl_value *value; /* `value` of a change; `data` of an emit */
     const tl_value *ref;
-    /* A map of the fields without a member above, as in spawned, result, welcome and snapshot. */
+    /* A map of the wire fields that this struct lacks, as in spawned, result and snapshot. */
     const tl_value *details;
 } tl_event;
 

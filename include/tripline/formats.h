@@ -31,12 +31,12 @@ TL_API void tl_buffer_release(tl_buffer *buffer); /* frees it; the buffer stays 
 TL_API tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size,
                                     tl_faults *faults, tl_value *out, tl_error *err);
 
-/* Does the same, with the `file_bytes` of `limits` in place of the default. */
+/* Like tl_world_file_read, but `limits->file_bytes` replaces the default size limit. */
 TL_API tl_status tl_world_file_read_within(tl_arena *arena, const void *bytes, size_t size,
                                            const tl_limits *limits, tl_faults *faults,
                                            tl_value *out, tl_error *err);
 
-/* The next two accept the deepest nesting that any tl_limits allows. */
+/* tl_json_read and tl_msgpack_read accept the deepest nesting that any tl_limits allows. */
 
 /* Reads one JSON text in UTF-8. Nothing is borrowed. */
 TL_API tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out,
@@ -48,9 +48,8 @@ TL_API tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl
 TL_API tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_value *out,
                                  tl_error *err);
 
-/* The writers append to the buffer. JSON is written as one line without a line end, with TL_BYTES
- * as a list of numbers, and NaN and infinity as null. MessagePack has every TL_FLOAT as a float
- * 64. */
+/* The writers append to the buffer. MessagePack has every TL_FLOAT as a float 64. JSON is one line
+ * with no line end; TL_BYTES becomes a list of numbers, and NaN and infinity become null. */
 TL_API void tl_json_write(tl_buffer *buffer, const tl_value *value);
 TL_API void tl_msgpack_write(tl_buffer *buffer, const tl_value *value);
 

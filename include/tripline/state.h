@@ -14,15 +14,14 @@
 extern "C" {
 #endif
 
-/* Returns everything that has changed since the world was created from its level. Pass it as
- * `saved` in a tl_world_def with the same level to get a world that produces byte-identical events.
- * Store it as MessagePack. It borrows from the arena, and from the world until the next command or
- * step. */
+/* Returns all that has changed since the world was created from its level. Pass it as `saved` in a
+ * tl_world_def with the same level to get a world that produces byte-identical events. Store it as
+ * MessagePack. It borrows from the arena, and from the world until the next command or tick. */
 TL_API tl_status tl_world_save(tl_world *world, tl_arena *arena, tl_value *out, tl_error *err);
 
 /* Call this on a loaded world whose clients are no longer connected. Holds end, everything that is
  * inside or focused leaves with the reason `restart`, and transient entities despawn. The events
- * come with the next step, in which whatever still overlaps enters again. Commands or a reload may
+ * come with the next tick, in which whatever still overlaps enters again. Commands or a reload may
  * follow in the same tick. */
 TL_API tl_status tl_world_restart(tl_world *world, tl_error *err);
 
@@ -48,10 +47,9 @@ typedef struct tl_revision_counts {
 
 TL_API tl_revision_counts tl_revision_count(const tl_revision *revision);
 
-/* Changes a world from the level `before` to `after`, and carries its state over by name. Entities
- * that remain keep their ids. The events come with the next step, and commands may follow in the
- * same tick. To open a saved state with a changed file, load it with the old file and then call
- * this. */
+/* Switches a world from the level `before` to `after`, carrying state over by name. Entities that
+ * remain keep their ids. The events come with the next tick, and commands may follow in that tick.
+ * To open a saved state with a changed file, load it with the old file and then reload. */
 TL_API tl_status tl_world_reload(tl_world *world, const tl_revision *revision, tl_error *err);
 
 #ifdef __cplusplus

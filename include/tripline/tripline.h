@@ -47,7 +47,7 @@ TL_API void tl_world_destroy(tl_world *world);
 /* The sender of a command. A zeroed sender, or a NULL pointer, is an anonymous backend. */
 typedef struct tl_sender {
     uint64_t id;        /* routes its replies, and owns its transient entities */
-    const char *player; /* if set, it has a player's rights over only this entity */
+    const char *player; /* if set, the sender is a player and controls only this entity */
     bool observer;      /* a player that may not move */
     uint64_t reserved[2];
 } tl_sender;
@@ -80,12 +80,11 @@ TL_API tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_er
 
 TL_API tl_status tl_world_step(tl_world *world);
 
-/* Returns the events and replies of the last step in order, and NULL after the last. They and all
- * that they point to are valid until the next step, so commands may be submitted while reading
- * them. */
+/* Returns the last tick's events and replies in order, and NULL after the last. They and their
+ * contents are valid until the next tl_world_step, so you may submit commands while reading. */
 TL_API const tl_event *tl_world_event(const tl_world *world, size_t index);
 
-TL_API uint64_t tl_world_tick(const tl_world *world); /* steps so far */
+TL_API uint64_t tl_world_tick(const tl_world *world); /* ticks run so far */
 TL_API double tl_world_tick_rate(const tl_world *world);
 
 #ifdef __cplusplus

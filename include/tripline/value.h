@@ -39,7 +39,7 @@ typedef struct tl_value {
     tl_kind kind;
     uint32_t size; /* bytes, items or members */
     union {
-        bool boolean; /* also set in a JSON file's `null`, unlike an empty YAML value */
+        bool boolean; /* also true in a JSON file's `null`, to tell it from a blank YAML value */
         int64_t integer;
         double number;
         const char *text; /* UTF-8, with a NUL after its `size` bytes */

@@ -46,7 +46,7 @@ static bool report_too_many_values(tl_yaml_source *source)
                          (unsigned)tl_max_file_values(&source->limits));
 }
 
-/* Each comma and colon stands for a value, so an excess is found before it takes gigabytes. */
+/* Counts commas and colons as values, to refuse a huge file before it takes gigabytes. */
 static bool has_too_many_separators(const tl_buffer *text, size_t max)
 {
     if (text->size <= max)
@@ -81,7 +81,7 @@ static void report_tag(composer *self, const yaml_char_t *tag)
                tl_quote((const char *)tag).text);
 }
 
-static tl_kind scalar_kind(composer *self)
+static tl_kind check_scalar_tag(composer *self)
 {
     static const char *const typed[] = {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG,
                                         "tag:yaml.org,2002:merge"};
@@ -103,7 +103,7 @@ static bool compose_scalar(composer *self, tl_value *out)
     size_t size = strlen(text);
     if (size < self->event.data.scalar.length)
         FAULT_HERE(self, TL_ERR_MALFORMED, "text cannot hold a NUL character");
-    out->kind = scalar_kind(self);
+    out->kind = check_scalar_tag(self);
     /* JSON quotes all text, so an unquoted null is never the name "null". */
     if (self->source->is_json && out->kind == TL_PLAIN && strcmp(text, "null") == 0)
         *out = (tl_value){TL_NULL, .boolean = true};

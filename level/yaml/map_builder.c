@@ -14,7 +14,7 @@ static const tl_value *merged_maps(const tl_member *pair, uint32_t *count)
     return pair->value.kind == TL_LIST ? pair->value.items : &pair->value;
 }
 
-static size_t count_merged(tl_yaml_source *source, const tl_member *pair)
+static size_t check_merge_key(tl_yaml_source *source, const tl_member *pair)
 {
     uint32_t count;
     const tl_value *maps = merged_maps(pair, &count);
@@ -54,7 +54,7 @@ static void drop_duplicate(tl_yaml_source *source, tl_member *pair, const tl_val
 bool tl_yaml_build_map(tl_yaml_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map)
 {
-    /* The map's own keys are indexed first, because they always override merged keys. */
+    /* Keys written in this map are indexed first, because they override keys merged with <<. */
     tl_arena_reset(scratch);
     tl_name_table keys = {.arena = scratch};
     size_t max = 0;
@@ -62,7 +62,7 @@ bool tl_yaml_build_map(tl_yaml_source *source, tl_arena *arena, tl_arena *scratc
         uint32_t first = tl_name_table_add(&keys, pairs[i].key.text, pairs[i].key.size, i);
         if (first != TL_NAME_NOT_FOUND)
             drop_duplicate(source, &pairs[i], &pairs[first].key);
-        max += is_merge(&pairs[i]) ? count_merged(source, &pairs[i]) : 1;
+        max += is_merge(&pairs[i]) ? check_merge_key(source, &pairs[i]) : 1;
     }
 
     tl_member *members = tl_arena_alloc(arena, max * sizeof *members);

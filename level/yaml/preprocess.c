@@ -33,8 +33,8 @@ static uint32_t escaped_unit(const char *at)
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
 }
 
-/* If YAML needs the character or the surrogate pair at `at` written as another escape, this sets
- * `code` and returns its size in the input. Otherwise it returns 0. */
+/* If the character or escaped surrogate pair at `at` needs a YAML escape, sets `code` to its code
+ * point and returns its size in the input. Otherwise returns 0. */
 static size_t needs_yaml_escape(const char *at, uint32_t *code)
 {
     if (*at == '\\') {

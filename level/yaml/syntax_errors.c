@@ -29,7 +29,7 @@ static const struct translation {
     {"did not find expected node content", AT_PROBLEM,
      "expected a value: look for a doubled comma or an unclosed bracket"},
     {"did not find expected <document start>", AT_PROBLEM,
-     "the world has ended, yet more follows: check the brackets and indentation before this"},
+     "unexpected text after the document: check the brackets and indentation before this"},
     {"could not find expected ':'", AT_OPENING,
      "expected \"key: value\", with a space after \":\""},
     {"found unexpected ':'", AT_PROBLEM,

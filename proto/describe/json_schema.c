@@ -26,7 +26,7 @@ tl_value tl_schema_ref(schema_builder *self, const char *name)
                     tl_text(tl_arena_printf(self->arena, "%s%s", self->ref_prefix, name)));
 }
 
-/* Returns true the first time, when the caller must build the definition. Definitions are
+/* Marks a definition as started, and returns true if the caller must build it. Definitions are
  * recursive, so a name is recorded before its definition is built. */
 static bool start_definition(schema_builder *self, const char *name)
 {
@@ -71,10 +71,10 @@ static tl_value property_of(schema_builder *self, const tl_field *field, schema_
 static tl_value object_of(schema_builder *self, const tl_record *record, schema_usage use)
 {
     tl_value properties = tl_map(), required = tl_list(), object = schema_of_type(self, "object");
-    tl_field_match rows[TL_MAX_FIELDS];
-    for (size_t i = 0, count = tl_fields_list(record, use.used_in, rows); i < count; i++) {
-        const tl_field *field = rows[i].field;
-        schema_usage inner = {.patch = use.patch || rows[i].used_in,
+    tl_field_match matches[TL_MAX_FIELDS];
+    for (size_t i = 0, count = tl_fields_list(record, use.used_in, matches); i < count; i++) {
+        const tl_field *field = matches[i].field;
+        schema_usage inner = {.patch = use.patch || matches[i].used_in,
                               .in_reaction = use.in_reaction};
         put(self, &properties, field->name, property_of(self, field, inner));
         if (field->flags & (inner.patch ? TL_REQUIRED_IN_PATCH : TL_REQUIRED))
@@ -117,8 +117,8 @@ static tl_value action_schema(schema_builder *self)
         return tl_schema_ref(self, "action");
     tl_value cases = tl_list();
     for (int op = 0; op < TL_ACTION_OP_COUNT; op++) {
-        tl_command_record_storage parts;
-        tl_record record = tl_command_record((tl_op)op, true, &parts);
+        tl_command_record_storage storage;
+        tl_record record = tl_command_record((tl_op)op, true, &storage);
         tl_value branch = map_with(
             self, "if", require_op(self, map_with(self, "const", tl_text(tl_op_name((tl_op)op)))));
         put(self, &branch, "then", object_of(self, &record, (schema_usage){.in_reaction = true}));

@@ -98,13 +98,13 @@ static const char *type_of(catalog *all, const tl_type *type)
 /* In a patch no key is required, because a prefab may supply it, and null removes a key. */
 static tl_value fields_of(catalog *all, const tl_record *record, uint8_t used_in, bool is_patch)
 {
-    tl_field_match rows[TL_MAX_FIELDS];
+    tl_field_match matches[TL_MAX_FIELDS];
     tl_value fields = tl_list();
-    for (size_t i = 0, count = tl_fields_list(record, used_in, rows); i < count; i++) {
-        const tl_field *field = rows[i].field;
+    for (size_t i = 0, count = tl_fields_list(record, used_in, matches); i < count; i++) {
+        const tl_field *field = matches[i].field;
         if (strcmp(field->name, "op") == 0)
             continue;
-        bool patches = (is_patch || rows[i].used_in) && !(field->flags & TL_REQUIRED_IN_PATCH);
+        bool patches = (is_patch || matches[i].used_in) && !(field->flags & TL_REQUIRED_IN_PATCH);
         const char *type = tl_arena_printf(all->arena, "%s%s", type_of(all, field->type),
                                            patches || field->flags & TL_NULLABLE ? "?" : "");
         tl_list_add(all->arena, &fields,
@@ -121,8 +121,8 @@ static tl_value commands_of(catalog *all)
         /* The SDK sends `hello`, and servers refuse `step`. */
         if (op == TL_OP_HELLO || op == TL_OP_STEP)
             continue;
-        tl_command_record_storage parts;
-        tl_record whole = tl_command_record(op, false, &parts);
+        tl_command_record_storage storage;
+        tl_record whole = tl_command_record(op, false, &storage);
         tl_value fields = fields_of(all, &whole, 0, false);
         tl_list_add(all->arena, &commands,
                     describe_record(all->arena, tl_op_name(op), tl_ops[op].record.doc, fields));

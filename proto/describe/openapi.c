@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <tripline/formats.h>
 
-/* Parses JSON that is written with ' in place of ", for the parts that do not come from a table. */
+/* Parses JSON written with ' in place of ", for the schemas that do not come from a table. */
 static tl_value parse_literal(schema_builder *self, const char *text)
 {
     char *quoted = tl_arena_strdup(self->arena, text);
@@ -39,8 +39,8 @@ static void add_definition(schema_builder *self, tl_value *mapping, const char *
 
 static tl_value command_schema(schema_builder *self, tl_op op)
 {
-    tl_command_record_storage parts;
-    tl_record record = tl_command_record(op, false, &parts);
+    tl_command_record_storage storage;
+    tl_record record = tl_command_record(op, false, &storage);
     tl_value schema = tl_schema_of_record(self, &record);
     *(tl_value *)tl_get(tl_get(&schema, "properties"), "op") =
         map_with(self, "const", tl_text(tl_op_name(op)));

@@ -98,25 +98,23 @@ static void print_row(tl_arena *arena, const tl_field *field)
     printf(" | %s%s |\n", field->doc, field->flags & TL_BACKEND_ONLY ? " Backends only." : "");
 }
 
-/* Prints a table of the record's own fields. If a command also takes an entity's keys, only their
- * names are listed. */
+/* Prints a table of the record's fields. Entity keys that a command accepts are only named. */
 static void print_fields(tl_arena *arena, const tl_record *record)
 {
     tl_field_match rows[TL_MAX_FIELDS];
-    size_t count = tl_fields_list(record, 0, rows), own = 0;
-    while (own < count && !rows[own].used_in)
-        own++;
-    if (own > 0)
+    size_t count = tl_fields_list(record, 0, rows), direct = 0;
+    while (direct < count && !rows[direct].used_in)
+        direct++;
+    if (direct > 0)
         printf("\n| key | type | default | meaning |\n|---|---|---|---|\n");
-    for (size_t i = 0; i < own; i++)
+    for (size_t i = 0; i < direct; i++)
         print_row(arena, rows[i].field);
-    for (size_t i = own; i < count; i++)
-        printf("%s`%s`%s", i == own ? "\nIt takes these keys of an [entity](#entity): " : "",
+    for (size_t i = direct; i < count; i++)
+        printf("%s`%s`%s", i == direct ? "\nIt takes these keys of an [entity](#entity): " : "",
                rows[i].field->name, i + 1 == count ? ".\n" : ", ");
 }
 
-/* Prints the record and then the records that it contains. `printed` has the names of those already
- * printed. */
+/* Prints the record and those it contains, skipping any whose name is already in `printed`. */
 static void print_records(tl_arena *arena, const tl_record *record, tl_value *printed)
 {
     if (tl_get(printed, record->name))

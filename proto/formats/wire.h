@@ -13,8 +13,8 @@ tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, ui
 #define TL_TOO_DEEP "nesting is deeper than the limit of %u (--max-nesting)"
 
 /* A packet is an array header followed by its events. So each event is encoded once, with
- * tl_msgpack_write, and its bytes are appended to the packet of every recipient. The first function
- * returns the size of the header. */
+ * tl_msgpack_write, and its bytes are appended to the packet of every recipient.
+ * tl_msgpack_array_header returns the size of the header. */
 enum { TL_MAX_ARRAY_HEADER = 5 };
 
 size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count);
@@ -30,7 +30,7 @@ typedef struct tl_position {
     tl_vec3 pos;
     double yaw; /* degrees */
     bool has_yaw;
-    uint32_t epoch; /* 0 when absent, and left out when 0 */
+    uint32_t epoch; /* of the last `teleported` that the player saw; 0 is not sent */
 } tl_position;
 
 enum { TL_MAX_POSITION = 42 }; /* bytes that tl_position_write may need */

@@ -1,9 +1,8 @@
-/* The internal interface of the checker, which the tables' rules and the level loader also use. All
- * state is in the caller's tl_checker.
+/* The checker's internal interface, also used by the tables' rules and the level loader. All state
+ * is in the caller's tl_checker.
  *
  * Checking continues after a fault, so that one run finds all faults. An invalid value is replaced
- * by a marker. Later checks treat the marker as "given, but unknown", and report nothing more about
- * it. */
+ * by a marker, which later checks treat as "given, but unknown" and do not report. */
 #pragma once
 
 #include "schema/fields.h"
@@ -13,14 +12,14 @@
 typedef enum tl_lua_mode { TL_LUA_AS_DATA, TL_LUA_DEFERRED, TL_LUA_EVALUATED } tl_lua_mode;
 
 /* The path to the value that is being checked, such as entities[2].trigger.id, and the rules that
- * apply there. Each step lives on the stack and points to its parent. */
+ * apply there. Each path segment lives on the stack and points to its parent. */
 struct tl_key_path {
     tl_checker *checker;
     const tl_key_path *parent;
     const char *key; /* NULL for an item of a list; optional at the top */
     uint32_t index, depth;
-    bool is_patch;
-    bool is_entity; /* if there is a line number, messages show the path from here on */
+    bool is_patch;  /* the value is merged later: no key is required, and null removes one */
+    bool is_entity; /* messages that have a line number omit the path above this segment */
     tl_lua_mode lua_mode;
 };
 

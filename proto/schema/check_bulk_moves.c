@@ -21,7 +21,7 @@ static double float64_at(const uint8_t *bytes, size_t index)
     return number;
 }
 
-/* Sets the top bit of some byte if one is NUL or is not ASCII. */
+/* Returns a word in which some byte has its top bit set if any byte is NUL or not ASCII. */
 static uint32_t nul_or_high_bits(uint32_t word)
 {
     return word | (word - 0x01010101U);
@@ -74,7 +74,7 @@ static double number_in(const tl_value *item)
 tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
     if (value->kind == TL_BYTES)
-        return *value; /* Their width is unknown until the entities are counted. */
+        return *value; /* The float width is unknown until the entities are counted. */
     bool valid = value->kind == TL_LIST;
     for (uint32_t i = 0; valid && i < value->size; i++)
         valid = fabs(number_in(&value->items[i])) <= type->max;

@@ -86,7 +86,7 @@ static tl_message_part TL_PRINTF(1, 2) format_part(const char *format, ...)
     return result;
 }
 
-static tl_message_part format_step(const tl_key_path *path)
+static tl_message_part format_segment(const tl_key_path *path)
 {
     if (!path->key)
         return format_part("[%u]", path->index);
@@ -104,11 +104,11 @@ static const char *format_path(const tl_key_path *path, bool has_line, tl_messag
     for (; path && (path->parent || path->key); path = path->parent) {
         if (path->is_entity && has_line && start < end)
             break;
-        tl_message_part step = format_step(path);
-        size_t size = strlen(step.text);
+        tl_message_part segment = format_segment(path);
+        size_t size = strlen(segment.text);
         if (start < end && (size_t)(end - start) + size > MAX_PATH_LENGTH)
             return memset(start - 2, '.', 2);
-        start = memcpy(start - size, step.text, size);
+        start = memcpy(start - size, segment.text, size);
     }
     return start == end ? "the top level" : start + (*start == '.');
 }

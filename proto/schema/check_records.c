@@ -18,13 +18,13 @@ static const char *const usage_names[] = {
     [TL_IN_PREFAB] = "on a prefab",          [TL_IN_SPAWN] = "in spawn",
     [TL_IN_CONFIGURE] = "in configure",      [TL_IN_SWEEP] = "in sweep"};
 
-/* Finds the section that has this key, since a YAML key is easily indented too little. */
-static const char *find_section_with(const tl_field_match *rows, size_t count, const tl_value *key,
-                                     const tl_value *given)
+/* Finds a nested record, such as `trigger`, that has this key: YAML is often under-indented. */
+static const char *find_section_with(const tl_field_match *fields, size_t count,
+                                     const tl_value *key, const tl_value *given)
 {
     const char *section = NULL;
     for (size_t i = 0; i < count; i++) {
-        const tl_field *field = rows[i].field;
+        const tl_field *field = fields[i].field;
         if (field->type->form == TL_FORM_RECORD && tl_field_find(field->type->record, key).field &&
             (!section || tl_get(given, field->name)))
             section = field->name;
@@ -33,10 +33,10 @@ static const char *find_section_with(const tl_field_match *rows, size_t count, c
 }
 
 /* Finds a key that abbreviates the word, as `pos` abbreviates `position`. */
-static const char *find_prefix_key(const tl_field_match *rows, size_t count, const tl_value *word)
+static const char *find_prefix_key(const tl_field_match *fields, size_t count, const tl_value *word)
 {
     for (size_t i = 0; i < count; i++) {
-        const tl_field *field = rows[i].field;
+        const tl_field *field = fields[i].field;
         if (field->name_size > 2 && strncmp(word->text, field->name, field->name_size) == 0)
             return field->name;
     }
@@ -47,17 +47,17 @@ static const char *find_prefix_key(const tl_field_match *rows, size_t count, con
 static tl_member report_unknown_key(const record_check *check, const tl_key_path *path,
                                     const tl_value *key)
 {
-    tl_field_match rows[TL_MAX_FIELDS];
+    tl_field_match fields[TL_MAX_FIELDS];
     size_t count = tl_checker_wants_messages(path->checker)
-                       ? tl_fields_list(check->record, check->used_in, rows)
+                       ? tl_fields_list(check->record, check->used_in, fields)
                        : 0;
     tl_suggestion suggestion = {.word = key->text};
     for (size_t i = 0; i < count; i++)
-        tl_suggestion_consider(&suggestion, rows[i].field->name);
+        tl_suggestion_consider(&suggestion, fields[i].field->name);
     if (!suggestion.best)
-        suggestion.best = find_prefix_key(rows, count, key);
+        suggestion.best = find_prefix_key(fields, count, key);
     bool small = check->given->size <= TL_MAX_FIELDS; /* or the lookups would take quadratic time */
-    const char *section = small ? find_section_with(rows, count, key, check->given) : NULL;
+    const char *section = small ? find_section_with(fields, count, key, check->given) : NULL;
     if (section)
         tl_report_fault(path, key, TL_ERR_BAD_VALUE,
                         "is an unknown key here; it belongs under `%s`", section);
@@ -71,7 +71,7 @@ static tl_member report_unknown_key(const record_check *check, const tl_key_path
     return (tl_member){tl_text(use_suggestion ? suggestion.best : ""), tl_invalid_marker(key)};
 }
 
-static bool is_duplicate(record_check *check, const tl_field *field)
+static bool test_and_mark_seen(record_check *check, const tl_field *field)
 {
     for (size_t i = 0; i < check->seen_count; i++)
         if (check->seen[i] == field)
@@ -80,8 +80,8 @@ static bool is_duplicate(record_check *check, const tl_field *field)
     return false;
 }
 
-/* Null has two exceptions. `controller:` with nothing after it is an empty record, and in YAML
- * `name: null` is a name. */
+/* Returns whether the value means null. There are two exceptions: `controller:` with nothing after
+ * it is an empty record, and in YAML `name: null` is a name. */
 static bool means_null(const tl_field *field, const tl_value *value)
 {
     if (!tl_is_null(value) || (tl_is_blank(value) && field->type->form == TL_FORM_RECORD))
@@ -103,16 +103,16 @@ static void warn_if_blank(const tl_key_path *path, const tl_field *field, const 
                         field->name);
 }
 
-static tl_value check_field(record_check *check, tl_key_path *path, tl_field_match row,
+static tl_value check_field(record_check *check, tl_key_path *path, tl_field_match match,
                             const tl_member *member)
 {
-    const tl_field *field = row.field;
+    const tl_field *field = match.field;
     const tl_value *key = &member->key;
-    if (is_duplicate(check, field))
+    if (test_and_mark_seen(check, field))
         return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "is given twice");
-    if (field->not_in & row.used_in)
+    if (field->not_in & match.used_in)
         return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "cannot be given %s",
-                               usage_names[row.used_in]);
+                               usage_names[match.used_in]);
     tl_value value = tl_evaluate_if_lua(path, &member->value);
     if (means_null(field, &value)) {
         warn_if_blank(path, field, member);
@@ -127,15 +127,15 @@ static tl_value check_field(record_check *check, tl_key_path *path, tl_field_mat
 
 static void check_member(record_check *check, const tl_member *member)
 {
-    tl_field_match row =
+    tl_field_match match =
         tl_as_text(&member->key) ? tl_field_find(check->record, &member->key) : (tl_field_match){0};
     tl_key_path path = tl_key_path_member(check->path, member->key.text);
     tl_member checked = {tl_text(""), tl_invalid_marker(&member->key)};
-    if (row.field) {
-        row.used_in |= check->used_in;
-        path.is_patch |= row.used_in != 0;
-        checked = (tl_member){member->key, check_field(check, &path, row, member)};
-        if (checked.value.kind == TL_NULL && !path.is_patch && !(row.field->flags & TL_NULLABLE))
+    if (match.field) {
+        match.used_in |= check->used_in;
+        path.is_patch |= match.used_in != 0;
+        checked = (tl_member){member->key, check_field(check, &path, match, member)};
+        if (checked.value.kind == TL_NULL && !path.is_patch && !(match.field->flags & TL_NULLABLE))
             return;
     } else if (tl_check_key(check->path, &member->key)) {
         checked = report_unknown_key(check, &path, &member->key);

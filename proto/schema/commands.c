@@ -46,7 +46,7 @@ static tl_op check_op(const tl_key_path *path, const tl_value *command, const tl
     return TL_OP_COUNT;
 }
 
-/* Until Lua has chosen the op, the command's own fields are checked as free-form data. */
+/* Until Lua has chosen the op, the op-specific fields are checked as free-form data. */
 static tl_value check_action_with_lua_op(const tl_key_path *path, const tl_value *value)
 {
     static const tl_type data = {.form = TL_FORM_DATA};
@@ -93,8 +93,8 @@ tl_value tl_check_action(const tl_key_path *outer, const tl_value *value)
     tl_op op = check_op(&path, value, name, TL_ACTION_OP_COUNT);
     if (op == TL_OP_COUNT)
         return tl_invalid_marker(value);
-    tl_command_record_storage parts;
-    tl_record record = tl_command_record(op, true, &parts);
+    tl_command_record_storage storage;
+    tl_record record = tl_command_record(op, true, &storage);
     return tl_check_record(&path, &record, 0, value);
 }
 
@@ -110,8 +110,8 @@ static const tl_value *usable_ref(const tl_value *command)
     return tl_is_invalid(&checked) ? NULL : ref;
 }
 
-static bool player_may_send(const tl_key_path *path, tl_op op, const tl_record *record,
-                            const tl_value *command)
+static bool check_player_rights(const tl_key_path *path, tl_op op, const tl_record *record,
+                                const tl_value *command)
 {
     if (!tl_ops[op].for_players) {
         tl_report_fault(path, command, TL_ERR_FORBIDDEN, "is only for backends");
@@ -122,7 +122,7 @@ static bool player_may_send(const tl_key_path *path, tl_op op, const tl_record *
             tl_as_text(&member->key) ? tl_field_find(record, &member->key).field : NULL;
         if (!field || !(field->flags & TL_BACKEND_ONLY))
             continue;
-        /* False switches an option off, but it is an ordinary value for `key`. */
+        /* A player may set a backend-only flag to false, but false is a valid idempotency key. */
         const tl_value *given = &member->value;
         bool is_off = field->type == &tl_bool_type && given->kind == TL_BOOL && !given->boolean;
         if (given->kind != TL_NULL && !is_off) {
@@ -176,9 +176,9 @@ static bool check_command(tl_checker *checker, const tl_value *value, bool playe
     if (out->op == TL_OP_COUNT)
         return false;
     path.key = tl_op_name(out->op);
-    tl_command_record_storage parts;
-    tl_record record = tl_command_record(out->op, false, &parts);
-    if ((player && !player_may_send(&path, out->op, &record, &command)) ||
+    tl_command_record_storage storage;
+    tl_record record = tl_command_record(out->op, false, &storage);
+    if ((player && !check_player_rights(&path, out->op, &record, &command)) ||
         (out->op == TL_OP_HELLO && !check_wire_version(&path, &command)))
         return false;
     out->map = tl_check_record(&path, &record, 0, &command);
@@ -209,7 +209,7 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
         return false;
     out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
-    /* A record has a size only if its op has its own struct, so this does not clear `out`. */
+    /* Only `hello` and `subscribe` have a struct, and so a size. Size 0 leaves `out` uncleared. */
     if (record->size == 0)
         tl_read_struct(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {

@@ -41,7 +41,7 @@ typedef enum tl_op {
     TL_OP_QUERY,
     TL_OP_WHY,
     TL_OP_SURVEY, /* too expensive for a reaction */
-    /* The server or `tripline run` handles the rest, which never reach a world. */
+    /* The server or `tripline run` handles the remaining ops, which never reach a world. */
     TL_OP_STEP,
     TL_OP_HELLO,
     TL_OP_SUBSCRIBE,
@@ -49,13 +49,14 @@ typedef enum tl_op {
     TL_OP_COUNT
 } tl_op;
 
+/* Reactions may run the ops below TL_ACTION_OP_COUNT, and worlds those below TL_WORLD_OP_COUNT. */
 enum { TL_ACTION_OP_COUNT = TL_OP_SURVEY, TL_WORLD_OP_COUNT = TL_OP_STEP };
 
 /* Fields that an op does not have are zero. `entity` is never required here, because players and
  * reactions may omit it, and the code that runs the command supplies the default. */
 typedef struct tl_command {
     tl_op op;
-    const tl_value *ref, *key;
+    const tl_value *ref, *key; /* `ref` is echoed in the reply; `key` is an idempotency key */
     const char *entity, *target, *object, *carrier; /* `carrier` is the `to` of attach */
     bool force;
     bool disconnected; /* despawn */
@@ -63,15 +64,14 @@ typedef struct tl_command {
     bool has_pos, has_epoch;
     tl_vec3 pos;
     tl_turn turn;
-    uint32_t epoch;
+    uint32_t epoch; /* of the last `teleported` that the sender saw */
     enum { TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST } teleport_reason;
     tl_vec3 from, to; /* sweep */
 
     /* For spawn, configure and sweep: the fields that are entity keys, checked as a patch. */
     tl_value keys;
 
-    /* For moves: the list of names, their positions, and their yaws or NULL. The numbers are a list
-     * or bytes. */
+    /* For moves: the list of names, and their positions and optional yaws as lists or bytes. */
     const tl_value *names, *positions, *yaws;
 
     bool has_component;
@@ -80,7 +80,7 @@ typedef struct tl_command {
     const char *graph, *lua;
     const tl_value *value; /* `value`, or emit's `data` */
     uint32_t ticks;        /* step */
-    uint32_t cursor;       /* survey, which may have `names` too */
+    uint32_t cursor;       /* survey's page; a survey may also have `names` */
 } tl_command;
 
 /* Checks a command and reads it into `out`. A valid `ref` is set even on failure. With `player`, a

@@ -67,7 +67,7 @@ tl_status tl_status_of(const char *name)
 }
 
 /* This is a hot path. Values are written in place, because copying a value that was just assembled
- * stalls the processor, which would take most of the time. */
+ * causes a store-forwarding stall, which would dominate the cost. */
 static void set_text(tl_value *out, const char *text)
 {
     *out = (tl_value){.kind = text ? TL_TEXT : TL_NULL, .text = text};

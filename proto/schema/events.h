@@ -51,8 +51,8 @@ typedef struct tl_event_field {
     uint16_t offset;
     tl_event_field_type type;
     const char *doc;
-    /* The type for the SDK generator, where `type` is not specific enough. It is a type's name or a
-     * snapshot row's name, followed by [] for a list, {} for a map, or ? if it may be null. */
+    /* The type for the SDK generator, where `type` is not specific enough. It names a type or one
+     * of tl_snapshot_row_specs, followed by [] for a list, {} for a map, or ? if it may be null. */
     const char *sdk_type;
 } tl_event_field;
 
@@ -62,7 +62,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
-extern const tl_event_spec tl_snapshot_row_specs[4]; /* the maps in a snapshot's lists */
+extern const tl_event_spec tl_snapshot_row_specs[4]; /* the items of a snapshot's lists */
 
 /* Space for an event's value on the stack. */
 typedef struct tl_event_storage {

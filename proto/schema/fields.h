@@ -1,6 +1,6 @@
 /* The building blocks of the schema's tables: a record is a list of fields, and each field has a
  * type. Checking, reading, merging, the reference and the JSON Schema are all driven by the tables,
- * so a new key needs only one row and one struct member. The tables are constant. */
+ * so a new key needs only one tl_field and one struct member. The tables are constant. */
 #pragma once
 
 #include "schema/commands.h"
@@ -60,7 +60,7 @@ typedef struct tl_type {
     double min, max;    /* bounds a number, a list's or map's size, or a choice's index */
     bool exclusive_min; /* `min` itself is not allowed */
     bool allows_single; /* a single item may be written instead of a list */
-    uint8_t used_in;    /* TL_IN_*, if `record` is an entity's */
+    uint8_t used_in;    /* for a record of entity keys, the TL_IN_* of where they stand */
     tl_meaning meaning;
     tl_lua_kind lua;
     const void *choices; /* an array whose items are, or start with, a const char * */
@@ -86,7 +86,7 @@ typedef struct tl_field {
      * given. Either is 0 if there is no such member. */
     uint16_t value_at, present_at;
     uint8_t flags;
-    uint8_t not_in;        /* TL_IN_* */
+    uint8_t not_in;        /* the TL_IN_* places where this key is refused */
     const char *excludes;  /* a key that cannot be given with this one */
     double default_number; /* the default of a boolean, number, choice or set of flags */
     const char *default_text;
@@ -116,7 +116,7 @@ typedef struct tl_op_spec {
     bool for_players;
 } tl_op_spec;
 
-/* A member's offset plus one, so that zero can mean "none". */
+/* A struct member's offset plus one, so that zero can mean "none". */
 #define TL_MEMBER_AT(type, member) (offsetof(type, member) + 1)
 /* For a member that has a bool beside it, named has_<member>. */
 #define TL_OPTIONAL_AT(type, member)                                                               \
@@ -152,7 +152,7 @@ extern const tl_op_spec tl_ops[TL_OP_COUNT];
 
 typedef struct tl_shape_spec {
     const char *name;
-    const char *needs[2]; /* its dimensions */
+    const char *needs[2]; /* the keys of its dimensions, such as `radius` */
     const char *doc;
 } tl_shape_spec;
 
@@ -167,7 +167,7 @@ bool tl_shape_needs(tl_shape_kind shape, const char *key);
 typedef struct tl_field_match {
     const tl_field *field; /* NULL if there is no such field */
     size_t base_offset;    /* add this to `value_at` and `present_at` */
-    uint8_t used_in;
+    uint8_t used_in;       /* TL_IN_* if the field is an entity key, else 0 */
 } tl_field_match;
 
 tl_field_match tl_field_find(const tl_record *record, const tl_value *key);
@@ -178,12 +178,11 @@ size_t tl_fields_list(const tl_record *record, uint8_t used_in, tl_field_match o
 const char *tl_choice_name(const tl_type *choice, int index);
 int tl_choice_index(const tl_type *choice, const char *word); /* or -1 */
 
-/* Returns the complete record of a command: `op`, `ref`, `key`, its own fields and, in a reaction,
- * `when`, `delay` and `timer`. TL_OP_COUNT has no fields of its own. The record points into
- * `parts`. */
+/* Returns the complete record of a command, which points into `storage`: `op`, `ref`, `key`, the
+ * op's fields (none for TL_OP_COUNT) and, in a reaction, `when`, `delay` and `timer`. */
 typedef struct tl_command_record_storage {
-    tl_type own;
+    tl_type op_type;
     tl_field fields[3];
 } tl_command_record_storage;
 
-tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *parts);
+tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *storage);

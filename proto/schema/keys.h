@@ -1,6 +1,6 @@
-/* The structs into which tl_read_struct reads the keys of a world file. The table_*.c files have
- * each key's default and documentation. A struct borrows from the checked value and from the arena,
- * and there is no shared state. */
+/* The structs into which tl_read_struct reads a world file. Each field holds the world file key of
+ * the same name, whose default and documentation are in the table_*.c files. Durations are in
+ * seconds. A struct borrows from the checked value and the arena, and there is no shared state. */
 #pragma once
 
 #include "schema/schema.h"
@@ -24,11 +24,11 @@ typedef struct tl_settings {
     tl_audience audience;
     double near_radius;
     tl_texts public_vars, actor_vars;
-    double reconnect_grace; /* seconds */
+    double reconnect_grace;
     bool remember;
 } tl_settings;
 
-/* An orientation: `yaw` or `rot`, but never both. `rot` is nonzero but may not be normalized. */
+/* Holds `yaw` (degrees) or `rot`, but never both. `rot` is nonzero but may not be normalized. */
 typedef struct tl_turn {
     bool has_yaw, has_rot;
     double yaw;
@@ -65,11 +65,11 @@ typedef struct tl_shape_def {
 
 /* One command of a reaction. */
 typedef struct tl_action {
-    tl_value command; /* without the three keys below; may hold {lua: ...} */
+    tl_value command; /* without `when`, `delay` and `timer`; may hold {lua: ...} */
     tl_texts when;
     double delay;
     const char *timer;
-    const char *delay_lua, *timer_lua; /* set instead of those two if they are {lua: ...} */
+    const char *delay_lua, *timer_lua; /* the Lua source, if `delay` or `timer` is a {lua: ...} */
 } tl_action;
 
 typedef struct tl_reaction {
@@ -87,7 +87,7 @@ typedef enum tl_component {
 
 extern const char *const tl_component_names[]; /* by tl_component */
 
-/* The first member of every component. */
+/* The keys that all components share. It is the first field of each component's struct. */
 typedef struct tl_component_def {
     bool enabled, debug;
     tl_audience audience;
@@ -105,24 +105,26 @@ typedef struct tl_trigger_def {
     tl_shape_def area; /* TL_SHAPE_NONE: the entity's shape */
     const char *owner;
     tl_filter_def filter;
-    bool ignore_static, recheck, once, continuous;
+    bool ignore_static, recheck; /* `recheck` filters in every tick, not only on arrival */
+    bool once, continuous;
     tl_texts when;
-    double stay; /* seconds; 0 is every tick, and below 0 is off */
+    double stay; /* the interval of stay events; 0 is every tick, and below 0 is off */
     bool has_sweep_interval;
     double sweep_interval, exit_margin, dwell;
-    const char *activates, *deactivates;
+    const char *activates, *deactivates; /* names in the entity's `connectors` */
     tl_reaction on_collider_enter, on_collider_exit, on_collider_stay;
     tl_reaction on_enter, on_exit, on_stay, on_empty;
 } tl_trigger_def;
 
 typedef enum tl_comparison { TL_EQ, TL_NE, TL_GT, TL_LT, TL_GE, TL_LE } tl_comparison;
 
-/* A row of an interactor's `reactions` (on_interact is its `do`) or `focus_reactions`. */
+/* One item of an interactor's `reactions` or `focus_reactions`. It matches an interactable whose
+ * index compares with `index` as `is` says, or every interactable if `index` is 0 or less. */
 typedef struct tl_interactor_row {
     const char *description;
     tl_comparison is;
     int32_t index;
-    tl_reaction on_interact, on_focus, on_unfocus;
+    tl_reaction on_interact, on_focus, on_unfocus; /* on_interact is the key `do` */
 } tl_interactor_row;
 
 typedef struct tl_interactor_rows {
@@ -156,15 +158,15 @@ enum { TL_HANDLES_ACTIVATE = 1, TL_HANDLES_DEACTIVATE = 2 };
 typedef struct tl_controller_def {
     tl_component_def base;
     const char *script;
-    uint32_t handles;
+    uint32_t handles; /* TL_HANDLES_*: the events on which `script` runs */
     tl_reaction on_activate, on_deactivate;
 } tl_controller_def;
 
 typedef struct tl_entity_def {
     const char *name, *prefab, *parent, *layer;
-    bool root, enabled, joinable, transient;
-    bool has_static, is_static;
-    bool has_pos;
+    bool root; /* it counts as a separate object even below a parent; unrelated to graph roots */
+    bool enabled, joinable, transient;
+    bool has_static, is_static, has_pos;
     tl_vec3 pos;
     tl_turn turn;
     tl_vec3 scale;
@@ -172,29 +174,33 @@ typedef struct tl_entity_def {
     double max_speed;
     tl_texts tags;
     tl_shape_def shape;
-    const tl_value *vars, *connectors, *children; /* or NULL */
+    /* Each may be NULL. `connectors` gives names to the entities that the trigger activates. */
+    const tl_value *vars, *connectors, *children;
     /* Each is NULL if absent. Otherwise it is a map, to be read with tl_component_keys. */
     const tl_value *components[TL_COMPONENT_COUNT];
 } tl_entity_def;
 
+/* A gate is a latch in a graph: `when` triggers it, and it stays triggered until it is reset. */
 typedef struct tl_gate_def {
     const char *name;
     tl_texts when, reset_when;
     bool auto_reset;
 } tl_gate_def;
 
+/* A graph's root is a reaction that runs while all the gates that it names are triggered. */
 typedef struct tl_root_def {
     const char *name;
     tl_texts gates;
     bool once;
-    tl_reaction reaction; /* `do` */
+    tl_reaction reaction; /* the key `do` */
 } tl_root_def;
 
 typedef enum tl_graph_run { TL_RUN_TICK, TL_RUN_CALL } tl_graph_run;
 
 typedef struct tl_graph_def {
-    const char *name, *per;
-    tl_graph_run run;
+    const char *name;
+    const char *per;  /* a tag: each object that has it gets a separate copy of the gates */
+    tl_graph_run run; /* evaluated in every tick, or only by the `evaluate` command */
     struct {
         const tl_gate_def *items;
         uint32_t count;

@@ -162,12 +162,12 @@ void tl_read_struct(const tl_record *record, const tl_value *value, void *out, t
     store_defaults(record, out);
     for (uint32_t i = 0; value && value->kind == TL_MAP && i < value->size; i++) {
         const tl_value *given = &value->members[i].value;
-        tl_field_match row = tl_field_find(record, &value->members[i].key);
-        const tl_field *field = row.field;
-        if (!field || !field->value_at || row.used_in ||
+        tl_field_match match = tl_field_find(record, &value->members[i].key);
+        const tl_field *field = match.field;
+        if (!field || !field->value_at || match.used_in ||
             (given->kind == TL_NULL && !(field->flags & TL_NULLABLE)))
             continue;
-        char *base = (char *)out + row.base_offset;
+        char *base = (char *)out + match.base_offset;
         if (field->present_at)
             *(bool *)(base + field->present_at - 1) = true;
         if (field->flags & TL_KEEP_AS_VALUE)

@@ -19,9 +19,8 @@ typedef struct tl_checker {
     void *context;
     /* Optional. Checks that a piece of Lua compiles. */
     tl_status (*compile)(void *context, const char *source, tl_lua_kind kind, tl_error *err);
-    /* Set only when a reaction's command is about to run. Evaluates one of its {lua: ...}.
-     * Reactions nested in the command, such as those of an entity that it spawns, are not evaluated
-     * yet. */
+    /* Evaluates a {lua: ...}. Set only when a reaction's command is about to run. Reactions nested
+     * in the command, such as those of an entity that it spawns, are not evaluated yet. */
     tl_status (*evaluate)(void *context, const char *source, tl_value *out, tl_error *err);
 
     tl_status status; /* of the first fault */

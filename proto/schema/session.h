@@ -24,8 +24,8 @@ typedef struct tl_hello {
     double yaw;
     uint64_t events; /* TL_EVENT_BIT of each kind wanted; TL_DEFAULT_EVENTS if absent */
 
-    const char *token, *resume, *incarnation; /* or NULL */
-    const tl_value *after;                    /* a TL_INT, or NULL */
+    const char *token, *resume, *incarnation; /* or NULL; `resume` is the resume key */
+    const tl_value *after;                    /* the last `seq` seen, as a TL_INT, or NULL */
     bool any_room, wants_snapshot;
 
     /* The server sets the remaining fields after it has checked the token. */
@@ -35,7 +35,7 @@ typedef struct tl_hello {
     bool name_from_token; /* a valid token names this player */
     bool pos_from_token;  /* the token gives `pos` */
     bool room_from_token; /* the token names the room */
-    bool must_resume;     /* a required token is missing, so only `resume` can admit it */
+    bool must_resume;     /* the token is missing or refused, so only the resume key can admit */
 } tl_hello;
 
 /* What a world is given when a player joins. It is stored in the journal. */
@@ -45,14 +45,14 @@ typedef struct tl_join {
     bool has_pos, has_yaw; /* if not set, the remembered pose is used */
     tl_vec3 pos;
     double yaw;
-    tl_texts tags;        /* only until the player leaves */
+    tl_texts tags;        /* added to the entity until the player leaves */
     bool resumed;         /* a new token for an existing entity: only `tags` and `vars` apply */
     const tl_value *vars; /* override the entity's vars; may be NULL */
 } tl_join;
 
 extern const tl_record tl_join_keys;
 
-/* A field that is absent leaves that part of the subscription unchanged. */
+/* An absent field leaves that setting of the subscription unchanged. */
 typedef struct tl_subscribe {
     const tl_value *ref;
     bool has_events, has_positions;

@@ -354,15 +354,15 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_PING] = {{.name = "ping", .doc = "Asks for a `pong`."}, true},
 };
 
-tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *parts)
+tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *storage)
 {
     static const tl_record no_fields;
     static const tl_type common = {.form = TL_FORM_RECORD, .record = &tl_command_keys};
     static const tl_type timing = {.form = TL_FORM_RECORD, .record = &tl_action_keys};
-    *parts = (tl_command_record_storage){
-        .own = {.form = TL_FORM_RECORD,
-                .record = op < TL_OP_COUNT ? &tl_ops[op].record : &no_fields},
-        .fields = {{.type = &common}, {.type = &parts->own}, {.type = &timing}},
+    *storage = (tl_command_record_storage){
+        .op_type = {.form = TL_FORM_RECORD,
+                    .record = op < TL_OP_COUNT ? &tl_ops[op].record : &no_fields},
+        .fields = {{.type = &common}, {.type = &storage->op_type}, {.type = &timing}},
     };
-    return (tl_record){.fields = parts->fields, .field_count = in_reaction ? 3 : 2};
+    return (tl_record){.fields = storage->fields, .field_count = in_reaction ? 3 : 2};
 }

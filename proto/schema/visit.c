@@ -11,12 +11,12 @@ static void visit(tl_key_path path, const tl_type *type, const tl_value *value, 
     if (path.lua_mode == TL_LUA_DEFERRED && tl_inline_lua_source(value))
         return;
 
-    tl_command_record_storage parts;
+    tl_command_record_storage storage;
     tl_record record = type->record ? *type->record : (tl_record){0};
     if (type->form == TL_FORM_RECORD) {
         path.is_entity = type->used_in != 0;
     } else if (type->form == TL_FORM_ACTION) {
-        record = tl_command_record(tl_op_of(value), true, &parts);
+        record = tl_command_record(tl_op_of(value), true, &storage);
         path.lua_mode = TL_LUA_DEFERRED;
     }
     EACH_MEMBER (member, value) {

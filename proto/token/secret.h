@@ -16,6 +16,6 @@ typedef struct tl_secret {
 void tl_secret_init(tl_secret *secret, const void *key, size_t size);
 bool tl_secret_equal(const tl_secret *a, const tl_secret *b);
 
-/* The key is the file's bytes without trailing white space. An error, or a warning that the key is
- * short, is printed on stderr after the name `program`. */
+/* Reads the file, which blocks. The secret is its bytes without trailing white space. An error, or
+ * a warning that the secret is short, is printed on stderr after the name `program`. */
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program);

@@ -40,14 +40,14 @@ enum { TL_PLAYER_TOKEN_SECONDS = 60, TL_BACKEND_TOKEN_SECONDS = 3600 };
 /* What a new token allows. Any of the strings may be NULL. */
 typedef struct tl_grant {
     const char *name, *role, *room, *prefab;
-    uint32_t seconds;
+    uint32_t seconds; /* until it expires */
     bool single_use;
 } tl_grant;
 
 /* Returns the claims of a token that is valid from now on, for any audience. */
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
 
-/* Each returns the token in the arena, or NULL if memory runs out. */
+/* These return the token in the arena, or NULL if memory runs out. `json` holds the claims. */
 char *tl_token_make(const tl_secret *secret, const tl_value *claims, tl_arena *arena);
 char *tl_token_sign(const tl_secret *secret, const char *header_json, const tl_buffer *json,
                     tl_arena *arena);

@@ -6,14 +6,14 @@
 #include <float.h>
 #include <msgpack.h>
 
-/* The packer has two destinations. The first is a tl_buffer, which records its own failure. */
+/* Packer callback that appends to a tl_buffer, which records any allocation failure. */
 static inline int append_to_buffer(void *buffer, const char *bytes, size_t size)
 {
     tl_buffer_append(buffer, bytes, size);
     return 0;
 }
 
-/* The second is memory that the caller knows to be large enough. */
+/* A packer destination in memory that the caller knows to be large enough. */
 typedef struct fixed_output {
     uint8_t *bytes; /* NULL to count the bytes only */
     size_t size;
@@ -41,7 +41,7 @@ static inline void write_shortest_float(msgpack_packer *packer, double number)
 /* Made anew for each call, so that the compiler sees which callback it holds and inlines that. */
 #define PACKER (&(msgpack_packer){destination, append})
 
-/* This is inlined once for each destination. `write_child` is that copy itself. */
+/* Inlined into write_to_buffer and write_to_fixed, which pass themselves as `write_child`. */
 TL_ALWAYS_INLINE void write_value(void *destination, msgpack_packer_write append,
                                   void (*write_child)(void *destination, const tl_value *value),
                                   const tl_value *value)

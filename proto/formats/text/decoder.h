@@ -9,7 +9,7 @@
  * caller checks `out->failed` for a lack of memory. */
 tl_status tl_decode_text(const void *bytes, size_t size, tl_buffer *out, tl_error *err);
 
-/* Decodes input that arrives in pieces. Start from zero. */
+/* The state of a streaming decode. Zero-initialise it. */
 typedef struct tl_decoder {
     bool started;      /* the first bytes have been searched for a byte order mark */
     const char *utf16; /* "UTF-16LE" or "UTF-16BE" if the mark says so, otherwise NULL */
