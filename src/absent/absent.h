@@ -1,5 +1,5 @@
 /* Players, and the state of absent entities: players who have left, and entities that a reload has
- * removed from the world file. The thread that steps the world owns all of it.
+ * removed from the world file. Only the world's thread uses it.
  *
  * An entity that becomes absent is despawned like any other. Just before that, a record is made of
  * how it and its descendants differ from their definitions. When it returns, it is created from its
@@ -8,8 +8,8 @@
 
 #include "commands/commands.h"
 
-/* records.c. A new record is in no list. `discard` is `remove` and `destroy`. The two functions
- * that free a record accept NULL. */
+/* records.c. A new record is not indexed until it is added. tl_absent_discard removes a record and
+ * destroys it. Destroying or discarding NULL does nothing. */
 tl_absent_record *tl_absent_create(tl_world *world, const char *name, const char *account);
 void tl_absent_destroy(tl_world *world, tl_absent_record *record);
 void tl_absent_add(tl_world *world, tl_absent_record *record);
@@ -18,7 +18,7 @@ void tl_absent_discard(tl_world *world, tl_absent_record *record);
 tl_absent_record *tl_absent_named(const tl_absent_list *list, const char *name);
 tl_absent_record *tl_absent_with_account(const tl_world *world, const char *account);
 
-/* Lists every record, including the players' unused children, in the scratch arena. */
+/* Lists every record in the scratch arena, including each player's `unused_children`. */
 typedef TL_ARRAY(tl_absent_record *) tl_absent_records;
 tl_absent_records tl_absent_all(tl_world *world);
 
@@ -38,7 +38,7 @@ tl_player *tl_player_named(const tl_world *world, const char *name);
 tl_player *tl_player_with_account(const tl_world *world, const char *account);
 tl_player *tl_player_with_sender(const tl_world *world, uint64_t sender);
 void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity);
-/* If a connected player with no entity has this new entity's name, gives it the entity. */
+/* If the new entity has the name of a connected player that has no entity, links the two. */
 void tl_player_respawned(tl_world *world, tl_entity *entity);
 
 /* leave.c. tl_player_leave runs before a despawn that keeps the player's state, and

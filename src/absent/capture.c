@@ -35,7 +35,7 @@ static tl_absent_entity capture_entity(tl_world *world, tl_entity *entity,
     saved.reparented =
         definition && !is_player &&
         tl_record_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
-    /* This includes a removed component, since a mistaken reload may have removed it. */
+    /* Capture even a removed component, since the reload that removed it may be undone. */
     if (entity->components[TL_INTERACTABLE])
         capture_used_state(world, tl_interactable_state(entity), &saved);
     return saved;
@@ -54,11 +54,11 @@ static void capture_tree(tl_world *world, tl_entity *entity, const tl_definition
         if (child->name_released || tl_player_of(child) || tl_transient_owner_of(child) ||
             (excluded && tl_definition_named(excluded, child->name)))
             continue;
-        const tl_definition *own =
+        const tl_definition *child_def =
             definition ? tl_definition_named(definitions, child->name) : NULL;
-        if (own && !tl_has_parent_named(child, own->parent))
-            own = NULL;
-        capture_tree(world, child, own, definitions, excluded, entities);
+        if (child_def && !tl_has_parent_named(child, child_def->parent))
+            child_def = NULL;
+        capture_tree(world, child, child_def, definitions, excluded, entities);
     }
 }
 

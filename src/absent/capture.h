@@ -1,6 +1,6 @@
-/* Captures entities into an absent record and restores them from one. A record holds overrides: the
- * differences from each entity's definition in the world file or a prefab. It runs on the thread
- * that steps the world, and the lists and values here live in the scratch arena. */
+/* Captures entities into an absent record, and restores them. A record holds overrides: differences
+ * from each entity's definition in the world file or a prefab. `top` is the topmost entity of a
+ * subtree. Only the world's thread calls these, and results live in the scratch arena. */
 #pragma once
 
 #include "absent/absent.h"
@@ -16,17 +16,16 @@ typedef struct tl_definition {
 
 typedef struct tl_definitions {
     TL_ARRAY(tl_definition) list; /* parents come first */
-    tl_name_table indexes;
+    tl_name_table indexes;        /* name -> index into `list` */
 } tl_definitions;
 
-/* The saved state of one entity in a record. */
 typedef struct tl_absent_entity {
     const char *name;
     const char *parent; /* when it was captured, or NULL */
     bool spawned;       /* it has no definition, so all its keys are overrides */
     bool despawned;     /* it has a definition, but had been despawned before the capture */
     bool reparented;    /* it has a definition, but play gave it another parent */
-    uint64_t identity;
+    uint64_t identity;  /* links it to the timers that refer to it */
     tl_value overrides, gates;
 
     /* The state of its interactable component. */
@@ -41,7 +40,7 @@ typedef TL_ARRAY(tl_absent_entity) tl_absent_entities;
 bool tl_absent_entity_read(tl_state_codec *codec, const tl_value *row, tl_absent_entity *out);
 tl_absent_entities tl_absent_unpack(tl_world *world, const tl_absent_record *record);
 void tl_absent_pack(tl_world *world, tl_absent_record *record, tl_absent_entities entities);
-/* These two ignore spawned entities. */
+/* These two lookups skip entities whose `spawned` flag is set. */
 const tl_absent_entity *tl_find_captured(tl_absent_entities entities, const char *name);
 bool tl_was_despawned(tl_absent_entities entities, const char *name);
 /* Calls `edit` on each entity of every record, and repacks a record if a call returned true. */
@@ -60,8 +59,7 @@ tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const 
 tl_definitions tl_player_definitions(tl_world *world, const tl_player *player);
 tl_value tl_absent_player_keys(tl_world *world, const tl_absent_record *player);
 
-/* capture.c */
-/* Sends the entities' last exits. Call it before capturing, since reactions may change them. */
+/* capture.c. Sends the subtree's last exits. Call it before capturing: reactions change state. */
 void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason);
 /* Appends `top` and its descendants, except players, transients and those in `excluded`. */
 void tl_capture(tl_world *world, tl_entity *top, const tl_definitions *definitions,
@@ -70,26 +68,26 @@ void tl_capture(tl_world *world, tl_entity *top, const tl_definitions *definitio
 /* restore.c */
 typedef struct tl_restored_entity {
     tl_entity *entity;
-    bool is_new;
+    bool is_new; /* created by the restore, not just patched */
     tl_entity_change change;
-    tl_value vars;
+    tl_value vars; /* still to be set, by tl_emit_restored */
 } tl_restored_entity;
 
 typedef TL_ARRAY(tl_restored_entity) tl_restored_list;
 
-/* The next three functions emit no events and set no vars. tl_emit_restored does both. */
+/* tl_apply_definition, tl_restore_as_new and tl_restore_record leave events and vars for later. */
 tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_entity *parent,
                                        const tl_value *definition, const tl_value *overrides,
                                        tl_precedence precedence);
-/* Creates the entity first. Reports an error and returns false if the room is at a limit. */
+/* Creates an entity from its definition. If the room is at a limit, reports that and fails. */
 bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
                        const tl_value *definition, const tl_value *overrides,
                        tl_restored_entity *out);
 /* Applies a record to `top` and its descendants. What cannot be restored stays in the record. */
 void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                        tl_absent_record *record, tl_restored_list *out);
-/* Emits no `spawned` or `configured` for `top`, because the caller does. `top` may be NULL. */
+/* Emits the events and sets the vars. The caller itself announces `top`, which may be NULL. */
 void tl_emit_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top);
 
-/* player_names.c. Appends ~1, ~2 and so on to `name`, which is shortened if need be. */
+/* player_names.c. Returns "name~number", truncating the name to stay within TL_MAX_NAME. */
 const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number);

@@ -38,7 +38,7 @@ static tl_absent_record *record_for(tl_world *world, const char *name,
 {
     if (name && name[0] == '$')
         return tl_absent_record_of(world, tl_entity_in_role(name, context));
-    /* Only delayed commands wait by name. Otherwise a graph could defer a command in every tick. */
+    /* Only timers defer on a plain name. Otherwise a graph could defer a command every tick. */
     if (!name || !world->rules.in_timer || tl_entity_named(world, name))
         return NULL;
     tl_absent_record *record = record_with_child(world, name, context);
@@ -58,7 +58,7 @@ static bool mentions(const char *source, const char *word)
     return false;
 }
 
-/* A script's effects cannot be predicted, so its target is any role that its source mentions. */
+/* A script's effects are unknown, so any role ($self etc.) that it mentions counts as a target. */
 static tl_absent_record *absent_script_target(tl_world *world, const char *source,
                                               const tl_reaction_context *context)
 {
@@ -82,8 +82,8 @@ static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
         if (record)
             return record;
     }
-    bool has_default = !tl_get(command, "entity") && tl_op_needs_entity(op);
-    return has_default ? tl_absent_record_of(world, context->subject) : NULL;
+    bool uses_subject = !tl_get(command, "entity") && tl_op_needs_entity(op);
+    return uses_subject ? tl_absent_record_of(world, context->subject) : NULL;
 }
 
 bool tl_defer_if_absent(tl_world *world, tl_timer timer)
@@ -102,8 +102,8 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;
-    tl_timer *kept = tl_timer_create(world, tl_timer_detach(world, &timer));
-    TL_APPEND(&world->heap, record->deferred) = kept;
+    tl_timer *deferred = tl_timer_create(world, tl_timer_owned_copy(world, &timer));
+    TL_APPEND(&world->heap, record->deferred) = deferred;
     return true;
 }
 
@@ -120,8 +120,8 @@ tl_timer_list tl_take_deferred(tl_world *world, tl_absent_record **record)
     return deferred;
 }
 
-/* Delayed commands run late in this tick, so that an `on_enter` can still replace a timer of the
- * earlier `on_exit`. The others are reactions to exits, and run at once to precede any enter. */
+/* Commands from timers run late in this tick, so that an `on_enter` can still replace a timer of
+ * the earlier `on_exit`. The rest are exit reactions, and run now, before any enter. */
 void tl_run_deferred(tl_world *world, tl_timer_list deferred)
 {
     TL_EACH (timer, deferred) {

@@ -28,13 +28,13 @@ bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec
     return true;
 }
 
-static const char *replace_root_name(tl_arena *arena, const char *name, const char *old,
-                                     const char *new)
+/* Turns `old` or `old/child` into `new` or `new/child`. Other or too long names are unchanged. */
+static const char *renamed(tl_arena *arena, const char *name, const char *old, const char *new)
 {
     const char *rest = name ? tl_after_prefix(name, old) : NULL;
-    bool follows =
+    bool matches =
         rest && (rest[0] == '\0' || rest[0] == '/') && strlen(new) + strlen(rest) <= TL_MAX_NAME;
-    return follows ? tl_flat_path(arena, new, rest) : name;
+    return matches ? tl_flat_path(arena, new, rest) : name;
 }
 
 /* Renames a player whose old name is taken. Its `once_per_object` uses move to the new name. */
@@ -52,7 +52,7 @@ static void rename_record(tl_world *world, tl_absent_record *record, tl_absent_e
     record->name = tl_heap_copy_text(&world->heap, name);
 }
 
-/* Leaves out the children that the player had lost. `dropped` gets the roots of those subtrees. */
+/* Filters out children that were despawned in play. `dropped` gets the top of each subtree. */
 static tl_blueprints without_despawned(tl_world *world, tl_blueprints all,
                                        tl_absent_entities entities, tl_atom_set *dropped)
 {
@@ -88,10 +88,10 @@ static tl_value spawn_keys(tl_arena *arena, const tl_join *join, const tl_absent
 
 static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
 {
-    tl_atom_set *own = &player->entity->extras->tags;
+    tl_atom_set *entity_tags = &player->entity->extras->tags;
     tl_value gates = tl_gates_to_rows(world, player->entity);
     TL_EACH (tag, tags)
-        if (own->count < TL_MAX_TAGS && tl_atom_set_add(&world->atoms, own, *tag))
+        if (entity_tags->count < TL_MAX_TAGS && tl_atom_set_add(&world->atoms, entity_tags, *tag))
             tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
     tl_graphs_update_membership(world, player->entity);
     tl_gates_from_rows(world, player->entity, &gates);
@@ -110,7 +110,7 @@ typedef struct join_state {
     tl_join join;                /* the fields, once they are checked */
     tl_absent_record *record;    /* or NULL */
     tl_absent_entities entities; /* the record's entities, under the player's current name */
-    tl_atom_set dropped;
+    tl_atom_set dropped;         /* prefab children that stay despawned */
     tl_entity *entity;
 } join_state;
 
@@ -119,10 +119,8 @@ static tl_status make_entity(tl_world *world, join_state *self, tl_error *err)
     const tl_join *join = &self->join;
     self->entities = tl_absent_unpack(world, self->record);
     TL_EACH (saved, self->entities) {
-        saved->name =
-            replace_root_name(world->scratch, saved->name, self->record->name, join->name);
-        saved->parent =
-            replace_root_name(world->scratch, saved->parent, self->record->name, join->name);
+        saved->name = renamed(world->scratch, saved->name, self->record->name, join->name);
+        saved->parent = renamed(world->scratch, saved->parent, self->record->name, join->name);
     }
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value keys = spawn_keys(world->scratch, join, self->record);
@@ -151,7 +149,7 @@ static tl_restored_list restore(tl_world *world, tl_player *player, const join_s
 
 static void emit_events(tl_world *world, const join_state *self, tl_restored_list restored)
 {
-    tl_emit_appearance(world, TL_EVENT_SPAWNED, self->entity);
+    tl_announce_appearance(world, TL_EVENT_SPAWNED, self->entity);
     TL_EACH (name, self->dropped)
         if (!tl_entity_named(world, *name))
             tl_emit_event(
@@ -165,7 +163,7 @@ static void emit_events(tl_world *world, const join_state *self, tl_restored_lis
 static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
 {
     const tl_join *join = &self->join;
-    /* If the account left in this same tick, finish that now so that its record exists. */
+    /* If the account disconnected in this tick, despawn it now so that its record exists. */
     tl_player *earlier = join->account ? tl_player_with_account(world, join->account) : NULL;
     if (earlier && earlier->disconnected)
         tl_despawn(world, earlier->entity, TL_REASON_DISCONNECTED);
@@ -183,7 +181,7 @@ static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
         return status;
     tl_player *player =
         tl_player_create(world, join->name, join->account, join->prefab, self->sender);
-    /* A world file that says `remember: false` by mistake must not cost any player its state. */
+    /* A mistaken `remember: false` in the world file must not erase any player's saved state. */
     player->was_remembered = world->settings.remember;
     player->forgotten = stored && !self->record;
     tl_player_set_entity(world, player, self->entity);

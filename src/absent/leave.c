@@ -1,5 +1,4 @@
-/* Handles a player that leaves: sends its exits and `left`, and stores its record. If the room then
- * remembers too many players, the one that has been absent longest is evicted. */
+/* A player leaves: sends its exits and `left`, stores its record, and may evict the oldest one. */
 #include "absent/capture.h"
 
 void tl_player_save_pose(tl_world *world, tl_player *player)
@@ -11,7 +10,7 @@ void tl_player_save_pose(tl_world *world, tl_player *player)
     player->last_pose = tl_pose_now(world, player->entity);
 }
 
-/* Emits `left` or `evicted`. The vars and tags come from `keys`, and the rest from `record`. */
+/* Emits `left` or `evicted`. Vars and tags come from the entity `keys`, the rest from `record`. */
 static void emit_player_state(tl_world *world, tl_event event, const tl_absent_record *record,
                               const tl_value *keys)
 {
@@ -94,7 +93,7 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
     tl_player_save_pose(world, player);
     tl_begin_leaving(world, entity, reason);
     if (!tl_player_of(entity))
-        return; /* a reaction despawned its parent, so it has already left */
+        return; /* a reaction despawned the parent, so the player has already left */
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_value keys = tl_current_keys(world, entity, world->scratch);

@@ -17,7 +17,7 @@ static bool is_in_use(const tl_world *world, const char *name)
     return tl_entity_named(world, name) || tl_absent_named(&world->absences.entities, name);
 }
 
-/* A child that the player has lost is not created again, so its name cannot clash. */
+/* A child that was despawned in play is not created again, so its name cannot clash. */
 static bool has_clashing_child(tl_world *world, const char *name, const char *prefab,
                                const tl_absent_record *record)
 {
@@ -37,12 +37,13 @@ typedef struct name_args {
     const char *name;
 } name_args;
 
-static bool is_free(tl_world *world, const name_args *args, const tl_absent_record *own,
-                    const char *name)
+static bool is_name_free(tl_world *world, const name_args *args, const tl_absent_record *record,
+                         const char *name)
 {
-    const tl_absent_record *owner = tl_absent_named(&world->absences.players, name);
-    return !is_in_use(world, name) && !tl_player_named(world, name) && (!owner || owner == own) &&
-           !has_clashing_child(world, name, args->prefab, world->settings.remember ? own : NULL);
+    const tl_absent_record *holder = tl_absent_named(&world->absences.players, name);
+    return !is_in_use(world, name) && !tl_player_named(world, name) &&
+           (!holder || holder == record) &&
+           !has_clashing_child(world, name, args->prefab, world->settings.remember ? record : NULL);
 }
 
 static tl_status choose_name(tl_world *world, void *context, tl_error *err)
@@ -53,7 +54,7 @@ static tl_status choose_name(tl_world *world, void *context, tl_error *err)
     const tl_absent_record *record = tl_absent_with_account(world, args->account);
     /* The account keeps its earlier name if it can, since `once_per_object` records names. */
     const char *name = player ? player->name : record ? record->name : args->account;
-    for (uint32_t number = 1; !player && !is_free(world, args, record, name); number++)
+    for (uint32_t number = 1; !player && !is_name_free(world, args, record, name); number++)
         name = tl_numbered_name(world->scratch, args->account, number);
     args->name = tl_arena_strdup(args->arena, name);
     return TL_OK;

@@ -1,18 +1,18 @@
-/* Packs a record's entities into rows and unpacks them. A saved state stores the same rows. */
+/* Packs and unpacks an absent record's entities. Never rename a column: it is on disk. */
 #include "absent/capture.h"
 
-#define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_absent_entity, member)
+#define COLUMN(name, cell, field) TL_COLUMN(name, cell, tl_absent_entity, field)
 
 static const tl_column columns[] = {{COLUMN("name", NAME, name), .required = true},
                                     {COLUMN("parent", NAME, parent)},
                                     {COLUMN("spawned", FLAG, spawned)},
                                     {COLUMN("despawned", FLAG, despawned)},
                                     {COLUMN("reparented", FLAG, reparented)},
-                                    {COLUMN("identity", COUNT, identity)},
+                                    {COLUMN("identity", COUNTER, identity)},
                                     {COLUMN("overrides", MAP, overrides)},
                                     {COLUMN("gates", LIST, gates)},
                                     {COLUMN("used", FLAG, used)},
-                                    {COLUMN("ready", COUNT, ready_tick)},
+                                    {COLUMN("ready", COUNTER, ready_tick)},
                                     {COLUMN("used_by", LIST, used_by)},
                                     {0}};
 

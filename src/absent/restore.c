@@ -109,11 +109,11 @@ static void restore_used_state(tl_world *world, tl_entity *entity, const tl_abse
     tl_atom_set_add_all(&world->atoms, &state->used_by, &saved->used_by);
 }
 
-/* Here and below, `tree` finds the restored entities by their names in the record. */
-static bool restore_spawned(tl_world *world, tl_name_index *tree, const tl_absent_entity *saved,
+/* `by_name` maps the names in the record to the restored entities. */
+static bool restore_spawned(tl_world *world, tl_name_index *by_name, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_entity *parent = tl_name_index_find(tree, saved->parent);
+    tl_entity *parent = tl_name_index_find(by_name, saved->parent);
     /* Another entity may have taken its name meanwhile. */
     const char *name = saved->name;
     for (uint32_t number = 1; tl_entity_named(world, name); number++)
@@ -121,7 +121,7 @@ static bool restore_spawned(tl_world *world, tl_name_index *tree, const tl_absen
     tl_value none = tl_map();
     if (!parent || !tl_restore_as_new(world, name, parent, &none, &saved->overrides, out))
         return false;
-    tl_name_index_add(world->scratch, tree, saved->name, out->entity);
+    tl_name_index_add(world->scratch, by_name, saved->name, out->entity);
     return true;
 }
 
@@ -131,15 +131,15 @@ static bool can_adopt(tl_world *world, tl_entity *parent, tl_entity *child)
            tl_check_depth(world, child, parent, NULL) == TL_OK;
 }
 
-static bool restore_defined(tl_world *world, const tl_name_index *tree,
+static bool restore_defined(tl_world *world, const tl_name_index *by_name,
                             const tl_definition *definition, const tl_absent_entity *saved,
                             tl_restored_entity *out)
 {
-    tl_entity *entity = definition ? tl_name_index_find(tree, saved->name) : NULL;
+    tl_entity *entity = definition ? tl_name_index_find(by_name, saved->name) : NULL;
     if (!entity)
         return false;
 
-    /* A saved pose is relative to the saved parent, and is dropped if that cannot be restored. */
+    /* A saved pose is relative to the saved parent. Drop it if that parent cannot be restored. */
     tl_entity *parent = tl_entity_named(world, saved->parent);
     tl_value overrides = saved->overrides;
     bool keeps_parent = saved->reparented ? !saved->parent || can_adopt(world, parent, entity)
@@ -159,21 +159,21 @@ static bool restore_defined(tl_world *world, const tl_name_index *tree,
 void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                        tl_absent_record *record, tl_restored_list *out)
 {
-    tl_name_index tree = {0};
+    tl_name_index by_name = {0};
     tl_entities created = tl_with_descendants(world, top);
     TL_EACH (entity, created)
-        tl_name_index_add(world->scratch, &tree, (*entity)->name, *entity);
+        tl_name_index_add(world->scratch, &by_name, (*entity)->name, *entity);
 
-    tl_absent_entities entities = tl_absent_unpack(world, record), rest = {0};
+    tl_absent_entities entities = tl_absent_unpack(world, record), unrestored = {0};
     TL_EACH (saved, entities) {
         const tl_definition *definition = tl_definition_named(definitions, saved->name);
         if (saved->despawned && definition)
-            continue; /* the caller did not create it */
+            continue; /* it stays despawned: the caller did not create it */
         tl_restored_entity restored;
         if (saved->despawned ||
-            !(saved->spawned ? restore_spawned(world, &tree, saved, &restored)
-                             : restore_defined(world, &tree, definition, saved, &restored))) {
-            TL_APPEND_IN(world->scratch, rest) = *saved;
+            !(saved->spawned ? restore_spawned(world, &by_name, saved, &restored)
+                             : restore_defined(world, &by_name, definition, saved, &restored))) {
+            TL_APPEND_IN(world->scratch, unrestored) = *saved;
             continue;
         }
         tl_identity_set(world, saved->identity, restored.entity, NULL);
@@ -181,7 +181,7 @@ void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *de
         tl_gates_from_rows(world, restored.entity, &saved->gates);
         TL_APPEND_IN(world->scratch, *out) = restored;
     }
-    tl_absent_pack(world, record, rest);
+    tl_absent_pack(world, record, unrestored);
 }
 
 static void emit_enabled(tl_world *world, const tl_entity *entity, const tl_value *keys,
@@ -199,8 +199,8 @@ void tl_emit_restored(tl_world *world, const tl_restored_entity *restored, const
     tl_entity *entity = restored->entity;
     const tl_value *patch = &restored->change.patch;
     if (entity != top && (restored->is_new || patch->size > 0))
-        tl_emit_appearance(world, restored->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
-                           entity);
+        tl_announce_appearance(world, restored->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
+                               entity);
     emit_enabled(world, entity, patch, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         emit_enabled(world, entity, tl_get(patch, tl_component_names[component]),

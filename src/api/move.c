@@ -105,7 +105,7 @@ static bool slots_ascend(const tl_entity_id *ids, size_t count)
     return !descents;
 }
 
-/* Uses one thread if an entity is listed twice, because two threads must not write to it. */
+/* Falls back to one thread if an entity is listed twice, which would be a data race. */
 static uint32_t thread_count_for(tl_world *world, const tl_moves *moves)
 {
     if (moves->count < MIN_PARALLEL_MOVES || world->space.workers.lanes == 1)
@@ -127,8 +127,8 @@ static bool is_earlier(const void *a, const void *b)
     return *(const size_t *)a < *(const size_t *)b;
 }
 
-/* Linear moves run first, in parallel. Each affects only its own entity, so the result is the same
- * as if all moves ran in the given order. */
+/* Linear moves (an entity's only straight move in this tick) run first, in parallel. Each affects
+ * only its own entity, so the result is the same as running all moves in order. */
 static tl_status move_all(tl_world *world, void *job, tl_error *err)
 {
     const move_batch *batch = job;

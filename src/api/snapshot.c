@@ -6,9 +6,9 @@ typedef struct snapshot_builder {
     tl_arena *arena;
     tl_snapshot_filter *filter;
     void *context;
-    const char *viewer;
+    const char *viewer; /* the object whose `once_per_object` uses count, or NULL */
     tl_value inside, focused, disabled, used, vars, entities;
-    tl_value inside_ids;
+    tl_value inside_ids; /* the trigger's `id` for each item of `inside` */
     bool has_ids;
 } snapshot_builder;
 
@@ -120,7 +120,7 @@ static tl_status add_room(tl_world *world, void *job, tl_error *err)
 
 bool tl_world_may_have_used_by(const tl_world *world, const char *viewer)
 {
-    /* Each `used_by` set holds its names as atoms, so a name that is no atom is in none of them. */
+    /* `used_by` sets hold interned names (atoms), so a name that is not interned is in none. */
     return !world->heap.failed && tl_atom_exists(&world->atoms, viewer);
 }
 

@@ -72,7 +72,7 @@ void tl_world_destroy(tl_world *world)
 typedef struct submission {
     const tl_sender *sender;
     tl_command *command;
-    const tl_value *value; /* these two are needed only to check the command */
+    const tl_value *value; /* `value` and `arena` are needed only to check the command */
     tl_arena *arena;
 } submission;
 

@@ -85,35 +85,35 @@ tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err)
     return TL_OK;
 }
 
-/* Lists descendants that ride on a carrier and whose scale changes. They do not follow their
- * parent's pose, but the new scale moves the entities on them. */
+/* Lists descendants that are attached to a carrier and whose scale changes. They do not follow
+ * their parent's pose, but rescaling one moves its own children and riders. */
 static tl_entities rescaled_riders(const tl_entity_change *change)
 {
     tl_entities riders = {0};
     for (uint32_t i = 1; i < change->tree.count; i++) {
-        tl_entity *part = change->tree.items[i];
-        if (tl_carrier_of(part) &&
-            !tl_vec3_equal(tl_scale_of(part), change->descs[i].inherited.scale))
-            TL_APPEND_IN(change->world->scratch, riders) = part;
+        tl_entity *child = change->tree.items[i];
+        if (tl_carrier_of(child) &&
+            !tl_vec3_equal(tl_scale_of(child), change->descs[i].inherited.scale))
+            TL_APPEND_IN(change->world->scratch, riders) = child;
     }
     return riders;
 }
 
 /* Normalising a unit quaternion again can change its last bit, which would count as an override. */
-static const tl_quat *rotation_of(const tl_entity_change *change, const tl_entity_desc *own)
+static const tl_quat *rotation_of(const tl_entity_change *change, const tl_entity_desc *desc)
 {
-    const tl_quat *q = &own->def.turn.rot;
+    const tl_quat *q = &desc->def.turn.rot;
     bool is_unit = fabs(q->x * q->x + q->y * q->y + q->z * q->z + q->w * q->w - 1) < 1e-12;
-    return change->literal && own->def.turn.has_rot && is_unit ? q : &own->rot;
+    return change->literal && desc->def.turn.has_rot && is_unit ? q : &desc->rot;
 }
 
 void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
 {
     tl_world *world = change->world;
-    const tl_entity_desc *own = &change->descs[0];
+    const tl_entity_desc *desc = &change->descs[0];
     const tl_component_state *interactor = tl_component_of(change->entity, TL_INTERACTOR);
     change->was_single_focus = interactor && interactor->spec->interactor.single_focus;
-    bool rescaled = !tl_vec3_equal(tl_scale_of(change->entity), own->inherited.scale);
+    bool rescaled = !tl_vec3_equal(tl_scale_of(change->entity), desc->inherited.scale);
     tl_pose old_pose = tl_local_pose(world, change->entity);
     bool reparented = change->parent != tl_parent_of(change->entity);
     if (reparented && !tl_pose_parent_of(change->entity))
@@ -123,11 +123,11 @@ void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
     for (uint32_t i = 0; i < change->tree.count; i++)
         tl_entity_desc_apply(world, change->tree.items[i], &change->descs[i]);
     if (tl_get(&change->patch, "transient"))
-        tl_set_transient_owner(world, change->entity, own->def.transient ? &sender : NULL);
+        tl_set_transient_owner(world, change->entity, desc->def.transient ? &sender : NULL);
 
-    tl_move move = {.pos = tl_get(&change->patch, "pos") ? &own->def.pos : NULL,
-                    .rot =
-                        TL_HAS_ANY(&change->patch, "yaw", "rot") ? rotation_of(change, own) : NULL};
+    tl_move move = {.pos = tl_get(&change->patch, "pos") ? &desc->def.pos : NULL,
+                    .rot = TL_HAS_ANY(&change->patch, "yaw", "rot") ? rotation_of(change, desc)
+                                                                    : NULL};
     if (move.pos || move.rot || reparented || rescaled || tl_get(&change->patch, "scale"))
         tl_set_pose(world, change->entity, move);
     TL_EACH (rider, riders)

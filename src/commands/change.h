@@ -1,10 +1,10 @@
-/* Changes an existing entity by merging a patch into its current keys and applying the result. It
- * serves `configure`, reloads and returning players, on the world's thread. */
+/* Changes an existing entity by merging a patch into its keys (its properties, as in a world file).
+ * It serves `configure`, reloads and returning players, on the world's thread. */
 #pragma once
 
 #include "definition/entity_desc.h"
 
-/* What a patch affects, which decides how much has to be recomputed. */
+/* What must be recomputed after a patch. `sensor_filters` is indexed by tl_component. */
 typedef struct tl_patch_effects {
     bool pose, descendants, shapes, collider_filters, sensor_filters[2];
 } tl_patch_effects;
@@ -18,12 +18,12 @@ typedef struct tl_entity_change {
     bool literal;     /* add no default shape, and do not normalise a unit `rot` */
 
     tl_entity_desc *descs; /* in the scratch arena; valid from prepare to apply */
-    bool was_single_focus;
+    bool was_single_focus; /* its interactor's mode before the change */
 } tl_entity_change;
 
 tl_patch_effects tl_patch_effects_of(const tl_value *patch);
 
-/* Call these three in this order. Only the first can fail, and only the last sends events. */
+/* Call prepare, apply and finish in order. Only prepare can fail, and only finish emits events. */
 tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err);
 void tl_entity_change_apply(tl_entity_change *change, uint64_t sender);
 void tl_entity_change_finish(const tl_entity_change *change);

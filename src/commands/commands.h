@@ -1,11 +1,10 @@
-/* Executes the commands that senders, reactions and scripts give, on the world's thread. A command
- * is validated, its names are resolved, and its handler runs. A handler that fails must change
- * nothing. */
+/* Executes commands from senders, reactions and scripts, on the world's thread. Each is validated,
+ * its names are resolved, and its handler runs. A handler that fails must change nothing. */
 #pragma once
 
 #include "definition/definition.h"
 
-/* A command whose names have been looked up. */
+/* A command whose entity names have been resolved to entities. */
 typedef struct tl_resolved_command {
     tl_command command;
     tl_entity *entity;                  /* NULL is $world, for the ops that allow that */
@@ -23,8 +22,8 @@ typedef struct tl_path_command {
     tl_resolved_command *resolved; /* NULL to send this stop's `teleported` event */
 } tl_path_command;
 
-/* The commands that wait for a position in a path, for the end of the tick, or (shots, which are
- * `sweep` commands from reactions) for the next tick. */
+/* Commands that wait for a point in an entity's path, for the end of the tick, or for the next
+ * tick. The last are `shots`: `sweep` commands that reactions gave. */
 typedef struct tl_deferred_commands {
     TL_ARRAY(tl_path_command) in_paths;
     TL_ARRAY(tl_resolved_command *) at_tick_end, shots;
@@ -44,12 +43,12 @@ tl_status tl_execute_checked(tl_world *world, const tl_command *command, const t
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
                                    const tl_reaction_context *context, bool evaluate,
                                    tl_error *err);
-/* In a reaction, such an op applies to the context's subject by default. */
+/* Whether an op needs an `entity`. In a reaction, that defaults to the context's subject. */
 bool tl_op_needs_entity(tl_op op);
 void tl_execute_deferred(tl_world *world, tl_resolved_command *resolved);
 
-/* deferred.c. Deferring a command moves its ref to the deferred copy. The first two return false,
- * and do nothing, if the command should run at once. */
+/* deferred.c. The deferred copy takes over the command's ref, and so its reply. tl_defer_in_path
+ * and tl_defer_if_moved return false, and do nothing, if the command should run at once. */
 bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved);
 bool tl_defer_if_moved(tl_world *world, tl_resolved_command *resolved);
 void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *resolved);
@@ -70,10 +69,10 @@ tl_command_handler tl_do_moves;                                                 
 tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script, tl_do_graph; /* game_logic.c */
 tl_command_handler tl_do_interactor, tl_do_restart;                             /* interaction.c */
 
-/* `keys` are the keys that the blueprints were expanded from. This sends no event. */
+/* Emits no event. Each blueprint is one entity of the spawn's `keys`, with prefabs expanded. */
 tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const tl_value *keys,
                               uint64_t sender, tl_entity **out, tl_error *err);
-/* Call this after setting a var. A player then keeps the var even if it equals the prefab's. */
+/* Call this after setting a var, so that a player's var is saved even if it equals the prefab's. */
 void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on);

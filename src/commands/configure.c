@@ -41,7 +41,7 @@ tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_err
     resolved->command.keys = tl_resolve_keys(world, &resolved->command.keys, resolved->context);
     tl_entity_change change = {world, entity, .patch = resolved->command.keys,
                                .effects = tl_patch_effects_of(&resolved->command.keys)};
-    /* The moves so far were made from the old pose and must still be swept, so the change waits. */
+    /* Defer the change: this tick's moves began at the old pose, and must be swept first. */
     if (change.effects.pose && tl_has_moved(world, entity) && tl_defer_in_path(world, resolved))
         return TL_OK;
 
@@ -56,7 +56,7 @@ tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_err
         return status;
 
     tl_entity_change_apply(&change, resolved->reply.sender);
-    tl_emit_appearance(world, TL_EVENT_CONFIGURED, entity);
+    tl_announce_appearance(world, TL_EVENT_CONFIGURED, entity);
     tl_entity_change_finish(&change);
     return TL_OK;
 }

@@ -43,7 +43,8 @@ bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved)
     return true;
 }
 
-static tl_entity *nearest_mover(tl_world *world, tl_entity *entity)
+/* Returns `entity` if it or an entity that it follows has moved, else a moved descendant. */
+static tl_entity *find_mover(tl_world *world, tl_entity *entity)
 {
     for (const tl_entity *ancestor = entity; ancestor; ancestor = tl_pose_parent_of(ancestor))
         if (tl_has_moved(world, ancestor))
@@ -58,7 +59,7 @@ static tl_entity *nearest_mover(tl_world *world, tl_entity *entity)
 bool tl_defer_if_moved(tl_world *world, tl_resolved_command *resolved)
 {
     tl_entity *mover =
-        tl_is_too_late_for_search(world) ? NULL : nearest_mover(world, resolved->entity);
+        tl_is_too_late_for_search(world) ? NULL : find_mover(world, resolved->entity);
     if (mover)
         defer_at_path_end(world, resolved, mover);
     return mover;
@@ -92,7 +93,7 @@ void tl_schedule_path_commands(tl_world *world)
     TL_EACH (path, world->paths.list) {
         for (uint32_t i = 1; i < (*path)->stops.count; i++) {
             const tl_path_stop *stop = &(*path)->stops.items[i];
-            if (stop->epoch)
+            if (stop->epoch) /* a teleport */
                 TL_APPEND(&world->heap, deferred->in_paths) = (tl_path_command){
                     tl_time_key_at(tl_instant(stop->point.at.time), stop->point.at.substep / 2, 0),
                     {*path, i},

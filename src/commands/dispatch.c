@@ -41,7 +41,7 @@ static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_err
     return TL_OK;
 }
 
-/* What an op's `entity` must be. A value below these is a component that the entity must have. */
+/* What an op's `entity` must be. A smaller value is a tl_component that the entity must have. */
 enum { NEEDS_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL_ENTITY, NO_ENTITY };
 
 static const struct {
@@ -162,8 +162,9 @@ static tl_status dispatch(tl_world *world, tl_resolved_command *resolved, tl_err
     return status;
 }
 
-static tl_status check_rights(tl_world *world, tl_resolved_command *resolved,
-                              const tl_sender *sender, tl_error *err)
+/* Checks the player's rights, and makes the player's entity the command's `entity`. */
+static tl_status bind_to_player(tl_world *world, tl_resolved_command *resolved,
+                                const tl_sender *sender, tl_error *err)
 {
     tl_command *command = &resolved->command;
     if (command->entity && strcmp(command->entity, sender->player) != 0)
@@ -182,8 +183,8 @@ tl_status tl_execute_checked(tl_world *world, const tl_command *command, const t
 {
     tl_error cause;
     tl_resolved_command resolved = {.command = *command, .reply = {sender->id, command->ref}};
-    tl_status status = sender->player ? check_rights(world, &resolved, sender, &cause) : TL_OK;
-    if (status == TL_OK && resolved.command.key) {
+    tl_status status = sender->player ? bind_to_player(world, &resolved, sender, &cause) : TL_OK;
+    if (status == TL_OK && resolved.command.key) { /* an idempotency key */
         if (tl_idempotency_answer_repeat(world, resolved.command.key, resolved.reply))
             return TL_OK;
         status = tl_idempotency_register(world, resolved.command.key, &resolved.reply, &cause);
@@ -207,7 +208,7 @@ tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
         return tl_fail(err, TL_ERR_BAD_VALUE, "`key` is for a backend's commands, not a script's");
     tl_status status = valid ? dispatch(world, &resolved, err)
                              : tl_fail(err, checker.status, "%s", checker.error.message);
-    /* A reaction that is aimed at a despawned entity does nothing, and is no error. */
+    /* A reaction that targets a despawned entity is silently ignored. */
     return status == TL_ERR_UNKNOWN_ENTITY && world->rules.reaction_depth > 0 ? TL_OK : status;
 }
 

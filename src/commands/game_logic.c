@@ -78,7 +78,7 @@ tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *er
     tl_entity *entity = resolved->entity;
     tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
     bool adding = resolved->command.op == TL_OP_TAG;
-    /* The tag no longer counts as the token's, so it is remembered like any other. */
+    /* A command overrides the token's grant, so the tag is now remembered like any other. */
     if (tl_player_of(entity))
         tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags,
                            resolved->command.name);
@@ -106,8 +106,7 @@ tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *e
                       .entity = tl_name_of(entity),
                       .name = tl_event_copy_text(world, resolved->command.name),
                       .value = tl_event_copy_value(world, resolved->command.value)};
-    /* An event that a trigger or an interactable emits about itself also concerns the object that
-     * set it off. */
+    /* When a trigger or interactable emits about itself, the activating object is involved too. */
     bool is_about_source =
         context && (!entity || entity == context->self || entity == context->target);
     tl_emit_event(world, &event,
@@ -118,9 +117,9 @@ tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *e
 
 tl_status tl_do_script(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_reaction_context own = {.sender = resolved->reply.sender};
-    return tl_run_script(world, resolved->command.lua, resolved->context ? resolved->context : &own,
-                         err);
+    tl_reaction_context no_reaction = {.sender = resolved->reply.sender};
+    return tl_run_script(world, resolved->command.lua,
+                         resolved->context ? resolved->context : &no_reaction, err);
 }
 
 tl_status tl_do_graph(tl_world *world, tl_resolved_command *resolved, tl_error *err)

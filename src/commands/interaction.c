@@ -72,7 +72,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
     default:
         drop(world, interactor, resolved->other);
     }
-    /* Pass the focus on now, so that the reply comes after those events. */
+    /* Choose the next focus now, so that the reply follows the focus events. */
     if (interactor->focus_dirty)
         tl_update_focus(world, interactor);
     return TL_OK;

@@ -14,7 +14,7 @@ tl_status tl_do_despawn(tl_world *world, tl_resolved_command *resolved, tl_error
         return TL_OK;
     }
     if (tl_player_of(resolved->entity))
-        return TL_OK; /* it keeps its name, so later changes are remembered */
+        return TL_OK; /* a player keeps its name, so later changes are remembered */
     tl_entities tree = tl_with_descendants(world, resolved->entity);
     TL_EACH (entity, tree)
         tl_entity_release_name(world, *entity);

@@ -1,13 +1,13 @@
 /* The `moves` command, which gives the positions of many entities at once. */
 #include "commands/commands.h"
 
-enum { BATCH = 256, UNKNOWN = -1 };
+enum { BATCH = 256, NO_SLOT = -1 };
 
 /* A backend sends the same names in the same order in every tick. Comparing them with the previous
  * list reads memory sequentially, which is much quicker than a hash lookup for each. */
 typedef struct tl_cached_name {
-    uint32_t slot, generation, size;
-    char name[36]; /* a longer name is never cached */
+    uint32_t slot, generation, size; /* `size` is UINT32_MAX if no name is cached */
+    char name[36];                   /* a longer name is never cached */
 } tl_cached_name;
 
 static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, const tl_value *name)
@@ -18,14 +18,14 @@ static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, co
     return motion->generation == cached->generation && motion->can_move_linearly;
 }
 
-static tl_status look_up(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
-                         tl_error *err)
+static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
+                            tl_error *err)
 {
     const tl_command *command = &resolved->command;
     const tl_value *name = &command->names->items[index];
     tl_cached_name *cached = &world->deferred->name_cache.items[index];
     const tl_entity *entity = tl_resolve_entity(world, name->text, resolved->context);
-    *cached = (tl_cached_name){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
+    *cached = (tl_cached_name){.slot = (uint32_t)NO_SLOT, .size = UINT32_MAX};
     if (!entity)
         return TL_OK;
     cached->slot = entity->slot;
@@ -43,8 +43,8 @@ static tl_status look_up(tl_world *world, const tl_resolved_command *resolved, u
 }
 
 /* All names are looked up before any entity moves, so that a refusal changes nothing. */
-static tl_status look_up_all(tl_world *world, const tl_resolved_command *resolved,
-                             tl_value *skipped, tl_error *err)
+static tl_status cache_all_names(tl_world *world, const tl_resolved_command *resolved,
+                                 tl_value *skipped, tl_error *err)
 {
     const tl_value *names = resolved->command.names;
     while (world->deferred->name_cache.count < names->size)
@@ -53,10 +53,10 @@ static tl_status look_up_all(tl_world *world, const tl_resolved_command *resolve
     for (uint32_t i = 0; i < names->size; i++) {
         if (is_cache_hit(world, &cached[i], &names->items[i]))
             continue;
-        tl_status status = look_up(world, resolved, i, err);
+        tl_status status = cache_name(world, resolved, i, err);
         if (status != TL_OK)
             return status;
-        if (cached[i].slot == (uint32_t)UNKNOWN && resolved->reply.ref)
+        if (cached[i].slot == (uint32_t)NO_SLOT && resolved->reply.ref)
             tl_list_add(world->scratch, skipped, names->items[i]);
     }
     return TL_OK;
@@ -73,7 +73,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = world->deferred->name_cache.items[first + i].slot;
         tl_vec3 pos = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
-        if (slot == (uint32_t)UNKNOWN)
+        if (slot == (uint32_t)NO_SLOT)
             continue;
         if (!command->yaws && tl_may_move_linearly(world, &world->entities.motions.items[slot])) {
             tl_move_linearly(world, slot, pos);
@@ -90,7 +90,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
 tl_status tl_do_moves(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_value skipped = tl_list();
-    tl_status status = look_up_all(world, resolved, &skipped, err);
+    tl_status status = cache_all_names(world, resolved, &skipped, err);
     if (status != TL_OK)
         return status;
     uint32_t count = resolved->command.names->size;

@@ -1,4 +1,4 @@
-/* The `spawn` and `sweep` commands. A sweep spawns a shot, moves it and despawns it in one tick. */
+/* The `spawn` and `sweep` commands. `sweep` spawns, moves and despawns a "shot" in one tick. */
 #include "commands/commands.h"
 #include "definition/entity_desc.h"
 
@@ -90,13 +90,13 @@ tl_status tl_do_spawn(tl_world *world, tl_resolved_command *resolved, tl_error *
     if (!entity)
         return status;
     world->callbacks->entity_spawned(world, entity);
-    tl_emit_appearance(world, TL_EVENT_SPAWNED, entity);
+    tl_announce_appearance(world, TL_EVENT_SPAWNED, entity);
     return TL_OK;
 }
 
 tl_status tl_do_sweep(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    /* A reaction is too late for this tick's search, so its shot is fired in the next tick. */
+    /* A reaction is too late for this tick's search for crossings, so fire in the next tick. */
     if (tl_is_too_late_for_search(world)) {
         tl_defer_to_next_tick(world, resolved);
         return TL_OK;

@@ -7,7 +7,7 @@ enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
 typedef struct survey_page {
     tl_world *world;
     tl_arena *arena;
-    size_t corners;
+    size_t corners; /* of all footprints (outlines seen from above) so far */
 } survey_page;
 
 /* Rounds to a tenth of a millimetre, which keeps the reply short. Adding 0 turns -0 into 0. */
@@ -38,7 +38,7 @@ static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value
         tl_map_add(arena, map, key, list);
 }
 
-static tl_value describe_piece(survey_page *page, const tl_footprint *footprint)
+static tl_value describe_footprint(survey_page *page, const tl_footprint *footprint)
 {
     bool y_up = page->world->settings.up == TL_UP_Y;
     tl_value corners = tl_list();
@@ -55,15 +55,15 @@ static void add_footprint(survey_page *page, tl_value *map, const tl_shape *shap
 {
     if (!shape || shape->kind == TL_SHAPE_NONE)
         return;
-    tl_value pieces = tl_list();
+    tl_value footprints = tl_list();
     for (uint32_t i = 0; i < tl_footprint_count(shape); i++) {
         tl_footprint footprint;
         tl_footprint_of(shape, rot, i, &footprint);
-        tl_list_add(page->arena, &pieces, describe_piece(page, &footprint));
+        tl_list_add(page->arena, &footprints, describe_footprint(page, &footprint));
     }
     bool y_up = page->world->settings.up == TL_UP_Y;
     tl_bounds bounds = tl_shape_bounds(shape, rot);
-    tl_map_add(page->arena, map, "footprint", pieces);
+    tl_map_add(page->arena, map, "footprint", footprints);
     tl_map_add(page->arena, map, "heights",
                list_of_two(page->arena, metres(y_up ? bounds.min.y : bounds.min.z),
                            metres(y_up ? bounds.max.y : bounds.max.z)));
@@ -177,7 +177,7 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
     tl_map_add(arena, answer, "graphs", graphs);
 }
 
-/* The cursor is an index into `names` if given, or else a slot, which an entity never changes. */
+/* The cursor indexes `names` if given. Otherwise it is a slot, which is stable across pages. */
 static const tl_entity *entity_at(const tl_world *world, const tl_value *names, uint32_t cursor)
 {
     const tl_entity *entity =

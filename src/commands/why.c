@@ -1,10 +1,10 @@
-/* Builds the reply to `why`, from the same functions and records that made the decision. */
+/* Answers `why`: explains why an object is or is not inside a trigger, or in focus. */
 #include "commands/commands.h"
 
 typedef struct explanation {
     tl_cause cause;
     const tl_entity *collider;
-    const char *detail; /* as in tl_filter_result */
+    const char *detail; /* the failed condition, or the name of what is in the way */
     double metres;
 } explanation;
 
@@ -28,7 +28,7 @@ static explanation explain_collider(tl_world *world, const tl_sensor *sensor,
     tl_cause ignored = tl_ignore_cause(world, sensor, collider);
     if (metres > 0 && ignored != TL_CAUSE_OWN_OBJECT)
         return (explanation){TL_CAUSE_DISTANCE, collider, .metres = metres};
-    /* If it is not ignored, a reaction has just moved one of them, and the contact is to come. */
+    /* They overlap. Unless it is ignored, a reaction just moved one, and the contact is pending. */
     return (explanation){ignored ? ignored : TL_CAUSE_PENDING, .collider = collider};
 }
 
@@ -38,12 +38,12 @@ static explanation explain_colliders(tl_world *world, const tl_sensor *sensor, t
 {
     explanation best = {.cause = top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED};
     tl_entities tree = tl_with_descendants(world, top);
-    TL_EACH (member, tree) {
-        bool belongs = tl_is_area(sensor) ? tl_interactable_entity_of(*member) == top
-                                          : (*member)->object == top->object;
-        if (!belongs || (*member)->shape.kind == TL_SHAPE_NONE)
+    TL_EACH (entity, tree) {
+        bool belongs = tl_is_area(sensor) ? tl_interactable_entity_of(*entity) == top
+                                          : (*entity)->object == top->object;
+        if (!belongs || (*entity)->shape.kind == TL_SHAPE_NONE)
             continue;
-        explanation found = explain_collider(world, sensor, *member);
+        explanation found = explain_collider(world, sensor, *entity);
         if (found.cause > best.cause || (found.cause == best.cause && found.metres < best.metres))
             best = found;
     }

@@ -1,5 +1,5 @@
-/* Converts between entities and their definitions: the keys of a world file, a prefab or a command.
- * Everything in this folder runs on the world's thread. */
+/* Converts between entities and their keys: the map of properties (`shape`, `tags`, `trigger`...)
+ * that a world file, prefab or command gives. This whole folder runs on the world's thread. */
 #pragma once
 
 #include "level/level.h"
@@ -11,8 +11,8 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
 
 void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and prefabs */
 
-/* describe.c. An entity's appearance is the part of its keys that a client needs to draw it. */
+/* describe.c. An entity's appearance is what a client needs to draw it. */
 tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot);
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out);
-void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);
+void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);

@@ -1,12 +1,14 @@
-/* Describes a running entity as a map of keys. */
+/* Reads an entity back as its keys (its properties, as in a world file) or its appearance (what a
+ * client needs to draw it). Also announces the appearance: emits it in a `spawned` or `configured`
+ * event, and flags the entity so that later snapshots include it. */
 #include "definition/definition.h"
 
 tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot)
 {
     tl_value list = tl_list();
-    const double parts[] = {rot.x, rot.y, rot.z, rot.w};
-    for (size_t i = 0; i < TL_COUNT(parts); i++)
-        tl_list_add(arena, &list, tl_float(parts[i]));
+    const double xyzw[] = {rot.x, rot.y, rot.z, rot.w};
+    for (size_t i = 0; i < TL_COUNT(xyzw); i++)
+        tl_list_add(arena, &list, tl_float(xyzw[i]));
     return list;
 }
 
@@ -31,8 +33,8 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
     tl_value vars = tl_vars_value(&tl_extras_of(entity)->vars);
     tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
 
-    tl_value kept = tl_value_unpack(arena, entity->keys);
-    tl_map_add_all(arena, &keys, &kept);
+    tl_value stored = tl_value_unpack(arena, entity->keys);
+    tl_map_add_all(arena, &keys, &stored);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))
             tl_map_add(arena, &keys, tl_component_names[component],
@@ -49,15 +51,15 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
-    tl_value kept = tl_value_unpack(arena, entity->keys);
-    EACH_MEMBER (member, &kept) {
+    tl_value stored = tl_value_unpack(arena, entity->keys);
+    EACH_MEMBER (member, &stored) {
         const char *key = member->key.text;
         if (tl_is_shape_key(key) || strcmp(key, "prefab") == 0 || strcmp(key, "scale") == 0)
             tl_map_add(arena, out, key, member->value);
     }
 }
 
-void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
+void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
 {
     tl_value *details = tl_arena_alloc(world->events->arena, sizeof *details);
     *details = tl_map();

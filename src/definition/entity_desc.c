@@ -127,7 +127,7 @@ void tl_roll_back_descs(tl_world *world, tl_entity_desc *descs, uint32_t count, 
     tl_layers_truncate(world, layers);
 }
 
-/* These keys are held in other fields or in shared specs, where tl_current_keys reads them. */
+/* These entity keys live in dedicated fields or shared specs, so `entity->keys` omits them. */
 static bool is_stored_elsewhere(const char *key)
 {
     static const char *const keys[] = {

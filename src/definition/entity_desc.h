@@ -1,11 +1,10 @@
-/* Turns an entity's keys into an entity in two steps, on the world's thread. Making a description
- * may fail, and changes no entity. Applying it cannot fail. So a command that changes many entities
- * makes all descriptions first, and is atomic. */
+/* Builds an entity from its keys (its properties, as in a world file), on the world's thread.
+ * Making a description may fail, but changes no entity. Applying one cannot fail. So a command that
+ * changes many entities is atomic if it makes all descriptions first. */
 #pragma once
 
 #include "definition/definition.h"
 
-/* The properties that children inherit from their parent. */
 typedef struct tl_inherited {
     tl_vec3 scale;
     int layer;
@@ -25,8 +24,8 @@ typedef struct tl_entity_desc {
 typedef struct tl_entity_desc_options {
     const char *name;
     tl_inherited inherited;
-    bool has_children, spawned;
-    bool inherited_is_final; /* `inherited` is the entity's own, not its parent's */
+    bool has_children, spawned; /* these decide whether the shape defaults to a point */
+    bool inherited_is_final;    /* use `inherited` as is; it is not the parent's */
 } tl_entity_desc_options;
 
 /* `is_static` is the default for an entity that has no parent. */

@@ -2,7 +2,7 @@
 
 #include "schema/fields.h"
 
-/* The keys whose members are flattened one by one. The components come first. */
+/* The entity keys whose contents are flattened entry by entry. The components come first. */
 enum { VARS = TL_COMPONENT_COUNT, CONNECTORS, TAGS, GROUP_COUNT };
 
 static const struct {
@@ -48,7 +48,7 @@ const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name)
 }
 
 /* A running entity always has `enabled` and `id`, but a file omits their defaults. */
-static bool is_spelt_out_default(const tl_record *record, const tl_member *member)
+static bool is_explicit_default(const tl_record *record, const tl_member *member)
 {
     if (strcmp(member->key.text, "enabled") == 0)
         return member->value.boolean;
@@ -66,7 +66,7 @@ static void flatten_group(tl_arena *arena, int group, const tl_value *value, tl_
     EACH_ITEM (tag, group == TAGS ? value : NULL)
         tl_map_add(arena, flat, tl_flat_path(arena, prefix, tag->text), tl_bool(true));
     EACH_MEMBER (member, value)
-        if (!is_component || !is_spelt_out_default(tl_component_keys[group], member))
+        if (!is_component || !is_explicit_default(tl_component_keys[group], member))
             tl_map_add(arena, flat, tl_flat_path(arena, prefix, member->key.text), member->value);
 }
 
@@ -75,7 +75,7 @@ static bool is_left_out(const tl_member *member)
     const char *key = member->key.text;
     return tl_is_one_of(key, "name", "parent", "children") ||
            tl_is_one_of(key, "pos", "yaw", "rot") || strcmp(key, "transient") == 0 ||
-           is_spelt_out_default(&tl_entity_keys, member);
+           is_explicit_default(&tl_entity_keys, member);
 }
 
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose)

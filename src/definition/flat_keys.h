@@ -3,8 +3,8 @@
  *     {pos: [0, 1, 0], shape: {shape: sphere, radius: 2}, tags.locked: true, vars.gold: 50,
  *      trigger: true, trigger.once: true}
  *
- * A shape is one value, because half of one would not fit the rest of another. The name and the
- * parent are left out. All results are in the arena, and borrow from the arguments. */
+ * A shape stays one value, because mixing two shapes' fields is invalid. The name and parent are
+ * left out. Results are in the arena and borrow from the arguments. No state is shared. */
 #pragma once
 
 #include "definition/definition.h"

@@ -67,8 +67,8 @@ static void check_prefabs(level_loader *loader, const tl_value *prefabs)
             tl_entity_desc_options options = {.name = prefab->key.text,
                                               .inherited = tl_inherited_from(NULL, false)};
             tl_entity_desc desc;
-            TL_EACH (part, blueprints)
-                if (tl_entity_desc_make(world, &loader->checker, &part->keys, options, &desc))
+            TL_EACH (blueprint, blueprints)
+                if (tl_entity_desc_make(world, &loader->checker, &blueprint->keys, options, &desc))
                     tl_entity_desc_discard(world, &desc);
         }
         tl_arena_rewind(world->scratch, mark);

@@ -41,7 +41,7 @@ tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_va
     return overrides;
 }
 
-/* A player's pose is remembered separately, and the tags from its token are not overrides. */
+/* Omits a player's pose, which is remembered separately, and the tags from its token. */
 static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
 {
     tl_arena *arena = world->scratch;
@@ -50,19 +50,19 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
         return tl_flatten_vars(arena, &copy);
     }
     const tl_player *player = tl_player_of(entity);
-    /* A rider counts with the local pose that it would have after being detached. */
+    /* For an attached entity, use the local pose that it would have after a `detach`. */
     tl_pose pose = tl_carrier_of(entity) ? tl_pose_relative_to(world, entity, tl_parent_of(entity))
                                          : tl_local_pose(world, entity);
     tl_value keys = tl_current_keys(world, entity, arena);
-    tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), own = tl_map();
+    tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), kept = tl_map();
     if (!player)
         return all;
     EACH_MEMBER (member, &all) {
         const char *tag = tl_after_prefix(member->key.text, TL_TAG_PREFIX);
         if (!tag || !tl_atom_set_contains(&player->token_tags, tag))
-            tl_map_add(arena, &own, member->key.text, member->value);
+            tl_map_add(arena, &kept, member->key.text, member->value);
     }
-    return own;
+    return kept;
 }
 
 /* A var that play has set is an override even if it equals the prefab's, like gold that a player
@@ -197,7 +197,7 @@ static tl_value patch_between(tl_arena *arena, const tl_value *before, const tl_
     return patch;
 }
 
-/* Vars are left out because they have their own events, and a rider's pose because it keeps it. */
+/* Omits vars, which have their own events, and the pose of an attached entity, which stays put. */
 static tl_value keys_to_patch(tl_arena *arena, const tl_entity *entity, const tl_value *flat)
 {
     tl_value kept = tl_map();

@@ -12,19 +12,19 @@
 #include "definition/flat_keys.h"
 
 typedef enum tl_precedence {
-    TL_PLAY_WINS,
+    TL_PLAY_WINS,      /* every override applies */
     TL_EDITS_WIN,      /* an edited key beats its override, except vars and tags */
     TL_DEFINITION_WINS /* only overrides of vars and tags are kept */
 } tl_precedence;
 
 /* The changes that bring an entity to a new definition with its overrides applied on top. */
 typedef struct tl_rebase {
-    tl_value patch; /* as for `configure`, without vars */
-    tl_value vars;  /* the vars that change; null unsets one */
-    tl_value hidden;
+    tl_value patch;  /* as for `configure`, without vars */
+    tl_value vars;   /* the vars that change; null unsets one */
+    tl_value hidden; /* the overrides that the result no longer shows */
 } tl_rebase;
 
-/* In all of these, definitions are flat keys. */
+/* Every `definition`, `from` and `to` below is a map of flat keys. */
 tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to);
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition);
 tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const tl_value *overrides,
@@ -32,8 +32,8 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_value *definition,
                          const tl_value *overrides, tl_precedence precedence);
 
-/* Returns whether play has given the entity a different parent than its definition has. If so, adds
- * the marker `parent` to the overrides. It is never applied, and so stays among the hidden ones. */
+/* Returns whether the entity was reparented in play. If so, adds a `parent` marker to the
+ * overrides. The marker is never applied, so it persists as a hidden override. */
 bool tl_record_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
                            tl_value *overrides);
 

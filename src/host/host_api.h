@@ -1,6 +1,5 @@
-/* The calls that a server needs beyond the public <tripline/tripline.h>. Like those, they must be
- * made on the thread that owns the world. This header only declares them, so any folder may include
- * it. */
+/* The calls that a server needs beyond the public <tripline/tripline.h>. Only the thread that owns
+ * the world may make them. This header only declares them, so any folder may include it. */
 #pragma once
 
 #include "schema/commands.h"
@@ -26,16 +25,16 @@ typedef struct tl_route {
 
 const tl_route *tl_world_route(const tl_world *world, size_t index); /* by event index */
 
-/* Returns the room's state after event tl_world_seq, as the `details` of a snapshot. Each fact is
- * first passed to `filter` (NULL accepts all) as the event that would announce it, with its kind,
- * `name` and route, so that one rule serves both events and snapshots. `used` includes what the
- * object named `viewer` (which may be NULL) has used under `once_per_object`. The result points
- * into the arena, and into the world until its next command or step. */
+/* Returns the room's state after event tl_world_seq, as the `details` of a snapshot. `filter` (NULL
+ * accepts all) sees each item as the event that would announce it, with its kind, `name` and route,
+ * so one visibility rule serves both events and snapshots. `used` includes what the object named
+ * `viewer` (which may be NULL) has used under `once_per_object`. The result points into the arena,
+ * and into the world until its next command or tick. */
 typedef bool tl_snapshot_filter(void *context, const tl_event *event, const tl_route *route);
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
                            tl_snapshot_filter *filter, void *context);
 
-/* Returns false if this `viewer` is certain to add nothing to a snapshot. */
+/* Returns false if `viewer` has definitely used nothing under `once_per_object`. */
 bool tl_world_may_have_used_by(const tl_world *world, const char *viewer);
 
 /* The two halves of tl_world_submit, for a host that needs a command's fields in between. The check
@@ -59,24 +58,23 @@ typedef enum tl_input_kind {
 } tl_input_kind;
 
 typedef struct tl_cost {
-    uint64_t payer;
+    uint64_t payer;  /* as given to tl_world_meter */
     uint64_t tick;   /* the tick of the input, which is earlier for a delayed reaction */
     uint64_t work;   /* the work of events, reactions, Lua and searching */
-    uint64_t travel; /* an upper bound on the part that long moves alone caused */
+    uint64_t travel; /* an upper bound on how much of `work` long moves alone caused */
 } tl_cost;
 
-/* Records that this entity's player has given such an input for the coming tick. The work that
- * follows from it in that tick is charged to `payer`, which must not be 0. What others do to the
- * entity is not. */
+/* Records that the entity's player gave this kind of input for the coming tick. The work that the
+ * input causes in that tick is charged to `payer` (never 0). Work that others cause is not. */
 void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input_kind input);
 
-/* Call this after each step. The list is valid until the next tl_world_meter or step. */
+/* Call this after each tick. The list is valid until the next tl_world_meter or tick. */
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count);
 
 uint64_t tl_world_work(const tl_world *world); /* the running total, for measuring a single call */
 uint32_t tl_world_entity_count(const tl_world *world);
 
-/* A world is idle while a step would only advance the tick. tl_world_skip does that at no cost. */
+/* An idle world's ticks change only the tick number. tl_world_skip advances that at no cost. */
 bool tl_world_is_idle(const tl_world *world);
 void tl_world_skip(tl_world *world, uint64_t ticks);
 
@@ -87,8 +85,7 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits);
 /* Stops the world from using AVX instructions. A test checks that this changes no event. */
 void tl_world_use_portable_code(tl_world *world);
 
-/* Returns the entity name for an account: the name that it had before, or else the account's own
- * name unless that is taken. */
+/* Returns an account's entity name: its previous one, or else the account's, numbered if taken. */
 const char *tl_world_player_name(tl_world *world, const char *account, const char *prefab,
                                  tl_arena *arena);
 
@@ -105,11 +102,10 @@ tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender
 /* Removes the sender's player and its transient entities, with the reason `disconnected`. */
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
 
-/* Like tl_world_restart, for a world whose replay of a journal gave different events than clients
- * were sent, as a newer build may. The world is first changed, without events, to agree with
- * `events`: all that were sent since `checkpoint` was saved, in the form of tl_event_to_value.
- * `checkpoint` is a second world, freshly loaded from that save. There must be no reload in
- * between. */
+/* Like tl_world_restart, for when replaying a journal gave different events than clients were sent,
+ * as it may in a newer build. The world is first changed silently to agree with `events`: all those
+ * sent since `checkpoint` was saved, in the form of tl_event_to_value. `checkpoint` is a second
+ * world, freshly loaded from that save. There must have been no reload since the save. */
 tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
                                         const tl_value *events, tl_error *err);
 
@@ -119,7 +115,7 @@ typedef struct tl_entity_location {
     bool placed; /* false if it has no position */
     tl_vec3 pos;
     double yaw;
-    uint32_t epoch;
+    uint32_t epoch;      /* counts its teleports */
     uint64_t moved_tick; /* the last tick in which it moved, was carried or turned */
 } tl_entity_location;
 
@@ -129,7 +125,6 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_locat
 /* Returns true only if the entity exists and does not have the tag. */
 bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag);
 
-/* Prefetches the memory that a move of this entity will touch. */
 void tl_world_prefetch_move(const tl_world *world, tl_entity_id entity);
 
 /* Returns the least epoch that a player's move must carry, or 0 for a despawned entity. */

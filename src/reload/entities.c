@@ -1,5 +1,4 @@
-/* The first half of a reload: creates and patches entities without emitting events, so that no
- * reaction runs until every entity is up to date. */
+/* Creates and patches entities silently, so that no reaction runs until all are up to date. */
 #include "reload/reload.h"
 
 typedef struct reload_state {
@@ -31,8 +30,8 @@ static void match_entities(reload_state *state, tl_entities entities)
             (tl_reload_item){edit, entity, .despawned = despawned};
     }
     state->final_count = world->entities.count;
-    TL_EACH (member, entities) {
-        tl_entity *entity = *member;
+    TL_EACH (each, entities) {
+        tl_entity *entity = *each;
         if (state->by_slot[entity->slot] != UINT32_MAX)
             continue;
         bool removed = tl_is_from_world_file(world, entity) && !entity->despawned;
@@ -103,13 +102,13 @@ static tl_status apply_patch(reload_state *state, tl_reload_item *item,
 
 static const tl_reload_item *reload_entity(reload_state *state, uint32_t index);
 
-/* These two reload the parent first, because a child inherits from it. */
-static const tl_reload_item *parent_in_file(reload_state *state, const tl_reload_item *item)
+/* These two return the parent's item, reloading it first because a child inherits from it. */
+static const tl_reload_item *reload_file_parent(reload_state *state, const tl_reload_item *item)
 {
     return item->edit->parent == TL_NO_PARENT ? NULL : reload_entity(state, item->edit->parent);
 }
 
-static const tl_reload_item *current_parent(reload_state *state, const tl_reload_item *item)
+static const tl_reload_item *reload_parent(reload_state *state, const tl_reload_item *item)
 {
     const tl_entity *parent = tl_parent_of(item->entity);
     return parent ? reload_entity(state, state->by_slot[parent->slot]) : NULL;
@@ -131,7 +130,7 @@ tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis 
     return tl_flatten_keys(arena, keys, &pose);
 }
 
-/* Returns the patch for an edit. Scratch memory is rewound, since every entity may be edited. */
+/* Returns an edit's patch, and stores its hidden overrides and vars. Leaves no scratch memory. */
 static tl_value plan_edit(reload_state *state, tl_reload_item *item)
 {
     tl_world *world = state->world;
@@ -165,19 +164,20 @@ static tl_status update_entity(reload_state *state, tl_reload_item *item, tl_err
         item->entity->keys_changed = item->entity->state_changed = true;
     }
     if (!item->edit || !tl_get(&patch, "parent"))
-        return apply_patch(state, item, current_parent(state, item), patch, err);
-    const tl_reload_item *parent = parent_in_file(state, item);
+        return apply_patch(state, item, reload_parent(state, item), patch, err);
+    const tl_reload_item *parent = reload_file_parent(state, item);
     tl_status status =
         parent ? check_new_parent(state->world, parent->entity, item->entity, err) : TL_OK;
     return status == TL_OK ? apply_patch(state, item, parent, patch, err) : status;
 }
 
+/* After a failed edit the subtree differs from the new file, so it must be saved in full. */
 static void keep_unchanged(reload_state *state, tl_reload_item *item)
 {
     tl_entities tree = tl_with_descendants(state->world, item->entity);
     TL_EACH (entity, tree)
         (*entity)->keys_changed = (*entity)->state_changed = true;
-    apply_patch(state, item, current_parent(state, item), tl_map(), NULL);
+    apply_patch(state, item, reload_parent(state, item), tl_map(), NULL);
 }
 
 static const tl_reload_item *reload_entity(reload_state *state, uint32_t index)
@@ -193,20 +193,20 @@ static const tl_reload_item *reload_entity(reload_state *state, uint32_t index)
         if (status != TL_OK)
             keep_unchanged(state, item);
     } else if (item->edit && item->edit->after.kind && !item->edit->before.kind) {
-        const tl_reload_item *parent = parent_in_file(state, item);
+        const tl_reload_item *parent = reload_file_parent(state, item);
         tl_arena_mark mark = tl_arena_save(state->world->scratch);
-        if (tl_reload_should_create(state->world, item->edit, !parent || parent->entity))
+        if (tl_reload_prepare_new_entity(state->world, item->edit, !parent || parent->entity))
             status = create_entity(state, item, parent ? parent->entity : NULL, &cause);
         tl_arena_rewind(state->world->scratch, mark);
     }
     if (item->removed && item->entity && tl_parent_of(item->entity))
-        item->goes_with_parent = current_parent(state, item)->removed;
+        item->goes_with_parent = reload_parent(state, item)->removed;
     if (status != TL_OK && !item->removed)
         item->error = tl_event_copy_text(state->world, cause.message);
     return item;
 }
 
-/* Renumbers entities in the new file's order. Those that it no longer has count as spawned. */
+/* Renumbers entities in the new file's order. Entities that the file lacks count as spawned. */
 static void renumber(tl_world *world, tl_reload_list list)
 {
     tl_entity_store *store = &world->entities;

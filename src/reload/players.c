@@ -15,9 +15,9 @@ void tl_players_save_definitions(tl_world *world, const tl_revision *revision)
 typedef struct player_update {
     tl_world *world;
     tl_player *player;
-    tl_entity *top;
+    tl_entity *top; /* the player's entity */
     tl_definitions old, new;
-    tl_absent_entities unused_children;
+    tl_absent_entities unused_children; /* saved children that the prefab does not define */
 } player_update;
 
 /* Returns NULL if the entity is no longer the player or one of its descendants. */
@@ -74,7 +74,7 @@ static void update_entity(const player_update *self, const tl_definition *old,
                                                   &overrides, TL_PLAY_WINS);
     tl_set_vars(world, entity, &done.vars);
     if (done.change.patch.size > 0) {
-        tl_emit_appearance(world, TL_EVENT_CONFIGURED, entity);
+        tl_announce_appearance(world, TL_EVENT_CONFIGURED, entity);
         tl_entity_change_finish(&done.change);
     }
 }
@@ -100,7 +100,7 @@ static void add_children(player_update *self)
     tl_run_deferred(world, tl_take_deferred(world, &self->player->unused_children));
 }
 
-/* A tag that the new prefab has no longer depends on the player's token. */
+/* A tag that the new prefab defines stops being a token tag, so a new token cannot revoke it. */
 static void update_token_tags(tl_world *world, tl_player *player, const tl_value *keys)
 {
     EACH_MEMBER (member, keys) {

@@ -1,4 +1,4 @@
-/* The steps of a reload: swap the level, update the entities, emit events, and run reactions. */
+/* Runs a reload: swaps the level, updates the entities, emits events, then runs reactions. */
 #include "reload/reload.h"
 
 /* Converts a deadline to the new tick rate, keeping the time that is left in seconds. */
@@ -20,7 +20,7 @@ static void rescale_deadlines(tl_world *world, tl_entities entities, double old_
     tl_timer_list timers = tl_timers_in_order(world);
     TL_EACH (timer, timers) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        tl_timer copy = tl_timer_detach(world, *timer);
+        tl_timer copy = tl_timer_owned_copy(world, *timer);
         copy.due_tick = at_new_rate(world, copy.due_tick, old_rate);
         tl_timer_add(world, copy);
         tl_timer_remove(world, *timer);
@@ -37,6 +37,7 @@ static void rescale_deadlines(tl_world *world, tl_entities entities, double old_
         tl_absent_edit_all(world, rescale_cooldown, &old_rate);
 }
 
+/* Gate states wait in hidden state while the graphs are rebuilt. A NULL entity is the room. */
 static void stash_gates(tl_world *world, tl_entity *entity)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
@@ -66,7 +67,7 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     tl_players_save_definitions(world, revision);
     TL_APPEND(&world->heap, world->events->dead_levels) = world->level_arena;
     world->level_arena = tl_arena_create(&world->heap_allocator);
-    world->fingerprint = revision->to;
+    world->fingerprint = revision->new_fingerprint;
     tl_adopt_level_settings(world, &revision->level);
     if (revision->has_lua)
         tl_ensure_lua(world);
@@ -104,9 +105,9 @@ static void emit_events(tl_world *world, const tl_reload_item *item)
                         tl_quote(item->entity ? item->entity->name : item->edit->name).text,
                         item->entity ? "as it was" : "out", item->error);
     if (item->added)
-        tl_emit_appearance(world, TL_EVENT_SPAWNED, item->entity);
+        tl_announce_appearance(world, TL_EVENT_SPAWNED, item->entity);
     if (item->change && item->change->patch.size > 0)
-        tl_emit_appearance(world, TL_EVENT_CONFIGURED, item->entity);
+        tl_announce_appearance(world, TL_EVENT_CONFIGURED, item->entity);
     tl_set_vars(world, item->entity, &item->vars);
     TL_EACH (restored, item->restored)
         tl_emit_restored(world, restored, item->entity);
@@ -147,7 +148,7 @@ static tl_status reload(tl_world *world, void *context, tl_error *err)
     tl_status status = tl_check_between_ticks(world, TL_STAGE_STATE_EDITED, err);
     if (status != TL_OK)
         return status;
-    if (revision->from != world->fingerprint)
+    if (revision->old_fingerprint != world->fingerprint)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the revision is one of another world file");
     if ((status = add_layers(world, &revision->layers, err)) != TL_OK)
         return status;

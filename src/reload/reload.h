@@ -9,7 +9,7 @@
 #include "absent/capture.h"
 #include "state/state.h"
 
-/* One entity's keys in the old and new files. They include `parent` and any implied shape. */
+/* One entity's keys (properties) in the old and new files, with `parent` and any implied shape. */
 typedef struct tl_entity_edit {
     const char *name;
     uint32_t parent;        /* an index into `edits`, or TL_NO_PARENT */
@@ -18,21 +18,20 @@ typedef struct tl_entity_edit {
 
 struct tl_revision {
     tl_arena *arena; /* owns the revision and all that it points to */
-    /* The fingerprints of the two files. */
-    uint64_t from, to;
+    uint64_t old_fingerprint, new_fingerprint;
     tl_level level; /* the new level, without its entities */
     tl_value old_vars;
-    tl_value layers; /* the names of the new level's layers */
-    TL_ARRAY(tl_entity_edit) edits;
+    tl_value layers;                   /* the names of the new level's layers */
+    TL_ARRAY(tl_entity_edit) edits;    /* one for every entity of the new file, in its order */
     TL_ARRAY(tl_entity_edit) removals; /* each has only `name` and `before` */
     tl_revision_counts counts;
     tl_up_axis old_up;
-    bool has_lua, up_changed;
+    bool has_lua, up_changed; /* `up` is the world's up axis */
 };
 
 tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);
 
-/* The progress of one entity through a reload. */
+/* One entity's progress through a reload. */
 typedef struct tl_reload_item {
     const tl_entity_edit *edit; /* NULL if the entity is not in the new file */
     tl_entity *entity;          /* NULL if it was despawned, or cannot be created */
@@ -41,7 +40,7 @@ typedef struct tl_reload_item {
     const char *error;          /* why the edit could not be applied, or NULL */
     tl_value vars;              /* the vars that the edit changes */
     tl_restored_list restored;  /* the entities restored from its absent record */
-    tl_timer_list deferred;
+    tl_timer_list deferred;     /* the commands that waited for its return */
     bool visited, added, removed, goes_with_parent;
 } tl_reload_item;
 
@@ -54,10 +53,10 @@ tl_reload_list tl_reload_entities(tl_world *world, const tl_revision *revision,
 
 /* removed.c */
 void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_reload_list list);
-/* Decides whether to create an entity that is new in the file. If not, disposes of its record. */
-bool tl_reload_should_create(tl_world *world, const tl_entity_edit *edit, bool has_parent);
+/* Returns whether to create an entity that is new in the file. If not, its record is discarded. */
+bool tl_reload_prepare_new_entity(tl_world *world, const tl_entity_edit *edit, bool has_parent);
 void tl_reload_restore_entity(tl_world *world, tl_reload_item *item); /* emits no event */
 
-/* players.c. Call the first before the world's prefabs are replaced, and the second afterwards. */
+/* players.c. Save definitions before the world's prefabs are replaced; update afterwards. */
 void tl_players_save_definitions(tl_world *world, const tl_revision *revision);
 void tl_players_update_prefabs(tl_world *world);

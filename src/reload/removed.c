@@ -8,7 +8,7 @@ static tl_definition definition_in(tl_world *world, const char *name, const tl_v
                            tl_flatten_file_keys(world->scratch, keys, up)};
 }
 
-static void add_record(tl_world *world, const char *name, tl_absent_entities entities)
+static void add_record_and_evict(tl_world *world, const char *name, tl_absent_entities entities)
 {
     tl_absent_list *all = &world->absences.entities;
     tl_absent_record *record = tl_absent_create(world, name, NULL);
@@ -32,11 +32,11 @@ static void record_entity(tl_world *world, const tl_definitions *removed, tl_ent
     tl_absent_entities entities = {0};
     tl_capture(world, entity, removed, removed, &entities);
     tl_absent_discard(world, tl_absent_named(&world->absences.entities, entity->name));
-    add_record(world, entity->name, entities);
+    add_record_and_evict(world, entity->name, entities);
     tl_arena_rewind(world->scratch, mark);
 }
 
-/* Players under a removed entity stay in the room, where they are. */
+/* Detaches players from a subtree that is being removed, so that they stay where they are. */
 static void detach_players(tl_world *world, tl_entity *top)
 {
     tl_value patch = TL_MAP_OF(world->scratch, {"parent", tl_null()});
@@ -94,11 +94,11 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
         if (item->removed)
             remove_tree(world, &removed, item->entity);
 
-    /* The rest were despawned in play, and must stay despawned if a later file has them again. */
+    /* Removed entities with no record were despawned in play, and must stay so if they return. */
     TL_EACH (edit, revision->removals) {
         tl_absent_entity despawned = {edit->name, .despawned = true};
         if (!tl_absent_named(&world->absences.entities, edit->name))
-            add_record(world, edit->name, (tl_absent_entities){&despawned, 1, 1});
+            add_record_and_evict(world, edit->name, (tl_absent_entities){&despawned, 1, 1});
     }
 }
 
@@ -107,13 +107,14 @@ static void move_to_player_record(tl_world *world, const tl_entity_edit *edit,
                                   tl_absent_record *record, tl_absent_record *owner)
 {
     tl_arena *arena = world->scratch;
-    tl_absent_entities own = tl_absent_unpack(world, record), all = tl_absent_unpack(world, owner);
+    tl_absent_entities moved = tl_absent_unpack(world, record),
+                       all = tl_absent_unpack(world, owner);
     tl_value defined = tl_flatten_file_keys(arena, &edit->after, world->settings.up),
              none = tl_map();
-    tl_value keys = tl_apply_overrides(arena, &defined, &own.items[0].overrides, TL_EDITS_WIN);
-    own.items[0].overrides = tl_overrides_between(arena, &none, &keys);
-    own.items[0].spawned = true;
-    TL_EACH (saved, own)
+    tl_value keys = tl_apply_overrides(arena, &defined, &moved.items[0].overrides, TL_EDITS_WIN);
+    moved.items[0].overrides = tl_overrides_between(arena, &none, &keys);
+    moved.items[0].spawned = true;
+    TL_EACH (saved, moved)
         TL_APPEND_IN(arena, all) = *saved;
     tl_absent_pack(world, record, (tl_absent_entities){0});
     tl_absent_pack(world, owner, all);
@@ -122,7 +123,7 @@ static void move_to_player_record(tl_world *world, const tl_entity_edit *edit,
     record->deferred.count = 0;
 }
 
-bool tl_reload_should_create(tl_world *world, const tl_entity_edit *edit, bool has_parent)
+bool tl_reload_prepare_new_entity(tl_world *world, const tl_entity_edit *edit, bool has_parent)
 {
     tl_absent_record *record = tl_absent_named(&world->absences.entities, edit->name);
     if (!record)

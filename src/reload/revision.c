@@ -88,8 +88,8 @@ static tl_status compare(tl_world *trial, void *context, tl_error *err)
     if (status != TL_OK || (status = read_level(trial, args->def->after, &after, err)) != TL_OK)
         return status;
 
-    self->from = tl_level_fingerprint(args->def->before);
-    self->to = trial->fingerprint;
+    self->old_fingerprint = tl_level_fingerprint(args->def->before);
+    self->new_fingerprint = trial->fingerprint;
     self->has_lua = trial->rules.script;
     self->old_up = before.settings.up;
     self->up_changed = before.settings.up != after.settings.up;
@@ -110,7 +110,7 @@ static tl_status compare(tl_world *trial, void *context, tl_error *err)
 tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_error *err)
 {
     *out = NULL;
-    /* Only creating a world finds every error. The comparison then uses that world's memory. */
+    /* Create a trial world, since only that finds every error. The comparison uses its memory. */
     tl_world *trial;
     tl_status status = tl_world_create(&(tl_world_def){.level = def->after,
                                                        .faults = def->faults,

@@ -1,7 +1,7 @@
 #include "script/budget.h"
 
 enum {
-    HOOK_INTERVAL = 50,
+    HOOK_INTERVAL = 50, /* Lua instructions */
     MIN_GARBAGE_BYTES = 64 << 10,
     SHORT_STRING_BYTES = 72, /* the most that an interned string takes, with its header */
     TEXT_BYTES_PER_STEP = 64,
@@ -21,17 +21,17 @@ static void set_abort_status(tl_lua_budget *budget, tl_status status, const char
 
 static size_t size_class_of(size_t size)
 {
-    return (size + TL_LUA_SIZE_STEP - 1) / TL_LUA_SIZE_STEP;
+    return (size + TL_LUA_SIZE_UNIT - 1) / TL_LUA_SIZE_UNIT;
 }
 
 static void *alloc_block(tl_lua_budget *budget, size_t size)
 {
     size_t size_class = size_class_of(size);
     if (size_class >= TL_LUA_SIZE_CLASSES || !budget->free_lists[size_class])
-        return tl_resize(&budget->allocator, NULL, size_class * TL_LUA_SIZE_STEP);
+        return tl_resize(&budget->allocator, NULL, size_class * TL_LUA_SIZE_UNIT);
     void **block = budget->free_lists[size_class];
     budget->free_lists[size_class] = *block;
-    budget->free_bytes -= size_class * TL_LUA_SIZE_STEP;
+    budget->free_bytes -= size_class * TL_LUA_SIZE_UNIT;
     return block;
 }
 
@@ -44,7 +44,7 @@ static void free_block(tl_lua_budget *budget, void *block, size_t size)
     }
     *(void **)block = budget->free_lists[size_class];
     budget->free_lists[size_class] = block;
-    budget->free_bytes += size_class * TL_LUA_SIZE_STEP;
+    budget->free_bytes += size_class * TL_LUA_SIZE_UNIT;
 }
 
 /* Short strings are interned, so whether one allocates or grows the string table depends on earlier
@@ -59,7 +59,7 @@ static bool charge_allocation(tl_lua_budget *budget, const void *block, size_t o
         usage->longest_text = max_size(usage->longest_text, size);
     } else if (budget->running && (!block || block != budget->string_table)) {
         usage->largest_block = max_size(usage->largest_block, size);
-        /* An array grows in place; a hash part is always made anew. */
+        /* A table's array is resized, but its hash part is always a fresh allocation. */
         if (!block)
             usage->largest_hash = max_size(usage->largest_hash, size);
     } else {
@@ -134,7 +134,7 @@ void tl_lua_budget_close(tl_lua_budget *budget, lua_State *lua)
         lua_close(lua);
     for (size_t size_class = 0; size_class < TL_LUA_SIZE_CLASSES; size_class++)
         while (budget->free_lists[size_class])
-            tl_resize(&budget->allocator, alloc_block(budget, size_class * TL_LUA_SIZE_STEP), 0);
+            tl_resize(&budget->allocator, alloc_block(budget, size_class * TL_LUA_SIZE_UNIT), 0);
 }
 
 void tl_lua_collect_garbage(tl_lua_budget *budget, lua_State *lua)
@@ -193,11 +193,11 @@ static void hook(lua_State *lua, lua_Debug *debug)
         return;
     }
     tl_lua_charge_scaled(lua, HOOK_INTERVAL);
-    /* Call hooks are slow, so they start only now. Most conditions have already ended. */
+    /* Call hooks are slow, so enable them only now: most conditions end before this point. */
     lua_sethook(lua, hook, LUA_MASKCOUNT | LUA_MASKCALL, HOOK_INTERVAL);
 }
 
-void tl_lua_count_steps(lua_State *thread)
+void tl_lua_install_step_hook(lua_State *thread)
 {
     lua_sethook(thread, hook, LUA_MASKCOUNT, HOOK_INTERVAL);
 }

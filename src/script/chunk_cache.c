@@ -24,7 +24,7 @@ void tl_chunks_open(lua_State *lua)
     start_generation(lua);
 }
 
-/* The chunk's only upvalue is unused, so it stores the length of the longest string literal. */
+/* Compiles a chunk. Its unused _ENV upvalue stores the size of its longest string literal. */
 static void load(lua_State *lua, const char *before, const char *source, const char *after)
 {
     tl_lua_usage *usage = &tl_lua_budget_of(lua)->usage;

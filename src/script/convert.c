@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-enum { STEPS_PER_VALUE = 4, SLOTS_PER_LEVEL = 8 };
+enum { STEPS_PER_VALUE = 4, STACK_SLOTS_PER_TABLE = 8 };
 
 void tl_value_push(lua_State *lua, const tl_value *value)
 {
-    luaL_checkstack(lua, SLOTS_PER_LEVEL, NULL);
+    luaL_checkstack(lua, STACK_SLOTS_PER_TABLE, NULL);
     tl_lua_charge(lua, 1);
     switch (value->kind) {
     case TL_NULL:
@@ -45,7 +45,7 @@ void tl_value_push(lua_State *lua, const tl_value *value)
     }
 }
 
-void tl_check_arena(lua_State *lua)
+void tl_abort_if_arena_failed(lua_State *lua)
 {
     if (tl_arena_failed(tl_script_of(lua)->arena))
         tl_lua_abort(lua, TL_ERR_MEMORY, "out of memory");
@@ -57,7 +57,7 @@ static tl_value copy_text(lua_State *lua, const char *text, size_t size)
     if (memchr(text, 0, size) || !tl_utf8_valid(text, size))
         luaL_error(lua, "a text must be UTF-8, without NUL");
     const char *copy = tl_arena_text(tl_script_of(lua)->arena, text, size);
-    tl_check_arena(lua);
+    tl_abort_if_arena_failed(lua);
     return tl_text(copy);
 }
 
@@ -77,8 +77,8 @@ static tl_value read_table(lua_State *lua, int table, int depth)
     tl_arena *arena = tl_script_of(lua)->arena;
     if (depth >= TL_MAX_NESTING)
         luaL_error(lua, "tables are nested over the limit of %d deep", TL_MAX_NESTING);
-    luaL_checkstack(lua, SLOTS_PER_LEVEL, NULL);
-    tl_keys_push(lua, table);
+    luaL_checkstack(lua, STACK_SLOTS_PER_TABLE, NULL);
+    tl_sorted_keys_push(lua, table);
     int keys = lua_gettop(lua);
     int key = keys + 1;
     tl_value result = lua_rawgeti(lua, keys, 1) == LUA_TSTRING ? tl_map() : tl_list();
@@ -160,6 +160,6 @@ static tl_value read_value(lua_State *lua, int index, int depth)
 tl_value tl_value_at(lua_State *lua, int index)
 {
     tl_value value = read_value(lua, lua_absindex(lua, index), 0);
-    tl_check_arena(lua);
+    tl_abort_if_arena_failed(lua);
     return value;
 }

@@ -10,7 +10,7 @@ typedef enum variable { SELF, OBJECT, COLLIDER, TARGET, EVENT, TIME, TICK, SINCE
 static const char *const variable_names[] = {"self",  "object", "collider", "target",
                                              "event", "time",   "tick",     "since"};
 
-static void make_position(lua_State *lua, const tl_value *event, const char *key)
+static void convert_to_position(lua_State *lua, const tl_value *event, const char *key)
 {
     const tl_value *list = tl_get(event, key);
     if (!list || list->kind != TL_LIST || list->size != 3)
@@ -30,10 +30,10 @@ static void push_event(lua_State *lua, tl_script_call *call)
         return;
     }
     tl_value event = tl_event_to_value(script->arena, call->scope->event);
-    tl_check_arena(lua);
+    tl_abort_if_arena_failed(lua);
     tl_value_push(lua, &event);
-    make_position(lua, &event, "pos");
-    make_position(lua, &event, "velocity");
+    convert_to_position(lua, &event, "pos");
+    convert_to_position(lua, &event, "velocity");
     lua_pushvalue(lua, -1);
     /* Whether the registry must grow depends on earlier calls, so this is not charged. */
     script->budget.running = false;
@@ -156,7 +156,7 @@ static int list_objects(lua_State *lua)
     lua_settop(lua, 2);
     lua_newtable(lua);
     count_inside(lua, 3);
-    tl_sort_list(lua, 3);
+    tl_sort_in_key_order(lua, 3);
     return 1;
 }
 
@@ -194,7 +194,7 @@ static int measure_distance(lua_State *lua)
 }
 
 /* A table cannot hold nil, so a `set` without a value is how Lua unsets a var. */
-static void restore_nil(tl_arena *arena, tl_value *command)
+static void add_null_value(tl_arena *arena, tl_value *command)
 {
     const char *op = tl_get_text(command, "op");
     if (op && !strcmp(op, "set") && !tl_get(command, "value"))
@@ -210,11 +210,11 @@ static int run_command(lua_State *lua)
     tl_lua_charge(lua, STEPS_PER_COMMAND);
     tl_arena_mark mark = tl_arena_save(script->arena);
     tl_value command = tl_value_at(lua, 1);
-    restore_nil(script->arena, &command);
-    tl_check_arena(lua);
+    add_null_value(script->arena, &command);
+    tl_abort_if_arena_failed(lua);
     tl_error err = {{0}};
     tl_status status = tl_view_command(script->world, &command, &err);
-    tl_check_arena(lua);
+    tl_abort_if_arena_failed(lua);
     tl_arena_rewind(script->arena, mark);
 
     if (status == TL_ERR_MEMORY || status == TL_ERR_REACTION_LOOP)

@@ -33,11 +33,10 @@ void tl_library_register(lua_State *lua, lua_CFunction open, int slot,
     lua_rawseti(lua, LUA_REGISTRYINDEX, slot);
 }
 
-/* Calls the function at `index`, with the values above it as arguments. */
-static bool protected_call(lua_State *lua, int index)
+static bool protected_call(lua_State *lua, int function_index)
 {
     tl_lua_charge(lua, STEPS_PER_PCALL);
-    bool ran = lua_pcall(lua, lua_gettop(lua) - index, LUA_MULTRET, 0) == LUA_OK;
+    bool ran = lua_pcall(lua, lua_gettop(lua) - function_index, LUA_MULTRET, 0) == LUA_OK;
     tl_lua_check_abort(lua);
     luaL_checkstack(lua, 1, NULL);
     return ran;
@@ -151,7 +150,7 @@ static int wrap_unpack(lua_State *lua)
 
 #define CHARGED tl_call_original
 
-/* Each list ends with a zero row. A row without a wrapper takes constant time. */
+/* Each list ends with {0}. A function without a wrapper takes constant time. */
 static const tl_lua_function base_functions[] = {
     {"assert", NULL}, {"error", CHARGED},  {"ipairs", NULL},      {"pcall", wrap_pcall},
     {"type", NULL},   {"select", CHARGED}, {"tonumber", CHARGED}, {0}};

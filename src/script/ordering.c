@@ -83,7 +83,7 @@ static void sort_by(lua_State *lua, int list, precedes *before)
     lua_pop(lua, 1);
 }
 
-void tl_sort_list(lua_State *lua, int list)
+void tl_sort_in_key_order(lua_State *lua, int list)
 {
     sort_by(lua, list, key_precedes);
 }
@@ -127,7 +127,7 @@ static bool is_list(lua_State *lua, int table, lua_Integer count)
     return filled == count;
 }
 
-void tl_keys_push(lua_State *lua, int table)
+void tl_sorted_keys_push(lua_State *lua, int table)
 {
     charge_traversal(lua);
     lua_newtable(lua);
@@ -139,7 +139,7 @@ void tl_keys_push(lua_State *lua, int table)
         lua_rawseti(lua, keys, ++count);
     }
     if (!is_list(lua, table, count)) {
-        tl_sort_list(lua, keys);
+        tl_sort_in_key_order(lua, keys);
         return;
     }
     for (lua_Integer i = 1; i <= count; i++) {
@@ -148,8 +148,8 @@ void tl_keys_push(lua_State *lua, int table)
     }
 }
 
-/* Vars and tags are iterated as a copy, which replaces the first argument. */
-static void check_iterable(lua_State *lua)
+/* If the first argument is a vars or tags proxy, replaces it with a copy as a real table. */
+static void ensure_table(lua_State *lua)
 {
     tl_proxy proxy = tl_proxy_at(lua, 1);
     if (proxy.kind == TL_PROXY_VARS) {
@@ -186,9 +186,9 @@ static int next_pair(lua_State *lua)
 
 int tl_lua_pairs(lua_State *lua)
 {
-    check_iterable(lua);
+    ensure_table(lua);
     lua_settop(lua, 1);
-    tl_keys_push(lua, 1);
+    tl_sorted_keys_push(lua, 1);
     lua_pushinteger(lua, 0);
     lua_pushcclosure(lua, next_pair, 3);
     return 1;
@@ -197,11 +197,11 @@ int tl_lua_pairs(lua_State *lua)
 int tl_lua_next(lua_State *lua)
 {
     enum { TABLE = 1, AFTER, BEST, KEY };
-    check_iterable(lua);
+    ensure_table(lua);
     charge_traversal(lua);
     lua_settop(lua, AFTER);
     lua_settop(lua, KEY);
-    /* Charging for all keys first keeps the cost the same even if one of them has no order. */
+    /* Charge for all keys first, so that the cost is the same if an unorderable key raises. */
     for (; lua_next(lua, TABLE); lua_pop(lua, 1))
         tl_lua_charge_scaled(lua, 1);
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {

@@ -124,7 +124,7 @@ static int get_field(lua_State *lua)
 
 static int fail_read_only(lua_State *lua)
 {
-    tl_text_push(lua, 2);
+    tl_tostring_push(lua, 2);
     return luaL_error(lua, "%s is read-only; only a script's command{} changes the room",
                       tl_quote(lua_tostring(lua, -1)).text);
 }

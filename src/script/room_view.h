@@ -1,5 +1,5 @@
-/* All that Lua can read from a room or do to it, on the thread that steps the world. Results are
- * valid until the next command. */
+/* Everything that Lua can read from a room or do to it. Only the world's thread calls these.
+ * Results are valid until the next command. */
 #pragma once
 
 #include "host/host_api.h"

@@ -1,4 +1,4 @@
-/* The internals of the Lua sandbox. A function that takes a lua_State may raise a Lua error. */
+/* The Lua sandbox's internals, for the world's thread. Any call with a lua_State may raise. */
 #pragma once
 
 #include "base/limits.h"
@@ -9,7 +9,7 @@ typedef struct tl_script_call {
     struct tl_script_call *outer; /* the script whose command led to this call */
     const char *source;
     tl_lua_kind kind;
-    const tl_script_scope *scope;
+    const tl_script_scope *scope; /* NULL to compile only */
     lua_State *thread;
     bool wants_value;
     bool has_event; /* the registry holds its event table, keyed by this struct's address */
@@ -22,9 +22,9 @@ struct tl_script {
     tl_world *world;
     lua_State *lua;
     tl_arena *arena;
-    tl_script_call *call; /* the innermost */
-    size_t cached_bytes;
-    uint64_t steps; /* the total of all finished calls */
+    tl_script_call *call; /* the innermost running call */
+    size_t cached_bytes;  /* in the chunk cache's new generation */
+    uint64_t steps;       /* the total of all finished calls */
 };
 
 static inline tl_script *tl_script_of(lua_State *lua)
@@ -32,7 +32,7 @@ static inline tl_script *tl_script_of(lua_State *lua)
     return (tl_script *)tl_lua_budget_of(lua);
 }
 
-/* Our tables in the registry, above the keys that Lua keeps for itself. */
+/* Registry keys for the sandbox's tables, above those that Lua reserves. */
 enum {
     TL_SLOT_GLOBALS = LUA_RIDX_LAST + 8,
     TL_SLOT_MATH,
@@ -43,8 +43,8 @@ enum {
     TL_SLOT_OLD_CHUNKS = TL_SLOT_NEW_CHUNKS + 2
 };
 
-/* chunk_cache.c. Pushes the compiled source: a function that takes its globals as its argument.
- * Sets the budget's `longest_text` to the size of the source's longest literal. */
+/* chunk_cache.c. tl_chunk_push pushes the compiled source, a function that takes its globals as an
+ * argument. It sets the budget's `longest_text` to the size of the source's longest literal. */
 void tl_chunks_open(lua_State *lua);
 void tl_chunk_push(lua_State *lua, const char *source, tl_lua_kind kind);
 
@@ -79,11 +79,11 @@ const tl_vec3 *tl_position_at(lua_State *lua, int index); /* or NULL */
 /* convert.c. Values that are read from Lua live in the script's arena. */
 void tl_value_push(lua_State *lua, const tl_value *value);
 tl_value tl_value_at(lua_State *lua, int index);
-void tl_check_arena(lua_State *lua);
+void tl_abort_if_arena_failed(lua_State *lua);
 
 /* ordering.c */
-void tl_keys_push(lua_State *lua, int table); /* as a sorted list */
-void tl_sort_list(lua_State *lua, int list);
+void tl_sorted_keys_push(lua_State *lua, int table); /* as a list */
+void tl_sort_in_key_order(lua_State *lua, int list);
 int tl_lua_pairs(lua_State *lua);
 int tl_lua_next(lua_State *lua);
 int tl_lua_sort(lua_State *lua);
@@ -100,7 +100,7 @@ void tl_library_register(lua_State *lua, lua_CFunction open, int slot,
                          const tl_lua_function *functions);
 int tl_call_original(lua_State *lua);
 int tl_lua_tostring(lua_State *lua);
-void tl_text_push(lua_State *lua, int index); /* as tostring gives it */
+void tl_tostring_push(lua_State *lua, int index);
 
 /* globals.c */
 void tl_globals_open(lua_State *lua);

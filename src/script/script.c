@@ -74,7 +74,7 @@ static void run_chunk(lua_State *lua, tl_script_call *call)
     push_globals(lua, call->kind);
     int arguments = call->wants_value ? 2 : 1;
     lua_xmove(lua, thread, arguments + 1);
-    tl_lua_count_steps(thread);
+    tl_lua_install_step_hook(thread);
 
     /* Resuming from the outer thread inherits its C call depth, which prevents stack overflow. */
     int results = 0;
@@ -132,7 +132,7 @@ static tl_status call_status(tl_script *script, const tl_script_call *call, bool
 {
     const tl_lua_budget *budget = &script->budget;
     if (budget->status == TL_ERR_SCRIPT) {
-        /* The budget is shared, so the outermost call will report that it ran out. */
+        /* Nested calls share the budget, so only the outermost call reports that it ran out. */
         bool outer_reports = call->outer && call->scope && !call->wants_value;
         return outer_reports ? TL_OK : fail_with_message(budget->cause.message, call->source, err);
     }

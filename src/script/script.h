@@ -1,5 +1,5 @@
 /* Runs Lua for conditions, values and scripts. Calls are bounded and deterministic, and keep no
- * state outside the room. Each world has its own tl_script, used by the thread that steps it. */
+ * state outside the room. Each world has its own tl_script, which only the world's thread uses. */
 #pragma once
 
 #include "schema/schema.h"
@@ -11,7 +11,7 @@ typedef struct tl_script tl_script;
 typedef struct tl_script_scope {
     tl_entity_id self, object, collider, target;
     const tl_event *event;
-    const double *since; /* NULL except in a gate's condition */
+    const double *since; /* a gate's seconds since it last ran; otherwise NULL */
 } tl_script_scope;
 
 /* Returns NULL if memory runs out. The allocator must fail by returning NULL, not by longjmp. */

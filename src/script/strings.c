@@ -5,7 +5,7 @@
 
 enum { STEPS_PER_FORMAT = 20 };
 
-void tl_text_push(lua_State *lua, int index)
+void tl_tostring_push(lua_State *lua, int index)
 {
     tl_proxy proxy = tl_proxy_at(lua, index);
     const tl_vec3 *pos = tl_position_at(lua, index);
@@ -23,7 +23,7 @@ int tl_lua_tostring(lua_State *lua)
 {
     luaL_checkany(lua, 1);
     tl_lua_charge(lua, STEPS_PER_FORMAT);
-    tl_text_push(lua, 1);
+    tl_tostring_push(lua, 1);
     return 1;
 }
 
@@ -48,7 +48,7 @@ static int wrap_format(lua_State *lua)
     }
     for (int i = lua_gettop(lua); i > 1; i--) {
         if (lua_isuserdata(lua, i) || lua_istable(lua, i) || lua_isfunction(lua, i)) {
-            tl_text_push(lua, i);
+            tl_tostring_push(lua, i);
             lua_replace(lua, i);
         }
     }
@@ -70,7 +70,7 @@ static int wrap_byte(lua_State *lua)
     return results;
 }
 
-/* Finds the end of the [set] that opens at `at`. Its first member may itself be a `]`. */
+/* Finds the end of the [set] that opens at `at`. Its first character may itself be a `]`. */
 static size_t end_of_set(const char *pattern, size_t size, size_t at)
 {
     at += pattern[at + 1] == '^' ? 2 : 1;
@@ -137,7 +137,7 @@ static int wrap_gsub(lua_State *lua)
     return tl_call_original(lua);
 }
 
-/* The search was charged only once, so one that has ended or failed must not run again. */
+/* The search was charged only once, so an iterator that has ended or failed must not rerun it. */
 static int next_match(lua_State *lua)
 {
     lua_settop(lua, 0);

@@ -1,4 +1,4 @@
-/* Saves and loads components: their specs (the keys that many share) and each one's own state. */
+/* Saves and loads components: their specs (settings that many share) and their individual state. */
 #include "state/state.h"
 
 void tl_save_specs(tl_state_codec *codec, tl_value *section)
@@ -36,6 +36,7 @@ typedef struct component_row {
     tl_value used_by;
 } component_row;
 
+/* The names are on disk, so "busy", "watching" and "vacant" cannot follow their fields' names. */
 static const tl_column columns[] = {{TL_COLUMN("keys", SPEC, component_row, spec)},
                                     {TL_COLUMN("id", ID, component_row, id)},
                                     {TL_COLUMN("removed", FLAG, component_row, removed)},
@@ -46,7 +47,7 @@ static const tl_column columns[] = {{TL_COLUMN("keys", SPEC, component_row, spec
                                     {TL_COLUMN("watching", FLAG, component_row, polled)},
                                     {TL_COLUMN("vacant", FLAG, component_row, needs_new_focus)},
                                     {TL_COLUMN("used", FLAG, component_row, used)},
-                                    {TL_COLUMN("ready", COUNT, component_row, ready_tick)},
+                                    {TL_COLUMN("ready", COUNTER, component_row, ready_tick)},
                                     {TL_COLUMN("used_by", LIST, component_row, used_by)},
                                     {0}};
 
@@ -93,7 +94,7 @@ tl_value tl_save_component_state(tl_state_codec *codec, const tl_component_state
     return tl_row_write(codec, columns, &row);
 }
 
-/* Adds the component to the keys from which its entity will be rebuilt. */
+/* Adds the component's settings to the entity keys from which the entity will be rebuilt. */
 bool tl_add_component_keys(tl_state_codec *codec, tl_component component, const tl_value *row,
                            tl_value *keys)
 {

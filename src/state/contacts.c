@@ -2,8 +2,8 @@
  * (an object or interactable counts as inside one). */
 #include "state/state.h"
 
-/* The members that a contact and a presence both begin with. Each is in its sensor's list and in
- * its entity's, and both orders affect events. */
+/* The common prefix of tl_contact and tl_presence. Each is in the list of its sensor (a trigger or
+ * an interactor) and in the list of its entity. The order of both lists affects events. */
 typedef struct __attribute__((may_alias)) item_head {
     tl_sensor_pair pair;
     tl_list_link in_sensor, in_entity;
@@ -15,7 +15,7 @@ _Static_assert(offsetof(tl_contact, in_collider) == offsetof(item_head, in_entit
 
 typedef TL_ARRAY(void *) items;
 
-/* The next link in each list of one entity: its trigger's, its interactor's and its own. */
+/* The next unvisited link in an entity's lists: its trigger's, its interactor's and its own. */
 typedef struct cursors {
     tl_list_link *in_sensor[2], *in_entity;
 } cursors;
@@ -46,12 +46,13 @@ static items creation_order(tl_state_codec *codec, bool of_contacts)
     cursors *by_slot =
         tl_arena_zeroed(arena, (codec->world->entities.motions.count + 1) * sizeof *by_slot);
     TL_EACH (entity, codec->all_entities) {
-        cursors *own = &by_slot[(*entity)->slot];
-        own->in_entity = of_contacts ? (*entity)->contacts.first : (*entity)->presences.first;
+        cursors *cursor = &by_slot[(*entity)->slot];
+        cursor->in_entity = of_contacts ? (*entity)->contacts.first : (*entity)->presences.first;
         for (tl_component kind = TL_TRIGGER; kind <= TL_INTERACTOR; kind++) {
             const tl_sensor *sensor = (const tl_sensor *)(*entity)->components[kind];
             if (sensor)
-                own->in_sensor[kind] = (of_contacts ? sensor->contacts : sensor->presences).first;
+                cursor->in_sensor[kind] =
+                    (of_contacts ? sensor->contacts : sensor->presences).first;
         }
     }
     items ordered = {0};
@@ -74,12 +75,13 @@ typedef struct sensor_row {
     tl_contact contact;
 } sensor_row;
 
+/* The names are on disk: "standing" is a contact's state, and "parting" its exit reason. */
 static const tl_column presence_columns[] = {
     {TL_COLUMN("trigger", ENTITY, sensor_row, owners[TL_TRIGGER])},
     {TL_COLUMN("interactor", ENTITY, sensor_row, owners[TL_INTERACTOR])},
     {TL_COLUMN("who", ENTITY, sensor_row, presence.entity), .required = true},
-    {TL_COLUMN("since", COUNT, sensor_row, presence.since)},
-    {TL_COLUMN("focus_age", COUNT, sensor_row, presence.focus_order)},
+    {TL_COLUMN("since", COUNTER, sensor_row, presence.since)},
+    {TL_COLUMN("focus_age", COUNTER, sensor_row, presence.focus_order)},
     {TL_COLUMN("parting", REASON, sensor_row, presence.exit_reason)},
     {TL_COLUMN("announced", FLAG, sensor_row, presence.announced)},
     {TL_COLUMN("candidate", FLAG, sensor_row, presence.candidate)},
@@ -94,7 +96,7 @@ static const tl_column contact_columns[] = {
     {TL_COLUMN("interactor", ENTITY, sensor_row, owners[TL_INTERACTOR])},
     {TL_COLUMN("collider", ENTITY, sensor_row, contact.collider), .required = true},
     {TL_COLUMN("standing", CONTACT_STATE, sensor_row, contact.state), .required = true},
-    {TL_COLUMN("since", COUNT, sensor_row, contact.since)},
+    {TL_COLUMN("since", COUNTER, sensor_row, contact.since)},
     {TL_COLUMN("parting", REASON, sensor_row, contact.exit_reason)},
     {TL_COLUMN("cause", CAUSE, sensor_row, contact.refusal.cause)},
     {TL_COLUMN("detail", TEXT, sensor_row, contact.refusal.detail)},

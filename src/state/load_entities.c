@@ -6,7 +6,7 @@
 /* Detaching a rider can leave a hierarchy deeper than commands are allowed to build. */
 enum { MAX_DEPTH = 16 * TL_MAX_HIERARCHY };
 
-static bool find_in_file(tl_state_codec *codec, const tl_value *row)
+static bool claim_file_entity(tl_state_codec *codec, const tl_value *row)
 {
     tl_entity *entity = NULL;
     const tl_value *name = tl_get(row, "name");
@@ -23,7 +23,7 @@ static bool find_in_file(tl_state_codec *codec, const tl_value *row)
     return true;
 }
 
-/* The entity's memory lasts through the first tick, and after that while something refers to it. */
+/* The entity stays allocated through the first tick, and then while anything refers to it. */
 static void mark_despawned(tl_world *world, tl_entity *entity)
 {
     entity->despawning = true;
@@ -207,8 +207,8 @@ static bool activate_tree(tl_state_codec *codec, tl_entity *top)
 {
     tl_world *world = codec->world;
     tl_entities tree = tl_with_descendants(world, top);
-    TL_EACH (member, tree) {
-        tl_entity *entity = *member;
+    TL_EACH (each, tree) {
+        tl_entity *entity = *each;
         const tl_entity *parent = tl_parent_of(entity), *pose_parent = tl_pose_parent_of(entity);
         if (top->despawned ? tree.count > 1 : pose_parent && pose_parent->despawned)
             return tl_codec_fail(codec, "something is under an entity that has gone");
@@ -255,7 +255,7 @@ static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
 
 bool tl_load_entities(tl_state_codec *codec, const tl_value *rows, const tl_value *despawned)
 {
-    return tl_section_load(codec, "entities", rows, find_in_file) &&
+    return tl_section_load(codec, "entities", rows, claim_file_entity) &&
            tl_section_load(codec, "despawned", despawned, load_despawned) &&
            tl_section_load(codec, "entities", rows, create_spawned) &&
            tl_section_load(codec, "entities", rows, load_entity) &&

@@ -9,7 +9,7 @@ typedef struct hold_row {
 static const tl_column hold_columns[] = {
     {TL_COLUMN("interactor", ENTITY, hold_row, holder), .required = true},
     {TL_COLUMN("target", ENTITY, hold_row, hold.target), .required = true},
-    {TL_COLUMN("due", COUNT, hold_row, hold.end_tick), .required = true},
+    {TL_COLUMN("due", COUNTER, hold_row, hold.end_tick), .required = true},
     {TL_COLUMN("sender", BITS, hold_row, hold.sender)},
     {TL_COLUMN("forced", FLAG, hold_row, hold.forced)},
     {0}};

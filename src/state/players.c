@@ -9,7 +9,8 @@ typedef struct record_row {
     bool nowhere;
 } record_row;
 
-#define COLUMN(name, cell, member) TL_COLUMN(name, cell, record_row, member)
+#define COLUMN(name, cell, field) TL_COLUMN(name, cell, record_row, field)
+/* The names are on disk: "parts" is the absent entity and its descendants. */
 static const tl_column record_columns[] = {{COLUMN("name", NAME, name), .required = true},
                                            {COLUMN("account", NAME, account)},
                                            {COLUMN("prefab", NAME, prefab)},
@@ -69,7 +70,7 @@ static bool load_absent_entities(tl_state_codec *codec, tl_absent_record *record
             !tl_check_name_list(codec, "used_by", &saved->used_by))
             return false;
         if (saved->name[0] == '$' || saved->despawned != !saved->identity)
-            return tl_codec_fail(codec, "a part lacks a name or an identity");
+            return tl_codec_fail(codec, "an absent entity lacks a name or an identity");
         tl_identity_set(world, saved->identity, NULL, record);
     }
     tl_absent_pack(world, record, entities);
@@ -106,7 +107,8 @@ typedef struct player_row {
     tl_value token_tags, own_vars, definitions, unused_children;
 } player_row;
 
-#define COLUMN(name, cell, member) TL_COLUMN(name, cell, player_row, member)
+#define COLUMN(name, cell, field) TL_COLUMN(name, cell, player_row, field)
+/* The names are on disk: "spare" is the saved children that the player's prefab lacks. */
 static const tl_column player_columns[] = {{COLUMN("name", NAME, name), .required = true},
                                            {COLUMN("account", NAME, account)},
                                            {COLUMN("prefab", NAME, prefab), .required = true},

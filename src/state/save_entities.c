@@ -1,7 +1,7 @@
-/* Saves a row for each entity that differs from what the world file creates. */
+/* Saves each entity that differs from the world file. Never rename a column: it is on disk. */
 #include "state/entity_row.h"
 
-#define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
+#define COLUMN(name, cell, field) TL_COLUMN(name, cell, tl_entity_row, field)
 
 const tl_column tl_entity_columns[] = {
     {COLUMN("name", NAME, name), .required = true},
@@ -26,14 +26,14 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("rot", ROTATION, pose.rot)},
     {COLUMN("local_pos", VECTOR, local.pos)},
     {COLUMN("local_rot", ROTATION, local.rot)},
-    {COLUMN("moved", COUNT, moved_tick)},
+    {COLUMN("moved", COUNTER, moved_tick)},
     {COLUMN("epoch", EPOCH, epoch)},
     {COLUMN("nowhere", FLAG, nowhere)},
     {COLUMN("fresh", FLAG, needs_overlap_test)},
     {COLUMN("warped", FLAG, teleported)},
     {COLUMN("children", LIST, children)},
     {COLUMN("riders", LIST, riders)},
-    {COLUMN("identity", COUNT, identity)},
+    {COLUMN("identity", COUNTER, identity)},
     {COLUMN("hidden_overrides", MAP, hidden[TL_HIDDEN_OVERRIDES])},
     {COLUMN("hidden_gates", LIST, hidden[TL_HIDDEN_GATES])},
     {0}};

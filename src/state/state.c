@@ -1,21 +1,21 @@
-/* Saves and loads a whole world, section by section. */
+/* Saves and loads a whole world, section by section. Never rename a column: it is on disk. */
 #include "state/state.h"
 
 #include <stdlib.h>
 
 typedef struct saved_state {
-    uint64_t version, level, tick, seq, random, focus_counter, identities;
+    uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
         sweeps, gates, idempotency_keys, absent, players, hidden[TL_HIDDEN_KINDS];
 } saved_state;
 
 static const tl_column columns[] = {
-    {TL_COLUMN("tripline_state", COUNT, saved_state, version), .required = true},
-    {TL_COLUMN("level", BITS, saved_state, level), .required = true},
-    {TL_COLUMN("tick", COUNT, saved_state, tick), .required = true},
-    {TL_COLUMN("seq", COUNT, saved_state, seq), .required = true},
+    {TL_COLUMN("tripline_state", COUNTER, saved_state, version), .required = true},
+    {TL_COLUMN("level", BITS, saved_state, fingerprint), .required = true},
+    {TL_COLUMN("tick", COUNTER, saved_state, tick), .required = true},
+    {TL_COLUMN("seq", COUNTER, saved_state, seq), .required = true},
     {TL_COLUMN("random", BITS, saved_state, random)},
-    {TL_COLUMN("focus_clock", COUNT, saved_state, focus_counter)},
+    {TL_COLUMN("focus_clock", COUNTER, saved_state, focus_counter)},
     {TL_COLUMN("vars", MAP, saved_state, vars), .required = true},
     {TL_COLUMN("layers", LIST, saved_state, layers)},
     {TL_COLUMN("components", LIST, saved_state, components)},
@@ -28,14 +28,14 @@ static const tl_column columns[] = {
     {TL_COLUMN("shots", LIST, saved_state, sweeps)},
     {TL_COLUMN("gates", LIST, saved_state, gates)},
     {TL_COLUMN("receipts", LIST, saved_state, idempotency_keys)},
-    {TL_COLUMN("identities", COUNT, saved_state, identities)},
+    {TL_COLUMN("identities", COUNTER, saved_state, last_identity)},
     {TL_COLUMN("absent", LIST, saved_state, absent)},
     {TL_COLUMN("players", LIST, saved_state, players)},
     {TL_COLUMN("hidden_overrides", MAP, saved_state, hidden[TL_HIDDEN_OVERRIDES])},
     {TL_COLUMN("hidden_gates", LIST, saved_state, hidden[TL_HIDDEN_GATES])},
     {0}};
 
-/* FNV-1a. The fingerprint is stored, so it cannot use tl_hash, which may change. */
+/* FNV-1a. The level's fingerprint is on disk, so it cannot use tl_hash, which may change. */
 static uint64_t fnv_mix(uint64_t hash, uint64_t word)
 {
     return (hash ^ word) * 0x100000001b3U;
@@ -176,7 +176,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
     world->seq = all->seq;
     world->random = all->random;
     world->rules.focus_counter = all->focus_counter;
-    world->absences.last_identity = all->identities;
+    world->absences.last_identity = all->last_identity;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, NULL, kind, &all->hidden[kind]);
     return load_vars(codec, &all->vars) &&
@@ -210,7 +210,7 @@ tl_status tl_state_load(tl_world *world, const tl_value *state, tl_error *err)
     saved_state all = {0};
     if (!tl_row_read(&codec, columns, state, &all))
         return TL_ERR_MALFORMED;
-    if (all.level != world->fingerprint)
+    if (all.fingerprint != world->fingerprint)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "the state was saved with another world file: load it with that one, and "
                        "then reload");

@@ -1,9 +1,9 @@
 /* Saved state: how a world differs from what its world file creates. Saving and loading run between
- * ticks, on the thread that steps the world.
+ * ticks, on the world's thread.
  *
  * A state is a map of sections, most of them lists of rows. It refers to entities by name, and
  * omits what can be recomputed, such as spatial indexes. Stored states outlive builds, so a column
- * may be added, but none may change its key or its meaning. */
+ * may be added, but none may change its name or its meaning. */
 #pragma once
 
 #include "absent/absent.h"
@@ -31,7 +31,7 @@ bool tl_load_component_state(tl_state_codec *codec, tl_entity *entity, tl_compon
 bool tl_check_identity(tl_state_codec *codec, uint64_t identity, bool must_be_unique);
 bool tl_check_hidden_state(tl_state_codec *codec, const tl_value *overrides, const tl_value *gates);
 
-/* state.c. tl_check_between_ticks fails if the coming tick has had moves, or is past `latest`. */
+/* state.c. tl_check_between_ticks fails after any move, or any input stage later than `latest`. */
 uint64_t tl_level_fingerprint(const tl_value *level);
 tl_status tl_check_between_ticks(const tl_world *world, tl_input_stage latest, tl_error *err);
 tl_status tl_state_load(tl_world *world, const tl_value *saved, tl_error *err);

@@ -1,16 +1,15 @@
 /* Converts between structs and the rows of a saved state, using tables of columns. A row is a map
  * that omits zeros, and a section is a list of rows. Loading validates every value, and a loader
- * that fails calls tl_codec_fail and returns false. It runs on the thread that steps the world. */
+ * that fails calls tl_codec_fail and returns false. Only the world's thread calls these. */
 #pragma once
 
 #include "definition/definition.h"
 
-/* The state of one save or load. */
 typedef struct tl_state_codec {
     tl_world *world;
     tl_arena *arena;
-    tl_entities row_entities; /* by row of the `entities` section */
-    TL_ARRAY(tl_component_spec *) specs;
+    tl_entities row_entities;            /* by row of the `entities` section */
+    TL_ARRAY(tl_component_spec *) specs; /* by row of the `components` section */
 
     /* Used only to save. */
     tl_entities all_entities;
@@ -23,12 +22,12 @@ typedef struct tl_state_codec {
     tl_error *err;
 } tl_state_codec;
 
-/* The type of a column. Each comment gives the type of the struct member that holds it. */
+/* The type of a column. Each comment gives the C type of the struct field that holds it. */
 typedef enum tl_cell_type {
     TL_CELL_FLAG,          /* bool */
     TL_CELL_ID,            /* int32_t */
     TL_CELL_EPOCH,         /* uint32_t */
-    TL_CELL_COUNT,         /* uint64_t: a tick, a sequence number or the like */
+    TL_CELL_COUNTER,       /* uint64_t: a tick, a sequence number or the like */
     TL_CELL_BITS,          /* uint64_t: any value */
     TL_CELL_TEXT,          /* const char * */
     TL_CELL_NAME,          /* const char * */
@@ -43,7 +42,7 @@ typedef enum tl_cell_type {
     TL_CELL_MAP            /* tl_value: null if the row omits it */
 } tl_cell_type;
 
-/* A table of these ends with a NULL name. */
+/* Maps a stored key to a struct field. A table of columns ends with a NULL name. */
 typedef struct tl_column {
     const char *name;
     tl_cell_type cell;
@@ -51,14 +50,14 @@ typedef struct tl_column {
     bool required;
 } tl_column;
 
-#define TL_COLUMN(name, cell, type, member)                                                        \
-    name, TL_CELL_##cell, offsetof(type, member), .size = sizeof(((type *)NULL)->member)
+#define TL_COLUMN(name, cell, type, field)                                                         \
+    name, TL_CELL_##cell, offsetof(type, field), .size = sizeof(((type *)NULL)->field)
 
 /* rows.c */
 bool tl_codec_fail(tl_state_codec *codec, const char *format, ...) TL_PRINTF(2, 3);
 tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const void *row);
 bool tl_row_read(tl_state_codec *codec, const tl_column *columns, const tl_value *map, void *row);
-bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member);
+bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *field);
 bool tl_check_name_list(tl_state_codec *codec, const char *key, const tl_value *names);
 bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const tl_value *keys,
                          tl_value *out);
@@ -79,8 +78,8 @@ bool tl_check_gate_rows(tl_state_codec *codec, const tl_value *rows);
 void tl_save_gates(tl_state_codec *codec, tl_value *section);
 tl_row_loader tl_load_gates;
 
-/* timers.c. Returns a copy that owns its command, and so can outlive the level that defined it. */
-tl_timer tl_timer_detach(tl_world *world, const tl_timer *timer);
+/* timers.c. The copy owns its command, and so can outlive the level that defined it. */
+tl_timer tl_timer_owned_copy(tl_world *world, const tl_timer *timer);
 void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t waits_for,
                         tl_value *section);
 tl_row_loader tl_load_timer;

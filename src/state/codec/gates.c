@@ -1,8 +1,8 @@
-/* Saves and loads logic graphs: one row for each gate or root that is not in its initial state. */
+/* Saves and loads logic graphs: one row per gate or root node that is not in its initial state. */
 #include "state/codec/codec.h"
 
 typedef struct gate_row {
-    const char *graph, *gate, *root;
+    const char *graph, *gate, *root; /* names; `root` is a root node of the graph */
     tl_entity *object;
     struct tl_graph_node node;
 } gate_row;
@@ -12,7 +12,7 @@ static const tl_column columns[] = {{TL_COLUMN("graph", NAME, gate_row, graph), 
                                     {TL_COLUMN("gate", NAME, gate_row, gate)},
                                     {TL_COLUMN("root", NAME, gate_row, root)},
                                     {TL_COLUMN("on", FLAG, gate_row, node.on)},
-                                    {TL_COLUMN("ran", COUNT, gate_row, node.ran_tick)},
+                                    {TL_COLUMN("ran", COUNTER, gate_row, node.ran_tick)},
                                     {0}};
 
 static void save_state(tl_state_codec *codec, const tl_graph_state *state, tl_entity *object,

@@ -37,55 +37,55 @@ static tl_value write_spec(tl_state_codec *codec, tl_component_spec *spec)
     return tl_int(row == TL_NAME_NOT_FOUND ? next : row);
 }
 
-static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void *member)
+static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void *field)
 {
     switch (cell) {
     case TL_CELL_FLAG:
-        return tl_bool(*(const bool *)member);
+        return tl_bool(*(const bool *)field);
     case TL_CELL_ID:
-        return tl_int(*(const int32_t *)member);
+        return tl_int(*(const int32_t *)field);
     case TL_CELL_EPOCH:
-        return tl_int(*(const uint32_t *)member);
-    case TL_CELL_COUNT:
+        return tl_int(*(const uint32_t *)field);
+    case TL_CELL_COUNTER:
     case TL_CELL_BITS:
-        return tl_int(*(const int64_t *)member);
+        return tl_int(*(const int64_t *)field);
     case TL_CELL_TEXT:
     case TL_CELL_NAME:
-        return tl_text(*(const char *const *)member);
+        return tl_text(*(const char *const *)field);
     case TL_CELL_REASON:
-        return tl_text(tl_reason_name(*(const tl_reason *)member));
+        return tl_text(tl_reason_name(*(const tl_reason *)field));
     case TL_CELL_CAUSE:
-        return tl_text(tl_cause_names[*(const tl_cause *)member]);
+        return tl_text(tl_cause_names[*(const tl_cause *)field]);
     case TL_CELL_CONTACT_STATE:
-        return tl_text(state_names[*(const tl_contact_state *)member]);
+        return tl_text(state_names[*(const tl_contact_state *)field]);
     case TL_CELL_VECTOR:
-        return tl_vector(codec->arena, *(const tl_vec3 *)member);
+        return tl_vector(codec->arena, *(const tl_vec3 *)field);
     case TL_CELL_ROTATION:
-        return tl_quat_to_value(codec->arena, *(const tl_quat *)member);
+        return tl_quat_to_value(codec->arena, *(const tl_quat *)field);
     case TL_CELL_ENTITY:
-        return write_entity(codec, *(tl_entity *const *)member);
+        return write_entity(codec, *(tl_entity *const *)field);
     case TL_CELL_SPEC:
-        return write_spec(codec, *(tl_component_spec *const *)member);
+        return write_spec(codec, *(tl_component_spec *const *)field);
     default:
-        return *(const tl_value *)member;
+        return *(const tl_value *)field;
     }
 }
 
-static bool is_omitted(const tl_column *column, const void *member)
+static bool is_omitted(const tl_column *column, const void *field)
 {
     static const char zeros[sizeof(tl_quat)];
     if (column->cell >= TL_CELL_LIST)
-        return ((const tl_value *)member)->kind == TL_NULL;
-    return !column->required && memcmp(member, zeros, column->size) == 0;
+        return ((const tl_value *)field)->kind == TL_NULL;
+    return !column->required && memcmp(field, zeros, column->size) == 0;
 }
 
 tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const void *row)
 {
     tl_value map = tl_map();
     for (const tl_column *column = columns; column->name; column++) {
-        const void *member = (const char *)row + column->offset;
-        if (!is_omitted(column, member))
-            tl_map_add(codec->arena, &map, column->name, write_cell(codec, column->cell, member));
+        const void *field = (const char *)row + column->offset;
+        if (!is_omitted(column, field))
+            tl_map_add(codec->arena, &map, column->name, write_cell(codec, column->cell, field));
     }
     return map;
 }
@@ -135,53 +135,54 @@ static tl_entity *read_entity(const tl_state_codec *codec, const tl_value *value
     return tl_entity_named(codec->world, valid_text(value));
 }
 
-static bool read_integer(tl_cell_type cell, const tl_value *value, void *member)
+static bool read_integer(tl_cell_type cell, const tl_value *value, void *field)
 {
     if (cell == TL_CELL_ID && is_int_in_range(value, INT32_MIN, INT32_MAX))
-        *(int32_t *)member = (int32_t)value->integer;
+        *(int32_t *)field = (int32_t)value->integer;
     else if (cell == TL_CELL_EPOCH && is_int_in_range(value, 0, UINT32_MAX))
-        *(uint32_t *)member = (uint32_t)value->integer;
-    else if (cell == TL_CELL_BITS ? value->kind == TL_INT
-                                  : cell == TL_CELL_COUNT && is_int_in_range(value, 0, MAX_COUNTER))
-        *(int64_t *)member = value->integer;
+        *(uint32_t *)field = (uint32_t)value->integer;
+    else if (cell == TL_CELL_BITS
+                 ? value->kind == TL_INT
+                 : cell == TL_CELL_COUNTER && is_int_in_range(value, 0, MAX_COUNTER))
+        *(int64_t *)field = value->integer;
     else
         return false;
     return true;
 }
 
 /* Returns false, without setting an error, if the value does not fit the type. */
-bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member)
+bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *field)
 {
     switch (cell) {
     case TL_CELL_FLAG:
-        *(bool *)member = value->kind == TL_BOOL && value->boolean;
+        *(bool *)field = value->kind == TL_BOOL && value->boolean;
         return value->kind == TL_BOOL;
     case TL_CELL_TEXT:
-        return (*(const char **)member = valid_text(value));
+        return (*(const char **)field = valid_text(value));
     case TL_CELL_NAME:
-        *(const char **)member = valid_text(value);
+        *(const char **)field = valid_text(value);
         return valid_text(value) && value->size > 0 && value->size <= TL_MAX_NAME;
     case TL_CELL_REASON:
-        return (*(tl_reason *)member = tl_reason_of(valid_text(value)));
+        return (*(tl_reason *)field = tl_reason_of(valid_text(value)));
     case TL_CELL_CAUSE:
-        return read_enum(valid_text(value), tl_cause_names, TL_CAUSE_COUNT, member);
+        return read_enum(valid_text(value), tl_cause_names, TL_CAUSE_COUNT, field);
     case TL_CELL_CONTACT_STATE:
-        return read_enum(valid_text(value), state_names, TL_COUNT(state_names), member);
+        return read_enum(valid_text(value), state_names, TL_COUNT(state_names), field);
     case TL_CELL_VECTOR:
-        return read_numbers(value, 3, member);
+        return read_numbers(value, 3, field);
     case TL_CELL_ROTATION:
-        return read_rotation(value, member);
+        return read_rotation(value, field);
     case TL_CELL_ENTITY:
-        return (*(tl_entity **)member = read_entity(codec, value));
+        return (*(tl_entity **)field = read_entity(codec, value));
     case TL_CELL_SPEC:
         return is_int_in_range(value, 0, (int64_t)codec->specs.count - 1) &&
-               (*(tl_component_spec **)member = codec->specs.items[value->integer]);
+               (*(tl_component_spec **)field = codec->specs.items[value->integer]);
     case TL_CELL_LIST:
     case TL_CELL_MAP:
-        *(tl_value *)member = *value;
+        *(tl_value *)field = *value;
         return value->kind == (cell == TL_CELL_LIST ? TL_LIST : TL_MAP);
     default:
-        return read_integer(cell, value, member);
+        return read_integer(cell, value, field);
     }
 }
 
@@ -192,7 +193,7 @@ static const char *expected_text(tl_cell_type cell)
                                           [TL_CELL_NAME] = "a name",
                                           [TL_CELL_REASON] = "a known reason",
                                           [TL_CELL_CAUSE] = "a known cause",
-                                          [TL_CELL_CONTACT_STATE] = "a known standing",
+                                          [TL_CELL_CONTACT_STATE] = "a known contact state",
                                           [TL_CELL_VECTOR] = "three finite numbers",
                                           [TL_CELL_ROTATION] = "a unit quaternion",
                                           [TL_CELL_ENTITY] = "an entity of this room",

@@ -13,11 +13,11 @@ typedef struct timer_row {
     tl_timer timer;
     tl_value action, event;
     const char *audience;
-    uint64_t waits_for; /* if deferred: an identity in the absent record that holds it */
+    uint64_t waits_for; /* if deferred: the identity of the absent entity */
 } timer_row;
 
 static const tl_column timer_columns[] = {
-    {TL_COLUMN("due", COUNT, timer_row, timer.due_tick), .required = true},
+    {TL_COLUMN("due", COUNTER, timer_row, timer.due_tick), .required = true},
     {TL_COLUMN("do", MAP, timer_row, action)},
     {TL_COLUMN("audience", NAME, timer_row, audience)},
     {TL_COLUMN("event", MAP, timer_row, event)},
@@ -28,7 +28,7 @@ static const tl_column timer_columns[] = {
     {TL_COLUMN("collider", ENTITY, timer_row, timer.context.collider)},
     {TL_COLUMN("target", ENTITY, timer_row, timer.context.target)},
     {TL_COLUMN("subject", ENTITY, timer_row, timer.context.subject)},
-    {TL_COLUMN("waits_for", COUNT, timer_row, waits_for)},
+    {TL_COLUMN("waits_for", COUNTER, timer_row, waits_for)},
     {0}};
 
 static timer_row make_row(tl_arena *arena, const tl_timer *timer)
@@ -68,7 +68,7 @@ static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
     return keys;
 }
 
-/* A released spec lives until the end of the tick, and by then the timer holds a reference. */
+/* Releasing at once is safe: a spec lives until the tick ends, and the timer retains it by then. */
 static void point_at_wrapper(tl_world *world, tl_timer *timer, const tl_value *keys)
 {
     timer->context.spec = tl_spec_acquire(world, TL_CONTROLLER, keys);
@@ -76,7 +76,7 @@ static void point_at_wrapper(tl_world *world, tl_timer *timer, const tl_value *k
     tl_spec_release(world, timer->context.spec);
 }
 
-tl_timer tl_timer_detach(tl_world *world, const tl_timer *timer)
+tl_timer tl_timer_owned_copy(tl_world *world, const tl_timer *timer)
 {
     timer_row row = make_row(world->scratch, timer);
     if (timer->action) {

@@ -2,7 +2,7 @@
 
 #include "schema/events.h"
 
-static tl_entity_history *history_for(tl_announced *self, const char *name)
+static tl_entity_history *ensure_history(tl_announced *self, const char *name)
 {
     uint32_t index =
         tl_name_table_add(&self->history_by_name, name, strlen(name), self->history.count);
@@ -78,7 +78,7 @@ static void begin_interaction(tl_announced *self, tl_event_kind kind,
 
 static void track_checkpoint_entity(tl_announced *self, const tl_entity *entity)
 {
-    tl_entity_history *history = history_for(self, entity->name);
+    tl_entity_history *history = ensure_history(self, entity->name);
     history->in_checkpoint = true;
     history->parent = tl_name_of(tl_parent_of(entity));
 
@@ -136,11 +136,11 @@ void tl_announced_track(tl_announced *self, const tl_event *event)
     if (event->kind < TL_COUNT(started_by) && started_by[event->kind])
         track_start_or_end(self, started_by[event->kind], event);
     if (event->kind == TL_EVENT_EMPTY && event->trigger)
-        history_for(self, event->trigger)->cleared = event->seq;
+        ensure_history(self, event->trigger)->cleared = event->seq;
     if (event->kind == TL_EVENT_INTERACT && event->target)
-        history_for(self, event->target)->interacted = event->seq;
+        ensure_history(self, event->target)->interacted = event->seq;
     if (event->entity)
-        track_entity_event(self, history_for(self, event->entity), event);
+        track_entity_event(self, ensure_history(self, event->entity), event);
 }
 
 tl_status tl_announced_build(tl_announced *self, tl_error *err)

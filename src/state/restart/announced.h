@@ -1,5 +1,5 @@
-/* Tracks what clients know of a room, from a checkpoint and the events that were sent after it. It
- * lives in an arena during one restart, on the thread that steps the world. */
+/* Tracks what was announced (sent) to clients, from a checkpoint and the events sent after it. It
+ * lives in an arena during one restart, on the world's thread. */
 #pragma once
 
 #include "state/state.h"
@@ -11,7 +11,7 @@ typedef struct tl_entity_history {
     uint64_t spawned, configured, despawned, interacted;
     tl_value tagged;      /* a map whose keys are the tags that it was given */
     const tl_value *left; /* the details of its `left` event, unless it has spawned since */
-    uint64_t cleared;     /* its trigger was emptied without exit events */
+    uint64_t cleared;     /* when its trigger was last emptied without exit events */
 } tl_entity_history;
 
 typedef struct tl_announced {
@@ -23,10 +23,10 @@ typedef struct tl_announced {
     /* Each enter, collider_enter, focus and hold event. An entry is zeroed when its end arrives. */
     TL_ARRAY(tl_event) start_events;
     tl_name_table history_by_name, starts_by_key;
-    uint64_t seq;
+    uint64_t seq; /* of the last event that was sent */
 } tl_announced;
 
-/* Start with only the first three members set. The result borrows from them. */
+/* Set `arena`, `checkpoint` and `sent`, and zero the rest. The result borrows from those three. */
 tl_status tl_announced_build(tl_announced *self, tl_error *err);
 
 void tl_announced_track(tl_announced *self, const tl_event *event); /* adds one event */

@@ -56,7 +56,7 @@ static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const
     entity->state_changed |= saved->state_changed;
 }
 
-/* Events omit some of what `spawn` and `configure` set, so the replay's version of that stays. */
+/* Events omit some of what `spawn` and `configure` set, so the replay's values are kept. */
 static void reset_to_checkpoint(tl_world *world, const tl_announced *announced, tl_entity *entity)
 {
     const tl_world *checkpoint = announced->checkpoint;
@@ -141,7 +141,7 @@ static void reapply_event(tl_world *world, const tl_announced *announced, const 
     }
 }
 
-/* A delayed press has used its target without an event, unless another press has won the target. */
+/* A delayed press uses its target without an event. Cancel it if another press got there first. */
 static void reapply_delayed_presses(tl_world *world, const tl_announced *announced)
 {
     tl_timer_list timers = tl_timers_in_order(world);
@@ -159,17 +159,17 @@ static void reapply_delayed_presses(tl_world *world, const tl_announced *announc
     }
 }
 
-/* `left` includes the token's tags, so a tag is kept only if the replay or an event also has it. */
+/* `left` also lists token tags, so keep only tags that the replay or a `tagged` event confirms. */
 static tl_value announced_vars_and_tags(tl_arena *arena, const tl_value *left,
                                         const tl_value *replayed, const tl_value *tagged)
 {
-    tl_value all = tl_flatten_keys(arena, left, NULL), own = tl_map();
+    tl_value all = tl_flatten_keys(arena, left, NULL), kept = tl_map();
     EACH_MEMBER (member, &all) {
         const char *path = member->key.text, *tag = tl_after_prefix(path, TL_TAG_PREFIX);
         if (!tag || tl_get(replayed, path) || tl_get(tagged, tag))
-            tl_map_add(arena, &own, path, member->value);
+            tl_map_add(arena, &kept, path, member->value);
     }
-    return own;
+    return kept;
 }
 
 static void reconcile_absent_player(tl_world *world, tl_absent_record *record, const tl_value *left,

@@ -205,7 +205,7 @@ static tl_status restart_as_announced(tl_world *world, void *context, tl_error *
     world->input_stage = TL_STAGE_STATE_EDITED;
     reconcile_silently(world, announced);
 
-    /* Events cannot recreate what only the replay despawned, so clients get a `despawned`. */
+    /* An entity that only the replay despawned cannot be rebuilt, so send a `despawned`. */
     TL_ARRAY(const char *) lost = {0};
     TL_EACH (history, announced->history)
         if (is_lost(world, announced, history) &&
