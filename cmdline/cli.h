@@ -29,14 +29,14 @@ typedef struct tl_flag {
 
 /* A positional argument. Optional operands must come last. */
 typedef struct tl_operand {
-    const char *name; /* WORLD */
+    const char *name; /* such as "WORLD" */
     const char *doc;
     const char **text;
     bool optional;
 } tl_operand;
 
 typedef struct tl_cli {
-    const char *program; /* "tripline serve" */
+    const char *program; /* such as "tripline serve" */
     const char *summary; /* for --help; may have several lines */
     const tl_operand *operands;
     size_t operand_count;

@@ -89,7 +89,7 @@ static bool is_blank_or_comment(tl_line line)
 bool tl_line_reader_next(tl_line_reader *reader, tl_line *line)
 {
     while (next_line(reader, line)) {
-        /* Scripts that were joined with cat have a byte order mark at the start of each part. */
+        /* Scripts joined with cat can have a byte order mark at the start of each original file. */
         if (line->size >= 3 && memcmp(line->text, "\xef\xbb\xbf", 3) == 0)
             *line = (tl_line){line->text + 3, line->size - 3, line->too_long, line->decoding_error};
         if (line->decoding_error || !is_blank_or_comment(*line))

@@ -6,7 +6,7 @@
 
 enum { TL_MAX_LINE = 16 << 20 }; /* bytes; the same limit as for a backend's packet */
 
-/* Initialize it with only `descriptor`, and optionally `nonblocking`, set. */
+/* Zero-initialise it, then set `descriptor`. Reads block unless `nonblocking` is set. */
 typedef struct tl_line_reader {
     int descriptor;
     bool nonblocking;

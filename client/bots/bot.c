@@ -71,7 +71,7 @@ void bot_on_disconnect(bot *self, uint32_t disconnect_code, double now)
     bot_set_state(self, BOT_OFFLINE);
 }
 
-/* A failure to queue the packet is not checked, because it shows later as a timeout. */
+/* Ignores a failure to queue the packet, because that shows up later as a timeout. */
 static void send_command(bot *self, uint8_t channel, tl_player_command command)
 {
     tl_packet_send(self->peer, channel, tl_packet_player_command(&self->shared->encoder, command));
@@ -104,7 +104,7 @@ static void request_confirmation(bot *self, uint8_t channel, double now)
 static void begin_leg(bot *self, bot_leg leg)
 {
     self->walked = 0;
-    self->steps = 0;
+    self->leg_positions = 0;
     bot_oracle_begin_leg(&self->oracle, leg);
 }
 
@@ -114,7 +114,7 @@ void bot_confirm_arrival(bot *self, double now)
     request_confirmation(self, TL_POSITION_CHANNEL, now);
 }
 
-/* The reply is a pong if the world despawned the bot, or a redirect in a handover. */
+/* The server replies with a pong if the world despawned the bot, or a redirect in a handover. */
 void bot_probe_after_despawn(bot *self, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL, (tl_player_command){.op = "ping"});
@@ -122,7 +122,7 @@ void bot_probe_after_despawn(bot *self, double now)
     bot_set_state(self, BOT_DESPAWNED);
 }
 
-double bot_step_length(const bot *self)
+double bot_stride(const bot *self)
 {
     return self->shared->options->speed / self->shared->options->rate;
 }
@@ -137,8 +137,8 @@ static void walk(bot *self, double now)
     const bot_leg *leg = &self->oracle.leg;
     bool stopping = self->wants_to_press || wants_to_leave(self, now);
     if (!stopping) {
-        self->sent_at[self->steps++] = now;
-        self->walked = min_of(self->steps * bot_step_length(self), leg->length);
+        self->sent_at[self->leg_positions++] = now;
+        self->walked = min_of(self->leg_positions * bot_stride(self), leg->length);
         self->position.pos = bot_leg_point(leg, self->walked);
     }
     if (stopping || self->walked == leg->length) {
@@ -151,12 +151,13 @@ static void walk(bot *self, double now)
 
 static void start_walking(bot *self, double now)
 {
-    tl_vec3 from = self->position.pos, to_goal = vec_sub(bot_route_goal(&self->route, from), from);
+    tl_vec3 from = self->position.pos;
+    tl_vec3 to_goal = vec_sub(bot_route_advance(&self->route, from), from);
     bot_leg leg = {
         .from = from,
         .direction = vec_scale(to_goal, 1 / max_of(vec_length(to_goal), 1e-9)),
-        .length = min_of(vec_length(to_goal), self->shared->leg_steps * bot_step_length(self))};
-    self->position.has_yaw = self->shared->world->player.round;
+        .length = min_of(vec_length(to_goal), self->shared->max_leg_positions * bot_stride(self))};
+    self->position.has_yaw = self->shared->world->player.ignores_yaw;
     self->position.yaw = bot_route_yaw(&self->route, to_goal);
     begin_leg(self, leg);
     bot_set_state(self, BOT_WALKING);
@@ -197,7 +198,7 @@ static void choose_next_action(bot *self, double now)
     }
 }
 
-/* Without a ramp, bots wait until all have joined, so that their play does not slow the joins. */
+/* Without --ramp, no bot plays until all have joined, so that play does not slow the joins. */
 static bool may_play(const bot_shared *shared)
 {
     return shared->options->ramp > 0 || shared->started == shared->options->players ||
@@ -206,7 +207,7 @@ static bool may_play(const bot_shared *shared)
 
 void bot_update(bot *self, double now)
 {
-    bot_check_liveness(self, now);
+    bot_probe_node(self, now);
     switch (self->state) {
     case BOT_OFFLINE:
         if (self->shared->finishing)

@@ -1,5 +1,5 @@
-/* One simulated player, as a state machine. All bots run on the program's only thread. Times are in
- * seconds since the run began. */
+/* One simulated player, as a state machine. It walks in straight segments, called legs. All bots
+ * run on the program's only thread. Times are in seconds since the run began. */
 #pragma once
 
 #include "bots/options.h"
@@ -17,17 +17,17 @@ typedef struct bot_shared {
     tl_node_list nodes;
     ENetAddress addresses[TL_MAX_KNOWN_NODES]; /* The port is 0 if the node did not resolve. */
     tl_packet_encoder encoder;
-    uint32_t leg_steps; /* the maximum number of positions in one leg */
-    uint32_t joining, playing;
-    uint32_t started, done; /* bots whose first join has ended; bots in BOT_DONE */
-    bool finishing;
+    uint32_t max_leg_positions;
+    uint32_t joining, playing; /* how many bots are doing each */
+    uint32_t started, done;    /* bots whose first join has ended; bots in BOT_DONE */
+    bool finishing;            /* The run is over, so all bots must leave. */
 } bot_shared;
 
 typedef enum bot_state {
     BOT_OFFLINE,
     BOT_JOINING,
     BOT_WALKING,
-    BOT_CONFIRMING, /* It waits for the server's `ok` to a move. */
+    BOT_CONFIRMING, /* The bot is waiting for the `ok` to a reliable move. */
     BOT_STANDING,
     BOT_DESPAWNED, /* The world, or a node that is handing the room over, removed its entity. */
     BOT_LEAVING,
@@ -54,7 +54,7 @@ typedef struct bot {
     tl_liveness liveness;
     double attempt_deadline; /* when the connection attempt times out, or the pause ends */
     bool is_pausing;
-    uint32_t pause_count, packets;
+    uint32_t pause_count, packet_count;
     const char *join_error; /* the cause to report if the join times out */
     char *handover_token;   /* from a redirect */
     double joined_at, last_received_at;
@@ -62,17 +62,17 @@ typedef struct bot {
     bot_outage outage;
 
     tl_position position;
-    double walked;
-    uint32_t steps;
-    double *sent_at; /* the time at which each position of this leg was sent */
-    uint32_t ref;    /* of the latest confirmed move; replies to earlier ones are ignored */
-    uint8_t ref_channel;
+    double walked;          /* metres along the current leg */
+    uint32_t leg_positions; /* how many positions of this leg have been sent */
+    double *sent_at;        /* the time at which each position of this leg was sent */
+    uint32_t ref;           /* of the latest reliable move; earlier replies are ignored */
+    uint8_t ref_channel;    /* the ENet channel of that move */
     bool must_resend_move;
 
     bot_route route;
     bot_oracle oracle;
     bot_stream_checker stream;
-    tl_known_state focuses; /* Its limit is zero, so it holds only this bot's focuses. */
+    tl_known_state focuses; /* a limit of 0 keeps only this bot's focuses */
     char room[16], name[TL_MAX_NAME + 1];
 } bot;
 
@@ -84,24 +84,24 @@ void bot_on_disconnect(bot *self, uint32_t disconnect_code, double now);
 void bot_on_event(bot *self, const tl_event *event, double now);
 
 void bot_fail(bot *self, const char *why);
-void bot_release(bot *self);
+void bot_release(bot *self); /* disconnects, and frees what the bot owns */
 
-tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err);
+tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err); /* blocks on DNS */
 
-/* bot.c, for use by bot_events.c and bot_connection.c */
-void bot_set_state(bot *self, bot_state state);
+/* Defined in bot.c. Call them only from bot_events.c and bot_connection.c. */
+void bot_set_state(bot *self, bot_state state);  /* also updates the counts in bot_shared */
 void bot_confirm_arrival(bot *self, double now); /* after a join or a teleport */
 void bot_probe_after_despawn(bot *self, double now);
 void bot_leave(bot *self, double now);
 void bot_reset_session(bot *self);
-double bot_step_length(const bot *self); /* metres */
+double bot_stride(const bot *self); /* metres between two positions */
 
-/* bot_connection.c */
+/* Defined in bot_connection.c. */
 bool bot_is_in_cluster(const bot_shared *shared);
 void bot_join(bot *self, double now);
 void bot_continue_joining(bot *self, double now);
 void bot_on_redirect(bot *self, const tl_event *redirect, double now);
 bool bot_try_rejoin(bot *self, tl_status failure, double now); /* false if it gives up */
-void bot_check_liveness(bot *self, double now);
+void bot_probe_node(bot *self, double now); /* pings a quiet node, and fails over if it is dead */
 void bot_disconnect(bot *self);
 void bot_drop_handover_token(bot *self);

@@ -205,11 +205,11 @@ void bot_continue_joining(bot *self, double now)
     }
 }
 
-void bot_check_liveness(bot *self, double now)
+void bot_probe_node(bot *self, double now)
 {
     ENetPeer *peer = self->peer;
     if (peer && peer->state == ENET_PEER_STATE_CONNECTED &&
         tl_node_list_is_cluster(&self->shared->nodes) &&
-        tl_liveness_is_dead(&self->liveness, peer, peer->lastReceiveTime + self->packets))
+        tl_liveness_probe_failed(&self->liveness, peer, peer->lastReceiveTime + self->packet_count))
         bot_on_disconnect(self, TL_OK, now);
 }

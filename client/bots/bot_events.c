@@ -18,7 +18,7 @@ static bool answers_last_move(const bot *self, const tl_event *event)
     return self->state == BOT_CONFIRMING && tl_as_number(event->ref, 0) == self->ref;
 }
 
-/* A room must continue from the last event that it announced, or else it has lost state. */
+/* Reports lost state unless the room continues from the last event that this bot received. */
 static void end_outage(bot *self, const tl_event *welcome, bool new_incarnation, double now)
 {
     bot_counters *counters = self->shared->counters;
@@ -49,7 +49,8 @@ static void handle_welcome(bot *self, const tl_event *welcome, double now)
     bot_confirm_arrival(self, now);
 }
 
-/* Returns true for a cluster's normal errors: a node that stops, or storage that stalls. */
+/* Retries after a cluster's routine errors, such as a node that stops or storage that stalls.
+ * Returns false for any other error. */
 static bool recover_from_error(bot *self, const tl_event *error, double now)
 {
     if (self->state == BOT_JOINING || error->code == TL_ERR_SHUTDOWN)
@@ -82,10 +83,10 @@ static void handle_error(bot *self, const tl_event *event, double now)
 
 static void record_latency(bot *self, double distance, double now)
 {
-    if (distance < 0 || self->steps == 0)
+    if (distance < 0 || self->leg_positions == 0)
         return;
-    double step = clamp(floor(distance / bot_step_length(self)), 0, self->steps - 1);
-    bot_histogram_add(&self->shared->counters->latencies, now - self->sent_at[(uint32_t)step]);
+    double index = clamp(floor(distance / bot_stride(self)), 0, self->leg_positions - 1);
+    bot_histogram_add(&self->shared->counters->latencies, now - self->sent_at[(uint32_t)index]);
 }
 
 static void track_focus(bot *self, const tl_event *event)

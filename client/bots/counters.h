@@ -16,17 +16,17 @@ void bot_histogram_add(bot_histogram *histogram, double seconds);
 double bot_histogram_ms(const bot_histogram *histogram, double quantile);
 
 typedef struct bot_counters {
-    uint64_t events;    /* summed over all bots, without replies */
-    uint64_t judged;    /* boundary crossings that the oracle was certain of */
-    uint64_t crossings; /* enter and exit events that bots received about themselves */
-    uint64_t missing, unexpected;
+    uint64_t events;              /* summed over all bots, without replies */
+    uint64_t judged;              /* boundary crossings that the oracle was certain of */
+    uint64_t crossings;           /* enter and exit events that bots received about themselves */
+    uint64_t missing, unexpected; /* events that were due but absent, and the reverse */
     uint64_t presses, interacts, denied, errors;
     uint64_t joins, redirects, failed;
     uint64_t positions;
 
-    bot_histogram latencies;
-    bot_histogram outages; /* one sample for each rejoin after a lost connection or a redirect */
-    uint32_t problems;
+    bot_histogram latencies; /* from sending a position to receiving its crossing */
+    bot_histogram outages;   /* one sample for each rejoin after a lost connection or a redirect */
+    uint32_t problems;       /* how many lines bot_report_problem has printed */
 } bot_counters;
 
 /* Prints a line on stderr, unless ten problems have been printed already. */

@@ -23,7 +23,7 @@ int main(int argc, char **argv)
     if (!bot_options_read(argc, argv, &options, &status))
         return status;
     bot_world world;
-    bool loaded = bot_world_load(options.world, options.prefab, &world);
+    bool loaded = bot_world_load(options.world_path, options.prefab, &world);
     bot_run run = {.options = &options, .world = &world};
     status = loaded ? run_and_report(&run) : TL_EXIT_FAILED;
     bot_world_destroy(&world);

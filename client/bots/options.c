@@ -38,7 +38,7 @@ bool bot_options_read(int argc, char **argv, bot_options *out, int *exit_status)
     const tl_flag flags[] = {
         {"connect", "HOST:PORT", "the server, or a cluster's nodes with commas between",
          .text = &address},
-        {"world", "WORLD", "the world file that the server is running", .text = &out->world,
+        {"world", "WORLD", "the world file that the server is running", .text = &out->world_path,
          .required = true},
         {"secret-file", "FILE", "the server's secret, to make tokens with",
          .text = &out->secret_path},

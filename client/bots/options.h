@@ -8,11 +8,11 @@ typedef enum bot_pattern { BOT_PATTERN_WANDER, BOT_PATTERN_CROWD, BOT_PATTERN_CH
 
 typedef struct bot_options {
     tl_node_list nodes;
-    const char *world, *prefab;
+    const char *world_path, *prefab;
     const char *secret_path; /* or NULL */
     tl_secret secret;
     uint32_t players, rooms, seed;
-    double rate, seconds, ramp, speed, timeout;
+    double rate, seconds, ramp, speed, timeout; /* in Hz, s, s, m/s and s */
     bot_pattern pattern;
     bool json, events, quiet;
 } bot_options;

@@ -4,17 +4,17 @@
 #include "bots/util/alloc.h"
 #include <stdlib.h>
 
-#define MIN_STEP 0.02  /* the smallest distance between two tested positions, in metres */
-#define MAX_STEPS 2000 /* the most positions that are tested along one leg */
+#define MIN_SAMPLE_GAP 0.02 /* the smallest distance between two tested positions, in metres */
+#define MAX_SAMPLES 2000    /* the most positions that are tested along one leg */
 
 /* What the oracle knows about the bot and one trigger. */
 struct bot_contact {
     const bot_entity *trigger;
-    double checked_to;    /* metres along the leg */
+    double judged_to;     /* metres along the leg */
     bool reported_inside; /* according to the events */
-    bool was_inside;      /* according to geometry, at the last position that was certain */
+    bool was_inside;      /* according to geometry, at the last unambiguous position */
     bool has_new_event;   /* A validly placed event has arrived since that position. */
-    bool released;        /* The trigger may have dropped the bot without an exit. */
+    bool released;        /* The trigger may have released the bot without an exit. */
 };
 
 static bot_contact *find_contact(const bot_oracle *self, const bot_entity *trigger)
@@ -42,7 +42,7 @@ static bool can_predict(const bot_oracle *self, const bot_entity *trigger)
            bot_entity_is_predictable(trigger);
 }
 
-/* An event's position is as coarse as its time: 1/65536 of a tick, which may hold eight moves. */
+/* Adds the rounding of an event's time, which is 1/65536 of a tick of up to eight moves. */
 static double tolerance_of(const bot_oracle *self, const bot_entity *trigger)
 {
     return trigger->tolerance + self->leg.length * 8 / 65536;
@@ -54,7 +54,7 @@ static bot_interval distance_at(const bot_oracle *self, const bot_entity *trigge
                              bot_leg_point(&self->leg, distance), &trigger->shape);
 }
 
-/* Geometry is certain that the bot is inside, or outside. Reports it if the events disagree. */
+/* Records that the bot is definitely inside, or outside. Reports a miss if the events disagree. */
 static void expect_side(bot_oracle *self, bot_contact *contact, bool inside, double distance)
 {
     bool crossed = inside != contact->was_inside;
@@ -71,8 +71,8 @@ static void expect_side(bot_oracle *self, bot_contact *contact, bool inside, dou
     contact->has_new_event = false;
 }
 
-/* Returns how far the bot can walk on before its side of the boundary can change. */
-static double check_position(bot_oracle *self, bot_contact *contact, double distance)
+/* Returns how many more metres the bot can walk without crossing the trigger's boundary. */
+static double judge_position(bot_oracle *self, bot_contact *contact, double distance)
 {
     bot_interval gap = distance_at(self, contact->trigger, distance);
     double tolerance = tolerance_of(self, contact->trigger);
@@ -83,13 +83,13 @@ static double check_position(bot_oracle *self, bot_contact *contact, double dist
     return max_of(depth, clearance);
 }
 
-static void check_up_to(bot_oracle *self, bot_contact *contact, double distance)
+static void judge_up_to(bot_oracle *self, bot_contact *contact, double distance)
 {
-    double min_step =
-        max_of(max_of(MIN_STEP, self->world->player.max_error), self->leg.length / MAX_STEPS);
-    while (contact->checked_to < distance) {
-        double step = max_of(check_position(self, contact, contact->checked_to), min_step);
-        contact->checked_to = min_of(contact->checked_to + step, distance);
+    double min_gap = max_of(max_of(MIN_SAMPLE_GAP, self->world->player.max_error),
+                            self->leg.length / MAX_SAMPLES);
+    while (contact->judged_to < distance) {
+        double step = max_of(judge_position(self, contact, contact->judged_to), min_gap);
+        contact->judged_to = min_of(contact->judged_to + step, distance);
     }
 }
 
@@ -98,7 +98,7 @@ void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg)
     self->leg = leg;
     uint32_t kept = 0;
     TL_EACH (contact, self->contacts) {
-        contact->checked_to = 0;
+        contact->judged_to = 0;
         if (contact->reported_inside ||
             (contact->was_inside && can_predict(self, contact->trigger)))
             self->contacts.items[kept++] = *contact;
@@ -121,8 +121,8 @@ void bot_oracle_end_leg(bot_oracle *self, double walked)
                   aabb_sweep(line, world->player.bounds), add_nearby_contact, self);
     TL_EACH (contact, self->contacts) {
         if (can_predict(self, contact->trigger)) {
-            check_up_to(self, contact, walked);
-            check_position(self, contact, walked);
+            judge_up_to(self, contact, walked);
+            judge_position(self, contact, walked);
         }
     }
 }
@@ -165,7 +165,7 @@ static const char *check_event_position(const bot_oracle *self, const bot_entity
     return NULL;
 }
 
-static bot_entity *trigger_of(bot_oracle *self, const char *name)
+static bot_entity *find_or_add_trigger(bot_oracle *self, const char *name)
 {
     bot_entity *trigger = bot_world_find(self->world, name);
     if (!trigger && name && bot_world_may_have_spawned(self->world, name))
@@ -182,10 +182,10 @@ static const char *check_event_pairing(const bot_contact *contact, bool entering
     return free_to_enter ? NULL : "no exit came since the last enter";
 }
 
-static double check_crossing(bot_oracle *self, const tl_event *event)
+static double judge_crossing(bot_oracle *self, const tl_event *event)
 {
     self->counters->crossings++;
-    bot_entity *trigger = trigger_of(self, event->trigger);
+    bot_entity *trigger = find_or_add_trigger(self, event->trigger);
     if (!trigger) {
         reject(self, event, "the world file has no such trigger");
         return -1;
@@ -203,7 +203,7 @@ static double check_crossing(bot_oracle *self, const tl_event *event)
     const char *position_error = NULL;
     bool predicted = !leg->teleported && can_predict(self, trigger);
     if (predicted) {
-        check_up_to(self, contact, distance);
+        judge_up_to(self, contact, distance);
         position_error = check_event_position(self, trigger, event, distance);
     }
     if (position_error || pairing_error)
@@ -245,7 +245,7 @@ static void record_spawn(bot_oracle *self, const char *entity, const tl_value *d
 {
     if (!entity)
         return;
-    /* Players are not recorded, or churn would grow the model. The default player has no prefab. */
+    /* Skip players, or churn would grow the model without bound. A default player has no prefab. */
     const char *prefab = tl_get_text(details, "prefab");
     if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
         bot_world_add_spawned(self->world, entity);
@@ -253,10 +253,10 @@ static void record_spawn(bot_oracle *self, const char *entity, const tl_value *d
 
 static void record_snapshot(bot_oracle *self, const tl_event *snapshot)
 {
-    EACH_ITEM (row, tl_get(snapshot->details, "entities"))
-        record_spawn(self, tl_get_text(row, "entity"), row);
-    EACH_ITEM (row, tl_get(snapshot->details, "disabled"))
-        mark_changed(self, tl_get_text(row, "entity"), tl_get_text(row, "component"));
+    EACH_ITEM (item, tl_get(snapshot->details, "entities"))
+        record_spawn(self, tl_get_text(item, "entity"), item);
+    EACH_ITEM (item, tl_get(snapshot->details, "disabled"))
+        mark_changed(self, tl_get_text(item, "entity"), tl_get_text(item, "component"));
 }
 
 double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
@@ -265,7 +265,7 @@ double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
     case TL_EVENT_ENTER:
     case TL_EVENT_EXIT:
         if (event->object && strcmp(event->object, self->name) == 0)
-            return check_crossing(self, event);
+            return judge_crossing(self, event);
         break;
     case TL_EVENT_EMPTY:
         mark_released(self, event->trigger);

@@ -2,9 +2,9 @@
  * program's only thread, and uses none of the server's geometry code.
  *
  * The path is a chain of straight legs. The server confirms each corner before the next leg begins,
- * so it sweeps the same line even if positions are lost. At each point the bot is clearly inside a
- * trigger, clearly outside, or too close to the boundary to tell. Wherever it is clear, the events
- * so far must agree, and no event may have its position there. */
+ * so it sweeps the same line even if positions are lost. At each point the bot is definitely inside
+ * a trigger, definitely outside, or too close to the boundary to tell. In the first two cases the
+ * events so far must agree with the geometry, and no crossing may be reported at that point. */
 #pragma once
 
 #include "bots/counters.h"
@@ -24,7 +24,7 @@ static inline tl_vec3 bot_leg_point(const bot_leg *leg, double distance)
 
 typedef struct bot_contact bot_contact;
 
-/* Start from zero, with `world`, `counters` and `name` set. */
+/* Zero-initialise it, then set `world`, `counters` and `name`. */
 typedef struct bot_oracle {
     bot_world *world;
     bot_counters *counters;
@@ -32,7 +32,7 @@ typedef struct bot_oracle {
 
     bot_leg leg;
     TL_ARRAY(bot_contact) contacts;
-    bool retagged, bot_changed; /* The bot's tags, or its other keys, differ from its prefab. */
+    bool retagged, bot_changed; /* The bot's tags, or other settings, differ from its prefab. */
 } bot_oracle;
 
 void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg);

@@ -75,7 +75,7 @@ static void sample_destination(void *context, void *destination)
         sample->route->destination = destination;
 }
 
-tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos)
+tl_vec3 bot_route_advance(bot_route *self, tl_vec3 pos)
 {
     if (vec_distance(self->goal, pos) > 0.01)
         return self->goal;

@@ -4,7 +4,7 @@
 
 #include "bots/world/model.h"
 
-/* Start from zero, with `world` and the seed in `random` set. */
+/* Zero-initialise it, then set `world` and seed `random`. */
 typedef struct bot_route {
     const bot_world *world;
     uint64_t random;
@@ -12,13 +12,13 @@ typedef struct bot_route {
 
     const bot_entity *destination;
     tl_vec3 goal;
-    bool heading_in;
+    bool heading_in; /* `goal` is inside `destination`, rather than just outside it. */
 } bot_route;
 
-tl_vec3 bot_route_start(bot_route *self);
+tl_vec3 bot_route_start(bot_route *self); /* Picks a destination, and returns a point beside it. */
 
-/* Returns the current goal, or a new one if `pos` has reached it. */
-tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos);
+/* Returns the point to walk to, after choosing a new one if `pos` has reached the old one. */
+tl_vec3 bot_route_advance(bot_route *self, tl_vec3 pos);
 void bot_route_reset_goal(bot_route *self, tl_vec3 pos);
 
 double bot_route_random(bot_route *self, double low, double high);

@@ -13,7 +13,7 @@
  * because each ENet call iterates over all of a host's peers. */
 enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
 
-#define LEG_SECONDS 4.0
+#define MAX_LEG_SECONDS 4.0    /* the longest that a bot walks between confirmed moves */
 #define MAX_SEND_SECONDS 0.002 /* A longer send phase would be measured as latency. */
 
 typedef struct bot_runner {
@@ -70,7 +70,7 @@ static void create_bots(bot_runner *self)
             .host = self->hosts[i / BOTS_PER_HOST],
             .deadline = options->ramp * i / options->players,
             .failover = tl_failover_init(&shared->nodes, tl_hash(seed, sizeof seed)),
-            .sent_at = BOT_NEW(self->arena, double, shared->leg_steps),
+            .sent_at = BOT_NEW(self->arena, double, shared->max_leg_positions),
             .route = {.world = shared->world,
                       .random = tl_hash(seed, sizeof seed),
                       .fixed_destination = fixed_destination},
@@ -90,7 +90,7 @@ static void deliver(bot_runner *self, bot *receiver, ENetPacket *packet)
     if (tl_inbox_decode(&self->inbox, packet, &err) != TL_OK)
         bot_fail(receiver, err.message);
     double now = elapsed(self);
-    receiver->packets++;
+    receiver->packet_count++;
     for (uint32_t i = 0; i < self->inbox.count; i++)
         bot_on_event(receiver, &self->inbox.events[i], now);
 }
@@ -194,7 +194,7 @@ tl_status bot_run_execute(bot_run *run, const volatile sig_atomic_t *interrupted
                    .world = run->world,
                    .counters = &run->counters,
                    .encoder.arena = tl_arena_create(&bot_allocator),
-                   .leg_steps = (uint32_t)(run->options->rate * LEG_SECONDS)},
+                   .max_leg_positions = (uint32_t)(run->options->rate * MAX_LEG_SECONDS)},
         .arena = tl_arena_create(&bot_allocator),
         .inbox.arena = tl_arena_create(&bot_allocator),
     };

@@ -7,7 +7,7 @@
 #include "bots/world/model.h"
 #include <signal.h>
 
-/* Start from zero, with `options` and `world` set. */
+/* One run's inputs and results. Zero-initialise it, then set `options` and `world`. */
 typedef struct bot_run {
     const bot_options *options;
     bot_world *world;
@@ -16,5 +16,5 @@ typedef struct bot_run {
     uint64_t positions; /* sent in those seconds */
 } bot_run;
 
-/* Setting `*interrupted` ends the run early. It fails only if the run cannot begin. */
+/* Blocks until the run is over. Setting `*interrupted` ends it early. Fails only during setup. */
 tl_status bot_run_execute(bot_run *run, const volatile sig_atomic_t *interrupted, tl_error *err);

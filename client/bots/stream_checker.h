@@ -4,7 +4,7 @@
 
 #include "bots/oracle.h"
 
-/* For each of a room's recent public events, the `seq` of the next one. Start from zero. */
+/* Maps the `seq` of a room's recent public events to that of the next. Zero-initialise it. */
 typedef struct bot_event_order {
     struct {
         uint64_t seq, next;

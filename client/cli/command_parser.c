@@ -38,7 +38,6 @@ static tl_status add_field(tl_value *command, const char *word, tl_arena *arena,
     return TL_OK;
 }
 
-/* The first word is the op. */
 static tl_status add_word(tl_value *command, const char *text, size_t size, tl_arena *arena,
                           tl_error *err)
 {

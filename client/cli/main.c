@@ -59,7 +59,7 @@ static void send_or_fail(cli_session *self, const tl_value *command)
         fail(self, "%s", err.message);
 }
 
-/* The key makes the SDK resend the ping after a reconnect. Rooms do not record a ping's key. */
+/* The idempotency key makes the SDK resend the ping after a reconnect. Rooms do not store it. */
 static void send_sync_ping(cli_session *self)
 {
     tl_value ping = TL_MAP_OF(self->scratch, {"op", tl_text("ping")}, {"ref", tl_text(SYNC_REF)},
@@ -112,7 +112,7 @@ static void send_more(cli_session *self)
 }
 
 /* A token's room overrides --room, and commands must not reach the wrong room unnoticed. */
-static void check_room(cli_session *self, const tl_event *welcome)
+static void fail_if_wrong_room(cli_session *self, const tl_event *welcome)
 {
     const char *room = tl_get_text(welcome->details, "room");
     const char *requested = self->options->room;
@@ -158,7 +158,7 @@ static void handle_event(cli_session *self, const tl_event *event)
         return;
     }
     if (event->kind == TL_EVENT_WELCOME)
-        check_room(self, event);
+        fail_if_wrong_room(self, event);
     if (event->kind == TL_EVENT_ERROR) {
         self->failed = true;
         /* The error may be a lost connection, and the first token may have expired by now. */

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Flag values that need more parsing before they become cli_options. */
 typedef struct raw_options {
     const char *events, *entities, *format, *secret_path;
     double positions;
@@ -74,7 +73,7 @@ bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, 
     const char **words = tl_arena_alloc(arena, (size_t)argc * sizeof *words);
     raw_options raw = {.words = words};
     const tl_operand command = {"COMMAND",
-                                "OP KEY=VALUE..., or JSON. Without it, one a line from stdin",
+                                "OP KEY=VALUE..., or JSON. Without it, one per line from stdin",
                                 words, .optional = true};
     const tl_flag flags[] = {
         {"connect", "HOST:PORT", "the server, or a cluster's nodes with commas between",

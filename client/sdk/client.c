@@ -6,7 +6,7 @@
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_RECONNECT_MS = 120000,
-    /* A player that is sent only nearby events misses some exits, so its entries can pile up. */
+    /* Caps on tracked overlaps. A player that gets only nearby events misses some exits. */
     MAX_KNOWN_FOR_PLAYER = 1 << 16,
     MAX_KNOWN_FOR_BACKEND = 1 << 22
 };

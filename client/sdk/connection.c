@@ -5,7 +5,7 @@
 #include "net/resend.h"
 #include <errno.h>
 
-enum { MAX_PACKET = 256 << 20, HASTEN_INTERVAL_MS = 100 };
+enum { MAX_PACKET = 256 << 20, RESEND_CAP_INTERVAL_MS = 100 };
 
 /* Destroying the host also frees the packets that were in flight. */
 void tl_client_disconnect(tl_client *client, uint32_t disconnect_code)
@@ -91,12 +91,12 @@ static void receive(tl_client *client, ENetPacket *packet)
         tl_client_fail(client, status, err.message);
 }
 
-static bool node_is_dead(tl_client *client)
+static bool node_probe_failed(tl_client *client)
 {
     tl_client_connection *conn = &client->connection;
     return conn->is_established && tl_node_list_is_cluster(&client->nodes) &&
            !client->has_custom_timeout &&
-           tl_liveness_is_dead(&conn->liveness, conn->peer, conn->host->totalReceivedPackets);
+           tl_liveness_probe_failed(&conn->liveness, conn->peer, conn->host->totalReceivedPackets);
 }
 
 static bool attempt_timed_out(const tl_client *client)
@@ -109,11 +109,11 @@ static bool attempt_timed_out(const tl_client *client)
 }
 
 /* Ends a dead or overdue connection, or starts the next attempt. Returns true if it did either. */
-static bool check_timeouts(tl_client *client)
+static bool handle_timeouts(tl_client *client)
 {
     const tl_client_backoff *backoff = &client->backoff;
     tl_error err;
-    if (node_is_dead(client)) {
+    if (node_probe_failed(client)) {
         /* Send no disconnect: if the node is alive after all, the player can then still resume. */
         enet_peer_reset(client->connection.peer);
         tl_client_on_disconnect(client, 0);
@@ -121,7 +121,7 @@ static bool check_timeouts(tl_client *client)
     }
     if (client->state == TL_CLIENT_JOINED || client->state == TL_CLIENT_LEAVING)
         return false;
-    if (tl_client_check_deadline(client))
+    if (tl_client_close_if_overdue(client))
         return true;
     if (attempt_timed_out(client))
         tl_client_on_disconnect(client, 0);
@@ -132,14 +132,14 @@ static bool check_timeouts(tl_client *client)
     return true;
 }
 
-/* A reconnect keeps ENet's own back-off, or all clients would hit a restarted server at once. */
-static void hasten_resends(tl_client *client)
+/* Skipped while reconnecting, or all clients would hit a restarted server at once. */
+static void cap_resend_timeouts(tl_client *client)
 {
     tl_client_connection *conn = &client->connection;
-    if (tl_ms_since(conn->hastened_at_ms) < HASTEN_INTERVAL_MS ||
+    if (tl_ms_since(conn->resends_capped_at_ms) < RESEND_CAP_INTERVAL_MS ||
         (client->state == TL_CLIENT_RECONNECTING && !conn->is_established))
         return;
-    conn->hastened_at_ms = enet_time_get();
+    conn->resends_capped_at_ms = enet_time_get();
     tl_cap_resend_timeouts(conn->peer);
 }
 
@@ -149,14 +149,14 @@ bool tl_client_service(tl_client *client)
     if (conn->dns_query && !conn->peer)
         start_connecting(client);
     if (!conn->peer)
-        return client->is_shut_down || check_timeouts(client);
+        return client->is_shut_down || handle_timeouts(client);
     if (client->state == TL_CLIENT_JOINED)
         tl_client_repeat_position(client, false);
-    hasten_resends(client);
+    cap_resend_timeouts(client);
 
     ENetEvent net_event;
     if (enet_host_service(conn->host, &net_event, 0) <= 0)
-        return check_timeouts(client);
+        return handle_timeouts(client);
     if (net_event.type == ENET_EVENT_TYPE_CONNECT)
         send_hello(client);
     else if (net_event.type == ENET_EVENT_TYPE_RECEIVE)

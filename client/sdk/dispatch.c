@@ -18,7 +18,7 @@ static void update_resume_state(tl_client *client, const tl_event *welcome)
         client->gap_reason = restarted ? TL_REASON_RESTART : TL_REASON_DISCONNECTED;
     copy_text(client->entity, sizeof client->entity, welcome->entity);
     copy_text(resume_state->incarnation, sizeof resume_state->incarnation, incarnation);
-    copy_text(resume_state->resume, sizeof resume_state->resume,
+    copy_text(resume_state->resume_key, sizeof resume_state->resume_key,
               tl_get_text(welcome->details, "resume"));
     resume_state->is_backend = !welcome->entity;
     resume_state->seq = welcome->seq;
@@ -68,8 +68,8 @@ static bool apply_welcome(tl_client *client, const tl_event *welcome)
     return true;
 }
 
-/* Moves get the new epoch only once the game sees the teleport, because all its earlier positions
- * were relative to the old location. */
+/* Adopts the new epoch only when the game sees the teleport, because every position that it gave
+ * before then was based on the old location. */
 static void apply_teleport(tl_client *client, const tl_event *event)
 {
     if (!event->entity || strcmp(event->entity, client->entity) != 0)
@@ -92,14 +92,14 @@ static void apply_event(tl_client *client, const tl_event *event)
         tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep track of events");
 }
 
-/* This function and the next return true if `client->current` is to be delivered to the game. */
+/* Returns true if `client->current` should go to the game. So does process_server_event(). */
 
 static bool process_synthetic_event(tl_client *client)
 {
     const tl_event *event = &client->current;
     const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
-    /* Only the player's events change its view. The snapshot that follows covers the other objects,
-     * which include the player's previous name. */
+    /* Apply only the events about the player. The snapshot that follows updates all other objects,
+     * including the entity that the player had before the reconnect. */
     if (!event->object || strcmp(event->object, client->entity) == 0)
         apply_event(client, event);
     return event->kind == TL_EVENT_ERROR ||
@@ -120,7 +120,7 @@ static bool process_server_event(tl_client *client)
     }
     client->next_event++;
     if (event->kind == TL_EVENT_REDIRECT) {
-        client->next_event = client->inbox.count; /* Nothing after a redirect counts. */
+        client->next_event = client->inbox.count; /* Discard the rest of the packet. */
         tl_client_on_redirect(client, event);
         return false;
     }

@@ -10,4 +10,4 @@ typedef enum tl_dns_query_state { TL_DNS_BUSY, TL_DNS_FOUND, TL_DNS_FAILED } tl_
 
 tl_dns_query *tl_dns_query_create(const tl_endpoint *endpoint); /* NULL on failure */
 tl_dns_query_state tl_dns_query_poll(const tl_dns_query *query, ENetAddress *out);
-void tl_dns_query_destroy(tl_dns_query *query); /* It may still be running. */
+void tl_dns_query_destroy(tl_dns_query *query); /* Safe while the lookup is running. */

@@ -61,8 +61,8 @@ bool tl_failover_next_node(tl_failover *failover, const tl_node_list *nodes, tl_
     if (choose_untried(failover, nodes))
         return true;
 
-    /* Retry after silence: a dead owner is soon replaced, and a slow network needs a longer
-     * timeout. A refusal is final, unless a redirect pointed elsewhere. */
+    /* Timeouts are worth a retry: a dead room owner is soon replaced, and a slow network needs a
+     * longer timeout. A refusal is final, unless some node also sent a redirect. */
     failover->worth_retrying = round->got_no_answer && (round->redirected || !round->refused);
     failover->failed_rounds += failover->worth_retrying && failover->failed_rounds < MAX_DOUBLINGS;
     *round = (tl_failover_round){0};
@@ -104,12 +104,12 @@ uint32_t tl_failover_connect_timeout_ms(const tl_failover *failover, const tl_no
     return tl_node_list_is_cluster(nodes) && wait_ms < timeout_ms ? wait_ms : timeout_ms;
 }
 
-/* The jitter of up to half the step spreads out clients that were disconnected together. */
+/* Exponential back-off. Up to 50% of jitter spreads out clients that were dropped together. */
 uint32_t tl_failover_begin_pause(tl_failover *failover, uint32_t pause_count)
 {
     failover->round.redirects_in_a_row = 0;
-    uint32_t step = MIN_PAUSE_MS;
-    for (uint32_t i = 0; i < pause_count && step < MAX_PAUSE_MS; i++)
-        step *= 2;
-    return step - random_below(failover, step / 2);
+    uint32_t pause_ms = MIN_PAUSE_MS;
+    for (uint32_t i = 0; i < pause_count && pause_ms < MAX_PAUSE_MS; i++)
+        pause_ms *= 2;
+    return pause_ms - random_below(failover, pause_ms / 2);
 }

@@ -35,7 +35,7 @@ static inline bool tl_is_unreachable(tl_status status)
 /* Whether an attempt that failed with this status could succeed on another node. */
 bool tl_is_node_failure(tl_status status);
 
-/* These two set `node`. They return false if the round is over, so the caller must pause first. */
+/* Both set `failover->node`, and return false if the round is over and the caller must pause. */
 bool tl_failover_next_node(tl_failover *failover, const tl_node_list *nodes, tl_status failure);
 bool tl_failover_redirect(tl_failover *failover, uint32_t node_index);
 

@@ -5,7 +5,7 @@
 #include <enet/enet.h>
 #include <tripline/event.h>
 
-/* Start with only `arena` set. */
+/* Zero-initialise it, then set `arena`. */
 typedef struct tl_inbox {
     tl_arena *arena;
     ENetPacket *packet; /* The events point into this packet. */

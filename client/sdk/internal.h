@@ -19,7 +19,7 @@ typedef struct tl_position_sync {
     bool has_position;
     bool needs_repeat; /* The server may not have `position`, so it must be sent again reliably. */
     uint32_t moved_at_ms;
-    uint32_t repeats_in_flight;
+    uint32_t repeats_in_flight; /* reliable copies of a position, not yet acknowledged */
     bool moved_since_repeat;
     bool press_in_flight, moved_since_press;
 } tl_position_sync;
@@ -31,9 +31,10 @@ typedef struct tl_client_connection {
     ENetPeer *peer;    /* NULL until the address is resolved */
     ENetPacket *hello; /* NULL once it is sent */
     bool is_established;
-    uint32_t since_ms, hastened_at_ms; /* `since_ms`: when it began, or else was established */
-    tl_status last_error;              /* the code of the last `error` event */
-    tl_error last_message;             /* the message of that event */
+    uint32_t since_ms; /* when the attempt began, and then when it succeeded */
+    uint32_t resends_capped_at_ms;
+    tl_status last_error;  /* the code of the last `error` event */
+    tl_error last_message; /* the message of that event */
     tl_liveness liveness;
 } tl_client_connection;
 
@@ -45,10 +46,10 @@ typedef struct tl_client_backoff {
 
 struct tl_client {
     tl_client_state state;
-    bool is_shut_down; /* It becomes CLOSED once its last events are delivered. */
+    bool is_shut_down; /* The state becomes CLOSED once the last events are delivered. */
     bool has_queued_last_exits;
-    tl_status failure; /* why it closed; before that, why the last attempt failed */
-    tl_error cause;
+    tl_status failure; /* why the client closed; until then, why the last attempt failed */
+    tl_error cause;    /* the message for `failure` */
 
     tl_client_def def; /* with defaults applied and strings copied; without `address` and `pos` */
     bool has_custom_timeout;
@@ -56,7 +57,7 @@ struct tl_client {
     tl_node_list nodes;
     tl_failover failover;
     bool was_redirected;
-    tl_status refusal; /* The last refusal, which a failed first join reports over a timeout. */
+    tl_status refusal; /* A failed first join reports the last refusal rather than a timeout. */
     tl_error refusal_cause;
     tl_client_connection connection;
     tl_client_backoff backoff;
@@ -65,7 +66,7 @@ struct tl_client {
     tl_buffer queued_packets; /* ENetPacket pointers that wait for a `welcome` */
     size_t unacked_bytes;     /* of commands, including the queued ones */
     tl_pending_commands pending;
-    uint64_t resend_serial; /* Pending commands up to this serial went over a lost connection. */
+    uint64_t resend_serial; /* Pending commands up to this serial were sent on a lost connection. */
     tl_packet_encoder encoder;
     tl_position_sync position_sync;
 
@@ -73,7 +74,7 @@ struct tl_client {
     uint32_t next_event; /* an index into the inbox's events */
     tl_synthetic_events synthetic;
     tl_event current;     /* what the last poll returned */
-    bool has_rejoined;    /* It has had more than one `welcome`. */
+    bool has_rejoined;    /* The client has had more than one `welcome`. */
     tl_reason gap_reason; /* the reason for synthetic exits at the next snapshot, or NONE */
     char entity[TL_MAX_NAME + 1];
     tl_known_state known;
@@ -93,13 +94,13 @@ bool tl_client_service(tl_client *client); /* Returns false when there is nothin
 void tl_client_disconnect(tl_client *client, uint32_t disconnect_code);
 void tl_client_shut_down(tl_client *client); /* Events that the game has polled stay valid. */
 
-/* session.c. tl_client_fail always closes the client; the `on_` functions retry if they can. */
+/* session.c. tl_client_fail always closes the client; tl_client_on_* retry if they can. */
 void tl_client_fail(tl_client *client, tl_status status, const char *message);
 void tl_client_on_failure(tl_client *client, tl_status status, const char *message);
 void tl_client_on_disconnect(tl_client *client, uint32_t disconnect_code);
 void tl_client_on_redirect(tl_client *client, const tl_event *redirect);
 bool tl_client_handles_refusal(const tl_client *client, tl_status refusal);
-bool tl_client_check_deadline(tl_client *client);
+bool tl_client_close_if_overdue(tl_client *client);
 
 /* sending.c */
 bool tl_client_resend(tl_client *client);

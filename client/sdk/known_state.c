@@ -15,7 +15,7 @@ typedef struct tl_known_entry {
     tl_event_kind kind;
     int32_t id;
     bool is_in_own_list;
-    tl_client_focus focus; /* an overlap keeps its trigger and object here too, as its key */
+    tl_client_focus focus; /* For an overlap, `target` is the trigger, `interactor` the object. */
     const char *object;
     char strings[];
 } entry;
@@ -89,24 +89,23 @@ static tl_buffer *own_list(tl_known_state *state, tl_event_kind kind)
     return kind == TL_EVENT_ENTER ? &state->own_inside : &state->own_focused;
 }
 
-/* Returns NULL past the end of the list. */
 static entry *list_get(const tl_buffer *list, size_t index)
 {
     return index < list->size / sizeof(entry *) ? ((entry **)list->bytes)[index] : NULL;
 }
 
-static void remove_from_own_list(tl_known_state *state, entry *member)
+static void remove_from_own_list(tl_known_state *state, entry *removed)
 {
-    if (!member || !member->is_in_own_list)
+    if (!removed || !removed->is_in_own_list)
         return;
-    member->is_in_own_list = false;
-    tl_buffer *list = own_list(state, member->kind);
+    removed->is_in_own_list = false;
+    tl_buffer *list = own_list(state, removed->kind);
     size_t index = 0;
-    while (list_get(list, index) != member)
+    while (list_get(list, index) != removed)
         index++;
-    size_t offset = index * sizeof member;
-    list->size -= sizeof member;
-    memmove(list->bytes + offset, list->bytes + offset + sizeof member, list->size - offset);
+    size_t offset = index * sizeof removed;
+    list->size -= sizeof removed;
+    memmove(list->bytes + offset, list->bytes + offset + sizeof removed, list->size - offset);
 }
 
 static entry *find_own_overlap(const tl_known_state *state, const char *trigger)
@@ -157,7 +156,7 @@ static entry *create_entry(tl_known_state *state, entry_key key, const tl_event 
     return created;
 }
 
-static bool add_entry(tl_known_state *state, const char *own, const tl_event *event)
+static bool add_entry(tl_known_state *state, const char *own_name, const tl_event *event)
 {
     entry_key key = key_of_event(event->kind, event);
     /* A restarted interactor announces a focus that has no target. */
@@ -165,7 +164,7 @@ static bool add_entry(tl_known_state *state, const char *own, const tl_event *ev
         return true;
     /* Other objects' holds are not tracked, because no snapshot says whether they still go on. The
      * client's own hold is known to end with its connection. */
-    bool is_own = strcmp(event->object, own) == 0;
+    bool is_own = strcmp(event->object, own_name) == 0;
     if (!is_own && (key.kind == TL_EVENT_HOLD || state->count >= state->limit))
         return true;
     remove_matching(state, key);
@@ -192,41 +191,41 @@ static int32_t as_integer(const tl_value *value, int32_t fallback)
     return value && value->kind == TL_INT ? (int32_t)value->integer : fallback;
 }
 
-static bool add_snapshot_rows(tl_known_state *state, const char *own, const tl_value *snapshot,
+static bool add_snapshot_list(tl_known_state *state, const char *own_name, const tl_value *snapshot,
                               tl_event_kind kind)
 {
-    const tl_value *rows = tl_get(snapshot, kind == TL_EVENT_ENTER ? "inside" : "focused");
+    const tl_value *list = tl_get(snapshot, kind == TL_EVENT_ENTER ? "inside" : "focused");
     const tl_value *ids = tl_get(snapshot, "inside_ids");
-    for (uint32_t i = 0; rows && rows->kind == TL_LIST && i < rows->size; i++) {
-        const tl_value *row = &rows->items[i];
+    for (uint32_t i = 0; list && list->kind == TL_LIST && i < list->size; i++) {
+        const tl_value *item = &list->items[i];
         bool has_id = ids && ids->kind == TL_LIST && i < ids->size;
         tl_event event = {.kind = kind,
-                          .trigger = tl_get_text(row, "trigger"),
+                          .trigger = tl_get_text(item, "trigger"),
                           .id = as_integer(has_id ? &ids->items[i] : NULL, -1),
-                          .object = tl_get_text(row, "object"),
-                          .interactor = tl_get_text(row, "interactor"),
-                          .interactor_id = as_integer(tl_get(row, "interactor_id"), 0),
-                          .target = tl_get_text(row, "target"),
-                          .index = as_integer(tl_get(row, "index"), 0),
-                          .prompt = tl_get_text(row, "prompt"),
-                          .seconds = tl_as_number(tl_get(row, "hold"), 0)};
-        if (!add_entry(state, own, &event))
+                          .object = tl_get_text(item, "object"),
+                          .interactor = tl_get_text(item, "interactor"),
+                          .interactor_id = as_integer(tl_get(item, "interactor_id"), 0),
+                          .target = tl_get_text(item, "target"),
+                          .index = as_integer(tl_get(item, "index"), 0),
+                          .prompt = tl_get_text(item, "prompt"),
+                          .seconds = tl_as_number(tl_get(item, "hold"), 0)};
+        if (!add_entry(state, own_name, &event))
             return false;
     }
     return true;
 }
 
-bool tl_known_state_apply(tl_known_state *state, const char *own, const tl_event *event)
+bool tl_known_state_apply(tl_known_state *state, const char *own_name, const tl_event *event)
 {
     switch (event->kind) {
     case TL_EVENT_SNAPSHOT:
         tl_known_state_clear(state);
-        return add_snapshot_rows(state, own, event->details, TL_EVENT_ENTER) &&
-               add_snapshot_rows(state, own, event->details, TL_EVENT_FOCUS);
+        return add_snapshot_list(state, own_name, event->details, TL_EVENT_ENTER) &&
+               add_snapshot_list(state, own_name, event->details, TL_EVENT_FOCUS);
     case TL_EVENT_ENTER:
     case TL_EVENT_FOCUS:
     case TL_EVENT_HOLD:
-        return add_entry(state, own, event);
+        return add_entry(state, own_name, event);
     /* `reset` and `once` release all of a trigger's objects without an exit. They send only `empty`
      * or `disabled`, which name no object and so match every one. */
     case TL_EVENT_EXIT:

@@ -6,21 +6,21 @@
 #include "base/buffer.h"
 #include <tripline/client.h>
 
-/* Start from zero, with `allocator` and `limit` set. */
+/* Zero-initialise it, then set `allocator` and `limit`. */
 typedef struct tl_known_state {
     tl_allocator allocator;
-    size_t limit; /* from this many entries on, only those of the client's own object are added */
+    size_t limit; /* Once `count` reaches this, only the player's own entries are added. */
     size_t count;
-    uint64_t total_added;
+    uint64_t total_added; /* hashed to give each new entry its priority in the treap */
     struct tl_known_entry *root;
-    tl_buffer own_inside, own_focused; /* pointers to the own object's entries, oldest first */
+    tl_buffer own_inside, own_focused; /* pointers to the player's entries, oldest first */
 } tl_known_state;
 
-/* `own` is the name of the client's own object. Returns false when memory runs out. */
-bool tl_known_state_apply(tl_known_state *state, const char *own, const tl_event *event);
+/* `own_name` is the name of the player's entity. Returns false when memory runs out. */
+bool tl_known_state_apply(tl_known_state *state, const char *own_name, const tl_event *event);
 void tl_known_state_clear(tl_known_state *state); /* frees the memory; `state` stays usable */
 
-/* Queries about the client's own object, as <tripline/client.h> describes them. */
+/* Queries about the player, as <tripline/client.h> describes them. */
 const char *tl_known_state_inside(const tl_known_state *state, size_t index);
 bool tl_known_state_is_inside(const tl_known_state *state, const char *trigger);
 const tl_client_focus *tl_known_state_focused(const tl_known_state *state, size_t index);

@@ -7,9 +7,9 @@ enum {
     PING_TIMEOUT_MS = 1400
 };
 
-/* It pings so often that packet loss alone cannot explain the silence. The timeout counts from the
+/* Pings so often that packet loss alone cannot explain the silence. The timeout counts from the
  * first ping, so a program that was itself stalled does not blame the node. */
-bool tl_liveness_is_dead(tl_liveness *liveness, ENetPeer *peer, uint32_t activity)
+bool tl_liveness_probe_failed(tl_liveness *liveness, ENetPeer *peer, uint32_t activity)
 {
     uint32_t now = enet_time_get();
     if (activity != liveness->activity)

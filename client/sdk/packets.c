@@ -57,8 +57,8 @@ ENetPacket *tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def
         tl_map_add(arena, &hello, "pos", tl_vector(arena, *def->pos));
     if (def->yaw != 0)
         tl_map_add(arena, &hello, "yaw", tl_float(def->yaw));
-    if (state->resume[0])
-        add_text(arena, &hello, "resume", state->resume);
+    if (state->resume_key[0])
+        add_text(arena, &hello, "resume", state->resume_key);
     if (state->is_backend)
         tl_map_add(arena, &hello, "after", tl_int((int64_t)state->seq));
     if (state->incarnation[0])

@@ -20,9 +20,9 @@ void tl_packet_encoder_destroy(tl_packet_encoder *encoder);
 ENetPacket *tl_packet_encode(tl_packet_encoder *encoder, const tl_value *command);
 ENetPacket *tl_packet_encode_and_reset(tl_packet_encoder *encoder, const tl_value *command);
 
-/* What a `hello` needs in order to resume. It is all zero before the first `welcome`. */
+/* What a `hello` needs in order to resume a session. All zero before the first `welcome`. */
 typedef struct tl_resume_state {
-    char resume[256], incarnation[256];
+    char resume_key[256], incarnation[256];
     bool is_backend; /* according to the `welcome`, since a token can override the role */
     uint64_t seq;    /* the highest that has been delivered to the game */
     tl_subscriptions subscriptions;

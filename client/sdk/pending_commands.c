@@ -9,7 +9,7 @@
 
 enum { MAX_BYTES = 64 << 20 };
 
-/* The slots are sorted by serial. An answered one has no bytes, and stays until compact() runs. */
+/* One slot of an array sorted by serial. Once answered, `bytes` is NULL until compact() runs. */
 typedef struct pending_command {
     uint64_t serial;
     uint8_t *bytes; /* the command, followed by the game's own `ref` if it gave one */

@@ -1,5 +1,5 @@
-/* Sends positions and commands. Positions can be lost, and their channel is not ordered with that
- * of commands, so the newest position is repeated reliably whenever the server may lack it. */
+/* Sends positions and commands. Positions can be lost, and are not ordered with commands, so the
+ * newest position is sent again reliably (a "repeat") whenever the server may lack it. */
 #include "sdk/internal.h"
 
 #include <math.h>
@@ -186,7 +186,7 @@ tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t si
     return send_command(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE), err);
 }
 
-/* The repeat uses the position channel, where ENet delivers nothing newer ahead of it. */
+/* A repeat uses the position channel, so ENet cannot deliver a newer position before it. */
 void tl_client_repeat_position(tl_client *client, bool immediately)
 {
     tl_position_sync *sync = &client->position_sync;

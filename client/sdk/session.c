@@ -31,10 +31,10 @@ static bool is_in_cluster(const tl_client *client)
 static bool has_stale_credentials(const tl_client *client, tl_status refusal)
 {
     return refusal == TL_ERR_UNAUTHORIZED && client->state != TL_CLIENT_JOINED &&
-           is_in_cluster(client) && (client->handover_token || client->resume_state.resume[0]);
+           is_in_cluster(client) && (client->handover_token || client->resume_state.resume_key[0]);
 }
 
-/* Whether the client retries after this refusal by itself, without showing it to the game. */
+/* Whether the client retries silently after this refusal, instead of reporting it to the game. */
 bool tl_client_handles_refusal(const tl_client *client, tl_status refusal)
 {
     return has_stale_credentials(client, refusal) ||
@@ -80,7 +80,7 @@ static void shut_down_with_failure(tl_client *client)
 
 /* Closes the client and returns true if its time for joining has run out. An attempt that a server
  * has accepted may finish, and so may the redirects that follow from it. */
-bool tl_client_check_deadline(tl_client *client)
+bool tl_client_close_if_overdue(tl_client *client)
 {
     uint32_t elapsed_ms = tl_ms_since(client->backoff.started_at_ms);
     bool late = client->state == TL_CLIENT_RECONNECTING
@@ -132,7 +132,7 @@ static void recover(tl_client *client)
     if (client->state == TL_CLIENT_JOINED)
         begin_reconnecting(client);
     if (failure == TL_ERR_UNAUTHORIZED) {
-        client->resume_state.resume[0] = '\0';
+        client->resume_state.resume_key[0] = '\0';
         tl_client_replace_text(client, &client->handover_token, NULL);
     }
     if (!tl_is_unreachable(failure)) {
@@ -186,7 +186,7 @@ static bool begin_handover(tl_client *client, const tl_endpoint *to)
         tl_client_shut_down(client);
         return false;
     }
-    client->resume_state.resume[0] = '\0'; /* The key is valid only on the old node. */
+    client->resume_state.resume_key[0] = '\0'; /* Only the old node knows the resume key. */
     begin_reconnecting(client);
     return true;
 }

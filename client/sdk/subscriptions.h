@@ -5,11 +5,11 @@
 #include "base/buffer.h"
 #include <tripline/event.h>
 
-/* Start from zero, or with only the buffer's allocator set. */
+/* Zero-initialise it, and optionally set `entities.allocator`. */
 typedef struct tl_subscriptions {
-    bool has_events;
-    uint64_t events;
-    double positions;
+    bool has_events;    /* If false, the game wants every kind of event. */
+    uint64_t events;    /* a TL_EVENT_BIT for each wanted kind */
+    double positions;   /* the rate of `moved` events, in Hz */
     tl_buffer entities; /* `entity_count` sorted pointers, followed by the strings */
     uint32_t entity_count;
 } tl_subscriptions;
@@ -21,8 +21,8 @@ bool tl_subscriptions_record(tl_subscriptions *subscriptions, const tl_value *co
 bool tl_subscriptions_match_kind(const tl_subscriptions *subscriptions, tl_event_kind kind);
 bool tl_subscriptions_match_entities(const tl_subscriptions *subscriptions, const tl_event *event);
 
-/* A `hello` can carry only the event kinds. The entities and the position rate need a `subscribe`
- * command, which the second function builds. It returns a null value if neither is set. */
+/* A `hello` can carry only the event kinds. tl_subscriptions_renew_command builds a `subscribe` for
+ * the entities and the position rate, or returns a null value if neither is set. */
 void tl_subscriptions_add_to_hello(const tl_subscriptions *subscriptions, tl_value *hello,
                                    tl_arena *arena);
 tl_value tl_subscriptions_renew_command(const tl_subscriptions *subscriptions, tl_arena *arena);

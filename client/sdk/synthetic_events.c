@@ -39,10 +39,10 @@ static void add_begin_event(void *synthetic, tl_event event)
 }
 
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
-                                   const char *own, const tl_event *snapshot, tl_reason reason)
+                                   const char *own_name, const tl_event *snapshot, tl_reason reason)
 {
     tl_known_state in_snapshot = {.allocator = known->allocator, .limit = known->limit};
-    synthetic->queue.failed |= !tl_known_state_apply(&in_snapshot, own, snapshot);
+    synthetic->queue.failed |= !tl_known_state_apply(&in_snapshot, own_name, snapshot);
     tl_known_state_subtract(known, &in_snapshot, add_end_event,
                             &(end_context){synthetic, reason, NULL});
     tl_known_state_subtract(&in_snapshot, known, add_begin_event, synthetic);

@@ -1,11 +1,10 @@
-/* A queue of events that the client generates itself, such as the exits that it missed while it was
- * disconnected. They have no `seq`, and are delivered before the next server event. No shared
- * state. */
+/* A queue of events that the client generates itself, such as exits that it missed while offline.
+ * They have no `seq`, and are delivered before the next server event. No shared state. */
 #pragma once
 
 #include "sdk/known_state.h"
 
-/* Start with only `arena` and the queue's allocator set. */
+/* Zero-initialise it, then set `arena` and `queue.allocator`. */
 typedef struct tl_synthetic_events {
     tl_arena *arena;
     tl_buffer queue; /* of tl_event */
@@ -18,7 +17,8 @@ void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event);
 
 /* Queues end events for what the snapshot lacks, and then begin events for what is new in it. */
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
-                                   const char *own, const tl_event *snapshot, tl_reason reason);
+                                   const char *own_name, const tl_event *snapshot,
+                                   tl_reason reason);
 
 /* Queues an end event for each known overlap, focus and hold of one object. */
 void tl_synthetic_events_end_object(tl_synthetic_events *synthetic, const tl_known_state *known,

@@ -4,7 +4,7 @@
 #include "base/array.h"
 
 void bot_require_memory(bool allocated);
-/* It never returns NULL, and nor does an arena that uses it. Its blocks may be passed to free(). */
+/* Never returns NULL, and nor does an arena built on it. Its blocks may be passed to free(). */
 extern const tl_allocator bot_allocator;
 
 #define BOT_NEW(arena, type, count) ((type *)tl_arena_zeroed(arena, (size_t)(count) * sizeof(type)))

@@ -37,7 +37,7 @@ static double add_spheres_on_grid(bot_collider *out, const bot_primitive *shape)
     return cell_radius;
 }
 
-static bool is_round(const bot_primitive *shape, tl_up_axis up)
+static bool is_yaw_symmetric(const bot_primitive *shape, tl_up_axis up)
 {
     tl_vec3 axis = bot_transform_identity(up).axes[up == TL_UP_Y ? 1 : 2];
     if (shape->points || shape->kind == TL_SHAPE_BOX)
@@ -50,8 +50,8 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
 {
     bot_shape shape = bot_shape_create(arena, &entity->def.shape, &entity->transform);
     player->bounds = aabb_union(player->bounds, shape.bounds);
-    player->measurable &= shape.measurable && player->count < MAX_COLLIDERS;
-    if (!player->measurable)
+    player->has_distance &= shape.has_distance && player->count < MAX_COLLIDERS;
+    if (!player->has_distance)
         return;
 
     tl_trigger_def trigger;
@@ -62,14 +62,14 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
         .is_trigger =
             bot_node_read_trigger(arena, entity, &trigger) && trigger.area.kind == TL_SHAPE_NONE,
     };
-    for (const bot_primitive *piece = shape.parts; piece < shape.parts + shape.count; piece++) {
-        player->round &= is_round(piece, entity->transform.up);
-        if (piece->points || piece->kind == TL_SHAPE_BOX || piece->kind == TL_SHAPE_CYLINDER)
-            player->max_error = max_of(player->max_error, add_spheres_on_grid(added, piece));
+    for (const bot_primitive *p = shape.primitives; p < shape.primitives + shape.count; p++) {
+        player->ignores_yaw &= is_yaw_symmetric(p, entity->transform.up);
+        if (p->points || p->kind == TL_SHAPE_BOX || p->kind == TL_SHAPE_CYLINDER)
+            player->max_error = max_of(player->max_error, add_spheres_on_grid(added, p));
         else
-            add_spheres_on_axis(added, piece);
+            add_spheres_on_axis(added, p);
     }
-    /* The rules do not say that a shapeless child is a point, so it is never surely inside. */
+    /* The rules do not define a shapeless child as a point: never count it as definitely inside. */
     if (entity->def.shape.kind == TL_SHAPE_NONE && entity->parent)
         added->spheres[0].inner = -INFINITY;
 }
@@ -107,8 +107,8 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
     const bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
     *out = (bot_body){.colliders = BOT_NEW(arena, bot_collider, MAX_COLLIDERS),
                       .bounds = AABB_EMPTY,
-                      .measurable = true,
-                      .round = !nodes[0].def.turn.has_rot};
+                      .has_distance = true,
+                      .ignores_yaw = !nodes[0].def.turn.has_rot};
     for (uint32_t i = 0; i < entities.count; i++) {
         if (collides_for_player(&nodes[i]))
             add_collider(arena, out, &nodes[i]);

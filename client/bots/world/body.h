@@ -4,8 +4,8 @@
 
 #include "bots/world/scene.h"
 
-/* The spheres of radius `outer` together cover the collider. The sphere of radius `inner` lies
- * within it. A negative `inner` means that the collider is at most that far from the centre. */
+/* A collider's spheres of radius `outer` together cover it, and each sphere of radius `inner` lies
+ * inside it. If `inner` is negative, the collider is at most -inner from `centre`. */
 typedef struct bot_sphere {
     tl_vec3 centre;
     double inner, outer;
@@ -22,12 +22,12 @@ typedef struct bot_body {
     bot_collider *colliders;
     uint32_t count;
     bot_aabb bounds;
-    double max_error; /* metres by which the spheres may differ from the true outline */
-    bool measurable;
-    bool round; /* It is symmetric about the up axis, so turning changes nothing. */
+    double max_error;  /* metres by which the spheres may differ from the true outline */
+    bool has_distance; /* False if a collider's shape is unsupported, or there are too many. */
+    bool ignores_yaw;  /* The body is symmetric about the up axis, so yaw changes nothing. */
 } bot_body;
 
-typedef uint64_t bot_collider_set;
+typedef uint64_t bot_collider_set; /* a bit for each index in `colliders` */
 
 /* Returns false, with the fault recorded in the checker, if there is no such prefab. */
 bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out);

@@ -23,8 +23,8 @@ static double polygon_distance(const bot_primitive *prism, tl_vec3 p)
     return inside ? -nearest : nearest;
 }
 
-/* From outside, a hull is no nearer than the plane of any face, and no farther than the point where
- * the line to its interior point enters it. */
+/* For an outside point `p`, the lower bound is its distance from the farthest face plane. The upper
+ * bound is its distance from where the line from `p` to the interior point enters the hull. */
 static bot_interval hull_distance(const bot_primitive *hull, tl_vec3 p)
 {
     double farthest = -INFINITY, fraction = 0;
@@ -73,7 +73,7 @@ bot_interval bot_shape_distance(const bot_shape *shape, tl_vec3 point)
 {
     bot_interval nearest = {INFINITY, INFINITY};
     for (uint32_t i = 0; i < shape->count; i++) {
-        bot_interval one = bot_primitive_distance(&shape->parts[i], point);
+        bot_interval one = bot_primitive_distance(&shape->primitives[i], point);
         nearest = (bot_interval){min_of(nearest.low, one.low), min_of(nearest.high, one.high)};
     }
     return nearest;

@@ -40,7 +40,7 @@ bot_entity *bot_world_add_spawned(bot_world *world, const char *name)
 
 bool bot_world_may_have_spawned(const bot_world *world, const char *name)
 {
-    /* Only the root of a spawned hierarchy is announced, so look for a spawned ancestor. */
+    /* Only the top entity of a spawned hierarchy is announced, so look for a spawned ancestor. */
     for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
         const bot_entity *ancestor = find_by_name(world, name, (size_t)(slash - name));
         if (ancestor && ancestor->spawned)
@@ -64,7 +64,7 @@ bool bot_entity_is_resettable(const bot_entity *trigger)
     return trigger && (trigger->may_reset || bot_entity_is_resettable(trigger->parent));
 }
 
-/* Sums the offsets from the root down to the entity, since rounding errors grow with them. */
+/* Sums the offsets from the topmost ancestor down to the entity; rounding error grows with them. */
 static double chain_length(const bot_node *entity)
 {
     const bot_node *parent = entity->parent;
@@ -84,8 +84,8 @@ static void init_trigger(bot_world *world, bot_entity *out, const bot_node *enti
         out->audience == TL_AUDIENCE_BACKEND ? 0 : bot_body_filter(&world->player, &def->filter);
     out->fires_at_once = entity->is_static && def->dwell == 0 && !def->recheck;
     out->is_geometric = entity->is_static && entity->enabled && def->base.enabled && !def->once &&
-                        def->dwell == 0 && def->when.count == 0 && out->shape.measurable &&
-                        world->player.measurable;
+                        def->dwell == 0 && def->when.count == 0 && out->shape.has_distance &&
+                        world->player.has_distance;
 
     double offset = vec_distance(aabb_centre(out->shape.bounds), entity->transform.origin);
     out->tolerance = TOLERANCE + RELATIVE_TOLERANCE * (vec_length(aabb_size(out->shape.bounds)) +

@@ -10,18 +10,18 @@
 
 /* `may_change` and `may_reset` also apply to the entity's descendants. */
 typedef struct bot_entity {
-    bool may_change; /* It may differ from the world file. */
-    bool may_reset;  /* It may drop a player without sending an exit. */
-    bool spawned;    /* It is known only from events. */
+    bool may_change; /* The entity may no longer match the world file. */
+    bool may_reset;  /* The trigger may release a player without sending an exit. */
+    bool spawned;    /* The entity is known only from events. */
     const char *name;
     struct bot_entity *parent;
 
     bool is_trigger, is_interactable;
-    bool is_geometric;  /* Only geometry and filters decide when it fires. */
-    bool fires_at_once; /* It fires in the tick of the crossing. */
+    bool is_geometric;  /* Only geometry and filters decide when the trigger fires. */
+    bool fires_at_once; /* The trigger fires in the tick of the crossing. */
     bool filters_tags;
     tl_audience audience;
-    bot_collider_set detected_colliders;
+    bot_collider_set detected_colliders; /* the player's colliders that pass the filter */
     bot_shape shape;
     double exit_margin;
     double tolerance; /* metres by which the server's result may differ from the model's */
@@ -57,5 +57,5 @@ bool bot_world_may_have_spawned(const bot_world *world, const char *name);
 bool bot_entity_is_predictable(const bot_entity *trigger);
 bool bot_entity_is_resettable(const bot_entity *trigger);
 
-/* Marks the entities that the level's reactions and scripts may change unseen by some bots. */
+/* Marks the entities that reactions and scripts may change without every bot being told. */
 void bot_world_mark_unpredictable(bot_world *world, const tl_level *level);

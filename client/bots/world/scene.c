@@ -3,18 +3,18 @@
 #include "bots/util/alloc.h"
 
 static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_blueprints *entities,
-                                    uint32_t index, const bot_node *world)
+                                    uint32_t index, const bot_node *scene)
 {
     if (index == TL_NO_PARENT)
-        return world;
+        return scene;
     bot_node *self = &nodes[index];
     if (self->blueprint)
         return self;
 
     self->blueprint = &entities->items[index];
-    const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, world);
+    const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, scene);
     tl_read_struct(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
-    self->parent = parent == world ? NULL : parent;
+    self->parent = parent == scene ? NULL : parent;
     self->transform =
         bot_transform_child(&parent->transform, self->def.pos, self->def.turn, self->def.scale);
     self->layer = self->def.layer ? self->def.layer : parent->layer;
@@ -25,13 +25,13 @@ static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_b
 
 bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up_axis up)
 {
-    const bot_node world = {.transform = bot_transform_identity(up),
+    const bot_node scene = {.transform = bot_transform_identity(up),
                             .layer = "default",
                             .enabled = true,
                             .is_static = true};
     bot_node *nodes = BOT_NEW(arena, bot_node, entities->count);
     for (uint32_t i = 0; i < entities->count; i++)
-        resolve_node(arena, nodes, entities, i, &world);
+        resolve_node(arena, nodes, entities, i, &scene);
     return nodes;
 }
 

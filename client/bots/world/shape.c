@@ -50,8 +50,8 @@ bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_t
 /* Converts to a primitive's local axes, where y is up, and applies the scale. */
 static tl_vec3 to_scaled_local(tl_vec3 v, tl_up_axis up, tl_vec3 scale)
 {
-    tl_vec3 own = up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
-    return (tl_vec3){own.x * scale.x, own.y * scale.y, own.z * scale.z};
+    tl_vec3 upright = up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
+    return (tl_vec3){upright.x * scale.x, upright.y * scale.y, upright.z * scale.z};
 }
 
 static bool is_new_face(const bot_primitive *hull, bot_plane face)
@@ -169,17 +169,17 @@ static void add_primitive(tl_arena *arena, bot_shape *whole, const tl_shape_def 
                           const bot_transform *transform)
 {
     const tl_vec3 *axes = transform->axes;
-    const tl_vec3 own[3] = {axes[0], axes[transform->up == TL_UP_Y ? 1 : 2],
-                            axes[transform->up == TL_UP_Y ? 2 : 1]};
-    bot_primitive *added = &whole->parts[whole->count++];
+    const tl_vec3 upright[3] = {axes[0], axes[transform->up == TL_UP_Y ? 1 : 2],
+                                axes[transform->up == TL_UP_Y ? 2 : 1]};
+    bot_primitive *added = &whole->primitives[whole->count++];
     *added = (bot_primitive){.kind = def->kind, .centre = transform->origin};
     for (int i = 0; i < 3; i++)
-        added->axes[i] = vec_scale(own[i], 1 / vec_length(own[i]));
+        added->axes[i] = vec_scale(upright[i], 1 / vec_length(upright[i]));
     for (int i = 0; i < 3; i++)
-        whole->measurable &= fabs(vec_dot(added->axes[i], added->axes[(i + 1) % 3])) < 1e-6;
+        whole->has_distance &= fabs(vec_dot(added->axes[i], added->axes[(i + 1) % 3])) < 1e-6;
 
-    tl_vec3 scale = {vec_length(own[0]), vec_length(own[1]), vec_length(own[2])};
-    whole->measurable &= set_dimensions(arena, added, def, transform->up, scale);
+    tl_vec3 scale = {vec_length(upright[0]), vec_length(upright[1]), vec_length(upright[2])};
+    whole->has_distance &= set_dimensions(arena, added, def, transform->up, scale);
     whole->bounds = aabb_union(whole->bounds, bounds_of(added));
 }
 
@@ -204,9 +204,9 @@ static uint32_t count_primitives(const tl_shape_def *def)
 bot_shape bot_shape_create(tl_arena *arena, const tl_shape_def *shape,
                            const bot_transform *transform)
 {
-    bot_shape created = {.parts = BOT_NEW(arena, bot_primitive, count_primitives(shape)),
+    bot_shape created = {.primitives = BOT_NEW(arena, bot_primitive, count_primitives(shape)),
                          .bounds = AABB_EMPTY,
-                         .measurable = true};
+                         .has_distance = true};
     add_shape(arena, &created, shape, transform);
     return created;
 }

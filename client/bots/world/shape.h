@@ -5,9 +5,8 @@
 #include "bots/util/vector.h"
 #include "schema/keys.h"
 
-/* A position and orientation. The lengths of the axes are the scale. */
 typedef struct bot_transform {
-    tl_vec3 origin, axes[3];
+    tl_vec3 origin, axes[3]; /* The lengths of the axes are the scale. */
     tl_up_axis up;
 } bot_transform;
 
@@ -33,10 +32,10 @@ typedef struct bot_primitive {
 } bot_primitive;
 
 typedef struct bot_shape {
-    bot_primitive *parts;
+    bot_primitive *primitives;
     uint32_t count;
     bot_aabb bounds;
-    bool measurable; /* If false, only the bounds are known. */
+    bool has_distance; /* If false, only `bounds` is valid. */
 } bot_shape;
 
 bot_shape bot_shape_create(tl_arena *arena, const tl_shape_def *shape,

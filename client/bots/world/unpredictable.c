@@ -11,7 +11,7 @@ typedef enum effect { CHANGES_TARGET, RESETS_TARGET, CHANGES_PLAYERS } effect;
 static const struct {
     const char *op;
     effect effect;
-    bool follows_audience; /* Players see it, unless the room's audience is `backend`. */
+    bool follows_audience; /* Players see its event, unless the room's audience is `backend`. */
 } risky_ops[] = {
     {"despawn", CHANGES_TARGET, false},   {"configure", CHANGES_TARGET, false},
     {"reset", RESETS_TARGET, false},      {"attach", CHANGES_PLAYERS, false},
@@ -23,9 +23,9 @@ static const struct {
 typedef struct scanner {
     bot_world *world;
     bool hidden_from_players;
-    bot_entity *owner;                    /* the entity being scanned; NULL in prefabs and graphs */
-    bool in_interactor;                   /* There, `entity` defaults to the interactable in use. */
-    bot_entity everything, interactables; /* These collect flags that are copied out at the end. */
+    bot_entity *owner;  /* the entity being scanned; NULL in prefabs and graphs */
+    bool in_interactor; /* In its reactions, `entity` defaults to the interactable. */
+    bot_entity everything, interactables; /* flags to apply to each group after the scan */
 } scanner;
 
 static void mark_target(bot_entity *target, effect op_effect)

@@ -9,7 +9,7 @@ namespace Tripline
     {
         struct Call
         {
-            public bool Keyed;
+            public bool Keyed; // The command has an idempotency key, so it survives a reconnect.
             public Action<ServerEvent> OnReply;
         }
 

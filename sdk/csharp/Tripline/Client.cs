@@ -31,7 +31,7 @@ namespace Tripline
         readonly Calls calls = new Calls();
         readonly PositionReader positions = new PositionReader();
 
-        // Games read the view in every frame, so it is copied only after an event.
+        // Games read these in every frame, so they are cached until the next event.
         string entity;
         List<string> inside;
         List<Focus> focused;
@@ -66,7 +66,7 @@ namespace Tripline
         {
             get
             {
-                using (NativeLock guard = Enter())
+                using (NativeLock guard = Lock())
                     return guard.IsOpen ? Native.tl_client_get_state(handle) : ClientState.Closed;
             }
         }
@@ -76,7 +76,7 @@ namespace Tripline
         {
             get
             {
-                using (NativeLock guard = Enter())
+                using (NativeLock guard = Lock())
                     return guard.IsOpen ? ToException(Native.tl_client_failure(handle, cause)) : null;
             }
         }
@@ -86,7 +86,7 @@ namespace Tripline
         {
             get
             {
-                using (Enter())
+                using (Lock())
                     return entity ?? (entity = Native.Text(Native.tl_client_entity(handle)));
             }
         }
@@ -95,7 +95,7 @@ namespace Tripline
         {
             get
             {
-                using (Enter())
+                using (Lock())
                     return Native.tl_client_epoch(handle);
             }
         }
@@ -105,7 +105,7 @@ namespace Tripline
         {
             get
             {
-                using (Enter())
+                using (Lock())
                     return inside ??
                         (inside = Native.ReadList(index => Native.tl_client_inside(handle, index), Native.Text));
             }
@@ -116,7 +116,7 @@ namespace Tripline
         {
             get
             {
-                using (Enter())
+                using (Lock())
                     return focused ??
                         (focused = Native.ReadList(index => Native.tl_client_focused(handle, index), ReadFocus));
             }
@@ -144,28 +144,28 @@ namespace Tripline
         /// nothing.</summary>
         public void Move(Vec3 pos)
         {
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_move(handle, pos, IntPtr.Zero, cause));
         }
 
         /// <summary>Sets the player's position, and its yaw in degrees.</summary>
         public void Move(Vec3 pos, double yaw)
         {
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_move(handle, pos, ref yaw, cause));
         }
 
         /// <summary>The use key went down: on the target, or on the newest focus.</summary>
         public void Press(string target = null)
         {
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_press(handle, Native.Utf8(target), cause));
         }
 
         /// <summary>The use key came up, which ends a hold.</summary>
         public void Release()
         {
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_release(handle, cause));
         }
 
@@ -183,7 +183,7 @@ namespace Tripline
         /// one.</summary>
         public void SetToken(string token)
         {
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_set_token(handle, Native.Utf8(token), cause));
         }
 
@@ -191,7 +191,7 @@ namespace Tripline
         /// closed.</summary>
         public void Leave()
         {
-            using (NativeLock guard = Enter())
+            using (NativeLock guard = Lock())
                 if (guard.IsOpen)
                     Native.tl_client_leave(handle);
         }
@@ -200,21 +200,21 @@ namespace Tripline
         /// client.</summary>
         public void Dispose()
         {
-            using (Enter())
+            using (Lock())
             {
                 handle.Dispose();
                 arena.Dispose();
             }
         }
 
-        NativeLock Enter() => new NativeLock(handle, arena);
+        NativeLock Lock() => new NativeLock(handle, arena);
 
         // Returns false if there is no event. An event that goes to a callback leaves `next` null.
         bool TakeEvent(out ServerEvent next, out Position? position)
         {
             next = null;
             position = null;
-            using (NativeLock guard = Enter())
+            using (NativeLock guard = Lock())
             {
                 IntPtr found = guard.IsOpen ? Native.tl_client_poll(handle) : IntPtr.Zero;
                 if (found == IntPtr.Zero)
@@ -226,7 +226,7 @@ namespace Tripline
                     position = positions.Read(value);
                     return true;
                 }
-                InvalidateView();
+                InvalidateCache();
                 next = ServerEvent.Of(
                     value.ToObject() as Dictionary<string, object> ?? throw new OutOfMemoryException());
             }
@@ -239,13 +239,13 @@ namespace Tripline
 
         void FinishClosing()
         {
-            InvalidateView();
+            InvalidateCache();
             if (calls.Any)
                 calls.Fail(Failure?.Code ?? "network", Failure?.Message ?? "the connection is closed", keyedToo: true);
             calls.Deliver();
         }
 
-        void InvalidateView()
+        void InvalidateCache()
         {
             entity = null;
             inside = null;
@@ -268,7 +268,7 @@ namespace Tripline
         void SendValue(object value)
         {
             byte[] bytes = Packer.Pack(value);
-            using (Enter())
+            using (Lock())
                 Check(Native.tl_client_send_msgpack(handle, bytes, (UIntPtr)bytes.Length, cause));
         }
 

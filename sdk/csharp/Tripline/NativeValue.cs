@@ -10,12 +10,12 @@ namespace Tripline
     {
         enum Kind { Null, Bool, Int, Float, Text, Bytes, List, Map }
 
-        const int Stride = 24;
+        const int Stride = 24; // sizeof(tl_value)
 
         Kind kind;
         int size;
-        long bits;
-        long place;
+        long bits; // The union: a bool, an integer, a double or a pointer.
+        long place; // Unused. It pads the struct to the size of a tl_value.
 
         public long Integer => kind == Kind.Int ? bits : 0;
 

@@ -1,5 +1,5 @@
 // Encodes commands as MessagePack, since Unity has no library for it. It always uses the widest
-// form, because the C client encodes them again in the shortest.
+// encoding of each value, because the C client re-encodes the commands compactly.
 using System;
 using System.Collections;
 using System.IO;

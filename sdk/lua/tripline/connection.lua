@@ -9,18 +9,18 @@ local PING_INTERVAL, MIN_PINGS, PING_TIMEOUT = 0.15, 3, 1.4
 
 ---@class tripline.Connection
 ---@field is_established boolean whether a server has accepted it
----@field since number when it began, or else was established
+---@field since number when the attempt began, and then when it succeeded
 ---@field last_error? tripline.Failure the last `error` event on this connection
 ---@field private host table
 ---@field private peer table
 ---@field private hello string
----@field private received integer bytes
+---@field private received integer total bytes
 ---@field private active_at number
 ---@field private pings? {count: integer, first_at: number, last_at: number} since `active_at`
 local Connection = {}
 Connection.__index = Connection
 
----@param address string
+---@param address string resolving a host name blocks
 ---@param hello string
 ---@param timeout number
 ---@return tripline.Connection?
@@ -75,11 +75,11 @@ function Connection:round_trip()
     return self.peer:round_trip_time() / 1000
 end
 
----Detects a dead node long before ENet does. It pings so often that packet loss alone cannot
----explain the silence. The timeout counts from the first ping, so a game that was itself stalled
----does not blame the node.
+---Pings a quiet node, and returns true if it is dead, long before ENet would notice. The pings are
+---so frequent that packet loss alone cannot explain the silence. The timeout counts from the first
+---ping, so a game that was itself stalled does not blame the node.
 ---@return boolean
-function Connection:is_dead()
+function Connection:probe_failed()
     local pings = self.pings
     if self:silence() < QUIET or (pings and now() - pings.last_at < PING_INTERVAL) then
         return false

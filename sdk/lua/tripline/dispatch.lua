@@ -24,8 +24,8 @@ function Dispatcher.new(session)
                          inbox = {}, next_event = 1, next_synthetic = 1, tick = 0}, Dispatcher)
 end
 
----Moves get a new epoch only once the game sees the teleport, because all its earlier positions
----were relative to the old location.
+---Adopts a new epoch only when the game sees the teleport, because every position that it gave
+---before then was based on the old location.
 ---@private
 ---@param event tripline.Event
 function Dispatcher:apply(event)
@@ -115,7 +115,7 @@ function Dispatcher:process_server_event()
     end
     self.next_event = self.next_event + 1
     if event.ev == "redirect" then
-        self.inbox = {} -- Nothing after a redirect counts.
+        self.inbox = {} -- Discard the rest of the packet.
         return session:on_redirect(event)
     end
     local entry = session.pending:resolve(event)
@@ -140,7 +140,7 @@ end
 ---@private
 function Dispatcher:finish_closing()
     self:add_synthetic_events(self.known:end_own_entries())
-    if #self.known.own == 0 then
+    if #self.known.own_entries == 0 then
         self.known, self.inbox, self.session.state = KnownState.new(0), {}, "closed"
     end
 end

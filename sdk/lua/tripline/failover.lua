@@ -51,7 +51,7 @@ function Failover.is_node_failure(code)
     return Failover.is_unreachable(code) or code == "redirect" or REFUSALS[code] ~= nil
 end
 
----The jitter of up to half the step spreads out clients that were disconnected together.
+---Exponential back-off. Up to 50% of jitter spreads out clients that were dropped together.
 ---@param pause_count integer the number of pauses before this one
 ---@return number seconds
 function Failover:begin_pause(pause_count)
@@ -99,8 +99,8 @@ function Failover:next_node(code)
     if self:choose_untried() then
         return true
     end
-    -- Retry after silence: a dead owner is soon replaced, and a slow network needs a longer
-    -- timeout. A refusal is final, unless a redirect pointed elsewhere.
+    -- Timeouts are worth a retry: a dead room owner is soon replaced, and a slow network needs a
+    -- longer timeout. A refusal is final, unless some node also sent a redirect.
     self.worth_retrying = round.got_no_answer and (round.redirected or not round.refused)
     self.failed_rounds = self.failed_rounds + (self.worth_retrying and 1 or 0)
     self.round = new_round()

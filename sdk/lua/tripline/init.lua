@@ -18,9 +18,9 @@ local OPTION_TYPES = {address = "string", role = "string", name = "string", room
 ---@field room? string "main" by default
 ---@field prefab? string "player" by default
 ---@field token? string for a server with a secret
----@field pos? tripline.Vec3 where the player starts; without it, it has no position until it moves
+---@field pos? tripline.Vec3 where the player starts; by default it has no position until it moves
 ---@field yaw? number degrees
----@field timeout? number seconds to wait for a server; 10 by default, 2 of silence in a cluster
+---@field timeout? number seconds of silence before giving up; 10 by default, 2 in a cluster
 ---@field reconnect? number seconds to keep trying after a lost connection; 120 by default, 0 never
 
 ---@class tripline.Client
@@ -230,7 +230,7 @@ end
 ---@return string[] # the triggers that the player is in, oldest first
 function Client:inside()
     local triggers = {}
-    for _, entry in ipairs(self.dispatcher.known.own) do
+    for _, entry in ipairs(self.dispatcher.known.own_entries) do
         triggers[#triggers + 1] = entry.trigger
     end
     return triggers
@@ -239,7 +239,7 @@ end
 ---@return {target: string, interactor: string, index: integer, prompt?: string, hold: number}[]
 function Client:focused()
     local newest_first = {}
-    for _, entry in ipairs(self.dispatcher.known.own) do
+    for _, entry in ipairs(self.dispatcher.known.own_entries) do
         if entry.ev == "focus" then
             table.insert(newest_first, 1, {target = entry.target, interactor = entry.interactor,
                                            index = entry.index, prompt = entry.prompt,

@@ -4,10 +4,10 @@
 ---@alias tripline.KnownEntry tripline.Enter|tripline.Focus|tripline.Hold
 
 ---@class tripline.KnownState
----@field own tripline.KnownEntry[] the player's own entries, oldest first
+---@field own_entries tripline.KnownEntry[] the player's own entries, oldest first
 ---@field private entries table<string, table<string, table<string, tripline.KnownEntry>>>
 ---@field private count integer
----@field private limit integer from this many entries on, only the player's own are added
+---@field private limit integer once `count` reaches this, only the player's entries are added
 local KnownState = {}
 KnownState.__index = KnownState
 
@@ -18,8 +18,8 @@ local ENDINGS = {enter = "exit", focus = "unfocus", hold = "hold_end"}
 ---@param limit integer
 ---@return tripline.KnownState
 function KnownState.new(limit)
-    return setmetatable({own = {}, entries = {enter = {}, focus = {}, hold = {}}, count = 0,
-                         limit = limit}, KnownState)
+    return setmetatable({own_entries = {}, entries = {enter = {}, focus = {}, hold = {}},
+                         count = 0, limit = limit}, KnownState)
 end
 
 ---@param event table
@@ -47,9 +47,9 @@ function KnownState:remove(kind, target, actor)
     local actors = self.entries[kind][target] or {}
     for name, entry in pairs(actor and {[actor] = actors[actor]} or actors) do
         actors[name], self.count = nil, self.count - 1
-        for i = #self.own, 1, -1 do
-            if self.own[i] == entry then
-                table.remove(self.own, i)
+        for i = #self.own_entries, 1, -1 do
+            if self.own_entries[i] == entry then
+                table.remove(self.own_entries, i)
             end
         end
     end
@@ -75,7 +75,7 @@ function KnownState:add(entry, player)
     targets[target] = targets[target] or {}
     targets[target][actor], self.count = entry, self.count + 1
     if is_own then
-        table.insert(self.own, entry)
+        table.insert(self.own_entries, entry)
     end
 end
 
@@ -170,9 +170,9 @@ end
 ---Returns a synthetic end event for each of the player's own entries.
 ---@return tripline.Event[]
 function KnownState:end_own_entries()
-    local own, events = {unpack(self.own)}, {}
-    table.sort(own, ends_before)
-    for i, entry in ipairs(own) do
+    local sorted, events = {unpack(self.own_entries)}, {}
+    table.sort(sorted, ends_before)
+    for i, entry in ipairs(sorted) do
         events[i] = synthesize(ENDINGS[entry.ev], entry, "disconnected")
     end
     return events

@@ -1,10 +1,10 @@
 -- Commands that wait for a connection, or for their reply. One that awaits a reply is sent with a
--- unique `ref` from the SDK, because the game's own may be missing or repeated.
+-- unique `ref` from the SDK, because the game's `ref` may be missing or repeated.
 local wire = require((...):match("^(.*%.)") .. "wire")
 
 local REF_PREFIX = "$call:"
 local MIB = 2 ^ 20
--- With more commands, the room could forget the first ones' keys before they are resent.
+-- With more commands, the room could forget the oldest idempotency keys before a resend.
 local MAX_COUNT, MAX_BYTES, MAX_COMMAND = 65536, 64 * MIB, 16 * MIB
 
 ---@alias tripline.Callback fun(reply: tripline.Event)

@@ -1,10 +1,10 @@
 -- Sends the player's position. Positions can be lost, and a press carries one on another channel,
--- so the newest position is repeated reliably whenever the server may lack it.
+-- so the newest position is sent again reliably (a "repeat") whenever the server may lack it.
 local wire = require((...):match("^(.*%.)") .. "wire")
 local now = require("love.timer").getTime
 
 local CHANNEL = 1
-local MIN_INTERVAL = 1 / 120 -- seconds; without vsync, one for each frame would flood
+local MIN_INTERVAL = 1 / 120 -- seconds; without vsync, a packet per frame would flood the server
 local REPEAT_AFTER = 0.1
 
 ---@class tripline.PositionSync

@@ -198,7 +198,7 @@ function Session:on_redirect(redirect)
         if self.options.reconnect <= 0 then
             return self:shut_down(failure)
         end
-        self.resume_state.resume = nil -- The key is valid only on the old node.
+        self.resume_state.resume = nil -- Only the old node knows the resume key.
         self:begin_reconnecting(failure)
     end
     local immediately = self.failover:redirect(address)
@@ -275,13 +275,13 @@ end
 
 ---@private
 ---@return boolean acted
-function Session:check_timeouts()
+function Session:handle_timeouts()
     local connection = self.connection
     local checks_liveness = connection and connection.is_established and self.nodes:is_cluster() and
         not self.has_custom_timeout
     if self:is_past_deadline() then
         self:shut_down(self.failure)
-    elseif checks_liveness and connection:is_dead() then
+    elseif checks_liveness and connection:probe_failed() then
         connection:reset()
         self:on_disconnect(0)
     elseif connection and self:has_timed_out(connection) then
@@ -302,7 +302,7 @@ function Session:service()
     end
     local net_event = self.connection and self.connection:service()
     if not net_event then
-        return self:check_timeouts() and {} or nil
+        return self:handle_timeouts() and {} or nil
     elseif net_event.type == "connect" then
         self.failover:on_connect(self.connection:round_trip())
         return {}
@@ -317,9 +317,9 @@ function Session:service()
     return events or {}
 end
 
----A resumed entity ignores the position in the hello, so the game's position is sent again. But if
----the entity was teleported meanwhile, the game gets a `teleported`. So it does for a new entity
----with a `pos`, which is where the room remembers the player.
+---A resumed entity ignores the position in the hello, so the game's position is sent again. The
+---server's position wins, and the game gets a `teleported`, if the entity was teleported meanwhile,
+---or if it is a new entity that starts where the room last saw the player.
 ---@param welcome tripline.Welcome
 function Session:apply_welcome(welcome)
     local position_sync, connection = self.position_sync, assert(self.connection)

@@ -5,7 +5,7 @@ from typing import AsyncIterator
 from ._session import POLL_INTERVAL, Session, State
 from ._values import Command, Event, TriplineError
 
-EVENTS_PER_BATCH = 200  # before it yields to other tasks
+EVENTS_PER_BATCH = 200  # polled before yielding to other tasks
 
 
 class AsyncClient(Session):

@@ -13,7 +13,7 @@ from . import _native as native, events
 from ._values import Command, Event, TriplineError, Vec3
 
 POLL_INTERVAL = 0.002  # seconds between polls that found nothing
-MAX_BACKLOG = 1_000_000
+MAX_BACKLOG = 1_000_000  # events that have been polled but not yet read
 ROLES = ("player", "backend", "observer")
 
 
@@ -34,7 +34,7 @@ class Focused(NamedTuple):
 
 
 class Call(NamedTuple):
-    keyed: bool
+    keyed: bool  # The command has an idempotency key, so it survives a reconnect.
     settle: Callable[[Event | TriplineError], None]
 
 

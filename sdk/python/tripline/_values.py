@@ -5,7 +5,7 @@ from typing import Any, Mapping, NamedTuple
 Scalar = str | float | bool
 Command = Mapping[str, Any]
 
-ABSENT: Any = object()  # None cannot mean absent: it unsets a var, or removes a key.
+ABSENT: Any = object()  # None is a real argument: it unsets a var, or removes an entity key.
 
 
 class Vec3(NamedTuple):

@@ -3,7 +3,7 @@ import { TriplineError } from "./error.js";
 import type { Command, ServerEvent } from "./messages.js";
 
 interface Call {
-  keyed: boolean;
+  keyed: boolean; // The command has an idempotency key, so it survives a reconnect.
   resolve(reply: ServerEvent): void;
   reject(error: TriplineError): void;
 }

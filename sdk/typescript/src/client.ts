@@ -28,9 +28,7 @@ export interface ClientOptions {
   yaw?: number;
   /** For a server with a secret. Its claims overrule the options above. */
   token?: string;
-  /**
-   * The silence that counts as a lost connection: 10,000 by default, or about 2,000 in a cluster.
-   */
+  /** The silence that counts as a lost connection: 10,000 by default, about 2,000 in a cluster. */
   timeoutMs?: number;
   /** How long to keep trying after a lost connection: 120,000 by default. With 0 it never tries. */
   reconnectMs?: number;
@@ -87,7 +85,7 @@ export class Client {
   #resumeState: Pick<WelcomeEvent, "entity" | "incarnation"> | undefined;
   #seq = 0;
   #tick = 0;
-  #hasRejoined = false; // It has had more than one welcome.
+  #hasRejoined = false; // The client has had more than one welcome.
   #gapReason: string | undefined; // for the synthetic exits at the next snapshot
   #congestionTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -154,7 +152,7 @@ export class Client {
     const commands = [command].flat(), { connection } = this.#session;
     if (!commands.every((each) => typeof each === "object" && each !== null))
       throw new TriplineError("bad_value", "a command must be an object");
-    const text = this.#pending.prepare(commands, connection?.backlog ?? 0);
+    const text = this.#pending.prepare(commands, connection?.bufferedBytes ?? 0);
     for (const each of commands) this.#subscriptions.record(each);
     this.#sendPosition();
     if (this.state === "joined") connection?.send(text);
@@ -186,13 +184,13 @@ export class Client {
 
   #sendPosition(): void {
     if (this.state === "joined" && this.#positionSync.unsent)
-      this.#session.connection?.send(this.#positionSync.take());
+      this.#session.connection?.send(this.#positionSync.takeEncoded());
   }
 
   // TCP drops nothing, so on a congested connection only the newest position is kept for later.
   #sendPositionSoon(): void {
     clearTimeout(this.#congestionTimer);
-    if ((this.#session.connection?.backlog ?? 0) < CONGESTED_BYTES) this.#sendPosition();
+    if ((this.#session.connection?.bufferedBytes ?? 0) < CONGESTED_BYTES) this.#sendPosition();
     else this.#congestionTimer = setTimeout(() => this.#sendPositionSoon(), CONGESTION_PAUSE_MS);
   }
 

@@ -8,9 +8,7 @@ export type SocketClass = new (url: string) => object;
 export interface ConnectionOwner {
   onOpen(): void;
   onEvent(event: ServerEvent): void;
-  /**
-   * `byServer` is true if the server closed the socket, with this error's code in its close frame.
-   */
+  /** `byServer` is true if the error's code came from the server's close frame. */
   onClose(cause: TriplineError, byServer: boolean): void;
 }
 
@@ -43,7 +41,7 @@ export class Connection {
   #awaitingSince: number | undefined = this.#quietSince; // when the unanswered request went out
   #isOverdue = false;
   #roundTripMs = 0; // of the last ping
-  #lastBacklog = 0;
+  #lastBuffered = 0;
 
   constructor(url: string, Socket: SocketClass, private timeouts: Timeouts,
               private owner: ConnectionOwner) {
@@ -53,11 +51,10 @@ export class Connection {
     this.#socket.onclose = ({ code }) => this.#closed(code);
     this.#socket.onerror = () => undefined; // A close event follows.
     const shortestMs = Math.min(timeouts.connectMs, timeouts.silenceMs);
-    this.#livenessTimer = setInterval(() => this.#checkLiveness(), Math.min(shortestMs / 8, 1000));
+    this.#livenessTimer = setInterval(() => this.#probe(), Math.min(shortestMs / 8, 1000));
   }
 
-  /** The bytes that are buffered and not yet sent. */
-  get backlog(): number {
+  get bufferedBytes(): number {
     return this.#socket.bufferedAmount;
   }
 
@@ -65,9 +62,7 @@ export class Connection {
     if (this.#socket.readyState === this.#socket.OPEN) this.#socket.send(text);
   }
 
-  /**
-   * Closes after all that was sent. The connection ends when the server has confirmed the close.
-   */
+  /** Flushes and closes. The connection ends when the server has confirmed the close. */
   leave(): void {
     this.#phase = "leaving";
     this.#awaitingSince = performance.now();
@@ -107,11 +102,12 @@ export class Connection {
     else this.#end("network", "the connection was lost");
   }
 
+  // Pings a quiet server, and ends the connection if the answer is overdue.
   // The timeout counts from the ping, because a hidden tab's timers may fire only once a minute.
-  #checkLiveness(): void {
-    const now = performance.now(), draining = this.backlog < this.#lastBacklog;
+  #probe(): void {
+    const now = performance.now(), draining = this.bufferedBytes < this.#lastBuffered;
     const wasOverdue = this.#isOverdue;
-    this.#lastBacklog = this.backlog;
+    this.#lastBuffered = this.bufferedBytes;
     this.#isOverdue = false;
     if (this.#awaitingSince === undefined) {
       if (now - this.#quietSince < this.timeouts.silenceMs / 4) return;

@@ -58,8 +58,8 @@ export class Failover {
     if (isUnreachable(code)) this.#silentNodes.add(this.node);
     if (this.#chooseUntried()) return true;
 
-    // Retry after silence: a dead owner is soon replaced, and a slow network needs a longer
-    // timeout. A refusal is final, unless a redirect pointed elsewhere.
+    // Timeouts are worth a retry: a dead room owner is soon replaced, and a slow network needs a
+    // longer timeout. A refusal is final, unless some node also sent a redirect.
     this.worthRetrying = round.redirectFailed || (round.timedOut && !round.refused);
     this.#awaitsTakeover = round.redirectFailed;
     if (round.timedOut) this.#failedRounds++;
@@ -91,8 +91,8 @@ export class Failover {
   }
 
   /**
-   * Returns the next pause in milliseconds, given the number of pauses before it. The jitter of up
-   * to half the step spreads out clients that were disconnected together. A dead node's port
+   * Returns the next pause in milliseconds, given the number of pauses before it. Up to 50% of
+   * jitter spreads out clients that were disconnected together. A dead node's port
    * refuses at once, so rounds are quick, and pauses that kept doubling would outlast the takeover.
    */
   beginPause(pauseCount: number): number {

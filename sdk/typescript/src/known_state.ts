@@ -28,13 +28,13 @@ export class KnownState {
   #entries = this.#emptyIndex();
   #count = 0;
 
-  /** @param limit From this many entries on, only those of the client's own object are added. */
+  /** @param limit Once there are this many entries, only the player's own are added. */
   constructor(private limit: number) {}
 
-  apply(event: ServerEvent, own: string | undefined): void {
+  apply(event: ServerEvent, player: string | undefined): void {
     switch (event.ev) {
-      case "snapshot": return this.#load(event, own);
-      case "enter": case "focus": case "hold": return this.#add({ ...event }, own);
+      case "snapshot": return this.#load(event, player);
+      case "enter": case "focus": case "hold": return this.#add({ ...event }, player);
       case "exit": return this.#remove("enter", event.trigger, event.object);
       case "empty": return this.#remove("enter", event.trigger);
       case "unfocus": return this.#removeFor("focus", event);
@@ -44,9 +44,9 @@ export class KnownState {
   }
 
   /** Returns end events for what the snapshot lacks, then begin events for what is new in it. */
-  reconcile(snapshot: SnapshotEvent, own: string | undefined, reason: string): ServerEvent[] {
+  reconcile(snapshot: SnapshotEvent, player: string | undefined, reason: string): ServerEvent[] {
     const inSnapshot = new KnownState(this.limit);
-    inSnapshot.apply(snapshot, own);
+    inSnapshot.apply(snapshot, player);
     return [...this.#subtract(inSnapshot).map((entry) => endOf(entry, snapshot.tick, reason)),
             ...inSnapshot.#subtract(this)];
   }
@@ -61,20 +61,20 @@ export class KnownState {
     return { hold: new Map(), focus: new Map(), enter: new Map() };
   }
 
-  #load({ tick, inside, inside_ids, focused }: SnapshotEvent, own: string | undefined): void {
+  #load({ tick, inside, inside_ids, focused }: SnapshotEvent, player: string | undefined): void {
     this.#entries = this.#emptyIndex();
     this.#count = 0;
     inside.forEach((row, at) =>
-      this.#add({ ev: "enter", tick, ...row, id: inside_ids?.[at] ?? -1, ...NO_POSITION }, own));
-    for (const row of focused) this.#add({ ev: "focus", tick, ...row }, own);
+      this.#add({ ev: "enter", tick, ...row, id: inside_ids?.[at] ?? -1, ...NO_POSITION }, player));
+    for (const row of focused) this.#add({ ev: "focus", tick, ...row }, player);
   }
 
-  #add(entry: Entry, own: string | undefined): void {
+  #add(entry: Entry, player: string | undefined): void {
     const [subject, actor] = keyOf(entry);
     // Other objects' holds are not tracked, because no snapshot says whether they still go on. The
     // client's own hold is known to end with its connection.
     const optional = entry.ev === "hold" || this.#count >= this.limit;
-    if (!subject || (optional && entry.object !== own)) return;
+    if (!subject || (optional && entry.object !== player)) return;
     const actors = this.#entries[entry.ev].get(subject) ?? new Map<string, Entry>();
     if (!actors.has(actor)) this.#count++;
     this.#entries[entry.ev].set(subject, actors.set(actor, entry));

@@ -35,9 +35,7 @@ export class NodeList {
     return this.urls.length > 1;
   }
 
-  /**
-   * Returns the URL that the node at `from` redirects to. It keeps the path, and never drops TLS.
-   */
+  /** Adds and returns the URL that the node at `from` redirects to, keeping its path and TLS. */
   learn({ http, node }: RedirectEvent, from: string): string | TriplineError {
     const { protocol, host: sender, pathname, search } = new URL(from);
     const [, secure, host, port] = HTTP_ADDRESS.exec(String(http)) ?? [];

@@ -1,5 +1,5 @@
-// Commands that wait for a connection, and those with a `key` that wait for their reply so that
-// they can be resent after a reconnect.
+// Commands that wait for a connection, and "keyed" ones, which have an idempotency key and are kept
+// until their reply so that they can be resent after a reconnect.
 import { TriplineError } from "./error.js";
 import type { Command, Scalar, ServerEvent } from "./messages.js";
 
@@ -29,10 +29,10 @@ export class PendingCommands {
   #serial = 0;
 
   /**
-   * Returns the text to send, and records the keyed commands unless it throws. `backlog` is the
-   * number of bytes that the connection has buffered.
+   * Returns the text to send, and records the keyed commands unless it throws. `bufferedBytes` is
+   * what the socket has yet to send.
    */
-  prepare(commands: readonly Command[], backlog: number): string {
+  prepare(commands: readonly Command[], bufferedBytes: number): string {
     const added = new Map<string, KeyedCommand>();
     const texts = commands.map((command) => {
       if (command.key === undefined || command.key === null) return encode(command);
@@ -43,7 +43,7 @@ export class PendingCommands {
     const text = texts.length === 1 ? texts.join() : `[${texts.join()}]`;
     if (text.length > MAX_COMMAND)
       throw new TriplineError("limit", `the command has ${text.length} bytes, the limit is 16 MiB`);
-    if (backlog + this.#queuedSize + text.length > MAX_UNSENT)
+    if (bufferedBytes + this.#queuedSize + text.length > MAX_UNSENT)
       throw new TriplineError("limit", "the server has yet to take 64 MiB of commands");
     if (added.size > 0 &&
         (this.#keyed.size + added.size > MAX_KEYED || this.#keyedSize > MAX_UNSENT))
@@ -73,9 +73,7 @@ export class PendingCommands {
     return [...repeats.map((keyed) => keyed.text), ...this.#queued.splice(0)];
   }
 
-  /**
-   * Restores the game's `ref` in a reply. Returns false for an `ok` that the game did not ask for.
-   */
+  /** Restores the game's `ref` in a reply. Returns false for an `ok` it did not ask for. */
   resolve(event: ServerEvent): boolean {
     if (!("ref" in event)) return true;
     const keyed = this.#keyed.get(event.ref);

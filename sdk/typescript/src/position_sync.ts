@@ -23,7 +23,7 @@ export class PositionSync {
   }
 
   /** Encodes the position for the server, and marks it as sent. */
-  take(): string {
+  takeEncoded(): string {
     this.unsent = false;
     return JSON.stringify([...(this.pos ?? []), this.yaw ?? null, this.epoch]);
   }
@@ -36,9 +36,9 @@ export class PositionSync {
   }
 
   /**
-   * A resumed entity ignores the position in the hello, so the game's position is sent again. But
-   * if the entity was teleported meanwhile, this returns a `teleported` for the game. So it does
-   * for a new entity with a `pos`, which is where the room remembers the player.
+   * A resumed entity ignores the position in the hello, so the game's position is sent again. The
+   * server's position wins, and this returns a `teleported`, if the entity was teleported
+   * meanwhile, or if it is a new entity that starts where the room last saw the player.
    */
   applyWelcome({ tick, entity, resumed, pos, yaw = 0, epoch }: WelcomeEvent,
          isRejoin: boolean): TeleportedEvent | undefined {

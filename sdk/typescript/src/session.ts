@@ -17,9 +17,7 @@ export interface SessionConfig {
 }
 
 export interface SessionOwner {
-  /**
-   * Encodes a hello. `handoverToken` replaces the token, and `resume` is the last welcome's key.
-   */
+  /** Encodes a hello. `handoverToken` replaces the token, and `resume` is the resume key. */
   hello(handoverToken: string | undefined, resume: string | undefined): string;
   onEvent(event: ServerEvent): void;
   /** A connection that had a welcome has ended, and another attempt follows. */
@@ -36,7 +34,7 @@ export class Session {
   connection: Connection | undefined;
   readonly #failover: Failover;
   #handoverToken: string | undefined;
-  #resume: string | undefined;
+  #resumeKey: string | undefined;
   #wasRedirected = false;
   #lastError: TriplineError | undefined; // on the current connection
   #lastFailure: TriplineError | undefined;
@@ -72,7 +70,7 @@ export class Session {
       onOpen: () => {
         this.#openedAt = performance.now();
         this.#failover.onConnect(this.#openedAt - startedAt);
-        this.connection?.send(this.owner.hello(this.#handoverToken, this.#resume));
+        this.connection?.send(this.owner.hello(this.#handoverToken, this.#resumeKey));
       },
       onEvent: (event) => this.#handleEvent(event),
       onClose: (cause, byServer) => this.#recover(this.#chooseCause(cause, byServer)),
@@ -99,7 +97,7 @@ export class Session {
     } else if (event.ev === "welcome") {
       this.state = "joined";
       this.#handoverToken = this.#lastFailure = undefined;
-      this.#resume = event.resume;
+      this.#resumeKey = event.resume;
       clearTimeout(this.#deadlineTimer);
     }
     this.owner.onEvent(event);
@@ -108,7 +106,7 @@ export class Session {
   // Whether a node refused a resume key or handover token, and may admit the client without it.
   #hasStaleCredentials(code: string): boolean {
     return code === "unauthorized" && this.state !== "joined" && this.#isInCluster &&
-      (this.#handoverToken ?? this.#resume) !== undefined;
+      (this.#handoverToken ?? this.#resumeKey) !== undefined;
   }
 
   // A server that disconnects a client gives the cause twice: in an `error` event, and in its close
@@ -125,7 +123,7 @@ export class Session {
     this.connection?.disconnect(false);
     this.#wasRedirected = true;
     if (typeof redirect.token === "string") this.#handoverToken = redirect.token;
-    if (this.state === "joined") this.#resume = undefined; // The key is valid only on the old node.
+    if (this.state === "joined") this.#resumeKey = undefined; // Only the old node knows it.
     if (target instanceof TriplineError) return this.#recover(target, false);
     const redirectError = (message: string) =>
       new TriplineError("redirect", `${new URL(node).host}: ${message}`);
@@ -142,7 +140,7 @@ export class Session {
     if (this.state === "leaving") return this.#shutDown(undefined);
     if (isFatal) return this.#shutDown(cause);
     this.#wasRedirected ||= code === "redirect";
-    if (code === "unauthorized") this.#handoverToken = this.#resume = undefined;
+    if (code === "unauthorized") this.#handoverToken = this.#resumeKey = undefined;
     // For a first join, one node's refusal is more informative than another's silence.
     if (this.state !== "joining" || !isUnreachable(code) || !this.#lastFailure)
       this.#lastFailure = cause;

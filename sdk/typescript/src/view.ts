@@ -21,16 +21,16 @@ export class View {
     this.focused = [];
   }
 
-  apply(event: ServerEvent, own: string | undefined): void {
+  apply(event: ServerEvent, player: string | undefined): void {
     if (event.ev === "snapshot") {
       this.clear();
-      this.inside = event.inside.filter((row) => row.object === own).map((row) => row.trigger);
-      for (const row of event.focused) if (row.object === own) this.#focus(row);
+      this.inside = event.inside.filter((row) => row.object === player).map((row) => row.trigger);
+      for (const row of event.focused) if (row.object === player) this.#focus(row);
     } else if (event.ev === "empty") { // `reset` and `once` release objects without an exit.
       this.#exit(event.trigger);
     } else if (event.ev === "disabled") {
       if (event.component === "trigger") this.#exit(event.entity);
-    } else if ("object" in event && event.object === own) {
+    } else if ("object" in event && event.object === player) {
       if (event.ev === "enter" || event.ev === "exit") this.#exit(event.trigger);
       if (event.ev === "enter") this.inside = [...this.inside, event.trigger];
       if (event.ev === "focus" || event.ev === "unfocus") this.#unfocus(event);

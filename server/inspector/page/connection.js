@@ -7,11 +7,11 @@ const TIMEOUT_MS = 30_000;
 export class Connection {
   /** @type {Map<number, (reply: RoomEvent) => void>} */
   #waiting = new Map();
-  #refs = 0;
+  #lastRef = 0;
   #socket;
   #onClose;
   #lastError = "";
-  live = false;
+  live = false; // from the `welcome` until the connection closes
   closed = false;
 
   /**
@@ -49,13 +49,13 @@ export class Connection {
   }
 
   /**
-   * Sends a command and resolves with its reply. If the connection is lost, that is an `error`.
+   * Sends a command and resolves with its reply. A lost connection gives an `error` event.
    * @param {object} command
    * @returns {Promise<RoomEvent>}
    */
   call(command) {
     if (!this.live) return Promise.resolve(connectionLostError());
-    const ref = ++this.#refs;
+    const ref = ++this.#lastRef;
     this.send({ ...command, ref });
     return new Promise((resolve) => {
       // A server that vanishes does not close the socket, so the call needs a timeout.

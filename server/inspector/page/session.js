@@ -1,5 +1,4 @@
-// Keeps the page connected to the chosen room, through lost connections, restarts and expired
-// tokens.
+// Keeps the page connected to the chosen room through disconnects, restarts and expired tokens.
 import { Connection } from "./connection.js";
 import { askForToken, token } from "./login.js";
 import { sleep, startSync } from "./room/sync.js";
@@ -106,7 +105,7 @@ export class Session {
     }
   }
 
-  /** @returns {Promise<boolean>} */
+  /** Fetches the list of rooms, asking for a token if needed. @returns {Promise<boolean>} */
   async #poll() {
     try {
       const response = await get("v1/rooms");

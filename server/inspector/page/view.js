@@ -4,8 +4,9 @@
 
 export class View extends EventTarget {
   selected = "";
-  /** @type {string[]} in lower case */
+  /** @type {string[]} the search words, in lower case */
   search = [];
+  /** The map shows only entities that reach into this range of elevations, in metres. */
   lowest = -Infinity;
   highest = Infinity;
   /** Increases with every change. */
@@ -35,8 +36,8 @@ export class View extends EventTarget {
   }
 
   /** @param {Entity} entity */
-  isOnMap({ placed, height, low, high }) {
-    return placed && height + high >= this.lowest && height + low <= this.highest;
+  isOnMap({ placed, elevation, low, high }) {
+    return placed && elevation + high >= this.lowest && elevation + low <= this.highest;
   }
 }
 

@@ -5,7 +5,7 @@
  * @import { Point } from "./footprint.js"
  */
 
-const MIN_SCALE = 1e-6, MAX_SCALE = 5000, CLOSE_UP = 60;
+const MIN_SCALE = 1e-6, MAX_SCALE = 5000, CLOSE_UP = 60; // pixels per metre
 /** The pixels at the edges that the controls cover. */
 const MARGIN = { x: 64, y: 70 };
 

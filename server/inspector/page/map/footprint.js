@@ -1,5 +1,4 @@
-// A shape as seen from above, for drawing and for hit tests. It is in metres, relative to its
-// entity.
+// A shape as seen from above, for drawing and hit tests, in metres relative to its entity.
 
 /**
  * @import { Shaped } from "../room/entity.js"
@@ -23,6 +22,7 @@ export class Footprint {
    * @param {number} down 1 or -1, to turn a corner's second coordinate into the map's y
    */
   constructor({ footprint = [{ corners: [[0, 0]], radius: 0 }], heights = [0, 0] }, down) {
+    // The shape's lowest and highest points, relative to its entity's elevation.
     this.low = heights[0];
     this.high = heights[1];
     this.pieces = footprint.map(({ corners, radius }) =>

@@ -115,7 +115,8 @@ export class MapView {
       const reach = entity.radius + tolerance;
       if (Math.abs(entity.x - point.x) > reach || Math.abs(entity.y - point.y) > reach) continue;
       if (!this.view.isOnMap(entity)) continue;
-      const object = entity.row.object ?? entity.name, isTestPlayer = this.testPlayers.has(object);
+      const object = entity.survey.object ?? entity.name;
+      const isTestPlayer = this.testPlayers.has(object);
       for (const shape of [entity.body, entity.triggerArea]) {
         if (!shape?.covers(entity.toLocal(point), tolerance)) continue;
         const area = (shape.right - shape.left) * (shape.bottom - shape.top);
@@ -172,7 +173,7 @@ export class MapView {
    */
   #dragTestPlayer(name, grabOffset, pixel, op) {
     const { x, y } = this.camera.toMap(pixel);
-    this.testPlayers.send(name, { x: x + grabOffset.x, y: y + grabOffset.y }, op);
+    this.testPlayers.steer(name, { x: x + grabOffset.x, y: y + grabOffset.y }, op);
   }
 
   #renderIfChanged() {

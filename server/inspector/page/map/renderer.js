@@ -128,7 +128,7 @@ export class Renderer {
   }
 
   /**
-   * The more a layer holds, the simpler it is drawn: first without outlines, then as blocks.
+   * Draws a crowded layer with less detail: first without outlines, then as plain rectangles.
    * @param {Layer} layer
    * @param {Style} style
    * @param {number} opacity
@@ -139,7 +139,7 @@ export class Renderer {
       shapes.reduce((count, shape) => count + Number(shape.size > size), 0);
     let blockSize = BLOCK_PIXELS / scale;
     while (countLarger(blockSize) > MAX_FILLS && blockSize * scale < 40) blockSize *= 1.5;
-    const outlined = countLarger(blockSize) <= MAX_OUTLINES ? 0 : 60 / scale;
+    const minOutlinedSize = countLarger(blockSize) <= MAX_OUTLINES ? 0 : 60 / scale;
     const flatOpacity = style === "trigger" || style === "body" ? 0.45 : 0.9;
 
     this.#setColour(style);
@@ -149,11 +149,11 @@ export class Renderer {
     context.lineWidth = (style === "occupied" ? 1.75 : 1.25) / scale;
     shapes.forEach((shape, i) => {
       if (shape.size <= blockSize) return;
-      const alpha = this.#searchAlpha(entities[i]), full = shape.size > outlined;
+      const alpha = this.#searchAlpha(entities[i]), hasOutline = shape.size > minOutlinedSize;
       this.#useEntitySpace(entities[i]);
-      context.globalAlpha = (full ? opacity : flatOpacity) * alpha;
+      context.globalAlpha = (hasOutline ? opacity : flatOpacity) * alpha;
       context.fill(shape.paths.fill);
-      if (!full) return;
+      if (!hasOutline) return;
       context.globalAlpha = alpha;
       context.stroke(shape.paths.outline);
     });
@@ -189,14 +189,14 @@ export class Renderer {
     const context = this.#context, scale = this.#camera.scale;
     if (players.length > MAX_OUTLINES / 2) return;
     for (const entity of players) {
-      const alpha = this.#searchAlpha(entity);
+      const alpha = this.#searchAlpha(entity), area = entity.interactorArea;
       this.#useEntitySpace(entity);
-      if (entity.reach && entity.reach.size * scale > 16 && entity.row.interactor?.on) {
+      if (area && area.size * scale > 16 && entity.survey.interactor?.on) {
         this.#setColour("player", 0.07 * alpha);
-        context.fill(entity.reach.paths.fill);
+        context.fill(area.paths.fill);
         context.globalAlpha = 0.35 * alpha;
         context.lineWidth = 1 / scale;
-        context.stroke(entity.reach.paths.outline);
+        context.stroke(area.paths.outline);
       }
       if (entity.body.size * scale <= BLOCK_PIXELS) continue;
       const rim = entity.body.radius + 2 / scale;
@@ -263,7 +263,7 @@ export class Renderer {
     context.textAlign = "center";
     for (const [i, entity] of entities.entries()) {
       const shape = entity.triggerArea ?? entity.body;
-      const minor = entity.row.object && entity.kind === "body";
+      const minor = entity.survey.object && entity.kind === "body";
       const crowded = scale < 5 || (entities.length > MAX_LABELS && entity.kind !== "player");
       const small = crowded && shape.size * scale < 60;
       if (i >= marked && (minor || small || !this.#view.matches(entity))) continue;

@@ -1,5 +1,4 @@
-// The details panel. It shows the result of a `query` for the selected entity, or else the room's
-// vars.
+// The details panel: the result of a `query` for the selected entity, or else the room's vars.
 import { byId, chip, clip, decimal, el, nameButton, nameList, show } from "../dom.js";
 import { coalesced } from "./coalesced.js";
 
@@ -47,7 +46,7 @@ export class Details {
   #describe(answer) {
     const components = Object.entries(COMPONENTS).filter(([key]) => answer[key]);
     const [x, y, z] = rounded(answer.rot), tilted = x || (this.session.room.axes.yUp ? z : y);
-    const own = Object.entries(answer)
+    const otherSettings = Object.entries(answer)
       .filter(([key]) => !NOT_SETTINGS.has(key) && (key !== "rot" || tilted))
       .map(([key, value]) => [key, COMPUTED.includes(key) ? rounded(value) : value]);
     return [
@@ -57,7 +56,7 @@ export class Details {
       ...section("Now", this.#state(answer)),
       ...section("Vars", settings(answer.vars)),
       ...components.flatMap(([key, kind]) => section(key, settings(answer[key]), kind)),
-      ...section("Settings", settings(Object.fromEntries(own))),
+      ...section("Settings", settings(Object.fromEntries(otherSettings))),
     ];
   }
 
@@ -81,7 +80,7 @@ export class Details {
     if (answer.within.length > 0 || !answer.static) props.push(["within", nameList(answer.within)]);
     for (const key of RELATIVES)
       if (answer[key] && answer[key] !== answer.entity) props.push([key, nameButton(answer[key])]);
-    const children = entities.get(answer.entity)?.row.children;
+    const children = entities.get(answer.entity)?.survey.children;
     if (children) props.push(["children", nameList(children)]);
     return props;
   }

@@ -23,7 +23,7 @@ export class Feed {
   #kind = byId("feed-kind", HTMLSelectElement);
   #selectedOnly = byId("feed-selected", HTMLInputElement);
   /** @type {Map<string, (Line & {order: number})[]>} */
-  #kinds = new Map();
+  #linesByKind = new Map();
   /** @type {Line[] | undefined} the lines at the moment when the feed was paused */
   #frozen;
   /** @type {Map<Line, Element>} */
@@ -46,7 +46,7 @@ export class Feed {
   }
 
   clear() {
-    for (const lines of this.#kinds.values()) lines.length = 0;
+    for (const lines of this.#linesByKind.values()) lines.length = 0;
     this.#frozen &&= [];
     this.#draw();
   }
@@ -54,9 +54,9 @@ export class Feed {
   /** @param {RoomEvent} event */
   handleEvent(event) {
     const kind = event.ev;
-    let lines = this.#kinds.get(kind);
+    let lines = this.#linesByKind.get(kind);
     if (!lines) {
-      this.#kinds.set(kind, (lines = []));
+      this.#linesByKind.set(kind, (lines = []));
       const next = [...this.#kind.options].find(({ value }) => value > kind);
       this.#kind.add(new Option(kind, kind), next);
     }
@@ -72,10 +72,12 @@ export class Feed {
   }
 
   *#newestFirst() {
-    const heads = [...this.#kinds.values()].map((lines) => ({ lines, at: lines.length - 1 }));
-    const order = (/** @type {typeof heads[0]} */ { lines, at }) => (at < 0 ? 0 : lines[at].order);
-    while (heads.length > 0) {
-      const newest = heads.reduce((a, b) => (order(b) > order(a) ? b : a));
+    const cursors =
+      [...this.#linesByKind.values()].map((lines) => ({ lines, at: lines.length - 1 }));
+    const order = (/** @type {typeof cursors[0]} */ { lines, at }) =>
+      (at < 0 ? 0 : lines[at].order);
+    while (cursors.length > 0) {
+      const newest = cursors.reduce((a, b) => (order(b) > order(a) ? b : a));
       if (newest.at < 0) return;
       yield newest.lines[newest.at--];
     }

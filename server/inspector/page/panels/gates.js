@@ -1,4 +1,4 @@
-// The gates panel. It shows each gate's conditions and state, and the roots that wait for it.
+// The gates panel. It shows each gate's conditions and state, and the graph roots that it feeds.
 import { byId, chip, clip, count, el, nameList, show } from "../dom.js";
 
 /** @import { Gate, Graph, Room } from "../room/room.js" */
@@ -28,16 +28,16 @@ export class Gates {
    * @param {number} limit
    */
   #graph(graph, limit) {
-    const members = graph.per
+    const objects = graph.per
       ? [...this.room.entities.values()].filter(({ triggered }) => triggered.has(graph.name)) : [];
     const gates = graph.gates.slice(0, limit).map((gate) => {
-      const holders = members.filter(({ triggered }) => triggered.get(graph.name)?.has(gate.name));
-      const on = graph.triggered.has(gate.name) || holders.length > 0, kind = on ? "occupied" : "";
-      const state = graph.per ? `${count(holders.length)} of ${count(members.length)} triggered`
+      const matching = objects.filter(({ triggered }) => triggered.get(graph.name)?.has(gate.name));
+      const on = graph.triggered.has(gate.name) || matching.length > 0, kind = on ? "occupied" : "";
+      const state = graph.per ? `${count(matching.length)} of ${count(objects.length)} triggered`
         : on ? "triggered" : "waiting";
       return el("div", { class: "gate", "data-kind": kind }, el("bdi", {}, gate.name),
         chip(state, kind), ...describeGate(graph, gate),
-        holders.length > 0 && nameList(holders.map(({ name }) => name), undefined, 10));
+        matching.length > 0 && nameList(matching.map(({ name }) => name), undefined, 10));
     });
     return el("div", { class: "graph" }, el("b", {}, el("bdi", {}, graph.name)),
       graph.per && el("span", { class: "muted" }, " for each ", el("bdi", {}, graph.per)),

@@ -103,9 +103,9 @@ export class List {
 }
 
 /** @param {Entity} entity */
-function noteOn({ inside, style, placed, row }) {
+function noteOn({ inside, style, placed, survey }) {
   if (inside.size > 0) return `${count(inside.size)} inside`;
-  if (row.interactable?.used) return "used";
+  if (survey.interactable?.used) return "used";
   if (style === "off") return "off";
   return placed ? "" : "nowhere";
 }

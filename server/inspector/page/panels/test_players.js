@@ -18,17 +18,17 @@ const DEFAULT_PLAYER = {
 
 export class TestPlayers {
   #prefabs = byId("prefabs", HTMLSelectElement);
-  #height = byId("tester-height", HTMLInputElement);
+  #elevationInput = byId("tester-height", HTMLInputElement);
   /** @type {Set<string>} */
   #names = new Set();
-  /** @type {Map<string, string>} by target */
+  /** @type {Map<string, string>} the prompt of each focused interactable */
   #prompts = new Map();
   #active = "";
-  /** The interactor that is pressing. */
+  /** The name of the interactor whose press has not been released yet. */
   #pressing = "";
   /** @type {MapPosition | undefined} the active player's target, until the move is confirmed */
   #goal;
-  #sent = 0;
+  #moveCount = 0;
   #adding = Promise.resolve();
 
   /**
@@ -49,9 +49,9 @@ export class TestPlayers {
       this.#command({ op: "despawn", entity: this.#active });
       byId("add-tester", HTMLElement).focus();
     };
-    this.#height.onchange = () => {
-      const from = this.#position(), height = this.#height.valueAsNumber;
-      if (from && Number.isFinite(height)) this.#moveTo("move", { ...from, height });
+    this.#elevationInput.onchange = () => {
+      const from = this.#position(), elevation = this.#elevationInput.valueAsNumber;
+      if (from && Number.isFinite(elevation)) this.#moveTo("move", { ...from, elevation });
     };
     const button = byId("press", HTMLElement);
     button.onpointerdown = (event) => event.button === 0 && this.press();
@@ -94,13 +94,13 @@ export class TestPlayers {
    * @param {Point} point
    * @param {"move" | "teleport"} op
    */
-  send(name, point, op) {
+  steer(name, point, op) {
     this.#activate(name);
     const from = this.#position();
     if (!from) return;
     const dx = point.x - from.x, dy = point.y - from.y;
     const yaw = dx || dy ? this.room.axes.yaw(Math.atan2(dy, dx)) : undefined;
-    this.#moveTo(op, { ...point, height: from.height }, yaw);
+    this.#moveTo(op, { ...point, elevation: from.elevation }, yaw);
   }
 
   /**
@@ -109,7 +109,7 @@ export class TestPlayers {
    */
   walk(right, down) {
     const from = this.#position();
-    if (from) this.send(this.#active, { x: from.x + right, y: from.y + down }, "move");
+    if (from) this.steer(this.#active, { x: from.x + right, y: from.y + down }, "move");
   }
 
   press() {
@@ -132,7 +132,8 @@ export class TestPlayers {
     byId("tester", HTMLElement).hidden = !position;
     if (!position) return;
     show(byId("tester-name", HTMLElement), nameButton(this.#active));
-    if (document.activeElement !== this.#height) this.#height.value = decimal(position.height);
+    if (document.activeElement !== this.#elevationInput)
+      this.#elevationInput.value = decimal(position.elevation);
     const target = [...(this.room.interactorOf(this.#active)?.focused ?? [])].at(-1);
     show(byId("prompt", HTMLElement),
       target ? this.#prompts.get(target) || `Use ${target}` : "Interact");
@@ -143,8 +144,8 @@ export class TestPlayers {
     const taken = (/** @type {string} */ name) => this.has(name) || this.room.entities.has(name);
     while (taken(`tester-${number}`)) number++;
     const name = `tester-${number}`, prefab = this.#prefabs.value;
-    const height = Math.max(this.view.lowest, Math.min(this.view.highest, 0));
-    const position = { x: this.camera.x, y: this.camera.y, height };
+    const elevation = Math.max(this.view.lowest, Math.min(this.view.highest, 0));
+    const position = { x: this.camera.x, y: this.camera.y, elevation };
     // Record the name first, because the entity's first events arrive before the reply.
     this.#names.add(name);
     const spawned = await this.#command({
@@ -166,7 +167,7 @@ export class TestPlayers {
   /** @returns {MapPosition | undefined} */
   #position() {
     const entity = this.room.entities.get(this.#active);
-    return entity && (this.#goal ?? { x: entity.x, y: entity.y, height: entity.height });
+    return entity && (this.#goal ?? { x: entity.x, y: entity.y, elevation: entity.elevation });
   }
 
   /**
@@ -179,9 +180,9 @@ export class TestPlayers {
     this.#goal = position;
     this.#command({ op, entity, pos: this.room.axes.toWorld(position), yaw });
     // In a crowded room positions arrive rarely, so fetch this one to keep up with the pointer.
-    const sent = ++this.#sent;
+    const moveNumber = ++this.#moveCount;
     await this.session.call({ op: "survey", entities: [entity] });
-    if (sent === this.#sent) this.#goal = undefined;
+    if (moveNumber === this.#moveCount) this.#goal = undefined;
   }
 
   /** @param {object} command */

@@ -8,15 +8,15 @@ import { coalesced } from "./coalesced.js";
  * @import { Entity } from "../room/entity.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
- * @typedef {"trigger" | "interactor"} Sensor
+ * @typedef {"trigger" | "interactor"} Sensor the kind of component that should detect the object
  */
 
 const MAX_SUGGESTIONS = 50;
 
-/** @param {Entity} entity */
-const isSubject = ({ row }) => Boolean(row.trigger || row.interactable);
-/** @param {Entity} entity */
-const isActor = ({ kind, row }) => kind === "player" || (kind === "body" && !row.object);
+/** Whether the entity can fire or be used. @param {Entity} entity */
+const isSubject = ({ survey }) => Boolean(survey.trigger || survey.interactable);
+/** Whether the entity can set off a subject. @param {Entity} entity */
+const isActor = ({ kind, survey }) => kind === "player" || (kind === "body" && !survey.object);
 /** @param {unknown} value */
 const code = (value) => el("code", {}, clip([value].flat().join(", "), 500));
 
@@ -74,15 +74,15 @@ export class Why {
    * @returns {(Child | Promise<Child>)[]}
    */
   #questions(subject, actor) {
-    const { room } = this.session, row = room.entities.get(subject)?.row;
+    const { room } = this.session, survey = room.entities.get(subject)?.survey;
     if (!subject || !actor)
       return [note("Select a trigger and a player, to see why it has or has not fired.")];
     const unknown = [subject, actor].find((name) => !room.entities.has(name));
     if (unknown) return [note("No entity is named ", el("bdi", {}, unknown), ".")];
 
     const questions = [], interactor = room.interactorOf(actor)?.name;
-    if (row?.trigger) questions.push(this.#ask("trigger", subject, actor));
-    if (row?.interactable) {
+    if (survey?.trigger) questions.push(this.#ask("trigger", subject, actor));
+    if (survey?.interactable) {
       questions.push(interactor ? this.#ask("interactor", interactor, subject)
         : note(nameButton(actor), " has no interactor, so it can focus nothing."));
     }
@@ -98,56 +98,60 @@ export class Why {
   async #ask(sensor, entity, object) {
     const answer = await this.session.call({ op: "why", entity, object });
     if (answer?.ev !== "result") return answer && note(answer.message);
-    const [it, other] = [nameButton(entity), nameButton(object)];
+    const [sensorName, objectName] = [nameButton(entity), nameButton(object)];
     if (answer.cause === "inside" && sensor === "trigger")
-      return el("p", { "data-kind": "good" }, other, " is inside ", it, ".");
+      return el("p", { "data-kind": "good" }, objectName, " is inside ", sensorName, ".");
     if (answer.cause === "focused")
-      return el("p", { "data-kind": "good" }, it, " has ", other, " in focus.");
+      return el("p", { "data-kind": "good" }, sensorName, " has ", objectName, " in focus.");
 
-    const needsKeys = ["tags", "layer", "dwell", "angle"].includes(answer.cause);
-    const keys = needsKeys ? (await this.session.call({ op: "query", entity }))?.[sensor] : {};
-    const claim = sensor === "trigger" ? [other, " is not in ", it] : [it, " cannot focus ", other];
+    const needsSettings = ["tags", "layer", "dwell", "angle"].includes(answer.cause);
+    const settings = needsSettings
+      ? (await this.session.call({ op: "query", entity }))?.[sensor] : {};
+    const claim = sensor === "trigger" ? [objectName, " is not in ", sensorName]
+      : [sensorName, " cannot focus ", objectName];
     if (answer.cause === "unfocused" || answer.cause === "other_focus")
       claim[1] = " is not focusing ";
-    return keys && el("p", { "data-kind": "bad" }, ...claim, ": ",
-      ...this.#reason(answer, sensor, keys), ".");
+    return settings && el("p", { "data-kind": "bad" }, ...claim, ": ",
+      ...this.#reason(answer, sensor, settings), ".");
   }
 
   /**
-   * Explains the cause. In the text, "it" is the object that was asked about.
+   * Explains the cause. In the sentences, "it" always means the object, never the sensor.
    * @param {RoomEvent} answer
    * @param {Sensor} sensor
-   * @param {Record<string, unknown>} keys the sensor's settings
+   * @param {Record<string, unknown>} settings from a `query` of the sensor
    * @returns {Child[]}
    */
-  #reason({ cause, entity, collider, metres, condition, by }, sensor, keys) {
-    const { entities } = this.session.room, own = entities.get(entity), part = own?.row[sensor];
+  #reason({ cause, entity, collider, metres, condition, by }, sensor, settings) {
+    const { entities } = this.session.room, sensorEntity = entities.get(entity);
+    const component = sensorEntity?.survey[sensor];
     const culprit = (/** @type {unknown} */ sensorIsOk) => (sensorIsOk ? "it" : `the ${sensor}`);
     switch (cause) {
       case "distance": {
         const gap = metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
-        return [`it is ${gap} ${direction(sensor, own, entities.get(collider), metres)}`];
+        return [`it is ${gap} ${direction(sensor, sensorEntity, entities.get(collider), metres)}`];
       }
-      case "no_shape": return [`${culprit(part?.footprint ?? own?.row.footprint)} has no shape`];
-      case "nowhere": return [`${culprit(own?.placed)} has no position yet`];
-      case "disabled": return [`${culprit(part?.on)} is disabled`];
+      case "no_shape":
+        return [`${culprit(component?.footprint ?? sensorEntity?.survey.footprint)} has no shape`];
+      case "nowhere": return [`${culprit(sensorEntity?.placed)} has no position yet`];
+      case "disabled": return [`${culprit(component?.on)} is disabled`];
       case "own_object": return ["both belong to the same object"];
       case "owner": return [`it is the ${sensor}'s owner`];
       case "static": return [`it is static, and the ${sensor} ignores what is static`];
       case "trigger": return ["it is a trigger itself, and ", code("hits_triggers"), " is off"];
-      case "layer": return ["it is on none of the layers [", code(keys.layers), "]"];
-      case "tags": return ["it has none of the tags [", code(keys.tags), "]"];
+      case "layer": return ["it is on none of the layers [", code(settings.layers), "]"];
+      case "tags": return ["it has none of the tags [", code(settings.tags), "]"];
       case "condition": return ["the condition ", code(condition), " did not hold"];
-      case "dwell": return [`it has not yet stayed for ${keys.dwell} s`];
+      case "dwell": return [`it has not yet stayed for ${settings.dwell} s`];
       case "reset": return ["it has not left since the trigger was reset"];
       case "pending": return ["a reaction has just put it there, and the next tick tests it"];
       case "not_interactable": return ["it is not interactable"];
       case "used": return ["it is used up"];
       case "dropped": return ["it was dropped, and must first leave and come back"];
-      case "angle": return [`it is more than ${keys.max_angle}° from straight ahead`];
+      case "angle": return [`it is more than ${settings.max_angle}° from straight ahead`];
       case "blocked": return [by ? nameButton(by) : "something", " is in the way"];
       case "other_focus": return [nameButton(by), " has the focus"];
-      case "unfocused": return ["the focus was taken away by hand"];
+      case "unfocused": return ["the ", code("unfocus"), " command took the focus away"];
       default: return [code(cause)];
     }
   }
@@ -156,19 +160,20 @@ export class Why {
 /**
  * A purely vertical gap does not show on the map, so the sentence says "too high" or "too low".
  * @param {Sensor} sensor
- * @param {Entity | undefined} own
- * @param {Entity | undefined} other
+ * @param {Entity | undefined} sensorEntity
+ * @param {Entity | undefined} collider
  * @param {number} metres
  */
-function direction(sensor, own, other, metres) {
-  if (own && other) {
-    const { low, high } = (sensor === "trigger" ? own.triggerArea : own.reach) ?? own.body;
-    const rise = other.height - own.height;
-    if (rise + other.body.low - high > 0.99 * metres) return "too high";
-    if (low - rise - other.body.high > 0.99 * metres) return "too low";
+function direction(sensor, sensorEntity, collider, metres) {
+  if (sensorEntity && collider) {
+    const area = sensor === "trigger" ? sensorEntity.triggerArea : sensorEntity.interactorArea;
+    const { low, high } = area ?? sensorEntity.body;
+    const rise = collider.elevation - sensorEntity.elevation;
+    if (rise + collider.body.low - high > 0.99 * metres) return "too high";
+    if (low - rise - collider.body.high > 0.99 * metres) return "too low";
   }
   return sensor === "trigger" ? "away" : "out of reach";
 }
 
-/** @param {Child[]} parts */
-const note = (...parts) => el("p", { class: "muted" }, ...parts);
+/** @param {Child[]} children */
+const note = (...children) => el("p", { class: "muted" }, ...children);

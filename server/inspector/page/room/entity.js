@@ -1,19 +1,22 @@
-// An entity in map coordinates, where x runs right, y runs down, and height is separate.
+// An entity in map coordinates, where x runs right, y runs down, and elevation is up.
 import { Footprint } from "../map/footprint.js";
 
 /**
- * The first four types describe the result of the `survey` command.
+ * The first four types describe one entity in the result of the `survey` command. A Piece is a
+ * convex polygon grown by `radius`, and `heights` is a shape's vertical extent around its entity.
  * @typedef {{corners: number[][], radius: number}} Piece
  * @typedef {{footprint?: Piece[], heights?: number[]}} Shaped
- * @typedef {Shaped & {on: boolean, used?: boolean, inside?: string[], focused?: string[]}} Part
+ * @typedef {Shaped & {on: boolean, used?: boolean, inside?: string[],
+ *   focused?: string[]}} Component
  * @typedef {Shaped & {
  *   entity: string, on: boolean, pos?: number[], yaw: number, tags?: string[],
  *   parent?: string, object?: string, children?: string[], triggered?: Record<string, string[]>,
- *   trigger?: Part, interactor?: Part, interactable?: Part, controller?: Part}} Row
+ *   trigger?: Component, interactor?: Component, interactable?: Component,
+ *   controller?: Component}} EntitySurvey
  *
  * @typedef {"player" | "trigger" | "interactable" | "body" | "marker"} Kind
  * @typedef {Kind | "occupied" | "off"} Style
- * @typedef {{x: number, y: number, height: number}} MapPosition
+ * @typedef {{x: number, y: number, elevation: number}} MapPosition
  */
 
 /** Converts between the world's axes and the map, which is a view from above and never mirrored. */
@@ -25,12 +28,12 @@ export class Axes {
 
   /** @param {number[]} pos */
   toMap([x, y, z]) {
-    return this.yUp ? { x, y: z, height: y } : { x, y: -y, height: z };
+    return this.yUp ? { x, y: z, elevation: y } : { x, y: -y, elevation: z };
   }
 
   /** @param {MapPosition} place */
-  toWorld({ x, y, height }) {
-    return this.yUp ? [x, height, y] : [x, -y, height];
+  toWorld({ x, y, elevation }) {
+    return this.yUp ? [x, elevation, y] : [x, -y, elevation];
   }
 
   /**
@@ -48,14 +51,14 @@ export class Axes {
 }
 
 /**
- * @param {Row} row
+ * @param {EntitySurvey} survey
  * @returns {Kind}
  */
-function kindOf(row) {
-  if (row.interactor || row.tags?.includes("player")) return "player";
-  if (row.trigger) return "trigger";
-  if (row.interactable) return "interactable";
-  return row.footprint ? "body" : "marker";
+function kindOf(survey) {
+  if (survey.interactor || survey.tags?.includes("player")) return "player";
+  if (survey.trigger) return "trigger";
+  if (survey.interactable) return "interactable";
+  return survey.footprint ? "body" : "marker";
 }
 
 export class Entity {
@@ -63,39 +66,40 @@ export class Entity {
   #triggerOn;
 
   /**
-   * @param {Row} row
+   * @param {EntitySurvey} survey
    * @param {Axes} axes
    */
-  constructor(row, axes) {
-    this.row = row;
-    this.name = row.entity;
-    this.kind = kindOf(row);
-    this.placed = row.pos !== undefined;
-    const { x, y, height } = axes.toMap(row.pos ?? [0, 0, 0]);
+  constructor(survey, axes) {
+    this.survey = survey;
+    this.name = survey.entity;
+    this.kind = kindOf(survey);
+    this.placed = survey.pos !== undefined;
+    const { x, y, elevation } = axes.toMap(survey.pos ?? [0, 0, 0]);
     this.x = x;
     this.y = y;
-    this.height = height;
-    this.heading = axes.heading(row.yaw);
-    /** The radians that it has turned since its footprints were fetched. */
+    this.elevation = elevation;
+    this.heading = axes.heading(survey.yaw);
+    /** How far the entity has turned, in radians, since its footprints were fetched. */
     this.turn = 0;
-    this.inside = new Set(row.trigger?.inside);
-    this.focused = new Set(row.interactor?.focused);
+    this.inside = new Set(survey.trigger?.inside);
+    this.focused = new Set(survey.interactor?.focused);
     this.triggered = new Map(
-      Object.entries(row.triggered ?? {}).map(([graph, gates]) => [graph, new Set(gates)]));
-    this.searchText = [this.name, this.kind, ...(row.tags ?? [])].join("\n").toLowerCase();
+      Object.entries(survey.triggered ?? {}).map(([graph, gates]) => [graph, new Set(gates)]));
+    this.searchText = [this.name, this.kind, ...(survey.tags ?? [])].join("\n").toLowerCase();
 
-    this.body = new Footprint(row, axes.down);
-    this.triggerArea = row.trigger?.footprint && new Footprint(row.trigger, axes.down);
-    this.reach = row.interactor?.footprint && new Footprint(row.interactor, axes.down);
+    this.body = new Footprint(survey, axes.down);
+    this.triggerArea = survey.trigger?.footprint && new Footprint(survey.trigger, axes.down);
+    this.interactorArea =
+      survey.interactor?.footprint && new Footprint(survey.interactor, axes.down);
     const shapes = this.triggerArea ? [this.body, this.triggerArea] : [this.body];
     this.low = Math.min(...shapes.map((shape) => shape.low));
     this.high = Math.max(...shapes.map((shape) => shape.high));
-    this.#triggerOn = Boolean(row.trigger?.on);
-    const { interactable } = row;
+    this.#triggerOn = Boolean(survey.trigger?.on);
+    const { interactable } = survey;
     const isUnusable = this.kind === "interactable" && (!interactable?.on || interactable.used);
-    this.#on = row.on && !isUnusable;
+    this.#on = survey.on && !isUnusable;
     this.radius =
-      Math.max(this.body.radius, this.triggerArea?.radius ?? 0, this.reach?.radius ?? 0);
+      Math.max(this.body.radius, this.triggerArea?.radius ?? 0, this.interactorArea?.radius ?? 0);
   }
 
   /** @returns {Style} */
@@ -110,7 +114,7 @@ export class Entity {
     return this.#on ? this.kind : "off";
   }
 
-  /** @param {Footprint} shape one of this entity's */
+  /** @param {Footprint} shape one of this entity's footprints */
   centreOf({ left, right, top, bottom }) {
     const x = (left + right) / 2, y = (top + bottom) / 2;
     if (this.turn === 0) return { x: this.x + x, y: this.y + y };

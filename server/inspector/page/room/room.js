@@ -1,10 +1,9 @@
-// The page's model of a room. It holds the entities that `survey` returned, and updates them from
-// events.
+// The page's model of a room: the entities that `survey` returned, kept up to date by events.
 import { Axes, Entity } from "./entity.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
- * @import { Row } from "./entity.js"
+ * @import { EntitySurvey } from "./entity.js"
  * @typedef {{name: string, when: string[], reset_when: string[], auto_reset: boolean}} Gate
  * @typedef {{name: string, per?: string, triggered: Set<string>, gates: Gate[],
  *   roots: {name: string, gates: string[]}[]}} Graph
@@ -33,7 +32,7 @@ export class Room {
   #found = new Set();
   /** Whether the whole room has been surveyed once. */
   complete = false;
-  /** Increases with every change. */
+  /** Increases with every change, so that the map and the panels know when to redraw. */
   version = 0;
 
   clear() {
@@ -49,7 +48,7 @@ export class Room {
     switch (event.ev) {
       case "result":
         if (!event.entities) return;
-        this.#applyPage(event);
+        this.#applySurvey(event);
         break;
       case "moved":
         this.#move(event);
@@ -89,12 +88,12 @@ export class Room {
    */
   subtree(name) {
     const top = this.entities.get(name);
-    // Rows were fetched at different times, so their parents may form a cycle.
+    // Entities were fetched at different times, so their parents may form a cycle.
     const all = new Set(top ? [top] : []);
     for (const entity of all) {
-      for (const childName of entity.row.children ?? []) {
+      for (const childName of entity.survey.children ?? []) {
         const child = this.entities.get(childName);
-        if (child?.row.parent === entity.name) all.add(child);
+        if (child?.survey.parent === entity.name) all.add(child);
       }
     }
     return [...all];
@@ -105,7 +104,7 @@ export class Room {
    * @param {string} name
    */
   interactorOf(name) {
-    return this.subtree(name).find((entity) => entity.row.interactor);
+    return this.subtree(name).find((entity) => entity.survey.interactor);
   }
 
   /** Removes the entities that the full scan, which has just ended, did not find. */
@@ -115,27 +114,28 @@ export class Room {
     this.version++;
   }
 
-  /** @param {RoomEvent} page */
-  #applyPage(page) {
-    if (page.graphs) {
+  /** @param {RoomEvent} result */
+  #applySurvey(result) {
+    if (result.graphs) {
       this.#found.clear();
-      this.axes = new Axes(page.up);
-      this.tickRate = page.tick_rate;
-      this.joinable = page.joinable;
-      this.graphs = page.graphs.map(
+      this.axes = new Axes(result.up);
+      this.tickRate = result.tick_rate;
+      this.joinable = result.joinable;
+      this.graphs = result.graphs.map(
         (/** @type {Graph} */ graph) => ({ ...graph, triggered: new Set(graph.triggered) }));
     }
-    for (const row of /** @type {Row[]} */ (page.entities)) {
-      if (this.entities.size >= MAX_ENTITIES && !this.entities.has(row.entity)) continue;
-      this.entities.set(row.entity, new Entity(row, this.axes));
-      this.#found.add(row.entity);
-      this.stale.delete(row.entity);
-      for (const child of row.children ?? []) if (!this.entities.has(child)) this.stale.add(child);
+    for (const survey of /** @type {EntitySurvey[]} */ (result.entities)) {
+      if (this.entities.size >= MAX_ENTITIES && !this.entities.has(survey.entity)) continue;
+      this.entities.set(survey.entity, new Entity(survey, this.axes));
+      this.#found.add(survey.entity);
+      this.stale.delete(survey.entity);
+      for (const child of survey.children ?? [])
+        if (!this.entities.has(child)) this.stale.add(child);
     }
   }
 
   /**
-   * `moved` is sent only for whole objects, so their parts are moved along with them.
+   * `moved` is sent only for a whole object, so this moves the descendants that belong to it.
    * @param {RoomEvent} event
    */
   #move({ entity: name, pos, yaw }) {
@@ -143,16 +143,16 @@ export class Room {
     if (!object) return;
     this.movers.add(object.name);
     const to = this.axes.toMap(pos), turn = this.axes.heading(yaw) - object.heading;
-    const { x, y, height } = object, cos = Math.cos(turn), sin = Math.sin(turn);
-    for (const part of object.row.children ? this.subtree(name) : [object]) {
-      if (part !== object && part.row.object !== name) continue;
-      if (!part.placed) this.stale.add(part.name);
-      const dx = part.x - x, dy = part.y - y;
-      part.x = to.x + dx * cos - dy * sin;
-      part.y = to.y + dx * sin + dy * cos;
-      part.height = to.height + (part.height - height);
-      part.heading += turn;
-      part.turn += turn;
+    const { x, y, elevation } = object, cos = Math.cos(turn), sin = Math.sin(turn);
+    for (const entity of object.survey.children ? this.subtree(name) : [object]) {
+      if (entity !== object && entity.survey.object !== name) continue;
+      if (!entity.placed) this.stale.add(entity.name);
+      const dx = entity.x - x, dy = entity.y - y;
+      entity.x = to.x + dx * cos - dy * sin;
+      entity.y = to.y + dx * sin + dy * cos;
+      entity.elevation = to.elevation + (entity.elevation - elevation);
+      entity.heading += turn;
+      entity.turn += turn;
     }
   }
 
@@ -169,10 +169,10 @@ export class Room {
 /**
  * @param {Set<string> | undefined} set
  * @param {string | null} item
- * @param {boolean} member
+ * @param {boolean} isPresent
  */
-function toggle(set, item, member) {
+function toggle(set, item, isPresent) {
   if (item === null) return;
-  if (member) set?.add(item);
+  if (isPresent) set?.add(item);
   else set?.delete(item);
 }

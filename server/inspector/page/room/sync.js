@@ -1,5 +1,4 @@
-// Keeps the Room model in sync by sending `survey` commands, for the changes that events do not
-// report.
+// Sends `survey` commands to keep the Room model in sync with changes that events do not report.
 
 /**
  * @import { Connection } from "../connection.js"
@@ -13,7 +12,7 @@ const MAX_POSITIONS_PER_SECOND = 30_000;
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
- * Starts both loops, which end with the connection. The replies reach the room as events do.
+ * Starts both loops, which end with the connection. Session passes the replies to Room.apply.
  * @param {Connection} connection
  * @param {Room} room
  */
@@ -23,24 +22,25 @@ export function startSync(connection, room) {
 }
 
 /**
- * Fetches the whole room at once, and then one page a second. No event reports that a child has
- * moved by itself, that something has tilted, or that a reload has changed a graph.
+ * Fetches the whole room, and then rescans it at one `survey` a second, because no event reports
+ * that a child has moved by itself, that an entity has tilted, or that a reload changed a graph.
  * @param {Connection} connection
  * @param {Room} room
  */
 async function scanContinuously(connection, room) {
-  let cursor = 0, isFirstScan = true, positions = 0;
+  let cursor = 0, isFirstScan = true, subscribedRate = 0;
   while (connection.live) {
     if (isFirstScan || !document.hidden) {
-      const page = await connection.call({ op: "survey", cursor });
-      if (page.ev !== "result") return connection.close(page.message);
-      cursor = page.cursor ?? 0;
+      const result = await connection.call({ op: "survey", cursor });
+      if (result.ev !== "result") return connection.close(result.message);
+      cursor = result.cursor ?? 0;
       if (cursor === 0) room.endScan();
       isFirstScan &&= cursor !== 0;
     }
     if (isFirstScan) continue;
-    const rate = document.hidden ? 0 : positionRate(room);
-    if (rate !== positions) connection.send({ op: "subscribe", positions: (positions = rate) });
+    const rate = document.hidden ? 0 : takePositionRate(room);
+    if (rate !== subscribedRate)
+      connection.send({ op: "subscribe", positions: (subscribedRate = rate) });
     await sleep(1000);
   }
 }
@@ -66,10 +66,11 @@ async function refetchStale(connection, room) {
 }
 
 /**
- * The more objects move, the lower the rate, to limit the load on the server and the page.
+ * Returns the rate in Hz for `moved` events, and clears `room.movers`. The more objects have moved,
+ * the lower the rate, to limit the load on the server and the page.
  * @param {Room} room
  */
-function positionRate(room) {
+function takePositionRate(room) {
   const rate = Math.floor(MAX_POSITIONS_PER_SECOND / room.movers.size);
   room.movers.clear();
   return Math.max(2, Math.min(30, rate));
