@@ -119,7 +119,7 @@ tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_e
                                        &trial, err);
     if (status != TL_OK)
         return status;
-    trial->budget.limit = 0;
+    trial->budget.limit = SIZE_MAX; /* the limit is for a room, not for the comparison */
 
     tl_arena *arena = tl_arena_create(&def->allocator);
     tl_revision *self = arena ? tl_arena_alloc(arena, sizeof *self) : NULL;

@@ -43,6 +43,12 @@ class Case(harness.Case):
 
 
 class Signal(Case):
+    def test_a_large_reload_works_under_a_memory_limit(self):
+        posts = [{"name": f"post{n}", "pos": [20 + n, 0, 0]} for n in range(2000)]
+        ann = self.start(world(HALL), "--max-room-mib", 256).join(name="ann", pos=[0, 0, 0])
+        self.reload(world(HALL, PORCH, *posts))
+        ann.expect("enter", trigger="porch")
+
     def test_only_what_has_changed_gets_events_in_every_room(self):
         server = self.start(world(HALL, PORCH), "--threads", 2)
         players = [server.join(room=room, name="ann", pos=[0, 0, 0]) for room in ("main", "b", "c")]
