@@ -216,7 +216,7 @@ static tl_status write_single_room(tl_copy_target *base, tl_store_entry *entries
         if (status == TL_OK)
             status = check_absent(self, tl_room_log_has_room(self->log), err);
         if (status == TL_OK) {
-            tl_room_log_write_atomically(self->log);
+            tl_room_log_enable_atomic_writes(self->log);
             status = store_entries(self, entries, count, err);
         }
         close_log(self);
@@ -274,7 +274,7 @@ static tl_status check_unused(target *self, tl_error *err)
     if (status != TL_OK || self->options->replace || self->manifest.is_restoring)
         return status;
     tl_strings rooms;
-    status = tl_room_log_list_keys(self->nats, &rooms, &(size_t){0}, err);
+    status = tl_room_log_list_rooms(self->nats, &rooms, &(size_t){0}, err);
     if (status == TL_OK && rooms.count > 0)
         status =
             tl_fail(err, TL_ERR_STORAGE, "it has rooms already; give --replace to overwrite them");

@@ -109,8 +109,8 @@ static tl_status copy_level(copy *self, int64_t hash)
     tl_buffer bytes = {.allocator = tl_aborting_allocator};
     tl_status status = self->from->methods->read_level(self->from, hash, &bytes, self->err);
     if (status == TL_OK) {
-        add_entry(self,
-                  (tl_store_entry){TL_ENTRY_LEVEL, .level = hash, .body = tl_bytes_of(&bytes)});
+        add_entry(self, (tl_store_entry){TL_ENTRY_LEVEL, .level_hash = hash,
+                                         .body = tl_bytes_of(&bytes)});
         *known = hash;
     }
     tl_buffer_release(&bytes);
@@ -134,7 +134,7 @@ static tl_status copy_checkpoint(copy *self, room_copy *room, tl_store_entry che
         tl_incarnation_copy(self->pending.items[self->pending.count - 1].incarnation,
                             room->incarnation);
 
-    tl_status status = copy_level(self, checkpoint.level);
+    tl_status status = copy_level(self, checkpoint.level_hash);
     tl_buffer marked = {.allocator = tl_aborting_allocator};
     if (is_last && room->needs_new_incarnation) {
         tl_checkpoint_mark_restored(&marked, checkpoint.body);

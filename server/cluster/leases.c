@@ -34,7 +34,7 @@ tl_status tl_room_lease_acquire(tl_nats *nats, const char *room, tl_room_lease *
 {
     tl_nats_subject index = index_key(nats, &lease->holder, room);
     tl_status status = tl_nats_append(
-        nats, &(tl_nats_append_op){TL_BUCKET_LEASES, index.text, .after = TL_UNFENCED}, err);
+        nats, &(tl_nats_append_op){TL_BUCKET_LEASES, index.text, .expected_seq = TL_UNFENCED}, err);
     if (status != TL_OK)
         return status;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);

@@ -113,7 +113,7 @@ static tl_status refresh_manifest(tl_membership *self, tl_error *err)
 
 tl_status tl_membership_refresh_manifest(tl_membership *self, tl_error *err)
 {
-    tl_status status = tl_nats_verify(self->cluster->nats, err);
+    tl_status status = tl_nats_verify_id(self->cluster->nats, err);
     return status == TL_OK ? refresh_manifest(self, err) : status;
 }
 
@@ -183,7 +183,7 @@ static tl_status renew(tl_membership *self, tl_error *err)
     }
     if (self->record.gone)
         return TL_OK;
-    if (tl_nats_verify(self->cluster->nats, err) != TL_OK)
+    if (tl_nats_verify_id(self->cluster->nats, err) != TL_OK)
         return TL_ERR_STORAGE;
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");

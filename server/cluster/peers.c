@@ -136,8 +136,8 @@ tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder
 tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
 {
     tl_strings keys;
-    tl_status status =
-        tl_nats_list(self->nats, TL_BUCKET_NODES, self->nats->roots[TL_BUCKET_NODES], &keys, err);
+    tl_status status = tl_nats_list(self->nats, TL_BUCKET_NODES,
+                                    self->nats->prefixes[TL_BUCKET_NODES], &keys, err);
     char name[TL_MAX_NAME + 1];
     tl_node_record node;
     for (size_t i = 0; i < keys.count && status == TL_OK; i++)

@@ -144,7 +144,7 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_en
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_nats_append_op *appends = tl_arena_alloc(arena, count * sizeof *appends);
     for (size_t i = 0; i < count; i++) {
-        tl_nats_token id = tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY));
+        tl_nats_escaped id = tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY));
         tl_nats_subject key =
             tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s", id.text);
         char *json = tl_arena_printf(arena, "{\"exp\":%.3f}", (double)(entries[i].time - 1) / 1000);

@@ -15,14 +15,14 @@ static natsStatus build_message(const tl_nats *nats, const tl_nats_append_op *ap
     natsStatus status = natsMsg_Create(out, append->subject, reply, (const char *)append->data.at,
                                        (int)append->data.size);
     char after[24];
-    snprintf(after, sizeof after, "%" PRIu64, append->after);
-    if (status == NATS_OK && append->after != TL_UNFENCED)
+    snprintf(after, sizeof after, "%" PRIu64, append->expected_seq);
+    if (status == NATS_OK && append->expected_seq != TL_UNFENCED)
         status = natsMsgHeader_Set(*out, "Nats-Expected-Last-Subject-Sequence", after);
     /* NATS drops a message with a repeated id, which is a second guard behind the fence. The id
      * starts with the cluster's id, in case another stream aggregates several clusters' events. */
     char id[64];
     snprintf(id, sizeof id, "%016" PRIx64 "-%d-%s", nats->id, (int)append->stream, after);
-    if (status == NATS_OK && append->after != TL_UNFENCED && append->after != 0)
+    if (status == NATS_OK && append->expected_seq != TL_UNFENCED && append->expected_seq != 0)
         status = natsMsgHeader_Set(*out, "Nats-Msg-Id", id);
     for (size_t i = 0; status == NATS_OK && i < TL_COUNT(append->headers); i++)
         if (append->headers[i][0])
@@ -53,7 +53,7 @@ static tl_status resolve_rejection(tl_nats *nats, tl_nats_append_op *append, tl_
     tl_nats_message last;
     tl_status status = tl_nats_get_last(nats, append->stream, append->subject, &last, err);
     append->seq = last.seq;
-    if (status != TL_ERR_STORAGE && last.seq == append->after)
+    if (status != TL_ERR_STORAGE && last.seq == append->expected_seq)
         status = tl_fail(err, TL_ERR_STORAGE, "NATS is busy with another write to the subject");
     else if (status != TL_ERR_STORAGE &&
              (status != TL_OK || last.data.size != append->data.size ||
@@ -65,7 +65,7 @@ static tl_status resolve_rejection(tl_nats *nats, tl_nats_append_op *append, tl_
 
 tl_status tl_nats_append(tl_nats *nats, tl_nats_append_op *append, tl_error *err)
 {
-    append->status = tl_nats_check_streams(nats, append->stream, err);
+    append->status = tl_nats_check_writable(nats, append->stream, err);
     if (append->status != TL_OK)
         return append->status;
     natsMsg *request = NULL, *ack = NULL;
@@ -191,7 +191,7 @@ tl_status tl_nats_pipeline_append(tl_nats_pipeline *self, tl_nats_append_op *app
 {
     for (size_t i = 0; i < count; i++)
         appends[i].status = TL_ERR_STORAGE;
-    if (count > 0 && tl_nats_check_streams(self->nats, appends->stream, err) != TL_OK)
+    if (count > 0 && tl_nats_check_writable(self->nats, appends->stream, err) != TL_OK)
         return TL_ERR_STORAGE;
     tl_nats_failure(NATS_NO_RESPONDERS, err); /* the cause, if no acknowledgement gives one */
     natsStatus status = TL_NATS_CALL(self->nats, send_all(self, appends, count, err));

@@ -30,7 +30,7 @@ typedef struct tl_nats {
     const tl_config *config;
     const char *cluster;
     char streams[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16];
-    char roots[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* how its subjects begin */
+    char prefixes[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* how its subjects begin */
 
     /* Hold either lock to use the next three fields, and both, in this order, to replace them. */
     uv_mutex_t subscriptions_lock;
@@ -104,10 +104,10 @@ tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err);
  * are restored. Binding loads or creates that id. A node writes only while the id still matches. */
 tl_status tl_nats_bind_streams(tl_nats *nats, bool with_new_id, tl_error *err);
 tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err); /* empties the journal and archive */
-tl_status tl_nats_verify(tl_nats *nats, tl_error *err);     /* compares the id with NATS */
+tl_status tl_nats_verify_id(tl_nats *nats, tl_error *err);  /* compares the id with NATS */
 
 /* Call this before a write. It verifies the id only if a call has failed since the last check. */
-tl_status tl_nats_check_streams(tl_nats *nats, tl_nats_stream target, tl_error *err);
+tl_status tl_nats_check_writable(tl_nats *nats, tl_nats_stream target, tl_error *err);
 
 /* monitor.c: the thread that reconnects, and detects streams that have vanished. */
 void tl_nats_monitor_run(void *nats);
@@ -118,15 +118,15 @@ void tl_nats_set_time(tl_nats *nats, int64_t time); /* of a message that has jus
 int64_t tl_nats_time(const tl_nats *nats);
 
 /* subjects.c: a name as one token of a subject. Each byte but A-Z a-z 0-9 _ - becomes =XX. */
-typedef struct tl_nats_token {
+typedef struct tl_nats_escaped {
     char text[3 * TL_MAX_NAME + 1];
-} tl_nats_token;
+} tl_nats_escaped;
 
 typedef struct tl_nats_subject {
-    char text[2 * sizeof(tl_nats_token) + 128];
+    char text[2 * sizeof(tl_nats_escaped) + 128];
 } tl_nats_subject;
 
-tl_nats_token tl_nats_escape(const char *name);
+tl_nats_escaped tl_nats_escape(const char *name);
 
 /* Reads up to the next dot. Returns false unless tl_nats_escape would produce that token. */
 bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1]);
@@ -135,7 +135,7 @@ bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1]);
 tl_nats_subject tl_nats_subject_under(const char *prefix, const char *format, ...) TL_PRINTF(2, 3);
 #define tl_nats_cluster_subject(nats, ...) tl_nats_subject_under((nats)->cluster, __VA_ARGS__)
 #define tl_nats_stream_subject(nats, stream, ...)                                                  \
-    tl_nats_subject_under((nats)->roots[stream], __VA_ARGS__)
+    tl_nats_subject_under((nats)->prefixes[stream], __VA_ARGS__)
 
 /* messages.c: reads go to the stream's leader, never to a replica that may be behind. */
 typedef struct tl_nats_message {
@@ -198,7 +198,7 @@ tl_status tl_nats_failure(natsStatus status, tl_error *err);
 typedef struct tl_nats_append_op {
     tl_nats_stream stream;
     const char *subject;
-    uint64_t after;
+    uint64_t expected_seq;
     tl_bytes data;
     const char *headers[2][2]; /* optional names and values */
 

@@ -68,7 +68,7 @@ static tl_status check_cached_status(const tl_nats *nats, tl_error *err)
     return nats->is_replaced ? tl_fail(err, TL_ERR_STORAGE, REPLACED_MESSAGE) : TL_OK;
 }
 
-tl_status tl_nats_verify(tl_nats *nats, tl_error *err)
+tl_status tl_nats_verify_id(tl_nats *nats, tl_error *err)
 {
     uint64_t bound_id = nats->id, failures = nats->failures, found, seq;
     if (!bound_id)
@@ -87,8 +87,8 @@ tl_status tl_nats_verify(tl_nats *nats, tl_error *err)
 
 /* Renewing a node's lease must not wait for the archive to elect a leader. The renewal is fenced,
  * so it fails anyway in a recreated bucket. */
-tl_status tl_nats_check_streams(tl_nats *nats, tl_nats_stream target, tl_error *err)
+tl_status tl_nats_check_writable(tl_nats *nats, tl_nats_stream target, tl_error *err)
 {
     bool is_verified = nats->verified == nats->failures || target == TL_BUCKET_NODES;
-    return is_verified ? check_cached_status(nats, err) : tl_nats_verify(nats, err);
+    return is_verified ? check_cached_status(nats, err) : tl_nats_verify_id(nats, err);
 }

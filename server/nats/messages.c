@@ -136,7 +136,7 @@ tl_status tl_nats_get_json(tl_nats *self, tl_nats_stream bucket, const char *key
 
 tl_status tl_nats_remove(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_error *err)
 {
-    if (tl_nats_check_streams(self, stream, err) != TL_OK)
+    if (tl_nats_check_writable(self, stream, err) != TL_OK)
         return TL_ERR_STORAGE;
     natsStatus status =
         TL_NATS_CALL(self, js_DeleteMsg(self->jetstream, self->streams[stream], seq, NULL, NULL));
@@ -164,7 +164,7 @@ tl_status tl_nats_remove_last(tl_nats *self, tl_nats_stream stream, const char *
 
 static tl_status purge(tl_nats *self, tl_nats_stream stream, jsOptions options, tl_error *err)
 {
-    if (tl_nats_verify(self, err) != TL_OK)
+    if (tl_nats_verify_id(self, err) != TL_OK)
         return TL_ERR_STORAGE;
     options.Wait = INT64_C(5) * TL_NATS_WAIT_MS;
     jsErrCode code = 0;
@@ -227,8 +227,8 @@ tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix,
     for (int i = 0; subjects && i < subjects->Count; i++)
         tl_strings_add(out, subjects->List[i].Subject + skipped);
     /* NATS reports a subject count only for the whole stream, so only a full list is checked. */
-    bool is_incomplete =
-        strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
+    bool is_incomplete = strcmp(prefix, self->prefixes[stream]) == 0 &&
+                         (int64_t)out->count < info->State.NumSubjects;
     jsStreamInfo_Destroy(info);
     return is_incomplete ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
                          : TL_OK;

@@ -41,7 +41,7 @@ void tl_nats_monitor_run(void *context)
             update_missing_stream(nats);
         }
         if (!nats->monitor.stopping)
-            tl_nats_verify(nats, NULL);
+            tl_nats_verify_id(nats, NULL);
         uv_mutex_lock(&nats->monitor.lock);
         tl_thread_wait(&nats->monitor, INTERVAL);
         uv_mutex_unlock(&nats->monitor.lock);

@@ -222,7 +222,7 @@ void tl_nats_name_streams(tl_nats *self)
         bool is_bucket = specs[stream].is_bucket;
         snprintf(self->streams[stream], sizeof *self->streams, is_bucket ? "KV_%s-%s" : "%s-%s",
                  self->cluster, specs[stream].name);
-        snprintf(self->roots[stream], sizeof *self->roots, is_bucket ? "$KV.%s-%s" : "%s.%s",
+        snprintf(self->prefixes[stream], sizeof *self->prefixes, is_bucket ? "$KV.%s-%s" : "%s.%s",
                  self->cluster, specs[stream].name);
     }
 }

@@ -7,9 +7,9 @@ static const char plain_characters[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
 static const char digits[] = "0123456789ABCDEF";
 
-tl_nats_token tl_nats_escape(const char *name)
+tl_nats_escaped tl_nats_escape(const char *name)
 {
-    tl_nats_token out;
+    tl_nats_escaped out;
     char *at = out.text;
     for (size_t i = 0; i < TL_MAX_NAME && name[i]; i++) {
         if (strchr(plain_characters, name[i])) {
@@ -36,7 +36,7 @@ bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1])
         }
     }
     name[count] = '\0';
-    tl_nats_token again = tl_nats_escape(name);
+    tl_nats_escaped again = tl_nats_escape(name);
     return size > 0 && strlen(again.text) == size && memcmp(again.text, token, size) == 0;
 }
 

@@ -56,7 +56,7 @@ static void restore_room(tl_room *room, tl_recovery *recovery, const tl_storage 
     tl_room_start_incarnation(room, recovery->playback.world);
     memcpy(room->incarnation, header->incarnation, sizeof room->incarnation);
     recovery->playback.world = NULL;
-    if (!room->world_override && header->own_world) {
+    if (!room->world_override && header->has_world_override) {
         tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
         room->world_override =
             tl_world_override_create(arena, tl_value_copy(arena, &recovery->playback.level.value));
@@ -145,7 +145,7 @@ static tl_status update_recovered_world(room_opening *opening)
 {
     const tl_room *room = opening->room;
     tl_world_def def = tl_room_world_def(room);
-    if (!room->world_override && opening->recovery.playback.header.own_world)
+    if (!room->world_override && opening->recovery.playback.header.has_world_override)
         def.level = NULL; /* it keeps the world file that it was stored with */
     return tl_recovery_update(&opening->recovery, &def, tl_room_level_blob(room)->hash,
                               &opening->err);

@@ -54,7 +54,7 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header
         tl_value all = TL_MAP_OF(
             arena, {"incarnation", tl_text(header->incarnation)},
             {"has_reader", tl_bool(header->has_reader)}, {"keeps_all", tl_bool(header->keeps_all)},
-            {"own_world", tl_bool(header->own_world)},
+            {"own_world", tl_bool(header->has_world_override)},
             {"limits", tl_limits_to_value(&header->limits, arena)}, {"world", saved});
         tl_record_write_value(out, &all);
     }
@@ -73,7 +73,7 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
         return false;
     *header = (tl_checkpoint_header){.has_reader = tl_get_flag(&all, "has_reader"),
                                      .keeps_all = tl_get_flag(&all, "keeps_all"),
-                                     .own_world = tl_get_flag(&all, "own_world"),
+                                     .has_world_override = tl_get_flag(&all, "own_world"),
                                      .is_restored = tl_get_flag(&all, "restored")};
     tl_incarnation_copy(header->incarnation, incarnation);
     *saved = *world;

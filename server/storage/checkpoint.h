@@ -8,7 +8,7 @@
 typedef struct tl_checkpoint_header {
     tl_incarnation incarnation;
     bool has_reader, keeps_all; /* saved from the room's tl_history */
-    bool own_world;             /* the room was given a world file in place of the server's */
+    bool has_world_override;    /* the room was given a world file in place of the server's */
     bool is_restored;           /* it came from a backup, so the room needs a new incarnation */
     tl_limits limits;           /* the limits under which the following batches ran */
 } tl_checkpoint_header;

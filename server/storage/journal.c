@@ -40,7 +40,7 @@ static uint32_t intern_mover(tl_journal *journal, const tl_world *world, tl_enti
     if (mover->generation != entity.generation + 1) {
         *mover = (tl_journal_mover){entity.generation + 1, (uint32_t)journal->movers.count++};
         tl_entity_location found;
-        tl_journal_record(journal, TL_RECORD_NAME, 0);
+        tl_journal_record(journal, TL_RECORD_MOVER_NAME, 0);
         tl_record_write_text(&journal->records,
                              tl_world_locate(world, entity, &found) ? found.name : "");
     }
@@ -72,13 +72,13 @@ void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id en
             tl_record_write_double(&journal->records, numbers[i]);
 }
 
-void tl_journal_step(tl_journal *journal, const tl_world *world)
+void tl_journal_end_tick(tl_journal *journal, const tl_world *world)
 {
     size_t count = 0;
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(world, i)); i++)
         count += event->seq != 0;
-    tl_journal_record(journal, TL_RECORD_STEP, count);
+    tl_journal_record(journal, TL_RECORD_TICK, count);
     journal->complete_size = journal->records.size;
 }
 

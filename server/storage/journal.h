@@ -9,14 +9,14 @@
 /* Each record in a batch's `body` starts with one of these bytes and a varint. The comments give
  * the varint's meaning, and then any further fields. These values are on disk: never renumber. */
 typedef enum tl_record_kind {
-    TL_RECORD_STEP,       /* the number of events that the tick added to the batch's `events` */
+    TL_RECORD_TICK,       /* the number of events that the tick added to the batch's `events` */
     TL_RECORD_SKIP,       /* the number of idle ticks */
     TL_RECORD_COMMAND,    /* the sender's id; then its player, an observer flag and the command */
     TL_RECORD_DISCONNECT, /* the sender's id */
     TL_RECORD_RESTART,    /* 0 */
     TL_RECORD_RELOAD,     /* the new level's hash */
     TL_RECORD_LIMITS,     /* 0; then the limits */
-    TL_RECORD_NAME,       /* 0; then the name of the segment's next mover, counting from 0 */
+    TL_RECORD_MOVER_NAME, /* 0; then the name of the segment's next mover, counting from 0 */
     TL_RECORD_JOIN,       /* the sender's id; then the player's fields */
     TL_RECORD_MOVE = 16   /* plus the flags below: the mover's number; then x, y, z, [yaw] */
 } tl_record_kind;
@@ -44,7 +44,7 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw);
 /* Ends a tick. The caller must then write each event that has a seq to `events`. */
-void tl_journal_step(tl_journal *journal, const tl_world *world);
+void tl_journal_end_tick(tl_journal *journal, const tl_world *world);
 void tl_journal_record(tl_journal *journal, tl_record_kind record, uint64_t number);
 
 void tl_journal_drop_batch(tl_journal *journal);    /* once submitted; keeps any partial tick */

@@ -203,7 +203,7 @@ void tl_journal_writer_flush(tl_journal_writer *self)
     uv_cond_signal(&self->thread.wakeup);
 }
 
-bool tl_journal_writer_next_finished(tl_journal_writer *self, tl_write_tracker *tracker,
+bool tl_journal_writer_take_finished(tl_journal_writer *self, tl_write_tracker *tracker,
                                      tl_tracked_write *out)
 {
     uv_mutex_lock(&self->thread.lock);

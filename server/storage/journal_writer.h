@@ -47,7 +47,7 @@ void tl_journal_writer_submit(tl_journal_writer *writer, tl_store_entry *entries
 void tl_journal_writer_flush(tl_journal_writer *writer);
 
 /* Takes the tracker's oldest write, if it has been committed or lost. */
-bool tl_journal_writer_next_finished(tl_journal_writer *writer, tl_write_tracker *tracker,
+bool tl_journal_writer_take_finished(tl_journal_writer *writer, tl_write_tracker *tracker,
                                      tl_tracked_write *out);
 
 /* Blocks until the entries up to `serial` are committed or lost, and returns true. Returns false as

@@ -74,9 +74,9 @@ static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkp
     self->world = NULL;
     self->has_mismatch = false;
     self->movers.count = 0;
-    if (!self->level.arena || self->level.hash != checkpoint->level) {
+    if (!self->level.arena || self->level.hash != checkpoint->level_hash) {
         release_level(&self->level);
-        if (read_level(self->store, checkpoint->level, &self->level, err) != TL_OK)
+        if (read_level(self->store, checkpoint->level_hash, &self->level, err) != TL_OK)
             return TL_ERR_STORAGE;
     }
     tl_value saved;
@@ -192,7 +192,7 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     unsigned record = tl_record_read_byte(in);
     uint64_t number = tl_record_read_varint(in);
     switch (record) {
-    case TL_RECORD_STEP:
+    case TL_RECORD_TICK:
         return play_tick(self, number, events, err);
     case TL_RECORD_SKIP:
         if (number > MAX_TICK || number + tl_world_tick(self->world) > MAX_TICK)
@@ -216,7 +216,7 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
         return play_reload(self, (int64_t)number, err);
     case TL_RECORD_LIMITS:
         return change_limits(self, in, err);
-    case TL_RECORD_NAME:
+    case TL_RECORD_MOVER_NAME:
         TL_PUSH(self->movers, tl_world_find(self->world, tl_record_read_text(in)));
         return TL_OK;
     default:

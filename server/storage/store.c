@@ -22,7 +22,7 @@ int64_t tl_store_entry_checksum(const tl_store_entry *entry)
 {
     const uint64_t numbers[] = {htole64(entry->previous), htole64(entry->kind),
                                 htole64(entry->time),     htole64(entry->tick),
-                                htole64(entry->seq),      htole64(entry->level)};
+                                htole64(entry->seq),      htole64(entry->level_hash)};
     uint64_t key[2] = {0};
     hash_field(key, numbers, sizeof numbers);
     hash_field(key, entry->name, entry->name ? strlen(entry->name) : 0);

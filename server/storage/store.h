@@ -34,7 +34,7 @@ typedef struct tl_store_entry {
     const char *name;
     int64_t time;          /* milliseconds: wall time for metadata, otherwise the journal clock */
     uint64_t tick, seq;    /* the room's latest tick and event number at the end of the entry */
-    int64_t level;         /* of a TL_ENTRY_LEVEL, or of the level that a checkpoint uses */
+    int64_t level_hash;    /* of a TL_ENTRY_LEVEL, or of the level that a checkpoint uses */
     tl_bytes events, body; /* `events` holds encoded tl_stored_events; `body` depends on `kind` */
     tl_store_entry_id previous; /* the room's entry before this one; set by the store */
     tl_incarnation incarnation; /* of a batch's events; if empty, they are not published */

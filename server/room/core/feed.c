@@ -71,7 +71,7 @@ tl_status tl_room_step(tl_room *room)
 {
     tl_status status = tl_world_step(room->world);
     if (room->journal && status == TL_OK)
-        tl_journal_step(&room->journal->batch, room->world);
+        tl_journal_end_tick(&room->journal->batch, room->world);
     return status;
 }
 

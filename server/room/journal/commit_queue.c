@@ -31,7 +31,7 @@ static void release_finished(tl_commit_queue *queue)
     tl_mailbox *outbox = queue->context->outbox;
     size_t done = 0;
     tl_tracked_write write;
-    while (tl_journal_writer_next_finished(queue->storage->writer, &queue->tracker, &write)) {
+    while (tl_journal_writer_take_finished(queue->storage->writer, &queue->tracker, &write)) {
         if (write.outcome == TL_WRITE_COMMITTED)
             tl_mailbox_write_all(outbox, messages->bytes + done, write.output_size);
         else

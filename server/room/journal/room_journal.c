@@ -25,7 +25,7 @@ static tl_checkpoint_header checkpoint_header_of(const tl_room *room)
     tl_checkpoint_header header = {.limits = room->context->config->limits,
                                    .has_reader = room->history.has_reader,
                                    .keeps_all = room->history.keeps_all,
-                                   .own_world = room->world_override != NULL};
+                                   .has_world_override = room->world_override != NULL};
     memcpy(header.incarnation, room->incarnation, sizeof header.incarnation);
     return header;
 }
@@ -97,7 +97,7 @@ static void submit_batch_with_checkpoint(tl_room *room, tl_store_entry checkpoin
     tl_store_entry entries[3];
     size_t count = 0;
     if (journal->segment.has_new_level)
-        entries[count++] = (tl_store_entry){TL_ENTRY_LEVEL, .level = journal->level_hash,
+        entries[count++] = (tl_store_entry){TL_ENTRY_LEVEL, .level_hash = journal->level_hash,
                                             .body = tl_bytes_of(&tl_room_level_blob(room)->bytes)};
     if (journal->batch.complete_size > 0)
         entries[count++] = batch_entry_of(room);
@@ -117,7 +117,7 @@ static tl_status write_checkpoint(tl_room *room, tl_store_entry_kind kind, tl_er
         status = check_entry_size(state.size, "the room's state", err);
     if (status == TL_OK) {
         tl_store_entry checkpoint = entry_of(room, kind);
-        checkpoint.level = room->journal->level_hash;
+        checkpoint.level_hash = room->journal->level_hash;
         checkpoint.body = tl_bytes_of(&state);
         submit_batch_with_checkpoint(room, checkpoint);
         next.checkpoint_duration = tl_now() - next.started_at;
@@ -172,7 +172,7 @@ static void record_recovery(tl_room *room, const tl_recovery *recovery)
     const tl_checkpoint_header *stored = &journal->segment.header;
     journal->segment.must_end =
         recovery->restarted || recovery->has_new_limits ||
-        (recovery->newest && stored->own_world != (room->world_override != NULL)) ||
+        (recovery->newest && stored->has_world_override != (room->world_override != NULL)) ||
         strcmp(room->incarnation, stored->incarnation) != 0;
     if (recovery->reloaded)
         tl_room_record_reload(room);

@@ -53,4 +53,4 @@ tl_event_position tl_room_log_delivered(tl_room_log *log);
 void tl_room_log_set_delivered(tl_room_log *log, tl_event_position delivered);
 
 /* Makes each write all or nothing, even across checkpoints. Call it before the first write. */
-void tl_room_log_write_atomically(tl_room_log *log);
+void tl_room_log_enable_atomic_writes(tl_room_log *log);

@@ -27,9 +27,9 @@ static tl_status write_blob(tl_nats *nats, uint64_t hash, tl_bytes blob, tl_erro
 tl_status tl_archive_write_level(tl_jetstream *self, const tl_store_entry *level, tl_error *err)
 {
     tl_nats *nats = self->nats;
-    uint64_t hash = (uint64_t)level->level;
+    uint64_t hash = (uint64_t)level->level_hash;
     int64_t *known = &self->archived_levels[hash % TL_COUNT(self->archived_levels)];
-    if (*known == level->level && *known)
+    if (*known == level->level_hash && *known)
         return TL_OK;
     tl_nats_message header;
     tl_status status = tl_archive_get(nats, TL_ARCHIVE_SUBJECT(nats, HEADER, hash), &header, err);
@@ -37,7 +37,7 @@ tl_status tl_archive_write_level(tl_jetstream *self, const tl_store_entry *level
     if (status == TL_ERR_NOT_FOUND)
         status = write_blob(nats, hash, level->body, err);
     if (status == TL_OK)
-        *known = level->level;
+        *known = level->level_hash;
     return status;
 }
 

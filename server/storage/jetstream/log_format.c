@@ -52,8 +52,9 @@ tl_status tl_fragment_read(const tl_nats_message *message, tl_fragment *out, tl_
 
 void tl_append_batch_write_entry(tl_buffer *out, const tl_store_entry *entry)
 {
-    const uint64_t numbers[] = {entry->kind, (uint64_t)entry->time,  entry->tick,
-                                entry->seq,  (uint64_t)entry->level, (uint64_t)entry->previous};
+    const uint64_t numbers[] = {
+        entry->kind, (uint64_t)entry->time,       entry->tick,
+        entry->seq,  (uint64_t)entry->level_hash, (uint64_t)entry->previous};
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_record_write_varint(out, numbers[i]);
     tl_record_write_text(out, entry->incarnation);
@@ -70,7 +71,7 @@ tl_status tl_append_batch_read_entries(tl_append_batch *batch, tl_error *err)
         entry.time = (int64_t)tl_record_read_varint(&in);
         entry.tick = tl_record_read_varint(&in);
         entry.seq = tl_record_read_varint(&in);
-        entry.level = (int64_t)tl_record_read_varint(&in);
+        entry.level_hash = (int64_t)tl_record_read_varint(&in);
         uint64_t previous = tl_record_read_varint(&in);
         tl_incarnation_copy(entry.incarnation, tl_record_read_text(&in));
         entry.events = tl_record_read_bytes(&in);

@@ -92,7 +92,7 @@ tl_status tl_room_log_fetch_state(tl_nats *nats, const char *escaped_room, tl_ro
 
 /* Lists the escaped names of all rooms. The first `*in_journal` may be deleted rooms, and the rest
  * are only in the archive. Release `out` even after a failure. */
-tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err);
+tl_status tl_room_log_list_rooms(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err);
 
 /* The archive keeps only the last message of each subject. "leaves" holds the fragments. */
 #define TL_ARCHIVE_SUBJECT(nats, ...) tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, __VA_ARGS__)

@@ -136,11 +136,11 @@ tl_status tl_room_log_fetch_state(tl_nats *nats, const char *escaped_room, tl_ro
 }
 
 /* List the journal first: a room is archived before it is trimmed, so it cannot be missed. */
-tl_status tl_room_log_list_keys(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err)
+tl_status tl_room_log_list_rooms(tl_nats *nats, tl_strings *out, size_t *in_journal, tl_error *err)
 {
     tl_strings archived = {0};
     tl_status status =
-        tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], out, err);
+        tl_nats_list(nats, TL_STREAM_JOURNAL, nats->prefixes[TL_STREAM_JOURNAL], out, err);
     if (status == TL_OK)
         status = tl_nats_list(nats, TL_STREAM_ARCHIVE,
                               TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS).text, &archived, err);

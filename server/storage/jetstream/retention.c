@@ -245,7 +245,7 @@ tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *s
 
     /* NATS returns a long list in pages. If another node trims meanwhile, rooms may be left out. */
     tl_strings rooms;
-    status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &rooms, err);
+    status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->prefixes[TL_STREAM_JOURNAL], &rooms, err);
     if (status == TL_OK)
         status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &after_listing, err);
     bool may_trim = after_listing.first == range.first;

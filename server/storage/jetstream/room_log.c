@@ -86,7 +86,7 @@ static tl_status read_unpublished(tl_room_log *log, const char *escaped_room,
 tl_status tl_jetstream_claim(tl_store *base, const char *room, tl_room_log **out, tl_error *err)
 {
     tl_jetstream *store = (tl_jetstream *)base;
-    tl_nats_token escaped = tl_nats_escape(room);
+    tl_nats_escaped escaped = tl_nats_escape(room);
     tl_room_log *log = create(store, room, escaped.text);
     tl_status status = TL_ERR_REPLACED;
     for (int i = 0; i < CLAIM_TRIES && status == TL_ERR_REPLACED; i++)
@@ -216,7 +216,7 @@ void tl_room_log_set_delivered(tl_room_log *log, tl_event_position delivered)
     uv_mutex_unlock(&log->store->thread.lock);
 }
 
-void tl_room_log_write_atomically(tl_room_log *log)
+void tl_room_log_enable_atomic_writes(tl_room_log *log)
 {
     log->writer.is_atomic = true;
 }

@@ -65,7 +65,7 @@ static tl_status fetch_batch(room_reader *self, uint64_t seq, tl_error *err)
     if (self->has_whole_segment && self->newest_time - self->oldest_time > MIN_HISTORY_MS &&
         self->oldest_seq <= self->delivered_seq && tl_now() > self->deadline)
         return TL_OK;
-    tl_nats_token escaped = tl_nats_escape(self->room);
+    tl_nats_escaped escaped = tl_nats_escape(self->room);
     tl_append_batch batch;
     tl_status status = tl_append_batch_fetch(self->jetstream->nats, escaped.text, seq, &batch, err);
     if (status != TL_OK) {

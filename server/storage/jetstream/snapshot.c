@@ -24,7 +24,7 @@ typedef struct snapshot {
 /* Walks back from the room's newest batch to the last one at or before the seq `as_of`. */
 static tl_status find_last_batch(tl_nats *nats, uint64_t as_of, snapshot_room *room, tl_error *err)
 {
-    tl_nats_token escaped = tl_nats_escape(room->name);
+    tl_nats_escaped escaped = tl_nats_escape(room->name);
     tl_room_log_state state;
     tl_status status = tl_room_log_fetch_state(nats, escaped.text, &state, err);
     room->last_batch = state.exists ? state.last_batch : 0;
@@ -53,7 +53,7 @@ static tl_status list_escaped_rooms(tl_nats *nats, uint64_t *as_of, tl_strings *
         tl_nats_seq_range before = {0}, after = {0};
         tl_status status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &before, err);
         if (status == TL_OK)
-            status = tl_room_log_list_keys(nats, out, &(size_t){0}, err);
+            status = tl_room_log_list_rooms(nats, out, &(size_t){0}, err);
         if (status == TL_OK)
             status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &after, err);
         *as_of = before.last;

@@ -28,7 +28,7 @@ static void list_rooms(tl_store *store, tl_strings *out)
     tl_nats *nats = ((tl_jetstream *)store)->nats;
     tl_strings escaped_rooms;
     size_t in_journal;
-    tl_room_log_list_keys(nats, &escaped_rooms, &in_journal, NULL);
+    tl_room_log_list_rooms(nats, &escaped_rooms, &in_journal, NULL);
     char room[TL_MAX_NAME + 1];
     for (size_t i = 0; i < escaped_rooms.count; i++)
         if (tl_nats_unescape(escaped_rooms.items[i], room) &&

@@ -38,7 +38,7 @@ tl_store_entry tl_entry_of_row(sqlite3_stmt *row)
         .time = sqlite3_column_int64(row, 3),
         .tick = (uint64_t)sqlite3_column_int64(row, 4),
         .seq = (uint64_t)sqlite3_column_int64(row, 5),
-        .level = sqlite3_column_int64(row, 6),
+        .level_hash = sqlite3_column_int64(row, 6),
         .events = tl_column_bytes(row, 8),
         .body = tl_column_bytes(row, 9),
     };

@@ -39,7 +39,7 @@ static tl_status recover_first_room(tl_store *store, const tl_config *config, tl
     tl_status status = tl_recover(store, config, &def, room, out, &why);
     if (status == TL_OK) {
         tl_level_blob current = tl_level_blob_encode(def.level);
-        if (out->playback.header.own_world)
+        if (out->playback.header.has_world_override)
             def.level = NULL;
         status = tl_recovery_update(out, &def, current.hash, &why);
         tl_buffer_release(&current.bytes);

@@ -11,7 +11,7 @@ static bool run(tl_database *self, const char *sql)
 static bool add_level(tl_database *self, const tl_store_entry *level)
 {
     sqlite3_stmt *add =
-        TL_SQL(self, "INSERT OR IGNORE INTO levels (level, body) VALUES (?, ?)", level->level);
+        TL_SQL(self, "INSERT OR IGNORE INTO levels (level, body) VALUES (?, ?)", level->level_hash);
     return tl_sql_bind_bytes(add, 2, level->body) && tl_sql_run(add);
 }
 
@@ -24,7 +24,7 @@ static bool append(tl_database *self, tl_room_head *head, tl_store_entry entry)
                "INSERT INTO entries (id, previous, kind, time, tick, seq, level, checksum,"
                " room, events, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                head->pending, entry.previous, entry.kind, entry.time, (int64_t)entry.tick,
-               (int64_t)entry.seq, entry.level, tl_store_entry_checksum(&entry));
+               (int64_t)entry.seq, entry.level_hash, tl_store_entry_checksum(&entry));
     return tl_sql_bind_text(add, 9, entry.name) && tl_sql_bind_bytes(add, 10, entry.events) &&
            tl_sql_bind_bytes(add, 11, entry.body) && tl_sql_run(add);
 }
