@@ -23,7 +23,7 @@ static bool looks_like_quake(const char *path, const char *text)
 
 static void read_source_map(tl_import_ctx *ctx)
 {
-    const tl_import_file *file = tl_import_open(ctx, ctx->def->level);
+    const tl_import_file *file = tl_import_open(ctx, ctx->def->source_path);
     if (tl_is_glb(file)) {
         tl_read_glb(ctx, file);
         return;
@@ -76,7 +76,7 @@ static void run(tl_import_ctx *ctx, tl_buffer *out)
 
     tl_buffer *text = tl_import_new_buffer(ctx);
     const char *changes = NULL;
-    if (ctx->def->merge)
+    if (ctx->def->merge_path)
         changes = tl_merge_into_world(ctx, &world, text);
     else
         tl_write_world(text, &world, ctx->def->json);
@@ -87,7 +87,7 @@ static void run(tl_import_ctx *ctx, tl_buffer *out)
 
     tl_import_print_summary(ctx);
     if (changes)
-        (void)fprintf(ctx->def->report, "%s: %s\n", ctx->def->merge, changes);
+        (void)fprintf(ctx->def->report, "%s: %s\n", ctx->def->merge_path, changes);
     tl_buffer_append(out, text->bytes, text->size);
 }
 

@@ -196,7 +196,7 @@ static tl_value gather_parts(scene_reader *self, const scene_node *node,
                              const placed_object *entity, const tl_import_object *object)
 {
     tl_gltf_parts parts = {&self->gltf, object, entity->to_world.scale, &self->points, tl_list()};
-    bool solid = object->role == TL_ROLE_SOLID;
+    bool solid = object->role == TL_IMPORT_SOLID;
     tl_gltf_add_shape(&parts, solid ? &node->body.collider : &node->body.trigger,
                       (tl_affine[]){transform_relative_to(entity, node)});
     for (const scene_node *part = solid ? NULL : node->first_part; part; part = part->next_part)
@@ -214,18 +214,18 @@ static void set_shape(tl_import_ctx *ctx, tl_import_object *object, tl_value par
     if (parts.size > 0 && tl_import_check_or_skip_shape(ctx, object, &shape))
         object->shape = shape;
     else
-        object->role = TL_ROLE_PLAIN;
+        object->role = TL_IMPORT_PLAIN;
 }
 
 /* A union has at most TL_MAX_PARTS shapes, so any further shapes go to child entities. */
 static void add_collider(scene_reader *self, const scene_node *node, const placed_object *entity)
 {
     tl_import_object *owner = entity->object, solid = *owner;
-    solid.role = TL_ROLE_SOLID;
+    solid.role = TL_IMPORT_SOLID;
     tl_value parts = gather_parts(self, node, entity, &solid);
     for (uint32_t first = 0, extra = 0; first < parts.size; first += TL_MAX_PARTS) {
         tl_import_object *object = owner;
-        if (owner->role != TL_ROLE_PLAIN) {
+        if (owner->role != TL_IMPORT_PLAIN) {
             const char *label =
                 tl_arena_printf(self->ctx->arena, "%s/solid%.0u", owner->label, extra++);
             object = tl_import_add_object(self->ctx, (tl_import_object){.at = owner->at,
@@ -233,7 +233,7 @@ static void add_collider(scene_reader *self, const scene_node *node, const place
                                                                         .number = owner->number,
                                                                         .parent = owner});
         }
-        object->role = TL_ROLE_SOLID;
+        object->role = TL_IMPORT_SOLID;
         uint32_t count = parts.size - first < TL_MAX_PARTS ? parts.size - first : TL_MAX_PARTS;
         set_shape(self->ctx, object, (tl_value){TL_LIST, count, .items = parts.items + first});
     }
@@ -263,7 +263,7 @@ static void add_entities(scene_reader *self, const scene_node *node, const place
         entity.to_world = set_pose(ctx, node, parent->to_world, &object->pose);
         add_extras(ctx, &object->properties, node->keys);
         if (node->body.is_trigger && !node->compound) {
-            object->role = TL_ROLE_TRIGGER;
+            object->role = TL_IMPORT_TRIGGER;
             set_shape(ctx, object, gather_parts(self, node, &entity, object));
         }
         if (node->body.collider.kind != TL_GLTF_NONE)

@@ -184,7 +184,7 @@ void tl_gltf_add_shape(tl_gltf_parts *parts, const tl_gltf_shape *shape, const t
     if (shape->kind == TL_GLTF_NONE || shape->kind == TL_GLTF_UNKNOWN)
         return;
     parts->points->count = 0;
-    bool triangles = shape->kind == TL_GLTF_TRIANGLE_MESH && parts->object->role == TL_ROLE_SOLID;
+    bool triangles = shape->kind == TL_GLTF_TRIANGLE_MESH && parts->object->role == TL_IMPORT_SOLID;
     if (shape->mesh)
         tl_gltf_read_mesh(parts->gltf, shape->mesh, frame, triangles, parts->points);
     else if (shape->node)

@@ -54,7 +54,7 @@ static const tl_import_file *file_of(const tl_import_ctx *ctx, const tl_value *a
 void tl_import_print(tl_import_ctx *ctx, const tl_value *at, const char *label, const char *message)
 {
     const tl_import_file *file = file_of(ctx, at);
-    (void)fputs(file ? file->path : ctx->def->level, ctx->def->report);
+    (void)fputs(file ? file->path : ctx->def->source_path, ctx->def->report);
     if (at && file && at->line > file->at.line)
         (void)fprintf(ctx->def->report, ":%u:%u", at->line - file->at.line, at->column);
     (void)fprintf(ctx->def->report, ": %s%s\n", label, message);

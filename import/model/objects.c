@@ -54,8 +54,8 @@ void tl_import_assign_names(tl_import_ctx *ctx)
             continue;
         }
         /* Targets refer to a controller by name, so the other object gets the number. */
-        object->numbered = object->role != TL_ROLE_CONTROLLER;
-        same_label->numbered = same_label->role != TL_ROLE_CONTROLLER;
+        object->numbered = object->role != TL_IMPORT_CONTROLLER;
+        same_label->numbered = same_label->role != TL_IMPORT_CONTROLLER;
     }
     uint32_t clashes = 0;
     EACH_OBJECT (object, ctx) {

@@ -8,11 +8,11 @@
 #define TL_SOLID_LAYER "solid"
 
 typedef enum tl_import_role {
-    TL_ROLE_PLAIN,
-    TL_ROLE_TILE, /* has a shape only if its properties make it a trigger or an interactable */
-    TL_ROLE_TRIGGER,
-    TL_ROLE_SOLID,
-    TL_ROLE_CONTROLLER
+    TL_IMPORT_PLAIN,
+    TL_IMPORT_TILE, /* has a shape only if its properties make it a trigger or an interactable */
+    TL_IMPORT_TRIGGER,
+    TL_IMPORT_SOLID,
+    TL_IMPORT_CONTROLLER
 } tl_import_role;
 
 typedef struct tl_import_object {

@@ -13,8 +13,8 @@ enum {
 };
 
 typedef struct tl_import_def {
-    const char *level;       /* the source map: the file that the level editor saved */
-    const char *merge;       /* the world file to merge the source map into, or NULL */
+    const char *source_path; /* the source map: the file that the level editor saved */
+    const char *merge_path;  /* the world file to merge the source map into, or NULL */
     bool json;               /* write a new world as JSON instead of YAML */
     double units;            /* source map units per metre; 0 uses the format's default */
     double height;           /* metres; the height of volumes that are drawn in 2D */

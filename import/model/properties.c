@@ -217,9 +217,9 @@ static void choose_layer(entity_builder *self, tl_import_object *object)
     object->layer = tl_get_text(&self->keys[ENTITY], "layer");
     if (object->layer)
         return;
-    if (object->role == TL_ROLE_SOLID)
+    if (object->role == TL_IMPORT_SOLID)
         object->layer = TL_SOLID_LAYER;
-    else if (inherited && object->parent->role == TL_ROLE_SOLID)
+    else if (inherited && object->parent->role == TL_IMPORT_SOLID)
         object->layer = "default";
     if (object->layer)
         tl_map_add(self->ctx->arena, &self->keys[ENTITY], "layer", tl_text(object->layer));
@@ -247,7 +247,7 @@ static tl_value assemble_entity(const entity_builder *self, const tl_import_obje
     if (object->parent)
         tl_map_add(arena, &entity, "parent", tl_text(object->parent->name));
     tl_map_add_all(arena, &entity, &object->pose);
-    if (object->role != TL_ROLE_TILE || self->has[TRIGGER] || self->has[INTERACTABLE])
+    if (object->role != TL_IMPORT_TILE || self->has[TRIGGER] || self->has[INTERACTABLE])
         tl_map_add_all(arena, &entity, &object->shape);
     if (object->moves)
         tl_map_add(arena, &entity, "static", tl_bool(false));
@@ -255,7 +255,7 @@ static tl_value assemble_entity(const entity_builder *self, const tl_import_obje
         tl_map_add(arena, &entity, "trigger", self->keys[TRIGGER]);
     if (self->has[INTERACTABLE])
         tl_map_add(arena, &entity, "interactable", self->keys[INTERACTABLE]);
-    if (object->role == TL_ROLE_CONTROLLER)
+    if (object->role == TL_IMPORT_CONTROLLER)
         tl_map_add(arena, &entity, "controller", tl_map());
     tl_map_add_all(arena, &entity, &self->keys[ENTITY]);
     if (self->vars.size > 0)
@@ -271,8 +271,8 @@ static tl_value make_entity(tl_import_ctx *ctx, tl_ordered_map *layers, tl_impor
                            .vars = tl_map()};
     self.has[ENTITY] = true;
     self.has[INTERACTABLE] = tl_is_interactable(ctx, &properties);
-    self.has[TRIGGER] = object->role == TL_ROLE_TRIGGER ||
-                        (object->role == TL_ROLE_TILE && object->shape.size > 0 &&
+    self.has[TRIGGER] = object->role == TL_IMPORT_TRIGGER ||
+                        (object->role == TL_IMPORT_TILE && object->shape.size > 0 &&
                          asks_for_trigger(ctx, &properties));
 
     EACH_MEMBER (member, &properties)
@@ -301,7 +301,7 @@ tl_value tl_import_build_world(tl_import_ctx *ctx)
     tl_ordered_map layers = {0};
     tl_ordered_map_set(ctx, &layers, "default", &layers);
     EACH_OBJECT (object, ctx)
-        if (object->role == TL_ROLE_SOLID)
+        if (object->role == TL_IMPORT_SOLID)
             tl_ordered_map_set(ctx, &layers, TL_SOLID_LAYER, &layers);
     EACH_OBJECT (object, ctx) {
         object->entity = make_entity(ctx, &layers, object);

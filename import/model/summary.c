@@ -29,7 +29,7 @@ void tl_import_skip(tl_import_ctx *ctx, const char *reason, const char *label, i
 static void print_skipped(const tl_import_ctx *ctx, const skip_reason *group)
 {
     FILE *report = ctx->def->report;
-    (void)fprintf(report, "%s: skipped %s:", ctx->def->level, group->reason);
+    (void)fprintf(report, "%s: skipped %s:", ctx->def->source_path, group->reason);
     for (uint32_t i = 0; i < group->labels.values.count && i < MAX_LISTED_LABELS; i++) {
         const skipped_label *entry = group->labels.values.items[i];
         (void)fprintf(report, "%s %s", i ? "," : "", tl_quote(entry->label).text);
@@ -48,7 +48,7 @@ void tl_import_print_summary(tl_import_ctx *ctx)
     EACH_OBJECT (object, ctx) {
         for (size_t i = 0; i < TL_COUNT(components); i++)
             counts[i] += tl_get(&object->entity, components[i]) != NULL;
-        counts[TL_COUNT(components) - 1] += object->role == TL_ROLE_SOLID;
+        counts[TL_COUNT(components) - 1] += object->role == TL_IMPORT_SOLID;
     }
     for (uint32_t i = 0; i < ctx->skipped.values.count; i++)
         print_skipped(ctx, ctx->skipped.values.items[i]);

@@ -300,7 +300,7 @@ static uint32_t edit_world(merger *self, const tl_value *world, const tl_text_sp
 
 const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *imported, tl_buffer *out)
 {
-    const tl_import_file *file = tl_import_open(ctx, ctx->def->merge);
+    const tl_import_file *file = tl_import_open(ctx, ctx->def->merge_path);
     tl_value world;
     tl_import_file text = read_world(ctx, file, &world);
     merger self = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_new_buffer(ctx)}};

@@ -120,7 +120,7 @@ static int64_t next_number(quake_reader *self, const char *classname)
 static void add_trigger_or_interactable(quake_reader *self, const tl_quake_entity *entity)
 {
     const char *classname = key_of(entity, "classname"), *name = key_of(entity, "name");
-    tl_import_object draft = {.role = is_trigger(entity) ? TL_ROLE_TRIGGER : TL_ROLE_PLAIN,
+    tl_import_object draft = {.role = is_trigger(entity) ? TL_IMPORT_TRIGGER : TL_IMPORT_PLAIN,
                               .at = entity->keys,
                               .label = name[0] ? name : classname,
                               .number = next_number(self, classname),
@@ -146,7 +146,7 @@ static void add_controller(quake_reader *self, const tl_quake_entity *entity, bo
 {
     const char *name = key_of(entity, "targetname");
     tl_import_object *object = tl_import_add_object(
-        self->ctx, (tl_import_object){TL_ROLE_CONTROLLER, entity->keys, name,
+        self->ctx, (tl_import_object){TL_IMPORT_CONTROLLER, entity->keys, name,
                                       .number = self->controllers.values.count + 1});
     tl_ordered_map_set(self->ctx, &self->controllers, name, object);
     if (entity->brushes.count)
@@ -199,7 +199,7 @@ static void connect_target(quake_reader *self, tl_import_object *object)
         tl_import_warn(self->ctx, target,
                        "target %s of %s is skipped: no entity has that targetname",
                        tl_quote(target->text).text, tl_quote(object->name).text);
-    else if (object->role != TL_ROLE_CONTROLLER)
+    else if (object->role != TL_IMPORT_CONTROLLER)
         object->target = controller;
     if (!controller || object->target)
         object->properties = tl_map_without(self->ctx->arena, &object->properties, "target");

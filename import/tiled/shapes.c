@@ -161,7 +161,7 @@ static void place_tile(shape_builder *self, const tl_tiled_grid *grid, const tl_
     else if (size.x <= 0 || size.y <= 0)
         size = (tl_pixels){tl_number_field(self->ctx, tileset, "tilewidth", grid->tile.x),
                            tl_number_field(self->ctx, tileset, "tileheight", grid->tile.y)};
-    self->out->role = TL_ROLE_TILE;
+    self->out->role = TL_IMPORT_TILE;
     move_to(self, fraction.x * size.x, fraction.y * size.y);
     extract_yaw(self);
     make_rectangle(self, (tl_pixels){size.x / 2, size.y / 2});
@@ -191,7 +191,7 @@ static void place_volume(shape_builder *self, const char *kind, const tl_value *
     tl_pixels middle = polygon ? (tl_pixels){0} : (tl_pixels){size.x / 2, size.y / 2};
     tl_pixels half = {fabs(middle.x), fabs(middle.y)};
     double shorter = tl_min(half.x, half.y);
-    self->out->role = TL_ROLE_TRIGGER;
+    self->out->role = TL_IMPORT_TRIGGER;
     move_to(self, middle.x, middle.y);
     extract_yaw(self);
     if (polygon)

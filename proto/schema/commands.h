@@ -63,7 +63,7 @@ typedef struct tl_command {
 
     bool has_pos, has_epoch;
     tl_vec3 pos;
-    tl_turn turn;
+    tl_orientation orientation;
     uint32_t epoch; /* of the last `teleported` that the sender saw */
     enum { TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST } teleport_reason;
     tl_vec3 from, to; /* sweep */

@@ -144,7 +144,7 @@ extern const tl_type tl_position_type, tl_text_type, tl_name_type, tl_entity_typ
 extern const tl_type tl_scalar_type, tl_vars_type, tl_conditions_type, tl_reaction_type;
 extern const tl_type tl_audience_type, tl_op_type;
 
-extern const tl_record tl_world_keys, tl_shape_keys, tl_turn_keys, tl_volume_keys,
+extern const tl_record tl_world_keys, tl_shape_keys, tl_orientation_keys, tl_volume_keys,
     tl_interactor_area_keys;
 extern const tl_record tl_trigger_keys, tl_interactor_keys, tl_interactable_keys;
 extern const tl_record tl_controller_keys, tl_command_keys, tl_action_keys;

@@ -29,11 +29,11 @@ typedef struct tl_settings {
 } tl_settings;
 
 /* Holds `yaw` (degrees) or `rot`, but never both. `rot` is nonzero but may not be normalized. */
-typedef struct tl_turn {
+typedef struct tl_orientation {
     bool has_yaw, has_rot;
     double yaw;
     tl_quat rot;
-} tl_turn;
+} tl_orientation;
 
 typedef enum tl_shape_kind {
     TL_SHAPE_NONE,
@@ -51,8 +51,8 @@ typedef struct tl_shape_def {
     tl_shape_kind kind;
     double radius, height;
     tl_vec3 size, offset;
-    tl_turn turn;       /* rotates an area or a union's part about its offset */
-    double exit_margin; /* of an interactor's area */
+    tl_orientation orientation; /* rotates an area or a union's part about its offset */
+    double exit_margin;         /* of an interactor's area */
     struct {
         const tl_vec3 *items; /* a prism's pairs are in x and y, whichever way is up */
         uint32_t count;
@@ -168,7 +168,7 @@ typedef struct tl_entity_def {
     bool enabled, joinable, transient;
     bool has_static, is_static, has_pos;
     tl_vec3 pos;
-    tl_turn turn;
+    tl_orientation orientation;
     tl_vec3 scale;
     bool has_max_speed;
     double max_speed;
@@ -188,12 +188,12 @@ typedef struct tl_gate_def {
 } tl_gate_def;
 
 /* A graph's root is a reaction that runs while all the gates that it names are triggered. */
-typedef struct tl_root_def {
+typedef struct tl_graph_root_def {
     const char *name;
     tl_texts gates;
     bool once;
     tl_reaction reaction; /* the key `do` */
-} tl_root_def;
+} tl_graph_root_def;
 
 typedef enum tl_graph_run { TL_RUN_TICK, TL_RUN_CALL } tl_graph_run;
 
@@ -206,7 +206,7 @@ typedef struct tl_graph_def {
         uint32_t count;
     } gates;
     struct {
-        const tl_root_def *items;
+        const tl_graph_root_def *items;
         uint32_t count;
     } roots;
 } tl_graph_def;

@@ -64,7 +64,7 @@ static const tl_field move[] = {
     ENTITY("The entity to move."),
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "The destination. Without it, the entity only turns."},
-    {.type = TL_RECORD(tl_turn_keys), AT(turn)},
+    {.type = TL_RECORD(tl_orientation_keys), AT(orientation)},
     EPOCH,
 };
 
@@ -132,8 +132,8 @@ static const tl_field interact[] = {
     FORCE("Press even if the target is not a candidate."),
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "A move to make just before the press."},
-    {TL_KEY("yaw", &tl_degrees_type), AT(turn.yaw),
-     .present_at = TL_MEMBER_AT(tl_command, turn.has_yaw), .doc = "The yaw of that move."},
+    {TL_KEY("yaw", &tl_degrees_type), AT(orientation.yaw),
+     .present_at = TL_MEMBER_AT(tl_command, orientation.has_yaw), .doc = "The yaw of that move."},
     EPOCH,
 };
 

@@ -157,16 +157,17 @@ const tl_record tl_shape_keys = {
 
     TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = tl_shape_rule};
 
-#define TURN(member) TL_OPTIONAL_AT(tl_turn, member)
+#define ORIENTATION(member) TL_OPTIONAL_AT(tl_orientation, member)
 
-static const tl_field turn_fields[] = {
-    {TL_KEY("yaw", &tl_degrees_type), TURN(yaw), .excludes = "rot",
+static const tl_field orientation_fields[] = {
+    {TL_KEY("yaw", &tl_degrees_type), ORIENTATION(yaw), .excludes = "rot",
      .doc = "Degrees about the up axis. With Y up, 90 turns +Z into +X."},
-    {TL_KEY("rot", TL_TYPE(ROTATION, .min = -1e9, .max = 1e9)), TURN(rot), .excludes = "yaw",
+    {TL_KEY("rot", TL_TYPE(ROTATION, .min = -1e9, .max = 1e9)), ORIENTATION(rot), .excludes = "yaw",
      .doc = "A quaternion [x, y, z, w], in place of `yaw`."},
 };
 
-const tl_record tl_turn_keys = {TL_FIELDS(turn_fields), .size = sizeof(tl_turn)};
+const tl_record tl_orientation_keys = {TL_FIELDS(orientation_fields),
+                                       .size = sizeof(tl_orientation)};
 
 static void volume_rule(const tl_key_path *path, const tl_value *map)
 {
@@ -180,7 +181,7 @@ static void volume_rule(const tl_key_path *path, const tl_value *map)
 
 static const tl_field volume_fields[] = {
     {.type = TL_RECORD(tl_shape_keys)},
-    {.type = TL_RECORD(tl_turn_keys), SHAPE(turn)},
+    {.type = TL_RECORD(tl_orientation_keys), SHAPE(orientation)},
 };
 
 const tl_record tl_volume_keys = {

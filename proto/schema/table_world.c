@@ -83,7 +83,7 @@ static const tl_field entity_fields[] = {
      .default_doc = "the origin",
      .doc = "The position in metres, relative to its parent. An entity that is spawned with "
             "neither `pos` nor a parent is nowhere until it moves."},
-    {.type = TL_RECORD(tl_turn_keys), ENTITY(turn)},
+    {.type = TL_RECORD(tl_orientation_keys), ENTITY(orientation)},
     {TL_KEY("scale", TL_TYPE(SCALE, .min = 1e-6, .max = 1e6)), ENTITY(scale), .default_number = 1,
      .not_in = TL_IN_SWEEP,
      .doc = "Scales its shapes and children. A radius is scaled by the largest factor of the axes "
@@ -142,7 +142,7 @@ static const tl_record gate_keys = {"gate",
                                     "Conditions whose result is remembered until it is reset.",
                                     TL_FIELDS(gate_fields), .size = sizeof(tl_gate_def)};
 
-#define ROOT(member) .value_at = TL_MEMBER_AT(tl_root_def, member)
+#define ROOT(member) .value_at = TL_MEMBER_AT(tl_graph_root_def, member)
 
 static const tl_field root_fields[] = {
     {TL_KEY("name", &tl_name_type), ROOT(name), .flags = TL_REQUIRED,
@@ -156,7 +156,7 @@ static const tl_field root_fields[] = {
 };
 
 static const tl_record root_keys = {"root", "A reaction that runs when its gates are triggered.",
-                                    TL_FIELDS(root_fields), .size = sizeof(tl_root_def)};
+                                    TL_FIELDS(root_fields), .size = sizeof(tl_graph_root_def)};
 
 static const char *const run_modes[] = {"tick", "call"};
 

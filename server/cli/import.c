@@ -102,7 +102,7 @@ int tl_import_main(int argc, char **argv)
         {"output", "WORLD", "write it here and not to stdout; as JSON if the name ends in .json",
          .letter = 'o', .text = &output},
         {"merge", "WORLD", "update this world's geometry from LEVEL, and keep its logic",
-         .text = &def.merge},
+         .text = &def.merge_path},
         {"units", "N", "the level's units in a metre; by default a tile, 32 in a .map, 1 in glTF",
          .number = &def.units, .min = 1e-3, .max = 1e6},
         {"height", "METRES", "the height of a Tiled map's volumes", .number = &def.height,
@@ -113,7 +113,7 @@ int tl_import_main(int argc, char **argv)
         .summary = "Turns an editor's level into a world file. A summary goes to stderr.\n"
                    "After an error, nothing is written.",
         .operands = &(tl_operand){"LEVEL", "Tiled's .tmx or .tmj, .gltf, .glb, or a Quake .map",
-                                  .text = &def.level},
+                                  .text = &def.source_path},
         .operand_count = 1,
         .flags = flags,
         .flag_count = TL_COUNT(flags)};
@@ -123,7 +123,7 @@ int tl_import_main(int argc, char **argv)
 
     if (output && strcmp(output, "-") == 0)
         output = NULL;
-    if (output && is_same_file(output, def.level))
+    if (output && is_same_file(output, def.source_path))
         return tl_cli_usage_error(&cli, "--output names the level itself");
     const char *extension = output ? strrchr(output, '.') : NULL;
     def.json = extension && strcasecmp(extension, ".json") == 0;

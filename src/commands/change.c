@@ -102,9 +102,9 @@ static tl_entities rescaled_riders(const tl_entity_change *change)
 /* Normalising a unit quaternion again can change its last bit, which would count as an override. */
 static const tl_quat *rotation_of(const tl_entity_change *change, const tl_entity_desc *desc)
 {
-    const tl_quat *q = &desc->def.turn.rot;
+    const tl_quat *q = &desc->def.orientation.rot;
     bool is_unit = fabs(q->x * q->x + q->y * q->y + q->z * q->z + q->w * q->w - 1) < 1e-12;
-    return change->literal && desc->def.turn.has_rot && is_unit ? q : &desc->rot;
+    return change->literal && desc->def.orientation.has_rot && is_unit ? q : &desc->rot;
 }
 
 void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)

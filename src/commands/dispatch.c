@@ -171,7 +171,7 @@ static tl_status bind_to_player(tl_world *world, tl_resolved_command *resolved,
         return tl_fail(err, TL_ERR_FORBIDDEN, "a player acts only for its own entity, not for %s",
                        tl_quote(command->entity).text);
     if (sender->observer &&
-        (command->op == TL_OP_MOVE || command->has_pos || command->turn.has_yaw))
+        (command->op == TL_OP_MOVE || command->has_pos || command->orientation.has_yaw))
         return tl_fail(err, TL_ERR_FORBIDDEN, "an observer is moved by the backend");
     command->entity = sender->player;
     resolved->player = tl_entity_named(world, sender->player);

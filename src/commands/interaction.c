@@ -41,7 +41,7 @@ static void drop(tl_world *world, tl_interactor *interactor, tl_entity *target)
 tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_command *command = &resolved->command;
-    if (command->has_pos || command->turn.has_yaw) {
+    if (command->has_pos || command->orientation.has_yaw) {
         tl_status status = tl_move_by_command(world, resolved, err);
         if (status != TL_OK && status != TL_ERR_STALE_EPOCH)
             return status;

@@ -9,9 +9,10 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
         return tl_fail(err, TL_ERR_STALE_EPOCH, "the move has epoch %u, but %s is at %u",
                        command->epoch, tl_quote(entity->name).text, entity->epoch);
 
-    tl_quat rot = tl_quat_from_orientation(&command->turn, world->settings.up);
+    tl_quat rot = tl_quat_from_orientation(&command->orientation, world->settings.up);
     tl_move move = {.pos = command->has_pos ? &command->pos : NULL,
-                    .rot = command->turn.has_yaw || command->turn.has_rot ? &rot : NULL,
+                    .rot =
+                        command->orientation.has_yaw || command->orientation.has_rot ? &rot : NULL,
                     .teleport = command->op == TL_OP_TELEPORT,
                     .too_fast = command->teleport_reason == TL_TELEPORT_TOO_FAST};
     tl_status status = tl_move_check(entity, move, err);

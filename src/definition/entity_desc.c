@@ -74,7 +74,7 @@ static void inherit(const desc_builder *builder, tl_inherited from)
 
     tl_vec3 own_scale = from.scale;
     if (!tl_scale_in_rotated_frame(from.scale, desc->rot, &own_scale)) {
-        const tl_value *turn = tl_get(&desc->keys, def->turn.has_yaw ? "yaw" : "rot");
+        const tl_value *turn = tl_get(&desc->keys, def->orientation.has_yaw ? "yaw" : "rot");
         tl_checker_fault(
             builder->checker, turn, TL_ERR_BAD_VALUE,
             "entity %s is turned within a parent of uneven scale, which would shear it",
@@ -92,7 +92,7 @@ bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *k
     const desc_builder builder = {world, checker, options.name, out};
     tl_entity_def *def = &out->def;
     tl_read_struct(&tl_entity_keys, keys, def, world->scratch);
-    out->rot = tl_quat_from_orientation(&def->turn, world->settings.up);
+    out->rot = tl_quat_from_orientation(&def->orientation, world->settings.up);
     if (options.inherited_is_final)
         out->inherited = options.inherited;
     else

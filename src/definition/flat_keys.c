@@ -147,5 +147,5 @@ tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up)
 {
     tl_entity_def def;
     tl_read_struct(&tl_entity_keys, keys, &def, arena);
-    return (tl_pose){def.pos, tl_quat_from_orientation(&def.turn, up)};
+    return (tl_pose){def.pos, tl_quat_from_orientation(&def.orientation, up)};
 }

@@ -42,7 +42,7 @@ static bool is_changed_by_rotation(tl_shape_kind kind, tl_quat rot)
 
 static tl_quat local_rotation(const tl_shape_def *def, tl_up_axis up)
 {
-    return tl_quat_to_y_up(tl_quat_from_orientation(&def->turn, up), up);
+    return tl_quat_to_y_up(tl_quat_from_orientation(&def->orientation, up), up);
 }
 
 static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up)

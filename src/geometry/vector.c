@@ -69,7 +69,7 @@ static tl_quat divided(tl_quat q, double by)
     return (tl_quat){q.x / by, q.y / by, q.z / by, q.w / by};
 }
 
-tl_quat tl_quat_from_orientation(const tl_turn *turn, tl_up_axis up)
+tl_quat tl_quat_from_orientation(const tl_orientation *turn, tl_up_axis up)
 {
     if (turn->has_yaw)
         return tl_quat_from_yaw(turn->yaw, up);

@@ -100,7 +100,7 @@ void tl_sincos_degrees(double degrees, double *sine, double *cosine);
 
 tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
 /* Returns a unit quaternion: the identity if neither `yaw` nor `rot` was given. */
-tl_quat tl_quat_from_orientation(const tl_turn *turn, tl_up_axis up);
+tl_quat tl_quat_from_orientation(const tl_orientation *turn, tl_up_axis up);
 tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);
 
 /* Returns the direction of forward as seen from above, in degrees in (-180, 180]. */

@@ -157,7 +157,7 @@ static void evaluate_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
 static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t root,
                               bool *used_gates)
 {
-    const tl_root_def *def = &state->graph->def.roots.items[root];
+    const tl_graph_root_def *def = &state->graph->def.roots.items[root];
     const uint32_t *inputs = state->graph->inputs[root];
     if (root_node(state, root)->on || (state->object && !state->object->live))
         return;

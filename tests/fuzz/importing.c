@@ -33,8 +33,8 @@ static bool import(folder *files, bool merge, bool json, tl_buffer *world)
 {
     char *report;
     size_t size;
-    tl_import_def def = {.level = files->level_path,
-                         .merge = merge ? "world" : NULL,
+    tl_import_def def = {.source_path = files->level_path,
+                         .merge_path = merge ? "world" : NULL,
                          .json = json,
                          .height = 100,
                          .limits = &tl_default_limits,

@@ -102,7 +102,7 @@ tl_quat random_rotation(uint64_t *seed, tl_up_axis up)
                            tl_quat_from_yaw(90 * round(axis.x * 2), TL_UP_Z));
     default:
         return tl_quat_from_orientation(
-            &(tl_turn){.has_rot = true, .rot = {axis.x, axis.y, axis.z, w}}, up);
+            &(tl_orientation){.has_rot = true, .rot = {axis.x, axis.y, axis.z, w}}, up);
     }
 }
 
@@ -131,7 +131,7 @@ tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_u
     def.height = size * random_between(seed, 0.1, 4) + (kind == TL_SHAPE_CAPSULE) * 2 * def.radius;
     def.size = tl_add(tl_abs(random_vector(seed, 4 * size)), V(0.01, 0.01, 0.01));
     if (random_bits(seed) % 4 == 0)
-        def.turn = (tl_turn){.has_rot = true, .rot = random_rotation(seed, up)};
+        def.orientation = (tl_orientation){.has_rot = true, .rot = random_rotation(seed, up)};
     if (kind == TL_SHAPE_PRISM || kind == TL_SHAPE_HULL)
         add_random_points(seed, &def, size);
     return def;

@@ -105,8 +105,9 @@ START_TEST(a_round_shape_takes_the_largest_factor_across_its_radius)
     expect_half(PLAYER, V(10, 1, 1), TL_UP_Y, V(4, 4, 4));
     expect_half(wedge, V(2, 4, 3), TL_UP_Y, V(2, 4, 6));
     expect_half(wedge, V(2, 4, 3), TL_UP_Z, V(2, 8, 3));
-    expect_half(SHAPE(BOX, .size = {2, 4, 6}, .offset = {1, 0, 0}, .turn = {true, .yaw = 90}),
-                V(2, 1, 5), TL_UP_Y, V(8, 2, 5));
+    expect_half(
+        SHAPE(BOX, .size = {2, 4, 6}, .offset = {1, 0, 0}, .orientation = {true, .yaw = 90}),
+        V(2, 1, 5), TL_UP_Y, V(8, 2, 5));
 }
 END_TEST
 
@@ -115,7 +116,7 @@ START_TEST(only_round_shapes_on_the_axis_ignore_yaw)
     tl_shape_def raised = SHAPE(CAPSULE, .radius = 1, .height = 3, .offset = {0, 1, 0});
     test_body upright = body_at(raised, V(0)), cube = body_at(CUBE, V(0));
     test_body off_axis = scaled_body(raised, V(1, 1, 1), TL_UP_Z, ORIGIN);
-    raised.turn = (tl_turn){.has_rot = true, .rot = {1, 0, 0, 1}};
+    raised.orientation = (tl_orientation){.has_rot = true, .rot = {1, 0, 0, 1}};
     test_body lying = body_at(raised, V(0));
     ck_assert(tl_shape_ignores_yaw(&upright.shape));
     ck_assert(!tl_shape_ignores_yaw(&cube.shape));
@@ -142,7 +143,8 @@ START_TEST(an_impossible_shape_is_refused_with_its_cause)
                    "from [0, 0] meets the one from [2, 0]");
     expect_refusal(SHAPE(PRISM, .height = 1, .points = LIST(line)), V(1, 1, 1), "no area");
     expect_refusal(SHAPE(PRISM, .height = 1, .points = LIST(spot)), V(1, 1, 1), "no area");
-    expect_refusal(SHAPE(BOX, .size = {1, 1, 1}, .turn = {true, .yaw = 30}), V(1, 1, 2), "shear");
+    expect_refusal(SHAPE(BOX, .size = {1, 1, 1}, .orientation = {true, .yaw = 30}), V(1, 1, 2),
+                   "shear");
     expect_refusal(BALL, V(1e308, 1, 1), "reaches more than");
     expect_refusal(SHAPE(HULL, .points = LIST(bow)), V(1e308, 1, 1), "reaches more than");
 }

@@ -62,7 +62,7 @@ static tl_vec3 own_support(const tl_shape_def *def, tl_vec3 d, tl_up_axis up)
 
 static tl_vec3 body_support(const tl_shape_def *def, const test_body *body, tl_vec3 d)
 {
-    tl_quat own = def->turn.has_rot ? def->turn.rot : TL_QUAT_IDENTITY;
+    tl_quat own = def->orientation.has_rot ? def->orientation.rot : TL_QUAT_IDENTITY;
     d = turned(tl_quat_inverse(own), turned(tl_quat_inverse(body->pose.rot), d));
     tl_vec3 point = tl_add(turned(own, own_support(def, d, body->shape.up)), def->offset);
     return turned(body->pose.rot, point);

@@ -41,7 +41,7 @@ END_TEST
 START_TEST(a_rotation_of_any_length_becomes_a_unit_one)
 {
     const double lengths[] = {1e-300, 3, 1e300};
-    tl_turn turn = {.has_rot = true, .rot = {0, 0.6 * lengths[_i], 0, 0.8 * lengths[_i]}};
+    tl_orientation turn = {.has_rot = true, .rot = {0, 0.6 * lengths[_i], 0, 0.8 * lengths[_i]}};
     tl_quat unit = tl_quat_from_orientation(&turn, TL_UP_Y);
     ck_assert_double_eq_tol(unit.y, 0.6, 1e-15);
     ck_assert_double_eq_tol(unit.w, 0.8, 1e-15);

@@ -191,11 +191,14 @@ START_TEST(fields_land_in_the_struct)
     tl_command c = read_valid_command(
         json("{'op':'move','entity':'a','pos':[1,2.5,-3],'yaw':90,'epoch':4.0}"));
     ck_assert(c.op == TL_OP_MOVE && c.has_pos && c.pos.y == 2.5 && c.pos.z == -3);
-    ck_assert(c.turn.has_yaw && !c.turn.has_rot && c.turn.yaw == 90 && c.has_epoch && c.epoch == 4);
+    ck_assert(c.orientation.has_yaw && !c.orientation.has_rot && c.orientation.yaw == 90 &&
+              c.has_epoch && c.epoch == 4);
     c = read_valid_command(json("{'op':'teleport','rot':[0,2,0,1]}"));
-    ck_assert(!c.entity && !c.has_pos && c.turn.has_rot && c.turn.rot.y == 2 && c.turn.rot.w == 1);
+    ck_assert(!c.entity && !c.has_pos && c.orientation.has_rot && c.orientation.rot.y == 2 &&
+              c.orientation.rot.w == 1);
     c = read_valid_command(json("{'op':'interact','target':'t','force':true,'yaw':5}"));
-    ck_assert(strcmp(c.target, "t") == 0 && c.force && c.turn.has_yaw && c.turn.yaw == 5);
+    ck_assert(strcmp(c.target, "t") == 0 && c.force && c.orientation.has_yaw &&
+              c.orientation.yaw == 5);
     c = read_valid_command(json("{'op':'disable','component':'controller'}"));
     ck_assert(c.has_component && c.component == TL_CONTROLLER);
     ck_assert_str_eq(read_valid_command(json("{'op':'attach','to':'$self/seat'}")).carrier,

@@ -78,7 +78,7 @@ START_TEST(components_are_read_with_their_defaults)
     ck_assert(t.id == -1 && t.stay < 0 && !t.has_sweep_interval && !t.filter.layers.items &&
               t.area.kind == TL_SHAPE_NONE);
     ck_assert(r.single_focus && !r.has_max_angle && r.area.radius == 2 && r.area.exit_margin == 1 &&
-              r.area.turn.yaw == 9);
+              r.area.orientation.yaw == 9);
     ck_assert(r.reactions.count == 1 && r.reactions.items[0].is == TL_GE &&
               r.reactions.items[0].on_interact.count == 1);
     ck_assert(i.automatic && c.handles == TL_HANDLES_ACTIVATE);
@@ -109,7 +109,7 @@ START_TEST(shapes_nest)
     tl_entity_def e = entity_at(&level, 0);
     const tl_shape_def *parts = e.shape.parts.items;
     ck_assert(e.scale.y == 2 && e.shape.kind == TL_SHAPE_UNION && e.shape.parts.count == 2);
-    ck_assert(parts[0].size.z == 3 && parts[0].turn.has_rot && parts[1].offset.y == 5);
+    ck_assert(parts[0].size.z == 3 && parts[0].orientation.has_rot && parts[1].offset.y == 5);
     ck_assert(parts[1].points.count == 3 && parts[1].points.items[2].y == 8);
 }
 END_TEST

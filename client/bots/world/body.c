@@ -108,7 +108,7 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
     *out = (bot_body){.colliders = BOT_NEW(arena, bot_collider, MAX_COLLIDERS),
                       .bounds = AABB_EMPTY,
                       .has_distance = true,
-                      .ignores_yaw = !nodes[0].def.turn.has_rot};
+                      .ignores_yaw = !nodes[0].def.orientation.has_rot};
     for (uint32_t i = 0; i < entities.count; i++) {
         if (collides_for_player(&nodes[i]))
             add_collider(arena, out, &nodes[i]);

@@ -15,8 +15,8 @@ static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_b
     const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, scene);
     tl_read_struct(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
     self->parent = parent == scene ? NULL : parent;
-    self->transform =
-        bot_transform_child(&parent->transform, self->def.pos, self->def.turn, self->def.scale);
+    self->transform = bot_transform_child(&parent->transform, self->def.pos, self->def.orientation,
+                                          self->def.scale);
     self->layer = self->def.layer ? self->def.layer : parent->layer;
     self->enabled = self->def.enabled && parent->enabled;
     self->is_static = parent->is_static && (!self->def.has_static || self->def.is_static);

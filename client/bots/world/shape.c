@@ -18,7 +18,7 @@ tl_vec3 bot_primitive_to_world(const bot_primitive *shape, tl_vec3 local)
     return vec_add(shape->centre, from_basis(shape->axes, local));
 }
 
-static tl_vec3 rotated(tl_vec3 v, tl_turn turn, tl_up_axis up)
+static tl_vec3 rotated(tl_vec3 v, tl_orientation turn, tl_up_axis up)
 {
     tl_vec3 axis = {turn.rot.x, turn.rot.y, turn.rot.z};
     double w = turn.rot.w;
@@ -36,7 +36,7 @@ bot_transform bot_transform_identity(tl_up_axis up)
     return (bot_transform){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .up = up};
 }
 
-bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_turn turn,
+bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_orientation turn,
                                   tl_vec3 scale)
 {
     const tl_vec3 scaled[3] = {{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}};
@@ -186,7 +186,7 @@ static void add_primitive(tl_arena *arena, bot_shape *whole, const tl_shape_def 
 static void add_shape(tl_arena *arena, bot_shape *whole, const tl_shape_def *def,
                       const bot_transform *parent)
 {
-    bot_transform transform = bot_transform_child(parent, def->offset, def->turn, unscaled);
+    bot_transform transform = bot_transform_child(parent, def->offset, def->orientation, unscaled);
     if (def->kind != TL_SHAPE_UNION)
         add_primitive(arena, whole, def, &transform);
     for (uint32_t i = 0; i < def->parts.count; i++)

@@ -55,7 +55,7 @@ void tl_room_member_submit_moving_command(tl_room_member *member, tl_checked_com
         return;
     const tl_command *fields = &command->fields;
     if (member->role == TL_ROLE_PLAYER &&
-        (fields->has_pos || fields->turn.has_yaw || fields->turn.has_rot))
+        (fields->has_pos || fields->orientation.has_yaw || fields->orientation.has_rot))
         tl_budget_meter_input(member, TL_INPUT_MOVE);
     tl_room_submit(member->room, command, tl_room_member_sender(member));
 }

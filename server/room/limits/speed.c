@@ -52,7 +52,7 @@ static void remove_move_from_press(tl_arena *arena, tl_checked_command *press)
     press->value = tl_map_without(arena, &without_pos, "yaw");
     press->fields.has_pos = false;
     press->fields.pos = (tl_vec3){0};
-    press->fields.turn = (tl_turn){0};
+    press->fields.orientation = (tl_orientation){0};
 }
 
 bool tl_speed_enforce_on_command(tl_room_member *member, tl_checked_command *command)

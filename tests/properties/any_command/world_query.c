@@ -107,7 +107,7 @@ static void add_to_model(model *m, const tl_value *answer)
     entity->enabled = is_true(tl_get(answer, "enabled"));
     entity->placed = tl_get(answer, "pos");
     entity->carrier = model_entity_named(m, tl_as_text(tl_get(answer, "attached_to")));
-    entity->local.rot = entity->def.turn.rot;
+    entity->local.rot = entity->def.orientation.rot;
     if (entity->placed || base_of(entity))
         entity->local.pos = vector_of(tl_get(answer, base_of(entity) ? "local_pos" : "pos"));
     for (tl_component component = TL_TRIGGER; component <= TL_INTERACTABLE; component++)

@@ -27,7 +27,8 @@ static tl_pose pose_from_command(const model *m, const tl_value *command, tl_pos
     if (rot) {
         tl_vec3 axis = vector_of(rot);
         tl_quat given = {axis.x, axis.y, axis.z, tl_as_number(&rot->items[3], 0)};
-        pose.rot = tl_quat_from_orientation(&(tl_turn){.has_rot = true, .rot = given}, m->up);
+        pose.rot =
+            tl_quat_from_orientation(&(tl_orientation){.has_rot = true, .rot = given}, m->up);
     }
     return pose;
 }
