@@ -4,7 +4,7 @@ pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet)
 # The scenes, and the ways to play and time them.
 add_library(tl_bench STATIC bullet.cpp library.c pool.c timing.c scene.c)
 target_include_directories(tl_bench PUBLIC ..)
-target_link_libraries(tl_bench PUBLIC tl_src PRIVATE tl_src_geometry PkgConfig::BULLET Threads::Threads)
+target_link_libraries(tl_bench PUBLIC tl_src PRIVATE PkgConfig::BULLET Threads::Threads)
 
 add_executable(tripline-bench long_moves.c main.c memory.c report.c benchmarks.c
   server/backend.c server/bare.c server/broker.c server/clients.c server/cluster.c server/probes.c

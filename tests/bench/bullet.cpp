@@ -1,4 +1,4 @@
-// The baseline: Bullet's stock collision world
+// The baseline: Bullet's stock collision world, with no dynamics and with its options tuned.
 #include "bench/engine.h"
 
 #include <btBulletCollisionCommon.h>

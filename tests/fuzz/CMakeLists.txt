@@ -1,7 +1,7 @@
 add_library(tl_fuzz STATIC grammar.c play.c invariants.c actions.c)
 target_include_directories(tl_fuzz PUBLIC .)
 target_compile_definitions(tl_fuzz PRIVATE TL_STAGE="${CMAKE_CURRENT_SOURCE_DIR}/stage.yaml")
-target_link_libraries(tl_fuzz PUBLIC tl_src tl_proto_formats_json tl_proto_formats_msgpack tl_level m)
+target_link_libraries(tl_fuzz PUBLIC tl_src tl_proto_formats_json)
 
 # Without libFuzzer a target only replays the files that it is given, which makes it a quick test.
 function(tl_add_fuzz_target name)

@@ -76,7 +76,7 @@ def tokens():
 
 
 def stored(value):
-    """As server/storage/coding.c writes it, for what is short."""
+    """As server/storage/record_codec.c writes it, for what is short."""
     def text(string):
         return bytes([len(string.encode())]) + string.encode() + b"\0"
     if isinstance(value, dict):

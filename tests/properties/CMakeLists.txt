@@ -1,6 +1,7 @@
-add_library(tl_property STATIC framework/grammar.c framework/event_tracker.c framework/fixture.c framework/runner.c)
+add_library(tl_property STATIC framework/grammar.c framework/event_tracker.c
+            framework/fixture.c framework/runner.c)
 target_include_directories(tl_property PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tl_property PUBLIC tl_test_main tl_src tl_src_geometry tl_proto_formats_json tl_level m)
+target_link_libraries(tl_property PUBLIC tl_test_main tl_src tl_proto_formats_json)
 
 add_library(tl_oracle STATIC oracle/crossings.c oracle/focus.c oracle/model.c oracle/commands.c
   oracle/generator.c)

@@ -1,5 +1,5 @@
 add_library(tl_schema_fixture STATIC fixture.c)
-target_link_libraries(tl_schema_fixture PUBLIC tl_proto_schema tl_level tl_proto_formats_json tl_test_main)
+target_link_libraries(tl_schema_fixture PUBLIC tl_level tl_proto_formats_json tl_test_main)
 
 tl_add_suite(base SOURCES base_test.c LIBRARIES tl_proto_formats_msgpack)
 foreach(suite commands events tables level level_faults)

@@ -16,6 +16,7 @@ foreach(subject clock disk folder soak recovery)
   tl_add_python_test(storage_${subject} test_${subject}.py)
 endforeach()
 
-add_dependencies(thread_tests test_storage_deleting test_storage_lost_writes faulty_disk stepped_clock)
+add_dependencies(thread_tests test_storage_deleting test_storage_lost_writes
+                 faulty_disk stepped_clock)
 set_tests_properties(storage_deleting storage_lost_writes storage_disk storage_recovery
                      PROPERTIES LABELS threads)

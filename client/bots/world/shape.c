@@ -18,12 +18,12 @@ tl_vec3 bot_primitive_to_world(const bot_primitive *shape, tl_vec3 local)
     return vec_add(shape->centre, from_basis(shape->axes, local));
 }
 
-static tl_vec3 rotated(tl_vec3 v, tl_orientation turn, tl_up_axis up)
+static tl_vec3 rotated(tl_vec3 v, tl_orientation orientation, tl_up_axis up)
 {
-    tl_vec3 axis = {turn.rot.x, turn.rot.y, turn.rot.z};
-    double w = turn.rot.w;
-    if (!turn.has_rot) {
-        double half_angle = turn.has_yaw ? fmod(turn.yaw, 360) * M_PI / 360 : 0;
+    tl_vec3 axis = {orientation.rot.x, orientation.rot.y, orientation.rot.z};
+    double w = orientation.rot.w;
+    if (!orientation.has_rot) {
+        double half_angle = orientation.has_yaw ? fmod(orientation.yaw, 360) * M_PI / 360 : 0;
         axis = up == TL_UP_Y ? (tl_vec3){0, sin(half_angle), 0} : (tl_vec3){0, 0, sin(half_angle)};
         w = cos(half_angle);
     }
@@ -36,14 +36,14 @@ bot_transform bot_transform_identity(tl_up_axis up)
     return (bot_transform){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .up = up};
 }
 
-bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_orientation turn,
-                                  tl_vec3 scale)
+bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos,
+                                  tl_orientation orientation, tl_vec3 scale)
 {
     const tl_vec3 scaled[3] = {{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}};
     bot_transform child = {.origin = vec_add(parent->origin, from_basis(parent->axes, pos)),
                            .up = parent->up};
     for (int i = 0; i < 3; i++)
-        child.axes[i] = from_basis(parent->axes, rotated(scaled[i], turn, parent->up));
+        child.axes[i] = from_basis(parent->axes, rotated(scaled[i], orientation, parent->up));
     return child;
 }
 

@@ -11,8 +11,8 @@ typedef struct bot_transform {
 } bot_transform;
 
 bot_transform bot_transform_identity(tl_up_axis up);
-bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_orientation turn,
-                                  tl_vec3 scale);
+bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos,
+                                  tl_orientation orientation, tl_vec3 scale);
 
 typedef struct bot_plane {
     tl_vec3 normal;
