@@ -45,6 +45,8 @@ class Rooms(Case):
         fixture.add(idle, 3)
         for room in damaged:
             self.assertEqual(b.hello(room=room)[1].get("code"), "storage")
+        # Warnings are rate limited, and another damaged room's may have come first.
+        b.wait(lambda: '"gap"' in b.log() or not b.hello(room="gap"), "the warning")
         self.assertRegex(b.log(), r'"gap".*message \d+ of its journal is missing')
         self.wait_for_trim("idle")
         self.assertEqual(fixture.add(idle)["ev"], "ok")
