@@ -94,8 +94,9 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
         .pending.commands = empty,
         .encoder.buffer = empty,
         .synthetic.queue = empty,
-        .known = {def->allocator,
-                  def->role == TL_CLIENT_BACKEND ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER},
+        .known = {.allocator = def->allocator,
+                  .limit = def->role == TL_CLIENT_BACKEND ? MAX_KNOWN_FOR_BACKEND
+                                                          : MAX_KNOWN_FOR_PLAYER},
     };
     status = init_client(client, def, err);
     if (status == TL_OK)

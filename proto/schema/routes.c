@@ -16,7 +16,7 @@ const tl_route_spec tl_routes[] = {
     [TL_ROUTE_COMMANDS] = {"POST", "/v1/rooms/{room}/commands", "sendCommands",
                            "Submits a command or an array of commands, and responds after their "
                            "tick with one reply for each. The room is created on first use.",
-                           "commands", "events", "200 307 400 410 413 415 503"},
+                           "commands", "events", .statuses = "200 307 400 410 413 415 503"},
     [TL_ROUTE_STATE] = {"GET", "/v1/rooms/{room}/state", "getState", "The room's snapshot.",
                         .response = "event_snapshot", .statuses = "200 307 404 410 503"},
     [TL_ROUTE_EVENTS] = {"GET", "/v1/rooms/{room}/events", "getEvents",
