@@ -16,8 +16,9 @@ tl_add_folder(src/state/codec USES src/definition)
 tl_add_folder(src/absent USES src/commands src/state/codec)
 tl_add_folder(src/state USES src/absent)
 tl_add_folder(src/state/restart USES src/state)
+tl_add_folder(src/interest USES src/definition)
 tl_add_folder(src/api USES src/state)
 tl_add_folder(src/reload USES src/api)
 
 # The whole simulation.
-tl_add_folder(src USES src/reload src/state/restart src/tick)
+tl_add_folder(src USES src/interest src/reload src/state/restart src/tick)

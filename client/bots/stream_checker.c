@@ -7,7 +7,7 @@ static bool is_public(const bot_world *world, const tl_event *event)
     if ((event->kind != TL_EVENT_ENTER && event->kind != TL_EVENT_EXIT) || world->reconfigured)
         return false;
     const bot_entity *trigger = bot_world_find(world, event->trigger);
-    return trigger && trigger->audience == TL_AUDIENCE_ALL && !trigger->spawned;
+    return trigger && trigger->audience & TL_AUDIENCE_ALL && !trigger->spawned;
 }
 
 static void compare_with_other_bots(bot_stream_checker *self, const bot_oracle *oracle,

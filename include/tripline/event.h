@@ -50,7 +50,10 @@ typedef enum tl_event_kind {
     TL_EVENT_MOVED,
     TL_EVENT_REDIRECT,
     TL_EVENT_LEFT,
-    TL_EVENT_EVICTED
+    TL_EVENT_EVICTED,
+    TL_EVENT_APPEARED,
+    TL_EVENT_DISAPPEARED,
+    TL_EVENT_USED
 } tl_event_kind;
 
 typedef enum tl_reason {
@@ -76,7 +79,8 @@ typedef enum tl_reason {
     TL_REASON_CONDITION,
     TL_REASON_CANCELLED,
     TL_REASON_TELEPORT,
-    TL_REASON_TOO_FAST
+    TL_REASON_TOO_FAST,
+    TL_REASON_UNSEEN
 } tl_reason;
 
 /* Fields have the same names as on the wire, and those that a kind does not have are zero. The
@@ -85,7 +89,7 @@ typedef struct tl_event {
     tl_event_kind kind;
     tl_reason reason;
     uint64_t tick;
-    uint64_t seq; /* 0 on replies */
+    uint64_t seq; /* 0 on replies, and on events that are made for one client */
 
     const char *entity, *object, *collider, *trigger, *controller, *interactor, *target;
     int32_t id, interactor_id, index;

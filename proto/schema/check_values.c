@@ -39,6 +39,8 @@ static tl_value report_too_many(const tl_key_path *path, const tl_type *type, co
 
 tl_value tl_check_list(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
+    if (is_empty(value) && type->min > 0)
+        return tl_report_fault(path, value, TL_ERR_BAD_VALUE, "is empty, must have an item");
     if (value->kind == TL_LIST || is_empty(value))
         return value->size > type->max ? report_too_many(path, type, value)
                                        : check_items(path, type->item, value->items, value->size);

@@ -79,6 +79,7 @@ typedef struct tl_command {
     const char *name; /* emit's `name`; `var`, `tag` or `gate` */
     const char *graph, *lua;
     const tl_value *value; /* `value`, or emit's `data` */
+    tl_audience audience;  /* emit */
     uint32_t ticks;        /* step */
     uint32_t cursor;       /* survey's page; a survey may also have `names` */
 } tl_command;

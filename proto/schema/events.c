@@ -25,6 +25,7 @@ static const char *const reason_names[TL_REASON_COUNT] = {
     [TL_REASON_CANCELLED] = "cancelled",
     [TL_REASON_TELEPORT] = "teleport",
     [TL_REASON_TOO_FAST] = "too_fast",
+    [TL_REASON_UNSEEN] = "unseen",
 };
 
 static const tl_event_spec *spec_of(tl_event_kind kind)

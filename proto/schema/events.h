@@ -5,17 +5,24 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_EVICTED + 1, TL_REASON_COUNT = TL_REASON_TOO_FAST + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_USED + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
 
 enum { TL_STATUS_COUNT = TL_ERR_BLOCKED + 1 };
 
 /* A set of event kinds is a uint64_t with these bits. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 
-static inline bool tl_event_has_seq(tl_event_kind kind)
+static inline bool tl_is_reply(tl_event_kind kind)
+{
+    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
+           kind == TL_EVENT_DENIED;
+}
+
+/* Whether it is one of the room's numbered events, which backends and webhooks get. */
+static inline bool tl_event_is_stored(tl_event_kind kind)
 {
     return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
-           (kind <= TL_EVENT_EMIT || kind > TL_EVENT_REDIRECT);
+           (kind <= TL_EVENT_EMIT || kind == TL_EVENT_LEFT || kind == TL_EVENT_EVICTED);
 }
 
 /* An array initializer with the fields that a subscription's `entities` is matched against. */

@@ -24,10 +24,13 @@ const tl_type tl_conditions_type = {
 const tl_type tl_reaction_type = {
     .form = TL_FORM_LIST, .item = &action, .max = TL_MAX_ITEMS, .allows_single = true};
 
-static const char *const audiences[] = {"", "all", "near", "inside", "actor", "backend"};
+static const char *const audiences[] = {"all", "near", "team", "inside", "actor", "backend"};
+static const tl_type audience = {.form = TL_FORM_CHOICE,
+                                 TL_CHOICES(audiences, 0, TL_COUNT(audiences) - 1)};
 
-const tl_type tl_audience_type = {.form = TL_FORM_CHOICE,
-                                  TL_CHOICES(audiences, TL_AUDIENCE_ALL, TL_AUDIENCE_BACKEND)};
+/* An empty list is refused, because it could mean either nobody or the default. */
+const tl_type tl_audience_type = {
+    .form = TL_FORM_FLAGS, .item = &audience, .min = 1, .max = TL_MAX_ITEMS, .allows_single = true};
 
 tl_field_match tl_field_find(const tl_record *record, const tl_value *key)
 {

@@ -8,14 +8,17 @@
 
 typedef enum tl_up_axis { TL_UP_Y, TL_UP_Z } tl_up_axis;
 
-typedef enum tl_audience {
-    TL_AUDIENCE_DEFAULT, /* on a component: use the room's setting */
-    TL_AUDIENCE_ALL,
-    TL_AUDIENCE_NEAR,
-    TL_AUDIENCE_INSIDE,
-    TL_AUDIENCE_ACTOR,
-    TL_AUDIENCE_BACKEND
-} tl_audience;
+/* A set of these bits, of which any may hold. It is 0 where an entity or component gives none. */
+typedef uint32_t tl_audience;
+
+enum {
+    TL_AUDIENCE_ALL = 1 << 0,
+    TL_AUDIENCE_NEAR = 1 << 1,
+    TL_AUDIENCE_TEAM = 1 << 2,
+    TL_AUDIENCE_INSIDE = 1 << 3,
+    TL_AUDIENCE_ACTOR = 1 << 4,
+    TL_AUDIENCE_BACKEND = 1 << 5
+};
 
 #define TL_PLAYER_PREFAB "player"
 #define TL_PLAYER_TAG "player" /* of a player in a world without that prefab */
@@ -30,7 +33,7 @@ typedef struct tl_settings {
     tl_up_axis up;
     tl_audience audience;
     double near_radius;
-    tl_texts public_vars, actor_vars;
+    tl_texts public_vars, team_vars, actor_vars;
     double reconnect_grace;
     bool remember;
     bool has_bounds;
@@ -189,7 +192,8 @@ typedef struct tl_core_def {
 #define TL_DEFAULT_MAX_SPEED 50.0
 
 typedef struct tl_entity_def {
-    const char *name, *prefab, *parent, *layer;
+    const char *name, *prefab, *parent, *layer, *team;
+    tl_audience audience;
     bool root; /* it counts as a separate object even below a parent; unrelated to graph roots */
     bool enabled, joinable, transient;
     bool has_static, is_static, has_pos;

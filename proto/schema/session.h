@@ -27,10 +27,12 @@ typedef struct tl_hello {
     const char *token, *resume, *incarnation; /* or NULL; `resume` is the resume key */
     const tl_value *after;                    /* the last `seq` seen, as a TL_INT, or NULL */
     bool any_room, wants_snapshot;
+    const char *viewpoint; /* the `as` of a backend, or NULL */
 
     /* The server sets the remaining fields after it has checked the token. */
     tl_texts tags;        /* for the player's entity, in addition to its prefab's */
     const tl_value *vars; /* to set on the player's entity, or NULL */
+    const char *team;     /* or NULL */
     bool has_valid_token;
     bool name_from_token; /* a valid token names this player */
     bool pos_from_token;  /* the token gives `pos` */
@@ -45,8 +47,10 @@ typedef struct tl_join {
     bool has_pos, has_yaw; /* if not set, the remembered pose is used */
     tl_vec3 pos;
     double yaw;
-    tl_texts tags;        /* added to the entity until the player leaves */
-    bool resumed;         /* a new token for an existing entity: only `tags` and `vars` apply */
+    tl_texts tags;    /* added to the entity until the player leaves */
+    const char *team; /* overrides the entity's key until the player leaves; may be NULL */
+    bool resumed;     /* a new token for an existing entity: its `tags`, `team` and `vars` apply */
+    bool is_observer; /* nothing is spawned, and only `name` and `team` apply */
     const tl_value *vars; /* override the entity's vars; may be NULL */
 } tl_join;
 

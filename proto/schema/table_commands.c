@@ -170,6 +170,8 @@ static const tl_field emit[] = {
     {TL_KEY("data", &(const tl_type){.form = TL_FORM_DATA}), AT(value),
      .doc = "Any data, which the event carries unchanged."},
     ENTITY("The entity that the event is about."),
+    {TL_KEY("audience", &tl_audience_type), AT(audience), .default_doc = "its component's",
+     .doc = "Which players hear it, in place of the room's `audience`."},
 };
 
 static const tl_field evaluate[] = {GRAPH};
@@ -252,6 +254,8 @@ static const tl_field hello[] = {
      .doc = "Lets a backend whose token names no room join `room` instead of `main`."},
     {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .default_number = true,
      .doc = "A backend may set this to false to skip the `snapshot`."},
+    {TL_KEY("as", TL_NAME_OF(NEW_ENTITY)), HELLO(viewpoint),
+     .doc = "For a backend: sends only what the player of this entity sees and hears."},
 };
 
 #define JOIN(member) .value_at = TL_MEMBER_AT(tl_join, member)
@@ -264,7 +268,9 @@ static const tl_field join[] = {
     {TL_KEY("yaw", &tl_degrees_type), TL_OPTIONAL_AT(tl_join, yaw)},
     {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), JOIN(tags)},
     {TL_KEY("vars", &tl_vars_type), JOIN(vars)},
+    {TL_KEY("team", &tl_name_type), JOIN(team)},
     {TL_KEY("resumed", &tl_bool_type), JOIN(resumed)},
+    {TL_KEY("observer", &tl_bool_type), JOIN(is_observer)},
 };
 
 const tl_record tl_join_keys = {TL_FIELDS(join), .size = sizeof(tl_join)};

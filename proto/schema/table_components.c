@@ -13,8 +13,8 @@
 static const tl_field base_fields[] = {
     {TL_KEY("enabled", &tl_bool_type), BASE(enabled), .default_number = true,
      .doc = "False switches off this component and leaves the rest of the entity on."},
-    {TL_KEY("audience", &tl_audience_type), BASE(audience), .default_doc = "the room's",
-     .doc = "Which players receive this component's events."},
+    {TL_KEY("audience", &tl_audience_type), BASE(audience), .default_doc = "those who see it",
+     .doc = "Which players hear this component's events, in place of the room's `audience`."},
     {TL_KEY("debug", &tl_bool_type), BASE(debug),
      .doc = "Log what this component does, and what it rejects."},
     REACTION(tl_component_def, on_enable, "when it becomes enabled."),

@@ -27,10 +27,10 @@
 #define EXIT_REASON                                                                                \
     IF_SET(reason, REASON,                                                                         \
            "`left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, "           \
-           "`trigger_disabled`, `trigger_despawned` or `restart`.")
+           "`trigger_disabled`, `trigger_despawned`, `restart` or `unseen`.")
 #define CONTROLLER                                                                                 \
     ALWAYS(controller, TEXT, "The controller's entity."),                                          \
-        IF_SET(trigger, TEXT, "The trigger, unless a command caused the event.")
+        IF_SET(trigger, TEXT, "The trigger, unless a command caused the event or it is unseen.")
 #define INTERACTION                                                                                \
     ALWAYS(interactor, TEXT, "The interactor's entity."),                                          \
         ALWAYS(interactor_id, INT32, "The interactor's `id`."),                                    \
@@ -45,10 +45,21 @@
     ENTITY, DETAIL("prefab", "text", "The prefab that it was made from."),                         \
         DETAIL("parent", "text", "Its parent."),                                                   \
         DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
-        DETAIL("rot", "rotation", "Its rotation."), DETAIL("tags", "text[]", "Its tags."),         \
+        DETAIL("rot", "rotation", "Its rotation."),                                                \
+        DETAIL("yaw", "number", "For players: which way it faces, in degrees."),                   \
+        DETAIL("tags", "text[]", "Its tags."),                                                     \
         DETAIL("solid", "boolean", "True if it is a solid, with or without conditions."),          \
         DETAIL("shape", "text",                                                                    \
                "Its shape. The event also has the shape's other keys, such as `radius`.")
+#define VARS_AND_DISABLED                                                                          \
+    DETAIL("vars", "scalar{}", "For players: all of its vars that they may see."),                 \
+        DETAIL("disabled", "outage[]", "For players: what is switched off, as in `snapshot`.")
+#define STATE_OF_TREE                                                                              \
+    VARS_AND_DISABLED,                                                                             \
+        DETAIL("child_vars", "scalar{}{}", "For players: its descendants' vars, by entity."),      \
+        DETAIL("used", "text[]", "For players: its interactables that are used up.")
+#define ENTITY_AND_CHILDREN                                                                        \
+    ENTITY, DETAIL("children", "text[]", "For players: the descendants that go with it.")
 #define ENTITY_AND_COMPONENT ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
 #define TAG ENTITY, RENAMED("tag", name, TEXT, false, "The tag.")
 #define POSE                                                                                       \
@@ -89,7 +100,7 @@ const tl_event_spec tl_event_specs[] = {
         EVENT("unfocus", "An interactable has lost an interactor's focus.", INTERACTION,
               IF_SET(reason, REASON,
                      "`left`, `replaced`, `used`, `disabled`, `despawned`, "
-                     "`disconnected`, `manual` or `restart`.")),
+                     "`disconnected`, `manual`, `restart` or `unseen`.")),
     [TL_EVENT_HOLD] = EVENT("hold", "A press has begun that must be held.", INTERACTION,
                             ALWAYS(seconds, NUMBER, "How many seconds the press must be held.")),
     [TL_EVENT_HOLD_END] = EVENT("hold_end", "A hold ended before it was complete.", INTERACTION),
@@ -103,11 +114,11 @@ const tl_event_spec tl_event_specs[] = {
         REF),
     [TL_EVENT_SPAWNED] =
         EVENT("spawned", "An entity was spawned. Its descendants get no event of their own.",
-              ENTITY_DESCRIPTION),
-    [TL_EVENT_CONFIGURED] =
-        EVENT("configured", "An entity's keys were changed.", ENTITY_DESCRIPTION),
+              ENTITY_DESCRIPTION, STATE_OF_TREE),
+    [TL_EVENT_CONFIGURED] = EVENT("configured", "An entity's keys were changed.",
+                                  ENTITY_DESCRIPTION, VARS_AND_DISABLED),
     [TL_EVENT_DESPAWNED] =
-        EVENT("despawned", "An entity was removed. Its exits come first.", ENTITY),
+        EVENT("despawned", "An entity was removed. Its exits come first.", ENTITY_AND_CHILDREN),
     [TL_EVENT_ENABLED] =
         EVENT("enabled", "An entity or component was switched on.", ENTITY_AND_COMPONENT),
     [TL_EVENT_DISABLED] =
@@ -122,7 +133,8 @@ const tl_event_spec tl_event_specs[] = {
               ALWAYS(epoch, UINT32, "The `epoch` that its player's moves must carry from now on."),
               IF_SET(reason, REASON,
                      "`teleport`, or else `too_fast` or `blocked` if a player was put back."),
-              DETAIL("by", "text", "With `blocked`: the solid that was in the way, or `$bounds`.")),
+              DETAIL("by", "text",
+                     "With `blocked`: the solid that was in the way, if seen, or `$bounds`.")),
     [TL_EVENT_CHANGED] = EVENT("changed", "A var has a new value.",
                                ALWAYS(entity, TEXT, "The entity that has the var, or `$world`."),
                                RENAMED("var", name, TEXT, false, "The var."),
@@ -172,7 +184,7 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("pos", "vector", "Where the player starts or resumes, unless it is nowhere."),
         DETAIL("yaw", "number", "The yaw that goes with `pos`.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
-        "snapshot", "The room's state as of `seq`, limited to what this client may receive.",
+        "snapshot", "The room's state as of `seq`, limited to what this client sees.",
         REQUIRED_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
         DETAIL("inside_ids", "integer[]",
                "The trigger's `id` for each item of `inside`. It is absent if all are -1."),
@@ -182,10 +194,16 @@ const tl_event_spec tl_event_specs[] = {
         REQUIRED_DETAIL("disabled", "outage[]", "Maps of `entity` and any `component`."),
         REQUIRED_DETAIL("used", "text[]", "Interactables that are used up."),
         REQUIRED_DETAIL("vars", "scalar{}{}", "Vars, under their entity's name or `$world`."),
-        REQUIRED_DETAIL("entities", "appearance[]",
-                        "The spawned entities, each described as in `spawned`."),
+        REQUIRED_DETAIL(
+            "entities",
+            "appearance[]",
+            "Each described as in `spawned`: the spawned and configured entities, and for a player "
+            "every other object in view that the file alone does not tell it of."),
         REQUIRED_DETAIL("despawned", "text[]",
-                        "The world file's entities that have been despawned.")),
+                        "The world file's entities that have been despawned. A player is told only "
+                        "of those that the file shows to all."),
+        DETAIL("disappeared", "text[]",
+               "Entities that the file shows to all, but that this player no longer sees.")),
     [TL_EVENT_PONG] = EVENT("pong", "A reply to `ping`.", REF),
     [TL_EVENT_MOVED] =
         EVENT("moved",
@@ -206,6 +224,21 @@ const tl_event_spec tl_event_specs[] = {
                                "For backends: the room has forgotten the player that was absent "
                                "for longest, to stay within `--max-remembered`.",
                                PLAYER_STATE),
+    [TL_EVENT_APPEARED] = EVENT(
+        "appeared", "For players: an object has come into view. It has no `seq`.",
+        ENTITY_DESCRIPTION, STATE_OF_TREE,
+        DETAIL("children", "appearance[]", "Its descendants that were spawned or configured."),
+        REQUIRED_DETAIL("inside", "visit[]", "The triggers that it is in, as in `snapshot`."),
+        DETAIL("inside_ids", "integer[]", "As in `snapshot`."),
+        REQUIRED_DETAIL("focused", "attention[]", "What it has in focus, as in `snapshot`.")),
+    [TL_EVENT_DISAPPEARED] = EVENT("disappeared",
+                                   "For players: an object has gone out of view. This ends every "
+                                   "`enter` and `focus` that has it as `object`. It has no `seq`.",
+                                   ENTITY_AND_CHILDREN),
+    [TL_EVENT_USED] = EVENT("used",
+                            "For players: an interactable was used up. It replaces an `interact` "
+                            "that the player may not hear, and has its `seq`.",
+                            ALWAYS(target, TEXT, "The interactable.")),
 };
 
 const tl_event_spec tl_snapshot_row_specs[] = {
@@ -215,5 +248,5 @@ const tl_event_spec tl_snapshot_row_specs[] = {
     EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION,
           PROMPT_AND_HOLD),
     EVENT("outage", "An entity or component that is switched off.", ENTITY_AND_COMPONENT),
-    EVENT("appearance", "An entity that was spawned.", ENTITY_DESCRIPTION),
+    EVENT("appearance", "What a client needs to draw an entity.", ENTITY_DESCRIPTION),
 };

@@ -26,6 +26,7 @@ static const tl_field claim_fields[] = {
     {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .default_text = "player"},
     {TL_KEY("pos", &tl_position_type), TL_OPTIONAL_AT(tl_claims, pos)},
     {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
+    {TL_KEY("team", &tl_name_type), CLAIM(team)},
     {TL_KEY("vars", &tl_vars_type), CLAIM(vars)},
 };
 
@@ -95,11 +96,10 @@ static const char *random_id(tl_arena *arena)
 
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena)
 {
-    const char *const texts[][2] = {{"sub", grant->name},
-                                    {"role", grant->role},
-                                    {"room", grant->room},
-                                    {"prefab", grant->prefab},
-                                    {"jti", grant->single_use ? random_id(arena) : NULL}};
+    const char *const texts[][2] = {
+        {"sub", grant->name},  {"role", grant->role},
+        {"room", grant->room}, {"prefab", grant->prefab},
+        {"team", grant->team}, {"jti", grant->single_use ? random_id(arena) : NULL}};
     tl_value claims = tl_map();
     for (size_t i = 0; i < TL_COUNT(texts); i++)
         if (texts[i][1])

@@ -11,6 +11,7 @@ typedef struct tl_claims {
     double expires, not_before;
     const char *name, *id;     /* `sub` and `jti`, or NULL */
     const char *room, *prefab; /* never NULL */
+    const char *team;          /* or NULL */
     tl_role role;
     bool has_room, has_pos, has_audience;
     tl_vec3 pos;
@@ -44,6 +45,7 @@ typedef struct tl_grant {
     bool single_use;
     const tl_vec3 *pos; /* or NULL */
     tl_texts tags;
+    const char *team;
 } tl_grant;
 
 /* Returns the claims of a token that is valid from now on, for any audience. */

@@ -32,6 +32,7 @@ static void apply_claims(tl_hello *hello, const tl_claims *claims)
         hello->room = claims->room;
     hello->prefab = claims->prefab;
     hello->tags = claims->tags;
+    hello->team = claims->team;
     hello->name = claims->name;
     hello->name_from_token = claims->name;
     hello->vars = claims->vars;
@@ -74,6 +75,7 @@ static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token
     *use = (tl_token_use){0};
     hello->has_valid_token = hello->name_from_token = false;
     hello->vars = NULL;
+    hello->team = NULL;
     hello->must_resume = hello->resume && hello->role != TL_ROLE_BACKEND;
     return hello->must_resume ? TL_OK : status;
 }

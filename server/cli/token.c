@@ -66,6 +66,7 @@ int tl_token_main(int argc, char **argv)
         {"pos", "X,Y,Z", "where the player starts", .text = &pos_text},
         {"tag", "TAG", "a tag for the player; may be repeated", .text = tags,
          .max_uses = TL_COUNT(tags)},
+        {"team", "TEAM", "the team of a player or observer", .text = &grant.team},
         {"ttl", "SECONDS", "how long it is good for: 60, or 3600 for a backend",
          .count = &grant.seconds, .min = 1, .max = 1e9},
     };
@@ -84,6 +85,8 @@ int tl_token_main(int argc, char **argv)
         return tl_cli_usage_error(&cli, "--name is needed, unless --role is backend");
     if ((pos_text || tags[0]) && strcmp(grant.role, "player") != 0)
         return tl_cli_usage_error(&cli, "--pos and --tag are only for --role player");
+    if (grant.team && backend)
+        return tl_cli_usage_error(&cli, "--team is not for --role backend, which sees everything");
     tl_vec3 pos;
     if (pos_text && !read_position(pos_text, &pos))
         return tl_cli_usage_error(&cli, "--pos is %s, must be three numbers such as 4,0,-2.5",

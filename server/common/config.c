@@ -46,7 +46,7 @@ static int parse_webhook_events(const tl_cli *cli, const char *list, tl_config *
         char name[32];
         snprintf(name, sizeof name, "%.*s", (int)size, item);
         tl_event_kind kind = tl_event_kind_of(name);
-        if (!tl_event_has_seq(kind))
+        if (!tl_event_is_stored(kind))
             return tl_cli_usage_error(cli, "--webhook-events: %s is no kind of event with a `seq`",
                                       tl_quote(name).text);
         config->webhook_events |= TL_EVENT_BIT(kind);

@@ -26,7 +26,7 @@ tl_room *tl_room_create(tl_worker_context *context, const char *name, tl_room_ga
     room->phase = (double)(context->rooms_created++ / ROOMS_PER_GROUP % PHASE_COUNT) / PHASE_COUNT;
     room->outbox = context->outbox;
     room->name = tl_strdup(name);
-    room->reply_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_aborting_allocator;
+    room->reply_bytes.allocator = tl_aborting_allocator;
     return room;
 }
 
@@ -40,10 +40,9 @@ void tl_room_destroy(tl_room *room)
     tl_budget_table_release(&room->budgets);
     tl_history_close(&room->history);
     tl_buffer_release(&room->reply_bytes);
-    tl_buffer_release(&room->shared_snapshot.bytes);
     free(room->players.items);
     free(room->backends.items);
-    free(room->roster_slots.items);
+    free(room->position_subscribers.items);
     free(room->sessions_with_held_move.items);
     free(room->replies.items);
     free(room->name);
@@ -121,8 +120,6 @@ static void destroy_world(tl_room *room, tl_status status, const char *reason)
     tl_world_destroy(room->world);
     room->world = NULL;
     update_gauges(room);
-    free(room->roster_slots.items);
-    memset(&room->roster_slots, 0, sizeof room->roster_slots);
 }
 
 void tl_room_fail(tl_room *room, tl_status status, const char *reason)
@@ -132,11 +129,10 @@ void tl_room_fail(tl_room *room, tl_status status, const char *reason)
     destroy_world(room, status, reason);
 }
 
-/* The order matters. Clients come first, because the order in which events are encoded is the order
- * in which clients get them. Positions come last, because they reset the encoder. */
+/* This follows tl_deliver_events, because the order in which events are encoded is the order in
+ * which clients get them. Positions come last, because they reset the encoder. */
 static void publish_tick(tl_room *room, uint64_t seq_before)
 {
-    tl_deliver_events(room);
     if (room->context->webhook)
         tl_webhook_feed_send_tick(room, seq_before);
     if (room->journal)
@@ -154,10 +150,9 @@ void tl_room_tick(tl_room *room)
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
     room->ticks_run++;
-    tl_buffer_clear(&room->shared_snapshot.bytes);
 
     uint64_t seq_before = tl_world_published_seq(room->world);
-    if (tl_room_step(room) != TL_OK) {
+    if (tl_room_step(room) != TL_OK || tl_deliver_events(room) != TL_OK) {
         tl_room_fail(room, TL_ERR_MEMORY,
                      room->context->config->limits.memory_mib
                          ? "the room ran out of memory (--max-room-mib)"

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "commands/commands.h"
+#include "schema/session.h"
 
 /* records.c. A new record is not indexed until it is added. tl_absent_discard removes a record and
  * destroys it. Destroying or discarding NULL does nothing. */
@@ -46,6 +47,10 @@ void tl_player_respawned(tl_world *world, tl_entity *entity);
 void tl_player_save_pose(tl_world *world, tl_player *player);
 void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason);
 void tl_player_despawned(tl_world *world, tl_player *player);
+
+/* teams.c. Joining again under the same name replaces the team, and keeps the first sender. */
+void tl_participant_join(tl_world *world, const tl_join *join, uint64_t sender);
+void tl_participant_leave(tl_world *world, tl_participant *participant);
 
 /* forget.c */
 tl_command_handler tl_do_forget;

@@ -1,6 +1,5 @@
 /* Joins a player: creates its entity from the prefab, then applies its remembered state. */
 #include "absent/capture.h"
-#include "schema/session.h"
 
 static tl_absent_record *record_to_restore(const tl_world *world, const char *account)
 {
@@ -191,6 +190,7 @@ static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
     tl_player_set_entity(world, player, self->entity);
     tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
     grant_tags(world, player, join->tags);
+    tl_participant_join(world, join, self->sender);
     emit_events(world, self, restored);
     tl_run_deferred(world, tl_take_deferred(world, &player->unused_children));
     return TL_OK;
@@ -201,7 +201,7 @@ static void run_tag_command(tl_world *world, tl_entity *entity, tl_op op, const 
     tl_do_tag(world, &(tl_resolved_command){{op, .name = tag}, .entity = entity}, NULL);
 }
 
-/* For a resumed session: the new token's tags replace those of the old token. */
+/* For a resumed session: the new token's tags and team replace those of the old token. */
 static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error *err)
 {
     tl_player *player = tl_player_named(world, join->name);
@@ -220,6 +220,7 @@ static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error 
         tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
     }
     tl_gates_from_rows(world, entity, &gates);
+    tl_participant_join(world, join, player->sender);
     grant_vars(world, entity, join->vars);
     return TL_OK;
 }
@@ -245,6 +246,10 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
     tl_read_struct(&tl_join_keys, &checked, &self->join, world->scratch);
     tl_value vars = with_nulls(world->scratch, self->join.vars, tl_get(self->fields, "vars"));
     self->join.vars = &vars;
+    if (self->join.is_observer) {
+        tl_participant_join(world, &self->join, self->sender);
+        return TL_OK;
+    }
     return self->join.resumed ? apply_new_token(world, &self->join, err)
                               : add_player(world, self, err);
 }

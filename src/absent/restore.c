@@ -84,7 +84,7 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
     tl_entity *entity = tl_entity_create(world, name);
     tl_set_parent(world, entity, parent);
     tl_entity_init(world, entity, &desc, true);
-    tl_motion_of(world, entity)->moved_tick = world->tick;
+    tl_mark_moved(world, entity->slot);
     *out = tl_apply_definition(world, entity, parent, definition, overrides, TL_PLAY_WINS);
     out->is_new = true;
     restore_enabled_flags(world, out);

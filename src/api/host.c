@@ -110,15 +110,3 @@ bool tl_world_way_is_clear(tl_world *world, tl_entity_id player, tl_vec3 from, t
     way job = {tl_existing_entity_by_id(world, player), from, to};
     return !job.player || tl_guarded_call(world, test_way, &job, NULL) != TL_ERR_BLOCKED;
 }
-
-void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
-                         void *context)
-{
-    for (uint32_t slot = 0; !world->heap.failed && slot < world->entities.motions.count; slot++) {
-        if (world->entities.motions.items[slot].moved_tick <= tick)
-            continue;
-        const tl_entity *entity = tl_entity_at(world, slot);
-        if (entity->object == entity && entity->placed && !entity->despawned)
-            visit(context, tl_id_of(world, entity));
-    }
-}

@@ -139,6 +139,20 @@ static bool is_earlier(const void *a, const void *b)
     return *(const size_t *)a < *(const size_t *)b;
 }
 
+typedef TL_ARRAY(size_t) move_indexes;
+
+/* The threads cannot write to the change log. `slow_moves` is sorted. */
+static void log_linear_moves(tl_world *world, const tl_moves *moves, move_indexes slow_moves)
+{
+    tl_slots *moved = &world->change_log.moved;
+    for (size_t i = 0, slow = 0; world->change_log.is_on && i < moves->count; i++) {
+        if (slow < slow_moves.count && slow_moves.items[slow] == i)
+            slow++;
+        else
+            moved->items[moved->count++] = moves->entities[i].slot;
+    }
+}
+
 /* Linear moves (an entity's only straight move in this tick) run first, in parallel. Each affects
  * only its own entity, so the result is the same as running all moves in order. */
 static tl_status move_all(tl_world *world, void *job, tl_error *err)
@@ -151,7 +165,7 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
     world->paths.any_linear_move = true;
 
     tl_slots *dirty = &world->space.dirty;
-    TL_ARRAY(size_t) slow_moves = {0};
+    move_indexes slow_moves = {0};
     for (tl_thread_state *thread = world->space.threads;
          thread < world->space.threads + thread_count; thread++) {
         TL_EACH (slot, thread->dirty)
@@ -161,6 +175,7 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
         thread->dirty.count = thread->slow_moves.count = 0;
     }
     TL_SORT(world->scratch, slow_moves, is_earlier);
+    log_linear_moves(world, &batch->moves, slow_moves);
 
     tl_status first_refusal = TL_OK;
     TL_EACH (i, slow_moves) {

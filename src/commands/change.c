@@ -12,9 +12,9 @@ bool tl_has_any(const tl_value *map, const char *const *keys)
 tl_patch_effects tl_patch_effects_of(const tl_value *patch)
 {
     tl_patch_effects effects = {.pose = TL_HAS_ANY(patch, "pos", "yaw", "rot", "parent"),
-                                .descendants =
-                                    TL_HAS_ANY(patch, "parent", "root", "static", "layer", "scale",
-                                               "yaw", "rot", "tags", "interactable"),
+                                .descendants = TL_HAS_ANY(patch, "parent", "root", "static",
+                                                          "layer", "scale", "yaw", "rot", "tags",
+                                                          "interactable", "audience", "team"),
                                 .shapes = tl_get(patch, "scale"),
                                 .collider_filters = TL_HAS_ANY(patch, "tags", "parent", "root")};
     EACH_MEMBER (member, patch)
@@ -118,6 +118,8 @@ void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
     bool reparented = change->parent != tl_parent_of(change->entity);
     if (reparented && !tl_pose_parent_of(change->entity))
         tl_ensure_hierarchy_node(world, change->entity)->local = (tl_pose){.rot = old_pose.rot};
+    if (reparented)
+        tl_mark_changed(world, change->entity, TL_CHANGE_AUDIENCE); /* logs the old parent */
     tl_set_parent(world, change->entity, change->parent);
     tl_entities riders = rescaled_riders(change);
     for (uint32_t i = 0; i < change->tree.count; i++)
@@ -174,6 +176,8 @@ void tl_entity_change_finish(const tl_entity_change *change)
     }
     if (tl_trigger_of(change->entity))
         tl_trigger_schedule_update(world, tl_trigger_of(change->entity));
+    if (tl_get(&change->patch, "team"))
+        tl_recheck_seen_candidates(world, change->tree);
     if (tl_interactor_of(change->entity))
         apply_focus_mode(world, tl_interactor_of(change->entity), change->was_single_focus);
 

@@ -32,7 +32,6 @@ typedef struct tl_deferred_commands {
 } tl_deferred_commands;
 
 /* names.c */
-tl_status tl_unknown_entity(const char *name, tl_error *err);
 tl_status tl_require_component(const tl_entity *entity, tl_component component, tl_error *err);
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *context);
 tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err);

@@ -55,6 +55,13 @@ tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_err
     if (status != TL_OK)
         return status;
 
+    /* A command overrides the team that a token gave. */
+    tl_participant *participant =
+        tl_get(&change.patch, "team") ? tl_participant_named(world, entity->name) : NULL;
+    if (participant && participant->team) {
+        tl_participant_set_team(world, participant, NULL);
+        tl_mark_changed(world, entity, TL_CHANGE_AUDIENCE);
+    }
     tl_entity_change_apply(&change, resolved->reply.sender);
     tl_announce_appearance(world, TL_EVENT_CONFIGURED, entity);
     tl_entity_change_finish(&change);

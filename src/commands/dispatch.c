@@ -124,7 +124,8 @@ static tl_status find_other(tl_world *world, tl_resolved_command *resolved, tl_e
     if (!name)
         return TL_OK;
     resolved->other = tl_resolve_entity(world, name, resolved->context);
-    if (!resolved->other)
+    if (!resolved->other ||
+        (resolved->player && tl_is_hidden_from(world, resolved->other, resolved->player->object)))
         return tl_unknown_entity(name, err);
     return command->target ? tl_require_component(resolved->other, TL_INTERACTABLE, err) : TL_OK;
 }

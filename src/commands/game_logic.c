@@ -109,9 +109,12 @@ tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *e
     /* When a trigger or interactable emits about itself, the activating object is involved too. */
     bool is_about_source =
         context && (!entity || entity == context->self || entity == context->target);
+    tl_audience audience = resolved->command.audience;
+    if (!audience && context && context->spec)
+        audience = context->spec->base.audience;
     tl_emit_event(world, &event,
                   (tl_event_scope){entity, is_about_source ? context->object : NULL,
-                                   .spec = context ? context->spec : NULL});
+                                   context ? context->self : NULL, .audience = audience});
     return TL_OK;
 }
 

@@ -1,11 +1,6 @@
 /* Resolves and checks the entity names inside a command's keys. */
 #include "commands/commands.h"
 
-tl_status tl_unknown_entity(const char *name, tl_error *err)
-{
-    return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text);
-}
-
 tl_status tl_require_component(const tl_entity *entity, tl_component component, tl_error *err)
 {
     if (tl_component_of(entity, component))

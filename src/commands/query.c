@@ -62,6 +62,8 @@ tl_value tl_answer_query(tl_world *world, tl_entity *entity)
         tl_map_add(arena, &answer, "static", tl_bool(entity->is_static));
     if (!tl_get(&answer, "layer"))
         tl_map_add(arena, &answer, "layer", tl_text(world->components.layers.items[entity->layer]));
+    answer = tl_map_without(arena, &answer, "team"); /* a token's team overrides the key */
+    tl_map_add_text(arena, &answer, "team", tl_team_of(world, entity));
     tl_map_add_text(arena, &answer, "attached_to", tl_name_of(tl_carrier_of(entity)));
     tl_map_add(arena, &answer, "object", tl_text(entity->object->name));
     tl_map_add(arena, &answer, "within", triggers_around(world, entity));

@@ -64,7 +64,7 @@ tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const t
         tl_entity *entity = entities[i] = tl_entity_create(world, blueprints.items[i].name);
         tl_set_parent(world, entity, i == 0 ? parent : entities[blueprints.items[i].parent]);
         tl_entity_init(world, entity, &descs[i], descs[i].def.has_pos);
-        tl_motion_of(world, entity)->moved_tick = world->tick;
+        tl_mark_moved(world, entity->slot);
         if (descs[i].def.transient)
             tl_set_transient_owner(world, entity, &sender);
     }

@@ -162,6 +162,10 @@ static tl_value describe_entity(survey_page *page, const tl_entity *entity)
     tl_value keys = tl_value_unpack(page->arena, entity->keys);
     bool is_solid = copy_key(page->arena, &map, &keys, "solid");
     copy_key(page->arena, &map, &keys, "spawn_point");
+    copy_key(page->arena, &map, &keys, "audience");
+    tl_map_add_text(page->arena, &map, "team", tl_team_of(page->world, entity));
+    if (!(tl_audience_of(page->world, entity) & TL_AUDIENCE_ALL))
+        tl_map_add(page->arena, &map, "restricted", tl_bool(true));
     add_footprint(page, &map, &entity->shape, pose.rot, is_solid);
     add_hierarchy(page->arena, &map, entity);
     add_tags_and_gates(page->arena, &map, tl_extras_of(entity));
@@ -205,6 +209,7 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
             tl_list_add(arena, &joinable, tl_text(prefab->key.text));
     tl_map_add(arena, answer, "up", tl_text(world->settings.up == TL_UP_Y ? "y" : "z"));
     tl_map_add(arena, answer, "tick_rate", tl_float(world->settings.tick_rate));
+    tl_map_add(arena, answer, "near_radius", tl_float(world->settings.near_radius));
     if (world->settings.has_bounds)
         tl_map_add(arena, answer, "bounds",
                    TL_MAP_OF(arena, {"min", tl_vector(arena, world->settings.bounds.min)},

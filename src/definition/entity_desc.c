@@ -187,6 +187,21 @@ void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_
     tl_vars_assign(world, &extras->vars, def->vars);
 }
 
+/* Returns whether the audience or the team has changed. */
+static bool apply_audience(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+{
+    const char *old_team = tl_extras_of(entity)->team;
+    if (def->audience == tl_extras_of(entity)->audience && !def->team && !old_team)
+        return false;
+    tl_entity_extras *extras = tl_ensure_extras(world, entity);
+    extras->team = def->team ? tl_atom_acquire(&world->atoms, def->team) : NULL;
+    bool has_changed = extras->audience != def->audience || extras->team != old_team;
+    extras->audience = def->audience;
+    if (old_team)
+        tl_atom_release(&world->atoms, old_team);
+    return has_changed;
+}
+
 static void apply_extras(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
     if (!entity->extras && def->tags.count == 0 && !def->vars && !def->max_speed &&
@@ -216,6 +231,10 @@ static void apply_solid(tl_world *world, tl_entity *entity, const tl_value *key)
 
 void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc)
 {
+    bool may_change_viewers = apply_audience(world, entity, &desc->def) ||
+                              entity->is_static != desc->inherited.is_static ||
+                              entity->root != desc->def.root;
+    tl_mark_changed(world, entity, may_change_viewers ? TL_CHANGE_AUDIENCE : TL_CHANGE_OTHER);
     entity->keys_changed = entity->state_changed = true;
     entity->layer = (unsigned)desc->inherited.layer;
     entity->is_static = desc->inherited.is_static;
@@ -237,6 +256,7 @@ void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *de
 
 void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bool placed)
 {
+    tl_mark_changed(world, entity, TL_CHANGE_CREATED);
     tl_entity_desc_apply(world, entity, desc);
     const tl_entity *parent = tl_parent_of(entity);
     entity->enabled = desc->def.enabled;

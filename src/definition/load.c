@@ -51,6 +51,15 @@ static void create_entities(level_loader *loader)
                 loader->entities[i]->state_changed = false;
 }
 
+static void note_public_entities(const level_loader *loader)
+{
+    tl_world *world = loader->world;
+    bool *is_public = tl_arena_alloc(world->level_arena, loader->blueprints.count + 1);
+    for (uint32_t i = 0; i < loader->blueprints.count; i++)
+        is_public[i] = loader->entities[i] && tl_is_public(world, loader->entities[i]);
+    world->entities.public_in_file = is_public;
+}
+
 /* A fault in a prefab's shape should be reported at load, not at the first spawn. */
 static void check_prefabs(level_loader *loader, const tl_value *prefabs)
 {
@@ -118,6 +127,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
     loader.blueprints = level.entities;
     create_entities(&loader);
     world->entities.last_file_serial = world->entities.last_serial;
+    note_public_entities(&loader);
     if (loader.checker.fault_count == 0)
         check_prefabs(&loader, &level.prefabs);
     if (loader.checker.fault_count == 0 &&

@@ -4,6 +4,7 @@
 
 #include "host/speed_limiter.h"
 #include "schema/commands.h"
+#include "schema/events.h"
 #include <tripline/state.h>
 
 const tl_settings *tl_world_settings(const tl_world *world);
@@ -11,32 +12,22 @@ const tl_value *tl_world_prefab(const tl_world *world, const char *name); /* or 
 uint64_t tl_world_seq(const tl_world *world); /* the newest event's, even if unpublished */
 uint64_t tl_world_published_seq(const tl_world *world); /* the newest published event's */
 
-/* The entities that an event concerns, from which the server chooses its recipients. An id may be
- * zero, or belong to an entity that has just been despawned. */
+/* The entities that an event concerns, from which its recipients are chosen. An id may be zero, or
+ * belong to an entity that has been despawned. */
 typedef struct tl_route {
     uint64_t sender;      /* the sender that a reply is for; 0 if a reaction caused it */
     tl_entity_id subject; /* the trigger, interactable, controller or entity that it is about */
-    tl_entity_id owner;   /* the subject's object */
-    tl_entity_id actor;   /* the object that crossed or pressed, or else `owner` */
-    tl_vec3 where;        /* the subject's position */
-    tl_audience audience; /* the component's, else the room's; never TL_AUDIENCE_DEFAULT */
-    bool placed;          /* false if there is no subject, or it has no position */
+    tl_entity_id actor;   /* the object, collider or interactor that crossed or pressed */
+    tl_entity_id
+        source;    /* the trigger behind a controller's event, or the solid behind a put-back */
+    tl_vec3 where; /* where the actor's object was, or else the subject's; only with viewers */
+    tl_audience audience; /* the component's or the command's own, or 0 */
+    bool placed;          /* `where` is a position */
     bool uses_up;         /* an `interact` after which its target is used for everyone */
+    bool clears;          /* an `empty` or `disabled` that stands in for the trigger's exits */
 } tl_route;
 
 const tl_route *tl_world_route(const tl_world *world, size_t index); /* by event index */
-
-/* Returns the room's state after event tl_world_seq, as the `details` of a snapshot. `filter` (NULL
- * accepts all) sees each item as the event that would announce it, with its kind, `name` and route,
- * so one visibility rule serves both events and snapshots. `used` includes what the object named
- * `viewer` (which may be NULL) has used under `once_per_object`. The result points into the arena,
- * and into the world until its next command or tick. */
-typedef bool tl_snapshot_filter(void *context, const tl_event *event, const tl_route *route);
-tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
-                           tl_snapshot_filter *filter, void *context);
-
-/* Returns false if `viewer` has definitely used nothing under `once_per_object`. */
-bool tl_world_may_have_used_by(const tl_world *world, const char *viewer);
 
 /* The two halves of tl_world_submit, for a host that needs a command's fields in between. The check
  * changes nothing and sends no reply. `out` borrows from the value and the arena, and after a
@@ -96,8 +87,16 @@ bool tl_world_knows_account(const tl_world *world, const char *account); /* pres
 bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos,
                               double *yaw);
 
-/* Spawns a player as the room remembers it. `fields` is a map of tl_join_keys. A sender has at most
- * one player. A refusal makes no event. */
+/* The team with which the account would join as this prefab, if its token had none; or NULL. */
+const char *tl_world_starting_team(tl_world *world, const char *account, const char *prefab,
+                                   tl_arena *arena);
+
+/* The team that a connected client has from its token, unless a command has replaced it; or NULL.
+ */
+const char *tl_world_granted_team(const tl_world *world, const char *name);
+
+/* Spawns a player as the room remembers it, or notes an observer. `fields` is a map of
+ * tl_join_keys. A sender has at most one player. A refusal makes no event. */
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err);
 
 /* Removes the sender's player and its transient entities, with the reason `disconnected`. */
@@ -153,7 +152,3 @@ typedef void tl_entity_visitor(void *context, tl_entity_id entity);
 void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
                           void *context);
 bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object);
-
-/* Visits the objects that moved, were carried or turned after `tick`. It scans every entity. */
-void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
-                         void *context);

@@ -103,7 +103,7 @@ static void build_track(tl_world *world, tl_entity *entity)
 
     tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->pos = track.last->pose.pos;
-    motion->moved_tick = world->tick;
+    tl_mark_moved(world, entity->slot);
     entity->rot = track.last->pose.rot;
 }
 

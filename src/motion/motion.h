@@ -53,6 +53,7 @@ static inline bool tl_record_linear_move(tl_entity_motion *motion, uint64_t tick
 static inline void tl_move_linearly(tl_world *world, uint32_t slot, tl_vec3 pos)
 {
     world->paths.any_linear_move = true;
+    tl_mark_moved(world, slot);
     if (tl_record_linear_move(&world->entities.motions.items[slot], world->tick, pos))
         world->space.dirty.items[world->space.dirty.count++] = slot;
 }

@@ -72,7 +72,9 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_t
         tl_value details = TL_MAP_OF(world->scratch, {"by", tl_text(cause.by)});
         event.details = tl_event_copy_value(world, &details);
     }
-    tl_emit_entity_event(world, entity, &event);
+    event.entity = entity->name;
+    tl_emit_event(world, &event,
+                  (tl_event_scope){entity, .source = tl_entity_named(world, cause.by)});
 }
 
 /* A reaction to an earlier command may have excluded (frozen) the entity from this tick's search.

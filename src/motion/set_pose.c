@@ -33,7 +33,7 @@ static void store_pose(tl_world *world, tl_entity *entity, tl_pose pose, bool te
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->moved_linearly = tl_is_moving_linearly(world, motion);
-    motion->moved_tick = world->tick;
+    tl_mark_moved(world, entity->slot);
     motion->pos = pose.pos;
     entity->rot = pose.rot;
     if (world->phase != TL_PHASE_COMMANDS)

@@ -62,7 +62,7 @@ static tl_status create_entity(reload_state *state, tl_reload_item *item, tl_ent
     item->entity = tl_entity_create(world, edit->name);
     tl_set_parent(world, item->entity, parent);
     tl_entity_init(world, item->entity, &desc, true);
-    tl_motion_of(world, item->entity)->moved_tick = world->tick;
+    tl_mark_moved(world, item->entity->slot);
     item->added = true;
     state->final_count++;
     return TL_OK;
@@ -225,13 +225,14 @@ static void renumber(tl_world *world, tl_reload_list list)
 
 static void rebuild_despawned_list(tl_world *world, tl_reload_list list)
 {
-    TL_EACH (name, world->entities.despawned_file_entities)
-        tl_atom_release(&world->atoms, *name);
+    TL_EACH (despawned, world->entities.despawned_file_entities)
+        tl_atom_release(&world->atoms, despawned->name);
     world->entities.despawned_file_entities.count = 0;
     TL_EACH (item, list) {
         if (item->entity)
             continue;
-        const char *name = tl_atom_acquire(&world->atoms, item->edit->name);
+        tl_despawned_name name = {tl_atom_acquire(&world->atoms, item->edit->name),
+                                  world->entities.public_in_file[item - list.items]};
         TL_APPEND(&world->heap, world->entities.despawned_file_entities) = name;
     }
 }

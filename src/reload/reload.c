@@ -68,7 +68,15 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     TL_APPEND(&world->heap, world->events->dead_levels) = world->level_arena;
     world->level_arena = tl_arena_create(&world->heap_allocator);
     world->fingerprint = revision->new_fingerprint;
+    tl_audience old_audience = world->settings.audience;
     tl_adopt_level_settings(world, &revision->level);
+    world->entities.public_in_file =
+        memcpy(tl_arena_alloc(world->level_arena, revision->edits.count + 1),
+               revision->public_in_file, revision->edits.count);
+    world->change_log.has_new_level = true;
+    if (world->settings.audience != old_audience)
+        TL_EACH (entity, entities)
+            tl_mark_focus_dirty_around(world, *entity);
     if (revision->has_lua)
         tl_ensure_lua(world);
     rescale_deadlines(world, entities, old_rate);

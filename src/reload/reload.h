@@ -19,7 +19,8 @@ typedef struct tl_entity_edit {
 struct tl_revision {
     tl_arena *arena; /* owns the revision and all that it points to */
     uint64_t old_fingerprint, new_fingerprint;
-    tl_level level; /* the new level, without its entities */
+    tl_level level;             /* the new level, without its entities */
+    const bool *public_in_file; /* by index into `edits` */
     tl_value old_vars;
     tl_value layers;                   /* the names of the new level's layers */
     TL_ARRAY(tl_entity_edit) edits;    /* one for every entity of the new file, in its order */

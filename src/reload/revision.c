@@ -101,6 +101,10 @@ static tl_status compare(tl_world *trial, void *context, tl_error *err)
     self->layers = tl_list();
     TL_EACH (name, trial->components.layers)
         tl_list_add(self->arena, &self->layers, tl_text(tl_arena_strdup(self->arena, *name)));
+    bool *public_in_file = tl_arena_alloc(self->arena, after.entities.count + 1);
+    if (public_in_file)
+        self->public_in_file =
+            memcpy(public_in_file, trial->entities.public_in_file, after.entities.count);
     list_edits(self, trial->scratch, before.entities, after.entities);
     if (!tl_arena_failed(self->arena))
         list_removals(self, trial->scratch, before.entities, after.entities);

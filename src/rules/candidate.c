@@ -42,6 +42,8 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
         return (tl_filter_result){0};
     if (target->despawning || !presence || presence->collider_count == 0)
         return (tl_filter_result){.cause = TL_CAUSE_DISTANCE};
+    if (tl_is_hidden_from(world, target, state->entity->object))
+        return (tl_filter_result){.cause = TL_CAUSE_UNSEEN};
     if (presence->dropped)
         return (tl_filter_result){.cause = TL_CAUSE_DROPPED};
     return check_view_and_conditions(world, interactor, target);

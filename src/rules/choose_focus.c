@@ -16,6 +16,15 @@ void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target)
             tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
 }
 
+void tl_recheck_seen_candidates(tl_world *world, tl_entities tree)
+{
+    TL_EACH (entity, tree) {
+        tl_mark_focus_dirty_around(world, *entity);
+        if (tl_interactor_of(*entity))
+            tl_mark_focus_dirty(world, tl_interactor_of(*entity));
+    }
+}
+
 void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider)
 {
     tl_contact *contact = tl_contact_create(world, &interactor->sensor, collider);

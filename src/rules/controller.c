@@ -17,8 +17,10 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                       .trigger = source ? source->entity->name : NULL,
                       .object = tl_name_of(object)};
     /* The event reveals who is in the trigger, so it defaults to the trigger's audience. */
-    const tl_component_spec *audience = same_entity && !spec->base.audience ? source->spec : spec;
-    tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
+    const tl_component_spec *ruling = same_entity && !spec->base.audience ? source->spec : spec;
+    tl_emit_event(world, &event,
+                  (tl_event_scope){entity, object, source ? source->entity : NULL,
+                                   .audience = ruling->base.audience});
     tl_debug_log(world, controller, tl_event_kind_name(kind), object, NULL);
 
     const tl_controller_def *def = &spec->controller;

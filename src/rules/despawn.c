@@ -34,7 +34,8 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
     if (entity->object != entity)
         tl_entity_retain(entity->object);
     if (tl_is_from_world_file(world, entity)) {
-        const char *name = tl_atom_acquire(&world->atoms, entity->name);
+        tl_despawned_name name = {tl_atom_acquire(&world->atoms, entity->name),
+                                  tl_is_public_in_file(world, entity)};
         TL_APPEND(&world->heap, world->entities.despawned_file_entities) = name;
     }
     world->entities.count--;
@@ -92,6 +93,7 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
         tl_entity *entity = tree.items[--tree.count];
         if (entity->despawned)
             continue;
+        tl_mark_changed(world, entity, TL_CHANGE_DESPAWNED);
         unlink_entity(world, entity, &riders);
         tl_entity_finish_despawn(world, entity);
     }

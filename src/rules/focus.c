@@ -26,8 +26,9 @@ tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_en
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_component_spec *spec = target ? target->components[TL_INTERACTABLE]->spec : NULL;
-    return (tl_event_scope){target ? target : state->entity, state->entity->object,
-                            .spec = spec && spec->base.audience ? spec : state->spec};
+    tl_audience audience = spec ? spec->base.audience : 0;
+    return (tl_event_scope){target ? target : state->entity, state->entity,
+                            .audience = audience ? audience : state->spec->base.audience};
 }
 
 /* A row is one entry of `reactions` or `focus_reactions`. An index of 0 or less matches all. */

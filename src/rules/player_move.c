@@ -74,6 +74,9 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
     tl_costs_charge_move(world, player, tl_world_work(world) - work_before);
     if (obstacle) {
         put_back(world, player, TL_REASON_BLOCKED, obstacle);
+        /* The player reads this message, and may not see the solid. */
+        if (!tl_is_public(world, tl_entity_named(world, obstacle)))
+            return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked");
         return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
     }
     extras->travel_paid_until = paid_until;

@@ -74,6 +74,7 @@ static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *
 
     /* Update the state before any reaction runs, so that no reaction can use the target again. */
     tl_mark_used(world, state, actor->object->name);
+    tl_mark_changed(world, target, TL_CHANGE_OTHER);
     state->ready_tick = world->tick + tl_seconds_to_ticks(world, def->cooldown);
 
     if (def->delay > 0)

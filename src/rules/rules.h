@@ -69,6 +69,7 @@ void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity
 void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor);
 void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target);
+void tl_recheck_seen_candidates(tl_world *world, tl_entities tree); /* after a change of team */
 void tl_update_focus(tl_world *world, tl_interactor *interactor);
 void tl_update_dirty_focus(tl_world *world);
 void tl_poll_interactors(tl_world *world);

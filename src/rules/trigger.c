@@ -43,12 +43,14 @@ static tl_reaction reaction_to(const tl_trigger_def *def, tl_event_kind kind)
     }
 }
 
-void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
-                     tl_entity *collider)
+static void emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
+                 tl_entity *collider, tl_event_scope scope)
 {
     const tl_component_state *state = &trigger->sensor.base;
     tl_entity *visitor = collider ? collider : object;
-    tl_emit_event(world, event, (tl_event_scope){state->entity, object, .spec = state->spec});
+    scope.subject = state->entity;
+    scope.audience = state->spec->base.audience;
+    tl_emit_event(world, event, scope);
     if (state->spec->base.debug)
         tl_debug_log(world, state, tl_event_kind_name(event->kind), visitor,
                      event->reason ? tl_reason_name(event->reason) : NULL);
@@ -61,6 +63,13 @@ void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_e
                                                .subject = visitor ? visitor : state->entity});
 }
 
+void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
+                     tl_entity *collider)
+{
+    emit(world, trigger, event, object, collider,
+         (tl_event_scope){.actor = collider ? collider : object});
+}
+
 static void record_visitor(tl_world *world, tl_trigger *trigger, tl_entity *object)
 {
     if (trigger->touched_tick != world->tick)
@@ -68,12 +77,14 @@ static void record_visitor(tl_world *world, tl_trigger *trigger, tl_entity *obje
     trigger->touched_tick = world->tick;
 }
 
-static void emit_empty(tl_world *world, tl_trigger *trigger)
+/* An `empty` tells that `last_to_leave` was there, so it is heard only with that object's exit. */
+static void emit_empty(tl_world *world, tl_trigger *trigger, const tl_entity *last_to_leave)
 {
     trigger->occupied = false;
     tl_trigger_schedule_update(world, trigger);
     tl_event event = tl_crossing_event(world, TL_EVENT_EMPTY, trigger, NULL, NULL);
-    tl_trigger_emit(world, trigger, &event, NULL, NULL);
+    emit(world, trigger, &event, NULL, NULL,
+         (tl_event_scope){.actor = last_to_leave, .clears = !last_to_leave});
 }
 
 /* Disables a `once` trigger. It sends no exits, which would undo the entry in the same tick. */
@@ -84,8 +95,9 @@ static void disable_after_once(tl_world *world, tl_trigger *trigger)
     state->entity->state_changed = true;
     tl_sensor_clear(world, &trigger->sensor);
     tl_space_update(world, state->entity, 0);
-    tl_event event = {TL_EVENT_DISABLED, .component = tl_component_names[TL_TRIGGER]};
-    tl_emit_entity_event(world, state->entity, &event);
+    tl_event event = {TL_EVENT_DISABLED, .entity = state->entity->name,
+                      .component = tl_component_names[TL_TRIGGER]};
+    tl_emit_event(world, &event, (tl_event_scope){state->entity, .clears = true});
 }
 
 /* A name can be reused before its previous entity has exited. Clients cannot tell the two apart, so
@@ -152,7 +164,7 @@ static void exit_object(tl_world *world, tl_trigger *trigger, tl_presence *prese
     if (announced)
         tl_trigger_emit(world, trigger, &event, object, NULL);
     if (trigger->occupied && !trigger->sensor.presences.first)
-        emit_empty(world, trigger);
+        emit_empty(world, trigger, object);
 }
 
 void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object)
@@ -244,7 +256,7 @@ void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)
     TL_EACH (pair, pairs)
         tl_trigger_exit_if_outside(world, trigger, pair->entity);
     if (trigger->occupied && !sensor->presences.first)
-        emit_empty(world, trigger);
+        emit_empty(world, trigger, NULL);
     if (trigger->active && !tl_sensor_is_active(world, sensor))
         tl_trigger_deactivate(world, trigger);
 }
@@ -264,5 +276,5 @@ void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
         record_visitor(world, trigger, presence->entity);
         tl_presence_destroy(world, presence);
     }
-    emit_empty(world, trigger);
+    emit_empty(world, trigger, NULL);
 }

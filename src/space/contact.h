@@ -26,6 +26,7 @@
     X(TL_CAUSE_INSIDE, "inside")                                                                   \
     X(TL_CAUSE_NOT_INTERACTABLE, "not_interactable")                                               \
     X(TL_CAUSE_USED, "used")                                                                       \
+    X(TL_CAUSE_UNSEEN, "unseen")                                                                   \
     X(TL_CAUSE_DROPPED, "dropped")                                                                 \
     X(TL_CAUSE_ANGLE, "angle")                                                                     \
     X(TL_CAUSE_BLOCKED, "blocked")                                                                 \

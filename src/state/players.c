@@ -177,3 +177,27 @@ bool tl_load_player(tl_state_codec *codec, const tl_value *map)
     player->unused_children = tl_absent_create(world, row.name, row.account);
     return load_absent_entities(codec, player->unused_children, &row.unused_children);
 }
+
+static const tl_column participant_columns[] = {
+    {TL_COLUMN("name", NAME, tl_participant, name), .required = true},
+    {TL_COLUMN("team", NAME, tl_participant, team)},
+    {TL_COLUMN("sender", BITS, tl_participant, sender)},
+    {0}};
+
+void tl_save_participants(tl_state_codec *codec, tl_value *section)
+{
+    TL_EACH_LINKED (tl_participant, participant, codec->world->participants.in_order, in_order)
+        tl_section_add_row(codec, section, participant_columns, participant);
+}
+
+bool tl_load_participant(tl_state_codec *codec, const tl_value *map)
+{
+    tl_world *world = codec->world;
+    tl_participant row = {0};
+    if (!tl_row_read(codec, participant_columns, map, &row))
+        return false;
+    if (tl_participant_named(world, row.name))
+        return tl_codec_fail(codec, "%s is given twice", tl_quote(row.name).text);
+    tl_participant_set_team(world, tl_participant_create(world, row.name, row.sender), row.team);
+    return true;
+}

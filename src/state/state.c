@@ -6,7 +6,7 @@
 typedef struct saved_state {
     uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        sweeps, gates, idempotency_keys, absent, players, hidden[TL_HIDDEN_KINDS];
+        sweeps, gates, idempotency_keys, absent, players, participants, hidden[TL_HIDDEN_KINDS];
 } saved_state;
 
 static const tl_column columns[] = {
@@ -31,6 +31,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("identities", COUNTER, saved_state, last_identity)},
     {TL_COLUMN("absent", LIST, saved_state, absent)},
     {TL_COLUMN("players", LIST, saved_state, players)},
+    {TL_COLUMN("participants", LIST, saved_state, participants)},
     {TL_COLUMN("hidden_overrides", MAP, saved_state, hidden[TL_HIDDEN_OVERRIDES])},
     {TL_COLUMN("hidden_gates", LIST, saved_state, hidden[TL_HIDDEN_GATES])},
     {0}};
@@ -116,12 +117,13 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
                        world->absences.last_identity,
                        .vars = tl_vars_value(&world->vars)};
     save_layers(&codec, &all.layers);
-    TL_EACH (name, world->entities.despawned_file_entities)
-        tl_section_add(&codec, &all.despawned, tl_text(*name));
+    TL_EACH (despawned, world->entities.despawned_file_entities)
+        tl_section_add(&codec, &all.despawned, tl_text(despawned->name));
     tl_save_entities(&codec, &all.entities);
     tl_save_specs(&codec, &all.components);
     tl_save_absent(&codec, &all.absent);
     tl_save_players(&codec, &all.players);
+    tl_save_participants(&codec, &all.participants);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         all.hidden[kind] = tl_hidden_get(world, NULL, kind, args->arena);
     tl_save_presences(&codec, &all.presences);
@@ -187,6 +189,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_load_entities(codec, &all->entities, &all->despawned) &&
            tl_section_load(codec, "absent", &all->absent, tl_load_absent) &&
            tl_section_load(codec, "players", &all->players, tl_load_player) &&
+           tl_section_load(codec, "participants", &all->participants, tl_load_participant) &&
            tl_section_load(codec, "presences", &all->presences, tl_load_presence) &&
            tl_section_load(codec, "contacts", &all->contacts, tl_load_contact) &&
            tl_check_presences(codec) &&

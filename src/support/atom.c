@@ -34,11 +34,6 @@ void tl_atom_release(tl_atoms *atoms, const char *atom)
     tl_heap_free(atoms->heap, held);
 }
 
-bool tl_atom_exists(const tl_atoms *atoms, const char *text)
-{
-    return tl_table_find(&atoms->table, tl_hash_text(text), has_text, text) != NULL;
-}
-
 /* Binary search. Sets `*at` to the index of the text, or to where it would be inserted. */
 static bool search(const tl_atom_set *set, const char *text, uint32_t *at)
 {

@@ -12,7 +12,6 @@ typedef struct tl_atoms {
 
 const char *tl_atom_acquire(tl_atoms *atoms, const char *text);
 void tl_atom_release(tl_atoms *atoms, const char *atom);
-bool tl_atom_exists(const tl_atoms *atoms, const char *text);
 
 /* A set of atoms in alphabetical order. Adding and removing return whether the set changed. */
 typedef TL_ARRAY(const char *) tl_atom_set;

@@ -37,6 +37,8 @@ static uint32_t take_slot(tl_world *world)
         TL_APPEND(&world->heap, store->pages) = page;
     }
     TL_RESERVE(&world->heap, world->space.dirty, slot + 1);
+    if (world->change_log.is_on)
+        TL_RESERVE(&world->heap, world->change_log.moved, slot + 1);
     if (slot == store->motions.capacity)
         grow_motions(world);
     store->motions.items[store->motions.count++] = (tl_entity_motion){.generation = 1};
@@ -62,6 +64,11 @@ tl_entity *tl_entity_create(tl_world *world, const char *name)
 tl_entity *tl_entity_named(const tl_world *world, const char *name)
 {
     return name ? tl_table_find(&world->entities.names, hash_name(name), is_named, name) : NULL;
+}
+
+tl_status tl_unknown_entity(const char *name, tl_error *err)
+{
+    return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text);
 }
 
 tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id)

@@ -105,6 +105,8 @@ typedef struct tl_entity_extras {
     struct tl_spawn_point *spawn_point; /* or NULL */
     uint64_t spawn_turn; /* orders spawn points by their last use; 0 if it has had none */
     tl_entity *entity;
+    tl_audience audience; /* its own key, or 0 */
+    const char *team;     /* its own key as an atom, or NULL */
     tl_atom_set tags;
     tl_vars vars;
     struct tl_transient_owner *transient_owner; /* set if the entity is transient */
@@ -158,13 +160,19 @@ struct tl_entity {
 
 enum { TL_PAGE_ENTITIES = 64 };
 
+typedef struct tl_despawned_name {
+    const char *name; /* an atom */
+    bool is_public_in_file;
+} tl_despawned_name;
+
 typedef struct tl_entity_store {
     TL_ARRAY(tl_entity_motion) motions; /* by slot */
     TL_ARRAY(tl_entity *) pages;        /* never moved, so entities keep their address */
     TL_ARRAY(uint32_t) free_slots;
     tl_table names, transient_owners;
     tl_entities pending_release;
-    TL_ARRAY(const char *) despawned_file_entities; /* names, as atoms */
+    TL_ARRAY(tl_despawned_name) despawned_file_entities;
+    const bool *public_in_file; /* in the file's order; in the level's arena */
     tl_pool hierarchy_pool, extras_pool;
     uint32_t count;
     uint64_t last_serial, last_file_serial; /* the world file's entities are created first */
@@ -173,7 +181,8 @@ typedef struct tl_entity_store {
 /* entity.c. A new entity has no position, no shape and no active volume. */
 tl_entity *tl_entity_create(tl_world *world, const char *name);
 tl_entity *tl_entity_named(const tl_world *world, const char *name); /* NULL for a NULL name */
-tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id);  /* even if despawned */
+tl_status tl_unknown_entity(const char *name, tl_error *err);
+tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id); /* even if despawned */
 tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id);
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
 void tl_entity_release_name(tl_world *world, tl_entity *entity);

@@ -7,18 +7,18 @@ enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
 
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope)
 {
-    tl_route route = {.sender = scope.sender,
-                      .audience = scope.spec ? scope.spec->base.audience : TL_AUDIENCE_DEFAULT,
-                      .uses_up = scope.uses_up};
-    if (route.audience == TL_AUDIENCE_DEFAULT)
-        route.audience = world->settings.audience;
-    if (scope.subject) {
-        route.subject = tl_id_of(world, scope.subject);
-        route.owner = tl_id_of(world, scope.subject->object);
-        route.placed = scope.subject->placed;
-        route.where = tl_pose_now(world, scope.subject).pos;
+    tl_route route = {scope.sender,
+                      tl_id_of(world, scope.subject),
+                      tl_id_of(world, scope.actor),
+                      tl_id_of(world, scope.source),
+                      .audience = scope.audience,
+                      .uses_up = scope.uses_up,
+                      .clears = scope.clears};
+    const tl_entity *located = scope.actor ? scope.actor : scope.subject;
+    if (located && world->interest) {
+        route.placed = located->object->placed;
+        route.where = tl_pose_now(world, located->object).pos;
     }
-    route.actor = scope.actor ? tl_id_of(world, scope.actor) : route.owner;
     return route;
 }
 

@@ -20,24 +20,19 @@ typedef struct tl_event_buffer {
     uint32_t underused_ticks;
 } tl_event_buffer;
 
-/* The entities that an event concerns, from which its route is made. Every field is optional. */
+/* The entities that an event concerns, as in tl_route. Every field is optional. */
 typedef struct tl_event_scope {
     const tl_entity *subject, *actor;
-    const tl_component_spec *spec; /* the component whose `audience` applies */
+    const tl_entity *source;
+    tl_audience audience;
     uint64_t sender;
-    bool uses_up; /* an `interact` that uses up its target for everyone */
+    bool uses_up, clears;
 } tl_event_scope;
 
 typedef struct tl_reply_target {
     uint64_t sender;
     const tl_value *ref; /* the command's `ref`, which the reply echoes; or NULL */
 } tl_reply_target;
-
-static inline bool tl_is_reply(tl_event_kind kind)
-{
-    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
-           kind == TL_EVENT_DENIED;
-}
 
 /* Sets the event's tick and seq, and appends it. Its texts are not copied, so they must be entity
  * names, come from a spec, or come from tl_event_copy_text. */

@@ -31,6 +31,8 @@ void tl_extras_free(tl_world *world, tl_entity *entity)
         return;
     tl_free_graph_states(world, entity);
     tl_heap_free(&world->heap, entity->extras->core);
+    if (entity->extras->team)
+        tl_atom_release(&world->atoms, entity->extras->team);
     tl_atom_set_clear(&world->atoms, &entity->extras->tags);
     tl_vars_assign(world, &entity->extras->vars, NULL);
     for (int kind = 0; kind < TL_HIDDEN_KINDS; kind++)

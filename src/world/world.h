@@ -7,6 +7,8 @@
 
 #include "base/limits.h"
 #include "support/budget.h"
+#include "world/audience.h"
+#include "world/change_log.h"
 #include "world/event_buffer.h"
 #include "world/idempotency.h"
 #include "world/path.h"
@@ -63,6 +65,7 @@ struct tl_world {
 
     tl_entity_store entities;
     tl_players players;
+    tl_participants participants;
     tl_absences absences;
     tl_list_head spawn_points;
     tl_component_store components;
@@ -74,6 +77,8 @@ struct tl_world {
     tl_costs costs;
 
     tl_event_buffer event_buffers[2], *events, *published; /* the host reads `published` */
+    tl_change_log change_log;
+    struct tl_interest *interest; /* NULL until the room has a viewer; never saved */
 
     tl_limits limits;
     tl_memory_budget budget; /* sits between the heap and the host's allocator */
@@ -104,6 +109,15 @@ static inline tl_entity_motion *tl_motion_of(const tl_world *world, const tl_ent
     return &world->entities.motions.items[entity->slot];
 }
 
+static inline void tl_mark_moved(tl_world *world, uint32_t slot)
+{
+    tl_entity_motion *motion = &world->entities.motions.items[slot];
+    tl_slots *moved = &world->change_log.moved;
+    if (world->change_log.is_on && motion->moved_tick != world->tick)
+        moved->items[moved->count++] = slot;
+    motion->moved_tick = world->tick;
+}
+
 static inline bool tl_is_moving_linearly(const tl_world *world, const tl_entity_motion *motion)
 {
     return motion->moved_linearly && motion->moved_tick == world->tick;
@@ -112,6 +126,14 @@ static inline bool tl_is_moving_linearly(const tl_world *world, const tl_entity_
 static inline bool tl_is_from_world_file(const tl_world *world, const tl_entity *entity)
 {
     return entity->serial <= world->entities.last_file_serial;
+}
+
+/* Whether the world file shows the entity to all, so that a client may draw it without being told.
+ */
+static inline bool tl_is_public_in_file(const tl_world *world, const tl_entity *entity)
+{
+    return tl_is_from_world_file(world, entity) &&
+           world->entities.public_in_file[entity->serial - 1];
 }
 
 /* True while a tick runs and inside any reaction. A change made then is left to the next tick's

@@ -1,7 +1,7 @@
 /* Runs a world, and checks all that it announces. */
 #include "fuzz.h"
 
-#include "host/host_api.h"
+#include "host/interest_api.h"
 #include "level/world_file.h"
 #include <math.h>
 
@@ -76,7 +76,7 @@ void fuzz_step(tl_world *world, tl_arena *arena)
 void fuzz_finish(tl_world *world, tl_arena *arena)
 {
     fuzz_step(world, arena);
-    tl_value snapshot = tl_world_snapshot(world, arena, "ann", NULL, NULL);
+    tl_value snapshot = tl_world_snapshot(world, arena, NULL);
     fuzz_check_writing(arena, &snapshot);
     tl_world_destroy(world);
 }

@@ -29,7 +29,7 @@ START_TEST(an_empty_file_is_a_world_of_defaults)
 {
     tl_level level = load_valid("");
     tl_settings s = level.settings;
-    ck_assert(s.tick_rate == 30 && s.up == TL_UP_Y && s.audience == TL_AUDIENCE_ALL &&
+    ck_assert(s.tick_rate == 30 && s.up == TL_UP_Y && s.audience == TL_AUDIENCE_NEAR &&
               s.near_radius == 50);
     ck_assert(level.entities.count == 0 && level.graphs.kind == TL_LIST &&
               level.vars.kind == TL_MAP);
@@ -73,7 +73,7 @@ START_TEST(components_are_read_with_their_defaults)
         ck_assert_ptr_nonnull(e.components[k]);
         tl_read_struct(tl_component_keys[k], e.components[k], defs[k], checker.arena);
         const tl_component_def *base = defs[k];
-        ck_assert(base->enabled && !base->debug && base->audience == TL_AUDIENCE_DEFAULT);
+        ck_assert(base->enabled && !base->debug && base->audience == 0);
     }
     ck_assert(t.id == -1 && t.stay < 0 && !t.has_sweep_interval && !t.filter.layers.items &&
               t.area.kind == TL_SHAPE_NONE);

@@ -6,7 +6,6 @@
 #include "common/mailbox.h"
 #include "common/name_map.h"
 #include "room/core/join_request.h"
-#include "room/core/proximity_grid.h"
 #include "room/thread_pool.h"
 #include "transport/address.h"
 #include <stdio.h>
@@ -71,39 +70,6 @@ START_TEST(names_survive_any_order_of_adding_and_removing)
         ck_assert_uint_eq(map.entries.count, count);
     }
     tl_name_map_release(&map);
-}
-
-static void count_visit(void *context, void *item)
-{
-    (void)context;
-    ++*(int *)item;
-}
-
-START_TEST(a_proximity_grid_finds_what_a_full_search_finds)
-{
-    enum { POINTS = 300 };
-    static const double radii[] = {0, 0.01, 3, 50, 2e7};
-    double radius = radii[_i], spread = radius * 3;
-    uint64_t seed = 3;
-    tl_vec3 points[POINTS];
-    int visits[POINTS];
-    tl_proximity_grid grid = {0};
-    tl_proximity_grid_reset(&grid, radius, POINTS);
-    for (int i = 0; i < POINTS; i++) {
-        points[i] = (tl_vec3){random_between(&seed, -spread, spread),
-                              random_between(&seed, -spread, spread) - 1e6,
-                              random_between(&seed, -spread, spread)};
-        tl_proximity_grid_add(&grid, points[i], &visits[i]);
-    }
-    for (int centre = 0; centre < POINTS; centre++) {
-        memset(visits, 0, sizeof visits);
-        tl_proximity_grid_each(&grid, points[centre], count_visit, NULL);
-        int wrong = 0;
-        for (int i = 0; i < POINTS; i++)
-            wrong += visits[i] != tl_within_radius(points[i], points[centre], radius);
-        ck_assert_int_eq(wrong, 0);
-    }
-    tl_proximity_grid_release(&grid);
 }
 
 enum { MESSAGES = 20000 };
@@ -251,7 +217,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, after_a_stall_the_next_tick_is_in_the_future);
     tcase_add_test(tests, a_rate_limiter_refills_steadily_up_to_one_second);
     tcase_add_test(tests, names_survive_any_order_of_adding_and_removing);
-    tcase_add_loop_test(tests, a_proximity_grid_finds_what_a_full_search_finds, 0, 5);
     tcase_add_test(tests, messages_cross_threads_whole_and_in_order);
     tcase_add_test(tests, a_packed_join_request_borrows_nothing_from_its_sender);
     tcase_add_test(tests, two_users_of_one_thread_pool_each_get_every_lane_run_once);

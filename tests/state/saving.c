@@ -1,5 +1,7 @@
 #include "state/saving.h"
 
+#include "host/interest_api.h"
+
 test_case generate_keyed_commands(generator *gen)
 {
     test_case input = generate_any_commands(gen);
@@ -98,8 +100,8 @@ void compare_states(fixture *one, fixture *other)
 {
     tl_value states[] = {stored_state(one), stored_state(other)};
     compare_maps(&states[0], &states[1]);
-    tl_value snapshots[] = {tl_world_snapshot(one->world, one->arena, "p", NULL, NULL),
-                            tl_world_snapshot(other->world, other->arena, "p", NULL, NULL)};
+    tl_value snapshots[] = {tl_world_snapshot(one->world, one->arena, NULL),
+                            tl_world_snapshot(other->world, other->arena, NULL)};
     compare_maps(&snapshots[0], &snapshots[1]);
 }
 

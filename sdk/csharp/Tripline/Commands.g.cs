@@ -117,9 +117,9 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players receive this component's events. One of: , all, near, inside,
-        /// actor, backend.</summary>
-        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Which players hear this component's events, in place of the room's
+        /// <c>audience</c>. One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
         /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
@@ -217,9 +217,9 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players receive this component's events. One of: , all, near, inside,
-        /// actor, backend.</summary>
-        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Which players hear this component's events, in place of the room's
+        /// <c>audience</c>. One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
         /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
@@ -267,9 +267,9 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players receive this component's events. One of: , all, near, inside,
-        /// actor, backend.</summary>
-        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Which players hear this component's events, in place of the room's
+        /// <c>audience</c>. One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
         /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
@@ -291,9 +291,9 @@ namespace Tripline
         /// <summary>False switches off this component and leaves the rest of the entity
         /// on.</summary>
         public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
-        /// <summary>Which players receive this component's events. One of: , all, near, inside,
-        /// actor, backend.</summary>
-        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Which players hear this component's events, in place of the room's
+        /// <c>audience</c>. One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
         /// <summary>Log what this component does, and what it rejects.</summary>
         public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
         /// <summary>Runs when it becomes enabled.</summary>
@@ -335,6 +335,12 @@ namespace Tripline
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
         /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>Which players see it. On a child, it narrows who sees that part of the object.
+        /// One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
+        /// <summary>Its team, for the audience <c>team</c> and for <c>team_vars</c>. Players are
+        /// not told it.</summary>
+        public string Team { get => this["team"] as string; set => this["team"] = value; }
         /// <summary>Its shape blocks players' own moves, and sight. Children do not inherit this
         /// key.</summary>
         public object Solid { get => this["solid"] as object; set => this["solid"] = value; }
@@ -415,6 +421,12 @@ namespace Tripline
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
         /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>Which players see it. On a child, it narrows who sees that part of the object.
+        /// One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
+        /// <summary>Its team, for the audience <c>team</c> and for <c>team_vars</c>. Players are
+        /// not told it.</summary>
+        public string Team { get => this["team"] as string; set => this["team"] = value; }
         /// <summary>Its shape blocks players' own moves, and sight. Children do not inherit this
         /// key.</summary>
         public object Solid { get => this["solid"] as object; set => this["solid"] = value; }
@@ -570,6 +582,12 @@ namespace Tripline
         public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
         /// <summary>Labels for filters and conditions. Case matters.</summary>
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Which players see it. On a child, it narrows who sees that part of the object.
+        /// One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
+        /// <summary>Its team, for the audience <c>team</c> and for <c>team_vars</c>. Players are
+        /// not told it.</summary>
+        public string Team { get => this["team"] as string; set => this["team"] = value; }
         /// <summary>The kind of shape. One of: , point, sphere, box, cylinder, capsule, prism,
         /// hull, union.</summary>
         public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
@@ -687,6 +705,12 @@ namespace Tripline
         public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
         /// <summary>The entity's own state, for reactions and conditions.</summary>
         public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>Which players see it. On a child, it narrows who sees that part of the object.
+        /// One of: , all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
+        /// <summary>Its team, for the audience <c>team</c> and for <c>team_vars</c>. Players are
+        /// not told it.</summary>
+        public string Team { get => this["team"] as string; set => this["team"] = value; }
         /// <summary>Its shape blocks players' own moves, and sight. Children do not inherit this
         /// key.</summary>
         public object Solid { get => this["solid"] as object; set => this["solid"] = value; }
@@ -1000,6 +1024,9 @@ namespace Tripline
         public object Data { get => this["data"] as object; set => this["data"] = value; }
         /// <summary>The entity that the event is about.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Which players hear it, in place of the room's <c>audience</c>. One of: , all,
+        /// near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and

@@ -47,6 +47,9 @@ namespace Tripline
                 case "redirect": return new RedirectEvent(fields);
                 case "left": return new LeftEvent(fields);
                 case "evicted": return new EvictedEvent(fields);
+                case "appeared": return new AppearedEvent(fields);
+                case "disappeared": return new DisappearedEvent(fields);
+                case "used": return new UsedEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -93,8 +96,8 @@ namespace Tripline
         /// <summary>The object that is in, or was in, the trigger.</summary>
         public string Object => Read.Text(this["object"]);
         /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
-        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>
-        /// or <c>restart</c>.</summary>
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>,
+        /// <c>restart</c> or <c>unseen</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
@@ -151,8 +154,8 @@ namespace Tripline
         /// <summary>Which of the object's colliders.</summary>
         public string Collider => Read.Text(this["collider"]);
         /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
-        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>
-        /// or <c>restart</c>.</summary>
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c>, <c>trigger_despawned</c>,
+        /// <c>restart</c> or <c>unseen</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
         /// <summary>When in the tick, from 0 to 1.</summary>
         public double At => Read.Number(this["at"]);
@@ -178,7 +181,7 @@ namespace Tripline
         internal ActivateEvent(object fields) : base(fields) { }
         /// <summary>The controller's entity.</summary>
         public string Controller => Read.Text(this["controller"]);
-        /// <summary>The trigger, unless a command caused the event.</summary>
+        /// <summary>The trigger, unless a command caused the event or it is unseen.</summary>
         public string Trigger => Read.Text(this["trigger"]);
         /// <summary>What touched the trigger.</summary>
         public string Object => Read.Text(this["object"]);
@@ -190,7 +193,7 @@ namespace Tripline
         internal DeactivateEvent(object fields) : base(fields) { }
         /// <summary>The controller's entity.</summary>
         public string Controller => Read.Text(this["controller"]);
-        /// <summary>The trigger, unless a command caused the event.</summary>
+        /// <summary>The trigger, unless a command caused the event or it is unseen.</summary>
         public string Trigger => Read.Text(this["trigger"]);
     }
 
@@ -229,7 +232,7 @@ namespace Tripline
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
         /// <summary><c>left</c>, <c>replaced</c>, <c>used</c>, <c>disabled</c>, <c>despawned</c>,
-        /// <c>disconnected</c>, <c>manual</c> or <c>restart</c>.</summary>
+        /// <c>disconnected</c>, <c>manual</c>, <c>restart</c> or <c>unseen</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
     }
 
@@ -319,6 +322,8 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>For players: which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
         /// <summary>True if it is a solid, with or without conditions.</summary>
@@ -326,6 +331,14 @@ namespace Tripline
         /// <summary>Its shape. The event also has the shape's other keys, such as
         /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
+        /// <summary>For players: all of its vars that they may see.</summary>
+        public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
+        /// <summary>For players: what is switched off, as in <c>snapshot</c>.</summary>
+        public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
+        /// <summary>For players: its descendants' vars, by entity.</summary>
+        public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> ChildVars => Read.Map(this["child_vars"], v0 => Read.Map(v0, v1 => v1));
+        /// <summary>For players: its interactables that are used up.</summary>
+        public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
     }
 
     /// <summary>An entity's keys were changed.</summary>
@@ -342,6 +355,8 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>For players: which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
         /// <summary>True if it is a solid, with or without conditions.</summary>
@@ -349,6 +364,10 @@ namespace Tripline
         /// <summary>Its shape. The event also has the shape's other keys, such as
         /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
+        /// <summary>For players: all of its vars that they may see.</summary>
+        public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
+        /// <summary>For players: what is switched off, as in <c>snapshot</c>.</summary>
+        public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
     }
 
     /// <summary>An entity was removed. Its exits come first.</summary>
@@ -357,6 +376,8 @@ namespace Tripline
         internal DespawnedEvent(object fields) : base(fields) { }
         /// <summary>The entity.</summary>
         public string Entity => Read.Text(this["entity"]);
+        /// <summary>For players: the descendants that go with it.</summary>
+        public IReadOnlyList<string> Children => Read.List(this["children"], v0 => Read.Text(v0));
     }
 
     /// <summary>An entity or component was switched on.</summary>
@@ -424,7 +445,7 @@ namespace Tripline
         /// <summary><c>teleport</c>, or else <c>too_fast</c> or <c>blocked</c> if a player was put
         /// back.</summary>
         public string Reason => Read.Text(this["reason"]);
-        /// <summary>With <c>blocked</c>: the solid that was in the way, or
+        /// <summary>With <c>blocked</c>: the solid that was in the way, if seen, or
         /// <c>$bounds</c>.</summary>
         public string By => Read.Text(this["by"]);
     }
@@ -560,8 +581,7 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>The room's state as of <c>seq</c>, limited to what this client may
-    /// receive.</summary>
+    /// <summary>The room's state as of <c>seq</c>, limited to what this client sees.</summary>
     public sealed class SnapshotEvent : ServerEvent
     {
         internal SnapshotEvent(object fields) : base(fields) { }
@@ -579,10 +599,16 @@ namespace Tripline
         public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
         /// <summary>Vars, under their entity's name or <c>$world</c>.</summary>
         public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> Vars => Read.Map(this["vars"], v0 => Read.Map(v0, v1 => v1));
-        /// <summary>The spawned entities, each described as in <c>spawned</c>.</summary>
+        /// <summary>Each described as in <c>spawned</c>: the spawned and configured entities, and
+        /// for a player every other object in view that the file alone does not tell it
+        /// of.</summary>
         public IReadOnlyList<Appearance> Entities => Read.List(this["entities"], v0 => new Appearance(v0));
-        /// <summary>The world file's entities that have been despawned.</summary>
+        /// <summary>The world file's entities that have been despawned. A player is told only of
+        /// those that the file shows to all.</summary>
         public IReadOnlyList<string> Despawned => Read.List(this["despawned"], v0 => Read.Text(v0));
+        /// <summary>Entities that the file shows to all, but that this player no longer
+        /// sees.</summary>
+        public IReadOnlyList<string> Disappeared => Read.List(this["disappeared"], v0 => Read.Text(v0));
     }
 
     /// <summary>A reply to <c>ping</c>.</summary>
@@ -668,6 +694,67 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
     }
 
+    /// <summary>For players: an object has come into view. It has no <c>seq</c>.</summary>
+    public sealed class AppearedEvent : ServerEvent
+    {
+        internal AppearedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The prefab that it was made from.</summary>
+        public string Prefab => Read.Text(this["prefab"]);
+        /// <summary>Its parent.</summary>
+        public string Parent => Read.Text(this["parent"]);
+        /// <summary>Its position, unless it is nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Its rotation.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>For players: which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>True if it is a solid, with or without conditions.</summary>
+        public bool Solid => Read.Boolean(this["solid"]);
+        /// <summary>Its shape. The event also has the shape's other keys, such as
+        /// <c>radius</c>.</summary>
+        public string Shape => Read.Text(this["shape"]);
+        /// <summary>For players: all of its vars that they may see.</summary>
+        public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
+        /// <summary>For players: what is switched off, as in <c>snapshot</c>.</summary>
+        public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
+        /// <summary>For players: its descendants' vars, by entity.</summary>
+        public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> ChildVars => Read.Map(this["child_vars"], v0 => Read.Map(v0, v1 => v1));
+        /// <summary>For players: its interactables that are used up.</summary>
+        public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
+        /// <summary>Its descendants that were spawned or configured.</summary>
+        public IReadOnlyList<Appearance> Children => Read.List(this["children"], v0 => new Appearance(v0));
+        /// <summary>The triggers that it is in, as in <c>snapshot</c>.</summary>
+        public IReadOnlyList<Visit> Inside => Read.List(this["inside"], v0 => new Visit(v0));
+        /// <summary>As in <c>snapshot</c>.</summary>
+        public IReadOnlyList<long> InsideIds => Read.List(this["inside_ids"], v0 => Read.Integer(v0));
+        /// <summary>What it has in focus, as in <c>snapshot</c>.</summary>
+        public IReadOnlyList<Attention> Focused => Read.List(this["focused"], v0 => new Attention(v0));
+    }
+
+    /// <summary>For players: an object has gone out of view. This ends every <c>enter</c> and
+    /// <c>focus</c> that has it as <c>object</c>. It has no <c>seq</c>.</summary>
+    public sealed class DisappearedEvent : ServerEvent
+    {
+        internal DisappearedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>For players: the descendants that go with it.</summary>
+        public IReadOnlyList<string> Children => Read.List(this["children"], v0 => Read.Text(v0));
+    }
+
+    /// <summary>For players: an interactable was used up. It replaces an <c>interact</c> that the
+    /// player may not hear, and has its <c>seq</c>.</summary>
+    public sealed class UsedEvent : ServerEvent
+    {
+        internal UsedEvent(object fields) : base(fields) { }
+        /// <summary>The interactable.</summary>
+        public string Target => Read.Text(this["target"]);
+    }
+
     /// <summary>An object that is in a trigger.</summary>
     public sealed class Visit : Row
     {
@@ -708,7 +795,7 @@ namespace Tripline
         public string Component => Read.Text(this["component"]);
     }
 
-    /// <summary>An entity that was spawned.</summary>
+    /// <summary>What a client needs to draw an entity.</summary>
     public sealed class Appearance : Row
     {
         internal Appearance(object fields) : base(fields) { }
@@ -722,6 +809,8 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>For players: which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
         /// <summary>True if it is a solid, with or without conditions.</summary>

@@ -45,6 +45,9 @@
 ---| "redirect"
 ---| "left"
 ---| "evicted"
+---| "appeared"
+---| "disappeared"
+---| "used"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -85,6 +88,9 @@
 ---| tripline.Redirect
 ---| tripline.Left
 ---| tripline.Evicted
+---| tripline.Appeared
+---| tripline.Disappeared
+---| tripline.Used
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -145,13 +151,14 @@
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
 
----An entity that was spawned.
+---What a client needs to draw an entity.
 ---@class tripline.Appearance
 ---@field entity string # The entity.
 ---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
+---@field yaw? number # For players: which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
@@ -185,7 +192,7 @@
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
----@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned` or `restart`.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned`, `restart` or `unseen`.
 ---@field at number # When in the tick, from 0 to 1.
 ---@field pos tripline.Vec3 # The object's position at that moment, in world space.
 ---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
@@ -222,7 +229,7 @@
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
 ---@field collider string # Which of the object's colliders.
----@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned` or `restart`.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`, `trigger_despawned`, `restart` or `unseen`.
 ---@field at number # When in the tick, from 0 to 1.
 ---@field pos tripline.Vec3 # The object's position at that moment, in world space.
 ---@field velocity tripline.Vec3 # The object's velocity at that moment, in metres a second.
@@ -241,7 +248,7 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field controller string # The controller's entity.
----@field trigger? string # The trigger, unless a command caused the event.
+---@field trigger? string # The trigger, unless a command caused the event or it is unseen.
 ---@field object? string # What touched the trigger.
 
 ---A controller was deactivated.
@@ -250,7 +257,7 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field controller string # The controller's entity.
----@field trigger? string # The trigger, unless a command caused the event.
+---@field trigger? string # The trigger, unless a command caused the event or it is unseen.
 
 ---An interactable has gained an interactor's focus.
 ---@class tripline.Focus
@@ -275,7 +282,7 @@
 ---@field object string # The actor: the interactor's object.
 ---@field target? string # The interactable; null after `restart` and with `no_focus`.
 ---@field index integer # The interactable's `index`.
----@field reason? string # `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or `restart`.
+---@field reason? string # `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual`, `restart` or `unseen`.
 
 ---A press has begun that must be held.
 ---@class tripline.Hold
@@ -334,9 +341,14 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
+---@field yaw? number # For players: which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
+---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
+---@field disabled? tripline.Outage[] # For players: what is switched off, as in `snapshot`.
+---@field child_vars? table<string, table<string, tripline.Scalar>> # For players: its descendants' vars, by entity.
+---@field used? string[] # For players: its interactables that are used up.
 
 ---An entity's keys were changed.
 ---@class tripline.Configured
@@ -348,9 +360,12 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
+---@field yaw? number # For players: which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
+---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
+---@field disabled? tripline.Outage[] # For players: what is switched off, as in `snapshot`.
 
 ---An entity was removed. Its exits come first.
 ---@class tripline.Despawned
@@ -358,6 +373,7 @@
 ---@field tick integer
 ---@field seq? integer
 ---@field entity string # The entity.
+---@field children? string[] # For players: the descendants that go with it.
 
 ---An entity or component was switched on.
 ---@class tripline.Enabled
@@ -409,7 +425,7 @@
 ---@field yaw number # Which way it faces, in degrees.
 ---@field epoch integer # The `epoch` that its player's moves must carry from now on.
 ---@field reason? string # `teleport`, or else `too_fast` or `blocked` if a player was put back.
----@field by? string # With `blocked`: the solid that was in the way, or `$bounds`.
+---@field by? string # With `blocked`: the solid that was in the way, if seen, or `$bounds`.
 
 ---A var has a new value.
 ---@class tripline.Changed
@@ -499,7 +515,7 @@
 ---@field yaw? number # The yaw that goes with `pos`.
 ---@field ref? any # The command's `ref`.
 
----The room's state as of `seq`, limited to what this client may receive.
+---The room's state as of `seq`, limited to what this client sees.
 ---@class tripline.Snapshot
 ---@field ev "snapshot"
 ---@field tick integer
@@ -510,8 +526,9 @@
 ---@field disabled tripline.Outage[] # Maps of `entity` and any `component`.
 ---@field used string[] # Interactables that are used up.
 ---@field vars table<string, table<string, tripline.Scalar>> # Vars, under their entity's name or `$world`.
----@field entities tripline.Appearance[] # The spawned entities, each described as in `spawned`.
----@field despawned string[] # The world file's entities that have been despawned.
+---@field entities tripline.Appearance[] # Each described as in `spawned`: the spawned and configured entities, and for a player every other object in view that the file alone does not tell it of.
+---@field despawned string[] # The world file's entities that have been despawned. A player is told only of those that the file shows to all.
+---@field disappeared? string[] # Entities that the file shows to all, but that this player no longer sees.
 
 ---A reply to `ping`.
 ---@class tripline.Pong
@@ -567,6 +584,46 @@
 ---@field pos? tripline.Vec3 # Where it was, unless it was nowhere.
 ---@field yaw? number # The yaw that goes with `pos`.
 
+---For players: an object has come into view. It has no `seq`.
+---@class tripline.Appeared
+---@field ev "appeared"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field prefab? string # The prefab that it was made from.
+---@field parent? string # Its parent.
+---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
+---@field rot? number[] # Its rotation.
+---@field yaw? number # For players: which way it faces, in degrees.
+---@field tags? string[] # Its tags.
+---@field solid? boolean # True if it is a solid, with or without conditions.
+---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
+---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
+---@field disabled? tripline.Outage[] # For players: what is switched off, as in `snapshot`.
+---@field child_vars? table<string, table<string, tripline.Scalar>> # For players: its descendants' vars, by entity.
+---@field used? string[] # For players: its interactables that are used up.
+---@field children? tripline.Appearance[] # Its descendants that were spawned or configured.
+---@field inside tripline.Visit[] # The triggers that it is in, as in `snapshot`.
+---@field inside_ids? integer[] # As in `snapshot`.
+---@field focused tripline.Attention[] # What it has in focus, as in `snapshot`.
+
+---For players: an object has gone out of view. This ends every `enter` and `focus` that has it as
+---`object`. It has no `seq`.
+---@class tripline.Disappeared
+---@field ev "disappeared"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field children? string[] # For players: the descendants that go with it.
+
+---For players: an interactable was used up. It replaces an `interact` that the player may not hear,
+---and has its `seq`.
+---@class tripline.Used
+---@field ev "used"
+---@field tick integer
+---@field seq? integer
+---@field target string # The interactable.
+
 ---Makes a shape block players' own moves, and sight.
 ---@class tripline.SolidKeys
 ---@field when? string[]|tripline.Null # It blocks only an `object` for which all of these hold.
@@ -618,7 +675,7 @@
 ---@field on_stay? table<string, any>[]|tripline.Null # Runs with each `stay`.
 ---@field on_empty? table<string, any>[]|tripline.Null # Runs when nothing is left inside.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear this component's events, in place of the room's `audience`.
 ---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
@@ -664,7 +721,7 @@
 ---@field reactions? tripline.PressRowKeys[]|tripline.Null # What to do on a press, by the interactable's index.
 ---@field focus_reactions? tripline.FocusRowKeys[]|tripline.Null # What to do as the focus changes, by the interactable's index.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear this component's events, in place of the room's `audience`.
 ---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
@@ -687,7 +744,7 @@
 ---@field on_focus? table<string, any>[]|tripline.Null # Runs when an interactor focuses it.
 ---@field on_unfocus? table<string, any>[]|tripline.Null # Runs when it loses an interactor's focus.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear this component's events, in place of the room's `audience`.
 ---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
@@ -698,7 +755,7 @@
 ---@field script? string|tripline.Null # Runs after the reaction, for the events in `handles`.
 ---@field handles? ("activate"|"deactivate")[]|tripline.Null # The events on which `script` runs.
 ---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
----@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players receive this component's events.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear this component's events, in place of the room's `audience`.
 ---@field debug? boolean|tripline.Null # Log what this component does, and what it rejects.
 ---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
 
@@ -717,6 +774,8 @@
 ---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
 ---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players see it. On a child, it narrows who sees that part of the object.
+---@field team? string|tripline.Null # Its team, for the audience `team` and for `team_vars`. Players are not told it.
 ---@field solid? boolean|tripline.SolidKeys|tripline.Null # Its shape blocks players' own moves, and sight. Children do not inherit this key.
 ---@field spawn_point? boolean|string|tripline.Null # Players may start at its position and yaw. A name is a tag that they must have.
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
@@ -752,6 +811,8 @@
 ---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
 ---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players see it. On a child, it narrows who sees that part of the object.
+---@field team? string|tripline.Null # Its team, for the audience `team` and for `team_vars`. Players are not told it.
 ---@field solid? boolean|tripline.SolidKeys|tripline.Null # Its shape blocks players' own moves, and sight. Children do not inherit this key.
 ---@field spawn_point? boolean|string|tripline.Null # Players may start at its position and yaw. A name is a tag that they must have.
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
@@ -825,6 +886,8 @@
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
 ---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players see it. On a child, it narrows who sees that part of the object.
+---@field team? string|tripline.Null # Its team, for the audience `team` and for `team_vars`. Players are not told it.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
 ---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
@@ -883,6 +946,8 @@
 ---@field layer? string|tripline.Null # The layer, which the filters `layers` and `blocked_by` select.
 ---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
 ---@field vars? table<string, tripline.Scalar>|tripline.Null # The entity's own state, for reactions and conditions.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players see it. On a child, it narrows who sees that part of the object.
+---@field team? string|tripline.Null # Its team, for the audience `team` and for `team_vars`. Players are not told it.
 ---@field solid? boolean|tripline.SolidKeys|tripline.Null # Its shape blocks players' own moves, and sight. Children do not inherit this key.
 ---@field spawn_point? boolean|string|tripline.Null # Players may start at its position and yaw. A name is a tag that they must have.
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
@@ -1044,6 +1109,7 @@
 ---@field name string # The game's own name for the event.
 ---@field data? any # Any data, which the event carries unchanged.
 ---@field entity? string # The entity that the event is about.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[] # Which players hear it, in place of the room's `audience`.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 

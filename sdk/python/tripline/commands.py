@@ -9,7 +9,7 @@ Kind = Literal[
     "activate", "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied",
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
-    "pong", "moved", "redirect", "left", "evicted",
+    "pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used",
 ]
 
 # Makes a shape block players' own moves, and sight.
@@ -66,7 +66,7 @@ TriggerKeys = TypedDict("TriggerKeys", {
     "on_stay": "Sequence[Mapping[str, Any]] | None",
     "on_empty": "Sequence[Mapping[str, Any]] | None",
     "enabled": "bool | None",
-    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
     "debug": "bool | None",
     "on_enable": "Sequence[Mapping[str, Any]] | None",
 }, total=False)
@@ -116,7 +116,7 @@ InteractorKeys = TypedDict("InteractorKeys", {
     "reactions": "Sequence[PressRowKeys] | None",
     "focus_reactions": "Sequence[FocusRowKeys] | None",
     "enabled": "bool | None",
-    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
     "debug": "bool | None",
     "on_enable": "Sequence[Mapping[str, Any]] | None",
 }, total=False)
@@ -140,7 +140,7 @@ InteractableKeys = TypedDict("InteractableKeys", {
     "on_focus": "Sequence[Mapping[str, Any]] | None",
     "on_unfocus": "Sequence[Mapping[str, Any]] | None",
     "enabled": "bool | None",
-    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
     "debug": "bool | None",
     "on_enable": "Sequence[Mapping[str, Any]] | None",
 }, total=False)
@@ -152,7 +152,7 @@ ControllerKeys = TypedDict("ControllerKeys", {
     "script": "str | None",
     "handles": "Sequence[Literal['activate', 'deactivate']] | None",
     "enabled": "bool | None",
-    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
     "debug": "bool | None",
     "on_enable": "Sequence[Mapping[str, Any]] | None",
 }, total=False)
@@ -172,6 +172,8 @@ EntityKeys = TypedDict("EntityKeys", {
     "layer": "str | None",
     "tags": "Sequence[str] | None",
     "vars": "Mapping[str, Scalar] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
+    "team": "str | None",
     "solid": "bool | SolidKeys | None",
     "spawn_point": "bool | str | None",
     "max_speed": "bool | float | None",
@@ -208,6 +210,8 @@ def spawn(
     layer: str | None = ABSENT,
     tags: Sequence[str] | None = ABSENT,
     vars: Mapping[str, Scalar] | None = ABSENT,
+    audience: Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None = ABSENT,  # noqa: E501
+    team: str | None = ABSENT,
     solid: bool | SolidKeys | None = ABSENT,
     spawn_point: bool | str | None = ABSENT,
     max_speed: bool | float | None = ABSENT,
@@ -247,6 +251,8 @@ def spawn(
     layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
     vars: The entity's own state, for reactions and conditions.
+    audience: Which players see it. On a child, it narrows who sees that part of the object.
+    team: Its team, for the audience `team` and for `team_vars`. Players are not told it.
     solid: Its shape blocks players' own moves, and sight. Children do not inherit this key.
     spawn_point: Players may start at its position and yaw. A name is a tag that they must have.
     max_speed: The fastest, in metres a second, that a player may move it. False lifts the limit.
@@ -285,6 +291,8 @@ def spawn(
         "layer": layer,
         "tags": tags,
         "vars": vars,
+        "audience": audience,
+        "team": team,
         "solid": solid,
         "spawn_point": spawn_point,
         "max_speed": max_speed,
@@ -435,6 +443,8 @@ def sweep(
     rot: Sequence[float] | None = ABSENT,
     layer: str | None = ABSENT,
     tags: Sequence[str] | None = ABSENT,
+    audience: Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None = ABSENT,  # noqa: E501
+    team: str | None = ABSENT,
     shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
     offset: Sequence[float] | None = ABSENT,
     radius: float | None = ABSENT,
@@ -455,6 +465,8 @@ def sweep(
     rot: A quaternion [x, y, z, w], in place of `yaw`.
     layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
+    audience: Which players see it. On a child, it narrows who sees that part of the object.
+    team: Its team, for the audience `team` and for `team_vars`. Players are not told it.
     shape: The kind of shape.
     offset: The shape's centre, relative to what holds it.
     radius: Metres, for a sphere, cylinder or capsule.
@@ -475,6 +487,8 @@ def sweep(
         "rot": rot,
         "layer": layer,
         "tags": tags,
+        "audience": audience,
+        "team": team,
         "shape": shape,
         "offset": offset,
         "radius": radius,
@@ -594,6 +608,8 @@ def configure(
     layer: str | None = ABSENT,
     tags: Sequence[str] | None = ABSENT,
     vars: Mapping[str, Scalar] | None = ABSENT,
+    audience: Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None = ABSENT,  # noqa: E501
+    team: str | None = ABSENT,
     solid: bool | SolidKeys | None = ABSENT,
     spawn_point: bool | str | None = ABSENT,
     max_speed: bool | float | None = ABSENT,
@@ -630,6 +646,8 @@ def configure(
     layer: The layer, which the filters `layers` and `blocked_by` select.
     tags: Labels for filters and conditions. Case matters.
     vars: The entity's own state, for reactions and conditions.
+    audience: Which players see it. On a child, it narrows who sees that part of the object.
+    team: Its team, for the audience `team` and for `team_vars`. Players are not told it.
     solid: Its shape blocks players' own moves, and sight. Children do not inherit this key.
     spawn_point: Players may start at its position and yaw. A name is a tag that they must have.
     max_speed: The fastest, in metres a second, that a player may move it. False lifts the limit.
@@ -665,6 +683,8 @@ def configure(
         "layer": layer,
         "tags": tags,
         "vars": vars,
+        "audience": audience,
+        "team": team,
         "solid": solid,
         "spawn_point": spawn_point,
         "max_speed": max_speed,
@@ -1078,6 +1098,7 @@ def emit(
     name: str,
     data: Any = ABSENT,
     entity: str = ABSENT,
+    audience: Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
@@ -1086,6 +1107,7 @@ def emit(
     name: The game's own name for the event.
     data: Any data, which the event carries unchanged.
     entity: The entity that the event is about.
+    audience: Which players hear it, in place of the room's `audience`.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
@@ -1094,6 +1116,7 @@ def emit(
         "name": name,
         "data": data,
         "entity": entity,
+        "audience": audience,
         "ref": ref,
         "key": key,
     })

@@ -30,13 +30,14 @@ Outage = TypedDict("Outage", {
     "component": "str",
 }, total=False)
 
-# An entity that was spawned.
+# What a client needs to draw an entity.
 Appearance = TypedDict("Appearance", {
     "entity": "str",
     "prefab": "str",
     "parent": "str",
     "pos": "Sequence[float]",
     "rot": "Sequence[float]",
+    "yaw": "float",
     "tags": "Sequence[str]",
     "solid": "bool",
     "shape": "str",
@@ -87,7 +88,7 @@ class Exit(Event):
     id: The trigger's `id`.
     object: The object that is in, or was in, the trigger.
     reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
-        `trigger_disabled`, `trigger_despawned` or `restart`.
+        `trigger_disabled`, `trigger_despawned`, `restart` or `unseen`.
     at: When in the tick, from 0 to 1.
     pos: The object's position at that moment, in world space.
     velocity: The object's velocity at that moment, in metres a second.
@@ -152,7 +153,7 @@ class ColliderExit(Event):
     object: The object that is in, or was in, the trigger.
     collider: Which of the object's colliders.
     reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
-        `trigger_disabled`, `trigger_despawned` or `restart`.
+        `trigger_disabled`, `trigger_despawned`, `restart` or `unseen`.
     at: When in the tick, from 0 to 1.
     pos: The object's position at that moment, in world space.
     velocity: The object's velocity at that moment, in metres a second.
@@ -187,7 +188,7 @@ class Activate(Event):
     """A controller was activated.
 
     controller: The controller's entity.
-    trigger: The trigger, unless a command caused the event.
+    trigger: The trigger, unless a command caused the event or it is unseen.
     object: What touched the trigger.
     """
 
@@ -202,7 +203,7 @@ class Deactivate(Event):
     """A controller was deactivated.
 
     controller: The controller's entity.
-    trigger: The trigger, unless a command caused the event.
+    trigger: The trigger, unless a command caused the event or it is unseen.
     """
 
     ev: str = field(default="deactivate", repr=False)
@@ -242,8 +243,8 @@ class Unfocus(Event):
     object: The actor: the interactor's object.
     target: The interactable; null after `restart` and with `no_focus`.
     index: The interactable's `index`.
-    reason: `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or
-        `restart`.
+    reason: `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual`, `restart`
+        or `unseen`.
     """
 
     ev: str = field(default="unfocus", repr=False)
@@ -347,9 +348,14 @@ class Spawned(Event):
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
+    yaw: For players: which way it faces, in degrees.
     tags: Its tags.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
+    vars: For players: all of its vars that they may see.
+    disabled: For players: what is switched off, as in `snapshot`.
+    child_vars: For players: its descendants' vars, by entity.
+    used: For players: its interactables that are used up.
     """
 
     ev: str = field(default="spawned", repr=False)
@@ -358,9 +364,14 @@ class Spawned(Event):
     parent: str | None = None
     pos: Vec3 | None = None
     rot: Sequence[float] | None = None
+    yaw: float = 0.0
     tags: Sequence[str] = ()
     solid: bool = False
     shape: str | None = None
+    vars: Mapping[str, Scalar] = field(default_factory=dict)
+    disabled: Sequence[Outage] = ()
+    child_vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
+    used: Sequence[str] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -372,9 +383,12 @@ class Configured(Event):
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
+    yaw: For players: which way it faces, in degrees.
     tags: Its tags.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
+    vars: For players: all of its vars that they may see.
+    disabled: For players: what is switched off, as in `snapshot`.
     """
 
     ev: str = field(default="configured", repr=False)
@@ -383,9 +397,12 @@ class Configured(Event):
     parent: str | None = None
     pos: Vec3 | None = None
     rot: Sequence[float] | None = None
+    yaw: float = 0.0
     tags: Sequence[str] = ()
     solid: bool = False
     shape: str | None = None
+    vars: Mapping[str, Scalar] = field(default_factory=dict)
+    disabled: Sequence[Outage] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -393,10 +410,12 @@ class Despawned(Event):
     """An entity was removed. Its exits come first.
 
     entity: The entity.
+    children: For players: the descendants that go with it.
     """
 
     ev: str = field(default="despawned", repr=False)
     entity: str = ""
+    children: Sequence[str] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -473,7 +492,7 @@ class Teleported(Event):
     yaw: Which way it faces, in degrees.
     epoch: The `epoch` that its player's moves must carry from now on.
     reason: `teleport`, or else `too_fast` or `blocked` if a player was put back.
-    by: With `blocked`: the solid that was in the way, or `$bounds`.
+    by: With `blocked`: the solid that was in the way, if seen, or `$bounds`.
     """
 
     ev: str = field(default="teleported", repr=False)
@@ -639,7 +658,7 @@ class Welcome(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Snapshot(Event):
-    """The room's state as of `seq`, limited to what this client may receive.
+    """The room's state as of `seq`, limited to what this client sees.
 
     inside: Maps of `trigger` and `object`.
     inside_ids: The trigger's `id` for each item of `inside`. It is absent if all are -1.
@@ -647,8 +666,11 @@ class Snapshot(Event):
     disabled: Maps of `entity` and any `component`.
     used: Interactables that are used up.
     vars: Vars, under their entity's name or `$world`.
-    entities: The spawned entities, each described as in `spawned`.
-    despawned: The world file's entities that have been despawned.
+    entities: Each described as in `spawned`: the spawned and configured entities, and for a player
+        every other object in view that the file alone does not tell it of.
+    despawned: The world file's entities that have been despawned. A player is told only of those
+        that the file shows to all.
+    disappeared: Entities that the file shows to all, but that this player no longer sees.
     """
 
     ev: str = field(default="snapshot", repr=False)
@@ -660,6 +682,7 @@ class Snapshot(Event):
     vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
     entities: Sequence[Appearance] = ()
     despawned: Sequence[str] = ()
+    disappeared: Sequence[str] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -754,6 +777,75 @@ class Evicted(Event):
     yaw: float = 0.0
 
 
+@dataclass(kw_only=True, slots=True)
+class Appeared(Event):
+    """For players: an object has come into view. It has no `seq`.
+
+    entity: The entity.
+    prefab: The prefab that it was made from.
+    parent: Its parent.
+    pos: Its position, unless it is nowhere.
+    rot: Its rotation.
+    yaw: For players: which way it faces, in degrees.
+    tags: Its tags.
+    solid: True if it is a solid, with or without conditions.
+    shape: Its shape. The event also has the shape's other keys, such as `radius`.
+    vars: For players: all of its vars that they may see.
+    disabled: For players: what is switched off, as in `snapshot`.
+    child_vars: For players: its descendants' vars, by entity.
+    used: For players: its interactables that are used up.
+    children: Its descendants that were spawned or configured.
+    inside: The triggers that it is in, as in `snapshot`.
+    inside_ids: As in `snapshot`.
+    focused: What it has in focus, as in `snapshot`.
+    """
+
+    ev: str = field(default="appeared", repr=False)
+    entity: str = ""
+    prefab: str | None = None
+    parent: str | None = None
+    pos: Vec3 | None = None
+    rot: Sequence[float] | None = None
+    yaw: float = 0.0
+    tags: Sequence[str] = ()
+    solid: bool = False
+    shape: str | None = None
+    vars: Mapping[str, Scalar] = field(default_factory=dict)
+    disabled: Sequence[Outage] = ()
+    child_vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
+    used: Sequence[str] = ()
+    children: Sequence[Appearance] = ()
+    inside: Sequence[Visit] = ()
+    inside_ids: Sequence[int] = ()
+    focused: Sequence[Attention] = ()
+
+
+@dataclass(kw_only=True, slots=True)
+class Disappeared(Event):
+    """For players: an object has gone out of view. This ends every `enter` and `focus` that has it
+    as `object`. It has no `seq`.
+
+    entity: The entity.
+    children: For players: the descendants that go with it.
+    """
+
+    ev: str = field(default="disappeared", repr=False)
+    entity: str = ""
+    children: Sequence[str] = ()
+
+
+@dataclass(kw_only=True, slots=True)
+class Used(Event):
+    """For players: an interactable was used up. It replaces an `interact` that the player may not
+    hear, and has its `seq`.
+
+    target: The interactable.
+    """
+
+    ev: str = field(default="used", repr=False)
+    target: str = ""
+
+
 BY_KIND: dict[str, type[Event]] = {
     "enter": Enter,
     "stay": Stay,
@@ -793,4 +885,7 @@ BY_KIND: dict[str, type[Event]] = {
     "redirect": Redirect,
     "left": Left,
     "evicted": Evicted,
+    "appeared": Appeared,
+    "disappeared": Disappeared,
+    "used": Used,
 }

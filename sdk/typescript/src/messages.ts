@@ -17,7 +17,8 @@ export type ServerEvent =
   HoldEndEvent | InteractEvent | DeniedEvent | SpawnedEvent | ConfiguredEvent | DespawnedEvent |
   EnabledEvent | DisabledEvent | RestartedEvent | TaggedEvent | UntaggedEvent | TeleportedEvent |
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
-  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent;
+  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent |
+  AppearedEvent | DisappearedEvent | UsedEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
@@ -33,7 +34,7 @@ export const EVENT_KINDS: readonly string[] = [
   "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied", "spawned",
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
-  "redirect", "left", "evicted",
+  "redirect", "left", "evicted", "appeared", "disappeared", "used",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
@@ -81,7 +82,7 @@ export interface ExitEvent extends Stamped {
   /** The object that is in, or was in, the trigger. */
   object: string;
   /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`,
-   * `trigger_despawned` or `restart`. */
+   * `trigger_despawned`, `restart` or `unseen`. */
   reason?: string;
   /** When in the tick, from 0 to 1. */
   at: number;
@@ -135,7 +136,7 @@ export interface ColliderExitEvent extends Stamped {
   /** Which of the object's colliders. */
   collider: string;
   /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`,
-   * `trigger_despawned` or `restart`. */
+   * `trigger_despawned`, `restart` or `unseen`. */
   reason?: string;
   /** When in the tick, from 0 to 1. */
   at: number;
@@ -159,7 +160,7 @@ export interface ActivateEvent extends Stamped {
   ev: "activate";
   /** The controller's entity. */
   controller: string;
-  /** The trigger, unless a command caused the event. */
+  /** The trigger, unless a command caused the event or it is unseen. */
   trigger?: string;
   /** What touched the trigger. */
   object?: string;
@@ -170,7 +171,7 @@ export interface DeactivateEvent extends Stamped {
   ev: "deactivate";
   /** The controller's entity. */
   controller: string;
-  /** The trigger, unless a command caused the event. */
+  /** The trigger, unless a command caused the event or it is unseen. */
   trigger?: string;
 }
 
@@ -206,7 +207,8 @@ export interface UnfocusEvent extends Stamped {
   target: string | null;
   /** The interactable's `index`. */
   index: number;
-  /** `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or `restart`. */
+  /** `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual`, `restart` or
+   * `unseen`. */
   reason?: string;
 }
 
@@ -290,12 +292,22 @@ export interface SpawnedEvent extends Stamped {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
+  /** For players: which way it faces, in degrees. */
+  yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
+  /** For players: all of its vars that they may see. */
+  vars?: Record<string, Scalar>;
+  /** For players: what is switched off, as in `snapshot`. */
+  disabled?: ReadonlyArray<Outage>;
+  /** For players: its descendants' vars, by entity. */
+  child_vars?: Record<string, Record<string, Scalar>>;
+  /** For players: its interactables that are used up. */
+  used?: ReadonlyArray<string>;
 }
 
 /** An entity's keys were changed. */
@@ -311,12 +323,18 @@ export interface ConfiguredEvent extends Stamped {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
+  /** For players: which way it faces, in degrees. */
+  yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
+  /** For players: all of its vars that they may see. */
+  vars?: Record<string, Scalar>;
+  /** For players: what is switched off, as in `snapshot`. */
+  disabled?: ReadonlyArray<Outage>;
 }
 
 /** An entity was removed. Its exits come first. */
@@ -324,6 +342,8 @@ export interface DespawnedEvent extends Stamped {
   ev: "despawned";
   /** The entity. */
   entity: string;
+  /** For players: the descendants that go with it. */
+  children?: ReadonlyArray<string>;
 }
 
 /** An entity or component was switched on. */
@@ -384,7 +404,7 @@ export interface TeleportedEvent extends Stamped {
   epoch: number;
   /** `teleport`, or else `too_fast` or `blocked` if a player was put back. */
   reason?: string;
-  /** With `blocked`: the solid that was in the way, or `$bounds`. */
+  /** With `blocked`: the solid that was in the way, if seen, or `$bounds`. */
   by?: string;
 }
 
@@ -508,7 +528,7 @@ export interface WelcomeEvent extends Stamped {
   ref?: unknown;
 }
 
-/** The room's state as of `seq`, limited to what this client may receive. */
+/** The room's state as of `seq`, limited to what this client sees. */
 export interface SnapshotEvent extends Stamped {
   ev: "snapshot";
   /** Maps of `trigger` and `object`. */
@@ -523,10 +543,14 @@ export interface SnapshotEvent extends Stamped {
   used: ReadonlyArray<string>;
   /** Vars, under their entity's name or `$world`. */
   vars: Record<string, Record<string, Scalar>>;
-  /** The spawned entities, each described as in `spawned`. */
+  /** Each described as in `spawned`: the spawned and configured entities, and for a player every
+   * other object in view that the file alone does not tell it of. */
   entities: ReadonlyArray<Appearance>;
-  /** The world file's entities that have been despawned. */
+  /** The world file's entities that have been despawned. A player is told only of those that the
+   * file shows to all. */
   despawned: ReadonlyArray<string>;
+  /** Entities that the file shows to all, but that this player no longer sees. */
+  disappeared?: ReadonlyArray<string>;
 }
 
 /** A reply to `ping`. */
@@ -601,6 +625,63 @@ export interface EvictedEvent extends Stamped {
   yaw?: number;
 }
 
+/** For players: an object has come into view. It has no `seq`. */
+export interface AppearedEvent extends Stamped {
+  ev: "appeared";
+  /** The entity. */
+  entity: string;
+  /** The prefab that it was made from. */
+  prefab?: string;
+  /** Its parent. */
+  parent?: string;
+  /** Its position, unless it is nowhere. */
+  pos?: Vec3;
+  /** Its rotation. */
+  rot?: Quat;
+  /** For players: which way it faces, in degrees. */
+  yaw?: number;
+  /** Its tags. */
+  tags?: ReadonlyArray<string>;
+  /** True if it is a solid, with or without conditions. */
+  solid?: boolean;
+  /** Its shape. The event also has the shape's other keys, such as `radius`. */
+  shape?: string;
+  /** For players: all of its vars that they may see. */
+  vars?: Record<string, Scalar>;
+  /** For players: what is switched off, as in `snapshot`. */
+  disabled?: ReadonlyArray<Outage>;
+  /** For players: its descendants' vars, by entity. */
+  child_vars?: Record<string, Record<string, Scalar>>;
+  /** For players: its interactables that are used up. */
+  used?: ReadonlyArray<string>;
+  /** Its descendants that were spawned or configured. */
+  children?: ReadonlyArray<Appearance>;
+  /** The triggers that it is in, as in `snapshot`. */
+  inside: ReadonlyArray<Visit>;
+  /** As in `snapshot`. */
+  inside_ids?: ReadonlyArray<number>;
+  /** What it has in focus, as in `snapshot`. */
+  focused: ReadonlyArray<Attention>;
+}
+
+/** For players: an object has gone out of view. This ends every `enter` and `focus` that has it as
+ * `object`. It has no `seq`. */
+export interface DisappearedEvent extends Stamped {
+  ev: "disappeared";
+  /** The entity. */
+  entity: string;
+  /** For players: the descendants that go with it. */
+  children?: ReadonlyArray<string>;
+}
+
+/** For players: an interactable was used up. It replaces an `interact` that the player may not
+ * hear, and has its `seq`. */
+export interface UsedEvent extends Stamped {
+  ev: "used";
+  /** The interactable. */
+  target: string;
+}
+
 /** Creates an entity. */
 export interface SpawnCommand {
   op: "spawn";
@@ -634,6 +715,10 @@ export interface SpawnCommand {
   tags?: ReadonlyArray<string> | null;
   /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
+  /** Which players see it. On a child, it narrows who sees that part of the object. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
+  /** Its team, for the audience `team` and for `team_vars`. Players are not told it. */
+  team?: string | null;
   /** Its shape blocks players' own moves, and sight. Children do not inherit this key. */
   solid?: boolean | SolidKeys | null;
   /** Players may start at its position and yaw. A name is a tag that they must have. */
@@ -770,6 +855,10 @@ export interface SweepCommand {
   layer?: string | null;
   /** Labels for filters and conditions. Case matters. */
   tags?: ReadonlyArray<string> | null;
+  /** Which players see it. On a child, it narrows who sees that part of the object. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
+  /** Its team, for the audience `team` and for `team_vars`. Players are not told it. */
+  team?: string | null;
   /** The kind of shape. */
   shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
   /** The shape's centre, relative to what holds it. */
@@ -878,6 +967,10 @@ export interface ConfigureCommand {
   tags?: ReadonlyArray<string> | null;
   /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
+  /** Which players see it. On a child, it narrows who sees that part of the object. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
+  /** Its team, for the audience `team` and for `team_vars`. Players are not told it. */
+  team?: string | null;
   /** Its shape blocks players' own moves, and sight. Children do not inherit this key. */
   solid?: boolean | SolidKeys | null;
   /** Players may start at its position and yaw. A name is a tag that they must have. */
@@ -1164,6 +1257,8 @@ export interface EmitCommand {
   data?: unknown;
   /** The entity that the event is about. */
   entity?: string;
+  /** Which players hear it, in place of the room's `audience`. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend">;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -1318,7 +1413,7 @@ export interface Outage {
   component?: string;
 }
 
-/** An entity that was spawned. */
+/** What a client needs to draw an entity. */
 export interface Appearance {
   /** The entity. */
   entity: string;
@@ -1330,6 +1425,8 @@ export interface Appearance {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
+  /** For players: which way it faces, in degrees. */
+  yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
   /** True if it is a solid, with or without conditions. */
@@ -1436,8 +1533,8 @@ export interface TriggerKeys {
   on_empty?: ReadonlyArray<Record<string, unknown>> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players receive this component's events. */
-  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Which players hear this component's events, in place of the room's `audience`. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
   /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
@@ -1523,8 +1620,8 @@ export interface InteractorKeys {
   focus_reactions?: ReadonlyArray<FocusRowKeys> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players receive this component's events. */
-  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Which players hear this component's events, in place of the room's `audience`. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
   /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
@@ -1567,8 +1664,8 @@ export interface InteractableKeys {
   on_unfocus?: ReadonlyArray<Record<string, unknown>> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players receive this component's events. */
-  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Which players hear this component's events, in place of the room's `audience`. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
   /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
@@ -1587,8 +1684,8 @@ export interface ControllerKeys {
   handles?: ReadonlyArray<"activate" | "deactivate"> | null;
   /** False switches off this component and leaves the rest of the entity on. */
   enabled?: boolean | null;
-  /** Which players receive this component's events. */
-  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Which players hear this component's events, in place of the room's `audience`. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
   /** Log what this component does, and what it rejects. */
   debug?: boolean | null;
   /** Runs when it becomes enabled. */
@@ -1626,6 +1723,10 @@ export interface EntityKeys {
   tags?: ReadonlyArray<string> | null;
   /** The entity's own state, for reactions and conditions. */
   vars?: Record<string, Scalar> | null;
+  /** Which players see it. On a child, it narrows who sees that part of the object. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
+  /** Its team, for the audience `team` and for `team_vars`. Players are not told it. */
+  team?: string | null;
   /** Its shape blocks players' own moves, and sight. Children do not inherit this key. */
   solid?: boolean | SolidKeys | null;
   /** Players may start at its position and yaw. A name is a tag that they must have. */

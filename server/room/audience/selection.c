@@ -15,8 +15,6 @@ void tl_selection_add(tl_room_member *member, uint32_t event_index)
     if (count == 0 || member->selection.items[count - 1].first != first)
         TL_PUSH(member->selection, (tl_event_mask){first, 0});
     tl_event_mask *last = &member->selection.items[member->selection.count - 1];
-    if (last->bits & bit)
-        return; /* for example, the member is the event's actor and is also near it */
     last->bits |= bit;
     member->selection_count++;
     member->selection_size += tl_event_batch_event_size(
@@ -93,4 +91,11 @@ void tl_selections_send(tl_room *room)
         send_masks(member);
     }
     context->recipients.count = 0;
+}
+
+void tl_selections_discard(tl_room *room)
+{
+    TL_EACH (member, room->context->recipients)
+        clear_selection(*member);
+    room->context->recipients.count = 0;
 }

@@ -5,11 +5,12 @@
 
 #include "room/core/room.h"
 
-/* Events must be added in the order of their indexes. Adding the last one again does nothing. */
+/* Events must be added in the order of their indexes. */
 void tl_selection_add(tl_room_member *member, uint32_t event_index);
 
 /* Copies the selected events into one packet and sends it. An empty selection sends nothing. */
 void tl_selection_send_packet(tl_room_member *member, tl_delivery delivery);
 
-/* Sends the selections of all the worker's `recipients`, reliably. */
+/* These send the selections of all the worker's `recipients` reliably, or drop them. */
 void tl_selections_send(tl_room *room);
+void tl_selections_discard(tl_room *room);

@@ -1,9 +1,11 @@
 #include "room/audience/subscription.h"
 
+#include "room/core/roster.h"
+
 void tl_subscription_set_kinds(tl_room_member *member, uint64_t kinds)
 {
     member->subscription.event_kinds = kinds;
-    if (member->role != TL_ROLE_BACKEND)
+    if (member->viewer)
         member->room->player_event_kinds |= kinds;
     else
         tl_history_add_reader(&member->room->history, kinds);
@@ -28,11 +30,8 @@ void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
         tl_subscription_set_kinds(member, request->events);
     if (request->entities.items)
         set_entities(subscription, request->entities);
-    if (request->has_positions) {
-        member->room->position_subscribers -= subscription->position_rate > 0;
-        subscription->position_rate = request->positions;
-        member->room->position_subscribers += subscription->position_rate > 0;
-    }
+    if (request->has_positions)
+        tl_roster_set_position_rate(member, request->positions);
     subscription->needs_full_report |= request->has_positions || request->entities.items;
 }
 

@@ -1,35 +1,10 @@
 #include "room/audience/welcome.h"
 
 #include "room/audience/selection.h"
-#include "room/audience/visibility.h"
-#include "room/core/roster.h"
 #include <inttypes.h>
-
-/* A snapshot loops over the whole room, so N players joining together would cost O(N^2). But a
- * snapshot from earlier in the same tick is just as good, because the events after it have not been
- * sent yet. So in a crowded room, players who would see the same things share one snapshot. */
-enum { MIN_PLAYERS_TO_SHARE_SNAPSHOT = 256 };
 
 /* Missed events go in packets of about this size, so that a backend need not wait for them all. */
 enum { CATCH_UP_PACKET_BYTES = 1 << 20 };
-
-typedef struct snapshot_viewer {
-    tl_room_member *member;
-    const tl_vec3 *pos;       /* NULL if the member has no position */
-    bool depends_on_position; /* something in the room has `audience: near` */
-} snapshot_viewer;
-
-static bool visit_snapshot_event(void *data, const tl_event *event, const tl_route *route)
-{
-    snapshot_viewer *viewer = data;
-    tl_room_member *member = viewer->member;
-    /* The entity of an observer or of a resumed player may already be inside triggers. */
-    if (event->kind == TL_EVENT_ENTER && tl_same_entity(route->actor, member->entity))
-        tl_roster_enter_trigger(member, route);
-    tl_visibility visibility = tl_visibility_of(member->room, event, route);
-    viewer->depends_on_position |= visibility.audience == TL_AUDIENCE_NEAR;
-    return tl_visibility_includes(visibility, member, viewer->pos);
-}
 
 static void write_welcome_event(const tl_room_member *member, const tl_welcome_def *def)
 {
@@ -64,28 +39,6 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
     tl_event_write(&room->context->packet, &welcome, arena);
 }
 
-static void write_snapshot_event(snapshot_viewer *viewer)
-{
-    const tl_room_member *member = viewer->member;
-    tl_world *world = member->room->world;
-    tl_worker_context *context = member->room->context;
-    tl_value details =
-        tl_world_snapshot(world, context->arena, member->name,
-                          member->role == TL_ROLE_BACKEND ? NULL : visit_snapshot_event, viewer);
-    tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
-                         .tick = tl_world_tick(world),
-                         .seq = member->joined_seq,
-                         .details = &details};
-    tl_event_write(&context->packet, &snapshot, context->arena);
-}
-
-/* True if the world holds nothing about this player, so its snapshot has nothing personal. */
-static bool is_unknown_to_world(const tl_room_member *member)
-{
-    return member->role != TL_ROLE_BACKEND && !tl_is_entity(member->entity) &&
-           !tl_world_may_have_used_by(member->room->world, member->name);
-}
-
 /* Writes the packet up to the snapshot: the list header, the welcome and any catch-up error. */
 static void begin_packet(const tl_room_member *member, const tl_welcome_def *def, bool has_snapshot)
 {
@@ -103,35 +56,16 @@ static void begin_packet(const tl_room_member *member, const tl_welcome_def *def
 
 void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def)
 {
-    tl_room *room = member->room;
-    const tl_hello *hello = def->hello;
-
-    snapshot_viewer viewer = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
-    tl_entity_location location;
-    if (tl_world_locate(room->world, member->entity, &location) && location.placed)
-        viewer.pos = &location.pos;
-
-    tl_buffer *packet = &room->context->packet;
-    tl_shared_snapshot *shared = &room->shared_snapshot;
-    bool may_share =
-        room->players.count >= MIN_PLAYERS_TO_SHARE_SNAPSHOT && is_unknown_to_world(member);
-    bool reuse =
-        may_share && shared->bytes.size > 0 && !(viewer.pos && shared->depends_on_position);
-    member->joined_seq = reuse ? shared->seq : tl_world_seq(room->world);
+    tl_world *world = member->room->world;
+    tl_worker_context *context = member->room->context;
+    member->joined_seq = tl_world_seq(world);
     begin_packet(member, def, true);
-    if (reuse) {
-        tl_buffer_append(packet, shared->bytes.bytes, shared->bytes.size);
-        return;
-    }
-
-    size_t start = packet->size;
-    write_snapshot_event(&viewer);
-    if (may_share && !(viewer.pos && viewer.depends_on_position)) {
-        tl_buffer_clear(&shared->bytes);
-        tl_buffer_append(&shared->bytes, packet->bytes + start, packet->size - start);
-        shared->seq = member->joined_seq;
-        shared->depends_on_position = viewer.depends_on_position;
-    }
+    tl_value details = tl_world_snapshot(world, context->arena, member->viewer);
+    tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
+                         .tick = tl_world_tick(world),
+                         .seq = member->joined_seq,
+                         .details = &details};
+    tl_event_write(&context->packet, &snapshot, context->arena);
 }
 
 void tl_welcome_send(const tl_room_member *member)

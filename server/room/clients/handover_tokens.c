@@ -9,8 +9,8 @@ void tl_handover_tokens_remember(tl_player_session *session, const tl_hello *hel
     session->token = tl_strdup(hello->token);
 }
 
-/* The new token grants nothing a second time: it has no `vars`, and no tag that the player has lost
- * since it joined. Returns NULL if the player has no readable token. */
+/* The new token grants nothing a second time: it has no `vars`, and no tag or team that the player
+ * has lost since it joined. Returns NULL if the player has no readable token. */
 static const char *make_token(const tl_room_member *member, const tl_secret *secret,
                               tl_arena *arena)
 {
@@ -27,6 +27,7 @@ static const char *make_token(const tl_room_member *member, const tl_secret *sec
         if (!tl_world_lacks_tag(world, member->entity, old.tags.items[i]))
             tags[grant.tags.count++] = old.tags.items[i];
     grant.tags.items = tags;
+    grant.team = tl_world_granted_team(world, member->name);
 
     tl_entity_location location = {0};
     if (old.role == TL_ROLE_PLAYER && tl_world_locate(world, member->entity, &location) &&

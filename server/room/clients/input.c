@@ -32,6 +32,9 @@ static void run_world_command(tl_room_member *member, tl_op op, const tl_value *
     tl_budget_meter_input(member, TL_INPUT_COMMAND);
     if (!is_players_move)
         tl_room_check_command(member->room, value, sender, &command);
+    if (command.status == TL_OK && command.fields.target && member->role != TL_ROLE_BACKEND)
+        command.status = tl_viewer_check_name(member->room->world, member->viewer,
+                                              command.fields.target, &command.err);
     if (op == TL_OP_INTERACT && command.status == TL_OK)
         tl_room_member_submit_moving_command(member, &command);
     else

@@ -50,6 +50,11 @@ static tl_status check_fields_for_role(const tl_hello *hello, tl_error *err)
                        "hello: a backend resumes with `after`, not `resume`");
     if (hello->role != TL_ROLE_BACKEND && hello->after)
         return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `after` is for role backend");
+    if (hello->viewpoint && hello->role != TL_ROLE_BACKEND)
+        return tl_fail(err, TL_ERR_FORBIDDEN, "hello: `as` is for role backend");
+    if (hello->viewpoint && hello->after)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "hello: `as` cannot have `after`, because past views are not kept");
     if (hello->role == TL_ROLE_BACKEND && hello->incarnation && !hello->after)
         return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `incarnation` needs `after`");
     return TL_OK;
@@ -97,7 +102,8 @@ static bool has_new_token(const tl_hello *hello)
     return hello->has_valid_token && (hello->vars || !hello->resume);
 }
 
-/* Adds the player to the world. For a `resumed` player, only the tags and vars are applied. */
+/* Adds the player to the world. For a `resumed` player, only the tags, team and vars are applied.
+ */
 static tl_status add_to_world(const tl_room_member *member, const tl_hello *hello, bool resumed,
                               tl_error *err)
 {
@@ -117,6 +123,10 @@ static tl_status add_to_world(const tl_room_member *member, const tl_hello *hell
         tl_map_add(arena, &fields, "tags", tags);
     if (hello->vars)
         tl_map_add(arena, &fields, "vars", *hello->vars);
+    if (hello->team)
+        tl_map_add(arena, &fields, "team", tl_text(hello->team));
+    if (hello->role == TL_ROLE_OBSERVER)
+        tl_map_add(arena, &fields, "observer", tl_bool(true));
     if (resumed)
         tl_map_add(arena, &fields, "resumed", tl_bool(true));
     return tl_room_add_player(member->room, &fields, member->session, err);
@@ -125,21 +135,38 @@ static tl_status add_to_world(const tl_room_member *member, const tl_hello *hell
 static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
 {
     tl_status status = add_to_world(member, hello, false, err);
-    tl_entity_id entity = tl_world_find(member->room->world, member->name);
-    if (status == TL_OK && tl_is_entity(entity))
-        tl_roster_bind_entity(member, entity, false);
+    member->entity = tl_world_find(member->room->world, member->name);
     return status;
+}
+
+static tl_status add_viewer(tl_room_member *member, const tl_viewer_def *def, tl_error *err)
+{
+    member->viewer = tl_viewer_create(member->room->world, def);
+    return member->viewer ? TL_OK : tl_fail(err, TL_ERR_MEMORY, "the room ran out of memory");
+}
+
+/* The first snapshot of a player that is about to be spawned is judged from its starting place. */
+static tl_status add_players_viewer(tl_room_member *member, const tl_hello *hello, bool spawns,
+                                    tl_error *err)
+{
+    tl_room *room = member->room;
+    tl_viewer_def def = {member->name, member, spawns, hello->has_pos ? &hello->pos : NULL,
+                         hello->team};
+    if (spawns && !def.team)
+        def.team =
+            tl_world_starting_team(room->world, hello->name, hello->prefab, room->context->arena);
+    return add_viewer(member, &def, err);
 }
 
 static void warn_if_crowded(tl_room *room)
 {
     if (room->warned_of_crowd || room->players.count <= CROWD_SIZE ||
-        tl_world_settings(room->world)->audience != TL_AUDIENCE_ALL)
+        !(tl_world_settings(room->world)->audience & TL_AUDIENCE_ALL))
         return;
     room->warned_of_crowd = true;
     tl_log_rate_limited(&room->context->warnings,
                         "warning: room %s has more than %d players and `audience: all`, which "
-                        "sends every event to each of them; consider near, inside or actor",
+                        "sends every event to each of them; consider near or team",
                         tl_quote(room->name).text, CROWD_SIZE);
 }
 
@@ -154,16 +181,21 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
         return status;
 
     tl_room_member *member = tl_roster_add(room, session, hello->role, entity_name);
+    if (!spawns)
+        member->entity = tl_world_find(room->world, entity_name);
+    if (hello->role == TL_ROLE_OBSERVER && (!resumed || has_new_token(hello)))
+        status = add_to_world(member, hello, resumed, err);
+    if (status == TL_OK)
+        status = add_players_viewer(member, &plan.hello, spawns, err);
     tl_subscription_set_kinds(member, hello->events);
-    tl_entity_id entity = tl_world_find(room->world, entity_name);
-    if (!spawns && tl_is_entity(entity))
-        tl_roster_bind_entity(member, entity, true);
 
     /* The welcome is written before the spawn, so that the player sees its arrival as events. It is
      * sent after the spawn, so that a player whom the world refuses gets no welcome. */
     tl_welcome_def welcome = {&plan.hello, tl_resume_key_generate(), .resumed = resumed};
-    tl_welcome_write(member, &welcome);
-    status = spawns ? spawn_player(member, &plan.hello, err) : TL_OK;
+    if (status == TL_OK)
+        tl_welcome_write(member, &welcome);
+    if (status == TL_OK && spawns)
+        status = spawn_player(member, &plan.hello, err);
     if (status != TL_OK) {
         tl_roster_remove(member);
         return status;
@@ -207,17 +239,30 @@ static tl_status readmit_player(tl_player_session *existing, tl_session_id sessi
     return admit_player(room, session, &hello, entity_name, resumed, err);
 }
 
+static tl_status admit_backend(tl_room *room, tl_session_id session, const tl_hello *hello,
+                               tl_error *err)
+{
+    tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
+    tl_status status =
+        hello->viewpoint
+            ? add_viewer(member, &(tl_viewer_def){hello->viewpoint, .owner = member}, err)
+            : TL_OK;
+    if (status != TL_OK) {
+        tl_roster_remove(member);
+        return status;
+    }
+    tl_subscription_set_kinds(member, hello->events);
+    tl_welcome_backend(member, hello);
+    return TL_OK;
+}
+
 static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
 {
     tl_status status = check_fields_for_role(hello, err);
     if (status != TL_OK)
         return status;
-    if (hello->role == TL_ROLE_BACKEND) {
-        tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
-        tl_subscription_set_kinds(member, hello->events);
-        tl_welcome_backend(member, hello);
-        return TL_OK;
-    }
+    if (hello->role == TL_ROLE_BACKEND)
+        return admit_backend(room, session, hello, err);
     tl_player_session *existing = tl_player_session_for_hello(room, hello);
     if (existing)
         return readmit_player(existing, session, *hello, err);

@@ -1,5 +1,6 @@
 #include "room/clients/player_path.h"
 
+#include "geometry/vector.h"
 #include "room/clients/refusals.h"
 #include "room/limits/budget.h"
 #include "room/limits/speed.h"
@@ -16,9 +17,8 @@ static bool way_is_clear(const tl_room_member *member, tl_vec3 from, tl_vec3 to)
         return true;
     tl_speed_limit limit;
     if (tl_world_speed_limit(room->world, member->entity, &limit) &&
-        !tl_within_radius(from, to,
-                          limit.max_speed * room->context->config->speed_burst +
-                              ALWAYS_SEARCHED_METRES))
+        tl_length(tl_sub(to, from)) >
+            limit.max_speed * room->context->config->speed_burst + ALWAYS_SEARCHED_METRES)
         return false;
     tl_budget_meter_input(member, TL_INPUT_MOVE);
     return tl_world_way_is_clear(room->world, member->entity, from, to);
@@ -91,7 +91,7 @@ static uint32_t first_missed_corner(const tl_room_member *member, const tl_trail
     uint32_t first = missed < trail->count ? trail->count - missed : 0;
     tl_vec3 pos;
     if (first < trail->count && tl_world_last_move(member->room->world, member->entity, &pos) &&
-        tl_within_radius(pos, trail->corners[first], SAME_CORNER_METRES))
+        tl_length(tl_sub(pos, trail->corners[first])) <= SAME_CORNER_METRES)
         first++;
     return first;
 }

@@ -6,14 +6,14 @@
 
 /* Every pointer in a tl_hello must be listed here, except `tags`. */
 typedef struct hello_pointers {
-    const char **texts[6];
+    const char **texts[8];
     const tl_value **values[3];
 } hello_pointers;
 
 static hello_pointers pointers_in(tl_hello *hello)
 {
     return (hello_pointers){{&hello->name, &hello->room, &hello->prefab, &hello->token,
-                             &hello->resume, &hello->incarnation},
+                             &hello->resume, &hello->incarnation, &hello->viewpoint, &hello->team},
                             {&hello->ref, &hello->after, &hello->vars}};
 }
 

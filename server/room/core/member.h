@@ -36,18 +36,9 @@ typedef struct tl_subscription {
 
     double position_rate;   /* Hz, or 0 for no positions */
     bool needs_full_report; /* the next report must include objects at rest */
-
-    /* The last report of positions: its tick (0 before the first), and where the member was. */
-    uint64_t reported_tick;
-    bool has_reported_from;
-    tl_vec3 reported_from;
+    uint64_t reported_tick; /* of the last report of positions, or 0 */
+    size_t index;           /* in its room's `position_subscribers`, if it has a rate */
 } tl_subscription;
-
-/* A trigger that the member's entity has entered and not yet exited. */
-typedef struct tl_entered_trigger {
-    tl_entity_id trigger;
-    tl_audience audience;
-} tl_entered_trigger;
 
 struct tl_room_member {
     /* The fields that each position packet touches come first, so that they are prefetched. */
@@ -74,8 +65,8 @@ struct tl_room_member {
     char *name;          /* of its entity; NULL for a backend */
     size_t index;        /* in its room's `players` or `backends` */
     uint64_t joined_seq; /* its snapshot covers all events up to this one */
+    tl_viewer *viewer;   /* NULL for a backend, unless its hello has `as` */
     tl_subscription subscription;
-    TL_ARRAY(tl_entered_trigger) entered;
 
     /* The encoded events that the member will be sent this tick, their count and size in bytes. */
     TL_ARRAY(tl_event_mask) selection;

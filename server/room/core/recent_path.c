@@ -1,6 +1,7 @@
 #include "room/core/recent_path.h"
 
-#include "room/core/proximity_grid.h"
+#include "common/memory.h"
+#include "geometry/vector.h"
 
 /* The ring covers at least 16 m, which is two seconds of running. */
 enum { RING_SIZE = 16 };
@@ -9,7 +10,7 @@ enum { RING_SIZE = 16 };
 
 void tl_recent_path_add(tl_recent_path *path, tl_vec3 pos)
 {
-    if (path->ring && tl_within_radius(path->newest, pos, SPACING_METRES))
+    if (path->ring && tl_length(tl_sub(path->newest, pos)) <= SPACING_METRES)
         return;
     if (!path->ring)
         path->ring = TL_NEW(tl_vec3, RING_SIZE);
@@ -21,7 +22,7 @@ bool tl_recent_path_has(const tl_recent_path *path, tl_world *world, tl_entity_i
                         tl_vec3 pos)
 {
     for (uint32_t i = 0; i < RING_SIZE && i < path->count; i++)
-        if (tl_within_radius(path->ring[i], pos, NEXT_TO_METRES) &&
+        if (tl_length(tl_sub(path->ring[i], pos)) <= NEXT_TO_METRES &&
             tl_world_way_is_clear(world, player, path->ring[i], pos))
             return true;
     return false;

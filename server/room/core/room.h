@@ -9,28 +9,11 @@
 
 typedef TL_ARRAY(tl_room_member *) tl_room_member_list;
 
-/* What the room knows about one of the world's entity slots. */
-typedef struct tl_roster_slot {
-    /* The session that plays the entity of `generation`, or 0. It stays set after the session ends,
-     * so that the last events of the entity are still routed as a player's. */
-    tl_session_id session;
-    uint32_t generation;
-    bool announced_to_all;   /* it began as a non-player entity, so all players know of it */
-    uint32_t members_inside; /* for a trigger: how many room members are inside */
-} tl_roster_slot;
-
 /* A reply that the server makes itself, such as `pong`. Its bytes are in `reply_bytes`. */
 typedef struct tl_queued_reply {
     tl_session_id session;
     size_t size;
 } tl_queued_reply;
-
-/* A snapshot that players who join a crowded room reuse until the next tick. */
-typedef struct tl_shared_snapshot {
-    tl_buffer bytes; /* empty if there is none */
-    uint64_t seq;
-    bool depends_on_position; /* then only a player without a position may reuse it */
-} tl_shared_snapshot;
 
 /* The load budgets, which limit the work that each player causes (limits/budget.h). */
 typedef struct tl_budget_table {
@@ -76,17 +59,15 @@ struct tl_room {
     tl_last_positions last_positions;
     tl_budget_table budgets;
     tl_history history;
-    TL_ARRAY(tl_roster_slot) roster_slots; /* indexed by entity slot */
-    uint64_t last_guest_number;            /* the N of the latest name "player-N" */
+    uint64_t last_guest_number; /* the N of the latest name "player-N" */
     bool warned_of_crowd;
-    tl_shared_snapshot shared_snapshot;
 
     TL_ARRAY(tl_session_id) sessions_with_held_move;
     TL_ARRAY(tl_queued_reply) replies;
     tl_buffer reply_bytes;
 
-    uint64_t player_event_kinds; /* TL_EVENT_BIT of each kind that any player has ever asked for */
-    uint32_t position_subscribers;
+    uint64_t player_event_kinds; /* TL_EVENT_BIT of each kind that any viewer has ever asked for */
+    tl_room_member_list position_subscribers;
     uint64_t last_busy_tick; /* the last tick in which anything may have moved */
     bool positions_pending;  /* a subscriber still awaits a report, so the room must not sleep */
 };

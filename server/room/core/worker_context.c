@@ -23,11 +23,9 @@ void tl_worker_context_release(tl_worker_context *context)
     tl_event_encoder_release(&context->encoder);
     tl_buffer_release(&context->level_blob.bytes);
     tl_buffer_release(&context->packet);
-    tl_proximity_grid_release(&context->proximity_grid);
     free(context->histories.histories.items);
     free(context->members.items);
     free(context->recipients.items);
-    free(context->objects.items);
     free(context->position_reports.items);
 }
 

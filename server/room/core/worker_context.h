@@ -9,18 +9,18 @@
 #include "common/gauges.h"
 #include "common/log.h"
 #include "common/mailbox.h"
-#include "host/host_api.h"
+#include "host/interest_api.h"
 #include "room/core/event_encoder.h"
-#include "room/core/proximity_grid.h"
 #include "storage/checkpoint.h"
 #include "storage/history.h"
 
 typedef struct tl_room_member tl_room_member;
 
-/* An object whose position may be reported in this tick. */
+/* An object's `moved` event, which is encoded once for all recipients of a tick. */
 typedef struct tl_position_report {
-    tl_entity_location location;
-    uint32_t event_index; /* of its `moved` event in the encoder, or TL_NOT_ENCODED */
+    uint64_t batch; /* it is valid while this equals `position_batch` */
+    const char *name;
+    uint32_t event_index; /* in the encoder */
 } tl_position_report;
 
 typedef struct tl_worker_context {
@@ -40,11 +40,10 @@ typedef struct tl_worker_context {
     /* Scratch memory. */
     tl_arena *arena;
     tl_event_encoder encoder;
-    tl_buffer packet;                      /* a packet that is being built for one client */
-    TL_ARRAY(tl_room_member *) recipients; /* the members that have events to be sent */
-    TL_ARRAY(tl_entity_id) objects;        /* the objects to report to one member */
-    TL_ARRAY(tl_position_report) position_reports;
-    tl_proximity_grid proximity_grid;
+    tl_buffer packet;                              /* a packet that is being built for one client */
+    TL_ARRAY(tl_room_member *) recipients;         /* the members that have events to be sent */
+    TL_ARRAY(tl_position_report) position_reports; /* indexed by entity slot */
+    uint64_t position_batch;
 } tl_worker_context;
 
 void tl_worker_context_init(tl_worker_context *context, const tl_config *config,

@@ -23,7 +23,7 @@
 enum {
     SNAPSHOT_BYTES_PER_SECOND = 512 << 10,
     BYTES_PER_JOIN = SNAPSHOT_BYTES_PER_SECOND / 10,
-    BYTES_PER_ENTITY = 4, /* a snapshot visits every entity, even one that it leaves out */
+    APPEARANCES_PER_EVENT = 8, /* low enough for a walk through 20,000 objects in range */
     BUDGETS_SWEPT_PER_JOIN = 4
 };
 
@@ -64,9 +64,8 @@ static uint64_t cost_of_work(const tl_room *room, uint64_t work)
     return tl_duration(fmin(seconds, (double)MAX_DEBT / TL_SECOND));
 }
 
-static uint64_t cost_of_snapshot(const tl_room *room, size_t bytes)
+static uint64_t cost_of_snapshot(size_t bytes)
 {
-    bytes += (size_t)tl_world_entity_count(room->world) * BYTES_PER_ENTITY;
     uint64_t cost = tl_duration((double)bytes / SNAPSHOT_BYTES_PER_SECOND);
     return cost < MAX_SNAPSHOT_COST ? cost : MAX_SNAPSHOT_COST;
 }
@@ -218,6 +217,17 @@ bool tl_budget_may_act(tl_room_member *member)
     return !member->maybe_over_budget;
 }
 
+void tl_budget_charge_appearance(tl_room_member *member)
+{
+    tl_room *room = member->room;
+    bool has_moved = member->move_count > 0 && member->move_count_tick + 1 == room->ticks_run;
+    if (!member->budget_id || !has_moved)
+        return;
+    spend(&budget_of(member)->events, cost_of_work(room, TL_WORK_PER_EVENT / APPEARANCES_PER_EVENT),
+          tl_now());
+    member->maybe_over_budget = true;
+}
+
 bool tl_budget_allows_full_report(const tl_room_member *member)
 {
     return !member->budget_id ||
@@ -227,7 +237,7 @@ bool tl_budget_allows_full_report(const tl_room_member *member)
 void tl_budget_charge_full_report(const tl_room_member *member, size_t bytes)
 {
     if (member->budget_id)
-        spend(&budget_of(member)->snapshots, cost_of_snapshot(member->room, bytes), tl_now());
+        spend(&budget_of(member)->snapshots, cost_of_snapshot(bytes), tl_now());
 }
 
 uint64_t *tl_budget_messages_paid_until(const tl_room_member *member)
@@ -313,7 +323,7 @@ void tl_budget_charge_join(tl_room *room, tl_session_id session, const tl_join_c
         budget = find_or_create_budget(room, charge->key.text);
     if (member)
         attach_budget(budget, member);
-    spend(&budget->snapshots, cost_of_snapshot(room, welcome_size + BYTES_PER_JOIN), tl_now());
+    spend(&budget->snapshots, cost_of_snapshot(welcome_size + BYTES_PER_JOIN), tl_now());
     charge_work_since(room, budget->id, charge->work_before);
     if (member && charge->spawns && member->role == TL_ROLE_PLAYER)
         tl_budget_meter_input(member, TL_INPUT_JOIN);

@@ -12,7 +12,8 @@ bool tl_check_press(tl_state_codec *codec, const tl_entity *actor, const tl_enti
 typedef struct timer_row {
     tl_timer timer;
     tl_value action, event;
-    const char *audience;
+    const char *audience; /* if it is one word */
+    tl_value audiences;
     uint64_t waits_for; /* if deferred: the identity of the absent entity */
 } timer_row;
 
@@ -20,6 +21,7 @@ static const tl_column timer_columns[] = {
     {TL_COLUMN("due", COUNTER, timer_row, timer.due_tick), .required = true},
     {TL_COLUMN("do", MAP, timer_row, action)},
     {TL_COLUMN("audience", NAME, timer_row, audience)},
+    {TL_COLUMN("audiences", LIST, timer_row, audiences)},
     {TL_COLUMN("event", MAP, timer_row, event)},
     {TL_COLUMN("name", NAME, timer_row, timer.name)},
     {TL_COLUMN("entity", ENTITY, timer_row, timer.entity)},
@@ -42,8 +44,12 @@ static timer_row make_row(tl_arena *arena, const tl_timer *timer)
     row.action = tl_map_copy(arena, &timer->action->command);
     if (when.size > 0)
         tl_map_add(arena, &row.action, "when", when);
-    if (timer->context.spec)
-        row.audience = tl_get_text(&timer->context.spec->keys, "audience");
+    const tl_value *audiences =
+        timer->context.spec ? tl_get(&timer->context.spec->keys, "audience") : NULL;
+    if (audiences && audiences->size == 1)
+        row.audience = audiences->items[0].text;
+    else if (audiences)
+        row.audiences = *audiences;
     if (timer->event)
         row.event = tl_event_to_value(arena, timer->event);
     return row;
@@ -64,7 +70,11 @@ void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t wa
 static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
 {
     tl_value keys = TL_MAP_OF(arena, {"on_activate", {TL_LIST, 1, .items = &row->action}});
-    tl_map_add_text(arena, &keys, "audience", row->audience);
+    tl_value audiences = row->audience ? tl_list() : row->audiences;
+    if (row->audience)
+        tl_list_add(arena, &audiences, tl_text(row->audience));
+    if (audiences.kind)
+        tl_map_add(arena, &keys, "audience", audiences);
     return keys;
 }
 

@@ -69,7 +69,7 @@ void world_query_check_facts(const world_query *query, const event_tracker *trac
         check_list(tracker, TOUCHING, answer, "colliders");
         check_list(tracker, FOCUSED, answer, "focused");
     }
-    tl_value snapshot = tl_world_snapshot(fix->world, fix->arena, NULL, NULL, NULL);
+    tl_value snapshot = tl_world_snapshot(fix->world, fix->arena, NULL);
     check_pairs(tracker, INSIDE, tl_get(&snapshot, "inside"), "trigger", "object");
     check_pairs(tracker, FOCUSED, tl_get(&snapshot, "focused"), "interactor", "target");
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/each.h"
-#include "host/host_api.h"
+#include "host/interest_api.h"
 #include "support/suite.h"
 #include <tripline/formats.h>
 

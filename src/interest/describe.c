@@ -1,0 +1,176 @@
+/* Describes entities and relations, for snapshots and for the events that introduce them. */
+#include "interest/interest.h"
+
+tl_relation_rows tl_relation_rows_begin(void)
+{
+    return (tl_relation_rows){tl_list(), tl_list(), tl_list(), false};
+}
+
+void tl_relation_rows_add(tl_arena *arena, tl_relation_rows *rows, const tl_event *begin)
+{
+    if (begin->kind == TL_EVENT_ENTER) {
+        tl_list_add(arena, &rows->inside,
+                    TL_MAP_OF(arena, {"trigger", tl_text(begin->trigger)},
+                              {"object", tl_text(begin->object)}));
+        tl_list_add(arena, &rows->inside_ids, tl_int(begin->id));
+        rows->has_ids |= begin->id != -1;
+        return;
+    }
+    tl_value focus = TL_MAP_OF(arena, {"interactor", tl_text(begin->interactor)},
+                               {"object", tl_text(begin->object)},
+                               {"interactor_id", tl_int(begin->interactor_id)},
+                               {"target", tl_text(begin->target)}, {"index", tl_int(begin->index)});
+    tl_map_add_text(arena, &focus, "prompt", begin->prompt);
+    if (begin->seconds > 0)
+        tl_map_add(arena, &focus, "hold", tl_float(begin->seconds));
+    tl_list_add(arena, &rows->focused, focus);
+}
+
+void tl_relation_rows_finish(tl_arena *arena, const tl_relation_rows *rows, tl_value *map)
+{
+    tl_map_add(arena, map, "inside", rows->inside);
+    if (rows->has_ids)
+        tl_map_add(arena, map, "inside_ids", rows->inside_ids);
+    tl_map_add(arena, map, "focused", rows->focused);
+}
+
+void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows)
+{
+    if (!entity->enabled)
+        tl_list_add(arena, rows, TL_MAP_OF(arena, {"entity", tl_text(entity->name)}));
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(entity, component) && !entity->components[component]->enabled)
+            tl_list_add(arena, rows,
+                        TL_MAP_OF(arena, {"entity", tl_text(entity->name)},
+                                  {"component", tl_text(tl_component_names[component])}));
+}
+
+bool tl_sees_var(const tl_world *world, const tl_viewer *viewer, const tl_entity *entity,
+                 const char *name)
+{
+    const tl_settings *settings = &world->settings;
+    if (!viewer || tl_texts_have(settings->public_vars, name))
+        return true;
+    if (tl_is_owner(viewer, entity) && tl_texts_have(settings->actor_vars, name))
+        return true;
+    return (tl_is_owner(viewer, entity) ||
+            tl_are_teammates(viewer, tl_item_of(tl_tracked(world, entity)))) &&
+           tl_texts_have(settings->team_vars, name);
+}
+
+tl_value tl_visible_vars(const tl_world *world, tl_arena *arena, const tl_viewer *viewer,
+                         const tl_entity *entity)
+{
+    tl_value visible = tl_map();
+    TL_EACH (var, *(entity ? &tl_extras_of(entity)->vars : &world->vars))
+        if (tl_sees_var(world, viewer, entity, var->key.text))
+            tl_map_add(arena, &visible, var->key.text, var->value);
+    return visible;
+}
+
+bool tl_is_described(const tl_tracked_entity *tracked)
+{
+    return tracked->entity->appearance_announced ||
+           (tracked->item && !(tracked->item->is_public && tracked->entity->is_static));
+}
+
+static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value value)
+{
+    if (value.size > 0)
+        tl_map_add(arena, map, key, value);
+}
+
+/* An object under a parent is seen by itself, so it names only a parent that everyone sees. */
+static tl_value appearance_for_player(const tl_world *world, tl_arena *arena,
+                                      const tl_entity *entity, const tl_value *appearance)
+{
+    const tl_entity *parent = tl_entity_named(world, tl_get_text(appearance, "parent"));
+    bool hides_parent = entity->object == entity && !(parent && tl_is_public(world, parent));
+    tl_value map =
+        hides_parent ? tl_map_without(arena, appearance, "parent") : tl_map_copy(arena, appearance);
+    const tl_value *rot = tl_get(appearance, "rot")->items;
+    tl_quat turn = {rot[0].number, rot[1].number, rot[2].number, rot[3].number};
+    tl_map_add(arena, &map, "yaw", tl_float(tl_quat_yaw(turn, world->settings.up) + 0.0));
+    return map;
+}
+
+tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *viewer,
+                           const tl_entity *entity)
+{
+    tl_value row = TL_MAP_OF(arena, {"entity", tl_text(entity->name)});
+    tl_add_appearance(world, entity, arena, &row);
+    return viewer ? appearance_for_player(world, arena, entity, &row) : row;
+}
+
+/* The members that the clients have heard of and have not yet seen despawned, oldest first. */
+static tl_tracked_entities current_members(tl_world *world, tl_tracked_entity *top)
+{
+    tl_tracked_entities members = {0};
+    TL_EACH_MEMBER (member, top)
+        if (member == top || !member->despawned_seq || member->despawned_seq > world->interest->now)
+            TL_APPEND_IN(world->scratch, members) = member;
+    TL_SORT(world->scratch, members, tl_tracked_is_older);
+    return members;
+}
+
+static void add_state_of_tree(tl_world *world, const tl_viewer *viewer, tl_tracked_entity *top,
+                              tl_event_kind kind, tl_value *map)
+{
+    tl_arena *arena = world->scratch;
+    tl_value disabled = tl_list(), used = tl_list(), children = tl_list(), child_vars = tl_map();
+    tl_tracked_entities members = current_members(world, top);
+    TL_EACH (member, members) {
+        const tl_entity *entity = (*member)->entity;
+        /* A child that is spawned later in this tick has an event of its own. */
+        if (*member != top && (*member)->created_seq > world->interest->now)
+            continue;
+        tl_add_disabled_rows(arena, entity, &disabled);
+        if (tl_interactable_of(entity) &&
+            tl_is_used(tl_interactable_of(entity), kind == TL_EVENT_APPEARED ? viewer->name : NULL))
+            tl_list_add(arena, &used, tl_text(entity->name));
+        if (*member == top)
+            continue;
+        add_if_any(arena, &child_vars, entity->name, tl_visible_vars(world, arena, viewer, entity));
+        if (kind == TL_EVENT_APPEARED && tl_is_described(*member))
+            tl_list_add(arena, &children, tl_appearance_row(world, arena, viewer, entity));
+    }
+    add_if_any(arena, map, "disabled", disabled);
+    add_if_any(arena, map, "used", used);
+    add_if_any(arena, map, "children", children);
+    add_if_any(arena, map, "child_vars", child_vars);
+}
+
+tl_value tl_describe_entity(tl_world *world, const tl_viewer *viewer, tl_tracked_entity *tracked,
+                            const tl_event *event)
+{
+    tl_arena *arena = world->scratch;
+    const tl_entity *entity = tracked->entity;
+    tl_value appearance = event->details ? *event->details : tl_map();
+    if (!event->details)
+        tl_add_appearance(world, entity, arena, &appearance);
+    tl_value map = appearance_for_player(world, arena, entity, &appearance);
+    add_if_any(arena, &map, "vars", tl_visible_vars(world, arena, viewer, entity));
+    if (event->kind != TL_EVENT_CONFIGURED) {
+        add_state_of_tree(world, viewer, tracked, event->kind, &map);
+        return map;
+    }
+    tl_value disabled = tl_list();
+    tl_add_disabled_rows(arena, entity, &disabled);
+    add_if_any(arena, &map, "disabled", disabled);
+    return map;
+}
+
+tl_value tl_describe_removal(tl_world *world, tl_tracked_entity *tracked)
+{
+    tl_value map = tl_map(), names = tl_list();
+    tl_tracked_entities members = current_members(world, tracked);
+    /* A child that was added after the entity had been hidden is a secret. */
+    bool was_hidden = tracked->first_audience_seq >= world->interest->first_seq &&
+                      tracked->despawned_seq != world->interest->now + 1;
+    uint64_t last_heard = was_hidden ? tracked->first_audience_seq : world->interest->now;
+    TL_EACH (member, members)
+        if (*member != tracked && (*member)->created_seq <= last_heard)
+            tl_list_add(world->scratch, &names, tl_text((*member)->entity->name));
+    add_if_any(world->scratch, &map, "children", names);
+    return map;
+}

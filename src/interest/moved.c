@@ -1,0 +1,123 @@
+/* Follows the entities that move, and lists them for position reports. */
+#include "interest/interest.h"
+
+void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
+{
+    tl_interest *interest = world->interest;
+    if (tracked->moved_list)
+        tl_list_remove(tracked->moved_list, &tracked->in_moved);
+    tracked->moved_list = NULL;
+    if (tracked->entity->object != tracked->entity || tracked->entity->despawned)
+        return;
+    tracked->moved_list =
+        tl_is_restricted(tracked->item) ? &interest->moved_restricted : &interest->moved_public;
+    const tl_tracked_entity *last =
+        TL_CONTAINER_OF(tracked->moved_list->last, tl_tracked_entity, in_moved);
+    tracked->moved_tick = last && last->moved_tick > tick ? last->moved_tick : tick;
+    tl_list_append(tracked->moved_list, &tracked->in_moved);
+}
+
+static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
+{
+    const tl_entity *entity = tracked->entity;
+    TL_EACH_LINKED (tl_viewer, viewer, tracked->viewers, in_entity)
+        tl_range_move(world, &world->interest->near_viewers, &viewer->point, entity->placed,
+                      tl_pose_now(world, entity).pos);
+    TL_EACH_LINKED (tl_relation, relation, tracked->as_actor, in_actor)
+        if (relation->item)
+            tl_item_update_place(world, relation->item, entity->hierarchy);
+    if (tl_is_restricted(tracked->item))
+        tl_item_update_place(world, tracked->item, entity->hierarchy);
+
+    /* A child that moves by itself changes the size of its object. */
+    for (const tl_tracked_entity *above = tracked->parent;
+         above && above->entity->object == entity->object &&
+         tl_motion_of(world, above->entity)->moved_tick != tick;
+         above = above->parent)
+        if (tl_is_restricted(above->item))
+            tl_item_update_place(world, above->item, true);
+    tl_note_moved(world, tracked, tick);
+}
+
+void tl_read_moves(tl_world *world)
+{
+    const tl_slots *moved = &world->change_log.moved;
+    for (uint32_t *i = &world->interest->moves_read; *i < moved->count; ++*i) {
+        const tl_entity *entity = tl_entity_at(world, moved->items[*i]);
+        tl_tracked_entity *tracked = tl_tracked(world, entity);
+        if (tracked && !tracked->is_gone)
+            read_move(world, tracked, tl_motion_of(world, entity)->moved_tick);
+    }
+}
+
+typedef struct report {
+    tl_viewer *viewer;
+    uint64_t tick;
+    tl_entity_visitor *visit;
+    void *context;
+} report;
+
+static void visit_object(const tl_world *world, const report *job, const tl_entity *entity)
+{
+    if (entity->placed && entity->object == entity)
+        job->visit(job->context, tl_id_of(world, entity));
+}
+
+/* Starts at the last of the list, and goes back. */
+static const tl_tracked_entity *moved_after(tl_list_link *link, uint64_t tick)
+{
+    const tl_tracked_entity *tracked = TL_CONTAINER_OF(link, tl_tracked_entity, in_moved);
+    return tracked && tracked->moved_tick > tick ? tracked : NULL;
+}
+
+static void visit_list(const tl_world *world, const report *job, tl_list_head list)
+{
+    for (const tl_tracked_entity *tracked = moved_after(list.last, job->tick); tracked;
+         tracked = moved_after(tracked->in_moved.previous, job->tick))
+        if (!job->viewer || tl_knows(job->viewer, tracked->item))
+            visit_object(world, job, tracked->entity);
+}
+
+static bool have_fewer_moved(tl_list_head list, uint64_t tick, uint32_t count)
+{
+    const tl_tracked_entity *tracked = moved_after(list.last, tick);
+    for (; tracked && count > 0; count--)
+        tracked = moved_after(tracked->in_moved.previous, tick);
+    return !tracked;
+}
+
+static void visit_view(const tl_world *world, const report *job)
+{
+    TL_EACH_ENTRY (entry, job->viewer) {
+        const tl_tracked_entity *tracked = entry->item->tracked;
+        if (tracked && tracked->moved_list &&
+            (tracked->moved_tick > job->tick || entry->is_unreported))
+            visit_object(world, job, tracked->entity);
+        entry->is_unreported = false;
+    }
+    job->viewer->has_unreported = false;
+}
+
+static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
+{
+    (void)err;
+    const report *job = context;
+    if (!world->interest)
+        tl_interest_catch_up(world, world->events);
+    const tl_interest *interest = world->interest;
+    const tl_viewer *viewer = job->viewer;
+    visit_list(world, job, interest->moved_public);
+    if (!viewer ||
+        (!viewer->has_unreported &&
+         have_fewer_moved(interest->moved_restricted, job->tick, viewer->entry_count / 4)))
+        visit_list(world, job, interest->moved_restricted);
+    else
+        visit_view(world, job);
+    return TL_OK;
+}
+
+void tl_world_each_moved(tl_world *world, tl_viewer *viewer, uint64_t tick,
+                         tl_entity_visitor *visit, void *context)
+{
+    tl_guarded_call(world, visit_moved, &(report){viewer, tick, visit, context}, NULL);
+}
