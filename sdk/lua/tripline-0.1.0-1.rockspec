@@ -22,6 +22,7 @@ build = {
         ["tripline.session"] = "tripline/session.lua",
         ["tripline.subscriptions"] = "tripline/subscriptions.lua",
         ["tripline.types"] = "tripline/types.lua",
+        ["tripline.view"] = "tripline/view.lua",
         ["tripline.wire"] = "tripline/wire.lua",
     },
 }

@@ -39,8 +39,9 @@ class Clustered(scenario.Fixture):
         ann.do("token", token(sub="ann", jti="2"))
         self.until(lambda: ann.view["state"] == "joined")
         ann.events[ann.read:] = (event for event in ann.events[ann.read:] if event["ev"] != "error")
-        _, _, snapshot, *_ = self.expect(ann, "welcome ann", "exit porch disconnected *",
-                                         "snapshot", "spawned ann", "enter hall", "focus winch")
+        _, _, _, snapshot, *_ = self.expect(ann, "welcome ann", "exit porch disconnected *",
+                                            "disappeared ann *", "snapshot", "spawned ann",
+                                            "enter hall", "focus winch")
         self.assert_has(snapshot, used=["chest"])
 
         self.expect_answers(backend, "ok")

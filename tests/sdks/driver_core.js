@@ -4,6 +4,11 @@ import { Client, TriplineError } from "tripline";
 
 const clients = new Map();
 
+function describe({ prefab, pos, yaw, tags, vars, enabled, used, inside, focused }) {
+  return { prefab, pos, yaw, tags, vars, enabled, used, inside,
+           focused: focused.map(({ target }) => target) };
+}
+
 function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   const client = new Client(url.includes("+") ? url.split("+") : url, {
     role, WebSocket, timeoutMs: timeout === "-" ? undefined : timeout * 1000,
@@ -29,10 +34,13 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
       shape: "sphere", radius: 0.5, trigger: { id: 7 },
     }),
     subscribe: (kind, entity) => call({ op: "subscribe", events: [kind], entities: [entity] }),
+    positions: (hertz) => call({ op: "subscribe", positions: Number(hertz) }),
     poll() {
+      const visible = Object.fromEntries(
+        [...client.visible].map(([entity, object]) => [entity, describe(object)]));
       const { state, failure, entity, epoch, inside, focused } = client;
       return { events: events.splice(0), answers: answers.splice(0), failure: failure?.code,
-               state, entity, epoch, inside, focused };
+               state, entity, epoch, inside, focused, visible };
     },
   });
 }

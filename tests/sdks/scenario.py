@@ -21,8 +21,8 @@ def token(**claims):
 
 
 def summarize(event):
-    """Summarizes an event, as in "exit porch left". A * marks a synthetic one, which has no
-    `seq`."""
+    """Summarizes an event, as in "exit porch left". A * marks one that has no `seq`, because
+    it is synthetic or only changes the view."""
     words = [event["ev"], next((event[key] for key in NAME_FIELDS if event.get(key)), None),
              event.get("reason"), event.get("resumed") and "resumed"]
     unnumbered = event["ev"] in ("welcome", "snapshot", "error", "denied")
@@ -109,7 +109,14 @@ class Fixture:
 
     def expect_close(self, client, failure):
         self.until(lambda: client.view["state"] == "closed")
-        self.assert_has(client.view, failure=failure, inside=[], focused=[])
+        self.assert_has(client.view, failure=failure, inside=[], focused=[], visible={})
+
+    def assert_sees(self, client, *names):
+        self.assertCountEqual(client.view["visible"], names)
+
+    def assert_object(self, client, name, **expected):
+        found = client.view["visible"][name]
+        self.assert_has({**found, "tags": sorted(found["tags"])}, **expected)
 
     def assert_same_events(self, client, direct):
         """Asserts that the client has the same numbered events as a plain ENet client, field for
@@ -182,6 +189,186 @@ class Scenario(Fixture):
                         trigger={"id": 7, "enabled": True})
         direct.call("emit", name="all", data={"list": [1, -2**40, 0.1, True, "🗝", {"a": False}]})
         self.assert_same_events(backend, direct)
+
+    def test_another_player_walks_into_view_and_out_and_quits(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        self.assert_sees(ann, "ann")
+        self.assert_object(ann, "ann", prefab="player", pos=[-10, 0, 0], yaw=0, enabled=True)
+        bob = self.server.join(name="bob", pos=[100, 0, 0], yaw=90)
+        for var, value in ("health", 7), ("gold", 5):
+            direct.call("set", entity="bob", var=var, value=value)
+        direct.call("tag", entity="bob", tag="red")
+
+        bob.call("move", pos=[35, 0, 0])
+        self.expect(ann, "appeared bob *")
+        self.assert_object(ann, "bob", prefab="player", pos=[35, 0, 0], tags=["red"],
+                           vars={"health": 7}, enabled=True, used=False, inside=[], focused=[])
+        self.assertAlmostEqual(ann.view["visible"]["bob"]["yaw"], 90, 3)
+        bob.call("move", pos=[30, 0, 0])
+        self.expect(ann, "enter cellar", "focus tap")
+        self.assert_object(ann, "bob", inside=["cellar"], focused=["tap"])
+        self.assert_has(ann.view, inside=[], focused=[])
+
+        ann.do("move", -100, 0, 0)
+        self.expect(ann, "disappeared bob *")
+        self.assert_sees(ann, "ann")
+        ann.do("move", -10, 0, 0)
+        self.expect(ann, "appeared bob *")
+        self.assert_object(ann, "bob", pos=[30, 0, 0], inside=["cellar"], focused=["tap"])
+
+        # Only `disappeared` tells ann that this visit and focus are over.
+        ann.do("move", -100, 0, 0)
+        self.expect(ann, "disappeared bob *")
+        bob.call("move", pos=[35, 0, 0])
+        ann.do("move", -10, 0, 0)
+        self.expect(ann, "appeared bob *")
+        self.assert_object(ann, "bob", pos=[35, 0, 0], inside=[], focused=[])
+
+        cat = self.player("cat")
+        self.assert_sees(cat, "ann", "bob", "cat")
+        self.assert_object(cat, "bob", pos=[35, 0, 0], tags=["red"], vars={"health": 7})
+        self.expect(ann, "spawned cat")
+        cat.do("leave")
+        self.expect(ann, "despawned cat")
+        self.assert_sees(ann, "ann", "bob")
+
+    def test_the_view_follows_vars_tags_and_switches(self):
+        self.start()
+        direct, backend, ann = self.server.backend(), self.backend(), self.player("ann")
+        name = "__proto__"
+
+        def change(op, event, **fields):
+            direct.call(op, entity=name, **fields)
+            self.expect(ann, event)
+
+        direct.call("spawn", name=name, prefab="keg", pos=[-20, 0, 0])
+        self.expect(ann, f"spawned {name}")
+        self.assert_object(ann, name, prefab="keg", tags=["wood"], vars={"health": 3})
+        change("set", "changed __proto__", var="__proto__", value="Zoë")
+        change("set", "changed health", var="health", value=False)
+        change("tag", f"tagged {name}", tag="wet")
+        change("disable", f"disabled {name}", component="interactable")
+        self.assert_object(ann, name, tags=["wet", "wood"], enabled=True,
+                           vars={"health": False, "__proto__": "Zoë"})
+        change("set", "changed health", var="health", value=None)
+        change("untag", f"untagged {name}", tag="wood")
+        change("disable", f"disabled {name}")
+        expected = {"tags": ["wet"], "vars": {"__proto__": "Zoë"}, "enabled": False}
+        self.assert_object(ann, name, **expected)
+        self.assert_object(self.player("bob"), name, **expected)
+        self.expect(ann, "spawned bob")
+        change("configure", f"configured {name}", shape="sphere", radius=2)
+        self.assert_object(ann, name, pos=[-20, 0, 0], **expected)
+        change("enable", f"enabled {name}")
+        self.assert_object(ann, name, enabled=True)
+
+        # The world file's static objects are described only once they have been configured.
+        direct.call("configure", entity="hall", size=[5, 5, 5])
+        direct.call("add", entity="ann", var="gold", value=5)
+        self.expect(ann, "configured hall", "changed gold")
+        self.assert_sees(ann, "ann", "bob", name, "hall")
+        self.assert_object(ann, "ann", vars={"gold": 5})
+        self.assert_same_events(backend, direct)
+        self.assert_sees(backend)
+
+    def test_the_view_follows_positions(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        bob = self.server.join(name="bob", pos=[-20, 0, 0])
+        self.expect(ann, "spawned bob")
+        direct.call("teleport", entity="ann", pos=[-12, 0, 1])
+        self.expect(ann, "teleported ann teleport")
+        self.assert_object(ann, "ann", pos=[-12, 0, 1])
+        ann.do("positions", 30)
+        self.expect_answers(ann, "ok")
+        bob.call("move", pos=[-21, 2, 3], yaw=45)
+        self.until(lambda: ann.view["visible"]["bob"]["pos"] == [-21, 2, 3])
+        self.assertAlmostEqual(ann.view["visible"]["bob"]["yaw"], 45, 3)
+        ann.do("move", -13, 0, 1)
+        self.until(lambda: ann.view["visible"]["ann"]["pos"] == [-13, 0, 1])
+        bob.call("move", pos=[-200, 0, 0])
+        self.until(lambda: "bob" not in ann.view["visible"])
+
+    def test_children_come_and_go_with_their_parent(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        direct.call("spawn", name="cart", shape="point", pos=[-100, 0, 0])
+        direct.call("spawn", name="load", prefab="keg", parent="cart", pos=[0, 1, 0])
+        direct.call("disable", entity="load")
+        for end in "move", "despawn":
+            direct.call("move", entity="cart", pos=[-20, 0, 0])
+            self.expect(ann, "appeared cart *")
+            self.assert_sees(ann, "ann", "cart", "load")
+            self.assert_object(ann, "load", prefab="keg", pos=[-20, 1, 0], vars={"health": 3},
+                               enabled=False)
+            self.assert_object(ann, "cart", vars={}, enabled=True)
+            if end == "move":
+                direct.call("move", entity="cart", pos=[-100, 0, 0])
+                self.expect(ann, "disappeared cart *")
+            else:
+                direct.call("despawn", entity="cart")
+                self.expect(ann, "despawned cart")
+            self.assert_sees(ann, "ann")
+
+    def test_what_an_unseen_actor_uses_up_is_marked(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        direct.call("spawn", name="keg", prefab="keg", pos=[-20, 0, 0])
+        direct.call("spawn", name="ghost", prefab="player", pos=[-20, 0, 0], audience="backend")
+        direct.expect("focus", target="keg")
+        direct.call("interact", entity="ghost", target="keg")
+        self.expect(ann, "spawned keg", "used keg")
+        self.assert_sees(ann, "ann", "keg")
+        self.assert_object(ann, "keg", used=True)
+        ann.do("move", 0, 0, 100)
+        self.expect(ann, "disappeared keg *")
+        ann.do("move", -10, 0, 0)
+        self.expect(ann, "appeared keg *")
+        self.assert_object(ann, "keg", used=True)
+        direct.call("restart", entity="keg")
+        self.expect(ann, "restarted keg")
+        self.assert_object(ann, "keg", used=False)
+
+    def test_a_trigger_that_comes_and_goes_brings_its_visits(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        direct.call("spawn", name="mine", shape="sphere", radius=1, pos=[-10, 0, 0], trigger={},
+                    audience="backend")
+        direct.expect("enter", trigger="mine")
+        direct.call("configure", entity="mine", audience="near")
+        self.expect(ann, "appeared mine *", "enter mine *")
+        self.assert_has(ann.view, inside=["mine"])
+        self.assert_object(ann, "ann", inside=["mine"])
+        direct.call("configure", entity="mine", audience="backend")
+        self.expect(ann, "exit mine unseen *", "disappeared mine *")
+        self.assert_has(ann.view, inside=[])
+        self.assert_sees(ann, "ann")
+
+    def test_a_reconnect_tells_what_came_and_went(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann", timeout=SHORT_TIMEOUT)
+        direct.call("spawn", name="keg", prefab="keg", pos=[-20, 0, 0])
+        direct.call("spawn", name="bob", prefab="player", pos=[10, 0, 0])
+        self.until(lambda: "focus winch" in map(summarize, ann.events))
+        ann.read = len(ann.events)
+        self.proxy.cut()
+        self.expect(ann, "error network")
+        self.assert_sees(ann, "ann", "bob", "keg")
+        direct.call("despawn", entity="bob")
+        direct.call("set", entity="keg", var="health", value=2)
+        direct.call("spawn", name="cat", prefab="player", pos=[30, 0, 0], vars={"health": 9})
+        direct.expect("focus", target="tap")
+
+        self.proxy.restore()
+        events = self.expect(ann, "welcome ann resumed", "unfocus winch disconnected *",
+                             "exit hall disconnected *", "disappeared bob *", "appeared cat *",
+                             "focus tap *", "enter cellar *", "snapshot")
+        self.assert_has(events[4], prefab="player", pos=[30, 0, 0], vars={"health": 9})
+        self.assertFalse(events[4].get("inside") or events[4].get("focused"))
+        self.assert_sees(ann, "ann", "cat", "keg")
+        self.assert_object(ann, "cat", vars={"health": 9}, inside=["cellar"], focused=["tap"])
+        self.assert_object(ann, "keg", vars={"health": 2})
 
     def test_a_dropped_connection_loses_and_doubles_nothing(self):
         self.start()
@@ -274,9 +461,10 @@ class Scenario(Fixture):
         self.expect(guest, "despawned player-1", "error shutdown", "error network")
         self.proxy.cut()
         self.start()
-        self.server.join()  # This takes the name player-1.
+        self.server.join(pos=[-10, 0, 0])  # This takes the name player-1.
         self.proxy.restore()
-        self.expect(guest, "error unauthorized", "welcome player-2", "snapshot", "spawned player-2")
+        self.expect(guest, "error unauthorized", "welcome player-2", "appeared player-1 *",
+                    "snapshot", "spawned player-2")
 
     def test_a_player_goes_on_from_where_the_room_remembers_it(self):
         flags = self.with_secret_and_data()
@@ -289,7 +477,7 @@ class Scenario(Fixture):
         self.start(*flags)
         self.proxy.restore()
         welcome, teleport, *_ = self.expect(ann, "welcome ann", "teleported ann teleport *",
-                                            "snapshot", "spawned ann")
+                                            "disappeared ann *", "snapshot", "spawned ann")
         self.assertEqual([welcome["pos"], teleport["pos"]], [[-10, 0, 0]] * 2)
 
     def test_a_backend_that_cannot_resume_gets_the_difference(self):

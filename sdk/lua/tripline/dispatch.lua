@@ -1,12 +1,14 @@
 -- Delivers events to the game, one for each poll. The client applies an event to its own state only
 -- when it delivers it, so the queries never run ahead of the game.
 local here = (...):match("^(.*%.)")
-local KnownState, wire = require(here .. "known_state"), require(here .. "wire")
+local KnownState, View = require(here .. "known_state"), require(here .. "view")
+local Subscriptions, wire = require(here .. "subscriptions"), require(here .. "wire")
 
 local MAX_KNOWN = {player = 2 ^ 16, observer = 2 ^ 16, backend = 2 ^ 22}
 
 ---@class tripline.Dispatcher
 ---@field known tripline.KnownState
+---@field view tripline.View
 ---@field private session tripline.Session
 ---@field private inbox tripline.Event[]
 ---@field private next_event integer
@@ -21,7 +23,8 @@ Dispatcher.__index = Dispatcher
 ---@return tripline.Dispatcher
 function Dispatcher.new(session)
     return setmetatable({session = session, known = KnownState.new(MAX_KNOWN[session.options.role]),
-                         inbox = {}, next_event = 1, next_synthetic = 1, tick = 0}, Dispatcher)
+                         view = View.new(), inbox = {}, next_event = 1, next_synthetic = 1,
+                         tick = 0}, Dispatcher)
 end
 
 ---Adopts a new epoch only when the game sees the teleport, because every position that it gave
@@ -33,6 +36,9 @@ function Dispatcher:apply(event)
     local player = session.resume_state.entity
     if event.seq then
         session.resume_state.seq = math.max(session.resume_state.seq or 0, event.seq)
+    end
+    if player then
+        self.view:apply(event, player)
     end
     if event.ev == "snapshot" then
         self.known = self.known:from_snapshot(event, player)
@@ -67,6 +73,7 @@ function Dispatcher:process_synthetic_event()
         return nil
     elseif event.ev == "teleported" then
         session.position_sync.stale_pos = nil
+        self.view:apply(event)
     else
         self:apply(event)
     end
@@ -102,14 +109,28 @@ function Dispatcher:process_reply(entry, reply)
     return (reply.ref ~= nil or reply.ev ~= "ok") and reply or nil
 end
 
+---Each visit and focus has an end of its own, so that code that pairs them needs no other rule.
+---@private
+---@param snapshot tripline.Snapshot
+function Dispatcher:add_difference(snapshot)
+    local player, gone, come = self.session.resume_state.entity, {}, {}
+    local in_snapshot = self.known:from_snapshot(snapshot, player)
+    local ends, begins = self.known:reconcile(in_snapshot, self.gap_reason)
+    if player then
+        gone, come = self.view:reconcile(snapshot, player)
+    end
+    for _, events in ipairs({ends, gone, come, begins}) do
+        self:add_synthetic_events(events)
+    end
+end
+
 ---@private
 ---@return tripline.Event?
 function Dispatcher:process_server_event()
     local session, event = self.session, self.inbox[self.next_event]
     self.tick = event.tick or self.tick
     if event.ev == "snapshot" and self.gap_reason then
-        local in_snapshot = self.known:from_snapshot(event, session.resume_state.entity)
-        self:add_synthetic_events(self.known:reconcile(in_snapshot, self.gap_reason))
+        self:add_difference(event)
         self.gap_reason = nil
         return nil -- The snapshot is processed again after the synthetic events.
     end
@@ -132,15 +153,17 @@ function Dispatcher:process_server_event()
     end
     self:apply(event)
     -- After a rejoin the server does not filter by entity until the subscription is renewed.
-    local needs_filter = self.has_rejoined and event.seq and event.ev ~= "snapshot"
+    local needs_filter = self.has_rejoined and not Subscriptions.is_reply(event)
     return (not needs_filter or session.subscriptions:match_entities(event)) and event or nil
 end
 
 ---The player's last exits can no longer come from the server, so they are synthesized first.
 ---@private
 function Dispatcher:finish_closing()
-    self:add_synthetic_events(self.known:end_own_entries())
-    if #self.known.own_entries == 0 then
+    local ends = self.known:end_object(self.session.resume_state.entity)
+    self:add_synthetic_events(ends)
+    if #ends == 0 then
+        self.view:clear()
         self.known, self.inbox, self.session.state = KnownState.new(0), {}, "closed"
     end
 end

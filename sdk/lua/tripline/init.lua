@@ -227,19 +227,28 @@ function Client:epoch()
     return self.session.position_sync.epoch
 end
 
----@return string[] # the triggers that the player is in, oldest first
-function Client:inside()
+---The objects that the player sees, by name, itself included. A backend's table is empty. Each poll
+---changes it in place, and the game must only read it.
+---@return table<string, tripline.VisibleObject>
+function Client:visible()
+    return self.dispatcher.view.objects
+end
+
+---@param object? string the player if left out
+---@return string[] # the triggers that the object is in, oldest first
+function Client:inside(object)
     local triggers = {}
-    for _, entry in ipairs(self.dispatcher.known.own_entries) do
+    for _, entry in ipairs(self.dispatcher.known:entries_of(object or self:entity())) do
         triggers[#triggers + 1] = entry.trigger
     end
     return triggers
 end
 
+---@param object? string the player if left out
 ---@return {target: string, interactor: string, index: integer, prompt?: string, hold: number}[]
-function Client:focused()
+function Client:focused(object)
     local newest_first = {}
-    for _, entry in ipairs(self.dispatcher.known.own_entries) do
+    for _, entry in ipairs(self.dispatcher.known:entries_of(object or self:entity())) do
         if entry.ev == "focus" then
             table.insert(newest_first, 1, {target = entry.target, interactor = entry.interactor,
                                            index = entry.index, prompt = entry.prompt,

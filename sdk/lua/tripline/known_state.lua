@@ -4,8 +4,8 @@
 ---@alias tripline.KnownEntry tripline.Enter|tripline.Focus|tripline.Hold
 
 ---@class tripline.KnownState
----@field own_entries tripline.KnownEntry[] the player's own entries, oldest first
 ---@field private entries table<string, table<string, table<string, tripline.KnownEntry>>>
+---@field private by_object table<string, tripline.KnownEntry[]> the same entries, oldest first
 ---@field private count integer
 ---@field private limit integer once `count` reaches this, only the player's entries are added
 local KnownState = {}
@@ -18,7 +18,7 @@ local ENDINGS = {enter = "exit", focus = "unfocus", hold = "hold_end"}
 ---@param limit integer
 ---@return tripline.KnownState
 function KnownState.new(limit)
-    return setmetatable({own_entries = {}, entries = {enter = {}, focus = {}, hold = {}},
+    return setmetatable({by_object = {}, entries = {enter = {}, focus = {}, hold = {}},
                          count = 0, limit = limit}, KnownState)
 end
 
@@ -47,11 +47,14 @@ function KnownState:remove(kind, target, actor)
     local actors = self.entries[kind][target] or {}
     for name, entry in pairs(actor and {[actor] = actors[actor]} or actors) do
         actors[name], self.count = nil, self.count - 1
-        for i = #self.own_entries, 1, -1 do
-            if self.own_entries[i] == entry then
-                table.remove(self.own_entries, i)
+        local of_object = self.by_object[entry.object]
+        for i = #of_object, 1, -1 do
+            if of_object[i] == entry then
+                table.remove(of_object, i)
+                break
             end
         end
+        self.by_object[entry.object] = of_object[1] and of_object
     end
     if target and not next(actors) then
         self.entries[kind][target] = nil
@@ -66,7 +69,7 @@ end
 function KnownState:add(entry, player)
     local target, actor = key_of(entry)
     local is_own = entry.object == player
-    if not target or not actor or
+    if not target or not entry.object or
         (not is_own and (entry.ev == "hold" or self.count >= self.limit)) then
         return
     end
@@ -74,8 +77,27 @@ function KnownState:add(entry, player)
     local targets = self.entries[entry.ev]
     targets[target] = targets[target] or {}
     targets[target][actor], self.count = entry, self.count + 1
-    if is_own then
-        table.insert(self.own_entries, entry)
+    self.by_object[entry.object] = self:entries_of(entry.object)
+    table.insert(self.by_object[entry.object], entry)
+end
+
+---@param object? string
+---@return tripline.KnownEntry[] # oldest first
+function KnownState:entries_of(object)
+    return self.by_object[object] or {}
+end
+
+---@private
+---@param event tripline.Snapshot|tripline.Appeared
+---@param player? string
+function KnownState:add_rows(event, player)
+    for i, row in ipairs(event.inside or {}) do
+        local entry = entry_of("enter", row)
+        entry.id = event.inside_ids and event.inside_ids[i] or -1
+        self:add(entry, player)
+    end
+    for _, row in ipairs(event.focused or {}) do
+        self:add(entry_of("focus", row), player)
     end
 end
 
@@ -84,14 +106,7 @@ end
 ---@return tripline.KnownState
 function KnownState:from_snapshot(snapshot, player)
     local state = KnownState.new(self.limit)
-    for i, row in ipairs(snapshot.inside or {}) do
-        local entry = entry_of("enter", row)
-        entry.id = snapshot.inside_ids and snapshot.inside_ids[i] or -1
-        state:add(entry, player)
-    end
-    for _, row in ipairs(snapshot.focused or {}) do
-        state:add(entry_of("focus", row), player)
-    end
+    state:add_rows(snapshot, player)
     return state
 end
 
@@ -104,6 +119,13 @@ function KnownState:apply(event, player)
         self:remove(ENDED_BY[event.ev], key_of(event))
     elseif event.ev == "disabled" and event.component == "trigger" then
         self:remove("enter", event.entity)
+    elseif event.ev == "appeared" then
+        self:add_rows(event, player)
+    elseif event.ev == "disappeared" then
+        local entries = self:entries_of(event.entity)
+        for i = #entries, 1, -1 do
+            self:remove(entries[i].ev, key_of(entries[i]))
+        end
     end
 end
 
@@ -155,22 +177,23 @@ end
 ---Returns the synthetic events that lead from this state to `others`.
 ---@param others tripline.KnownState
 ---@param reason string
----@return tripline.Event[]
+---@return tripline.Event[] ends, tripline.Event[] begins
 function KnownState:reconcile(others, reason)
-    local events = {}
+    local ends, begins = {}, {}
     for _, entry in ipairs(self:subtract(others)) do
-        table.insert(events, synthesize(ENDINGS[entry.ev], entry, reason))
+        table.insert(ends, synthesize(ENDINGS[entry.ev], entry, reason))
     end
     for _, entry in ipairs(others:subtract(self)) do
-        table.insert(events, synthesize(entry.ev, entry))
+        table.insert(begins, synthesize(entry.ev, entry))
     end
-    return events
+    return ends, begins
 end
 
----Returns a synthetic end event for each of the player's own entries.
+---Returns a synthetic end event for each entry of one object.
+---@param object? string
 ---@return tripline.Event[]
-function KnownState:end_own_entries()
-    local sorted, events = {unpack(self.own_entries)}, {}
+function KnownState:end_object(object)
+    local sorted, events = {unpack(self:entries_of(object))}, {}
     table.sort(sorted, ends_before)
     for i, entry in ipairs(sorted) do
         events[i] = synthesize(ENDINGS[entry.ev], entry, "disconnected")

@@ -3,6 +3,8 @@
 
 local ENTITY_FIELDS = {"entity", "object", "collider", "trigger", "controller", "interactor",
                        "target"}
+local REPLIES = {ok = true, result = true, pong = true, denied = true, error = true, welcome = true,
+                 snapshot = true}
 
 ---@class tripline.Subscriptions
 ---@field events? string[]
@@ -16,6 +18,13 @@ Subscriptions.__index = Subscriptions
 ---@return tripline.Subscriptions
 function Subscriptions.new()
     return setmetatable({}, Subscriptions)
+end
+
+---A reply arrives whatever the game has subscribed to.
+---@param event tripline.Event
+---@return boolean
+function Subscriptions.is_reply(event)
+    return REPLIES[event.ev] == true
 end
 
 ---@param words string|string[]

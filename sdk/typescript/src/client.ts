@@ -3,17 +3,17 @@
 import { Calls } from "./calls.js";
 import { Session, type ClientState, type SessionConfig } from "./session.js";
 import { TriplineError } from "./error.js";
-import { KnownState } from "./known_state.js";
+import { KnownState, type Focused } from "./known_state.js";
 import type { SocketClass } from "./connection.js";
 import type {
-  Command, DeniedEvent, EntityKeys, EventKind, OkEvent, PongEvent, ResultEvent, ServerEvent, Vec3,
-  WelcomeEvent,
+  Command, DeniedEvent, EntityKeys, EventKind, OkEvent, PongEvent, ResultEvent, ServerEvent,
+  SnapshotEvent, Vec3, WelcomeEvent,
 } from "./messages.js";
 import { PositionSync } from "./position_sync.js";
 import { NodeList } from "./node_list.js";
 import { encode, PendingCommands } from "./pending_commands.js";
-import { View, type Focused } from "./view.js";
-import { Subscriptions } from "./subscriptions.js";
+import { View, type VisibleObject } from "./view.js";
+import { isReply, Subscriptions } from "./subscriptions.js";
 
 export interface ClientOptions {
   /** An observer is a player whose entity a backend spawns and moves. */
@@ -73,7 +73,7 @@ export class Client {
   readonly #options: ClientOptions;
   readonly #session: Session;
   readonly #known: KnownState;
-  readonly #view = new View();
+  readonly #view: View;
   readonly #positionSync: PositionSync;
   readonly #subscriptions = new Subscriptions();
   readonly #pending = new PendingCommands();
@@ -96,6 +96,7 @@ export class Client {
     this.#positionSync = new PositionSync(this.#options.role === "player");
     this.#known =
       new KnownState(options.role === "backend" ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER);
+    this.#view = new View(this.#known);
     if (options.pos) this.#setPosition(options.pos, options.yaw);
     this.#encodeHello(); // Options that cannot be encoded throw here, rather than later.
     this.joined = new Promise((resolve) => (this.#onJoin = resolve));
@@ -117,9 +118,11 @@ export class Client {
   get entity(): string | undefined { return this.#resumeState?.entity; }
   get epoch(): number { return this.#positionSync.epoch; }
   /** The triggers that the player is in, oldest first. */
-  get inside(): readonly string[] { return this.#view.inside; }
+  get inside(): readonly string[] { return this.#known.relationsOf(this.entity).inside; }
   /** What the player is focusing, newest first. */
-  get focused(): readonly Focused[] { return this.#view.focused; }
+  get focused(): readonly Focused[] { return this.#known.relationsOf(this.entity).focused; }
+  /** The objects that the player sees, by name, itself included. A backend's is empty. */
+  get visible(): ReadonlyMap<string, VisibleObject> { return this.#view.objects; }
 
   /** Listens for a kind of event, or with "*" for all. Returns a function that stops it. */
   on<Kind extends EventKind | "*">(kind: Kind,
@@ -221,14 +224,13 @@ export class Client {
     this.#tick = event.tick;
     if (event.ev === "welcome") return this.#handleWelcome(event);
     if (event.ev === "snapshot" && this.#gapReason) {
-      this.#emitSynthetic(this.#known.reconcile(event, this.entity, this.#gapReason));
+      this.#emitDifference(event, this.#gapReason);
       this.#gapReason = undefined;
     }
     if (!this.#pending.resolve(event) || this.#calls.settle(event)) return;
     this.#apply(event);
     // After a rejoin the server does not filter by entity until the subscription is renewed.
-    const needsFilter = this.#hasRejoined && event.seq && event.ev !== "snapshot";
-    if (!needsFilter || this.#subscriptions.matchEntities(event)) this.#emit(event);
+    if (!this.#hasRejoined || isReply(event) || this.#subscriptions.matchEntities(event)) this.#emit(event);
   }
 
   #handleWelcome(welcome: WelcomeEvent): void {
@@ -246,15 +248,25 @@ export class Client {
     this.#onJoin(welcome);
     this.#emit(welcome);
     this.#positionSync.stalePos = undefined;
-    if (teleport) this.#emitIfSubscribed(teleport);
+    if (!teleport) return;
+    this.#view.apply(teleport, entity);
+    this.#emitIfSubscribed(teleport);
   }
 
   #apply(event: ServerEvent): void {
     this.#seq = Math.max(this.#seq, event.seq ?? 0);
     if (event.ev === "teleported" && event.entity === this.entity)
       this.#positionSync.place(event.pos, event.epoch);
-    this.#view.apply(event, this.entity);
+    if (this.entity) this.#view.apply(event, this.entity);
     this.#known.apply(event, this.entity);
+  }
+
+  // Each visit and focus has an end of its own, so that code that pairs them needs no other rule.
+  #emitDifference(snapshot: SnapshotEvent, reason: string): void {
+    const { ends, begins } = this.#known.reconcile(snapshot, this.entity, reason);
+    const { gone, come } =
+      this.entity ? this.#view.reconcile(snapshot, this.entity) : { gone: [], come: [] };
+    this.#emitSynthetic([...ends, ...gone, ...come, ...begins]);
   }
 
   #emitSynthetic(events: readonly ServerEvent[]): void {
@@ -296,7 +308,8 @@ export class Client {
     this.#pending.clear();
     this.#calls.fail(error, true);
     this.#emitSynthetic(this.#known.endObject(this.entity, this.#tick));
-    this.#view.clear();
+    this.#known.clear();
+    this.#view.objects.clear();
     if (!this.#resumeState) this.#onJoin(Promise.reject(error));
     this.#onClose(failure);
   }

@@ -3,4 +3,5 @@ export { Client, type ClientOptions, type EventOf, type Reply } from "./client.j
 export type { ClientState } from "./session.js";
 export { TriplineError } from "./error.js";
 export type * from "./messages.js";
-export type { Focused } from "./view.js";
+export type { Focused } from "./known_state.js";
+export type { VisibleObject } from "./view.js";

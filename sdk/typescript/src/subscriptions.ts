@@ -6,7 +6,13 @@ import {
 
 const ENTITY_FIELDS =
   ["entity", "object", "collider", "trigger", "controller", "interactor", "target"];
+const REPLIES = ["ok", "result", "pong", "denied", "error", "welcome", "snapshot"];
 const MAX_HERTZ = 240;
+
+/** A reply arrives whatever the game has subscribed to. */
+export function isReply(event: ServerEvent): boolean {
+  return REPLIES.includes(event.ev);
+}
 
 function listOf(given: unknown): unknown[] | undefined {
   return given === undefined || given === null ? undefined : [given].flat();

@@ -1,6 +1,9 @@
 -- The scenario's driver for the Lua SDK.
 local tripline = require("tripline")
 
+-- The metatable of a table that is a map even when it is empty.
+local MAP = {}
+
 -- Lua's JSON libraries round numbers to 14 digits.
 local function json(value)
     if type(value) == "string" then
@@ -9,7 +12,7 @@ local function json(value)
     elseif type(value) ~= "table" then
         return type(value) == "number" and ("%.17g"):format(value) or tostring(value)
     end
-    local parts, is_list = {}, #value > 0 or not next(value)
+    local parts, is_list = {}, getmetatable(value) ~= MAP and (#value > 0 or not next(value))
     for key, item in (is_list and ipairs or pairs)(value) do
         table.insert(parts, (is_list and "" or json(key) .. ":") .. json(item))
     end
@@ -64,6 +67,25 @@ function handlers.subscribe(who, kind, entity)
     return call(who, {op = "subscribe", events = {kind}, entities = {entity}})
 end
 
+function handlers.positions(who, hertz)
+    return call(who, {op = "subscribe", positions = tonumber(hertz)})
+end
+
+local function describe_view(client)
+    local visible = setmetatable({}, MAP)
+    for name, object in pairs(client:visible()) do
+        local targets = {}
+        for i, focus in ipairs(client:focused(name)) do
+            targets[i] = focus.target
+        end
+        visible[name] = {prefab = object.prefab, pos = object.pos, yaw = object.yaw,
+                         tags = object.tags, vars = setmetatable(object.vars, MAP),
+                         enabled = object.enabled, used = object.used,
+                         inside = client:inside(name), focused = targets}
+    end
+    return visible
+end
+
 function handlers.poll(who)
     local client, events = clients[who], {}
     for event in client:events() do
@@ -73,7 +95,7 @@ function handlers.poll(who)
     answers[who] = {}
     return {events = events, answers = ended, state = client:state(), entity = client:entity(),
             failure = select(2, client:failure()), epoch = client:epoch(),
-            inside = client:inside(), focused = client:focused()}
+            inside = client:inside(), focused = client:focused(), visible = describe_view(client)}
 end
 
 for line in io.lines() do
