@@ -37,6 +37,8 @@ def main():
 
 def colour_of(red, green, blue):
     """Names a pixel's colour. Returns None for the map's background."""
+    if red > 200 and green > 200 and blue < 100:
+        return "yellow"
     if green > red + 12 and red > blue + 20:
         return "lime"
     if red > green + 40 and blue > green + 12 and red > blue:

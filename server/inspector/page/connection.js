@@ -1,4 +1,5 @@
 // One WebSocket connection to one room, as a backend.
+import { token } from "./login.js";
 
 /** @typedef {{ev: string, tick: number} & Record<string, any>} RoomEvent */
 
@@ -15,20 +16,19 @@ export class Connection {
   closed = false;
 
   /**
-   * @param {string} room
-   * @param {string} token
+   * @param {{room: string, as?: string, events?: string[], snapshot?: boolean}} hello
    * @param {(event: RoomEvent) => void} onEvent also gets replies, in order with the events
    * @param {(why: string) => void} onClose
    */
-  constructor(room, token, onEvent, onClose) {
-    this.room = room;
+  constructor(hello, onEvent, onClose) {
     this.#onClose = onClose;
     const address = new URL("v1/ws", location.href);
     address.protocol = address.protocol.replace("http", "ws");
     this.#socket = new WebSocket(address);
     const deadline = setTimeout(() => this.live || this.close(), TIMEOUT_MS);
     this.#socket.onopen = () =>
-      this.send({ op: "hello", role: "backend", room, any_room: true, token: token || undefined });
+      this.send({ op: "hello", role: "backend", any_room: true, token: token() || undefined,
+        ...hello });
     this.#socket.onclose = () => this.close(this.#lastError);
     this.#socket.onmessage = ({ data }) => {
       for (const event of /** @type {RoomEvent[]} */ (JSON.parse(data))) {

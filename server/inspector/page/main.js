@@ -1,5 +1,6 @@
 // The inspector's entry point. A Session keeps the Room model up to date, and the map and the
 // panels show it.
+import { readAddress, viewAs } from "./address.js";
 import { byId, el, show } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { Camera } from "./map/camera.js";
@@ -12,6 +13,7 @@ import { Header } from "./panels/header.js";
 import { List } from "./panels/list.js";
 import { redirectNotice } from "./panels/redirect_notice.js";
 import { TestPlayers } from "./panels/test_players.js";
+import { ViewpointBanner } from "./panels/viewpoint_banner.js";
 import { Why } from "./panels/why.js";
 import { Room } from "./room/room.js";
 import { Session } from "./session.js";
@@ -23,7 +25,7 @@ const PANELS_MS = 200, NOTICE_MS = 6000;
 
 const room = new Room(), view = new View(), camera = new Camera(), cut = new Cut(room, view);
 const session = new Session(room, handleEvent, (listing) => header.sample(listing));
-const header = new Header(session), feed = new Feed(view);
+const header = new Header(session), banner = new ViewpointBanner(session), feed = new Feed(view);
 const why = new Why(session, view, (name) => testPlayers.has(name));
 const testPlayers = new TestPlayers(session, view, camera, cut, {
   added(name) {
@@ -39,11 +41,10 @@ const map = new MapView(room, view, camera, cut, testPlayers);
 const panels = [new List(room, view), new Details(session, view), new Gates(room), why];
 
 let refusal = { text: "", until: 0 };
-let shownVersion = -1, fitted = false;
+let shownVersion = -1, fitted = false, chosenRoom = "";
 
 /** @param {RoomEvent} event */
 function handleEvent(event) {
-  if (event.ev === "welcome") testPlayers.clear();
   testPlayers.handleEvent(event);
   if (!belongsInFeed(event)) return;
   feed.handleEvent(event);
@@ -60,8 +61,9 @@ function notice() {
 function updatePanels(always = false) {
   if (document.hidden) return;
   if (room.complete && !fitted) map.fit();
-  fitted = room.complete;
+  fitted ||= room.complete;
   header.update();
+  banner.update();
   testPlayers.update();
   feed.update();
   show(byId("notice", HTMLElement), ...notice());
@@ -71,17 +73,30 @@ function updatePanels(always = false) {
 }
 
 function enterRoom() {
-  session.choose(new URLSearchParams(location.hash.slice(1)).get("room") ?? "");
+  const address = readAddress();
+  chosenRoom = address.room;
+  fitted = false;
+  session.choose(address.room, address.as);
+  testPlayers.despawnAll();
   header.clear();
   feed.clear();
   cut.reset();
   view.set({ selected: "" });
 }
 
+/** Another view of the same room keeps the camera, the selection and the test players. */
+function followAddress() {
+  const address = readAddress();
+  if (address.room !== chosenRoom) return enterRoom();
+  session.choose(session.roomName, address.as);
+  feed.clear();
+}
+
 view.addEventListener("change", () => updatePanels(true));
-addEventListener("hashchange", enterRoom);
+addEventListener("hashchange", followAddress);
 addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.id === "rejoin") enterRoom();
+  if (target instanceof Element && target.id === "view-as") viewAs(view.selected);
   const name = target instanceof Element && target.closest("[data-entity]")
     ?.getAttribute("data-entity");
   if (name) view.reveal(name === "$world" ? "" : name);

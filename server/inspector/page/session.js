@@ -25,6 +25,8 @@ export class Session {
   /** @type {Listing[]} */
   rooms = [];
   roomName = "";
+  /** The player whose view of the room is shown, or empty for the whole room. */
+  viewAs = "";
   /** Why there is no live connection. */
   problem = "";
   /** @type {RoomEvent | undefined} the `redirect`, while the room is on another node */
@@ -57,15 +59,21 @@ export class Session {
     return connection?.live ? reply : undefined;
   }
 
-  /** @param {string} name empty for `main`, or else the first room that the server lists */
-  choose(name) {
+  /**
+   * @param {string} name empty for `main`, or else the first room that the server lists
+   * @param {string} viewAs
+   */
+  choose(name, viewAs) {
+    const isKnownToExist = this.live && name === this.roomName;
     this.connection?.close();
     this.room.clear();
     this.roomName = name;
+    this.viewAs = viewAs;
     this.problem = "";
     this.redirect = undefined;
     this.deleted = false;
     this.#retryAt = 0;
+    if (isKnownToExist) this.#connect();
   }
 
   async run() {
@@ -130,7 +138,8 @@ export class Session {
   #connect() {
     const isOpen = this.connection && !this.connection.closed;
     if (isOpen || this.deleted || performance.now() < this.#retryAt) return;
-    const connection = new Connection(this.roomName, token(), (event) => {
+    const hello = { room: this.roomName, as: this.viewAs || undefined };
+    const connection = new Connection(hello, (event) => {
       if (event.ev === "redirect") {
         this.redirect = event;
         connection.close();
@@ -140,6 +149,7 @@ export class Session {
       if (event.ev === "welcome") {
         this.problem = "";
         this.redirect = undefined;
+        this.room.viewAs(this.viewAs);
         startSync(connection, this.room);
       }
       this.room.apply(event);

@@ -1,5 +1,5 @@
 // Draws one frame of the map.
-import { clip } from "../dom.js";
+import { clip, decimal } from "../dom.js";
 import { FloorPlan } from "./floor_plan.js";
 import { outerOutline } from "./footprint.js";
 
@@ -53,7 +53,8 @@ export class Renderer {
     this.#cut = cut;
     const css = getComputedStyle(canvas);
     for (const name of [...STYLES, "solid", "conditional", "transparent", "bounds", "ground",
-      "line", "text", "muted"]) this.#colours[name] = css.getPropertyValue(`--${name}`);
+      "viewpoint", "line", "text", "muted"])
+      this.#colours[name] = css.getPropertyValue(`--${name}`);
     this.floorPlan = new FloorPlan(room, view, camera, cut, (name) => this.#colours[name]);
   }
 
@@ -80,6 +81,7 @@ export class Renderer {
     this.#context.globalAlpha = 1;
     this.floorPlan.drawTo(this.#context);
     this.#drawBounds();
+    this.#drawRange();
     const layers = this.#groupByStyle(shown);
     for (const style of STYLES) {
       if (style === "spawn_point") this.#drawSpawnPoints(spawnPoints);
@@ -152,6 +154,23 @@ export class Renderer {
     context.setLineDash([9, 5]);
     context.strokeRect(a.x, a.y, b.x - a.x, b.y - a.y);
     context.setLineDash([]);
+  }
+
+  /** Draws the circle within which the player whose view is shown sees what is `near`. */
+  #drawRange() {
+    const context = this.#context, { entities, viewpoint, usesRange, nearRadius } = this.#room;
+    const player = viewpoint && entities.get(viewpoint.name);
+    if (!player?.placed || !usesRange) return;
+    const { x, y } = this.#camera.toScreen(player), radius = nearRadius * this.#camera.scale;
+    this.#usePixelSpace();
+    this.#setColour("viewpoint");
+    context.lineWidth = 2;
+    context.beginPath();
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    context.stroke();
+    context.font = FONT;
+    context.textAlign = "center";
+    context.fillText(`near · ${decimal(nearRadius)} m`, x, y - radius - 7);
   }
 
   /** @param {Entity[]} shown */

@@ -18,7 +18,7 @@ const COMPUTED = ["rot", "local_pos"];
 /** The keys of the result that are shown elsewhere or not at all, and so not under Settings. */
 const NOT_SETTINGS = new Set(["ev", "tick", "ref", "entity", "name", "pos", "yaw", "enabled",
   "tags", "vars", "inside", "colliders", "active", "within", "candidates", "focused", "used",
-  "solid", "spawn_point", ...RELATIVES, ...Object.keys(COMPONENTS)]);
+  "solid", "spawn_point", "audience", "team", ...RELATIVES, ...Object.keys(COMPONENTS)]);
 
 export class Details {
   #panel = byId("details", HTMLElement);
@@ -37,7 +37,12 @@ export class Details {
     const answer = await this.session.call({ op: "query", entity: name || "$world" });
     if (!answer || name !== this.view.selected) return;
     const title = el("h2", {}, el("bdi", {}, name || this.session.roomName));
+    const { entities, viewpoint } = this.session.room;
+    if (viewpoint && answer.vars)
+      answer.vars = viewpoint.visibleVars(name || "$world", answer.vars);
     if (answer.ev === "error") show(this.#panel, title, hint("It is not in the room now."));
+    else if (name && viewpoint && !entities.has(name))
+      show(this.#panel, title, hint("It is not in view."), !answer.static && viewAsButton());
     else if (name) show(this.#panel, title, ...this.#describe(answer));
     else show(this.#panel, title, hint("Select an entity on the map or in the list."),
       ...section("The room's vars", settings(answer.vars)),
@@ -51,7 +56,10 @@ export class Details {
     const otherSettings = Object.entries(answer)
       .filter(([key]) => !NOT_SETTINGS.has(key) && (key !== "rot" || tilted))
       .map(([key, value]) => [key, COMPUTED.includes(key) ? rounded(value) : value]);
+    const entity = this.session.room.entities.get(answer.entity);
+    const mayBePlayer = entity && !entity.survey.object && !answer.static;
     return [
+      mayBePlayer && answer.entity !== this.session.viewAs && viewAsButton(),
       el("div", { class: "wrap-list" }, ...components.map(([key, kind]) => chip(key, kind)),
         answer.solid && chip("solid"), answer.spawn_point && chip("spawn point", "spawn_point"),
         !answer.enabled && chip("disabled", "bad"), answer.used && chip("used", "bad"),
@@ -68,26 +76,36 @@ export class Details {
 
   /** @param {RoomEvent} answer */
   #state(answer) {
-    const { entities } = this.session.room;
+    const { entities, viewpoint } = this.session.room, entity = entities.get(answer.entity);
+    const known = (/** @type {string[]} */ names, isKnown = entities.has.bind(entities)) =>
+      nameList(viewpoint ? names.filter((name) => isKnown(name)) : names);
     /** @type {Property[]} */
     const props = [
       ["position", el("code", {}, answer.pos ? format(rounded(answer.pos)) : "nowhere")],
       ["yaw", el("code", {}, `${decimal(answer.yaw, 1)}°`)],
     ];
-    if (answer.trigger) props.push(["inside", nameList(answer.inside)]);
+    const audience = answer.audience ? [answer.audience].flat().join(", ")
+      : entity?.survey.object ? "its parent's" : entity?.survey.restricted ? "the room's" : "all";
+    props.push(["audience", audience]);
+    if (answer.team) props.push(["team", el("bdi", {}, answer.team)]);
+    if (answer.trigger)
+      props.push(["inside", known(answer.inside, (name) => Boolean(entity?.inside.has(name)))]);
     if (answer.interactor) {
-      props.push(["focused", nameList(answer.focused)]);
-      props.push(["candidates", nameList(answer.candidates)]);
+      props.push(["focused", known(answer.focused, (name) => Boolean(entity?.focused.has(name)))]);
+      props.push(["candidates", known(answer.candidates)]);
     }
     if (answer.interactable) {
       const focusers = [...entities.values()].filter(({ focused }) => focused.has(answer.entity));
       props.push(["focused by", nameList(focusers.map(({ name }) => name))]);
     }
-    if (answer.within.length > 0 || !answer.static) props.push(["within", nameList(answer.within)]);
+    const object = entity?.survey.object ?? answer.entity;
+    const holdsIt = (/** @type {string} */ name) => Boolean(entities.get(name)?.inside.has(object));
+    if (answer.within.length > 0 || !answer.static)
+      props.push(["within", known(answer.within, holdsIt)]);
     for (const key of RELATIVES)
-      if (answer[key] && answer[key] !== answer.entity) props.push([key, nameButton(answer[key])]);
-    const children = entities.get(answer.entity)?.survey.children;
-    if (children) props.push(["children", nameList(children)]);
+      if (answer[key] && answer[key] !== answer.entity && (!viewpoint || entities.has(answer[key])))
+        props.push([key, nameButton(answer[key])]);
+    if (entity?.survey.children) props.push(["children", known(entity.survey.children)]);
     return props;
   }
 }
@@ -111,6 +129,9 @@ const describeSpawnPoint = (tag) => [["for", tag === true ? "any player" : chip(
 
 /** @param {number[]} numbers */
 const rounded = (numbers) => numbers.map((number) => Number(number.toFixed(3)));
+
+const viewAsButton = () =>
+  el("button", { id: "view-as", title: "Show only what its player sees and hears" }, "View as");
 
 /** @param {string} text */
 const hint = (text) => el("p", { class: "muted" }, text);

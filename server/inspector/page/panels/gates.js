@@ -12,6 +12,8 @@ export class Gates {
   }
 
   update() {
+    // Players are not told of gates.
+    byId("gates-panel", HTMLElement).hidden = Boolean(this.room.viewpoint);
     const blocks = [];
     let remaining = MAX_GATES;
     for (const graph of this.room.graphs) {

@@ -1,4 +1,5 @@
 // The page's header: the room picker, the connection status, and the chart of tick times.
+import { fragmentFor } from "../address.js";
 import { byId, count, decimal, el, show } from "../dom.js";
 
 /** @import { Listing, Session } from "../session.js" */
@@ -18,7 +19,7 @@ export class Header {
   constructor(session) {
     this.session = session;
     this.#picker.onchange = () => {
-      location.hash = String(new URLSearchParams({ room: this.#picker.value }));
+      location.hash = fragmentFor({ room: this.#picker.value });
     };
   }
 

@@ -1,4 +1,5 @@
 // Test players: entities that this page spawns and steers. They are despawned when it disconnects.
+import { Connection } from "../connection.js";
 import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
 
 /**
@@ -29,6 +30,10 @@ export class TestPlayers {
   #pressing = "";
   /** @type {MapPosition | undefined} the active player's target, until the move is confirmed */
   #goal;
+  /** @type {MapPosition | undefined} its last known place, for steering it while out of view */
+  #lastSeen;
+  /** @type {Connection | undefined} */
+  #owner;
   #moveCount = 0;
   #adding = Promise.resolve();
 
@@ -68,19 +73,13 @@ export class TestPlayers {
     return this.#names.has(name);
   }
 
-  /** Forgets the test players, which were despawned with the last connection. */
-  clear() {
-    this.#names.clear();
-    this.#prompts.clear();
-    this.#active = this.#pressing = "";
+  despawnAll() {
+    this.#owner?.close();
   }
 
   /** @param {RoomEvent} event */
   handleEvent(event) {
-    if (event.ev === "despawned" && this.#names.delete(event.entity)) {
-      if (event.entity === this.#active) this.#active = "";
-      this.#activate(this.#active || ([...this.#names].at(-1) ?? ""));
-    } else if (event.ev === "teleported" && event.entity === this.#active) {
+    if (event.ev === "teleported" && event.entity === this.#active) {
       this.#goal = this.room.axes.toMap(event.pos);
     } else if (event.ev === "focus" && this.has(event.object)) {
       this.#prompts.set(event.target, clip(event.prompt ?? "", 100));
@@ -157,19 +156,52 @@ export class TestPlayers {
     return { pos: room.axes.toWorld({ x: camera.x, y: camera.y, elevation }) };
   }
 
+  /**
+   * Test players last as long as the connection that spawned them. So they have their own, because
+   * the session's is replaced when the user views the room as a player.
+   * @returns {Promise<Connection>}
+   */
+  async #connect() {
+    if (this.#owner?.live) return this.#owner;
+    return new Promise((resolve) => {
+      const hello = { room: this.session.roomName, events: ["despawned"], snapshot: false };
+      const owner = (this.#owner = new Connection(hello, (event) => {
+        if (event.ev === "welcome") resolve(owner);
+        else if (event.ev === "despawned") this.#forget(event.entity);
+      }, (why) => {
+        for (const name of this.#names) this.#forget(name);
+        this.#prompts.clear();
+        this.#pressing = "";
+        if (why) this.callbacks.refused(why);
+        resolve(owner);
+      }));
+    });
+  }
+
+  /** @param {string} name */
+  #forget(name) {
+    if (!this.#names.delete(name) || name !== this.#active) return;
+    this.#active = "";
+    this.#activate([...this.#names].at(-1) ?? "");
+  }
+
   async #spawn() {
+    if (!this.session.live) return;
+    const owner = await this.#connect();
+    if (!owner.live) return;
     let number = 1;
     const taken = (/** @type {string} */ name) => this.has(name) || this.room.entities.has(name);
     while (taken(`tester-${number}`)) number++;
-    const name = `tester-${number}`, prefab = this.#prefabs.value;
+    const name = `tester-${number}`, prefab = this.#prefabs.value, start = this.#start();
     // Record the name first, because the entity's first events arrive before the reply.
     this.#names.add(name);
     const spawned = await this.#command({
-      op: "spawn", name, ...this.#start(), transient: true,
+      op: "spawn", name, ...start, transient: true,
       ...(this.room.joinable.includes(prefab) ? { prefab } : DEFAULT_PLAYER),
-    }) && await this.#command({ op: "survey", entities: [name] });
+    }, owner) && await this.#command({ op: "survey", entities: [name] });
     if (!spawned) return void this.#names.delete(name);
     this.#activate(name);
+    this.#lastSeen = this.room.axes.toMap(start.pos);
     this.callbacks.added(name);
   }
 
@@ -177,13 +209,14 @@ export class TestPlayers {
   #activate(name) {
     if (!this.has(name) || name === this.#active) return;
     this.#active = name;
-    this.#goal = undefined;
+    this.#goal = this.#lastSeen = undefined;
   }
 
   /** @returns {MapPosition | undefined} */
   #position() {
     const entity = this.room.entities.get(this.#active);
-    return entity && (this.#goal ?? { x: entity.x, y: entity.y, elevation: entity.elevation });
+    if (entity) this.#lastSeen = { x: entity.x, y: entity.y, elevation: entity.elevation };
+    return this.#active ? this.#goal ?? this.#lastSeen : undefined;
   }
 
   /**
@@ -198,12 +231,17 @@ export class TestPlayers {
     // In a crowded room positions arrive rarely, so fetch this one to keep up with the pointer.
     const moveNumber = ++this.#moveCount;
     await this.session.call({ op: "survey", entities: [entity] });
-    if (moveNumber === this.#moveCount) this.#goal = undefined;
+    if (moveNumber !== this.#moveCount || entity !== this.#active) return;
+    this.#lastSeen = this.#goal;
+    this.#goal = undefined;
   }
 
-  /** @param {object} command */
-  async #command(command) {
-    const reply = await this.session.call(command);
+  /**
+   * @param {object} command
+   * @param {Session | Connection} sender
+   */
+  async #command(command, sender = this.session) {
+    const reply = await sender.call(command);
     if (reply?.ev === "error") this.callbacks.refused(reply.message);
     return reply !== undefined && reply.ev !== "error";
   }

@@ -80,7 +80,10 @@ export class Why {
     if (!subject || !actor)
       return [note("Select a player and a trigger or solid, to see why it fires or blocks.")];
     const unknown = [subject, actor].find((name) => !room.entities.has(name));
-    if (unknown) return [note("No entity is named ", el("bdi", {}, unknown), ".")];
+    if (unknown) {
+      const start = room.viewpoint ? "No entity in view is named " : "No entity is named ";
+      return [note(start, el("bdi", {}, unknown), ".")];
+    }
 
     const questions = [], interactor = room.interactorOf(actor)?.name;
     if (survey?.trigger) questions.push(this.#ask("trigger", subject, actor));

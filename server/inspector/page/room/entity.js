@@ -13,7 +13,8 @@ import { Footprint } from "../map/footprint.js";
  *   entity: string, on: boolean, pos?: number[], yaw: number, tags?: string[],
  *   parent?: string, object?: string, children?: string[], triggered?: Record<string, string[]>,
  *   trigger?: Component, interactor?: Component, interactable?: Component,
- *   controller?: Component, solid?: true | Solid, spawn_point?: true | string}} EntitySurvey
+ *   controller?: Component, solid?: true | Solid, spawn_point?: true | string,
+ *   audience?: string | string[], restricted?: boolean}} EntitySurvey
  * @typedef {{when?: string[], transparent?: boolean}} Solid
  *
  * @typedef {"player" | "trigger" | "interactable" | "spawn_point" | "body" | "marker" |

@@ -1,5 +1,6 @@
 // The page's model of a room: the entities that `survey` returned, kept up to date by events.
 import { Axes, Entity } from "./entity.js";
+import { Viewpoint } from "./viewpoint.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
@@ -13,7 +14,7 @@ export const MAX_ENTITIES = 250_000;
 
 /** These events do not say enough about the change, so the entity must be fetched again. */
 const NEEDS_REFETCH = new Set(
-  ["spawned", "configured", "enabled", "disabled", "restarted", "tagged", "untagged"]);
+  ["spawned", "appeared", "configured", "enabled", "disabled", "restarted", "tagged", "untagged"]);
 
 export class Room {
   /** @type {Map<string, Entity>} */
@@ -28,6 +29,11 @@ export class Room {
   joinable = [];
   axes = new Axes();
   tickRate = 0;
+  nearRadius = 0;
+  /** Whether range decides who sees some entity. */
+  usesRange = false;
+  /** @type {Viewpoint | undefined} if set, `entities` has only what this player sees */
+  viewpoint;
   /** @type {Set<string>} the entities to fetch again */
   stale = new Set();
   /** @type {Set<string>} the entities that have moved recently */
@@ -49,12 +55,22 @@ export class Room {
     this.bounds = undefined;
     this.stale.clear();
     this.graphs = [];
-    this.complete = false;
+    this.complete = this.usesRange = false;
     this.version++;
+    this.solidsVersion++;
+  }
+
+  /**
+   * Call this for each new connection.
+   * @param {string} name the player whose events it gets, or empty if it gets them all
+   */
+  viewAs(name) {
+    this.viewpoint = name ? new Viewpoint(name) : undefined;
   }
 
   /** @param {RoomEvent} event */
   apply(event) {
+    this.viewpoint?.apply(event);
     switch (event.ev) {
       case "result":
         if (!event.entities) return;
@@ -75,6 +91,7 @@ export class Room {
         toggle(this.entities.get(event.interactor)?.focused, event.target, event.ev === "focus");
         break;
       case "interact":
+      case "used":
         this.stale.add(event.target);
         break;
       case "gate":
@@ -82,6 +99,9 @@ export class Room {
         break;
       case "despawned":
         for (const { name } of this.subtree(event.entity)) this.#remove(name);
+        break;
+      case "disappeared":
+        this.#hide(event.entity);
         break;
       default:
         if (!NEEDS_REFETCH.has(event.ev)) break;
@@ -138,9 +158,30 @@ export class Room {
     if (this.solids.delete(name)) this.solidsVersion++;
   }
 
+  /**
+   * Removes an entity with its parts. An object that only rides on it is seen by itself.
+   * @param {string} name
+   */
+  #hide(name) {
+    const top = this.entities.get(name), object = top?.survey.object ?? name;
+    for (const entity of this.subtree(name))
+      if (entity === top || entity.survey.object === object) this.#remove(entity.name);
+  }
+
+  /**
+   * A child that is surveyed before its parent is fetched again once the parent is shown.
+   * @param {EntitySurvey} survey
+   */
+  #isSeen(survey) {
+    return !this.viewpoint || (this.viewpoint.isInAudienceOf(survey) &&
+      (!survey.object || this.entities.has(survey.parent ?? "")));
+  }
+
   /** @param {Entity} entity */
   #put(entity) {
-    const { name } = entity, before = appearanceOf(this.solids.get(name));
+    const { name, survey } = entity, before = appearanceOf(this.solids.get(name));
+    if (this.viewpoint && survey.trigger) entity.inside = this.viewpoint.inside.of(name);
+    if (this.viewpoint && survey.interactor) entity.focused = this.viewpoint.focused.of(name);
     this.entities.set(name, entity);
     if (entity.solid && entity.kind !== "player") this.solids.set(name, entity);
     else this.solids.delete(name);
@@ -154,12 +195,18 @@ export class Room {
       this.#found.clear();
       this.axes = new Axes(result.up);
       this.tickRate = result.tick_rate;
+      this.nearRadius = result.near_radius;
       this.joinable = result.joinable;
       this.bounds = result.bounds;
       this.graphs = result.graphs.map(
         (/** @type {Graph} */ graph) => ({ ...graph, triggered: new Set(graph.triggered) }));
     }
     for (const survey of /** @type {EntitySurvey[]} */ (result.entities)) {
+      this.usesRange ||= isSeenByRange(survey);
+      if (!this.#isSeen(survey)) {
+        this.#hide(survey.entity);
+        continue;
+      }
       if (this.entities.size >= MAX_ENTITIES && !this.entities.has(survey.entity)) continue;
       this.#put(new Entity(survey, this.axes));
       this.#found.add(survey.entity);
@@ -201,6 +248,13 @@ export class Room {
     return this.graphs.find(({ name }) => name === graph)?.triggered;
   }
 }
+
+/**
+ * `survey` does not give the room's audience, so one that lacks `all` is taken to be `near`.
+ * @param {EntitySurvey} survey
+ */
+const isSeenByRange = ({ restricted = false, audience = "near" }) =>
+  restricted && [audience].flat().includes("near");
 
 /** @param {Entity | undefined} solid */
 const appearanceOf = (solid) =>
