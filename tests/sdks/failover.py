@@ -94,6 +94,22 @@ class Failover(scenario.Fixture):
         self.expect(ann, "error network", "welcome ann")
         self.assert_has(alone.view, state="joined")
 
+    def test_positions_that_are_out_of_order_are_ignored(self):
+        def event(kind, tick, entity, x):
+            return {"ev": kind, "tick": tick, "entity": entity, "pos": [x, 0, 0], "yaw": 0}
+
+        nodes, relations = self.nodes(1), {"inside": [], "focused": []}
+        nodes.script = iter([[
+            *welcome("ann"), event("moved", 5, "nobody", 1),
+            event("appeared", 5, "bob", 2) | relations, event("moved", 4, "bob", 3),
+            event("appeared", 5, "cat", 4) | relations, event("moved", 8, "cat", 5),
+            event("moved", 7, "cat", 6), event("configured", 6, "cat", 7) | {"tags": ["wet"]}]])
+        ann = self.connect("ann", address=self.listed(nodes))
+        self.until(lambda: "configured cat *" in map(scenario.summarize, ann.events))
+        self.assert_sees(ann, "bob", "cat")
+        self.assert_object(ann, "bob", pos=[2, 0, 0])
+        self.assert_object(ann, "cat", pos=[5, 0, 0], tags=["wet"])
+
     def test_a_bad_list_is_refused(self):
         nodes = [self.dead_node() for _ in range(33)]
         one, lost = self.listed(nodes[:1]), drivers.Client(self.driver, "lost")

@@ -1,4 +1,5 @@
 """The tests that every SDK must pass with the same events. README.md says how to add an SDK."""
+import json
 import pathlib
 import tempfile
 import time
@@ -18,6 +19,17 @@ NAME_FIELDS = ("code", "trigger", "target", "var", "entity")
 
 def token(**claims):
     return jwt.encode({"exp": time.time() + 600, **claims}, SECRET, "HS256")
+
+
+def crowd(count):
+    """A world with this many objects near the origin, all inside the trigger `field`."""
+    return json.dumps({
+        "prefabs": {"player": {"shape": "point", "max_speed": False},
+                    "sheep": {"shape": "sphere", "radius": 0.25, "static": False}},
+        "entities": [{"name": "field", "shape": "sphere", "radius": 45, "trigger": {}},
+                     *({"name": f"e{n}", "prefab": "sheep",
+                        "pos": [n % 25, n // 25 % 25, n // 625 / 2]}
+                       for n in range(count))]})
 
 
 def summarize(event):
@@ -329,6 +341,61 @@ class Scenario(Fixture):
         direct.call("restart", entity="keg")
         self.expect(ann, "restarted keg")
         self.assert_object(ann, "keg", used=False)
+
+    def test_a_player_knows_what_it_has_used_up_itself(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        ann.do("move", 0.5, 0, 0)
+        self.expect(ann, "enter porch", "focus chest")
+        ann.do("press")
+        self.expect(ann, "interact chest", "unfocus chest used")
+        direct.call("configure", entity="chest", tags=["open"])
+        self.expect(ann, "configured chest")
+        self.assert_object(ann, "chest", used=True, tags=["open"])
+
+    def test_a_narrow_subscription_leaves_the_view_whole(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann", timeout=SHORT_TIMEOUT)
+        ann.do("subscribe", "appeared", "cat")
+        self.expect_answers(ann, "ok")
+        for name in "bob", "cat":
+            direct.call("spawn", name=name, prefab="player", pos=[10, 0, 100])
+            direct.call("teleport", entity=name, pos=[10, 0, 0])
+        self.expect(ann, "appeared cat *")
+        self.assert_object(ann, "bob", inside=["hall"], focused=["winch"])
+
+        self.proxy.cut()
+        self.expect(ann, "error network")
+        direct.call("spawn", name="keg", prefab="keg", pos=[-20, 0, 0])
+        self.proxy.restore()
+        self.expect(ann, "welcome ann resumed", "snapshot")
+        direct.call("despawn", entity="bob")
+        direct.call("set", entity="keg", var="health", value=2)
+        for pos in [10, 0, 100], [-20, 0, 10]:
+            direct.call("teleport", entity="cat", pos=pos)
+        self.expect(ann, "appeared cat *")
+        self.assert_sees(ann, "ann", "cat", "keg")
+        self.assert_object(ann, "keg", vars={"health": 2})
+
+    def test_a_token_decides_whether_there_is_a_view(self):
+        self.start("--secret-file", self.world_file(SECRET))
+        direct = self.server.join(token=token(role="backend"))
+        ann = self.connect("ann", "backend", token=token(sub="ann", role="player", pos=[-10, 0, 0]))
+        ann.do("subscribe", "tagged", "keg")
+        boss = self.connect("boss", token=token(role="backend"))
+        boss.do("subscribe", "tagged", "keg")
+        for client in ann, boss:
+            self.expect_answers(client, "ok")
+            client.do("positions", 0)  # Its reply comes after any subscription of the SDK's own.
+            self.expect_answers(client, "ok")
+            client.read = len(client.events)
+        direct.call("spawn", name="keg", prefab="keg", pos=[-20, 0, 0])
+        direct.call("tag", entity="ann", tag="wet")
+        direct.call("tag", entity="keg", tag="wet")
+        for client in ann, boss:
+            self.expect(client, "tagged keg")
+        self.assert_object(ann, "keg", tags=["wet", "wood"])
+        self.assert_sees(boss)
 
     def test_a_trigger_that_comes_and_goes_brings_its_visits(self):
         self.start()

@@ -73,7 +73,7 @@ class Guide(Case):
 
     def test_the_example_can_be_won(self):
         server = self.serve(SDK / "example/world.yaml")
-        server.backend().call("spawn", name="bob", pos=[1, 0, 2])
+        server.backend().call("spawn", name="bob", prefab="player", pos=[1, 0, 2])
         game = self.game((LOVE_FILES / "play_example.lua").read_text())
         shutil.copy(SDK / "example/main.lua", game / "example.lua")
         shutil.rmtree(game / "rocks")
@@ -85,7 +85,7 @@ class Guide(Case):
 
 
 class Scripts(Case):
-    def script(self, text):
+    def script(self, text, world=scenario.WORLD):
         """`wait(client, test)` gives the first event that passes, and `call` a reply."""
         return self.love(self.game("""
             local tripline, address = require("tripline"), arg[2]
@@ -104,7 +104,7 @@ class Scripts(Case):
                 return reply
             end
             """ + textwrap.dedent(text) + "love.event.quit()"),
-            self.serve(scenario.WORLD).address).splitlines()
+            self.serve(world).address).splitlines()
 
     def test_the_rock_has_every_file_and_our_version(self):
         self.assertEqual(*({path.name for path in folder.glob("tripline/*")}
@@ -127,6 +127,26 @@ class Scripts(Case):
             print(call(room, {op = "ping", ref = 7}).ref)
             print((pcall(require("MessagePack").pack, tripline.null)))
             """), ["changed\t1\tnil", "changed\tnil\tnil", "ok\tnil\tmine", "7", "false"])
+
+    def test_a_view_of_20000_objects(self):
+        self.assertEqual(self.script("""
+            local ann = tripline.connect({address = address, pos = {0, 0, 0}})
+            local visible = ann:visible()
+            local function count()
+                local total = 0
+                for _ in pairs(visible) do total = total + 1 end
+                return total
+            end
+            wait(ann, function(event) return event.ev == "spawned" end)
+            local last = visible.e19999
+            print(count(), last.description.shape, last.description.radius, last.rot[4],
+                  ann:inside("e19999")[1])
+            ann:move(0, 0, 500)
+            call(ann, {op = "ping"})
+            wait(ann, function(event) return not event.ev and count() == 1 end)
+            print(next(visible) == ann:entity(), #ann:inside("e19999"))
+            """, self.world_file(scenario.crowd(20000))),
+            ["20001\tsphere\t0.25\t1\tfield", "true\t0"])
 
     def test_bad_input_is_named(self):
         printed = self.script("""

@@ -61,6 +61,9 @@ class Scripts(harness.Case):
         (GAME / "ws.d.ts").write_text('declare module "ws";')
         (GAME / "typed.ts").write_text(guides.shown("typescript", "ts", "backend") + """
             room.on("enter", (event) => event.pos[2].toFixed());
+            room.visible.get("bob")?.pos?.[0].toFixed();
+            // @ts-expect-error
+            room.visible.delete("bob");
             // @ts-expect-error
             room.on("enter", (event) => event.target);
             // @ts-expect-error
@@ -69,6 +72,21 @@ class Scripts(harness.Case):
             room.call({ op: "spawn", name: "a", trigger: { onse: true } });""")
         outside.run(npm_package.MODULES / ".bin/tsc", "--strict", "--noEmit", "--module",
                     "nodenext", "--skipLibCheck", "typed.ts", "ws.d.ts", cwd=GAME)
+
+    def test_a_view_of_20000_objects(self):
+        printed = self.node("""
+            import { Client } from "tripline";
+            import WebSocket from "ws";
+            const ann = new Client(process.argv[2], { WebSocket, pos: [0, 0, 0] });
+            const { visible } = ann;
+            await new Promise((resolve) => ann.on("spawned", resolve));
+            const last = visible.get("e19999"), { shape, radius } = last.description;
+            console.log(visible.size, shape, radius, last.rot[3], last.inside[0]);
+            ann.move([0, 0, 500]);
+            await new Promise((resolve) => ann.on("*", () => visible.size === 1 && resolve()));
+            console.log(visible.has(ann.entity), last.inside.length);
+            await ann.leave();""", self.world_file(scenario.crowd(20000)))
+        self.assertEqual(printed, "20001 sphere 0.25 1 field\ntrue 0\n")
 
     def test_what_json_would_garble(self):
         self.assertEqual(self.as_backend("""
@@ -155,6 +173,11 @@ class InChromium(scenario.Scenario, clustered.Clustered, harness.Case):
                             ("e", "At 7, in courtyard.")):
             body.send_keys(keys)
             server.wait(lambda: hud.text == shown, lambda: f"{shown}, not {hud.text}")
+        others = self.chromium.find_element("css selector", "#others")
+        bob = server.join(name="bob", pos=[1, 0, 0])
+        server.wait(lambda: others.text == "bob is at 1.", lambda: others.text)
+        bob.call("move", pos=[2, 0, 0])
+        server.wait(lambda: others.text == "bob is at 2.", lambda: others.text)
 
 
 if __name__ == "__main__":

@@ -10,27 +10,11 @@ local FLOORS = {
 }
 
 local client
-local x, z, gold, others = 0.0, 0.0, 0.0, {}
+local x, z = 0.0, 0.0
 
 function love.load(arguments)
     client = assert(tripline.connect({address = arguments[1]}))
     client:send({op = "subscribe", positions = 30})
-end
-
----@param event tripline.Event
-local function handle_event(event)
-    local is_own = event.entity == client:entity()
-    if event.ev == "teleported" and is_own then
-        x, z = event.pos[1], event.pos[3] -- the start, or where the lava or the wall has put it
-    elseif event.ev == "changed" and is_own and event.var == "gold" then
-        gold = tonumber(event.value) or 0
-    elseif event.ev == "moved" and not is_own then
-        others[event.entity] = event.pos
-    elseif event.ev == "despawned" then
-        others[event.entity] = nil
-    elseif event.ev == "snapshot" then
-        gold, others = tonumber((event.vars[client:entity()] or {}).gold) or 0, {}
-    end
 end
 
 ---@param less string
@@ -42,7 +26,9 @@ end
 
 function love.update(seconds)
     for event in client:events() do
-        handle_event(event)
+        if event.ev == "teleported" and event.entity == client:entity() then
+            x, z = event.pos[1], event.pos[3] -- the start, or where the lava or the wall has put it
+        end
     end
     if client:entity() then
         x = x + axis("left", "right") * SPEED * seconds
@@ -76,8 +62,15 @@ function love.draw()
         draw.setColor(1, 1, 1)
         draw.print(floor.name, left * PIXELS, (top + height) * PIXELS + 2)
     end
-    for _, pos in pairs(others) do
-        draw.circle("line", pos[1] * PIXELS, pos[3] * PIXELS, 0.4 * PIXELS)
+    local gold = 0
+    for name, object in pairs(client:visible()) do
+        if name == client:entity() then
+            gold = object.vars.gold or 0
+        elseif object.prefab == "player" and object.pos then
+            local left, top = object.pos[1] * PIXELS, object.pos[3] * PIXELS
+            draw.circle("line", left, top, 0.4 * PIXELS)
+            draw.print(name, left + 0.5 * PIXELS, top - 8)
+        end
     end
     draw.circle("fill", x * PIXELS, z * PIXELS, 0.4 * PIXELS)
 

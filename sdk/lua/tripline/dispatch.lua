@@ -2,9 +2,8 @@
 -- when it delivers it, so the queries never run ahead of the game.
 local here = (...):match("^(.*%.)")
 local KnownState, View = require(here .. "known_state"), require(here .. "view")
-local Subscriptions, wire = require(here .. "subscriptions"), require(here .. "wire")
 
-local MAX_KNOWN = {player = 2 ^ 16, observer = 2 ^ 16, backend = 2 ^ 22}
+local MAX_KNOWN = {player = 2 ^ 18, observer = 2 ^ 18, backend = 2 ^ 22}
 
 ---@class tripline.Dispatcher
 ---@field known tripline.KnownState
@@ -27,8 +26,6 @@ function Dispatcher.new(session)
                          tick = 0}, Dispatcher)
 end
 
----Adopts a new epoch only when the game sees the teleport, because every position that it gave
----before then was based on the old location.
 ---@private
 ---@param event tripline.Event
 function Dispatcher:apply(event)
@@ -42,8 +39,6 @@ function Dispatcher:apply(event)
     end
     if event.ev == "snapshot" then
         self.known = self.known:from_snapshot(event, player)
-    elseif event.ev == "teleported" and event.entity == player then
-        session.position_sync:place(event)
     else
         self.known:apply(event, player)
     end
@@ -73,10 +68,8 @@ function Dispatcher:process_synthetic_event()
         return nil
     elseif event.ev == "teleported" then
         session.position_sync.stale_pos = nil
-        self.view:apply(event)
-    else
-        self:apply(event)
     end
+    self:apply(event)
     return (event.ev == "error" or session.subscriptions:match(event)) and event or nil
 end
 
@@ -99,9 +92,7 @@ end
 ---@param reply tripline.Event
 ---@return tripline.Event?
 function Dispatcher:process_reply(entry, reply)
-    if entry.op == "subscribe" and reply.ev == "ok" then
-        self.session.subscriptions:record(wire.unpack(entry.bytes))
-    end
+    self:apply(reply)
     if entry.callback then
         entry.callback(reply)
         return nil
@@ -152,9 +143,15 @@ function Dispatcher:process_server_event()
         end
     end
     self:apply(event)
-    -- After a rejoin the server does not filter by entity until the subscription is renewed.
-    local needs_filter = self.has_rejoined and not Subscriptions.is_reply(event)
-    return (not needs_filter or session.subscriptions:match_entities(event)) and event or nil
+    if not session.subscriptions:match_received(event, self.has_rejoined) then
+        return nil
+    end
+    -- A new epoch is adopted only when the game sees the teleport, because every position that it
+    -- gave before then was based on the old location.
+    if event.ev == "teleported" and event.entity == session.resume_state.entity then
+        session.position_sync:place(event)
+    end
+    return event
 end
 
 ---The player's last exits can no longer come from the server, so they are synthesized first.

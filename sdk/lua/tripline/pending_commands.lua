@@ -21,15 +21,18 @@ local MAX_COUNT, MAX_BYTES, MAX_COMMAND = 65536, 64 * MIB, 16 * MIB
 
 ---@class tripline.PendingCommands
 ---@field private entries table<string, tripline.PendingCommand> by the SDK's ref
+---@field private subscriptions tripline.Subscriptions
 ---@field private serial integer
 ---@field private count integer
 ---@field private size integer
 local PendingCommands = {}
 PendingCommands.__index = PendingCommands
 
+---@param subscriptions tripline.Subscriptions
 ---@return tripline.PendingCommands
-function PendingCommands.new()
-    return setmetatable({entries = {}, serial = 0, count = 0, size = 0}, PendingCommands)
+function PendingCommands.new(subscriptions)
+    return setmetatable({entries = {}, subscriptions = subscriptions, serial = 0, count = 0,
+                         size = 0}, PendingCommands)
 end
 
 ---@private
@@ -43,7 +46,11 @@ end
 ---@param entry tripline.PendingCommand
 ---@param connection tripline.Connection
 function PendingCommands:send(entry, connection)
-    connection:send(entry.bytes)
+    if entry.op == "subscribe" then
+        connection:send(assert(wire.pack(self.subscriptions:widen(wire.unpack(entry.bytes)))))
+    else
+        connection:send(entry.bytes)
+    end
     entry.sent = true
     if not entry.awaited then
         self:remove(entry)
@@ -75,6 +82,9 @@ function PendingCommands:add(command, callback, connection)
     end
     entry.bytes, self.entries[ref] = bytes, entry
     self.serial, self.count, self.size = entry.serial, self.count + 1, self.size + #bytes
+    if entry.op == "subscribe" then
+        self.subscriptions:on_request(command)
+    end
     if connection then
         self:send(entry, connection)
     end
@@ -107,6 +117,9 @@ function PendingCommands:resolve(reply)
     if entry then
         self:remove(entry)
         reply.ref = entry.ref
+        if entry.op == "subscribe" then
+            self.subscriptions:on_reply(wire.unpack(entry.bytes), reply.ev == "ok")
+        end
     end
     return entry
 end

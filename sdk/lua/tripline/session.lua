@@ -53,12 +53,13 @@ Session.__index = Session
 ---@param has_custom_timeout boolean
 ---@return tripline.Session
 function Session.new(options, nodes, has_custom_timeout)
+    local subscriptions = Subscriptions.new()
     return setmetatable({
         options = options, state = "joining", resume_state = {}, synthetic = {}, pause_count = 0,
         nodes = nodes, failover = Failover.new(nodes), has_custom_timeout = has_custom_timeout,
         was_redirected = false, lost_at = now(),
         position_sync = PositionSync.new(options.role == "player"),
-        pending = PendingCommands.new(), subscriptions = Subscriptions.new(),
+        pending = PendingCommands.new(subscriptions), subscriptions = subscriptions,
     }, Session)
 end
 
@@ -216,7 +217,7 @@ function Session:connect()
         op = "hello", version = VERSION, role = options.role, name = options.name,
         room = options.room, prefab = options.prefab, token = self.handover_token or options.token,
         pos = position_sync.pos, yaw = position_sync.yaw or options.yaw,
-        events = self.subscriptions.events, resume = resume_state.resume,
+        events = self.subscriptions:hello_events(), resume = resume_state.resume,
         after = is_backend and resume_state.seq or nil, incarnation = resume_state.incarnation})
     position_sync:on_hello()
     local connection, cause = Connection.connect(self.failover.node, assert(hello), options.timeout)
@@ -329,6 +330,7 @@ function Session:apply_welcome(welcome)
     if teleported then
         self:add_synthetic(teleported)
     end
+    self.subscriptions.is_widened = welcome.entity ~= nil -- A token may overrule the game's role.
     local renewal = self.subscriptions:renew_command()
     if renewal then
         connection:send(assert(wire.pack(renewal)))

@@ -1,6 +1,9 @@
--- The objects that a player or an observer sees, by name.
+-- The objects that a player or an observer sees, by name. It follows the table under "Views" in
+-- docs/protocol.md, apart from the visits and focuses, which known_state.lua keeps.
 
-local MAX_OBJECTS = 2 ^ 16
+local MAX_BYTES = 256 * 2 ^ 20
+local OWN_RESERVE_BYTES = 16 * 2 ^ 20 -- beyond MAX_BYTES, so others cannot crowd the player out
+local BYTES_PER_VALUE = 32
 local EVENT_FIELDS = {ev = true, tick = true, seq = true, vars = true, disabled = true, used = true,
                       child_vars = true, children = true, inside = true, inside_ids = true,
                       focused = true}
@@ -18,16 +21,19 @@ local EVENT_FIELDS = {ev = true, tick = true, seq = true, vars = true, disabled 
 ---@field used boolean its interactable is used up
 ---@field description tripline.Appearance the last one, with the shape's keys, such as `radius`
 ---@field package pose_tick integer
+---@field package size integer the bytes that it counts for in the view's limit
 
 ---@class tripline.View
 ---@field objects table<string, tripline.VisibleObject>
----@field private count integer
+---@field private used table<string, true> names out of view too: `configured` may bring them in
+---@field private size integer
+---@field package player? string
 local View = {}
 View.__index = View
 
 ---@return tripline.View
 function View.new()
-    return setmetatable({objects = {}, count = 0}, View)
+    return setmetatable({objects = {}, used = {}, size = 0}, View)
 end
 
 ---The game may change the tables of an event, so the view keeps copies.
@@ -56,48 +62,76 @@ local function place(object, pose, tick)
     end
 end
 
----@param object tripline.VisibleObject
----@param row tripline.Appearance
----@param tick integer
-local function describe(object, row, tick)
-    object.description = copy(row, EVENT_FIELDS)
-    object.prefab, object.parent, object.tags = row.prefab, row.parent, copy(row.tags)
-    object.rot = object.description.rot or {0, 0, 0, 1}
-    place(object, row, tick)
-end
-
----@private
----@param row tripline.Appearance
----@param tick integer
----@param player? string
----@return tripline.VisibleObject? # nil if the view is full
-function View:add(row, tick, player)
-    self:remove(row.entity)
-    if self.count >= MAX_OBJECTS and row.entity ~= player then
-        return nil
+---@param value any
+---@return integer bytes
+local function estimate_size(value)
+    local size = BYTES_PER_VALUE + (type(value) == "string" and #value or 0)
+    if type(value) == "table" then
+        for key, item in pairs(value) do
+            size = size + (type(key) == "string" and #key or 0) + estimate_size(item)
+        end
     end
-    local object = {entity = row.entity, vars = {}, enabled = true, used = false, pose_tick = 0}
-    describe(object, row, tick)
-    self.objects[row.entity], self.count = object, self.count + 1
-    return object
+    return size
 end
 
----@private
+---@package
+---@param name string
+---@param used boolean
+function View:set_used(name, used)
+    local object = self.objects[name]
+    if object then
+        object.used = used
+    end
+    if used ~= (self.used[name] or false) and (object or not used or self.size <= MAX_BYTES) then
+        self.used[name] = used or nil
+        self.size = self.size + (used and 1 or -1) * estimate_size(name)
+    end
+end
+
+---@package
 ---@param name string
 function View:remove(name)
+    self:set_used(name, false)
     if self.objects[name] then
-        self.objects[name], self.count = nil, self.count - 1
+        self.objects[name], self.size = nil, self.size - self.objects[name].size
     end
+end
+
+---An object that no longer fits is dropped whole, so that the view never has a part out of date.
+---@package
+---@param object tripline.VisibleObject
+function View:measure(object)
+    local size = estimate_size({object.description, object.tags, object.vars})
+    self.size, object.size = self.size + size - object.size, size
+    if self.size > MAX_BYTES + (object.entity == self.player and OWN_RESERVE_BYTES or 0) then
+        self:remove(object.entity)
+    end
+end
+
+---@package
+---@param row tripline.Appearance|tripline.Appeared
+---@param tick integer
+function View:add(row, tick)
+    local object = self.objects[row.entity] or {entity = row.entity, pose_tick = 0, size = 0}
+    object.description = copy(row, EVENT_FIELDS)
+    object.prefab, object.parent = row.prefab, row.parent
+    object.rot = object.description.rot or {0, 0, 0, 1}
+    object.tags, object.vars = copy(row.tags), copy(row.vars)
+    object.enabled, object.used = true, self.used[row.entity] or false
+    place(object, row, tick)
+    self.objects[row.entity] = object
+    self:measure(object)
 end
 
 ---Empties `objects` in place, because the game may have kept that table.
 function View:clear()
     for name in pairs(self.objects) do
-        self:remove(name)
+        self.objects[name] = nil
     end
+    self.used, self.size = {}, 0
 end
 
----@private
+---@package
 ---@param vars? table<string, table> by entity
 ---@param event {disabled?: tripline.Outage[], used?: string[]}
 function View:set_state(vars, event)
@@ -105,6 +139,7 @@ function View:set_state(vars, event)
     for name, its_vars in pairs(vars or {}) do
         if objects[name] then
             objects[name].vars = copy(its_vars)
+            self:measure(objects[name])
         end
     end
     for _, row in ipairs(event.disabled or {}) do
@@ -113,41 +148,34 @@ function View:set_state(vars, event)
         end
     end
     for _, name in ipairs(event.used or {}) do
-        if objects[name] then
-            objects[name].used = true
-        end
+        self:set_used(name, true)
     end
 end
 
----@type table<string, fun(view: tripline.View, event: table, player?: string)>
+---@type table<string, fun(view: tripline.View, event: table)>
 local on_view = {}
 
-function on_view.snapshot(view, snapshot, player)
+function on_view.snapshot(view, snapshot)
     view:clear()
     for _, row in ipairs(snapshot.entities or {}) do
-        view:add(row, snapshot.tick, player)
+        view:add(row, snapshot.tick)
     end
     view:set_state(snapshot.vars, snapshot)
 end
 
-function on_view.appeared(view, event, player)
-    local object = view:add(event, event.tick, player)
-    if object then
-        object.vars = copy(event.vars)
-    end
+function on_view.appeared(view, event)
+    view:remove(event.entity)
+    view:add(event, event.tick)
     for _, row in ipairs(event.children or {}) do
-        view:add(row, event.tick, player)
+        view:remove(row.entity)
+        view:add(row, event.tick)
     end
     view:set_state(event.child_vars, event)
 end
 
-function on_view.configured(view, event, player)
-    local object = view.objects[event.entity] or view:add(event, event.tick, player)
-    if object then
-        describe(object, event, event.tick)
-        object.enabled = true
-        view:set_state({[event.entity] = event.vars or {}}, event)
-    end
+function on_view.configured(view, event)
+    view:add(event, event.tick)
+    view:set_state(nil, event)
 end
 
 function on_view.disappeared(view, event)
@@ -158,17 +186,26 @@ function on_view.disappeared(view, event)
 end
 
 function on_view.used(view, event)
-    view:set_state(nil, {used = {event.target}})
+    view:set_used(event.target, true)
+end
+
+function on_view.restarted(view, event)
+    view:set_used(event.entity, false)
+end
+
+---An `interact` does not say whether it has used its target up. This reason does, but only for its
+---own object, because the target may be `once_per_object`.
+function on_view.unfocus(view, event)
+    if event.reason == "used" and event.object == view.player and event.target then
+        view:set_used(event.target, true)
+    end
 end
 
 on_view.spawned, on_view.despawned = on_view.appeared, on_view.disappeared
+on_view.denied = on_view.unfocus
 
 ---@type table<string, fun(object: tripline.VisibleObject, event: table)>
 local on_object = {}
-
-function on_object.moved(object, event)
-    place(object, event, event.tick)
-end
 
 function on_object.changed(object, event)
     object.vars[event.var] = event.value
@@ -191,26 +228,26 @@ function on_object.enabled(object, event)
     end
 end
 
-function on_object.restarted(object)
-    object.used = false
-end
-
-on_object.teleported, on_object.untagged = on_object.moved, on_object.tagged
-on_object.disabled = on_object.enabled
+on_object.untagged, on_object.disabled = on_object.tagged, on_object.enabled
 
 ---@param event tripline.Event
----@param player? string
+---@param player string
 function View:apply(event, player)
+    local object = self.objects[event.entity]
+    self.player = player
     if on_view[event.ev] then
-        on_view[event.ev](self, event, player)
-    elseif on_object[event.ev] and self.objects[event.entity] then
-        on_object[event.ev](self.objects[event.entity], event)
+        on_view[event.ev](self, event)
+    elseif object and (event.ev == "moved" or event.ev == "teleported") then
+        place(object, event, event.tick)
+    elseif object and on_object[event.ev] then
+        on_object[event.ev](object, event)
+        self:measure(object)
     end
 end
 
 ---Returns the synthetic events for the objects that the snapshot lacks, and for the new ones.
 ---@param snapshot tripline.Snapshot
----@param player? string
+---@param player string
 ---@return tripline.Disappeared[], tripline.Appeared[]
 function View:reconcile(snapshot, player)
     local others, gone, come, by_name = View.new(), {}, {}, {}

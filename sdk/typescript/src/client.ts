@@ -12,8 +12,9 @@ import type {
 import { PositionSync } from "./position_sync.js";
 import { NodeList } from "./node_list.js";
 import { encode, PendingCommands } from "./pending_commands.js";
-import { View, type VisibleObject } from "./view.js";
-import { isReply, Subscriptions } from "./subscriptions.js";
+import { View } from "./view.js";
+import type { VisibleObject } from "./visible_object.js";
+import { Subscriptions } from "./subscriptions.js";
 
 export interface ClientOptions {
   /** An observer is a player whose entity a backend spawns and moves. */
@@ -47,7 +48,7 @@ export type Reply<Op extends Command["op"]> =
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const SILENCE_IN_CLUSTER_MS = 2000;
 const CONGESTED_BYTES = 4096, CONGESTION_PAUSE_MS = 50;
-const MAX_KNOWN_FOR_PLAYER = 1 << 16, MAX_KNOWN_FOR_BACKEND = 1 << 22;
+const MAX_KNOWN_FOR_PLAYER = 1 << 18, MAX_KNOWN_FOR_BACKEND = 1 << 22;
 
 function sessionConfig(url: string | readonly string[], options: ClientOptions): SessionConfig {
   const { WebSocket: Socket = globalThis.WebSocket, timeoutMs = 10000, reconnectMs = 120000 } =
@@ -75,7 +76,7 @@ export class Client {
   readonly #known: KnownState;
   readonly #view: View;
   readonly #positionSync: PositionSync;
-  readonly #subscriptions = new Subscriptions();
+  readonly #subscriptions: Subscriptions;
   readonly #pending = new PendingCommands();
   readonly #calls = new Calls();
   readonly #listeners = new Map<string, readonly ((event: never) => void)[]>();
@@ -97,6 +98,7 @@ export class Client {
     this.#known =
       new KnownState(options.role === "backend" ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER);
     this.#view = new View(this.#known);
+    this.#subscriptions = new Subscriptions(options.role !== "backend");
     if (options.pos) this.#setPosition(options.pos, options.yaw);
     this.#encodeHello(); // Options that cannot be encoded throw here, rather than later.
     this.joined = new Promise((resolve) => (this.#onJoin = resolve));
@@ -158,7 +160,8 @@ export class Client {
     const commands = [command].flat(), { connection } = this.#session;
     if (!commands.every((each) => typeof each === "object" && each !== null))
       throw new TriplineError("bad_value", "a command must be an object");
-    const text = this.#pending.prepare(commands, connection?.bufferedBytes ?? 0);
+    const widened = commands.map((each) => this.#subscriptions.widen(each));
+    const text = this.#pending.prepare(widened, connection?.bufferedBytes ?? 0);
     for (const each of commands) this.#subscriptions.record(each);
     this.#sendPosition();
     if (this.state === "joined") connection?.send(text);
@@ -227,10 +230,13 @@ export class Client {
       this.#emitDifference(event, this.#gapReason);
       this.#gapReason = undefined;
     }
-    if (!this.#pending.resolve(event) || this.#calls.settle(event)) return;
     this.#apply(event);
-    // After a rejoin the server does not filter by entity until the subscription is renewed.
-    if (!this.#hasRejoined || isReply(event) || this.#subscriptions.matchEntities(event)) this.#emit(event);
+    if (!this.#pending.resolve(event) || this.#calls.settle(event)) return;
+    if (!this.#subscriptions.matchReceived(event, this.#hasRejoined)) return;
+    // A game that does not see the teleport would undo it with moves under the new epoch.
+    if (event.ev === "teleported" && event.entity === this.entity)
+      this.#positionSync.place(event.pos, event.epoch);
+    this.#emit(event);
   }
 
   #handleWelcome(welcome: WelcomeEvent): void {
@@ -245,18 +251,16 @@ export class Client {
     this.#sendPosition();
     if (renewal) connection?.send(encode(renewal));
     for (const text of this.#pending.flush()) connection?.send(text);
+    const correction = this.#subscriptions.setWidened(Boolean(entity));
+    if (correction) connection?.send(encode(correction));
     this.#onJoin(welcome);
     this.#emit(welcome);
     this.#positionSync.stalePos = undefined;
-    if (!teleport) return;
-    this.#view.apply(teleport, entity);
-    this.#emitIfSubscribed(teleport);
+    if (teleport) this.#emitSynthetic([teleport]);
   }
 
   #apply(event: ServerEvent): void {
     this.#seq = Math.max(this.#seq, event.seq ?? 0);
-    if (event.ev === "teleported" && event.entity === this.entity)
-      this.#positionSync.place(event.pos, event.epoch);
     if (this.entity) this.#view.apply(event, this.entity);
     this.#known.apply(event, this.entity);
   }
@@ -272,13 +276,8 @@ export class Client {
   #emitSynthetic(events: readonly ServerEvent[]): void {
     for (const event of events) {
       this.#apply(event);
-      this.#emitIfSubscribed(event);
+      if (this.#subscriptions.match(event)) this.#emit(event);
     }
-  }
-
-  #emitIfSubscribed(event: ServerEvent): void {
-    if (this.#subscriptions.matchKind(event) && this.#subscriptions.matchEntities(event))
-      this.#emit(event);
   }
 
   // An exception in a listener is reported as uncaught, and the other listeners still run.
@@ -309,7 +308,7 @@ export class Client {
     this.#calls.fail(error, true);
     this.#emitSynthetic(this.#known.endObject(this.entity, this.#tick));
     this.#known.clear();
-    this.#view.objects.clear();
+    this.#view.clear();
     if (!this.#resumeState) this.#onJoin(Promise.reject(error));
     this.#onClose(failure);
   }

@@ -4,4 +4,4 @@ export type { ClientState } from "./session.js";
 export { TriplineError } from "./error.js";
 export type * from "./messages.js";
 export type { Focused } from "./known_state.js";
-export type { VisibleObject } from "./view.js";
+export type { VisibleObject } from "./visible_object.js";

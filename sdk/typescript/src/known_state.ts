@@ -55,7 +55,7 @@ export class KnownState {
   // Indexed by kind, then by trigger or target, then by object or interactor.
   #entries = this.#emptyIndex();
   // The same entries by object, oldest first. `relations` is made when the game asks for it.
-  readonly #byObject = new Map<string | undefined, { entries: Set<Entry>, relations?: Relations }>();
+  readonly #byObject = new Map<string, { entries: Set<Entry>, relations?: Relations }>();
   #count = 0;
 
   /** @param limit Once there are this many entries, only the player's own are added. */
@@ -84,8 +84,8 @@ export class KnownState {
   }
 
   relationsOf(object: string | undefined): Relations {
-    const own = this.#byObject.get(object);
-    return own ? (own.relations ??= listRelations(own.entries)) : NO_RELATIONS;
+    const found = object && this.#byObject.get(object);
+    return found ? (found.relations ??= listRelations(found.entries)) : NO_RELATIONS;
   }
 
   /** Returns end events for what the snapshot lacks, and begin events for what is new in it. */

@@ -1,58 +1,107 @@
 // Remembers what the game has subscribed to, because a server forgets that with the connection. It
-// also filters the events that the server has not filtered.
+// also filters the events that the server has not filtered, such as those that only the view needs.
 import {
-  EVENT_KINDS, type Command, type ServerEvent, type SubscribeCommand,
+  EVENT_KINDS, type Command, type EventKind, type ServerEvent, type SubscribeCommand,
 } from "./messages.js";
 
 const ENTITY_FIELDS =
   ["entity", "object", "collider", "trigger", "controller", "interactor", "target"];
+// These arrive whatever the game has subscribed to.
 const REPLIES = ["ok", "result", "pong", "denied", "error", "welcome", "snapshot"];
+// `moved` and `denied` arrive whatever the kinds are.
+const VIEW_KINDS: readonly EventKind[] = [
+  "appeared", "disappeared", "spawned", "despawned", "configured", "teleported", "enter", "exit",
+  "empty", "focus", "unfocus", "hold", "hold_end", "interact", "used", "restarted", "changed",
+  "tagged", "untagged", "enabled", "disabled",
+];
 const MAX_HERTZ = 240;
 
-/** A reply arrives whatever the game has subscribed to. */
-export function isReply(event: ServerEvent): boolean {
-  return REPLIES.includes(event.ev);
+function listOf<Item>(given: Item | readonly Item[] | undefined | null): Item[] | undefined {
+  return given === undefined || given === null ? undefined : [given].flat() as Item[];
 }
 
-function listOf(given: unknown): unknown[] | undefined {
-  return given === undefined || given === null ? undefined : [given].flat();
+// An invalid one is sent as it is, so that the server reports what is wrong.
+function isValidSubscribe(command: Command): command is SubscribeCommand {
+  if (command.op !== "subscribe") return false;
+  const positions = command.positions ?? 0;
+  return Object.keys(command).every(
+    (key) => ["op", "ref", "key", "events", "entities", "positions"].includes(key)) &&
+    (listOf(command.events) ?? []).every((kind) => EVENT_KINDS.includes(kind)) &&
+    (listOf(command.entities) ?? []).every((name) => typeof name === "string" && name !== "") &&
+    typeof positions === "number" && positions >= 0 && positions <= MAX_HERTZ;
 }
 
 export class Subscriptions {
-  /** The event kinds, which the next hello carries. */
-  events: unknown[] | undefined;
-  #entities = new Set<unknown>();
+  #events: EventKind[] | undefined;
+  #entities = new Set<string>();
   #positions = 0;
 
-  /** Ignores any command except a valid `subscribe`, since an invalid one would fail the hello. */
+  /**
+   * @param isWidened A view needs more events than the game may want. The server is then asked for
+   * those kinds too and for all entities, and the client does the filtering.
+   */
+  constructor(private isWidened: boolean) {}
+
+  /** The event kinds that the next hello asks for. */
+  get events(): EventKind[] | undefined { return this.#kindsForServer(this.#events); }
+
+  /** Returns the command to send in place of the game's. */
+  widen(command: Command): Command {
+    if (!this.isWidened || !isValidSubscribe(command)) return command;
+    // An empty list still makes the server report all positions, as any `entities` does.
+    return { ...command, events: this.#kindsForServer(listOf(command.events)),
+             entities: command.entities && [] };
+  }
+
   record(command: Command): void {
-    if (command.op !== "subscribe") return;
-    const events = listOf(command.events), entities = listOf(command.entities);
-    const positions = command.positions ?? this.#positions;
-    const isValid = Object.keys(command).every(
-      (key) => ["op", "ref", "key", "events", "entities", "positions"].includes(key)) &&
-      (events ?? []).every((kind) => EVENT_KINDS.includes(kind as string)) &&
-      (entities ?? []).every((name) => typeof name === "string" && name !== "") &&
-      typeof positions === "number" && positions >= 0 && positions <= MAX_HERTZ;
-    if (!isValid) return;
-    this.events = events ?? this.events;
-    this.#entities = entities ? new Set(entities) : this.#entities;
-    this.#positions = positions;
+    if (!isValidSubscribe(command)) return;
+    this.#events = listOf(command.events) ?? this.#events;
+    this.#entities = new Set(listOf(command.entities) ?? this.#entities);
+    this.#positions = command.positions ?? this.#positions;
   }
 
-  matchKind(event: ServerEvent): boolean {
-    return this.events?.includes(event.ev) ?? true;
+  /** Whether the game wants an event that the client has generated. */
+  match(event: ServerEvent): boolean {
+    return this.#matchKind(event) && this.#matchEntities(event);
   }
 
-  matchEntities(event: ServerEvent): boolean {
-    return this.#entities.size === 0 ||
-      ENTITY_FIELDS.some((field) => this.#entities.has(Reflect.get(event, field)));
+  /** Whether the game wants an event from the server. */
+  matchReceived(event: ServerEvent, hasRejoined: boolean): boolean {
+    if (REPLIES.includes(event.ev)) return true;
+    if (this.isWidened && VIEW_KINDS.includes(event.ev)) return this.match(event);
+    // After a rejoin the server does not filter by entity until the subscription is renewed.
+    return !(this.isWidened || hasRejoined) || this.#matchEntities(event);
   }
 
   /** Returns a `subscribe` for the entities and the position rate, which a hello cannot carry. */
   renewCommand(): SubscribeCommand | undefined {
-    if (this.#entities.size === 0 && this.#positions === 0) return undefined;
-    const entities = [...this.#entities] as string[];
+    const entities = this.#entitiesForServer();
+    if (entities.length === 0 && this.#positions === 0) return undefined;
     return { op: "subscribe", entities, positions: this.#positions };
+  }
+
+  /** A token may overrule the game's role. Returns a `subscribe` if the server must be told. */
+  setWidened(isWidened: boolean): SubscribeCommand | undefined {
+    if (isWidened === this.isWidened) return undefined;
+    this.isWidened = isWidened;
+    if (!this.#events && this.#entities.size === 0) return undefined;
+    return { op: "subscribe", events: this.events, entities: this.#entitiesForServer() };
+  }
+
+  #kindsForServer(wanted: EventKind[] | undefined): EventKind[] | undefined {
+    return wanted && this.isWidened ? [...new Set([...wanted, ...VIEW_KINDS])] : wanted;
+  }
+
+  #entitiesForServer(): string[] {
+    return this.isWidened ? [] : [...this.#entities];
+  }
+
+  #matchKind(event: ServerEvent): boolean {
+    return this.#events?.includes(event.ev) ?? true;
+  }
+
+  #matchEntities(event: ServerEvent): boolean {
+    return this.#entities.size === 0 ||
+      ENTITY_FIELDS.some((field) => this.#entities.has(Reflect.get(event, field)));
   }
 }

@@ -1,111 +1,70 @@
-// The objects that a player or an observer sees, by name.
-import type { Focused, KnownState } from "./known_state.js";
+// The objects that a player or an observer sees, by name. It follows the table under "Views" in
+// docs/protocol.md, apart from the visits and focuses, which known_state.ts keeps.
+import type { KnownState } from "./known_state.js";
 import type {
-  Appearance, AppearedEvent, ConfiguredEvent, Outage, Quat, Scalar, ServerEvent, SnapshotEvent,
-  SpawnedEvent, Vec3,
+  Appearance, AppearedEvent, ConfiguredEvent, Outage, Scalar, ServerEvent, SnapshotEvent,
+  SpawnedEvent,
 } from "./messages.js";
+import { copyVars, TrackedObject, type Vars } from "./visible_object.js";
 
-type Vars = Record<string, Scalar>;
+const MAX_BYTES = 256 << 20;
+const OWN_RESERVE_BYTES = 16 << 20; // beyond MAX_BYTES, so that others cannot crowd the player out
+const BYTES_PER_VALUE = 32;
 
-/** An object in view. The client changes it in place, so copy what you want to compare later. */
-export interface VisibleObject {
-  readonly entity: string;
-  readonly prefab: string | undefined;
-  readonly parent: string | undefined;
-  /** In world space. It is undefined if the object is nowhere. */
-  readonly pos: Vec3 | undefined;
-  /** As last described: `moved` and `teleported` carry only `yaw`. */
-  readonly rot: Quat;
-  /** Degrees. */
-  readonly yaw: number;
-  readonly tags: readonly string[];
-  readonly vars: Readonly<Vars>;
-  readonly enabled: boolean;
-  /** Whether its interactable is used up. */
-  readonly used: boolean;
-  /** The triggers that it is in, oldest first. */
-  readonly inside: readonly string[];
-  /** What it is focusing, newest first. */
-  readonly focused: readonly Focused[];
-  /** Its last description, with `shape` and the shape's keys, such as `radius`. */
-  readonly description: Readonly<Appearance & Record<string, unknown>>;
-}
-
-const MAX_OBJECTS = 1 << 16;
-const EVENT_FIELDS = new Set(["ev", "tick", "seq", "vars", "disabled", "used", "child_vars",
-                              "children", "inside", "inside_ids", "focused"]);
-
-// Without a prototype, `__proto__` and `constructor` are names like any other.
-function copyVars(vars?: Vars): Vars {
-  return Object.assign(Object.create(null) as Vars, vars);
-}
-
-class TrackedObject implements VisibleObject {
-  pos: Vec3 | undefined;
-  yaw = 0;
-  tags: readonly string[] = [];
-  vars = copyVars();
-  enabled = true;
-  used = false;
-  description: VisibleObject["description"];
-  #poseTick = 0;
-  readonly #known: KnownState;
-
-  constructor(readonly entity: string, known: KnownState) {
-    this.description = { entity };
-    this.#known = known;
-  }
-
-  get prefab(): string | undefined { return this.description.prefab; }
-  get parent(): string | undefined { return this.description.parent; }
-  get rot(): Quat { return this.description.rot ?? [0, 0, 0, 1]; }
-  get inside(): readonly string[] { return this.#known.relationsOf(this.entity).inside; }
-  get focused(): readonly Focused[] { return this.#known.relationsOf(this.entity).focused; }
-
-  describe(appearance: Appearance, tick: number): void {
-    const fields = Object.entries(appearance).filter(([key]) => !EVENT_FIELDS.has(key));
-    this.description = { ...Object.fromEntries(fields), entity: this.entity };
-    this.tags = [...appearance.tags ?? []];
-    this.place(appearance, tick);
-  }
-
-  // `moved` is unreliable, so it may overtake or trail the other events.
-  place({ pos, yaw = 0 }: Pick<Appearance, "pos" | "yaw">, tick: number): void {
-    if (tick < this.#poseTick) return;
-    this.pos = pos && [...pos];
-    this.yaw = yaw;
-    this.#poseTick = tick;
-  }
+function estimateSize(value: unknown): number {
+  if (typeof value === "string") return BYTES_PER_VALUE + value.length;
+  let size = BYTES_PER_VALUE;
+  if (typeof value === "object" && value !== null)
+    for (const [key, item] of Object.entries(value)) size += key.length + estimateSize(item);
+  return size;
 }
 
 export class View {
   readonly objects = new Map<string, TrackedObject>();
+  // It has names that are out of view too, because a `configured` may bring one into view.
+  readonly #used = new Set<string>();
+  #size = 0;
+  #player = "";
 
   constructor(private known: KnownState) {}
 
-  apply(event: ServerEvent, player: string | undefined): void {
+  clear(): void {
+    this.objects.clear();
+    this.#used.clear();
+    this.#size = 0;
+  }
+
+  apply(event: ServerEvent, player: string): void {
+    this.#player = player;
     switch (event.ev) {
-      case "snapshot": return this.#load(event, player);
-      case "appeared": case "spawned": return this.#introduce(event, player);
-      case "configured": return this.#configure(event, player);
+      case "snapshot": return this.#load(event);
+      case "appeared": case "spawned": return this.#introduce(event);
+      case "configured": return this.#configure(event);
       case "disappeared": case "despawned":
-        for (const name of [event.entity, ...event.children ?? []]) this.objects.delete(name);
+        for (const name of [event.entity, ...event.children ?? []]) this.#remove(name);
         return;
-      case "used": return this.#markUsed([event.target]);
+      case "used": return this.#setUsed(event.target, true);
+      case "restarted": return this.#setUsed(event.entity, false);
+      // An `interact` does not say whether it has used its target up. This reason does, but only
+      // for its own object, because the target may be `once_per_object`.
+      case "unfocus": case "denied":
+        if (event.reason === "used" && event.object === player && event.target)
+          this.#setUsed(event.target, true);
+        return;
       default: return this.#change(event);
     }
   }
 
   /** Returns the synthetic events for the objects that the snapshot lacks, and for the new ones. */
-  reconcile(snapshot: SnapshotEvent,
-            player: string | undefined): { gone: ServerEvent[], come: ServerEvent[] } {
+  reconcile(snapshot: SnapshotEvent, player: string): { gone: ServerEvent[], come: ServerEvent[] } {
     const next = new View(this.known), { tick } = snapshot;
     next.apply(snapshot, player);
     const disabled = new Map<string, Outage[]>();
     for (const row of snapshot.disabled)
       disabled.set(row.entity, [...disabled.get(row.entity) ?? [], row]);
     return {
-      gone: this.#subtract(next).reverse().map(({ entity }) => ({ ev: "disappeared", tick, entity })),
+      gone: this.#subtract(next).reverse()
+        .map(({ entity }) => ({ ev: "disappeared", tick, entity })),
       come: next.#subtract(this).map(({ entity, description, vars, used }) => ({
         ...description, ev: "appeared", tick, inside: [], focused: [],
         ...(Object.keys(vars).length > 0 && { vars: { ...vars } }),
@@ -119,60 +78,73 @@ export class View {
     return [...this.objects.values()].filter(({ entity }) => !others.objects.has(entity));
   }
 
-  #load(snapshot: SnapshotEvent, player: string | undefined): void {
-    this.objects.clear();
-    for (const row of snapshot.entities) this.#add(row, snapshot.tick, player);
-    this.#setVars(Object.entries(snapshot.vars));
-    this.#markDisabled(snapshot.disabled);
-    this.#markUsed(snapshot.used);
+  #load({ entities, tick, vars, disabled, used }: SnapshotEvent): void {
+    this.clear();
+    for (const row of entities) this.#add(row, tick);
+    this.#setState(vars, disabled, used);
   }
 
-  #introduce(event: AppearedEvent | SpawnedEvent, player: string | undefined): void {
+  #introduce(event: AppearedEvent | SpawnedEvent): void {
     const children = "children" in event ? event.children : undefined;
-    for (const row of [event, ...children ?? []]) this.#add(row, event.tick, player);
-    this.#setVars([[event.entity, event.vars], ...Object.entries(event.child_vars ?? {})]);
-    this.#markDisabled(event.disabled);
-    this.#markUsed(event.used);
-  }
-
-  #configure(event: ConfiguredEvent, player: string | undefined): void {
-    const object = this.objects.get(event.entity) ?? this.#add(event, event.tick, player);
-    if (!object) return;
-    object.describe(event, event.tick);
-    object.vars = copyVars(event.vars);
-    object.enabled = true;
-    this.#markDisabled(event.disabled);
-  }
-
-  #add(row: Appearance, tick: number, player: string | undefined): TrackedObject | undefined {
-    const { entity } = row;
-    if (this.objects.size >= MAX_OBJECTS && entity !== player && !this.objects.has(entity))
-      return undefined;
-    const object = new TrackedObject(entity, this.known);
-    object.describe(row, tick);
-    this.objects.set(entity, object);
-    return object;
-  }
-
-  #setVars(rows: readonly (readonly [string, Vars | undefined])[]): void {
-    for (const [name, vars] of rows) {
-      const object = this.objects.get(name);
-      if (object) object.vars = copyVars(vars);
+    for (const row of [event, ...children ?? []]) {
+      this.#remove(row.entity);
+      this.#add(row, event.tick);
     }
+    this.#setState(event.child_vars, event.disabled, event.used);
   }
 
-  #markDisabled(rows: readonly Outage[] = []): void {
-    for (const { entity, component } of rows) {
+  #configure(event: ConfiguredEvent): void {
+    this.#add(event, event.tick);
+    this.#setState({}, event.disabled);
+  }
+
+  #add(row: Appearance & { vars?: Vars }, tick: number): void {
+    const object = this.objects.get(row.entity) ?? new TrackedObject(row.entity, this.known);
+    object.describe(row, tick);
+    object.vars = copyVars(row.vars);
+    object.enabled = true;
+    object.used = this.#used.has(row.entity);
+    this.objects.set(row.entity, object);
+    this.#measure(object);
+  }
+
+  #remove(name: string): void {
+    this.#setUsed(name, false);
+    this.#size -= this.objects.get(name)?.size ?? 0;
+    this.objects.delete(name);
+  }
+
+  // An object that no longer fits is dropped whole, so that the view never has a part out of date.
+  #measure(object: TrackedObject): void {
+    const size = estimateSize([object.description, object.tags, object.vars]);
+    this.#size += size - object.size;
+    object.size = size;
+    const reserve = object.entity === this.#player ? OWN_RESERVE_BYTES : 0;
+    if (this.#size > MAX_BYTES + reserve) this.#remove(object.entity);
+  }
+
+  #setState(vars: Record<string, Vars> = {}, disabled: readonly Outage[] = [],
+            used: readonly string[] = []): void {
+    for (const [name, itsVars] of Object.entries(vars)) {
+      const object = this.objects.get(name);
+      if (!object) continue;
+      object.vars = copyVars(itsVars);
+      this.#measure(object);
+    }
+    for (const { entity, component } of disabled) {
       const object = this.objects.get(entity);
       if (object && !component) object.enabled = false;
     }
+    for (const name of used) this.#setUsed(name, true);
   }
 
-  #markUsed(names: readonly string[] = []): void {
-    for (const name of names) {
-      const object = this.objects.get(name);
-      if (object) object.used = true;
-    }
+  #setUsed(name: string, used: boolean): void {
+    const object = this.objects.get(name);
+    if (object) object.used = used;
+    if (this.#used.delete(name)) this.#size -= estimateSize(name);
+    if (!used || (!object && this.#size > MAX_BYTES)) return;
+    this.#used.add(name);
+    this.#size += estimateSize(name);
   }
 
   #change(event: ServerEvent): void {
@@ -184,16 +156,13 @@ export class View {
       case "changed":
         if (event.value === null) Reflect.deleteProperty(object.vars, event.var);
         else object.vars[event.var] = event.value as Scalar;
-        return;
+        return this.#measure(object);
       case "tagged": case "untagged":
         object.tags = object.tags.filter((tag) => tag !== event.tag)
           .concat(event.ev === "tagged" ? [event.tag] : []);
-        return;
+        return this.#measure(object);
       case "enabled": case "disabled":
         if (!event.component) object.enabled = event.ev === "enabled";
-        return;
-      case "restarted":
-        object.used = false;
     }
   }
 }
