@@ -6,8 +6,7 @@
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_RECONNECT_MS = 120000,
-    /* Caps on tracked overlaps. A player that gets only nearby events misses some exits. */
-    MAX_KNOWN_FOR_PLAYER = 1 << 16,
+    MAX_KNOWN_FOR_PLAYER = 1 << 18, /* overlaps and focuses */
     MAX_KNOWN_FOR_BACKEND = 1 << 22
 };
 
@@ -94,7 +93,8 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
         .pending.commands = empty,
         .encoder.buffer = empty,
         .synthetic.queue = empty,
-        .known = {.allocator = def->allocator,
+        .resume_state.subscriptions.is_widened = def->role != TL_CLIENT_BACKEND,
+        .known = {.view.allocator = def->allocator,
                   .limit = def->role == TL_CLIENT_BACKEND ? MAX_KNOWN_FOR_BACKEND
                                                           : MAX_KNOWN_FOR_PLAYER},
     };
@@ -179,4 +179,19 @@ bool tl_client_is_inside(const tl_client *client, const char *trigger)
 const tl_client_focus *tl_client_focused(const tl_client *client, size_t index)
 {
     return tl_known_state_focused(&client->known, index);
+}
+
+size_t tl_client_visible_count(const tl_client *client)
+{
+    return tl_view_count(&client->known.view);
+}
+
+const tl_client_object *tl_client_visible(const tl_client *client, size_t index)
+{
+    return tl_view_at(&client->known.view, index);
+}
+
+const tl_client_object *tl_client_find_visible(const tl_client *client, const char *name)
+{
+    return tl_view_find(&client->known.view, name);
 }

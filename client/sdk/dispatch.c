@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { MAX_VIEW_BYTES = 256 << 20 };
+
 static void copy_text(char *out, size_t size, const char *text)
 {
     snprintf(out, size, "%s", text ? text : "");
@@ -33,22 +35,18 @@ static bool apply_welcome(tl_client *client, tl_event *welcome)
     client->failure = TL_OK;
     tl_client_replace_text(client, &client->handover_token, NULL);
     update_resume_state(client, welcome);
+    client->known.view.max_bytes = client->resume_state.is_backend ? 0 : MAX_VIEW_BYTES;
     tl_client_sync_position(client, welcome);
     if (client->has_rejoined && !tl_client_resend(client))
         return false;
     tl_client_flush_queued(client);
-    return true;
+    return tl_client_fit_subscription_to_role(client);
 }
 
 static void apply_event(tl_client *client, tl_event *event)
 {
     if (event->seq > client->resume_state.seq)
         client->resume_state.seq = event->seq;
-    /* The new epoch is adopted only when the game sees the teleport, because every position that it
-     * gave before then was based on the old location. */
-    if (event->kind == TL_EVENT_TELEPORTED && event->entity &&
-        strcmp(event->entity, client->entity) == 0)
-        tl_client_place(client, event);
     bool had_memory = (event->kind != TL_EVENT_WELCOME || apply_welcome(client, event)) &&
                       tl_known_state_apply(&client->known, client->entity, event);
     if (!had_memory)
@@ -61,10 +59,7 @@ static bool process_synthetic_event(tl_client *client)
 {
     tl_event *event = &client->current;
     const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
-    /* Apply only the events about the player. The snapshot that follows updates all other objects,
-     * including the entity that the player had before the reconnect. */
-    if (event->object && strcmp(event->object, client->entity) == 0)
-        apply_event(client, event);
+    apply_event(client, event);
     if (event->kind == TL_EVENT_TELEPORTED)
         client->position_sync.has_stale_pos = false;
     return event->kind == TL_EVENT_ERROR ||
@@ -101,13 +96,20 @@ static bool process_server_event(tl_client *client)
         tl_client_fail(client, TL_ERR_MEMORY, "no memory for a reply");
     else
         apply_event(client, event);
-    if (!is_wanted || client->is_shut_down)
+    const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
+    if (!is_wanted || client->is_shut_down || tl_subscriptions_is_surplus(subscriptions, event))
         return false;
+
+    /* The new epoch is adopted only when the game sees the teleport, because every position that it
+     * gave before then was based on the old location. */
+    if (event->kind == TL_EVENT_TELEPORTED && event->entity &&
+        strcmp(event->entity, client->entity) == 0)
+        tl_client_place(client, event);
 
     /* After a rejoin the server does not filter by entity until the subscription is renewed. */
     bool is_join_event = event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT;
     return !client->has_rejoined || !event->seq || is_join_event ||
-           tl_subscriptions_match_entities(&client->resume_state.subscriptions, event);
+           tl_subscriptions_match_entities(subscriptions, event);
 }
 
 /* The player's last exits can no longer come from the server, so they are synthesized first. */

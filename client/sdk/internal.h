@@ -114,6 +114,7 @@ bool tl_client_close_if_overdue(tl_client *client);
 
 /* sending.c */
 tl_status tl_client_check_open(const tl_client *client, tl_error *err);
+bool tl_client_fit_subscription_to_role(tl_client *client);
 bool tl_client_resend(tl_client *client);
 void tl_client_flush_queued(tl_client *client);
 

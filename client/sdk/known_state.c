@@ -1,11 +1,15 @@
 /* The entries form a treap, ordered so that all the objects in one trigger are adjacent. */
 #include "sdk/known_state.h"
 
-#include "base/base.h"
+#include <stddef.h>
+
+/* Long names and prompts count against the limit as well, and the player's own entries have a limit
+ * too. So no server can make the client's memory grow for ever. */
+enum { BYTES_PER_ENTRY = 512, OWN_RESERVE_ENTRIES = 1 << 16 };
 
 typedef struct entry_key {
     tl_event_kind kind; /* of the event that begins the entry */
-    const char *target; /* the trigger or the interactable */
+    const char *target; /* the trigger or the interactable; in a search, NULL matches any */
     const char *actor;  /* the object or the interactor; in a search, NULL matches any */
 } entry_key;
 
@@ -14,10 +18,11 @@ typedef struct tl_known_entry {
     uint32_t priority;
     tl_event_kind kind;
     int32_t id;
-    bool is_in_own_list;
-    tl_client_focus focus; /* For an overlap, `target` is the trigger, `interactor` the object. */
+    size_t size;
+    tl_view_record *record; /* that of `object`, if this entry is in its lists */
+    tl_client_focus focus;  /* For an overlap, `target` is the trigger, `interactor` the object. */
     const char *object;
-    char strings[];
+    char strings[]; /* `focus.target` comes first */
 } entry;
 
 static entry_key key_of_event(tl_event_kind kind, const tl_event *event)
@@ -35,6 +40,8 @@ static int compare(entry_key key, const entry *known)
 {
     if (key.kind != known->kind)
         return key.kind < known->kind ? -1 : 1;
+    if (!key.target)
+        return 0;
     int order = strcmp(key.target, known->focus.target);
     return order == 0 && key.actor ? strcmp(key.actor, known->focus.interactor) : order;
 }
@@ -84,48 +91,52 @@ static void treap_destroy(const tl_allocator *allocator, entry *tree)
     tl_resize(allocator, tree, 0);
 }
 
-static tl_buffer *own_list(tl_known_state *state, tl_event_kind kind)
+/* The lists of an object point to the targets inside the entries. */
+static const entry *entry_of_item(const tl_value *item)
 {
-    return kind == TL_EVENT_ENTER ? &state->own_inside : &state->own_focused;
+    return (const entry *)(item->text - offsetof(entry, strings));
 }
 
-static entry *list_get(const tl_buffer *list, size_t index)
+static void remove_at(tl_known_state *state, entry **link)
 {
-    return index < list->size / sizeof(entry *) ? ((entry **)list->bytes)[index] : NULL;
-}
-
-static void remove_from_own_list(tl_known_state *state, entry *removed)
-{
-    if (!removed || !removed->is_in_own_list)
-        return;
-    removed->is_in_own_list = false;
-    tl_buffer *list = own_list(state, removed->kind);
-    size_t index = 0;
-    while (list_get(list, index) != removed)
-        index++;
-    size_t offset = index * sizeof removed;
-    list->size -= sizeof removed;
-    memmove(list->bytes + offset, list->bytes + offset + sizeof removed, list->size - offset);
-}
-
-static entry *find_own_overlap(const tl_known_state *state, const char *trigger)
-{
-    entry *overlap;
-    for (size_t i = 0; (overlap = list_get(&state->own_inside, i)); i++)
-        if (strcmp(overlap->focus.target, trigger) == 0)
-            break;
-    return overlap;
+    entry *removed = *link;
+    *link = treap_merge(removed->child[0], removed->child[1]);
+    if (removed->record)
+        tl_view_unlink(&state->view, removed->record, removed->kind, removed->focus.target);
+    state->count--;
+    state->bytes -= removed->size;
+    tl_resize(&state->view.allocator, removed, 0);
 }
 
 static void remove_matching(tl_known_state *state, entry_key key)
 {
-    for (entry **link = &state->root; key.target && *(link = treap_find(link, key));) {
-        entry *removed = *link;
-        *link = treap_merge(removed->child[0], removed->child[1]);
-        remove_from_own_list(state, removed);
-        tl_resize(&state->allocator, removed, 0);
-        state->count--;
-    }
+    for (entry **link = &state->root; *(link = treap_find(link, key));)
+        remove_at(state, link);
+}
+
+/* An event that lacks its target ends nothing. */
+static void end_entries(tl_known_state *state, entry_key key)
+{
+    if (key.target)
+        remove_matching(state, key);
+}
+
+static const entry *newest_entry_of(const tl_known_state *state, const char *object)
+{
+    const tl_view_record *record = tl_view_find_record(&state->view, object);
+    if (!record)
+        return NULL;
+    const tl_value *list =
+        record->object.focused.size > 0 ? &record->object.focused : &record->object.inside;
+    return list->size > 0 ? entry_of_item(&list->items[list->size - 1]) : NULL;
+}
+
+static void end_entries_of_object(tl_known_state *state, const char *own_name, const char *object)
+{
+    for (const entry *known; (known = newest_entry_of(state, object));)
+        remove_at(state, treap_find(&state->root, key_of_entry(known)));
+    bool is_own = strcmp(object, own_name) == 0;
+    remove_matching(state, (entry_key){TL_EVENT_HOLD, is_own ? NULL : object, NULL});
 }
 
 /* The entry and copies of its strings share one allocation. */
@@ -141,7 +152,8 @@ static entry *create_entry(tl_known_state *state, entry_key key, const tl_event 
     size_t size = sizeof fields;
     for (size_t i = 0; i < TL_COUNT(strings); i++)
         size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
-    entry *created = tl_resize(&state->allocator, NULL, size);
+    fields.size = size;
+    entry *created = tl_resize(&state->view.allocator, NULL, size);
     if (!created)
         return NULL;
     char *cursor = created->strings;
@@ -156,6 +168,25 @@ static entry *create_entry(tl_known_state *state, entry_key key, const tl_event 
     return created;
 }
 
+static bool has_space(const tl_known_state *state, bool is_own)
+{
+    size_t by_size = state->bytes / BYTES_PER_ENTRY;
+    size_t taken = by_size > state->count ? by_size : state->count;
+    return taken < state->limit || (is_own && taken - state->limit < OWN_RESERVE_ENTRIES);
+}
+
+static bool link_to_object(tl_known_state *state, entry *added, bool is_own)
+{
+    tl_view *view = &state->view;
+    tl_view_record *record = tl_view_ensure_record(view, added->object);
+    if (!record || !tl_view_link(view, record, added->kind, added->focus.target))
+        return false;
+    added->record = record;
+    if (is_own)
+        view->own = record;
+    return true;
+}
+
 static bool add_entry(tl_known_state *state, const char *own_name, const tl_event *event)
 {
     entry_key key = key_of_event(event->kind, event);
@@ -165,7 +196,7 @@ static bool add_entry(tl_known_state *state, const char *own_name, const tl_even
     /* Other objects' holds are not tracked, because no snapshot says whether they still go on. The
      * client's own hold is known to end with its connection. */
     bool is_own = strcmp(event->object, own_name) == 0;
-    if (!is_own && (key.kind == TL_EVENT_HOLD || state->count >= state->limit))
+    if ((!is_own && key.kind == TL_EVENT_HOLD) || !has_space(state, is_own))
         return true;
     remove_matching(state, key);
     entry *added = create_entry(state, key, event);
@@ -173,17 +204,10 @@ static bool add_entry(tl_known_state *state, const char *own_name, const tl_even
         return false;
     treap_insert(&state->root, added);
     state->count++;
+    state->bytes += added->size;
     state->total_added++;
-    if (!is_own || key.kind == TL_EVENT_HOLD)
-        return true;
-    /* After a rejoin, the trigger may still be listed under the player's previous name. */
-    if (key.kind == TL_EVENT_ENTER)
-        remove_from_own_list(state, find_own_overlap(state, key.target));
-    tl_buffer *list = own_list(state, key.kind);
-    list->allocator = state->allocator;
-    tl_buffer_append(list, &added, sizeof added);
-    added->is_in_own_list = !list->failed;
-    return !list->failed;
+    bool is_listed = key.kind != TL_EVENT_HOLD && (is_own || state->view.max_bytes > 0);
+    return !is_listed || link_to_object(state, added, is_own);
 }
 
 static int32_t as_integer(const tl_value *value, int32_t fallback)
@@ -191,11 +215,12 @@ static int32_t as_integer(const tl_value *value, int32_t fallback)
     return value && value->kind == TL_INT ? (int32_t)value->integer : fallback;
 }
 
-static bool add_snapshot_list(tl_known_state *state, const char *own_name, const tl_value *snapshot,
-                              tl_event_kind kind)
+/* `details` are those of a `snapshot` or an `appeared`. */
+static bool add_rows(tl_known_state *state, const char *own_name, const tl_value *details,
+                     tl_event_kind kind)
 {
-    const tl_value *list = tl_get(snapshot, kind == TL_EVENT_ENTER ? "inside" : "focused");
-    const tl_value *ids = tl_get(snapshot, "inside_ids");
+    const tl_value *list = tl_get(details, kind == TL_EVENT_ENTER ? "inside" : "focused");
+    const tl_value *ids = tl_get(details, "inside_ids");
     for (uint32_t i = 0; list && list->kind == TL_LIST && i < list->size; i++) {
         const tl_value *item = &list->items[i];
         bool has_id = ids && ids->kind == TL_LIST && i < ids->size;
@@ -215,13 +240,17 @@ static bool add_snapshot_list(tl_known_state *state, const char *own_name, const
     return true;
 }
 
-bool tl_known_state_apply(tl_known_state *state, const char *own_name, const tl_event *event)
+static bool update_entries(tl_known_state *state, const char *own_name, const tl_event *event)
 {
     switch (event->kind) {
     case TL_EVENT_SNAPSHOT:
-        tl_known_state_clear(state);
-        return add_snapshot_list(state, own_name, event->details, TL_EVENT_ENTER) &&
-               add_snapshot_list(state, own_name, event->details, TL_EVENT_FOCUS);
+    case TL_EVENT_APPEARED:
+        return add_rows(state, own_name, event->details, TL_EVENT_ENTER) &&
+               add_rows(state, own_name, event->details, TL_EVENT_FOCUS);
+    case TL_EVENT_DISAPPEARED:
+        if (event->entity)
+            end_entries_of_object(state, own_name, event->entity);
+        return true;
     case TL_EVENT_ENTER:
     case TL_EVENT_FOCUS:
     case TL_EVENT_HOLD:
@@ -230,47 +259,62 @@ bool tl_known_state_apply(tl_known_state *state, const char *own_name, const tl_
      * or `disabled`, which name no object and so match every one. */
     case TL_EVENT_EXIT:
     case TL_EVENT_EMPTY:
-        remove_matching(state, key_of_event(TL_EVENT_ENTER, event));
+        end_entries(state, key_of_event(TL_EVENT_ENTER, event));
         return true;
     case TL_EVENT_DISABLED:
         if (event->component && strcmp(event->component, "trigger") == 0)
-            remove_matching(state, (entry_key){TL_EVENT_ENTER, event->entity, NULL});
+            end_entries(state, (entry_key){TL_EVENT_ENTER, event->entity, NULL});
         return true;
     case TL_EVENT_UNFOCUS:
-        remove_matching(state, key_of_event(TL_EVENT_FOCUS, event));
+        end_entries(state, key_of_event(TL_EVENT_FOCUS, event));
+        /* The `hold_end` of a target that has gone out of view is not sent. */
+        if (event->reason == TL_REASON_UNSEEN)
+            end_entries(state, key_of_event(TL_EVENT_HOLD, event));
         return true;
     case TL_EVENT_HOLD_END:
     case TL_EVENT_INTERACT:
-        remove_matching(state, key_of_event(TL_EVENT_HOLD, event));
+        end_entries(state, key_of_event(TL_EVENT_HOLD, event));
         return true;
     default:
         return true;
     }
 }
 
+bool tl_known_state_apply(tl_known_state *state, const char *own_name, const tl_event *event)
+{
+    if (event->kind == TL_EVENT_SNAPSHOT)
+        tl_known_state_clear(state);
+    return tl_view_apply(&state->view, own_name, event) && update_entries(state, own_name, event);
+}
+
 void tl_known_state_clear(tl_known_state *state)
 {
-    treap_destroy(&state->allocator, state->root);
-    tl_buffer_release(&state->own_inside);
-    tl_buffer_release(&state->own_focused);
-    *state = (tl_known_state){.allocator = state->allocator, .limit = state->limit};
+    treap_destroy(&state->view.allocator, state->root);
+    tl_view_clear(&state->view);
+    *state = (tl_known_state){.limit = state->limit, .view = state->view};
 }
 
 const char *tl_known_state_inside(const tl_known_state *state, size_t index)
 {
-    const entry *overlap = list_get(&state->own_inside, index);
-    return overlap ? overlap->focus.target : NULL;
+    const tl_view_record *own = state->view.own;
+    return own && index < own->object.inside.size ? own->object.inside.items[index].text : NULL;
 }
 
 bool tl_known_state_is_inside(const tl_known_state *state, const char *trigger)
 {
-    return trigger && find_own_overlap(state, trigger);
+    const char *each;
+    for (size_t i = 0; trigger && (each = tl_known_state_inside(state, i)); i++)
+        if (strcmp(each, trigger) == 0)
+            return true;
+    return false;
 }
 
 const tl_client_focus *tl_known_state_focused(const tl_known_state *state, size_t index)
 {
-    size_t count = state->own_focused.size / sizeof(entry *);
-    return index < count ? &list_get(&state->own_focused, count - 1 - index)->focus : NULL;
+    const tl_view_record *own = state->view.own;
+    if (!own || index >= own->object.focused.size)
+        return NULL;
+    return &entry_of_item(&own->object.focused.items[own->object.focused.size - 1 - index])->focus;
 }
 
 static tl_event beginning_of(const entry *known)
@@ -290,18 +334,45 @@ static tl_event beginning_of(const entry *known)
                       .seconds = known->focus.hold};
 }
 
+typedef struct comparison {
+    const tl_known_state *before, *after;
+    tl_known_entry_visitor *visit;
+    void *context;
+} comparison;
+
+static bool has_entry(const tl_known_state *state, const entry *known)
+{
+    entry *root = state->root;
+    return *treap_find(&root, key_of_entry(known));
+}
+
+/* An announced visit can outlast its object's time in view. It must then end and begin again,
+ * because `disappeared` would end it. */
+static bool goes_on(const comparison *job, const entry *known)
+{
+    return has_entry(job->before, known) && has_entry(job->after, known) &&
+           (tl_view_find(&job->after->view, known->object) ||
+            !tl_view_find(&job->before->view, known->object));
+}
+
 /* Walks in descending order, which puts holds before focuses and focuses before overlaps. */
-static void subtract(const entry *tree, entry *other, tl_known_entry_visitor *visit, void *context)
+static void visit_changed(const comparison *job, const entry *tree)
 {
     for (; tree; tree = tree->child[0]) {
-        subtract(tree->child[1], other, visit, context);
-        if (!*treap_find(&other, key_of_entry(tree)))
-            visit(context, beginning_of(tree));
+        visit_changed(job, tree->child[1]);
+        if (!goes_on(job, tree))
+            job->visit(job->context, beginning_of(tree));
     }
 }
 
-void tl_known_state_subtract(const tl_known_state *state, const tl_known_state *other,
-                             tl_known_entry_visitor *visit, void *context)
+void tl_known_state_each_ended(const tl_known_state *before, const tl_known_state *after,
+                               tl_known_entry_visitor *visit, void *context)
 {
-    subtract(state->root, other->root, visit, context);
+    visit_changed(&(comparison){before, after, visit, context}, before->root);
+}
+
+void tl_known_state_each_begun(const tl_known_state *before, const tl_known_state *after,
+                               tl_known_entry_visitor *visit, void *context)
+{
+    visit_changed(&(comparison){before, after, visit, context}, after->root);
 }

@@ -1,19 +1,17 @@
-/* The overlaps, focuses and holds that a client has seen begin and has not yet seen end. They
- * answer the game's queries about its player, and are compared with the snapshot after a reconnect.
- * Every string is copied, so nothing borrows from an event. No shared state. */
+/* What a client knows of its room: the objects in view, and the overlaps, focuses and holds that it
+ * has seen begin and has not yet seen end. They answer the game's queries, and are compared with
+ * the snapshot after a reconnect. Nothing borrows from an event. No shared state. */
 #pragma once
 
-#include "base/buffer.h"
-#include <tripline/client.h>
+#include "sdk/view.h"
 
-/* Zero-initialise it, then set `allocator` and `limit`. */
+/* Zero-initialise it, then set `limit`, and the `allocator` and `max_bytes` of `view`. */
 typedef struct tl_known_state {
-    tl_allocator allocator;
-    size_t limit; /* Once `count` reaches this, only the player's own entries are added. */
-    size_t count;
+    size_t limit;         /* Once `count` reaches this, only the player's own entries are added. */
+    size_t count, bytes;  /* of the entries */
     uint64_t total_added; /* hashed to give each new entry its priority in the treap */
     struct tl_known_entry *root;
-    tl_buffer own_inside, own_focused; /* pointers to the player's entries, oldest first */
+    tl_view view; /* Its allocator serves the entries too. */
 } tl_known_state;
 
 /* `own_name` is the name of the player's entity. Returns false when memory runs out. */
@@ -28,6 +26,8 @@ const tl_client_focus *tl_known_state_focused(const tl_known_state *state, size_
 /* Receives the `enter`, `focus` or `hold` that began an entry, without its time and position. */
 typedef void tl_known_entry_visitor(void *context, tl_event beginning);
 
-/* Visits each entry that `state` has and `other` lacks: holds, then focuses, then overlaps. */
-void tl_known_state_subtract(const tl_known_state *state, const tl_known_state *other,
-                             tl_known_entry_visitor *visit, void *context);
+/* These visit the entries that differ between two states: holds, then focuses, then overlaps. */
+void tl_known_state_each_ended(const tl_known_state *before, const tl_known_state *after,
+                               tl_known_entry_visitor *visit, void *context);
+void tl_known_state_each_begun(const tl_known_state *before, const tl_known_state *after,
+                               tl_known_entry_visitor *visit, void *context);

@@ -85,13 +85,28 @@ static bool resend_command(void *client, const void *bytes, size_t size)
     return resend_packet(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
 }
 
+static bool send_own_subscribe(tl_client *client, tl_value command)
+{
+    return command.kind == TL_NULL ||
+           resend_packet(client, tl_packet_encode_and_reset(&client->encoder, &command));
+}
+
+/* Until the `welcome`, subscriptions assume the role that the game asked for. A token may give
+ * another. Returns false when memory runs out. */
+bool tl_client_fit_subscription_to_role(tl_client *client)
+{
+    tl_resume_state *state = &client->resume_state;
+    return send_own_subscribe(client, tl_subscriptions_set_widened(&state->subscriptions,
+                                                                   !state->is_backend,
+                                                                   client->encoder.arena));
+}
+
 /* Renews the subscription and resends pending commands. Returns false when memory runs out. */
 bool tl_client_resend(tl_client *client)
 {
-    tl_value renewal =
-        tl_subscriptions_renew_command(&client->resume_state.subscriptions, client->encoder.arena);
-    if (renewal.kind == TL_MAP &&
-        !resend_packet(client, tl_packet_encode_and_reset(&client->encoder, &renewal)))
+    const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
+    if (!send_own_subscribe(client,
+                            tl_subscriptions_renew_command(subscriptions, client->encoder.arena)))
         return false;
     return tl_pending_commands_each(&client->pending, client->resend_serial, resend_command,
                                     client);
@@ -106,19 +121,25 @@ void tl_client_flush_queued(tl_client *client)
     tl_buffer_release(&client->queued_packets);
 }
 
-/* Replaces `commands` by a copy with the SDK's refs, which lives in the encoder's arena. */
-static tl_status record_keyed_commands(tl_client *client, tl_value *commands, tl_error *err)
+static tl_status rewrite_command(tl_client *client, tl_value *command, tl_error *err)
 {
     tl_arena *arena = client->encoder.arena;
+    *command = tl_subscriptions_widen(&client->resume_state.subscriptions, command, arena);
+    return tl_pending_commands_add(&client->pending, command, arena, err);
+}
+
+/* Replaces `commands` by a copy with the SDK's refs and subscriptions, in the encoder's arena. */
+static tl_status rewrite_commands(tl_client *client, tl_value *commands, tl_error *err)
+{
     if (commands->kind != TL_LIST)
-        return tl_pending_commands_add(&client->pending, commands, arena, err);
+        return rewrite_command(client, commands, err);
     tl_value rewritten = tl_list();
     for (uint32_t i = 0; i < commands->size; i++) {
         tl_value command = commands->items[i];
-        tl_status status = tl_pending_commands_add(&client->pending, &command, arena, err);
+        tl_status status = rewrite_command(client, &command, err);
         if (status != TL_OK)
             return status;
-        tl_list_add(arena, &rewritten, command);
+        tl_list_add(client->encoder.arena, &rewritten, command);
     }
     *commands = rewritten;
     return TL_OK;
@@ -140,9 +161,10 @@ static void record_subscriptions(tl_client *client, const tl_value *commands)
 static tl_status send_value(tl_client *client, tl_value commands, tl_error *err)
 {
     uint64_t serial_before = client->pending.last_serial;
-    tl_status status = record_keyed_commands(client, &commands, err);
+    tl_value rewritten = commands;
+    tl_status status = rewrite_commands(client, &rewritten, err);
     if (status == TL_OK)
-        status = send_command(client, tl_packet_encode(&client->encoder, &commands), err);
+        status = send_command(client, tl_packet_encode(&client->encoder, &rewritten), err);
     if (status == TL_OK)
         record_subscriptions(client, &commands);
     else

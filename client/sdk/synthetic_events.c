@@ -38,22 +38,80 @@ static void add_begin_event(void *synthetic, tl_event event)
     tl_synthetic_events_add(synthetic, event);
 }
 
+/* The snapshot lists parents before their children, so this goes backwards. */
+static void add_disappearances(tl_synthetic_events *synthetic, const tl_view *before,
+                               const tl_view *after)
+{
+    for (size_t i = tl_view_count(before); i-- > 0;) {
+        const char *name = tl_view_at(before, i)->entity;
+        if (!tl_view_find(after, name))
+            tl_synthetic_events_add(synthetic, (tl_event){TL_EVENT_DISAPPEARED, .entity = name});
+    }
+}
+
+static tl_value list_of(tl_arena *arena, tl_value item)
+{
+    tl_value list = tl_list();
+    tl_list_add(arena, &list, item);
+    return list;
+}
+
+/* `inside` and `focused` are empty, because each overlap and focus gets an event of its own. */
+static tl_value appearance_of(tl_arena *arena, const tl_client_object *object)
+{
+    tl_value rot = tl_list(), name = tl_text(object->entity);
+    for (size_t i = 0; i < TL_COUNT(object->rot); i++)
+        tl_list_add(arena, &rot, tl_float(object->rot[i]));
+    tl_value map = TL_MAP_OF(arena, {"rot", rot}, {"yaw", tl_float(object->yaw)},
+                             {"tags", object->tags}, {"inside", tl_list()}, {"focused", tl_list()});
+    if (object->has_pos)
+        tl_map_add(arena, &map, "pos", tl_vector(arena, object->pos));
+    if (object->vars.size > 0)
+        tl_map_add(arena, &map, "vars", object->vars);
+    if (!object->enabled)
+        tl_map_add(arena, &map, "disabled", list_of(arena, TL_MAP_OF(arena, {"entity", name})));
+    if (object->used)
+        tl_map_add(arena, &map, "used", list_of(arena, name));
+    tl_map_add_all(arena, &map, &object->description);
+    return tl_value_copy(arena, &map);
+}
+
+static void add_appearances(tl_synthetic_events *synthetic, const tl_view *before,
+                            const tl_view *after)
+{
+    const tl_client_object *object;
+    for (size_t i = 0; (object = tl_view_at(after, i)); i++) {
+        if (tl_view_find(before, object->entity))
+            continue;
+        tl_value *details = tl_arena_alloc(synthetic->arena, sizeof *details);
+        if (!details)
+            return;
+        *details = appearance_of(synthetic->arena, object);
+        tl_synthetic_events_add(
+            synthetic, (tl_event){TL_EVENT_APPEARED, .entity = object->entity, .details = details});
+    }
+}
+
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
                                    const char *own_name, const tl_event *snapshot, tl_reason reason)
 {
-    tl_known_state in_snapshot = {.allocator = known->allocator, .limit = known->limit};
+    tl_known_state in_snapshot = {
+        .limit = known->limit,
+        .view = {.allocator = known->view.allocator, .max_bytes = known->view.max_bytes}};
     synthetic->queue.failed |= !tl_known_state_apply(&in_snapshot, own_name, snapshot);
-    tl_known_state_subtract(known, &in_snapshot, add_end_event,
-                            &(end_context){synthetic, reason, NULL});
-    tl_known_state_subtract(&in_snapshot, known, add_begin_event, synthetic);
+    tl_known_state_each_ended(known, &in_snapshot, add_end_event,
+                              &(end_context){synthetic, reason, NULL});
+    add_disappearances(synthetic, &known->view, &in_snapshot.view);
+    add_appearances(synthetic, &known->view, &in_snapshot.view);
+    tl_known_state_each_begun(known, &in_snapshot, add_begin_event, synthetic);
     tl_known_state_clear(&in_snapshot);
 }
 
 void tl_synthetic_events_end_object(tl_synthetic_events *synthetic, const tl_known_state *known,
                                     const char *object)
 {
-    tl_known_state_subtract(known, &(tl_known_state){0}, add_end_event,
-                            &(end_context){synthetic, TL_REASON_DISCONNECTED, object});
+    tl_known_state_each_ended(known, &(tl_known_state){0}, add_end_event,
+                              &(end_context){synthetic, TL_REASON_DISCONNECTED, object});
 }
 
 bool tl_synthetic_events_failed(const tl_synthetic_events *synthetic)

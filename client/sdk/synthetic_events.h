@@ -12,10 +12,11 @@ typedef struct tl_synthetic_events {
     uint64_t tick; /* given to each event that is added */
 } tl_synthetic_events;
 
-/* Copies the event's strings. */
+/* Copies the event's strings. Any `details` must already be in the queue's arena. */
 void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event);
 
-/* Queues end events for what the snapshot lacks, and then begin events for what is new in it. */
+/* Queues the events that lead from `known` to the snapshot: the ends of overlaps, focuses and
+ * holds, then `disappeared`, then `appeared`, and then the beginnings. */
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
                                    const char *own_name, const tl_event *snapshot,
                                    tl_reason reason);

@@ -86,8 +86,8 @@ TL_API tl_status tl_client_send(tl_client *client, const tl_value *command, tl_e
 TL_API tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t size,
                                         tl_error *err);
 
-/* The remaining functions give the player's state as of the events returned so far. Pointers are
- * valid until the next poll. */
+/* The remaining functions give the player's state and view as of the events returned so far.
+ * Pointers are valid until the next poll. */
 
 TL_API const char *tl_client_entity(const tl_client *client); /* NULL before `welcome` */
 TL_API uint32_t tl_client_epoch(const tl_client *client);
@@ -106,6 +106,34 @@ typedef struct tl_client_focus {
 
 /* Returns what the player has in focus, newest first, and NULL after the last. */
 TL_API const tl_client_focus *tl_client_focused(const tl_client *client, size_t index);
+
+/* An object in the player's view. The library only returns pointers to this struct, so later
+ * versions can add fields at its end. */
+typedef struct tl_client_object {
+    const char *entity;
+    const char *prefab, *parent; /* or NULL */
+    uint64_t revision; /* a new number whenever any field but `pos`, `yaw` or `has_pos` changes */
+    tl_vec3 pos;
+    double yaw;    /* degrees */
+    double rot[4]; /* x, y, z, w, as last described; moves change only `pos` and `yaw` */
+    bool has_pos;  /* false while it is nowhere */
+    bool enabled;
+    bool used;            /* its interactable is used up, for this player */
+    tl_value tags;        /* a list of text */
+    tl_value vars;        /* a map of those that the player may see */
+    tl_value inside;      /* a list of the names of the triggers that it is in, oldest first */
+    tl_value focused;     /* a list of the names of the targets that it focuses, oldest first */
+    tl_value description; /* a map of its other keys, such as `shape`, `radius` and `solid` */
+} tl_client_object;
+
+/* The objects in view include the player, but not the world file's static objects until they are
+ * configured. A backend has none. They are in no particular order, and NULL follows the last. To
+ * see them move, send a `subscribe` with `positions`. */
+TL_API size_t tl_client_visible_count(const tl_client *client);
+TL_API const tl_client_object *tl_client_visible(const tl_client *client, size_t index);
+
+/* Returns NULL if no object of this name is in view. */
+TL_API const tl_client_object *tl_client_find_visible(const tl_client *client, const char *name);
 
 #ifdef __cplusplus
 }

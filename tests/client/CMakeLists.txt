@@ -2,6 +2,7 @@ tl_add_suite(sdk_wire SOURCES sdk_wire.c fake_server.c
              LIBRARIES tl_client_sdk tl_proto_formats_json)
 tl_add_suite(sdk_reconnect_limits SOURCES sdk_reconnect_limits.c fake_server.c
              LIBRARIES tl_client_sdk tl_proto_formats_json)
+tl_add_suite(sdk_view_model SOURCES sdk_view_model.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_trail SOURCES sdk_trail.c LIBRARIES tl_client_sdk)
 tl_add_suite(bot_oracle SOURCES bot_oracle.c LIBRARIES tl_client_bots)

@@ -30,6 +30,12 @@ static tl_value report(const char *action, tl_status status)
         tl_list_add(arena, &inside, tl_text(tl_client_inside(client, i)));
     for (size_t i = 0; tl_client_focused(client, i); i++)
         tl_list_add(arena, &focused, tl_text(tl_client_focused(client, i)->target));
+    tl_value visible = tl_map();
+    const tl_client_object *object;
+    for (size_t i = 0; (object = tl_client_visible(client, i)); i++)
+        tl_map_add(arena, &visible, object->entity,
+                   object->has_pos ? tl_vector(arena, object->pos) : tl_null());
+    tl_map_add(arena, &map, "visible", visible);
     tl_map_add(arena, &map, "report", tl_text(action));
     tl_map_add(arena, &map, "status", tl_text(tl_status_name(status)));
     tl_map_add(arena, &map, "state", tl_text(states[tl_client_get_state(client)]));

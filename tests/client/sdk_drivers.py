@@ -40,6 +40,10 @@ class SdkClient:
         report = self.request("look")
         return report["inside"], report["focused"]
 
+    def visible(self):
+        """Returns the position of each object in view, by name."""
+        return self.request("look")["visible"]
+
     def until(self, ev, **fields):
         """Waits for a matching event. Returns the events since the last call, including that
         one."""

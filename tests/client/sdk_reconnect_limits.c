@@ -96,12 +96,15 @@ static void disconnect_and_reconnect(void)
     send_json("[{\"op\":\"subscribe\",\"entities\":[\"ann\"]},{\"key\":1,\"ref\":\"mine\"}]");
     tl_client_set_token(client, "fresh", NULL);
     send_and_wait_for_seq("{'ev':'welcome','entity':'ann','resume':'k'},"
+                          "{'ev':'spawned','entity':'bob','prefab':'player','tags':['a']},"
+                          "{'ev':'changed','entity':'bob','var':'hp','value':3},"
                           "{'ev':'enter','seq':1,'trigger':'hall','object':'ann'}",
                           1);
     if (is_open())
         disconnect_and_accept_the_retry(TL_ERR_SLOW);
     send_and_wait_for_seq("{'ev':'welcome','entity':'ann','resumed':true,'epoch':1,'pos':[1,2,3]},"
-                          "{'ev':'snapshot','inside':[{'trigger':'yard','object':'ann'}]},"
+                          "{'ev':'snapshot','inside':[{'trigger':'yard','object':'ann'}],"
+                          "'entities':[{'entity':'cat','prefab':'pet'}],'used':['cat']},"
                           "{'ev':'ok','ref':'$key:1'},{'ev':'emit','seq':2}",
                           2);
 }
@@ -117,6 +120,8 @@ START_TEST(a_reconnect_survives_the_failure_of_each_allocation)
         until_failure = -1;
         if (is_open()) {
             ck_assert_str_eq(tl_client_inside(client, 0), "yard");
+            ck_assert_uint_eq(tl_client_visible_count(client), 1);
+            ck_assert_str_eq(tl_client_find_visible(client, "cat")->prefab, "pet");
             ck_assert_uint_eq(tl_client_epoch(client), 1);
             ck_assert_uint_eq(client->pending.count, 0);
         } else {
@@ -137,7 +142,7 @@ static void poll_until(tl_event_kind kind)
         ck_assert(is_open());
 }
 
-START_TEST(under_a_new_name_the_old_overlaps_stay_in_view_until_the_snapshot)
+START_TEST(under_a_new_name_the_overlaps_follow_the_synthetic_events)
 {
     fake_server_start((tl_client_def){0});
     server_sends_and_waits("{'ev':'welcome','entity':'ann'},"
@@ -147,10 +152,13 @@ START_TEST(under_a_new_name_the_old_overlaps_stay_in_view_until_the_snapshot)
     server_sends("{'ev':'welcome','entity':'bob'},"
                  "{'ev':'snapshot','inside':[{'trigger':'hall','object':'bob'}]}");
     server_flushes();
+    poll_until(TL_EVENT_EXIT);
+    ck_assert_str_eq(tl_client_inside(client, 0), "hall");
+    ck_assert_ptr_null(tl_client_inside(client, 1));
+    poll_until(TL_EVENT_EXIT);
+    ck_assert_ptr_null(tl_client_inside(client, 0));
     poll_until(TL_EVENT_ENTER);
-    ck_assert_str_eq(tl_client_inside(client, 0), "yard");
-    ck_assert_str_eq(tl_client_inside(client, 1), "hall");
-    ck_assert_ptr_null(tl_client_inside(client, 2));
+    ck_assert_str_eq(tl_client_inside(client, 0), "hall");
     poll_until(TL_EVENT_SNAPSHOT);
     ck_assert_str_eq(tl_client_inside(client, 0), "hall");
     ck_assert_ptr_null(tl_client_inside(client, 1));
@@ -162,8 +170,9 @@ START_TEST(the_view_follows_events_that_a_subscription_hides)
 {
     fake_server_start((tl_client_def){0});
     send_json("{\"op\":\"subscribe\",\"events\":[\"emit\"]}");
-    server_sends_and_waits("{'ev':'welcome','entity':'ann'},"
-                           "{'ev':'enter','trigger':'hall','object':'ann'}");
+    server_sends("{'ev':'welcome','entity':'ann'},{'ev':'enter','trigger':'hall','object':'ann'}");
+    while (!tl_client_is_inside(client, "hall"))
+        run_for_a_moment();
     disconnect_and_accept_the_retry(TL_ERR_SLOW);
     server_sends_and_waits("{'ev':'welcome','entity':'ann','resumed':true},"
                            "{'ev':'snapshot','inside':[{'trigger':'yard','object':'ann'}]}");
@@ -198,7 +207,7 @@ START_TEST(known_state_agrees_with_a_plain_table)
         }
         ck_assert(tl_known_state_apply(&known, "a", &event));
         bool seen[NAMES][NAMES] = {0};
-        tl_known_state_subtract(&known, &(tl_known_state){0}, record_overlap, seen);
+        tl_known_state_each_ended(&known, &(tl_known_state){0}, record_overlap, seen);
         ck_assert_mem_eq(seen, inside, sizeof seen);
     }
     tl_known_state_clear(&known);
@@ -213,7 +222,7 @@ START_TEST(past_the_limit_only_own_entries_are_kept)
         tl_known_state_apply(&known, "a",
                              &(tl_event){TL_EVENT_ENTER, .trigger = "a", .object = objects[i]});
     bool seen[NAMES][NAMES] = {0};
-    tl_known_state_subtract(&known, &(tl_known_state){0}, record_overlap, seen);
+    tl_known_state_each_ended(&known, &(tl_known_state){0}, record_overlap, seen);
     ck_assert(seen[0][0] && seen[0][1] && !seen[0][2]);
     tl_known_state_clear(&known);
 }
@@ -224,7 +233,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pauses_double_up_to_a_limit_and_vary);
     tcase_add_test(tests, keyed_commands_are_bounded_and_a_refused_list_leaves_nothing_behind);
     tcase_add_test(tests, a_reconnect_survives_the_failure_of_each_allocation);
-    tcase_add_test(tests, under_a_new_name_the_old_overlaps_stay_in_view_until_the_snapshot);
+    tcase_add_test(tests, under_a_new_name_the_overlaps_follow_the_synthetic_events);
     tcase_add_test(tests, the_view_follows_events_that_a_subscription_hides);
     tcase_add_test(tests, known_state_agrees_with_a_plain_table);
     tcase_add_test(tests, past_the_limit_only_own_entries_are_kept);

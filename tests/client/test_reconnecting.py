@@ -23,6 +23,8 @@ def summarize(events):
     """Summarizes each event in a few words. A star marks the SDK's synthetic events."""
     def describe(event):
         words = [event.get(key) for key in ("ev", "object", "trigger", "target", "reason", "code")]
+        if event["ev"] in ("appeared", "disappeared"):
+            words.append(event["entity"])
         is_synthetic = "seq" not in event and event["ev"] != "error"
         return "*" * is_synthetic + " ".join(filter(None, words))
 
@@ -77,6 +79,7 @@ class Players(Case):
         self.assertEqual((report["status"], report["state"]), ("network", "reconnecting"))
 
         admin.call("despawn", entity="bob")
+        admin.call("spawn", name="cat", pos=YARD, tags=["pet"], shape="sphere", radius=0.5)
         admin.call("teleport", entity="ann", pos=YARD, yaw=90)
         ann.proxy.restore()
         events = ann.until("snapshot")
@@ -84,10 +87,14 @@ class Players(Case):
             "welcome", "*teleported teleport", "*hold_end ann winch",
             "*unfocus bob winch disconnected", "*unfocus ann winch disconnected",
             "*exit bob hall disconnected", "*exit ann hall disconnected",
-            "*focus ann well", "*enter ann yard", "snapshot"])
+            "*disappeared bob", "*appeared cat", "*focus ann well", "*enter cat yard",
+            "*enter ann yard", "snapshot"])
         self.assertEqual((events[1]["pos"], round(events[1]["yaw"]), events[1]["epoch"]),
                          (YARD, 90, 1))
-        self.assertEqual((events[6]["id"], events[8]["id"], events[7]["prompt"]), (1, 2, "Drink"))
+        self.assertEqual((events[6]["id"], events[11]["id"], events[9]["prompt"]), (1, 2, "Drink"))
+        self.assertEqual([events[8][key] for key in ("pos", "tags", "radius", "inside")],
+                         [YARD, ["pet"], 0.5, []])
+        self.assertEqual(ann.visible(), {"ann": YARD, "cat": YARD})
         self.assertEqual(ann.view(), (["yard"], ["well"]))
 
         ann.do("move", FIELD)
@@ -118,7 +125,9 @@ class Players(Case):
         ann.proxy.restore()
         self.assertEqual(summarize(ann.until("enter")), [
             "error unauthorized", "welcome", "*unfocus player-1 winch disconnected",
-            "*exit player-1 hall disconnected", "snapshot", "enter player-2 yard"])
+            "*exit player-1 hall disconnected", "*disappeared player-1", "snapshot",
+            "enter player-2 yard"])
+        self.assertEqual(ann.visible(), {"player-2": YARD})
 
     def test_a_server_that_restarts_is_rejoined_with_the_same_subscription(self):
         server = self.serve(world(grace=60))
@@ -164,7 +173,7 @@ class Players(Case):
         self.assertEqual(ann.failure(), "network")
         self.assertEqual(summarize(ann.until("exit")),
                          ["*unfocus ann winch disconnected", "*exit ann hall disconnected"])
-        self.assertEqual(ann.view(), ([], []))
+        self.assertEqual((ann.view(), ann.visible()), (([], []), {}))
 
 
 class Backends(Case):
@@ -218,6 +227,7 @@ class Backends(Case):
         self.assertEqual(summarize(backend.until("snapshot")), [
             "welcome", "error resume_expired", "*exit cat hall disconnected", "*enter cat yard",
             "snapshot"])
+        self.assertEqual(backend.visible(), {})
 
     def test_a_server_that_is_stopped_and_started_gets_what_waited(self):
         server = self.serve(world(grace=0))

@@ -42,7 +42,23 @@ def events():
              {"ev": "focus", "prompt": "Open", **focus},
              {"ev": "unfocus", "reason": "left", **focus},
              {"ev": "exit", "trigger": "pool", "object": "ann", "reason": "left", "at": 0.5},
-             {"ev": "error", "code": "limit", "message": "too many", "ref": 7}]]
+             {"ev": "error", "code": "limit", "message": "too many", "ref": 7}], view_events(focus)]
+
+
+def view_events(focus):
+    bob = {"entity": "bob", "prefab": "player", "pos": [1, 0, 2], "rot": [0, 0, 0, 1], "yaw": 9,
+           "tags": ["red"], "shape": "sphere", "radius": 1}
+    return [{"ev": "appeared", **bob, "vars": {"hp": 3}, "used": ["hat"],
+             "children": [{"entity": "hat", "parent": "bob"}], "child_vars": {"hat": {"hp": 1}},
+             "disabled": [{"entity": "hat"}], "inside": [{"trigger": "pool", "object": "bob"}]},
+            {"ev": "spawned", "entity": "ann"}, {"ev": "focus", **focus}, {"ev": "hold", **focus},
+            {"ev": "moved", "entity": "bob", "tick": 2, "pos": [2, 0, 2], "yaw": 0},
+            {"ev": "changed", "entity": "bob", "var": "hp", "value": "low"},
+            {"ev": "tagged", "entity": "bob", "tag": "it"}, {"ev": "used", "target": "chest"},
+            {"ev": "configured", "entity": "chest"},
+            {"ev": "disappeared", "entity": "bob", "children": ["hat"]},
+            {"ev": "snapshot", "entities": [bob], "vars": {"bob": {"hp": 2}}, "used": ["bob"]},
+            {"ev": "despawned", "entity": "ann"}]
 
 
 def wire():
