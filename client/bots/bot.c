@@ -40,7 +40,8 @@ void bot_reset_session(bot *self)
     self->stream = (bot_stream_checker){.room = self->stream.room};
     bot_oracle_reset(&self->oracle);
     bot_route_release(&self->route);
-    tl_known_state_clear(&self->focuses);
+    bot_view_checker_reset(&self->view);
+    bot_range_checker_reset(&self->range);
 }
 
 void bot_release(bot *self)
@@ -130,6 +131,7 @@ void bot_confirm_arrival(bot *self, tl_vec3 pos, uint32_t epoch, double now)
     self->position.yaw = body->yaw;
     tl_trail_restart(&self->trail, &self->position);
     begin_path(self, true);
+    bot_range_checker_reset(&self->range);
     request_confirmation(self, TL_POSITION_CHANNEL, now);
 }
 
@@ -211,7 +213,7 @@ static void press(bot *self, const tl_client_focus *focus, double now)
 static void choose_next_action(bot *self, double now)
 {
     const tl_client_focus *focus =
-        self->wants_to_press ? tl_known_state_focused(&self->focuses, 0) : NULL;
+        self->wants_to_press ? tl_known_state_focused(&self->view.known, 0) : NULL;
     if (self->holding && now < self->hold_until && !self->shared->finishing) {
         send_position(self);
         return;

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "bots/options.h"
+#include "bots/range_checker.h"
 #include "bots/route.h"
 #include "bots/stream_checker.h"
 #include "sdk/failover.h"
-#include "sdk/known_state.h"
 #include "sdk/liveness.h"
 #include "sdk/packets.h"
 #include "sdk/trail.h"
@@ -19,6 +19,7 @@ typedef struct bot_shared {
     ENetAddress addresses[TL_MAX_KNOWN_NODES]; /* The port is 0 if the node did not resolve. */
     tl_packet_encoder encoder;
     bot_planner planner;
+    bot_view_budget view_budget;
     double stride; /* metres between two positions */
     uint32_t max_leg_positions;
     uint32_t joining, playing; /* how many bots are doing each */
@@ -80,7 +81,8 @@ typedef struct bot {
     bot_route route;
     bot_oracle oracle;
     bot_stream_checker stream;
-    tl_known_state focuses; /* a limit of 0 keeps only this bot's focuses */
+    bot_view_checker view;
+    bot_range_checker range;
     char room[16], name[TL_MAX_NAME + 1];
 } bot;
 

@@ -1,8 +1,7 @@
-/* Handles the events that a bot receives, and passes them to the oracle and the stream checker. */
+/* Handles the events that a bot receives, and passes them to the oracle and the checkers. */
 #include "bots/bot.h"
 
 #include "bots/report.h"
-#include "bots/util/alloc.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -105,19 +104,6 @@ static void record_latency(bot *self, double distance, double now)
     bot_histogram_add(&self->shared->counters->latencies, now - self->sent[index % size].at);
 }
 
-static void track_focus(bot *self, const tl_event *event)
-{
-    size_t count_before = self->focuses.count;
-    bot_require_memory(tl_known_state_apply(&self->focuses, self->name, event));
-    if (event->target && self->focuses.count == count_before) {
-        self->shared->counters->unexpected++;
-        bot_report_problem(self->shared->counters, self->name,
-                           "unexpected %s %s: it changes nothing", tl_event_kind_name(event->kind),
-                           tl_quote(event->target).text);
-    }
-    self->wants_to_press |= event->kind == TL_EVENT_FOCUS;
-}
-
 /* Returns the step that followed the place to which the bot was put back. */
 static tl_vec3 refused_step(const bot *self, tl_vec3 pos)
 {
@@ -132,7 +118,8 @@ static void handle_teleport(bot *self, const tl_event *event, double now)
 {
     bot_counters *counters = self->shared->counters;
     const char *by = tl_get_text(event->details, "by");
-    if (event->reason == TL_REASON_BLOCKED && by) {
+    if (event->reason == TL_REASON_BLOCKED) {
+        by = by ? by : ""; /* The bot does not see the solid. */
         const bot_entity *solid = bot_world_find(self->shared->world, by);
         bool is_wall = solid ? bot_entity_is_fixed_solid(solid) : by[0] == '$';
         ++*(is_wall ? &counters->blocked_by_walls : &counters->blocked_by_doors);
@@ -152,8 +139,7 @@ static void handle_own_event(bot *self, const tl_event *event, double now)
         bot_print_event(self->name, event, now);
     switch (event->kind) {
     case TL_EVENT_FOCUS:
-    case TL_EVENT_UNFOCUS:
-        track_focus(self, event);
+        self->wants_to_press = true;
         break;
     case TL_EVENT_HOLD:
         self->holding = true;
@@ -169,12 +155,23 @@ static void handle_own_event(bot *self, const tl_event *event, double now)
         handle_teleport(self, event, now);
         break;
     case TL_EVENT_DESPAWNED:
-        bot_oracle_on_despawn(&self->oracle);
         bot_probe_after_despawn(self, now);
         break;
     default:
         break;
     }
+}
+
+static void handle_confirmation(bot *self, const tl_event *ok)
+{
+    const bot_oracle *oracle = &self->oracle;
+    bot_oracle_end_path(&self->oracle);
+    if (oracle->bot_changed || oracle->world->may_attach)
+        bot_range_checker_reset(&self->range);
+    else
+        bot_range_checker_on_confirmed(&self->range, ok->tick, self->position.pos,
+                                       bot_path_bounds(&oracle->path));
+    self->state = BOT_STANDING;
 }
 
 static void handle_game_event(bot *self, const tl_event *event, double now)
@@ -184,13 +181,14 @@ static void handle_game_event(bot *self, const tl_event *event, double now)
         bot_stream_check(&self->stream, &self->oracle, event);
     }
     bot_room_solids_on_event(self->route.walker.room, event);
-    record_latency(self, bot_oracle_on_event(&self->oracle, event), now);
-    if (is_own_name(self, event->object ? event->object : event->entity)) {
+    double distance = bot_oracle_on_event(&self->oracle, event);
+    if (event->seq) /* Without one, a trigger has only come into view. */
+        record_latency(self, distance, now);
+    bot_view_checker_on_event(&self->view, event);
+    if (is_own_name(self, event->object ? event->object : event->entity))
         handle_own_event(self, event, now);
-    } else if (event->kind == TL_EVENT_OK && answers_last_move(self, event)) {
-        bot_oracle_end_path(&self->oracle);
-        self->state = BOT_STANDING;
-    }
+    else if (event->kind == TL_EVENT_OK && answers_last_move(self, event))
+        handle_confirmation(self, event);
 }
 
 void bot_on_event(bot *self, const tl_event *event, double now)

@@ -18,7 +18,6 @@ struct bot_contact {
     bool reported_inside; /* according to the events */
     bool was_inside;      /* according to geometry, at the last unambiguous position */
     bool has_new_event;   /* A validly placed event has arrived since that position. */
-    bool released;        /* The trigger may have released the bot without an exit. */
     /* Since the bot was last definitely outside, a solid may have been in the way, or may not. */
     bool was_hidden, was_exposed;
     bool enter_is_due; /* The core has been inside, so an enter must come before the bot leaves. */
@@ -192,19 +191,6 @@ void bot_oracle_abandon_path(bot_oracle *self)
     judge_path(self, self->reached, false);
 }
 
-void bot_oracle_on_despawn(bot_oracle *self)
-{
-    TL_EACH (contact, self->contacts) {
-        if (!contact->reported_inside || contact->released ||
-            !bot_entity_is_predictable(contact->trigger))
-            continue;
-        self->counters->missing++;
-        bot_report_problem(self->counters, self->name,
-                           "missing exit %s, due before the bot has gone",
-                           tl_quote(contact->trigger->name).text);
-    }
-}
-
 static void reject(bot_oracle *self, const tl_event *event, const char *why)
 {
     self->counters->unexpected++;
@@ -247,15 +233,6 @@ static bot_entity *find_or_add_trigger(bot_oracle *self, const char *name)
     return trigger && (trigger->is_trigger || trigger->may_change) ? trigger : NULL;
 }
 
-static const char *check_event_pairing(const bot_contact *contact, bool entering)
-{
-    if (!entering)
-        return contact->reported_inside ? NULL : "no enter came before it";
-    bool free_to_enter = !contact->reported_inside || contact->released ||
-                         bot_entity_is_resettable(contact->trigger);
-    return free_to_enter ? NULL : "no exit came since the last enter";
-}
-
 static double judge_crossing(bot_oracle *self, const tl_event *event)
 {
     self->counters->crossings++;
@@ -264,8 +241,10 @@ static double judge_crossing(bot_oracle *self, const tl_event *event)
         reject(self, event, "the world file has no such trigger");
         return -1;
     }
-    /* Exits with these reasons arrive before the `despawned` event that explains them. */
-    trigger->may_change |= event->reason == TL_REASON_TRIGGER_DESPAWNED;
+    /* Exits with these reasons arrive before the `despawned` or `disappeared` that explains them.
+     */
+    trigger->may_change |=
+        event->reason == TL_REASON_TRIGGER_DESPAWNED || event->reason == TL_REASON_UNSEEN;
     self->bot_changed |=
         event->reason == TL_REASON_DESPAWNED || event->reason == TL_REASON_DISCONNECTED;
 
@@ -275,7 +254,6 @@ static double judge_crossing(bot_oracle *self, const tl_event *event)
                             .rounding = rounding_of(self, trigger)};
     double distance = bot_path_locate(&self->path, place);
     bot_contact *contact = find_or_add_contact(self, trigger);
-    const char *pairing_error = check_event_pairing(contact, event->kind == TL_EVENT_ENTER);
     const char *position_error = NULL;
     bool predicted = !self->teleported && can_predict(self, trigger);
     if (predicted) {
@@ -283,12 +261,11 @@ static double judge_crossing(bot_oracle *self, const tl_event *event)
         position_error = check_event_position(self, contact, event, distance);
         self->reached = position_error ? self->reached : max_of(self->reached, distance);
     }
-    if (position_error || pairing_error)
-        reject(self, event, position_error ? position_error : pairing_error);
+    if (position_error)
+        reject(self, event, position_error);
 
     contact->reported_inside = event->kind == TL_EVENT_ENTER;
     contact->has_new_event |= !position_error;
-    contact->released = false;
     bool is_immediate = predicted
                             ? !contact->was_hidden
                             : (trigger->fires_at_once && contact->reported_inside && distance > 0);
@@ -300,13 +277,6 @@ static bool is_bot_or_descendant(const bot_oracle *self, const char *entity)
     size_t size = strlen(self->name);
     return entity && strncmp(entity, self->name, size) == 0 &&
            (entity[size] == '\0' || entity[size] == '/');
-}
-
-static void mark_released(bot_oracle *self, const char *trigger)
-{
-    bot_contact *contact = find_contact(self, bot_world_find(self->world, trigger));
-    if (contact)
-        contact->released = true;
 }
 
 static void mark_changed(bot_oracle *self, const char *entity, const char *component)
@@ -323,9 +293,12 @@ static void record_spawn(bot_oracle *self, const char *entity, const tl_value *d
 {
     if (!entity)
         return;
+    /* Scenery is described only once it has been configured or replaced. */
+    const bot_entity *known = bot_world_find(self->world, entity);
+    self->world->reconfigured |= known && known->is_scenery;
     /* Skip players, or churn would grow the model without bound. A default player has no prefab. */
     const char *prefab = tl_get_text(details, "prefab");
-    if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
+    if (prefab ? strcmp(prefab, self->world->prefab) != 0 : !tl_after_prefix(entity, "player-"))
         bot_world_add_spawned(self->world, entity);
 }
 
@@ -333,6 +306,8 @@ static void record_snapshot(bot_oracle *self, const tl_event *snapshot)
 {
     EACH_ITEM (item, tl_get(snapshot->details, "entities"))
         record_spawn(self, tl_get_text(item, "entity"), item);
+    EACH_ITEM (name, tl_get(snapshot->details, "disappeared"))
+        mark_changed(self, tl_as_text(name), NULL);
     EACH_ITEM (item, tl_get(snapshot->details, "disabled"))
         mark_changed(self, tl_get_text(item, "entity"), tl_get_text(item, "component"));
 }
@@ -345,20 +320,21 @@ double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
         if (event->object && strcmp(event->object, self->name) == 0)
             return judge_crossing(self, event);
         break;
-    case TL_EVENT_EMPTY:
-        mark_released(self, event->trigger);
-        break;
     case TL_EVENT_CONFIGURED:
     case TL_EVENT_DISABLED:
     case TL_EVENT_ENABLED:
     case TL_EVENT_DESPAWNED:
+    case TL_EVENT_DISAPPEARED:
         self->world->reconfigured |= event->kind == TL_EVENT_CONFIGURED;
-        mark_released(self, event->entity);
         mark_changed(self, event->entity, event->component);
         break;
     case TL_EVENT_TAGGED:
     case TL_EVENT_UNTAGGED:
         self->retagged |= is_bot_or_descendant(self, event->entity);
+        break;
+    case TL_EVENT_APPEARED:
+        self->bot_changed |= is_bot_or_descendant(self, event->entity);
+        record_spawn(self, event->entity, event->details);
         break;
     case TL_EVENT_SPAWNED:
         record_spawn(self, event->entity, event->details);

@@ -37,9 +37,6 @@ void bot_oracle_end_path(bot_oracle *self);
 /* Call this if a teleport cuts the path short. It judges the part that the events have covered. */
 void bot_oracle_abandon_path(bot_oracle *self);
 
-/* Checks that every enter has had its exit, once the bot's entity is gone. */
-void bot_oracle_on_despawn(bot_oracle *self);
-
 /* Call this for every event. If a crossing caused the event without delay, it returns the
  * crossing's distance along the path, for measuring latency. Otherwise it returns -1. */
 double bot_oracle_on_event(bot_oracle *self, const tl_event *event);

@@ -101,6 +101,8 @@ static void print_json(const bot_run *run)
         {"events", counters->events},
         {"crossings", counters->crossings},
         {"judged", counters->judged},
+        {"range_checks", counters->range_checks},
+        {"views_dropped", counters->views_dropped},
         {"missing", counters->missing},
         {"unexpected", counters->unexpected},
         {"triggers", run->world->trigger_count},
@@ -165,6 +167,8 @@ static void print_text(const bot_run *run)
            "triggers allow it)\n",
            counters->crossings, counters->judged, count_predictable(run->world),
            run->world->trigger_count);
+    printf("views      %" PRIu64 " checked against the range to another bot\n",
+           counters->range_checks);
     printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counters->presses,
            counters->interacts, counters->denied);
     if (counters->latencies.count > 0)
@@ -186,6 +190,14 @@ void bot_print_summary(const bot_run *run)
                 run->world->player.max_speed);
     if (run->counters.judged == 0)
         fputs("warning: no crossing could be judged by geometry\n", stderr);
+    if (run->counters.views_dropped > 0)
+        fprintf(stderr,
+                "warning: %" PRIu64
+                " views were not checked, because the bots see too much to keep it all\n",
+                run->counters.views_dropped);
+    if (bot_world_is_outdated(run->world))
+        fputs("warning: the world file has changed, so the bots stopped checking audiences\n",
+              stderr);
     if (run->options->pattern != BOT_PATTERN_CHURN &&
         rate_reached(run) < MIN_RATE_FRACTION * run->options->rate)
         fprintf(stderr,

@@ -7,11 +7,13 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 /* Each ENet host serves only a few bots, because a server spreads its load by source port, and
  * because each ENet call iterates over all of a host's peers. */
 enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
+enum { MAX_BYTES_OF_ALL_VIEWS = 512 << 20, CELLS_PER_BOT = 2 };
 
 #define MAX_LEG_SECONDS 4.0    /* the longest walk between confirmed moves, without solids */
 #define MAX_SEND_SECONDS 0.002 /* A longer send phase would be measured as latency. */
@@ -21,6 +23,7 @@ typedef struct bot_runner {
     tl_arena *arena;
     bot *bots;
     bot_room_solids *rooms;
+    bot_crowd *crowds; /* one for each room */
     ENetHost **hosts;
     struct pollfd *sockets;
     uint32_t host_count;
@@ -62,6 +65,12 @@ static void create_bots(bot_runner *self)
         options->pattern == BOT_PATTERN_CROWD ? bot_central_destination(shared->world) : NULL;
     bot_event_order *orders = BOT_NEW(self->arena, bot_event_order, options->rooms);
     self->rooms = BOT_NEW(self->arena, bot_room_solids, options->rooms);
+    self->crowds = BOT_NEW(self->arena, bot_crowd, options->rooms);
+    uint32_t cell_count = CELLS_PER_BOT * (options->players / options->rooms);
+    for (uint32_t i = 0; i < options->rooms; i++)
+        self->crowds[i] =
+            (bot_crowd){.cells = BOT_NEW(self->arena, bot_range_checker *, cell_count),
+                        .cell_count = cell_count};
     shared->planner.search = bot_search_create(self->arena);
     self->bots = BOT_NEW(self->arena, bot, options->players);
     for (uint32_t i = 0; i < options->players; i++) {
@@ -83,8 +92,11 @@ static void create_bots(bot_runner *self)
                                 .fixed_destination = fixed_destination}},
             .oracle = {.world = shared->world, .counters = shared->counters, .name = new_bot->name},
             .stream.room = &orders[room],
+            .view = {shared->world, shared->counters, &shared->view_budget, .name = new_bot->name},
+            .range = {&self->crowds[room], .view = &new_bot->view},
             .room = "main",
         };
+        bot_view_checker_reset(&new_bot->view);
         snprintf(new_bot->name, sizeof new_bot->name, "#%u", i + 1); /* until the `welcome` */
         if (options->rooms > 1)
             snprintf(new_bot->room, sizeof new_bot->room, "room-%u", room + 1);
@@ -201,8 +213,10 @@ static void release(bot_runner *self)
 {
     for (uint32_t i = 0; self->bots && i < self->shared.options->players; i++)
         bot_release(&self->bots[i]);
-    for (uint32_t i = 0; self->rooms && i < self->shared.options->rooms; i++)
+    for (uint32_t i = 0; self->rooms && i < self->shared.options->rooms; i++) {
         bot_room_solids_clear(&self->rooms[i]);
+        free(self->crowds[i].by_name.slots);
+    }
     bot_planner_destroy(&self->shared.planner);
     for (uint32_t i = 0; i < self->host_count; i++)
         enet_host_destroy(self->hosts[i]);
@@ -219,6 +233,7 @@ tl_status bot_run_execute(bot_run *run, const volatile sig_atomic_t *interrupted
                    .world = run->world,
                    .counters = &run->counters,
                    .encoder.arena = tl_arena_create(&bot_allocator),
+                   .view_budget.max_bytes = MAX_BYTES_OF_ALL_VIEWS,
                    .stride = min_of(run->options->speed, run->world->player.max_speed) /
                              run->options->rate,
                    .max_leg_positions = (uint32_t)(run->options->rate * MAX_LEG_SECONDS)},

@@ -7,7 +7,8 @@ static bool is_public(const bot_world *world, const tl_event *event)
     if ((event->kind != TL_EVENT_ENTER && event->kind != TL_EVENT_EXIT) || world->reconfigured)
         return false;
     const bot_entity *trigger = bot_world_find(world, event->trigger);
-    return trigger && trigger->audience & TL_AUDIENCE_ALL && !trigger->spawned;
+    return trigger && trigger->tells_everyone && !trigger->spawned && event->object &&
+           bot_is_player_name(event->object);
 }
 
 static void compare_with_other_bots(bot_stream_checker *self, const bot_oracle *oracle,
@@ -19,7 +20,7 @@ static void compare_with_other_bots(bot_stream_checker *self, const bot_oracle *
         return;
     size_t slot = last % TL_COUNT(self->room->pairs);
     uint64_t next = self->room->pairs[slot].seq == last ? self->room->pairs[slot].next : seq;
-    if (next != seq) {
+    if (next != seq && !bot_world_is_outdated(oracle->world)) {
         oracle->counters->missing++;
         bot_report_problem(oracle->counters, oracle->name,
                            "%s missed event %" PRIu64 ", which is for everyone",

@@ -1,5 +1,5 @@
 /* Checks that a bot's events arrive in order, and that all bots in a room receive the same public
- * events (enters and exits with audience `all`). It runs on the program's only thread. */
+ * events (players' enters and exits, with audience `all`). It runs on the program's only thread. */
 #pragma once
 
 #include "bots/oracle.h"

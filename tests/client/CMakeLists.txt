@@ -6,6 +6,7 @@ tl_add_suite(sdk_view_model SOURCES sdk_view_model.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_trail SOURCES sdk_trail.c LIBRARIES tl_client_sdk)
 tl_add_suite(bot_oracle SOURCES bot_oracle.c LIBRARIES tl_client_bots)
+tl_add_suite(bot_views SOURCES bot_views.c LIBRARIES tl_client_bots)
 tl_add_suite(bot_geometry SOURCES bot_geometry.c LIBRARIES tl_client_bots)
 tl_add_suite(vectors SOURCES vectors.c
              LIBRARIES tl_proto_schema tl_proto_formats_msgpack tl_proto_formats_json)
@@ -19,6 +20,7 @@ target_link_libraries(client-example-static PRIVATE tripline_client_static)
 
 tl_add_python_test(bots test_bots.py)
 tl_add_python_test(bots_among_solids test_bots_among_solids.py)
+tl_add_python_test(bots_views test_bots_views.py)
 tl_add_python_test(client_examples test_examples.py)
 
 add_executable(sdk_driver sdk_driver.c)

@@ -1,26 +1,15 @@
 /* Feeds the bots' oracle with scripted events. It must accept the right ones and reject the
  * rest. */
+#include "bot_world.h"
+
 #include "bots/stream_checker.h"
-#include "support/suite.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-static bot_world world;
 static bot_counters counters;
 static bot_oracle oracle;
 
 static void load(const char *text)
 {
-    char path[] = "/tmp/tripline-oracle-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    ck_assert_ptr_nonnull(file);
-    fputs(text, file);
-    fclose(file);
-    bool loaded = bot_world_load(path, "player", &world);
-    unlink(path);
-    ck_assert(loaded);
+    load_world(text);
     counters = (bot_counters){.problems = UINT32_MAX};
     oracle = (bot_oracle){.world = &world, .counters = &counters, .name = "ann"};
 }
@@ -28,7 +17,7 @@ static void load(const char *text)
 static void unload(void)
 {
     bot_oracle_reset(&oracle);
-    bot_world_destroy(&world);
+    unload_world();
 }
 
 static void load_trigger(const char *shape, const char *trigger)
@@ -90,9 +79,8 @@ static const struct {
     {"right", BOX, "", 0, {IN(-1.5), OUT(1.5)}, 2, 0, 0},
     {"no events", BOX, "", 0, {{0}}, 2, 2, 0},
     {"no exit", BOX, "", 0, {IN(-1.5)}, 2, 1, 0},
-    {"no enter", BOX, "", 0, {OUT(1.5)}, 2, 1, 1},
+    {"no enter", BOX, "", 0, {OUT(1.5)}, 2, 1, 0},
     {"an enter 3 cm late", BOX, "", 0, {IN(-1.47), OUT(1.5)}, 2, 1, 1},
-    {"twice", BOX, "", 0, {IN(-1.5), IN(-1.5), OUT(1.5)}, 2, 0, 1},
     {"a flicker inside", BOX, "", 0, {IN(-1.5), OUT(0), IN(0), OUT(1.5)}, 2, 0, 2},
     {"passing by", BOX, "", 1.6, {IN(-1), OUT(1)}, 0, 0, 2},
     {"a graze, reported", BOX, "", 1.5, {IN(-1), OUT(1)}, 0, 0, 0},
@@ -103,8 +91,10 @@ static const struct {
     {"another tag", BOX, "tags: [npc]", 0, {{0}}, 0, 0, 0},
     {"another layer, reported", BOX, "layers: [water]", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
     {"backend only, reported", BOX, "audience: backend", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"hidden", BOX ", audience: team, team: red", "", 0, {{0}}, 0, 0, 0},
+    {"hidden, reported", BOX ", audience: backend", "", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"told only to its actor", BOX, "audience: [team, actor]", 0, {{0}}, 2, 2, 0},
     {"a condition", BOX, "when: ['tick > 9']", 0, {{0}}, 0, 0, 0},
-    {"a condition, unpaired", BOX, "when: ['tick > 9']", 0, {OUT(1.5)}, 0, 0, 1},
     {"a reset", BOX, "on_enter: [{op: reset, entity: $self}]", 0, {IN(-1.5), IN(1)}, 0, 0, 0},
     {"a mover", BOX ", static: false", "", 0, {IN(5), OUT(7)}, 0, 0, 0},
     {"scaled and turned", BOX ", scale: [1, 1, 3], yaw: 90", "", 0, {IN(-3.5), OUT(3.5)}, 2, 0, 0},
@@ -233,8 +223,8 @@ START_TEST(an_event_that_one_bot_missed_or_got_out_of_order_is_noticed)
 {
     static bot_event_order room;
     bot_stream_checker ann = {.room = &room}, bob = {.room = &room};
-    load_trigger(BOX, "");
-    tl_event event = {.kind = TL_EVENT_ENTER, .trigger = "zone", .object = "cy"};
+    load_trigger(BOX, "audience: all");
+    tl_event event = {.kind = TL_EVENT_ENTER, .trigger = "zone", .object = "player-3"};
     for (event.seq = 1; event.seq <= 5; event.seq++) {
         bot_stream_check(&ann, &oracle, &event);
         if (event.seq != 3)

@@ -137,6 +137,15 @@ class AmongSolids(test_bots.Case):
         self.wait_for(4, "enter", trigger="far")
         self.assertEqual(self.stop()["put_back"]["walls"], 0)
 
+    def test_they_go_round_a_solid_that_comes_into_view(self):
+        world = two_rooms()
+        world["settings"]["near_radius"] = 4
+        self.open(world)
+        self.backend.call("spawn", name="barrier", prefab="barrier", pos=[4, 0, 0])
+        self.play()
+        self.wait_for(30, "exit", trigger="far")
+        self.assertEqual(self.stop()["put_back"], NEVER)
+
     def test_they_try_a_conditional_door_once_and_pass_if_it_is_open(self):
         self.open(two_rooms(door(solid={"when": "world.shut"})))
         self.play("--players", 3)
@@ -156,8 +165,9 @@ class AmongSolids(test_bots.Case):
             block("crate", [-7, -1, -4], [-6, 1, -3], solid=True, static=False),
             block("portal", [5, -1, -2], [8, 1, 2],
                   trigger={"on_enter": [{"op": "teleport", "pos": [-6, 0, 0]}]})))
-        self.backend.call("move", entity="crate", pos=[-2, 0, 0])
         self.play()
+        self.wait_for(8, "spawned")  # A snapshot would tell them where the crate is.
+        self.backend.call("move", entity="crate", pos=[-2, 0, 0])
         self.backend.expect("teleported", by="crate")
         self.wait_for(8, "teleported", reason="teleport")
         put_back = self.stop()["put_back"]

@@ -11,12 +11,13 @@ typedef struct entity_override {
     bool enabled, despawned, reshaped;
 } entity_override;
 
-/* The entities that one `spawned` or `configured` event describes, the topmost first. */
+/* The entities that one event describes, the topmost first. */
 typedef struct bot_spawned_solids {
     tl_arena *arena;
     bot_entity *entities;
     uint32_t count;
     bot_solids pieces;
+    uint64_t stamp; /* of that description */
 } bot_spawned_solids;
 
 static bool overrides_entity(const void *override, const void *entity)
@@ -179,18 +180,42 @@ static void build_group(bot_spawned_solids *group, const tl_blueprints *blueprin
 }
 
 /* Only the top entity of a spawn is announced, so its solid children come from its prefab. */
+static bool may_have_children(const bot_world *world, const tl_value *appearance, bool is_spawn)
+{
+    const char *prefab = is_spawn ? tl_get_text(appearance, "prefab") : NULL;
+    return prefab && strcmp(prefab, world->prefab) != 0;
+}
+
+static bool may_have_solids(const bot_world *world, const tl_value *appearance, bool is_spawn)
+{
+    return (may_have_children(world, appearance, is_spawn) || tl_get_flag(appearance, "solid")) &&
+           tl_get(appearance, "pos");
+}
+
+/* Covers what is likely to have changed while no bot saw the entity. */
+static uint64_t stamp_of(const tl_value *appearance)
+{
+    const tl_value *disabled = tl_get(appearance, "disabled");
+    double parts[5] = {tl_as_number(tl_get(appearance, "yaw"), 0), disabled ? disabled->size : 0};
+    size_t count = 2;
+    EACH_ITEM (coordinate, tl_get(appearance, "pos")) {
+        if (count < TL_COUNT(parts))
+            parts[count++] = tl_as_number(coordinate, 0);
+    }
+    return tl_hash(parts, sizeof parts);
+}
+
 static void add_solids(bot_room_solids *self, const char *name, const tl_value *appearance,
                        bool is_spawn)
 {
     bot_world *world = self->world;
-    const char *prefab = is_spawn ? tl_get_text(appearance, "prefab") : NULL;
-    bool may_have_children = prefab && strcmp(prefab, world->prefab) != 0;
-    if (!name || !tl_get(appearance, "pos") ||
-        !(may_have_children || tl_get_flag(appearance, "solid")))
+    if (!name || !may_have_solids(world, appearance, is_spawn))
         return;
-    bot_spawned_solids group = {.arena = tl_arena_create(&bot_allocator)};
+    bot_spawned_solids group = {.arena = tl_arena_create(&bot_allocator),
+                                .stamp = stamp_of(appearance)};
     tl_blueprints blueprints;
-    if (expand_appearance(world, group.arena, name, appearance, may_have_children, &blueprints))
+    if (expand_appearance(world, group.arena, name, appearance,
+                          may_have_children(world, appearance, is_spawn), &blueprints))
         build_group(&group, &blueprints, world->up);
     if (group.pieces.count == 0) {
         tl_arena_destroy(group.arena);
@@ -204,6 +229,37 @@ static void add_solids(bot_room_solids *self, const char *name, const tl_value *
     TL_APPEND_WITH(bot_allocator, self->spawned) = group;
     world->solids_may_move = true;
     self->version++;
+}
+
+static bool is_described_as(const bot_room_solids *self, const char *name, uint64_t stamp)
+{
+    TL_EACH (group, self->spawned) {
+        if (group->stamp == stamp && strcmp(group->entities[0].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Each bot is told of an object for itself, so most descriptions are no news. `disabled` is the
+ * list of the event that has the description. */
+static void introduce(bot_room_solids *self, const char *name, const tl_value *appearance,
+                      const tl_value *disabled)
+{
+    const bot_entity *known = bot_world_find(self->world, name);
+    const entity_override *changed = known ? find_override(self, known) : NULL;
+    bool is_spawn = !known || !known->is_in_file || (changed && changed->despawned);
+    if (!name || !may_have_solids(self->world, appearance, is_spawn) ||
+        is_described_as(self, name, stamp_of(appearance)))
+        return;
+    change_entity(self, name, is_spawn ? DESPAWN : RESHAPE);
+    add_solids(self, name, appearance, is_spawn);
+    if (!is_spawn)
+        change_entity(self, name, ENABLE);
+    EACH_ITEM (item, disabled) {
+        const char *entity = tl_get_text(item, "entity");
+        if (entity && !tl_get(item, "component") && tl_after_prefix(entity, name))
+            change_entity(self, entity, DISABLE);
+    }
 }
 
 static void add_snapshot_entity(bot_room_solids *self, const tl_value *appearance)
@@ -249,28 +305,52 @@ static void apply_event(bot_room_solids *self, const tl_event *event)
         add_solids(self, event->entity, event->details, false);
         break;
     case TL_EVENT_SPAWNED:
-        add_solids(self, event->entity, event->details, true);
+        introduce(self, event->entity, event->details, tl_get(event->details, "disabled"));
         break;
     default:
         break;
     }
 }
 
-/* Other events leave `seq` alone, because a bot that has just joined may be ahead of the bots that
- * have yet to receive an earlier change. */
-void bot_room_solids_on_event(bot_room_solids *self, const tl_event *event)
+static bool may_change_solids(tl_event_kind kind)
+{
+    return kind == TL_EVENT_ENABLED || kind == TL_EVENT_DISABLED || kind == TL_EVENT_DESPAWNED ||
+           kind == TL_EVENT_CONFIGURED || kind == TL_EVENT_SPAWNED;
+}
+
+/* Bots hear different events of one tick, so only the ticks give an order. Events that change
+ * nothing leave `tick` alone, because a bot that has just joined may be ahead of the bots that have
+ * yet to receive an earlier change. */
+static void apply_once(bot_room_solids *self, const tl_event *event)
 {
     uint32_t version = self->version;
     uint64_t *seen = &self->seen[event->seq % TL_COUNT(self->seen)];
-    if (event->kind == TL_EVENT_SNAPSHOT && !self->is_current) {
-        apply_snapshot(self, event->details);
-        self->is_current = true;
-    } else if (self->is_current && event->seq > self->seq && *seen != event->seq) {
-        *seen = event->seq;
-        apply_event(self, event);
-    }
+    if (event->seq <= self->seq || event->seq <= *seen)
+        return;
+    *seen = event->seq;
+    apply_event(self, event);
     if (self->version != version)
+        self->tick = event->tick;
+}
+
+void bot_room_solids_on_event(bot_room_solids *self, const tl_event *event)
+{
+    const tl_value *details = event->details;
+    if (event->kind == TL_EVENT_SNAPSHOT && !self->is_current) {
+        apply_snapshot(self, details);
+        self->is_current = true;
         self->seq = event->seq;
+    } else if (!self->is_current || event->tick < self->tick) {
+        return;
+    } else if (event->kind == TL_EVENT_SNAPSHOT) {
+        EACH_ITEM (appearance, tl_get(details, "entities"))
+            introduce(self, tl_get_text(appearance, "entity"), appearance,
+                      tl_get(details, "disabled"));
+    } else if (event->kind == TL_EVENT_APPEARED) {
+        introduce(self, event->entity, details, tl_get(details, "disabled"));
+    } else if (may_change_solids(event->kind)) {
+        apply_once(self, event);
+    }
 }
 
 void bot_room_solids_add_listeners(bot_room_solids *self, int change)

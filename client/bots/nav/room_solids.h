@@ -1,7 +1,7 @@
 /* Follows a room's events to know which solids it has: those of the world file that are still
  * enabled, and those that were spawned or configured. The bots of a room share one, on the
- * program's only thread. Players are not told when a solid moves, so it stays where it was last
- * announced. */
+ * program's only thread. Bots do not subscribe to positions, so a solid stays where it was last
+ * described to one of them. */
 #pragma once
 
 #include "base/table.h"
@@ -15,8 +15,10 @@ typedef struct bot_room_solids {
     uint32_t version;   /* changes whenever the solids do */
     uint32_t listeners; /* bots that receive the room's events */
     bool is_current;    /* A snapshot was applied, and some bot has listened ever since. */
-    uint64_t seq;       /* of the snapshot, or the last event since that changed a solid */
-    uint64_t seen[64];  /* recent events by `seq`, so that only the first bot to get one reads it */
+    uint64_t seq;       /* of that snapshot */
+    uint64_t tick;      /* of the last event that changed a solid */
+    uint64_t
+        seen[256]; /* recent changes by `seq`, so that only the first bot to get one reads it */
     tl_table overrides; /* of the world file's entities */
     TL_ARRAY(struct bot_spawned_solids) spawned;
     bot_solids spawned_index; /* rebuilt on demand; not in an arena */

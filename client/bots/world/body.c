@@ -151,11 +151,17 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
                       .has_rot = nodes[0].def.orientation.has_rot,
                       .yaw = nodes[0].def.orientation.yaw,
                       .max_speed = tl_max_speed_in(nodes[0].def.max_speed),
+                      .audience =
+                          nodes[0].def.audience ? nodes[0].def.audience : level->settings.audience,
+                      .has_own_audience = nodes[0].def.audience != 0,
+                      .team = nodes[0].def.team,
                       .tags = nodes[0].def.tags,
                       .ignores_yaw = !nodes[0].def.orientation.has_rot};
     for (uint32_t i = 0; i < entities.count; i++) {
         if (collides_for_player(&nodes[i]))
             add_collider(arena, out, &nodes[i]);
+        out->can_be_touched |=
+            nodes[i].def.components[TL_TRIGGER] || nodes[i].def.components[TL_INTERACTABLE];
     }
     if (out->count == 0)
         out->bounds = aabb_around((tl_vec3){0}, 0);

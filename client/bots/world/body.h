@@ -28,6 +28,11 @@ typedef struct bot_body {
     bool has_rot;      /* The prefab is tilted, so sending any yaw would change the body. */
     double yaw;        /* degrees; the prefab's, at which the colliders are described */
 
+    tl_audience audience; /* the prefab's, or else the room's */
+    bool has_own_audience;
+    const char *team;    /* or NULL */
+    bool can_be_touched; /* Another player can enter or focus it, and so see it from afar. */
+
     tl_texts tags;
     tl_vec3 core_offset;
     double core_radius;

@@ -3,6 +3,7 @@
 #include "bots/util/alloc.h"
 #include "level/world_file.h"
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* These cover the server's stated precision: a millimetre, plus a millionth of a shape's extent. */
 #define TOLERANCE 0.004
@@ -37,7 +38,7 @@ bot_entity *bot_world_add_spawned(bot_world *world, const char *name)
         entity->name = tl_arena_strdup(world->arena, name);
         add_name(world, entity);
     }
-    entity->spawned = entity->may_change = entity->may_reset = true;
+    entity->spawned = entity->may_change = true;
     return entity;
 }
 
@@ -50,6 +51,11 @@ bool bot_world_may_have_spawned(const bot_world *world, const char *name)
             return true;
     }
     return world->players_carry_triggers;
+}
+
+bool bot_is_player_name(const char *name)
+{
+    return tl_after_prefix(name, "player-") && !strchr(name, '/');
 }
 
 static bool may_change(const bot_entity *entity)
@@ -73,11 +79,6 @@ bool bot_entity_is_fixed_solid(const bot_entity *solid)
     return true;
 }
 
-bool bot_entity_is_resettable(const bot_entity *trigger)
-{
-    return trigger && (trigger->may_reset || bot_entity_is_resettable(trigger->parent));
-}
-
 /* Sums the offsets from the topmost ancestor down to the entity; rounding error grows with them. */
 static double chain_length(const bot_node *entity)
 {
@@ -88,18 +89,26 @@ static double chain_length(const bot_node *entity)
 }
 
 static void init_trigger(bot_world *world, bot_entity *out, const bot_node *entity,
-                         const tl_trigger_def *def, const tl_settings *settings)
+                         const tl_trigger_def *def)
 {
+    tl_audience own = def->base.audience, audience = own ? own : world->player.audience;
+    /* An announcement does not overrule a player's own `audience`. */
+    bool hides_players =
+        world->player.has_own_audience && !(world->player.audience & TL_AUDIENCE_ALL);
+    bool hides_itself = world->player.audience == TL_AUDIENCE_BACKEND && (hides_players || !own);
+    bool is_silent = out->is_hidden || hides_itself || own == TL_AUDIENCE_BACKEND;
     out->is_trigger = true;
-    out->audience = def->base.audience ? def->base.audience : settings->audience;
+    out->tells_everyone = audience & TL_AUDIENCE_ALL && !out->seen_with && !hides_players;
     out->filters_tags = def->filter.tags.count > 0;
     out->needs_sight = def->sight;
     out->exit_margin = def->exit_margin;
-    out->detected_colliders =
-        out->audience == TL_AUDIENCE_BACKEND ? 0 : bot_body_filter(&world->player, &def->filter);
+    out->detected_colliders = is_silent ? 0 : bot_body_filter(&world->player, &def->filter);
     out->fires_at_once = entity->is_static && def->dwell == 0 && !def->recheck && !def->sight;
-    out->is_geometric = entity->is_static && entity->enabled && def->base.enabled && !def->once &&
-                        def->dwell == 0 && def->when.count == 0 && out->shape.has_distance &&
+    /* A bot is not told what happens to a trigger while that is out of its view. */
+    bool may_be_out_of_date = out->seen_with && !out->is_hidden;
+    out->is_geometric = !may_be_out_of_date && entity->is_static && entity->enabled &&
+                        def->base.enabled && !def->once && def->dwell == 0 &&
+                        def->when.count == 0 && out->shape.has_distance &&
                         world->player.has_distance;
 
     double offset = vec_distance(aabb_centre(out->shape.bounds), entity->transform.origin);
@@ -131,7 +140,9 @@ static void init_entity(bot_world *world, bot_entity *out, const bot_node *entit
     out->parent = entity->parent ? &world->entities[entity->blueprint->parent] : NULL;
     out->is_interactable = interactable != NULL;
     out->may_change = tl_get_flag(interactable, "destroy");
+    out->is_in_file = true;
     add_name(world, out);
+    bot_entity_read_audience(world, out, entity, settings);
     bot_solids_add(world->arena, &world->solids, out, entity);
     world->has_doors |= out->is_door;
     world->solids_may_move |= out->is_solid && !entity->is_static;
@@ -146,8 +157,9 @@ static void init_entity(bot_world *world, bot_entity *out, const bot_node *entit
     out->shape = bot_shape_create(world->arena, has_area ? &trigger.area : &entity->def.shape,
                                   &entity->transform);
     if (is_trigger)
-        init_trigger(world, out, entity, &trigger, settings);
-    add_destination(world, out);
+        init_trigger(world, out, entity, &trigger);
+    if (!out->is_hidden)
+        add_destination(world, out);
 }
 
 /* The margin leaves room for the rounding of a trail's corners. */
@@ -206,11 +218,30 @@ static void build_model(bot_world *world, const tl_level *level)
     }
     bot_bvh_build(world->destinations, world->destination_count);
     bot_world_mark_unpredictable(world, level);
+    bot_world_read_range(world, &level->settings);
+}
+
+static uint64_t stamp_of(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return 0;
+    const int64_t parts[] = {(int64_t)file.st_ino, file.st_size, file.st_mtim.tv_sec,
+                             file.st_mtim.tv_nsec};
+    return tl_hash(parts, sizeof parts);
+}
+
+bool bot_world_is_outdated(const bot_world *world)
+{
+    return stamp_of(world->path) != world->file_stamp;
 }
 
 bool bot_world_load(const char *path, const char *prefab, bot_world *out)
 {
-    *out = (bot_world){.arena = tl_arena_create(&bot_allocator), .prefab = prefab};
+    *out = (bot_world){.arena = tl_arena_create(&bot_allocator),
+                       .path = path,
+                       .file_stamp = stamp_of(path),
+                       .prefab = prefab};
     out->names.arena = out->arena;
     tl_checker checker = {.arena = out->arena,
                           .faults = tl_faults_create(&bot_allocator),

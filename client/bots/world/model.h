@@ -8,19 +8,27 @@
 #include "bots/world/body.h"
 #include "bots/world/solids.h"
 
-/* `may_change` and `may_reset` also apply to the entity's descendants. */
+/* `may_change` also applies to the entity's descendants. */
 typedef struct bot_entity {
     bool may_change; /* The entity may no longer match the world file. */
-    bool may_reset;  /* The trigger may release a player without sending an exit. */
-    bool spawned;    /* The entity is known only from events. */
+    bool spawned;    /* An event has described the entity. */
+    bool is_in_file;
+    bool is_scenery; /* It is static, and the file shows it to every player. */
     const char *name;
     struct bot_entity *parent;
+
+    /* The name of the entity, or else of its nearest ancestor, that not every player sees. A bot
+     * sees the entity only while that one is in its view. It is NULL if every player sees the
+     * entity. */
+    const char *seen_with;
+    bool is_hidden; /* A bot does not see it even while touching it. */
+    bool announces; /* One of its components has its own `audience`. */
 
     bool is_trigger, is_interactable;
     bool is_geometric;  /* Only geometry and filters decide when the trigger fires. */
     bool fires_at_once; /* The trigger fires in the tick of the crossing. */
     bool filters_tags, needs_sight;
-    tl_audience audience;
+    bool tells_everyone;                 /* Every bot hears each player enter and exit. */
     bot_collider_set detected_colliders; /* the player's colliders that pass the filter */
     bot_shape shape;
     double exit_margin;
@@ -32,13 +40,24 @@ typedef struct bot_entity {
     bool contains_solid; /* It or a descendant is a solid. */
 } bot_entity;
 
+/* One bot must see another within the first distance, and must not beyond the second. */
+typedef struct bot_range {
+    double seen_within, unseen_beyond;
+} bot_range;
+
 typedef struct bot_world {
     tl_arena *arena;
+    const char *path;
+    uint64_t file_stamp; /* changes when the file does */
     tl_up_axis up;
     const char *prefab;
     bot_body player;
     bool players_carry_triggers;
-    bool reconfigured; /* An entity was configured, so audiences may differ from the file. */
+    bool
+        reconfigured; /* An entity may have been configured or attached, which changes audiences. */
+    bool may_attach;  /* A player may be carried away from the positions that it sends. */
+    bool interactors_announce; /* Some interactor has its own `audience`. */
+    bot_range range;
 
     tl_value prefabs;
 
@@ -50,7 +69,7 @@ typedef struct bot_world {
 
     bot_entity *entities; /* those of the world file */
     uint32_t entity_count, trigger_count;
-    bot_bvh_node *destinations; /* triggers and interactables; there is at least one */
+    bot_bvh_node *destinations; /* visible triggers and interactables; there is at least one */
     uint32_t destination_count;
 
     tl_name_table names; /* maps a name to its index in `all_entities` */
@@ -61,6 +80,14 @@ typedef struct bot_world {
 bool bot_world_load(const char *path, const char *prefab, bot_world *out);
 void bot_world_destroy(bot_world *world);
 
+/* Whether the file has changed since it was loaded. The server may then have reloaded it, and no
+ * event tells of a new `audience` or `near_radius`. It is a system call, so ask only about a fault.
+ */
+bool bot_world_is_outdated(const bot_world *world);
+
+/* Whether the server has made up this name for a player, as it does for bots. */
+bool bot_is_player_name(const char *name);
+
 bot_entity *bot_world_find(const bot_world *world, const char *name); /* or NULL */
 bot_entity *bot_world_add_spawned(bot_world *world, const char *name);
 
@@ -68,7 +95,11 @@ bot_entity *bot_world_add_spawned(bot_world *world, const char *name);
 bool bot_world_may_have_spawned(const bot_world *world, const char *name);
 
 bool bot_entity_is_predictable(const bot_entity *trigger);
-bool bot_entity_is_resettable(const bot_entity *trigger);
+
+/* audiences.c */
+void bot_entity_read_audience(const bot_world *world, bot_entity *out, const bot_node *node,
+                              const tl_settings *settings);
+void bot_world_read_range(bot_world *world, const tl_settings *settings);
 
 /* Marks the entities that reactions and scripts may change without every bot being told. */
 void bot_world_mark_unpredictable(bot_world *world, const tl_level *level);

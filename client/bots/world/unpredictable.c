@@ -6,15 +6,15 @@
 
 #include <ctype.h>
 
-typedef enum effect { CHANGES_TARGET, RESETS_TARGET, CHANGES_PLAYERS } effect;
+typedef enum effect { CHANGES_TARGET, CHANGES_PLAYERS } effect;
 
 static const struct {
     const char *op;
     effect effect;
-    bool follows_audience; /* Players see its event, unless the room's audience is `backend`. */
+    bool follows_audience; /* Players see its event, unless their audience is `backend`. */
 } risky_ops[] = {
     {"despawn", CHANGES_TARGET, false},   {"configure", CHANGES_TARGET, false},
-    {"reset", RESETS_TARGET, false},      {"attach", CHANGES_PLAYERS, false},
+    {"reset", CHANGES_TARGET, false},     {"attach", CHANGES_PLAYERS, false},
     {"tag", CHANGES_PLAYERS, true},       {"untag", CHANGES_PLAYERS, true},
     {"enable", CHANGES_PLAYERS, true},    {"disable", CHANGES_PLAYERS, true},
     {"configure", CHANGES_PLAYERS, true},
@@ -28,25 +28,23 @@ typedef struct scanner {
     bot_entity everything, interactables; /* flags to apply to each group after the scan */
 } scanner;
 
-static void mark_target(bot_entity *target, effect op_effect)
+static void mark_target(bot_entity *target)
 {
-    if (!target)
-        return;
-    target->may_change = true;
-    target->may_reset |= op_effect == RESETS_TARGET;
+    if (target)
+        target->may_change = true;
 }
 
 static void mark_entity(scanner *scan, const tl_value *entity, effect op_effect)
 {
     const char *name = tl_as_text(entity);
     if (op_effect == CHANGES_PLAYERS || (entity && !name))
-        mark_target(&scan->everything, op_effect);
+        mark_target(&scan->everything);
     else if (name && name[0] != '$')
-        mark_target(bot_world_find(scan->world, name), op_effect);
+        mark_target(bot_world_find(scan->world, name));
     else if (scan->in_interactor)
-        mark_target(&scan->interactables, op_effect);
+        mark_target(&scan->interactables);
     else
-        mark_target(scan->owner, op_effect);
+        mark_target(scan->owner);
 }
 
 /* Matches only a whole Lua string literal, so that `object.tags` and `reset_gate` do not count. */
@@ -60,12 +58,21 @@ static bool has_string_literal(const char *source, const char *word)
     return false;
 }
 
+static bool may_run(const char *op, const char *lua, const char *wanted)
+{
+    return (op && strcmp(op, wanted) == 0) || (lua && has_string_literal(lua, wanted));
+}
+
 static void scan_map(scanner *scan, const tl_value *map)
 {
+    bot_world *world = scan->world;
     static const tl_value anything = {.kind = TL_MAP};
     const char *op = tl_get_text(map, "op");
     const char *script = tl_get_text(map, "script");
     const char *lua = script ? script : tl_get_text(map, "lua");
+    world->may_attach |= may_run(op, lua, "attach");
+    world->reconfigured |= world->may_attach || may_run(op, lua, "configure");
+    world->interactors_announce |= tl_get(tl_get(map, "interactor"), "audience") != NULL;
     for (size_t i = 0; i < TL_COUNT(risky_ops); i++) {
         if (risky_ops[i].follows_audience && !scan->hidden_from_players)
             continue;
@@ -117,16 +124,10 @@ static bool players_carry_triggers(const tl_value *prefabs)
     return false;
 }
 
-static void copy_flags(const bot_entity *flags, bot_entity *to)
-{
-    to->may_change |= flags->may_change;
-    to->may_reset |= flags->may_reset;
-}
-
 void bot_world_mark_unpredictable(bot_world *world, const tl_level *level)
 {
     scanner scan = {.world = world,
-                    .hidden_from_players = level->settings.audience == TL_AUDIENCE_BACKEND};
+                    .hidden_from_players = world->player.audience == TL_AUDIENCE_BACKEND};
     scan_value(&scan, &level->prefabs);
     scan_value(&scan, &level->graphs);
     for (uint32_t i = 0; i < world->entity_count; i++) {
@@ -135,9 +136,8 @@ void bot_world_mark_unpredictable(bot_world *world, const tl_level *level)
     }
     for (uint32_t i = 0; i < world->entity_count; i++) {
         bot_entity *entity = &world->entities[i];
-        copy_flags(&scan.everything, entity);
-        if (entity->is_interactable)
-            copy_flags(&scan.interactables, entity);
+        entity->may_change |= scan.everything.may_change ||
+                              (entity->is_interactable && scan.interactables.may_change);
     }
     world->players_carry_triggers = players_carry_triggers(&level->prefabs);
 }
