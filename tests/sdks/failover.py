@@ -1,5 +1,5 @@
-"""The failover tests that every SDK must pass, among fake nodes that refuse, disagree or are
-dead."""
+"""The tests that every SDK must pass among fake nodes, which refuse, disagree, reorder events or
+are dead."""
 import itertools
 
 import drivers
