@@ -25,7 +25,8 @@ typedef struct cli_session {
     tl_buffer output_line;
     tl_subscriptions filter; /* for events that arrive before the server has subscribed us */
     uint64_t printed;
-    bool subscribed, awaits_pong, input_ended;
+    bool is_player; /* by its token */
+    bool has_joined, subscribed, awaits_pong, input_ended;
     bool done, failed;
 } cli_session;
 
@@ -59,11 +60,13 @@ static void send_or_fail(cli_session *self, const tl_value *command)
         fail(self, "%s", err.message);
 }
 
-/* The idempotency key makes the SDK resend the ping after a reconnect. Rooms do not store it. */
+/* The idempotency key makes the SDK resend the ping after a reconnect. Rooms do not store it, and
+ * refuse it from a player. */
 static void send_sync_ping(cli_session *self)
 {
-    tl_value ping = TL_MAP_OF(self->scratch, {"op", tl_text("ping")}, {"ref", tl_text(SYNC_REF)},
-                              {"key", tl_text(SYNC_REF)});
+    tl_value ping = TL_MAP_OF(self->scratch, {"op", tl_text("ping")}, {"ref", tl_text(SYNC_REF)});
+    if (!self->is_player)
+        tl_map_add(self->scratch, &ping, "key", tl_text(SYNC_REF));
     send_or_fail(self, &ping);
     self->awaits_pong = true;
 }
@@ -121,6 +124,16 @@ static void fail_if_wrong_room(cli_session *self, const tl_event *welcome)
              tl_quote(requested).text);
 }
 
+/* The first ping waits for the role, and a player's ping is lost with its connection. */
+static void handle_welcome(cli_session *self, const tl_event *welcome)
+{
+    fail_if_wrong_room(self, welcome);
+    self->is_player = welcome->entity != NULL;
+    if (!self->has_joined || (self->is_player && self->awaits_pong))
+        send_sync_ping(self);
+    self->has_joined = true;
+}
+
 static void handle_sync_pong(cli_session *self)
 {
     const cli_options *options = self->options;
@@ -158,7 +171,7 @@ static void handle_event(cli_session *self, const tl_event *event)
         return;
     }
     if (event->kind == TL_EVENT_WELCOME)
-        fail_if_wrong_room(self, event);
+        handle_welcome(self, event);
     if (event->kind == TL_EVENT_ERROR) {
         self->failed = true;
         /* The error may be a lost connection, and the first token may have expired by now. */
@@ -191,7 +204,6 @@ static bool drain_events(cli_session *self)
 static void run_until_done(cli_session *self, const volatile sig_atomic_t *interrupted)
 {
     send_or_fail(self, &self->options->subscribe);
-    send_sync_ping(self);
     while (!self->done && !*interrupted) {
         bool idle = drain_events(self);
         tl_error err;

@@ -42,6 +42,29 @@ static tl_value rounded(const tl_value *value, tl_arena *arena)
     return list;
 }
 
+/* Vars and other data keep all their digits. */
+static tl_value with_rounded_measurements(const tl_value *map, tl_arena *arena)
+{
+    if (map->kind != TL_MAP)
+        return *map;
+    tl_value copy = tl_map();
+    EACH_MEMBER (member, map) {
+        const char *key = member->key.text;
+        tl_value value = member->value;
+        if (tl_is_one_of(key, "pos", "rot", "yaw") || strcmp(key, "velocity") == 0 ||
+            strcmp(key, "at") == 0) {
+            value = rounded(&value, arena);
+        } else if (value.kind == TL_LIST &&
+                   (strcmp(key, "children") == 0 || strcmp(key, "entities") == 0)) {
+            value = tl_list();
+            EACH_ITEM (row, &member->value)
+                tl_list_add(arena, &value, with_rounded_measurements(row, arena));
+        }
+        tl_map_add(arena, &copy, key, value);
+    }
+    return copy;
+}
+
 static const char *colour_of(tl_event_kind kind)
 {
     switch (kind) {
@@ -50,8 +73,11 @@ static const char *colour_of(tl_event_kind kind)
         return "\033[31m";
     case TL_EVENT_ENTER:
     case TL_EVENT_INTERACT:
+    case TL_EVENT_APPEARED:
+    case TL_EVENT_USED:
         return "\033[32m";
     case TL_EVENT_EXIT:
+    case TL_EVENT_DISAPPEARED:
         return "\033[33m";
     default:
         return "\033[1m";
@@ -75,15 +101,14 @@ static void append_heading(tl_buffer *line, cli_format format, const tl_event *e
 
 static void append_fields(tl_buffer *line, const tl_value *map, tl_arena *arena)
 {
-    EACH_MEMBER (member, map) {
+    tl_value fields = with_rounded_measurements(map, arena);
+    EACH_MEMBER (member, &fields) {
         if (tl_is_one_of(member->key.text, "ev", "tick", "seq"))
             continue;
-        bool is_measurement = tl_is_one_of(member->key.text, "pos", "velocity", "at");
-        tl_value value = is_measurement ? rounded(&member->value, arena) : member->value;
         append(line, " ");
         append_value(line, &member->key);
         append(line, "=");
-        append_value(line, &value);
+        append_value(line, &member->value);
     }
 }
 

@@ -195,3 +195,8 @@ const tl_client_object *tl_client_find_visible(const tl_client *client, const ch
 {
     return tl_view_find(&client->known.view, name);
 }
+
+uint64_t tl_client_view_revision(const tl_client *client)
+{
+    return client->known.view.last_revision;
+}

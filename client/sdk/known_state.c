@@ -121,7 +121,7 @@ static void end_entries(tl_known_state *state, entry_key key)
         remove_matching(state, key);
 }
 
-static const entry *newest_entry_of(const tl_known_state *state, const char *object)
+static const entry *any_entry_of(const tl_known_state *state, const char *object)
 {
     const tl_view_record *record = tl_view_find_record(&state->view, object);
     if (!record)
@@ -133,7 +133,7 @@ static const entry *newest_entry_of(const tl_known_state *state, const char *obj
 
 static void end_entries_of_object(tl_known_state *state, const char *own_name, const char *object)
 {
-    for (const entry *known; (known = newest_entry_of(state, object));)
+    for (const entry *known; (known = any_entry_of(state, object));)
         remove_at(state, treap_find(&state->root, key_of_entry(known)));
     bool is_own = strcmp(object, own_name) == 0;
     remove_matching(state, (entry_key){TL_EVENT_HOLD, is_own ? NULL : object, NULL});
@@ -314,7 +314,7 @@ const tl_client_focus *tl_known_state_focused(const tl_known_state *state, size_
     const tl_view_record *own = state->view.own;
     if (!own || index >= own->object.focused.size)
         return NULL;
-    return &entry_of_item(&own->object.focused.items[own->object.focused.size - 1 - index])->focus;
+    return &entry_of_item(&own->object.focused.items[index])->focus;
 }
 
 static tl_event beginning_of(const entry *known)

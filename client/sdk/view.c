@@ -150,8 +150,12 @@ bool tl_view_link(tl_view *view, tl_view_record *record, tl_event_kind kind, con
     tl_buffer *list = kind == TL_EVENT_ENTER ? &record->inside : &record->focused;
     tl_value item = tl_text(target);
     bool had_memory = tl_buffer_reserve(list, sizeof item);
-    if (had_memory)
-        tl_buffer_append(list, &item, sizeof item);
+    if (had_memory) {
+        size_t offset = kind == TL_EVENT_ENTER ? list->size : 0; /* The newest focus is first. */
+        memmove(list->bytes + offset + sizeof item, list->bytes + offset, list->size - offset);
+        memcpy(list->bytes + offset, &item, sizeof item);
+        list->size += sizeof item;
+    }
     commit_lists(view, record);
     return had_memory;
 }
@@ -180,5 +184,5 @@ void tl_view_clear(tl_view *view)
     tl_arena_destroy(view->scratch);
     *view = (tl_view){.allocator = view->allocator,
                       .max_bytes = view->max_bytes,
-                      .last_revision = view->last_revision};
+                      .last_revision = view->last_revision + 1};
 }

@@ -122,7 +122,7 @@ typedef struct tl_client_object {
     tl_value tags;        /* a list of text */
     tl_value vars;        /* a map of those that the player may see */
     tl_value inside;      /* a list of the names of the triggers that it is in, oldest first */
-    tl_value focused;     /* a list of the names of the targets that it focuses, oldest first */
+    tl_value focused;     /* a list of the names of the targets that it focuses, newest first */
     tl_value description; /* a map of its other keys, such as `shape`, `radius` and `solid` */
 } tl_client_object;
 
@@ -134,6 +134,10 @@ TL_API const tl_client_object *tl_client_visible(const tl_client *client, size_t
 
 /* Returns NULL if no object of this name is in view. */
 TL_API const tl_client_object *tl_client_find_visible(const tl_client *client, const char *name);
+
+/* Returns a number that grows whenever an object comes, goes or gets a new `revision`, or the
+ * player's triggers or focuses change. A poll can do that and return NULL, after a `subscribe`. */
+TL_API uint64_t tl_client_view_revision(const tl_client *client);
 
 #ifdef __cplusplus
 }

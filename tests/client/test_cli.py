@@ -7,9 +7,11 @@ import re
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
 
 import harness
+import jwt
 import web
 
 CLI = harness.program("tripline-cli")
@@ -57,6 +59,9 @@ class Case(harness.Case):
         path = self.folder / "secret"
         path.write_text("s" * 32)
         return path
+
+    def token(self, **claims):
+        return jwt.encode({"exp": time.time() + 600, **claims}, self.secret().read_text(), "HS256")
 
 
 class Sending(Case):
@@ -173,6 +178,22 @@ class Following(Case):
         server.wait(lambda: cli.poll() is not None)
         self.assertRegex((self.folder / "out").read_text(),
                          r"teleported entity=ann pos=\[-3.* reason=blocked by=wall\n")
+
+    def test_with_a_players_token_it_shows_objects_come_and_go(self):
+        server = self.serve(WORLD, "--secret-file", self.secret())
+        admin = server.join(token=self.token(role="backend"))
+        admin.call("spawn", name="cart", pos=[100, 0, 0], yaw=90, shape="point")
+        admin.call("spawn", name="load", parent="cart", pos=[0, 1 / 3, 0])
+        watcher = self.start(server, "--token", self.token(sub="ann", pos=[9, 0, 0]), "--count", 2,
+                             "--events", "appeared,disappeared", "--format", "text")
+        for x in 10, 100:
+            admin.call("teleport", entity="cart", pos=[x, 0, 0])
+        self.assertEqual(watcher.wait(harness.TIMEOUT), 0)
+        pose = '"pos":[10,0.333,0],"rot":[0,0.707,0,0.707],"tags":[],"yaw":90'
+        self.assertEqual([line[8:] for line in (self.folder / "out").read_text().splitlines()], [
+            "appeared   entity=cart pos=[10,0,0] rot=[0,0.707,0,0.707] tags=[] shape=point yaw=90 "
+            'children=[{"entity":"load","parent":"cart",%s}] inside=[] focused=[]' % pose,
+            'disappeared entity=cart children=["load"]'])
 
     def test_filters_hold_from_the_first_tick(self):
         server = self.serve("""

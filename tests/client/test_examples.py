@@ -34,6 +34,24 @@ class Examples(harness.Case):
         example = (harness.SOURCE / "client/example.c").read_text()
         self.assertIn(example, (harness.SOURCE / "docs/client-sdk.md").read_text())
 
+    def test_the_manual_draws_the_other_players(self):
+        server = self.serve({"settings": {"public_vars": ["health"]}})
+        bob = server.join(name="bob", pos=[1, 0, 0])
+        server.backend().call("set", entity="bob", var="health", value=7)
+        with subprocess.Popen([harness.program("view-example"), server.address], text=True,
+                              stdout=subprocess.PIPE) as game:
+            try:
+                bob.expect("spawned", entity="ann")
+                bob.move(2.5, 0, 0)
+                printed = game.communicate(timeout=harness.TIMEOUT)[0]
+            finally:
+                game.kill()
+        self.assertEqual(printed, "bob is at x = 2.5 with health 7\n")
+        shown = re.findall(r"```c\n(.*?)```", (harness.SOURCE / "docs/client-sdk.md").read_text(),
+                           re.S)[1]
+        source = (harness.SOURCE / "tests/client/view_example.c").read_text()
+        self.assertIn(" ".join(shown.split()), " ".join(source.split()))
+
     def test_the_python_client_of_the_protocol_page(self):
         source = re.search(r"```python\n(.*?)```", PROTOCOL, re.S)[1]
         printed = self.output_of(sys.executable, "-c", source, str(self.serve(DEMO).port))

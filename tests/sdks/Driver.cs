@@ -62,6 +62,7 @@ sealed class Driver
             case "subscribe":
                 Call(new SubscribeCommand { Events = new[] { words[2] }, Entities = new[] { words[3] } });
                 break;
+            case "positions": Call(new SubscribeCommand { Positions = Number(words[2]) }); break;
             case "poll": return Poll();
         }
         return "{}";
@@ -76,6 +77,7 @@ sealed class Driver
         {
             events, answers, state = client.State.ToString().ToLowerInvariant(),
             failure = client.Failure?.Code, client.Entity, client.Epoch, client.Inside, client.Focused,
+            visible = client.Visible.ToDictionary(pair => pair.Key, pair => pair.Value),
         });
         answers.Clear();
         return json;
@@ -100,8 +102,8 @@ sealed class Driver
         var fields = value.GetType().GetProperties().Where(property => property.Name != "Item").ToDictionary(
             property => Regex.Replace(property.Name, @"\B[A-Z]", "_$0").ToLowerInvariant(),
             property => property.GetValue(value));
-        if (value is SpawnedEvent spawned) // a shape's dimensions have no properties
-            fields["radius"] = spawned["radius"];
+        if (value is SpawnedEvent || value is ConfiguredEvent) // a shape's dimensions have no properties
+            fields["radius"] = ((Row)value)["radius"];
         return Json(fields);
     }
 

@@ -52,13 +52,18 @@ class DrivenClient:
     def subscribe(self, kind, entity):
         self.call(commands.subscribe(events=[kind], entities=[entity]))
 
+    def positions(self, rate):
+        self.call(commands.subscribe(positions=float(rate)))
+
     def poll(self):
         client, events, answers = self.client, self.events, self.answers
         self.events, self.answers = [], []
         return {"events": events, "answers": answers, "state": client.state.name.lower(),
                 "failure": client.failure and client.failure.code, "entity": client.entity,
                 "epoch": client.epoch, "inside": client.inside,
-                "focused": [focus._asdict() for focus in client.focused]}
+                "focused": [focus._asdict() for focus in client.focused],
+                "visible": {name: {**each._asdict(), "vars": dict(each.vars), "description": None}
+                            for name, each in client.visible.items()}}
 
 
 async def main():

@@ -57,10 +57,24 @@ class Guide(harness.Case):
         address = self.serve(outside.DEMO).address
         self.assertEqual(outside.run(*compiled(source), address, timeout=60), "paid\n")
 
+    def test_drawing_the_other_players(self):
+        source = GAME / "Others.cs"
+        source.write_text("""using System; using Tripline;
+            static class Others { static void Main(string[] args) {
+                var ann = new Client(args[0], new ClientOptions { Name = "ann", Pos = new Vec3() });
+                ann.Send(new SubscribeCommand { Events = new string[0] });
+                while (ann.Inside.Count == 0) ann.Poll(out ServerEvent _);
+                %s
+            } }""" % guides.shown("csharp", "csharp", "Visible"))
+        server = self.serve(scenario.WORLD)
+        server.join(name="bob", pos=[-20, 0, 1])
+        self.assertEqual(outside.run(*compiled(source), server.address, timeout=60),
+                         "bob is at (-20, 0, 1)\n")
+
     def test_positions_allocate_nothing(self):
         command = compiled(HERE / "Allocations.cs")
         self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60),
-                         "0 True (-45, 0, 0) 90\n")
+                         "0 True (-45, 0, 0) 90 (-45, 0, 0) (-45, 0, 0)\n")
 
     def test_a_client_is_safe_at_the_end_of_its_life(self):
         command = compiled(HERE / "Lifetime.cs")

@@ -50,6 +50,16 @@ class Guide(harness.Case):
             finally:
                 backend.kill()
 
+    def test_drawing_the_other_players(self):
+        server = self.serve(scenario.WORLD)
+        server.join(name="bob", pos=[-20, 0, 1])
+        script = ("import sys, tripline; from tripline import commands\n"
+                  "ann = tripline.Client(sys.argv[1], name='ann', pos=(0, 0, 0))\n"
+                  "while 'ann' not in ann.visible: ann.poll(0.01)\n")
+        printed = outside.run(PYTHON, "-c", script + guides.shown("python", "python", "visible"),
+                              server.address, timeout=60)
+        self.assertEqual(printed, "bob is at Vec3(x=-20.0, y=0.0, z=1.0)\n")
+
 
 class Blocking(harness.Case):
     def script(self, text):
@@ -89,6 +99,36 @@ class Blocking(harness.Case):
                 ann.move((40, 0, 0))
                 print(next(event for event in ann if isinstance(event, events.Exit)).trigger)
             """), ["['cellar']", "cellar"])
+
+    def test_the_view_is_a_mapping_of_objects_that_never_change(self):
+        self.assertEqual(self.script("""
+            with Client(sys.argv[1], role="backend") as room, \\
+                    Client(sys.argv[1], name="ann", pos=(-10, 0, 0)) as ann:
+                room.call(commands.spawn(name="orb", pos=(-9, 0, 0), shape="sphere", radius=2))
+                ann.call(commands.ping())
+                orb = ann.visible["orb"]
+                print(len(ann.visible), sorted(ann.visible), dict(orb.description), orb.rot)
+                print([ann.visible.get(key) for key in ("porch", "orb\\0", 7)], len(room.visible))
+                for each in ann.visible.values():
+                    room.send(commands.despawn(entity="orb"))
+                    while "orb" in ann.visible:
+                        ann.poll(0.01)
+                    print(each.entity, each.pos.x)
+            print(ann.visible, orb.pos.x)
+            """), ["2 ['ann', 'orb'] {'shape': 'sphere', 'radius': 2.0} (0.0, 0.0, 0.0, 1.0)",
+                   "[None, None, None] 0", "ann -10.0", "orb -9.0", "{} -9.0"])
+
+    def test_twenty_thousand_objects_fit_in_view(self):
+        script = textwrap.dedent("""
+            import sys, tripline
+            with tripline.Client(sys.argv[1], name="ann", pos=(0, 0, 0)) as ann:
+                while "ann" not in ann.visible:
+                    ann.poll(0.01)
+                print(sum(each.prefab == "sheep" and each.inside == ("field",)
+                          for each in ann.visible.values()))
+            """)
+        address = self.serve(scenario.crowd(20000)).address
+        self.assertEqual(outside.run(PYTHON, "-c", script, address, timeout=60), "20000\n")
 
     def test_it_works_in_a_handler_at_exit_that_is_older_than_itself(self):
         self.assertEqual(self.script("""

@@ -31,10 +31,11 @@ namespace Tripline
         readonly Calls calls = new Calls();
         readonly PositionReader positions = new PositionReader();
 
-        // Games read these in every frame, so they are cached until the next event.
+        // Games read these in every frame, so they are cached until the next event or change of view.
         string entity;
         List<string> inside;
         List<Focus> focused;
+        ulong viewRevision;
 
         /// <summary>Starts joining the server at HOST:PORT. For a cluster, separate several
         /// addresses with commas.</summary>
@@ -47,6 +48,7 @@ namespace Tripline
             {
                 Native.ClientDef definition = (options ?? new ClientOptions()).Pin(address, pins);
                 Check(Native.tl_client_create(ref definition, out handle, cause));
+                Visible = new View(handle, arena);
             }
             finally
             {
@@ -121,6 +123,9 @@ namespace Tripline
                         (focused = Native.ReadList(index => Native.tl_client_focused(handle, index), ReadFocus));
             }
         }
+
+        /// <summary>The objects that the player sees, itself included. A backend has none.</summary>
+        public View Visible { get; }
 
         /// <summary>Services the connection, runs callbacks, and returns the next event if there is
         /// one. In every frame, call it until it returns false.</summary>
@@ -217,6 +222,8 @@ namespace Tripline
             using (NativeLock guard = Lock())
             {
                 IntPtr found = guard.IsOpen ? Native.tl_client_poll(handle) : IntPtr.Zero;
+                if (guard.IsOpen)
+                    InvalidateCacheIfViewChanged();
                 if (found == IntPtr.Zero)
                     return false;
                 Native.tl_arena_reset(arena);
@@ -250,6 +257,15 @@ namespace Tripline
             entity = null;
             inside = null;
             focused = null;
+        }
+
+        // An event that a subscription hides can change the view too.
+        void InvalidateCacheIfViewChanged()
+        {
+            ulong revision = Native.tl_client_view_revision(handle);
+            if (revision != viewRevision)
+                InvalidateCache();
+            viewRevision = revision;
         }
 
         static Focus ReadFocus(IntPtr found)

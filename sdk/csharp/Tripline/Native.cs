@@ -59,6 +59,18 @@ namespace Tripline
             public int Index;
         }
 
+        [StructLayout(LayoutKind.Sequential)]
+        public struct Object
+        {
+            public IntPtr Entity, Prefab, Parent;
+            public long Revision;
+            public Vec3 Pos;
+            public double Yaw;
+            public Quat Rot;
+            public byte HasPos, Enabled, Used;
+            public NativeValue Tags, Vars, Inside, Focused, Description;
+        }
+
         [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_create(ref ClientDef def, out ClientHandle client, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
@@ -91,6 +103,14 @@ namespace Tripline
         public static extern IntPtr tl_client_inside(ClientHandle client, UIntPtr index);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr tl_client_focused(ClientHandle client, UIntPtr index);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern UIntPtr tl_client_visible_count(ClientHandle client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr tl_client_visible(ClientHandle client, UIntPtr index);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr tl_client_find_visible(ClientHandle client, byte[] name);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern ulong tl_client_view_revision(ClientHandle client);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr tl_status_name(int status);
         [DllImport(Library, CallingConvention = C)]

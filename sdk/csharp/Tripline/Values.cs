@@ -18,6 +18,7 @@ namespace Tripline
     }
 
     /// <summary>A rotation.</summary>
+    [StructLayout(LayoutKind.Sequential)]
     public struct Quat
     {
         public double X, Y, Z, W;
@@ -56,7 +57,7 @@ namespace Tripline
 
         public long Tick => Read.Integer(this["tick"]);
 
-        /// <summary>0 on replies, and on events that the client generated itself.</summary>
+        /// <summary>0 on replies, and on events that are made for this client alone.</summary>
         public long Seq => Read.Integer(this["seq"]);
     }
 

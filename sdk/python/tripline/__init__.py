@@ -4,6 +4,7 @@ from ._async_client import AsyncClient
 from ._client import Client
 from ._session import Focused, State
 from ._values import Command, Event, TriplineError, Vec3
+from ._view import VisibleObject
 
 __all__ = ["AsyncClient", "Client", "Command", "Event", "Focused", "State", "TriplineError", "Vec3",
-           "commands", "events"]
+           "VisibleObject", "commands", "events"]

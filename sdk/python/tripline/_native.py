@@ -31,6 +31,14 @@ class Value(ctypes.Structure):
     _fields_ = [("kind", c_int), ("size", c_uint32), ("bits", c_uint64), ("place", c_uint32 * 2)]
 
 
+class Object(ctypes.Structure):
+    _fields_ = [("entity", c_char_p), ("prefab", c_char_p), ("parent", c_char_p),
+                ("revision", c_uint64), ("pos", Vector), ("yaw", c_double), ("rot", c_double * 4),
+                ("has_pos", ctypes.c_bool), ("enabled", ctypes.c_bool), ("used", ctypes.c_bool),
+                ("tags", Value), ("vars", Value), ("inside", Value), ("focused", Value),
+                ("description", Value)]
+
+
 Result = TypeVar("Result")
 ErrorBuffer = ctypes.c_char * 320
 
@@ -58,6 +66,9 @@ entity = _bind("client_entity", c_char_p, c_void_p)
 epoch = _bind("client_epoch", c_uint32, c_void_p)
 inside = _bind("client_inside", c_char_p, c_void_p, c_size_t)
 focused = _bind("client_focused", POINTER(Focus), c_void_p, c_size_t)
+visible_count = _bind("client_visible_count", c_size_t, c_void_p)
+visible = _bind("client_visible", POINTER(Object), c_void_p, c_size_t)
+find_visible = _bind("client_find_visible", POINTER(Object), c_void_p, c_char_p)
 _status_name = _bind("status_name", c_char_p, c_int)
 _arena_create = _bind("arena_create", c_void_p, c_void_p)
 _arena_destroy = _bind("arena_destroy", None, c_void_p)
@@ -99,13 +110,17 @@ def _read(kind: int, size: int, bits: int) -> Any:
     return items if kind == _LIST else dict(zip(items[::2], items[1::2]))
 
 
+def to_python(value: Value) -> Any:
+    return _read(*_VALUE.unpack(bytes(value)))
+
+
 def fields_of(event: int) -> dict[str, Any]:
     """Converts a tl_event to a dict with the fields' names on the wire."""
     arena = _arena_create(None)
     if not arena:
         raise MemoryError
     try:
-        fields = _read(*_VALUE.unpack(bytes(_event_to_value(arena, event))))
+        fields = to_python(_event_to_value(arena, event))
     finally:
         _arena_destroy(arena)
     if not isinstance(fields, dict):

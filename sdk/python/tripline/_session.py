@@ -5,12 +5,13 @@ import dataclasses
 import enum
 import itertools
 import math
-from typing import Any, Callable, Literal, NamedTuple, Sequence
+from typing import Any, Callable, Literal, Mapping, NamedTuple, Sequence
 
 import msgpack  # type: ignore[import]
 
 from . import _native as native, events
 from ._values import Command, Event, TriplineError, Vec3
+from ._view import View, VisibleObject
 
 POLL_INTERVAL = 0.002  # seconds between polls that found nothing
 MAX_BACKLOG = 1_000_000  # events that have been polled but not yet read
@@ -86,6 +87,7 @@ class Session:
             timeout_ms=0 if timeout is None else _milliseconds("timeout", timeout),
             reconnect_ms=_milliseconds("reconnect", reconnect) if reconnect else -1)
         self._handle = native.Handle(definition)
+        self._view = View(self._handle)
         self._backlog: collections.deque[Event] = collections.deque()
         self._unread_teleport: Event | None = None
         self._calls: dict[str, Call] = {}
@@ -122,6 +124,11 @@ class Session:
     def focused(self) -> list[Focused]:
         """What the player is focusing, newest first."""
         return self._read_list(native.focused, lambda pointer: _to_focused(pointer.contents))
+
+    @property
+    def visible(self) -> Mapping[str, VisibleObject]:
+        """The objects that the player sees, itself included, by name. A backend has none."""
+        return self._view
 
     def move(self, pos: Sequence[float], yaw: float | None = None) -> None:
         """Sets the player's position. Without `yaw` it keeps the last one."""

@@ -20,7 +20,7 @@ class Event:
 
     ev: str
     tick: int = 0
-    seq: int = 0  # 0 on replies, and on events that the client generated itself
+    seq: int = 0  # 0 on replies, and on events that are made for this client alone
     extra: dict[str, Any] = field(default_factory=dict)  # the fields that have no attribute
 
 
