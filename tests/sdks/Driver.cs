@@ -103,7 +103,8 @@ sealed class Driver
             property => Regex.Replace(property.Name, @"\B[A-Z]", "_$0").ToLowerInvariant(),
             property => property.GetValue(value));
         if (value is SpawnedEvent || value is ConfiguredEvent) // a shape's dimensions have no properties
-            fields["radius"] = ((Row)value)["radius"];
+            foreach (string key in new[] { "radius", "size" })
+                fields[key] = ((Row)value)[key];
         return Json(fields);
     }
 
