@@ -63,7 +63,7 @@ static bool has_name(const void *checker, const void *name)
 /* Returns NULL if the object that it picks is not one of these bots. */
 static bot_range_checker *pick_from_view(const bot_range_checker *self, uint64_t random)
 {
-    const tl_view *view = &self->view->known.view;
+    const tl_client_view *view = &self->view->known.view;
     size_t count = tl_view_count(view);
     if (count == 0)
         return NULL;

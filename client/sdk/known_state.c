@@ -1,6 +1,7 @@
 /* The entries form a treap, ordered so that all the objects in one trigger are adjacent. */
 #include "sdk/known_state.h"
 
+#include <assert.h>
 #include <stddef.h>
 
 /* Long names and prompts count against the limit as well, and the player's own entries have a limit
@@ -100,6 +101,7 @@ static const entry *entry_of_item(const tl_value *item)
 static void remove_at(tl_known_state *state, entry **link)
 {
     entry *removed = *link;
+    assert(removed);
     *link = treap_merge(removed->child[0], removed->child[1]);
     if (removed->record)
         tl_view_unlink(&state->view, removed->record, removed->kind, removed->focus.target);
@@ -177,7 +179,7 @@ static bool has_space(const tl_known_state *state, bool is_own)
 
 static bool link_to_object(tl_known_state *state, entry *added, bool is_own)
 {
-    tl_view *view = &state->view;
+    tl_client_view *view = &state->view;
     tl_view_record *record = tl_view_ensure_record(view, added->object);
     if (!record || !tl_view_link(view, record, added->kind, added->focus.target))
         return false;

@@ -11,7 +11,7 @@ typedef struct tl_known_state {
     size_t count, bytes;  /* of the entries */
     uint64_t total_added; /* hashed to give each new entry its priority in the treap */
     struct tl_known_entry *root;
-    tl_view view; /* Its allocator serves the entries too. */
+    tl_client_view view; /* Its allocator serves the entries too. */
 } tl_known_state;
 
 /* `own_name` is the name of the player's entity. Returns false when memory runs out. */

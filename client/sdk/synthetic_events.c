@@ -39,8 +39,8 @@ static void add_begin_event(void *synthetic, tl_event event)
 }
 
 /* The snapshot lists parents before their children, so this goes backwards. */
-static void add_disappearances(tl_synthetic_events *synthetic, const tl_view *before,
-                               const tl_view *after)
+static void add_disappearances(tl_synthetic_events *synthetic, const tl_client_view *before,
+                               const tl_client_view *after)
 {
     for (size_t i = tl_view_count(before); i-- > 0;) {
         const char *name = tl_view_at(before, i)->entity;
@@ -76,8 +76,8 @@ static tl_value appearance_of(tl_arena *arena, const tl_client_object *object)
     return tl_value_copy(arena, &map);
 }
 
-static void add_appearances(tl_synthetic_events *synthetic, const tl_view *before,
-                            const tl_view *after)
+static void add_appearances(tl_synthetic_events *synthetic, const tl_client_view *before,
+                            const tl_client_view *after)
 {
     const tl_client_object *object;
     for (size_t i = 0; (object = tl_view_at(after, i)); i++) {

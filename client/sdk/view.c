@@ -2,17 +2,17 @@
 
 #include "sdk/stored_value.h"
 
-static tl_view_record **visible_records(const tl_view *view)
+static tl_view_record **visible_records(const tl_client_view *view)
 {
     return (tl_view_record **)view->visible.bytes;
 }
 
-size_t tl_view_count(const tl_view *view)
+size_t tl_view_count(const tl_client_view *view)
 {
     return view->visible.size / sizeof(tl_view_record *);
 }
 
-const tl_client_object *tl_view_at(const tl_view *view, size_t index)
+const tl_client_object *tl_view_at(const tl_client_view *view, size_t index)
 {
     return index < tl_view_count(view) ? &visible_records(view)[index]->object : NULL;
 }
@@ -22,12 +22,12 @@ static bool has_name(const void *record, const void *name)
     return strcmp(((const tl_view_record *)record)->name, name) == 0;
 }
 
-tl_view_record *tl_view_find_record(const tl_view *view, const char *name)
+tl_view_record *tl_view_find_record(const tl_client_view *view, const char *name)
 {
     return name ? tl_table_find(&view->records, tl_hash_text(name), has_name, name) : NULL;
 }
 
-const tl_client_object *tl_view_find(const tl_view *view, const char *name)
+const tl_client_object *tl_view_find(const tl_client_view *view, const char *name)
 {
     const tl_view_record *record = tl_view_find_record(view, name);
     return record && record->is_visible ? &record->object : NULL;
@@ -38,7 +38,7 @@ static size_t record_size(const char *name)
     return sizeof(tl_view_record) + strlen(name) + 1;
 }
 
-tl_view_record *tl_view_ensure_record(tl_view *view, const char *name)
+tl_view_record *tl_view_ensure_record(tl_client_view *view, const char *name)
 {
     tl_view_record *record = tl_view_find_record(view, name);
     if (record || !tl_table_reserve(view->allocator, &view->records, view->records.count + 1))
@@ -60,13 +60,13 @@ tl_view_record *tl_view_ensure_record(tl_view *view, const char *name)
     return record;
 }
 
-static void release_field(tl_view *view, tl_value *field)
+static void release_field(tl_client_view *view, tl_value *field)
 {
     view->bytes -= tl_stored_value_size(field);
     tl_stored_value_destroy(&view->allocator, field);
 }
 
-static void release_fields(tl_view *view, tl_client_object *object)
+static void release_fields(tl_client_view *view, tl_client_object *object)
 {
     release_field(view, &object->tags);
     release_field(view, &object->vars);
@@ -74,7 +74,7 @@ static void release_fields(tl_view *view, tl_client_object *object)
     object->prefab = object->parent = NULL;
 }
 
-static void destroy_record(tl_view *view, tl_view_record *record)
+static void destroy_record(tl_client_view *view, tl_view_record *record)
 {
     release_fields(view, &record->object);
     tl_buffer_release(&record->inside);
@@ -85,7 +85,7 @@ static void destroy_record(tl_view *view, tl_view_record *record)
     tl_resize(&view->allocator, record, 0);
 }
 
-void tl_view_commit(tl_view *view, tl_view_record *record)
+void tl_view_commit(tl_client_view *view, tl_view_record *record)
 {
     tl_client_object *object = &record->object;
     object->revision = ++view->last_revision;
@@ -95,7 +95,7 @@ void tl_view_commit(tl_view *view, tl_view_record *record)
     destroy_record(view, record);
 }
 
-bool tl_view_show(tl_view *view, tl_view_record *record)
+bool tl_view_show(tl_client_view *view, tl_view_record *record)
 {
     if (record->is_visible)
         return true;
@@ -108,7 +108,7 @@ bool tl_view_show(tl_view *view, tl_view_record *record)
     return true;
 }
 
-void tl_view_hide(tl_view *view, tl_view_record *record)
+void tl_view_hide(tl_client_view *view, tl_view_record *record)
 {
     if (record->is_visible) {
         tl_view_record *last = visible_records(view)[tl_view_count(view) - 1];
@@ -120,7 +120,7 @@ void tl_view_hide(tl_view *view, tl_view_record *record)
     release_fields(view, &record->object);
 }
 
-bool tl_view_store(tl_view *view, tl_value *field, const tl_value *value)
+bool tl_view_store(tl_client_view *view, tl_value *field, const tl_value *value)
 {
     tl_value stored;
     if (!tl_stored_value_create(&view->allocator, value, &stored))
@@ -138,14 +138,15 @@ static tl_value as_list(const tl_buffer *items)
                       .items = (const tl_value *)items->bytes};
 }
 
-static void commit_lists(tl_view *view, tl_view_record *record)
+static void commit_lists(tl_client_view *view, tl_view_record *record)
 {
     record->object.inside = as_list(&record->inside);
     record->object.focused = as_list(&record->focused);
     tl_view_commit(view, record);
 }
 
-bool tl_view_link(tl_view *view, tl_view_record *record, tl_event_kind kind, const char *target)
+bool tl_view_link(tl_client_view *view, tl_view_record *record, tl_event_kind kind,
+                  const char *target)
 {
     tl_buffer *list = kind == TL_EVENT_ENTER ? &record->inside : &record->focused;
     tl_value item = tl_text(target);
@@ -160,7 +161,8 @@ bool tl_view_link(tl_view *view, tl_view_record *record, tl_event_kind kind, con
     return had_memory;
 }
 
-void tl_view_unlink(tl_view *view, tl_view_record *record, tl_event_kind kind, const char *target)
+void tl_view_unlink(tl_client_view *view, tl_view_record *record, tl_event_kind kind,
+                    const char *target)
 {
     tl_buffer *list = kind == TL_EVENT_ENTER ? &record->inside : &record->focused;
     tl_value *items = (tl_value *)list->bytes;
@@ -174,7 +176,7 @@ void tl_view_unlink(tl_view *view, tl_view_record *record, tl_event_kind kind, c
     commit_lists(view, record);
 }
 
-void tl_view_clear(tl_view *view)
+void tl_view_clear(tl_client_view *view)
 {
     tl_view_record *record;
     for (uint32_t cursor = 0; (record = tl_table_next(&view->records, &cursor));)
@@ -182,7 +184,7 @@ void tl_view_clear(tl_view *view)
     tl_resize(&view->allocator, view->records.slots, 0);
     tl_buffer_release(&view->visible);
     tl_arena_destroy(view->scratch);
-    *view = (tl_view){.allocator = view->allocator,
-                      .max_bytes = view->max_bytes,
-                      .last_revision = view->last_revision + 1};
+    *view = (tl_client_view){.allocator = view->allocator,
+                             .max_bytes = view->max_bytes,
+                             .last_revision = view->last_revision + 1};
 }

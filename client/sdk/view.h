@@ -18,7 +18,7 @@ typedef struct tl_view_record {
 } tl_view_record;
 
 /* Zero-initialise it, then set `allocator` and `max_bytes`. */
-typedef struct tl_view {
+typedef struct tl_client_view {
     tl_allocator allocator;
     size_t max_bytes; /* Objects that would exceed this are left out. 0 keeps none. */
     size_t bytes;
@@ -27,35 +27,38 @@ typedef struct tl_view {
     tl_buffer visible;   /* pointers to records */
     tl_view_record *own; /* the player's record, from its first overlap or focus; or NULL */
     tl_arena *scratch;
-} tl_view;
+} tl_client_view;
 
 /* Queries, as <tripline/client.h> describes them. */
-size_t tl_view_count(const tl_view *view);
-const tl_client_object *tl_view_at(const tl_view *view, size_t index);
-const tl_client_object *tl_view_find(const tl_view *view, const char *name);
+size_t tl_view_count(const tl_client_view *view);
+const tl_client_object *tl_view_at(const tl_client_view *view, size_t index);
+const tl_client_object *tl_view_find(const tl_client_view *view, const char *name);
 
-void tl_view_clear(tl_view *view); /* frees the memory; `view` stays usable */
+void tl_view_clear(tl_client_view *view); /* frees the memory; `view` stays usable */
 
 /* Applies everything except overlaps and focuses, which come from tl_known_state. Returns false
  * when memory runs out. */
-bool tl_view_apply(tl_view *view, const char *own_name, const tl_event *event);
+bool tl_view_apply(tl_client_view *view, const char *own_name, const tl_event *event);
 
 /* The rest is for changing records. A NULL or false result means that memory ran out, except from
  * tl_view_find_record. */
 
-tl_view_record *tl_view_find_record(const tl_view *view, const char *name);
-tl_view_record *tl_view_ensure_record(tl_view *view, const char *name);
+tl_view_record *tl_view_find_record(const tl_client_view *view, const char *name);
+tl_view_record *tl_view_ensure_record(tl_client_view *view, const char *name);
 
 /* Ends each change other than one of pose. It frees the record if that no longer holds anything. */
-void tl_view_commit(tl_view *view, tl_view_record *record);
+void tl_view_commit(tl_client_view *view, tl_view_record *record);
 
-bool tl_view_show(tl_view *view, tl_view_record *record);
-void tl_view_hide(tl_view *view, tl_view_record *record); /* keeps its overlaps and focuses */
+bool tl_view_show(tl_client_view *view, tl_view_record *record);
+void tl_view_hide(tl_client_view *view,
+                  tl_view_record *record); /* keeps its overlaps and focuses */
 
 /* Replaces the `tags`, `vars` or `description` of an object by a copy of `value`. */
-bool tl_view_store(tl_view *view, tl_value *field, const tl_value *value);
+bool tl_view_store(tl_client_view *view, tl_value *field, const tl_value *value);
 
 /* Changes `inside` for TL_EVENT_ENTER, or else `focused`. The list borrows the very pointer
  * `target`, and tl_view_unlink looks for that pointer. Both commit the record. */
-bool tl_view_link(tl_view *view, tl_view_record *record, tl_event_kind kind, const char *target);
-void tl_view_unlink(tl_view *view, tl_view_record *record, tl_event_kind kind, const char *target);
+bool tl_view_link(tl_client_view *view, tl_view_record *record, tl_event_kind kind,
+                  const char *target);
+void tl_view_unlink(tl_client_view *view, tl_view_record *record, tl_event_kind kind,
+                    const char *target);

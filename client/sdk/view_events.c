@@ -8,7 +8,7 @@
 enum { OWN_RESERVE_BYTES = 16 << 20 };
 
 typedef struct update {
-    tl_view *view;
+    tl_client_view *view;
     const char *own_name;
     const tl_event *event;
     bool failed; /* Memory ran out. */
@@ -30,7 +30,7 @@ static tl_view_record *ensure_record(update *self, const char *name)
 /* An object that no longer fits is dropped whole, so that the view never has a part out of date. */
 static void commit(const update *self, tl_view_record *record)
 {
-    tl_view *view = self->view;
+    tl_client_view *view = self->view;
     size_t excess = view->bytes > view->max_bytes ? view->bytes - view->max_bytes : 0;
     if (excess > OWN_RESERVE_BYTES || (excess > 0 && strcmp(record->name, self->own_name) != 0))
         tl_view_hide(view, record);
@@ -40,7 +40,7 @@ static void commit(const update *self, tl_view_record *record)
 /* `value` may be in the scratch arena, which is reset. */
 static void store(update *self, tl_value *field, tl_value value)
 {
-    tl_view *view = self->view;
+    tl_client_view *view = self->view;
     self->failed |= tl_arena_failed(view->scratch) || !tl_view_store(view, field, &value);
     tl_arena_reset(view->scratch);
 }
@@ -270,7 +270,7 @@ static void apply(update *self)
     }
 }
 
-bool tl_view_apply(tl_view *view, const char *own_name, const tl_event *event)
+bool tl_view_apply(tl_client_view *view, const char *own_name, const tl_event *event)
 {
     if (view->max_bytes == 0)
         return true;

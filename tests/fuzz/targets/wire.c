@@ -41,7 +41,8 @@ static void read_as_commands(tl_arena *arena, const uint8_t *bytes, size_t size)
     fuzz_check_commands(arena, &packet);
 }
 
-static void look_at_object(tl_arena *arena, const tl_view *view, const tl_client_object *object)
+static void look_at_object(tl_arena *arena, const tl_client_view *view,
+                           const tl_client_object *object)
 {
     REQUIRE(tl_view_find(view, object->entity) == object);
     REQUIRE(object->prefab == tl_get_text(&object->description, "prefab"));
