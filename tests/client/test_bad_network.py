@@ -27,6 +27,11 @@ def count(client, ev, **fields):
     return sum(event["ev"] == ev and fields.items() <= event.items() for event in client.events)
 
 
+def as_backends_hear(event):
+    """Only players get the `yaw` of a `spawned`."""
+    return {key: value for key, value in event.items() if (event["ev"], key) != ("spawned", "yaw")}
+
+
 def split_at_snapshots(events):
     """Returns, for each snapshot, its `seq` and the numbered events up to the next snapshot."""
     found = []
@@ -125,7 +130,8 @@ class BadNetwork(sdk_drivers.Case):
         player = self.players[name]
         for start, received in split_at_snapshots(player.events):
             last = received[-1]["seq"] if received else start
-            self.assertEqual(received, self.expected_events(start, last, PUBLIC))
+            self.assertEqual([*map(as_backends_hear, received)],
+                             self.expected_events(start, last, PUBLIC))
 
         overlaps = collections.Counter()
         for event in player.events:
@@ -137,6 +143,7 @@ class BadNetwork(sdk_drivers.Case):
                   for row in self.server.backend().snapshot["inside"]}
         self.assertEqual({(trigger, who) for trigger, _, who in +overlaps}, inside)
         self.assertEqual(set(player.view()[0]), {trigger for trigger, who in inside if who == name})
+        self.assertCountEqual(player.visible(), self.players)
 
     def test_events_stay_complete_and_in_order(self):
         cuts = self.play()
