@@ -46,7 +46,7 @@
         DETAIL("parent", "text", "Its parent."),                                                   \
         DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
         DETAIL("rot", "rotation", "Its rotation."),                                                \
-        DETAIL("yaw", "number", "For players: which way it faces, in degrees."),                   \
+        DETAIL("yaw", "number", "Which way it faces, in degrees."),                                \
         DETAIL("tags", "text[]", "Its tags."),                                                     \
         DETAIL("solid", "boolean", "True if it is a solid, with or without conditions."),          \
         DETAIL("shape", "text",                                                                    \
@@ -104,7 +104,9 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_HOLD] = EVENT("hold", "A press has begun that must be held.", INTERACTION,
                             ALWAYS(seconds, NUMBER, "How many seconds the press must be held.")),
     [TL_EVENT_HOLD_END] = EVENT("hold_end", "A hold ended before it was complete.", INTERACTION),
-    [TL_EVENT_INTERACT] = EVENT("interact", "A press has taken effect.", INTERACTION),
+    [TL_EVENT_INTERACT] =
+        EVENT("interact", "A press has taken effect.", INTERACTION,
+              DETAIL("used", "boolean", "True if the target is now used up for everyone.")),
     [TL_EVENT_DENIED] = EVENT(
         "denied", "A reply: the press was refused.", INTERACTION,
         IF_SET(
@@ -120,7 +122,8 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_DESPAWNED] =
         EVENT("despawned", "An entity was removed. Its exits come first.", ENTITY_AND_CHILDREN),
     [TL_EVENT_ENABLED] =
-        EVENT("enabled", "An entity or component was switched on.", ENTITY_AND_COMPONENT),
+        EVENT("enabled", "An entity or component was switched on.", ENTITY_AND_COMPONENT,
+              DETAIL("disabled", "outage[]", "Without `component`: any components that stay off.")),
     [TL_EVENT_DISABLED] =
         EVENT("disabled", "An entity or component was switched off. Its exits follow.",
               ENTITY_AND_COMPONENT),

@@ -51,6 +51,14 @@ static components inactive_components(tl_world *world, tl_entities tree)
     return inactive;
 }
 
+/* `enable` switches on an entity's components too, but the key `enabled` does not. */
+static const tl_value *list_outages(tl_world *world, const tl_entity *entity)
+{
+    tl_value rows = tl_list();
+    tl_add_disabled_rows(world->scratch, entity, &rows);
+    return rows.size > 0 ? tl_event_detail(world, "disabled", rows) : NULL;
+}
+
 static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wanted, bool on)
 {
     tl_entities tree = tl_with_descendants(world, entity);
@@ -64,6 +72,8 @@ static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wan
     tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED};
     if (changed < WHOLE_ENTITY && (changed & (changed - 1)) == 0)
         event.component = tl_component_names[__builtin_ctz(changed)];
+    if (on && !event.component)
+        event.details = list_outages(world, entity);
     tl_emit_entity_event(world, entity, &event);
     if (!on)
         tl_end_inactive_contacts(world, tree, TL_REASON_DISABLED);

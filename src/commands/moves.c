@@ -98,8 +98,7 @@ tl_status tl_do_moves(tl_world *world, tl_resolved_command *resolved, tl_error *
         move_batch(world, &resolved->command, first, count - first < BATCH ? count - first : BATCH);
 
     if (resolved->reply.ref) {
-        tl_value details = TL_MAP_OF(world->scratch, {"skipped", skipped});
-        resolved->command.value = tl_event_copy_value(world, &details);
+        resolved->command.value = tl_event_detail(world, "skipped", skipped);
         tl_defer_to_tick_end(world, resolved);
     }
     return TL_OK;

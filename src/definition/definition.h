@@ -15,4 +15,5 @@ void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and pre
 tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot);
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out);
+void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows);
 void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);

@@ -49,6 +49,7 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
     tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
+    tl_map_add(arena, out, "yaw", tl_float(tl_quat_yaw(pose.rot, world->settings.up) + 0.0));
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
     if (tl_is_solid(entity))
@@ -59,6 +60,17 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
         if (tl_is_shape_key(key) || strcmp(key, "prefab") == 0 || strcmp(key, "scale") == 0)
             tl_map_add(arena, out, key, member->value);
     }
+}
+
+void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows)
+{
+    if (!entity->enabled)
+        tl_list_add(arena, rows, TL_MAP_OF(arena, {"entity", tl_text(entity->name)}));
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(entity, component) && !entity->components[component]->enabled)
+            tl_list_add(arena, rows,
+                        TL_MAP_OF(arena, {"entity", tl_text(entity->name)},
+                                  {"component", tl_text(tl_component_names[component])}));
 }
 
 void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)

@@ -10,21 +10,36 @@ static void update_relations(tl_world *world, const tl_tracked_entity *tracked)
         if (relation->item)
             tl_item_update(world, relation->item);
     }
-    TL_EACH_LINKED (tl_relation, relation, tracked->as_actor, in_actor)
+    TL_EACH_LINKED (tl_relation, relation, tracked->as_actor, in_actor) {
+        tl_relation_check_object(world, relation);
+        tl_mark_relation_dirty(world, relation);
         if (relation->item)
             tl_item_update(world, relation->item);
+    }
+}
+
+/* A child counts towards the size of everything above it in its object. */
+static void resize_items_at(tl_world *world, const tl_tracked_entity *tracked)
+{
+    for (tl_view_item *item = tl_item_of(tracked); item; item = tl_parent_item(item))
+        if (item->audience)
+            tl_item_update_place(world, item, true);
 }
 
 static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_new)
 {
     const tl_entity *entity = tracked->entity;
-    bool gains_item = !tracked->item && (tl_needs_item(world, entity) ||
-                                         (entity->object == entity && tl_team_of(world, entity)));
+    /* It may have been spawned by itself, and given a parent later in the tick. */
+    bool is_object = entity->object == entity;
+    bool gains_item =
+        !tracked->item &&
+        (tl_needs_item(world, entity) ||
+         (is_object ? tl_team_of(world, entity) != NULL : is_new && !tracked->parent));
     if (gains_item && is_new) {
         tracked->item = tl_item_create(world);
         tracked->item->tracked = tracked;
         /* Its `spawned` introduces it to everyone. An object under a parent may have none. */
-        tracked->item->is_public = !tracked->parent &&
+        tracked->item->is_public = !tracked->parent && is_object &&
                                    tl_audience_of(world, entity) & TL_AUDIENCE_ALL &&
                                    !(tl_team_of(world, entity) && world->settings.team_vars.count);
     } else if (gains_item) {
@@ -35,8 +50,8 @@ static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_n
         tl_track_descendants(world, tracked);
     if (tracked->item)
         tl_item_update(world, item);
-    else if (item && item->audience)
-        tl_item_update_place(world, item, true);
+    if (!is_object)
+        resize_items_at(world, tracked->parent);
 
     if (!tl_is_restricted(item) || tl_is_public_in_file(world, entity))
         tl_keep_for_snapshots(world, tracked, true);
@@ -49,14 +64,9 @@ static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_n
  * it can appear and disappear by itself. */
 static void change_parent(tl_world *world, tl_tracked_entity *tracked, tl_tracked_entity *parent)
 {
-    tl_view_item *old = tl_item_of(tracked->parent);
-    if (!tracked->item && old != tl_item_of(parent))
+    if (!tracked->item && tl_item_of(tracked->parent) != tl_item_of(parent))
         tl_item_split_off(world, tracked);
     tl_tracked_set_parent(tracked, parent);
-    if (old && old->audience)
-        tl_item_update_place(world, old, true);
-    if (tl_item_of(parent) && tl_item_of(parent)->audience)
-        tl_item_update_place(world, tl_item_of(parent), true);
 }
 
 static void read_change(tl_world *world, const tl_logged_change *change)
@@ -79,6 +89,10 @@ static void read_change(tl_world *world, const tl_logged_change *change)
         if (tracked->first_audience_seq < interest->first_seq)
             tracked->first_audience_seq = change->next_seq;
         tracked->last_audience_seq = change->next_seq;
+    }
+    if (parent && change->kind != TL_CHANGE_OTHER) { /* it may have left that object */
+        resize_items_at(world, parent);
+        tl_mark_object_dirty(world, parent->entity);
     }
     update_entity(world, tracked, change->kind == TL_CHANGE_CREATED);
 }
@@ -190,15 +204,18 @@ static void read_event(tl_world *world, const tl_event *event, const tl_route *r
 {
     tl_event_kind kind = event->kind;
     bool begins = kind == TL_EVENT_ENTER || (kind == TL_EVENT_FOCUS && event->target);
-    bool ends = kind == TL_EVENT_EXIT || kind == TL_EVENT_UNFOCUS;
+    bool ends = kind == TL_EVENT_EXIT || (kind == TL_EVENT_UNFOCUS && event->target);
     bool changes_state = kind == TL_EVENT_CHANGED || kind == TL_EVENT_DISABLED;
     if (!begins && !ends && !changes_state && !route->clears)
         return;
     tl_event_scope scope = tl_scope_of_route(world, route);
     if (!scope.subject)
         return;
-    if (begins)
-        tl_relation_begin(world, kind, scope, event->seq);
+    if (begins) {
+        tl_relation *relation = tl_relation_begin(world, kind, scope, event->seq);
+        relation->object = event->object;
+        tl_relation_check_object(world, relation);
+    }
     if (ends)
         end_relation(world, kind == TL_EVENT_EXIT ? TL_EVENT_ENTER : TL_EVENT_FOCUS, scope,
                      event->seq);

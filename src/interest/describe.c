@@ -34,17 +34,6 @@ void tl_relation_rows_finish(tl_arena *arena, const tl_relation_rows *rows, tl_v
     tl_map_add(arena, map, "focused", rows->focused);
 }
 
-void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows)
-{
-    if (!entity->enabled)
-        tl_list_add(arena, rows, TL_MAP_OF(arena, {"entity", tl_text(entity->name)}));
-    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        if (tl_component_of(entity, component) && !entity->components[component]->enabled)
-            tl_list_add(arena, rows,
-                        TL_MAP_OF(arena, {"entity", tl_text(entity->name)},
-                                  {"component", tl_text(tl_component_names[component])}));
-}
-
 bool tl_sees_var(const tl_world *world, const tl_viewer *viewer, const tl_entity *entity,
                  const char *name)
 {
@@ -68,10 +57,12 @@ tl_value tl_visible_vars(const tl_world *world, tl_arena *arena, const tl_viewer
     return visible;
 }
 
-bool tl_is_described(const tl_tracked_entity *tracked)
+bool tl_is_described(const tl_world *world, const tl_tracked_entity *tracked)
 {
-    return tracked->entity->appearance_announced ||
-           (tracked->item && !(tracked->item->is_public && tracked->entity->is_static));
+    const tl_entity *entity = tracked->entity;
+    bool is_as_in_file = entity->is_static && !tl_motion_of(world, entity)->moved_tick;
+    return entity->appearance_announced ||
+           (tracked->item && !(is_as_in_file && tl_should_be_public(world, tracked->item)));
 }
 
 static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value value)
@@ -86,12 +77,8 @@ static tl_value appearance_for_player(const tl_world *world, tl_arena *arena,
 {
     const tl_entity *parent = tl_entity_named(world, tl_get_text(appearance, "parent"));
     bool hides_parent = entity->object == entity && !(parent && tl_is_public(world, parent));
-    tl_value map =
-        hides_parent ? tl_map_without(arena, appearance, "parent") : tl_map_copy(arena, appearance);
-    const tl_value *rot = tl_get(appearance, "rot")->items;
-    tl_quat turn = {rot[0].number, rot[1].number, rot[2].number, rot[3].number};
-    tl_map_add(arena, &map, "yaw", tl_float(tl_quat_yaw(turn, world->settings.up) + 0.0));
-    return map;
+    return hides_parent ? tl_map_without(arena, appearance, "parent")
+                        : tl_map_copy(arena, appearance);
 }
 
 tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *viewer,
@@ -125,13 +112,12 @@ static void add_state_of_tree(tl_world *world, const tl_viewer *viewer, tl_track
         if (*member != top && (*member)->created_seq > world->interest->now)
             continue;
         tl_add_disabled_rows(arena, entity, &disabled);
-        if (tl_interactable_of(entity) &&
-            tl_is_used(tl_interactable_of(entity), kind == TL_EVENT_APPEARED ? viewer->name : NULL))
+        if (tl_interactable_of(entity) && tl_is_used(tl_interactable_of(entity), viewer->name))
             tl_list_add(arena, &used, tl_text(entity->name));
         if (*member == top)
             continue;
         add_if_any(arena, &child_vars, entity->name, tl_visible_vars(world, arena, viewer, entity));
-        if (kind == TL_EVENT_APPEARED && tl_is_described(*member))
+        if (kind == TL_EVENT_APPEARED && tl_is_described(world, *member))
             tl_list_add(arena, &children, tl_appearance_row(world, arena, viewer, entity));
     }
     add_if_any(arena, map, "disabled", disabled);
@@ -164,10 +150,9 @@ tl_value tl_describe_removal(tl_world *world, tl_tracked_entity *tracked)
 {
     tl_value map = tl_map(), names = tl_list();
     tl_tracked_entities members = current_members(world, tracked);
-    /* A child that was added after the entity had been hidden is a secret. */
-    bool was_hidden = tracked->first_audience_seq >= world->interest->first_seq &&
-                      tracked->despawned_seq != world->interest->now + 1;
-    uint64_t last_heard = was_hidden ? tracked->first_audience_seq : world->interest->now;
+    /* The `spawned` of a child can be what makes a newly hidden entity disappear. */
+    uint64_t now = world->interest->now;
+    uint64_t last_heard = tracked->despawned_seq == now + 1 ? now : now - 1;
     TL_EACH (member, members)
         if (*member != tracked && (*member)->created_seq <= last_heard)
             tl_list_add(world->scratch, &names, tl_text((*member)->entity->name));

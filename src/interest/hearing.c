@@ -122,7 +122,8 @@ bool tl_should_know_relation(const tl_world *world, const tl_viewer *viewer,
 {
     tl_hearing_test test;
     tl_hearing_test_for_relation(world, relation, NULL, &test);
-    return tl_knows(viewer, test.required[0]) && tl_knows(viewer, test.required[1]) &&
+    return !relation->is_suspended && tl_knows(viewer, test.required[0]) &&
+           tl_knows(viewer, test.required[1]) &&
            tl_is_in_audiences(world, viewer, &test, tl_knows(viewer, relation->item));
 }
 

@@ -54,6 +54,8 @@ typedef struct tl_relation {
     uint64_t begin_seq, end_seq;        /* `end_seq` is UINT64_MAX while it lasts */
     tl_list_link in_subject, in_actor;
     tl_view_item *item;
+    const char *object; /* of a focus, as clients were told it; only the address is compared */
+    bool has_new_object, is_suspended;
 } tl_relation;
 
 typedef TL_ARRAY(tl_relation *) tl_relations;
@@ -111,6 +113,7 @@ typedef struct tl_view_entry {
     bool is_known;      /* the client has been told of it */
     bool is_wanted;     /* it should be in view at the end of the tick */
     bool is_teammate;   /* the client was told of it with its `team_vars` */
+    bool is_owner;      /* likewise, with its `actor_vars` */
     bool is_unreported; /* tl_world_each_moved has yet to visit it */
 } tl_view_entry;
 
@@ -156,7 +159,7 @@ typedef struct tl_interest {
     TL_ARRAY(tl_view_change) changes;
     TL_ARRAY(tl_view_item *) unsettled; /* may become public, or be merged into their parent */
     tl_tracked_entities despawned, deactivated;
-    tl_relations ended;
+    tl_relations ended, with_new_object;
 } tl_interest;
 
 /* tracking.c. An item's members are the entities that are seen along with it. The loops' bodies
@@ -288,8 +291,11 @@ tl_relation *tl_relation_begin(tl_world *world, tl_event_kind kind, tl_event_sco
                                uint64_t seq);
 void tl_relation_end(tl_world *world, tl_relation *relation, uint64_t seq);
 void tl_relation_destroy(tl_world *world, tl_relation *relation);
+void tl_relation_check_object(tl_world *world, tl_relation *relation);
 void tl_relation_give_item(tl_world *world, tl_relation *relation);
 tl_relation *tl_relation_find(const tl_world *world, tl_relation key);
+void tl_mark_object_dirty(tl_world *world,
+                          const tl_entity *member); /* what it touches has changed */
 void tl_mark_relation_dirty(tl_world *world, const tl_relation *relation);
 tl_event tl_relation_event(const tl_world *world, const tl_relation *relation, bool is_end);
 tl_relations tl_relations_of_members(tl_world *world, tl_tracked_entity *top); /* open; sorted */
@@ -370,8 +376,13 @@ void tl_send_relation(const tl_world *world, tl_viewer *viewer, const tl_relatio
 void tl_mark_known(tl_viewer *viewer, const tl_view_item *item);
 void tl_introduce(tl_world *world, tl_viewer *viewer, tl_view_item *item);
 void tl_withdraw(tl_world *world, tl_viewer *viewer, tl_view_item *item);
-void tl_reintroduce_namesake(tl_world *world, tl_viewer *viewer, const tl_entity *gone);
+/* A client removes entities by name, and others may have taken those names earlier in the tick. */
+void tl_reintroduce_namesakes(tl_world *world, tl_viewer *viewer, tl_tracked_entity *removed);
 void tl_apply_view_changes(tl_world *world);
+/* Clients end a focus by its `object`. So if an interactor moves to another object, each focus of
+ * it is ended for them before the tick's events, and begun again after those. */
+void tl_suspend_focus(tl_world *world, tl_relation *focus);
+void tl_resume_focus(tl_world *world, tl_relation *focus);
 
 /* describe.c. A NULL viewer is a backend. Rows are in the forms that `snapshot` has. */
 typedef struct tl_relation_rows {
@@ -382,12 +393,12 @@ typedef struct tl_relation_rows {
 tl_relation_rows tl_relation_rows_begin(void);
 void tl_relation_rows_add(tl_arena *arena, tl_relation_rows *rows, const tl_event *begin);
 void tl_relation_rows_finish(tl_arena *arena, const tl_relation_rows *rows, tl_value *map);
-void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows);
 bool tl_sees_var(const tl_world *world, const tl_viewer *viewer, const tl_entity *entity,
                  const char *name); /* if it sees the entity; a NULL entity is the room */
 tl_value tl_visible_vars(const tl_world *world, tl_arena *arena, const tl_viewer *viewer,
                          const tl_entity *entity);
-bool tl_is_described(const tl_tracked_entity *tracked); /* a player is told its appearance */
+/* Whether a player is told its appearance, and does not take that from the file. */
+bool tl_is_described(const tl_world *world, const tl_tracked_entity *tracked);
 tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *viewer,
                            const tl_entity *entity);
 /* The `details` of a player's `appeared`, `spawned` or `configured`, in the scratch arena. `event`

@@ -29,13 +29,15 @@ void tl_mark_known(tl_viewer *viewer, const tl_view_item *item)
     tl_view_entry *entry = tl_entry_of(viewer, item);
     entry->is_known = entry->is_wanted = true;
     entry->is_teammate = tl_are_teammates(viewer, item);
+    entry->is_owner = item->tracked && tl_is_owner(viewer, item->tracked->entity);
     entry->is_unreported = item->tracked;
     viewer->has_unreported |= entry->is_unreported;
 }
 
 static bool is_object_of(const tl_relation *relation, const tl_tracked_entity *tracked)
 {
-    return relation->actor->entity->object == tracked->entity;
+    const tl_entity *actor = relation->actor->entity;
+    return (relation->kind == TL_EVENT_FOCUS ? actor->object : actor) == tracked->entity;
 }
 
 /* For a relation that has an item. Returns whether the viewer has gained or lost it. */
@@ -95,13 +97,20 @@ void tl_introduce(tl_world *world, tl_viewer *viewer, tl_view_item *item)
     send_appeared(world, viewer, item->tracked, false);
 }
 
-void tl_reintroduce_namesake(tl_world *world, tl_viewer *viewer, const tl_entity *gone)
+void tl_reintroduce_namesakes(tl_world *world, tl_viewer *viewer, tl_tracked_entity *removed)
 {
-    tl_tracked_entity *namesake =
-        gone->name_released ? tl_tracked(world, tl_entity_named(world, gone->name)) : NULL;
-    if (namesake && namesake->created_seq < world->interest->now &&
-        tl_knows(viewer, tl_item_of(namesake)))
+    const tl_view_item *repeated = NULL;
+    TL_EACH_MEMBER (member, removed) {
+        const tl_entity *gone = member->entity;
+        tl_tracked_entity *namesake =
+            gone->name_released ? tl_tracked(world, tl_entity_named(world, gone->name)) : NULL;
+        if (!namesake || namesake->created_seq >= world->interest->now ||
+            !tl_knows(viewer, tl_item_of(namesake)) ||
+            (repeated && tl_item_of(namesake) == repeated))
+            continue;
         send_appeared(world, viewer, namesake, true);
+        repeated = namesake->item;
+    }
 }
 
 static void withdraw_parts(tl_world *world, tl_viewer *viewer, const tl_view_item *item)
@@ -150,20 +159,26 @@ void tl_withdraw(tl_world *world, tl_viewer *viewer, tl_view_item *item)
         viewer);
     TL_EACH (relation, kept)
         tl_send_relation(world, viewer, *relation, false);
-    tl_reintroduce_namesake(world, viewer, tracked->entity);
+    tl_reintroduce_namesakes(world, viewer, tracked);
     tl_arena_rewind(world->scratch, mark);
 }
 
-/* An item whose team the viewer has joined or left is introduced again, with the right vars. */
+/* An item whose team or owner has changed is introduced again, with the right vars. */
 static void apply_loss(tl_world *world, tl_viewer *viewer, tl_view_item *item)
 {
     tl_view_entry *entry = tl_entry_of(viewer, item);
     if (!entry || item->relation)
         return;
-    bool has_wrong_vars = entry->is_teammate != tl_are_teammates(viewer, item) &&
-                          world->settings.team_vars.count > 0 &&
-                          !tl_is_owner(viewer, item->tracked->entity);
-    entry->is_teammate = tl_are_teammates(viewer, item);
+    const tl_settings *settings = &world->settings;
+    bool is_teammate = tl_are_teammates(viewer, item),
+         is_owner = tl_is_owner(viewer, item->tracked->entity);
+    /* A `configured` corrects an entity's own vars, but not its descendants'. */
+    bool has_wrong_vars =
+        (entry->is_teammate != is_teammate && settings->team_vars.count > 0 && !is_owner) ||
+        (entry->is_owner != is_owner && item->tracked->children.first &&
+         settings->team_vars.count + settings->actor_vars.count > 0);
+    entry->is_teammate = is_teammate;
+    entry->is_owner = is_owner;
     if (entry->is_known && (!entry->is_wanted || has_wrong_vars))
         tl_withdraw(world, viewer, item);
     else if (!entry->is_wanted)
@@ -201,4 +216,36 @@ void tl_apply_view_changes(tl_world *world)
     for (uint32_t i = 0; i < interest->changes.count; i++)
         apply_gain(world, interest->changes.items[i].viewer, interest->changes.items[i].item);
     interest->changes.count = 0;
+}
+
+void tl_suspend_focus(tl_world *world, tl_relation *focus)
+{
+    tl_event end = tl_relation_event(world, focus, true);
+    end.object = end.interactor; /* its new object may be unseen */
+    tl_viewer_set possible = tl_viewer_set_begin(world);
+    tl_add_viewers_of(world, &possible, focus->item ? focus->item : tl_item_of(focus->actor));
+    TL_EACH (viewer, possible.list) {
+        uint64_t heard = world->interest->first_seq - 1;
+        heard = (*viewer)->joined_seq > heard ? (*viewer)->joined_seq : heard;
+        if (focus->begin_seq <= heard && focus->end_seq > heard &&
+            tl_knows_relation(*viewer, focus))
+            send_to_one(world, end, *viewer);
+    }
+    if (focus->item)
+        tl_item_remove_entries(world, focus->item);
+    focus->is_suspended = true;
+}
+
+void tl_resume_focus(tl_world *world, tl_relation *focus)
+{
+    focus->is_suspended = focus->has_new_object = false;
+    focus->object = focus->actor->entity->object->name;
+    tl_hearing_test test;
+    tl_hearing_test_for_relation(world, focus, NULL, &test);
+    tl_viewer_set possible = tl_viewer_set_begin(world);
+    tl_add_possible_hearers(world, &possible, &test);
+    TL_EACH (viewer, possible.list)
+        if (focus->item ? decide_relation(world, *viewer, focus)
+                        : tl_knows_relation(*viewer, focus))
+            tl_send_relation(world, *viewer, focus, false);
 }

@@ -47,6 +47,16 @@ static void note_unsettled(tl_world *world, tl_view_item *item)
     item->settling_round = world->interest->round;
 }
 
+/* Like tl_is_owner, but before the change that is being read. */
+static bool was_owner(const tl_viewer *viewer, const tl_tracked_entity *tracked)
+{
+    while (tracked && tracked != viewer->tracked)
+        tracked = tracked->item && tracked->item->audience && !tracked->item->is_part
+                      ? NULL
+                      : tracked->parent;
+    return tracked;
+}
+
 /* Gives `item` an entry for each viewer that knows `known`. */
 static void copy_knowledge(tl_world *world, tl_view_item *item, const tl_view_item *known)
 {
@@ -59,14 +69,15 @@ static void copy_knowledge(tl_world *world, tl_view_item *item, const tl_view_it
         tl_view_entry *entry = tl_entry_add(world, *viewer, item);
         entry->is_known = entry->is_wanted = true;
         entry->is_teammate = is_teammate;
+        entry->is_owner = was_owner(*viewer, item->tracked);
     }
 }
 
 void tl_item_split_off(tl_world *world, tl_tracked_entity *tracked)
 {
     tl_view_item *item = tl_item_create(world);
-    copy_knowledge(world, item, tl_item_of(tracked));
     item->tracked = tracked;
+    copy_knowledge(world, item, tl_item_of(tracked));
     tracked->item = item;
 }
 

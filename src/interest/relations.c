@@ -20,18 +20,31 @@ tl_relation *tl_relation_find(const tl_world *world, tl_relation key)
     return tl_table_find(&world->interest->relations, hash_of(&key), matches_key, &key);
 }
 
-void tl_mark_relation_dirty(tl_world *world, const tl_relation *relation)
+void tl_mark_object_dirty(tl_world *world, const tl_entity *member)
 {
     tl_interest *interest = world->interest;
-    if (interest->inside_item_count == 0 && !tl_is_restricted(tl_item_of(relation->subject)))
-        return;
-    tl_tracked_entity *object = tl_tracked(world, relation->actor->entity->object);
+    tl_tracked_entity *object = tl_tracked(world, member->object);
     TL_EACH_IN_OBJECT (each, object) {
         TL_EACH_LINKED (tl_viewer, viewer, each->viewers, in_entity)
             tl_range_mark_dirty(&interest->near_viewers, &viewer->point, TL_DIRTY_SURROUNDINGS);
         if (each->item && each->item->audience & TL_AUDIENCE_INSIDE)
             tl_range_mark_dirty(&interest->near_items, &each->item->point, TL_DIRTY_SURROUNDINGS);
     }
+}
+
+void tl_mark_relation_dirty(tl_world *world, const tl_relation *relation)
+{
+    if (world->interest->inside_item_count > 0 || tl_is_restricted(tl_item_of(relation->subject)))
+        tl_mark_object_dirty(world, relation->actor->entity);
+}
+
+void tl_relation_check_object(tl_world *world, tl_relation *relation)
+{
+    if (relation->kind != TL_EVENT_FOCUS || relation->has_new_object ||
+        relation->object == relation->actor->entity->object->name)
+        return;
+    relation->has_new_object = true;
+    TL_APPEND(&world->heap, world->interest->with_new_object) = relation;
 }
 
 void tl_relation_give_item(tl_world *world, tl_relation *relation)
@@ -51,7 +64,8 @@ tl_relation *tl_relation_begin(tl_world *world, tl_event_kind kind, tl_event_sco
                               tl_ensure_tracked(world, (tl_entity *)scope.subject),
                               tl_ensure_tracked(world, (tl_entity *)scope.actor),
                               .begin_seq = seq,
-                              .end_seq = UINT64_MAX};
+                              .end_seq = UINT64_MAX,
+                              .object = scope.actor->object->name};
     tl_list_append(&relation->subject->as_subject, &relation->in_subject);
     tl_list_append(&relation->actor->as_actor, &relation->in_actor);
     tl_table_add(world->heap_allocator, &interest->relations, hash_of(relation), relation);
@@ -100,6 +114,8 @@ tl_event tl_relation_event(const tl_world *world, const tl_relation *relation, b
 
 bool tl_knows_relation(const tl_viewer *viewer, const tl_relation *relation)
 {
+    if (relation->is_suspended)
+        return false;
     if (relation->item)
         return tl_knows(viewer, relation->item);
     return tl_knows(viewer, tl_item_of(relation->actor)) &&
@@ -125,15 +141,29 @@ void tl_sort_relations(tl_world *world, tl_relations relations)
     TL_SORT(world->scratch, relations, precedes);
 }
 
+/* Whether knowing `top` can decide the relation, through its entity `end`. A relation of a part
+ * counts if it is announced, or if its events name `top` as their `object`. */
+static bool depends_on(const tl_tracked_entity *top, const tl_relation *relation,
+                       const tl_tracked_entity *end)
+{
+    bool counts_parts =
+        relation->item || (relation->kind == TL_EVENT_FOCUS && end == relation->actor &&
+                           end->entity->object == top->entity);
+    while (end && end != top && (!end->item || (counts_parts && end->item->is_part)))
+        end = end->parent;
+    return end == top;
+}
+
 tl_relations tl_relations_of_members(tl_world *world, tl_tracked_entity *top)
 {
     tl_relations relations = {0};
-    TL_EACH_MEMBER (member, top) {
-        TL_EACH_LINKED (tl_relation, relation, member->as_actor, in_actor)
-            if (tl_is_open(world, relation))
+    TL_EACH_IN_OBJECT (each, top) {
+        TL_EACH_LINKED (tl_relation, relation, each->as_actor, in_actor)
+            if (tl_is_open(world, relation) && depends_on(top, relation, each))
                 TL_APPEND_IN(world->scratch, relations) = relation;
-        TL_EACH_LINKED (tl_relation, relation, member->as_subject, in_subject)
-            if (tl_is_open(world, relation))
+        TL_EACH_LINKED (tl_relation, relation, each->as_subject, in_subject)
+            if (tl_is_open(world, relation) && depends_on(top, relation, each) &&
+                !depends_on(top, relation, relation->actor))
                 TL_APPEND_IN(world->scratch, relations) = relation;
     }
     tl_sort_relations(world, relations);

@@ -74,6 +74,10 @@ static void end_round(tl_world *world)
 {
     tl_interest *interest = world->interest;
     interest->now = world->seq + 1;
+    tl_relations suspended = {interest->with_new_object.items, 0, interest->with_new_object.count};
+    TL_EACH (focus, interest->with_new_object)
+        if ((*focus)->end_seq == UINT64_MAX)
+            suspended.items[suspended.count++] = *focus;
     TL_EACH (relation, interest->ended)
         tl_relation_destroy(world, *relation);
     TL_EACH (tracked, interest->despawned)
@@ -82,6 +86,8 @@ static void end_round(tl_world *world)
         remove_from_views(world, *tracked);
     tl_update_views(world); /* now without the relations that have ended */
     tl_apply_view_changes(world);
+    TL_EACH (focus, suspended)
+        tl_resume_focus(world, *focus);
 
     TL_EACH (item, interest->unsettled)
         if (!(*item)->has_ended)
@@ -92,7 +98,7 @@ static void end_round(tl_world *world)
     forget_despawned(world);
 
     interest->ended.count = interest->despawned.count = interest->deactivated.count = 0;
-    interest->unsettled.count = world->change_log.moved.count = 0;
+    interest->unsettled.count = interest->with_new_object.count = world->change_log.moved.count = 0;
     interest->events_read = interest->moves_read = 0;
     interest->first_seq = interest->now;
     interest->round++;
@@ -108,6 +114,8 @@ static tl_status route_events(tl_world *world, void *job, tl_error *err)
         interest->sink = sink;
         interest->moves_read = 0; /* a join reads moves before they have been made */
         tl_interest_catch_up(world, events);
+        TL_EACH (focus, interest->with_new_object)
+            tl_suspend_focus(world, *focus);
         tl_update_views(world);
     }
     for (uint32_t i = 0; i < events->entries.count; i++) {

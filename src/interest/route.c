@@ -98,6 +98,9 @@ static bool prepare_hearer(const routing *self, tl_viewer *viewer, const tl_hear
             arriving[i] = item;
         } else if (item && !entry->is_wanted && has_left(self, viewer, item)) {
             leaving[i] = item;
+        } else if (item && entry->is_wanted && item->is_part &&
+                   item->tracked->last_audience_seq <= world->interest->now) {
+            arriving[i] = tl_parent_item(item); /* it may have a new parent */
         }
     }
     if (leaving[0] || leaving[1]) {
@@ -177,9 +180,11 @@ static tl_relation *relation_of_event(const routing *self, bool is_end)
 
 static void route_beginning(const routing *self)
 {
+    const tl_relation *relation = relation_of_event(self, false);
+    if (relation && relation->is_suspended)
+        return;
     tl_viewers hearers = find_hearers(self);
     tl_send(self->world, self->event, hearers);
-    const tl_relation *relation = relation_of_event(self, false);
     if (!relation || !relation->item)
         return;
     TL_EACH (viewer, hearers) {
@@ -193,6 +198,8 @@ static void route_end(routing *self)
 {
     tl_world *world = self->world;
     const tl_relation *relation = relation_of_event(self, true);
+    if (relation && relation->is_suspended)
+        return;
     if (relation)
         self->scope.audience = relation->audience;
     if (!relation || !relation->item) {
@@ -243,6 +250,12 @@ static void note_activation(const routing *self, const tl_entity *trigger, tl_vi
     tl_tracked_entity *tracked = tl_ensure_tracked(world, (tl_entity *)trigger);
     if (!tracked->activation)
         tracked->activation = tl_item_create(world);
+    tl_hearing_test test;
+    tl_hearing_test_make(world, self->scope, self->route, &test);
+    tracked->activation->is_public |=
+        test.audience_count == 0 && !test.required[0] && !test.required[1];
+    if (tracked->activation->is_public)
+        return;
     TL_EACH (viewer, hearers)
         if (!tl_entry_of(*viewer, tracked->activation))
             tl_entry_add(world, *viewer, tracked->activation)->is_known = true;
@@ -258,15 +271,14 @@ static void route_signal(const routing *self)
 {
     tl_world *world = self->world;
     const tl_entity *trigger = self->scope.source;
-    bool is_tracked =
-        trigger && !self->scope.audience && !(world->settings.audience & TL_AUDIENCE_ALL);
+    bool is_tracked = trigger && !self->scope.audience;
     tl_tracked_entity *tracked = tl_tracked(world, trigger);
-    if (!is_tracked || self->event->object) {
+    if (!is_tracked || self->event->object || !tracked || !tracked->activation) {
         tl_viewers hearers = find_hearers(self);
         send_with_source(self, hearers);
-        if (is_tracked)
+        if (is_tracked && self->event->object)
             note_activation(self, trigger, hearers);
-    } else if (tracked && tracked->activation) {
+    } else {
         tl_hearing_test test;
         tl_hearing_test_make(world, self->scope, self->route, &test);
         tl_viewer_set told = tl_viewer_set_begin(world);
@@ -280,7 +292,7 @@ static void route_empty(const routing *self)
 {
     tl_viewers hearers = find_hearers(self);
     tl_send(self->world, self->event, hearers);
-    if (has_controller(self->scope.subject) && !(self->world->settings.audience & TL_AUDIENCE_ALL))
+    if (has_controller(self->scope.subject))
         note_activation(self, self->scope.subject, hearers);
 }
 
@@ -367,12 +379,18 @@ static void route_description(const routing *self)
 {
     tl_world *world = self->world;
     tl_tracked_entity *tracked = tl_tracked(world, self->scope.subject);
+    if (!tracked || tracked->is_gone)
+        return; /* a shot, which no event would remove from a view */
     tl_viewers hearers = find_hearers(self), groups[2] = {0};
+    bool is_personal = false;
+    TL_EACH_MEMBER (member, tracked)
+        is_personal |= tl_interactable_of(member->entity) &&
+                       tl_interactable_of(member->entity)->used_by.count > 0;
     tl_event event = *self->event;
     tl_value details;
     event.details = &details;
     TL_EACH (viewer, hearers) {
-        if (!tl_is_own(*viewer, tracked->entity)) {
+        if (!is_personal && !tl_is_own(*viewer, tracked->entity)) {
             tl_viewers *group = &groups[tl_are_teammates(*viewer, tl_item_of(tracked))];
             TL_APPEND_IN(world->scratch, *group) = *viewer;
             continue;
@@ -425,7 +443,7 @@ static void route_despawned(const routing *self)
     if (tracked->item)
         tracked->item->has_ended = true;
     TL_EACH (viewer, hearers)
-        tl_reintroduce_namesake(world, *viewer, tracked->entity);
+        tl_reintroduce_namesakes(world, *viewer, tracked);
 }
 
 static void route_to_actor(const routing *self)

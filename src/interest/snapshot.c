@@ -73,7 +73,7 @@ static bool has_state(const tl_world *world, const tl_tracked_entity *tracked)
     tl_value disabled = tl_list();
     tl_add_disabled_rows(world->scratch, entity, &disabled);
     const tl_interactable *interactable = tl_interactable_of(entity);
-    return tl_is_described(tracked) || disabled.size > 0 || tracked->as_actor.first ||
+    return tl_is_described(world, tracked) || disabled.size > 0 || tracked->as_actor.first ||
            (interactable && (interactable->used || interactable->used_by.count > 0));
 }
 
@@ -116,7 +116,7 @@ static void add_view(snapshot_builder *builder)
     TL_EACH (tracked, seen) {
         if ((*tracked)->despawned_seq)
             continue;
-        add_entity(builder, (*tracked)->entity, tl_is_described(*tracked));
+        add_entity(builder, (*tracked)->entity, tl_is_described(world, *tracked));
         TL_EACH_LINKED (tl_relation, relation, (*tracked)->as_actor, in_actor)
             if (!relation->item && relation->end_seq == UINT64_MAX &&
                 tl_knows_relation(viewer, relation))

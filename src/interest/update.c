@@ -68,7 +68,9 @@ static void update_pair(tl_world *world, tl_viewer *viewer, tl_view_item *item)
     bool is_known = entry && entry->is_known;
     bool is_wanted =
         tl_should_see(world, viewer, item, measure_range(world, viewer, item, is_known));
-    if (is_known && entry->is_teammate != tl_are_teammates(viewer, item))
+    if (is_known && (entry->is_teammate != tl_are_teammates(viewer, item) ||
+                     (item->tracked->children.first &&
+                      entry->is_owner != tl_is_owner(viewer, item->tracked->entity))))
         note_change(world, viewer, item);
     if (is_wanted == (entry && entry->is_wanted))
         return;

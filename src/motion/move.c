@@ -68,10 +68,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_t
                       .epoch = epoch,
                       .pos = pose.pos,
                       .yaw = tl_quat_yaw(pose.rot, world->settings.up)};
-    if (cause.by) {
-        tl_value details = TL_MAP_OF(world->scratch, {"by", tl_text(cause.by)});
-        event.details = tl_event_copy_value(world, &details);
-    }
+    if (cause.by)
+        event.details = tl_event_detail(world, "by", tl_text(cause.by));
     event.entity = entity->name;
     tl_emit_event(world, &event,
                   (tl_event_scope){entity, .source = tl_entity_named(world, cause.by)});

@@ -52,7 +52,9 @@ static void emit_interact(tl_world *world, tl_interactor *interactor, tl_entity 
     const tl_interactable_def *def = tl_interactable_def_of(target);
     tl_event event = tl_interaction_event(TL_EVENT_INTERACT, interactor, target);
     tl_event_scope scope = tl_interaction_scope(interactor, target);
-    scope.uses_up = def->single_use || def->destroy;
+    scope.uses_up = (def->single_use || def->destroy) && tl_interactable_state(target)->used;
+    if (scope.uses_up)
+        event.details = tl_event_detail(world, "used", tl_bool(true));
     tl_interaction_emit_event(world, interactor, target, event, scope);
 }
 

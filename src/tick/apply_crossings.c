@@ -88,6 +88,9 @@ static const tl_crossing *apply_round(tl_world *world, const tl_crossing *first,
     }
     TL_EACH (pair, swapping)
         tl_trigger_exit_if_outside(world, (tl_trigger *)pair->sensor, pair->entity);
+    /* Focus is chosen after the round's teleports, even if its last crossing was found at rest. */
+    uint32_t after = tl_substep_after_round(round_of(first->time_key) & TL_SEQUENCE_LAST);
+    world->now.substep = world->now.substep > after ? world->now.substep : after;
     return end;
 }
 
@@ -119,6 +122,7 @@ void tl_apply_crossings(tl_world *world)
     const tl_deferred_commands *deferred = world->deferred;
     uint32_t crossings_done = 0, commands_done = 0;
     uint64_t round = 0; /* round 0 also covers the commands' changes of focus */
+    world->now = (tl_moment){0, tl_substep_after_round(0)};
     tl_costs_add_searches(world);
     while (crossings_done < crossings.count || commands_done < deferred->in_paths.count) {
         tl_time_key crossing = crossings_done < crossings.count

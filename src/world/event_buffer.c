@@ -77,6 +77,12 @@ const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value)
     return copy;
 }
 
+const tl_value *tl_event_detail(tl_world *world, const char *key, tl_value value)
+{
+    tl_member member = {tl_text(key), value};
+    return tl_event_copy_value(world, &(tl_value){TL_MAP, 1, .members = &member});
+}
+
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
                   const tl_entity *other, const char *why)
 {

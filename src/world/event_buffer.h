@@ -48,6 +48,7 @@ void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, co
 /* These make copies that last as long as this tick's events. Both return NULL for NULL. */
 const char *tl_event_copy_text(tl_world *world, const char *text);
 const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value);
+const tl_value *tl_event_detail(tl_world *world, const char *key, tl_value value); /* as a map */
 
 /* Writes a line to the host's log, if the component has `debug`. */
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,

@@ -12,4 +12,6 @@ target_link_libraries(tl_any_command PUBLIC tl_oracle)
 
 tl_add_suite(oracle SOURCES oracle.c LIBRARIES tl_oracle Threads::Threads)
 tl_add_suite(invariants SOURCES invariants.c LIBRARIES tl_any_command)
+tl_add_suite(views SOURCES views.c views/client_view.c LIBRARIES tl_any_command)
+tl_add_suite(secrets SOURCES secrets.c LIBRARIES tl_property)
 tl_add_suite(memory SOURCES memory.c LIBRARIES tl_any_command)

@@ -35,8 +35,9 @@ static const rule rules[] = {
     {"spawn_point", "spawn_point: <true|true|@tag>"},
     {"mobility",
      "<max_speed: <false|false|0|8>|tilt: @bool|core: {radius: @length, offset: @near}>"},
-    {"common",
-     "<5% enabled: false, ><5% debug: true, ><5% audience: actor, ><15% on_enable: @do, >"},
+    {"audience", "audience: <all|near|near|team|inside|actor|backend|[near, team]|[team, inside]>"},
+    {"team", "team: <east|west>"},
+    {"common", "<5% enabled: false, ><5% debug: true, ><8% @audience, ><15% on_enable: @do, >"},
     {"filter", "<8% layers: [@layer], ><10% tags: [@tag], ><50% hits_triggers: true, >"},
     {"trigger",
      "trigger: {@common@filter<20% area: {@shape}, ><5% owner: @file, >"
@@ -65,12 +66,13 @@ static const rule rules[] = {
                    "<15% script: @lua, handles: [activate, deactivate]>}"},
     {"parts",
      "@shape, <30% @turn, ><8% scale: <0.5..2.0>, ><40% tags: [@tag], ><10% layer: @layer, >"
-     "<5% vars: {n: 1}, ><45% @trigger, ><35% @interactor, ><40% @interactable, >"
+     "<15% @audience, ><20% @team, ><15% vars: {n: 1}, ><45% @trigger, ><35% @interactor, ><40% "
+     "@interactable, >"
      "<30% @controller, ><20% @solid, ><10% @spawn_point, >"},
     {"keys", "@parts<30% children: [{name: k, pos: @near, <20% root: true, >@parts}], >"},
-    {"plain",
-     "@shape, <40% trigger: {hits_triggers: true}, ><40% interactable: {}, >"
-     "<15% solid: true, ><30% interactor: {area: {@ball}}, ><20% children: [{name: k, @ball}]>"},
+    {"plain", "@shape, <40% trigger: {hits_triggers: true}, ><40% interactable: {}, >"
+              "<20% @audience, ><20% @team, ><15% solid: true, ><30% interactor: {area: {@ball}}, "
+              "><20% children: [{name: k, @ball}]>"},
 
     /* What a reaction configures or spawns has no reactions of its own, so patterns end. */
     {"patch",
@@ -80,15 +82,16 @@ static const rule rules[] = {
      "|interactor: {area: {@ball}}|trigger: {area: <null|{@ball}>}|interactable: {}"
      "|trigger: {<dwell|sweep_interval|stay|exit_margin>: <null|@time|1>}"
      "|trigger: {<once|recheck|continuous|hits_triggers|sight>: @bool}"
-     "|solid: @bool|<@spawn_point|spawn_point: null>|@mobility|interactor: {prefer: "
+     "|@audience|<audience|team>: null|@team|solid: @bool|<@spawn_point|spawn_point: "
+     "null>|@mobility|interactor: {prefer: "
      "<nearest|newest>}"
      "|<trigger|interactor>: {<tags: [@tag]|tags: null|layers: [@layer]|layers: null>}>"},
-    {"op",
-     "<despawn|enable|enable|enable|disable|<enable|disable>, component: @component|detach"
-     "|<reset|refresh|stay>|<activate|deactivate>|restart|interact|<release|focus_next>"
-     "|<move|teleport>, <pos: @pos|pos: @pos|pos: @pos, @yaw|@turn>|configure, @patch"
-     "|<set|add>, var: n, value: <0..2>|<tag|untag>, tag: @tag|emit, name: hi, data: [1]|query"
-     "|why, pos: @pos>"},
+    {"op", "<despawn|enable|enable|enable|disable|<enable|disable>, component: @component|detach"
+           "|<reset|refresh|stay>|<activate|deactivate>|restart|interact|<release|focus_next>"
+           "|<move|teleport>, <pos: @pos|pos: @pos|pos: @pos, @yaw|@turn>|configure, @patch"
+           "|<set|add>, var: n, value: <0..2>|<tag|untag>, tag: @tag|emit, name: hi, <30% "
+           "@audience, >data: [1]|query"
+           "|why, pos: @pos>"},
     {"target_op", "<interact|interact|focus|unfocus|drop>"},
     {"room_op",
      "<script, lua: @lua|<evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"
@@ -118,7 +121,7 @@ static const rule rules[] = {
      "|op: spawn, name: @name, <pos: @pos, |pos: @pos, |pos: @pos, |parent: @any, |>@keys"
      "|op: join, <player: p, as: {name: p, <90% account: p, >|player: q, as: {name: q, account: q, "
      ">"
-     "<70% pos: @pos, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
+     "<70% pos: @pos, ><30% @team, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
      "|op: <disconnect, player: <p|q>|disconnect, player: <p|q>|forget, entity: @name>"
      "|op: hello, player: <p|q>, <50% pos: @pos, ><30% @yaw>"
      "|player: <p|q>, op: move, <pos: <@pos|@near>, |><40% @turn, >epoch: 99, <30% by_id: true>"
@@ -152,14 +155,16 @@ test_case generate_any_commands(generator *gen)
     gen->rules = dense ? rules : rules + DENSE_RULES;
     gen->extra_odds = pick(gen, 3) / 2.0;
     test_case input = {
-        generate_value(gen,
-                       "{settings: {tick_rate: 10, <10%% up: z, ><15%% bounds: {min: [-3, -1, -9], "
-                       "max: [9, 1, 3]}>}, "
-                       "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
-                       "<40%% @mobility, ><10%% @solid, ><40%% tags: [@tag], ><30%% vars: {n: 1}, "
-                       "><40%% children: [{name: k, pos: "
-                       "@near, @parts}]>}}, "
-                       "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
+        generate_value(
+            gen, "{settings: {tick_rate: 10, near_radius: <2|4|4|20>, <50%% @audience, >"
+                 "<public|team|actor>_vars: [n], <10%% up: z, ><15%% bounds: {min: [-3, -1, -9], "
+                 "max: [9, 1, 3]}>}, "
+                 "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
+                 "<40%% @mobility, ><20%% @team, ><10%% @solid, ><40%% tags: [@tag], ><30%% vars: "
+                 "{n: 1}, "
+                 "><40%% children: [{name: k, pos: "
+                 "@near, @parts}]>}}, "
+                 "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
         .ticks = tl_list()};
     tl_value entities = tl_list();
     for (int i = 0; i < (dense ? 3 : 6); i++)

@@ -18,6 +18,7 @@
 typedef struct test_case {
     tl_value world, ticks;
     const void *facts; /* what the generator knows of the world, which is then not shrunk */
+    bool keeps_keys;   /* shrinking removes only whole entities and commands */
 } test_case;
 
 /* grammar.c. A pattern expands to YAML. <a|b> is one of the two, <30% a> appears in 30% of cases,

@@ -114,9 +114,11 @@ static void shrink(test_case *input, check *property)
     shrinker s = {input, property, outcome->kind, .removals = 1};
     while (s.removals > 0) {
         s.removals = 0;
-        for (int depth = 0; depth < 8; depth++) {
+        if (input->keeps_keys)
+            shrink_at_depth(&s, (tl_value *)tl_get(&input->world, "entities"), 0);
+        for (int depth = 0; depth < (input->keeps_keys ? 2 : 8); depth++) {
             shrink_at_depth(&s, &input->ticks, depth);
-            if (!input->facts)
+            if (!input->facts && !input->keeps_keys)
                 shrink_at_depth(&s, &input->world, depth + 1);
         }
     }
