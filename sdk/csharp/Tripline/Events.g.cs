@@ -284,6 +284,8 @@ namespace Tripline
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
+        /// <summary>True if the target is now used up for everyone.</summary>
+        public bool Used => Read.Boolean(this["used"]);
     }
 
     /// <summary>A reply: the press was refused.</summary>
@@ -322,7 +324,7 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
-        /// <summary>For players: which way it faces, in degrees.</summary>
+        /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
@@ -355,7 +357,7 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
-        /// <summary>For players: which way it faces, in degrees.</summary>
+        /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
@@ -388,6 +390,8 @@ namespace Tripline
         public string Entity => Read.Text(this["entity"]);
         /// <summary>The component, if just one is meant.</summary>
         public string Component => Read.Text(this["component"]);
+        /// <summary>Without <c>component</c>: any components that stay off.</summary>
+        public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
     }
 
     /// <summary>An entity or component was switched off. Its exits follow.</summary>
@@ -708,7 +712,7 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
-        /// <summary>For players: which way it faces, in degrees.</summary>
+        /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
@@ -809,7 +813,7 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Its rotation.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
-        /// <summary>For players: which way it faces, in degrees.</summary>
+        /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));

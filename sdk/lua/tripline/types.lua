@@ -158,7 +158,7 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
----@field yaw? number # For players: which way it faces, in degrees.
+---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
@@ -317,6 +317,7 @@
 ---@field object string # The actor: the interactor's object.
 ---@field target? string # The interactable; null after `restart` and with `no_focus`.
 ---@field index integer # The interactable's `index`.
+---@field used? boolean # True if the target is now used up for everyone.
 
 ---A reply: the press was refused.
 ---@class tripline.Denied
@@ -341,7 +342,7 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
----@field yaw? number # For players: which way it faces, in degrees.
+---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
@@ -360,7 +361,7 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
----@field yaw? number # For players: which way it faces, in degrees.
+---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
@@ -382,6 +383,7 @@
 ---@field seq? integer
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
+---@field disabled? tripline.Outage[] # Without `component`: any components that stay off.
 
 ---An entity or component was switched off. Its exits follow.
 ---@class tripline.Disabled
@@ -594,7 +596,7 @@
 ---@field parent? string # Its parent.
 ---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
 ---@field rot? number[] # Its rotation.
----@field yaw? number # For players: which way it faces, in degrees.
+---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.

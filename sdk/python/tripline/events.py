@@ -305,6 +305,7 @@ class Interact(Event):
     object: The actor: the interactor's object.
     target: The interactable; null after `restart` and with `no_focus`.
     index: The interactable's `index`.
+    used: True if the target is now used up for everyone.
     """
 
     ev: str = field(default="interact", repr=False)
@@ -313,6 +314,7 @@ class Interact(Event):
     object: str = ""
     target: str | None = None
     index: int = 0
+    used: bool = False
 
 
 @dataclass(kw_only=True, slots=True)
@@ -348,7 +350,7 @@ class Spawned(Event):
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
-    yaw: For players: which way it faces, in degrees.
+    yaw: Which way it faces, in degrees.
     tags: Its tags.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
@@ -383,7 +385,7 @@ class Configured(Event):
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
-    yaw: For players: which way it faces, in degrees.
+    yaw: Which way it faces, in degrees.
     tags: Its tags.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
@@ -424,11 +426,13 @@ class Enabled(Event):
 
     entity: The entity.
     component: The component, if just one is meant.
+    disabled: Without `component`: any components that stay off.
     """
 
     ev: str = field(default="enabled", repr=False)
     entity: str = ""
     component: str | None = None
+    disabled: Sequence[Outage] = ()
 
 
 @dataclass(kw_only=True, slots=True)
@@ -786,7 +790,7 @@ class Appeared(Event):
     parent: Its parent.
     pos: Its position, unless it is nowhere.
     rot: Its rotation.
-    yaw: For players: which way it faces, in degrees.
+    yaw: Which way it faces, in degrees.
     tags: Its tags.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.

@@ -257,6 +257,8 @@ export interface InteractEvent extends Stamped {
   target: string | null;
   /** The interactable's `index`. */
   index: number;
+  /** True if the target is now used up for everyone. */
+  used?: boolean;
 }
 
 /** A reply: the press was refused. */
@@ -292,7 +294,7 @@ export interface SpawnedEvent extends Stamped {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
-  /** For players: which way it faces, in degrees. */
+  /** Which way it faces, in degrees. */
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
@@ -323,7 +325,7 @@ export interface ConfiguredEvent extends Stamped {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
-  /** For players: which way it faces, in degrees. */
+  /** Which way it faces, in degrees. */
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
@@ -353,6 +355,8 @@ export interface EnabledEvent extends Stamped {
   entity: string;
   /** The component, if just one is meant. */
   component?: string;
+  /** Without `component`: any components that stay off. */
+  disabled?: ReadonlyArray<Outage>;
 }
 
 /** An entity or component was switched off. Its exits follow. */
@@ -638,7 +642,7 @@ export interface AppearedEvent extends Stamped {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
-  /** For players: which way it faces, in degrees. */
+  /** Which way it faces, in degrees. */
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
@@ -1425,7 +1429,7 @@ export interface Appearance {
   pos?: Vec3;
   /** Its rotation. */
   rot?: Quat;
-  /** For players: which way it faces, in degrees. */
+  /** Which way it faces, in degrees. */
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
