@@ -6,8 +6,7 @@
 #include "bots/world/model.h"
 #include "sdk/known_state.h"
 
-/* The memory that the views of all bots may take. In a crowd it grows with the square of the bots.
- */
+/* The memory for all bots' views. In a crowd, they grow with the square of the bots. */
 typedef struct bot_view_budget {
     size_t bytes, max_bytes;
 } bot_view_budget;

@@ -83,9 +83,8 @@ static void expect_faults(const char *description, unsigned missing, unsigned un
     "{'ev': '" kind "', 'target': '" target "', 'object': '" who "', 'interactor': '" who "'},"
 #define FOCUS(target, who) AIM("focus", target, who)
 #define UNFOCUS(target, who) AIM("unfocus", target, who)
-#define APPEARED_INSIDE                                                                            \
-    "{'ev': 'appeared', 'entity': '" BOB "', 'inside': [{'trigger': 'zone', 'object': '" BOB "'}]" \
-                                                                                             "},"
+#define IN_ZONE "[{'trigger': 'zone', 'object': '" BOB "'}]"
+#define APPEARED_INSIDE "{'ev': 'appeared', 'entity': '" BOB "', 'inside': " IN_ZONE "},"
 
 static const struct {
     const char *description, *events;

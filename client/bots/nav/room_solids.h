@@ -17,8 +17,7 @@ typedef struct bot_room_solids {
     bool is_current;    /* A snapshot was applied, and some bot has listened ever since. */
     uint64_t seq;       /* of that snapshot */
     uint64_t tick;      /* of the last event that changed a solid */
-    uint64_t
-        seen[256]; /* recent changes by `seq`, so that only the first bot to get one reads it */
+    uint64_t seen[256]; /* recent changes by `seq`, so that each is read only once */
     tl_table overrides; /* of the world file's entities */
     TL_ARRAY(struct bot_spawned_solids) spawned;
     bot_solids spawned_index; /* rebuilt on demand; not in an arena */

@@ -17,9 +17,8 @@ typedef struct bot_entity {
     const char *name;
     struct bot_entity *parent;
 
-    /* The name of the entity, or else of its nearest ancestor, that not every player sees. A bot
-     * sees the entity only while that one is in its view. It is NULL if every player sees the
-     * entity. */
+    /* A bot sees the entity only while this one is in its view: itself or an ancestor. It is NULL
+     * if every player sees the entity. */
     const char *seen_with;
     bool is_hidden; /* A bot does not see it even while touching it. */
     bool announces; /* One of its components has its own `audience`. */
@@ -53,9 +52,8 @@ typedef struct bot_world {
     const char *prefab;
     bot_body player;
     bool players_carry_triggers;
-    bool
-        reconfigured; /* An entity may have been configured or attached, which changes audiences. */
-    bool may_attach;  /* A player may be carried away from the positions that it sends. */
+    bool reconfigured;         /* A `configure` or `attach` may have changed an audience. */
+    bool may_attach;           /* A player may be carried away from the positions that it sends. */
     bool interactors_announce; /* Some interactor has its own `audience`. */
     bot_range range;
 
@@ -81,8 +79,7 @@ bool bot_world_load(const char *path, const char *prefab, bot_world *out);
 void bot_world_destroy(bot_world *world);
 
 /* Whether the file has changed since it was loaded. The server may then have reloaded it, and no
- * event tells of a new `audience` or `near_radius`. It is a system call, so ask only about a fault.
- */
+ * event tells of a new `audience` or `near_radius`. It makes a system call. */
 bool bot_world_is_outdated(const bot_world *world);
 
 /* Whether the server has made up this name for a player, as it does for bots. */
