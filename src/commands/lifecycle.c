@@ -75,6 +75,7 @@ static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wan
     if (on && !event.component)
         event.details = list_outages(world, entity);
     tl_emit_entity_event(world, entity, &event);
+    event.details = NULL; /* a delayed reaction would outlive them */
     if (!on)
         tl_end_inactive_contacts(world, tree, TL_REASON_DISABLED);
 

@@ -60,11 +60,11 @@ static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_n
     update_relations(world, tracked);
 }
 
-/* An entity that moves to another object has an item of its own until the end of the round, so that
+/* An entity that gets another parent has an item of its own until the end of the round, so that
  * it can appear and disappear by itself. */
 static void change_parent(tl_world *world, tl_tracked_entity *tracked, tl_tracked_entity *parent)
 {
-    if (!tracked->item && tl_item_of(tracked->parent) != tl_item_of(parent))
+    if (!tracked->item)
         tl_item_split_off(world, tracked);
     tl_tracked_set_parent(tracked, parent);
 }

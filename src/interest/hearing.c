@@ -45,8 +45,9 @@ static void add_audience(const tl_world *world, tl_event_scope scope, const tl_r
     test.actor = routed;
     test.trigger = scope.source ? scope.source : scope.subject;
     if (located && test.audience & TL_AUDIENCE_NEAR) {
-        test.point = (tl_range_point){tl_pose_now(world, located).pos, tl_radius_of(world, located),
-                                      .placed = located->placed};
+        test.point = (tl_range_point){tl_pose_now(world, located).pos, .placed = located->placed};
+        if (!scope.actor || located != scope.actor->object)
+            test.point.radius = tl_radius_of(world, located);
         if (route && located->object == routed->object) {
             tl_vec3 shift = tl_sub(route->where, tl_pose_now(world, located->object).pos);
             test.point.pos = tl_add(test.point.pos, shift);

@@ -283,7 +283,7 @@ bool tl_should_be_public(const tl_world *world, const tl_view_item *item);
 
 static inline const tl_entity *tl_entity_of_item(const tl_view_item *item)
 {
-    return (item->relation ? item->relation->actor : item->tracked)->entity;
+    return item->relation ? item->relation->actor->entity->object : item->tracked->entity;
 }
 
 /* relations.c. tl_relation_find takes an `end_seq`, or 0 for any. */

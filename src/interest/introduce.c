@@ -202,9 +202,10 @@ static bool precedes(const void *a, const void *b)
     if (left->order != right->order || !left->item->relation || !right->item->relation)
         return left->order < right->order;
     const tl_relation *first = left->item->relation, *second = right->item->relation;
-    return first->subject == second->subject
-               ? first->kind < second->kind
-               : tl_tracked_is_older(&first->subject, &second->subject);
+    if (first->subject != second->subject)
+        return tl_tracked_is_older(&first->subject, &second->subject);
+    return first->actor == second->actor ? first->kind < second->kind
+                                         : tl_tracked_is_older(&first->actor, &second->actor);
 }
 
 void tl_apply_view_changes(tl_world *world)

@@ -112,7 +112,7 @@ void tl_item_update_place(tl_world *world, tl_view_item *item, bool may_be_resiz
     const tl_entity *entity = tl_entity_of_item(item);
     tl_pose pose = tl_pose_now(world, entity);
     tl_range_move(world, index, &item->point, entity->placed, pose.pos);
-    if (!item->point.proxy_id || entity->despawned)
+    if (!item->point.proxy_id || item->relation || entity->despawned)
         return;
     bool was_large = item->point.radius > 0;
     if (may_be_resized)
@@ -165,7 +165,7 @@ void tl_item_update(tl_world *world, tl_view_item *item)
         item->point.pos = pose.pos;
     tl_range_move(world, index, &item->point, entity->placed, pose.pos);
     item->rot = pose.rot;
-    if (is_new || !entity->despawned)
+    if (!item->relation && (is_new || !entity->despawned))
         item->point.radius = tl_radius_of(world, entity);
     if ((item->audience & (TL_AUDIENCE_NEAR | TL_AUDIENCE_ALL)) == TL_AUDIENCE_NEAR)
         tl_range_insert(world, index, &item->point);

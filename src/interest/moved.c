@@ -25,7 +25,7 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick
                       tl_pose_now(world, entity).pos);
     TL_EACH_LINKED (tl_relation, relation, tracked->as_actor, in_actor)
         if (relation->item)
-            tl_item_update_place(world, relation->item, entity->hierarchy);
+            tl_item_update_place(world, relation->item, false);
     if (tl_is_restricted(tracked->item))
         tl_item_update_place(world, tracked->item, entity->hierarchy);
 

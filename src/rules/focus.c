@@ -71,6 +71,7 @@ void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_en
 {
     const tl_component_state *state = &interactor->sensor.base;
     tl_emit_event(world, &event, scope);
+    event.details = NULL; /* a delayed reaction would outlive them */
     const char *what = tl_event_kind_name(event.kind);
     const char *why = event.reason ? tl_reason_name(event.reason) : NULL;
     tl_debug_log(world, state, what, target, why);

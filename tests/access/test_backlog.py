@@ -11,7 +11,7 @@ import harness
 import msgpack
 import web
 
-WORLD = {"settings": {"tick_rate": 60, "public_vars": ["text"]}}
+WORLD = {"settings": {"tick_rate": 60, "audience": "all", "public_vars": ["text"]}}
 
 
 def emit_burst(count):

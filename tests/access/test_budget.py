@@ -88,7 +88,7 @@ class Case(harness.Case):
 class Events(Case):
     def test_a_player_that_races_across_the_map_is_limited_and_others_are_not(self):
         data = self.folder() / "data"
-        server = self.start(PADS, "--data", data, rate=None)
+        server = self.start(PADS, "--data", data, rate=None, audience="all")
         began = time.monotonic()
         listeners = [server.join(name="ann", pos=ASIDE), self.socket().join(name="bob", pos=ASIDE)]
         racers = [server.join(name="x", pos=WEST), self.socket().join(name="y", pos=WEST)]
@@ -171,7 +171,8 @@ class Events(Case):
                     (press, {"interactable": {"hold": 0.02, "on_interact": reaction}}),
                     (step_in, {**SPHERE, "trigger": {"dwell": 0.02, "on_enter": reaction}})):
                 with self.subTest(act.__name__, **timing):
-                    server = self.start([{"name": "bell", "pos": ASIDE, **keys}], rate=20)
+                    server = self.start([{"name": "bell", "pos": ASIDE, **keys}], rate=20,
+                                        audience="all")
                     bob = server.join(name="bob", pos=EAST)
                     ann = server.join(name="ann", pos=ASIDE if act is press else WEST)
                     for count in 500, 1000:  # the first is waived
@@ -240,6 +241,18 @@ class Events(Case):
         self.assertEqual(ann.received("error", code="limit"), [])
         self.assertFalse(self.is_limited(ann))
 
+    def test_jumping_in_and_out_of_sight_of_a_crowd_counts_but_being_visited_does_not(self):
+        crates = [{"name": f"crate{n}", "pos": EAST, "static": False} for n in range(600)]
+        server = self.start(crates)
+        ann, bob = server.join(name="ann", pos=WEST), server.join(name="bob", pos=ASIDE)
+        ann.call("move", pos=EAST)
+        self.assertEqual(len(ann.received("appeared")), 600)
+        self.assertTrue(self.is_limited(ann))
+        self.backend.send([{"op": "teleport", "entity": crate["name"], "pos": ASIDE}
+                           for crate in crates])
+        bob.expect("appeared", entity="crate599")
+        self.assertFalse(self.is_limited(bob))
+
     def test_reconnecting_brings_no_new_budget(self):
         server = self.start(PADS, secret=True, reconnect_grace=0)
         ann = server.join(token=token(sub="ann"), pos=WEST)
@@ -280,7 +293,7 @@ class Events(Case):
 class Snapshots(Case):
     def start_large(self, **settings):
         """Makes snapshots 3 MB large. Each costs 6 s of a budget whose burst is 30 s."""
-        self.start([], rate=None, secret=True, public_vars=["map"], **settings)
+        self.start([], rate=None, secret=True, public_vars=["map"], audience="all", **settings)
         self.backend.send([{"op": "spawn", "name": f"s{n}", "vars": {"map": "x" * 1_000_000}}
                            for n in range(3)])
         self.backend.call("ping")
@@ -324,7 +337,7 @@ class Snapshots(Case):
 
     def test_subscribing_in_a_loop(self):
         crates = [{"name": f"{n:0100}", "pos": [n, 0, 0], **SPHERE} for n in range(3000)]
-        server = self.start([], rate=None)
+        server = self.start([], rate=None, audience="all")
         self.backend.send([{"op": "spawn", **crate} for crate in crates])
         self.backend.call("ping")
         began, ann = time.monotonic(), server.join(name="ann", pos=ASIDE)

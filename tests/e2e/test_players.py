@@ -47,7 +47,7 @@ class TwoPlayers(harness.Case):
         self.bob.move(19, 0, 0)
         last = self.bob.expect("focus", target="lever")
 
-        cy = self.server.join(name="cy")
+        cy = self.server.join(name="cy", pos=[0, 0, 20])
         self.assertEqual(cy.snapshot["inside"], [{"trigger": "hall", "object": "ann"}])
         self.assertEqual([(row["object"], row["target"]) for row in cy.snapshot["focused"]],
                          [("bob", "lever")])

@@ -45,13 +45,7 @@ static void hear(void *context, const tl_event *event, tl_viewer *const *viewers
             fail_case("%s hears seq %" PRIu64 " out of turn", hearer->name, event->seq);
         hearer->seq = event->seq ? event->seq : hearer->seq;
         client_view_apply(&hearer->view, &value);
-        /* A client knows from the world file what has `once` or `once_per_object`. */
-        const tl_entity *target = tl_entity_named(fix.world, event->target);
-        if (event->kind == TL_EVENT_INTERACT && target && tl_interactable_of(target) &&
-            tl_is_used(tl_interactable_of(target), hearer->name))
-            client_view_apply(&hearer->view,
-                              &(tl_value[]){TL_MAP_OF(fix.arena, {"ev", tl_text("used")},
-                                                      {"target", tl_text(event->target)})}[0]);
+        /* A client knows from the world file which triggers have `once`. */
         if (event->kind == TL_EVENT_DISABLED && tl_world_route(fix.world, current_event)->clears)
             client_view_forget(&hearer->view, VISITING, NULL, event->entity);
     }
@@ -152,8 +146,11 @@ static bool is_comparable(const client *owner, const belief *held)
         return false;
     if (held->kind == PLACED)
         return entity && entity->object == entity && entity->placed;
-    if (held->kind == USED) /* a press with a `delay` uses its target up before its event */
-        return entity->ref_count == 1;
+    /* A press with a `delay` uses its target up before its event, and `once_per_object` has none.
+     */
+    if (held->kind == USED)
+        return entity->ref_count == 1 &&
+               !(tl_interactable_of(entity) && tl_interactable_of(entity)->used_by.count > 0);
     return held->kind != GONE;
 }
 

@@ -87,7 +87,7 @@ class Hello(harness.Case):
         for number, (client, hello) in enumerate(zip(clients, hellos)):
             client.send({"op": "hello", **hello})
             client.snapshot = client.expect("snapshot")
-            backend.send({"op": "spawn", "name": f"crate{number}"})
+            backend.send({"op": "spawn", "name": f"crate{number}", "audience": "all"})
         backend.call("ping")
         for client, hello in zip(clients, hellos):
             client.call("ping")

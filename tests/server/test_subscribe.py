@@ -25,7 +25,7 @@ class Events(harness.Case):
 
     def test_entities_narrow_until_an_empty_list(self):
         server = self.serve(world())
-        backend, ann = server.backend(), server.join(events=["enter"])
+        backend, ann = server.backend(), server.join(pos=BESIDE, events=["enter"])
         for entities, name in (["cat"], "cat"), (["cat"], "dog"), (["hall"], "elk"), ([], "fox"):
             ann.call("subscribe", entities=entities)
             backend.call("spawn", name=name, pos=HALL)
@@ -52,7 +52,7 @@ class Positions(harness.Case):
                 self.assertEqual(reported_entities(backend), {"ann", *places})
 
     def test_the_last_move_is_reported_though_the_room_falls_idle(self):
-        server = self.serve(world() | harness.ANY_SPEED)
+        server = self.serve(world(audience="all") | harness.ANY_SPEED)
         ann, bob = server.join(name="ann"), server.join(name="bob", pos=FAR)
         ann.call("subscribe", positions=5)
         ann.expect("moved", entity="bob", pos=FAR)
@@ -83,7 +83,7 @@ class Positions(harness.Case):
 
     def test_many_positions_go_in_small_packets_on_channel_1(self):
         server = self.serve(world())
-        backend, ann = server.backend(), server.join()
+        backend, ann = server.backend(), server.join(pos=FAR)
         names = {f"n{i}" for i in range(200)}
         backend.send([{"op": "spawn", "name": name, "pos": FAR} for name in names])
         backend.call("ping")

@@ -3,6 +3,7 @@ import collections
 import json
 
 PLAYER_VARS = "coins", "interest"  # a player's own vars
+PLAYERS_FIELDS = "vars", "child_vars", "children"  # which differ from client to client
 
 
 class Violation(AssertionError):
@@ -41,7 +42,8 @@ class Checker:
         require(event["incarnation"] == self.incarnation, "the room was lost:", event)
 
     def check_event(self, event):
-        digest = hash(json.dumps(event, sort_keys=True))
+        common = {key: value for key, value in event.items() if key not in PLAYERS_FIELDS}
+        digest = hash(json.dumps(common, sort_keys=True))
         require(self.digests.setdefault(event["seq"], digest) == digest,
                 "an announced event was replaced by", event)
 
