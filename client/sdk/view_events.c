@@ -211,11 +211,12 @@ static void change_tag(update *self)
     commit(self, record);
 }
 
-/* An `interact` does not say whether it has used its target up. These reasons do, but only for
- * their own object, because the target may be `once_per_object`. */
+/* The reason `used` holds only for its own object, because the target may be `once_per_object`. */
 static bool finds_target_used(const update *self)
 {
     const tl_event *event = self->event;
+    if (event->kind == TL_EVENT_INTERACT)
+        return tl_get_flag(event->details, "used");
     return event->reason == TL_REASON_USED && event->object &&
            strcmp(event->object, self->own_name) == 0;
 }
@@ -257,6 +258,7 @@ static void apply(update *self)
         set_enabled(self, event->entity, event->component, event->kind == TL_EVENT_ENABLED);
         break;
     case TL_EVENT_USED:
+    case TL_EVENT_INTERACT:
     case TL_EVENT_UNFOCUS:
     case TL_EVENT_DENIED:
         if (event->kind == TL_EVENT_USED || finds_target_used(self))

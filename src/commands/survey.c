@@ -164,8 +164,11 @@ static tl_value describe_entity(survey_page *page, const tl_entity *entity)
     copy_key(page->arena, &map, &keys, "spawn_point");
     copy_key(page->arena, &map, &keys, "audience");
     tl_map_add_text(page->arena, &map, "team", tl_team_of(page->world, entity));
-    if (!(tl_audience_of(page->world, entity) & TL_AUDIENCE_ALL))
+    tl_audience audience = tl_audience_of(page->world, entity);
+    if (!(audience & TL_AUDIENCE_ALL))
         tl_map_add(page->arena, &map, "restricted", tl_bool(true));
+    if ((audience & (TL_AUDIENCE_ALL | TL_AUDIENCE_NEAR)) == TL_AUDIENCE_NEAR)
+        tl_map_add(page->arena, &map, "by_range", tl_bool(true));
     add_footprint(page, &map, &entity->shape, pose.rot, is_solid);
     add_hierarchy(page->arena, &map, entity);
     add_tags_and_gates(page->arena, &map, tl_extras_of(entity));

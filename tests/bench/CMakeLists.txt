@@ -8,7 +8,8 @@ target_link_libraries(tl_bench PUBLIC tl_src PRIVATE PkgConfig::BULLET Threads::
 
 add_executable(tripline-bench long_moves.c main.c memory.c report.c benchmarks.c
   server/backend.c server/bare.c server/broker.c server/clients.c server/cluster.c server/probes.c
-  server/process.c server/rooms.c server/load_clients.c server/wire.c)
+  server/process.c server/rooms.c server/views.c server/metrics.c
+  server/load_clients.c server/wire.c)
 target_link_libraries(tripline-bench PRIVATE tl_bench tl_cmdline PkgConfig::ENET
-  PkgConfig::NATS Threads::Threads m)
+  PkgConfig::NATS PkgConfig::CURL Threads::Threads m)
 add_dependencies(tripline-bench tripline_program tripline-bots)

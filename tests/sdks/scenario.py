@@ -342,6 +342,16 @@ class Scenario(Fixture):
         self.expect(ann, "restarted keg")
         self.assert_object(ann, "keg", used=False)
 
+    def test_what_a_seen_actor_uses_up_is_marked(self):
+        self.start()
+        direct, ann = self.server.backend(), self.player("ann")
+        direct.call("spawn", name="keg", prefab="keg", pos=[-20, 0, 0])
+        direct.call("spawn", name="bob", prefab="player", pos=[-20, 0, 0])
+        self.expect(ann, "spawned keg", "spawned bob", "focus keg")
+        direct.call("interact", entity="bob", target="keg")
+        self.expect(ann, "interact keg", "unfocus keg used")
+        self.assert_object(ann, "keg", used=True)
+
     def test_a_player_knows_what_it_has_used_up_itself(self):
         self.start()
         direct, ann = self.server.backend(), self.player("ann")

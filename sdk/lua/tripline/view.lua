@@ -193,8 +193,13 @@ function on_view.restarted(view, event)
     view:set_used(event.entity, false)
 end
 
----An `interact` does not say whether it has used its target up. This reason does, but only for its
----own object, because the target may be `once_per_object`.
+function on_view.interact(view, event)
+    if event.used then
+        view:set_used(event.target, true)
+    end
+end
+
+---The reason holds only for its own object, because the target may be `once_per_object`.
 function on_view.unfocus(view, event)
     if event.reason == "used" and event.object == view.player and event.target then
         view:set_used(event.target, true)

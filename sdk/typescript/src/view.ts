@@ -45,8 +45,10 @@ export class View {
         return;
       case "used": return this.#setUsed(event.target, true);
       case "restarted": return this.#setUsed(event.entity, false);
-      // An `interact` does not say whether it has used its target up. This reason does, but only
-      // for its own object, because the target may be `once_per_object`.
+      case "interact":
+        if (event.used && event.target) this.#setUsed(event.target, true);
+        return;
+      // This reason holds only for its own object, because the target may be `once_per_object`.
       case "unfocus": case "denied":
         if (event.reason === "used" && event.object === player && event.target)
           this.#setUsed(event.target, true);

@@ -16,7 +16,7 @@ struct bench_clients {
     tl_arena *arena;
 
     bench_counts received;
-    uint64_t times_put_back;
+    uint64_t times_put_back, position_bytes;
     tl_buffer delivery_counts; /* of each seq, up to 255 */
     uint64_t welcome_seq;
 };
@@ -50,7 +50,8 @@ static void say_hello(bench_clients *self, ENetPeer *peer, uint32_t client)
     tl_arena_reset(self->arena);
     tl_value hello = bench_command(self->arena, "hello");
     bool player = client < self->def.clients;
-    tl_map_add(self->arena, &hello, "events", kinds_for(self->arena, player));
+    if (!self->def.hears_all_kinds)
+        tl_map_add(self->arena, &hello, "events", kinds_for(self->arena, player));
     if (!player)
         tl_map_add(self->arena, &hello, "role", tl_text("backend"));
     else
@@ -59,6 +60,11 @@ static void say_hello(bench_clients *self, ENetPeer *peer, uint32_t client)
     if (self->def.room_size)
         tl_map_add(self->arena, &hello, "room", tl_text(room.text));
     bench_send(peer, BENCH_COMMANDS, &hello);
+    if (self->def.position_rate > 0) {
+        tl_value subscribe = bench_command(self->arena, "subscribe");
+        tl_map_add(self->arena, &subscribe, "positions", tl_int(self->def.position_rate));
+        bench_send(peer, BENCH_COMMANDS, &subscribe);
+    }
     self->joined += !self->def.welcomed;
 }
 
@@ -96,6 +102,11 @@ static void handle(bench_clients *self, uint32_t host, const ENetEvent *event)
     }
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         say_hello(self, event->peer, host * CLIENTS_PER_HOST + event->peer->incomingPeerID);
+        return;
+    }
+    if (event->channelID == BENCH_POSITIONS) { /* parsing these would take the server's core */
+        self->position_bytes += event->packet->dataLength;
+        enet_packet_destroy(event->packet);
         return;
     }
     tl_value events = bench_receive(self->arena, event->packet);
@@ -212,6 +223,11 @@ void bench_clients_stand(bench_clients *self, uint32_t rounds)
 bench_counts bench_clients_received(const bench_clients *self)
 {
     return self->received;
+}
+
+uint64_t bench_clients_position_bytes(const bench_clients *self)
+{
+    return self->position_bytes;
 }
 
 uint64_t bench_clients_times_put_back(const bench_clients *self)

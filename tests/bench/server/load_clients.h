@@ -16,6 +16,8 @@ typedef struct bench_clients_def {
     bool welcomed; /* whether the server answers a hello */
     bool
         audited; /* for bench_clients_audit, which adds a backend at the start and one at the end */
+    bool hears_all_kinds;     /* they get the default kinds of event, and not those for an audit */
+    uint32_t position_rate;   /* at which they subscribe to positions, or 0 */
     bool may_be_disconnected; /* whether the server may send them away; they do not return */
     uint32_t room_size;       /* rooms are named by number, from 0. With 0, all are in `main` */
 } bench_clients_def;
@@ -29,6 +31,7 @@ void bench_clients_walk(bench_clients *clients, uint32_t rounds);
 void bench_clients_stand(bench_clients *clients, uint32_t rounds);
 
 bench_counts bench_clients_received(const bench_clients *clients);
+uint64_t bench_clients_position_bytes(const bench_clients *clients); /* of `moved` events */
 uint64_t bench_clients_times_put_back(const bench_clients *clients); /* their moves then go stale */
 
 /* For one room with `audience: actor`, where each event has exactly one recipient. It waits for the

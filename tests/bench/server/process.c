@@ -119,6 +119,11 @@ bench_process bench_serve_with_nats(const bench_world_file *world, uint32_t clie
     return serve_with(world, clients, "TRIPLINE_NATS", urls);
 }
 
+bench_process bench_serve_with_http(const bench_world_file *world, uint32_t clients)
+{
+    return serve_with(world, clients, "TRIPLINE_HTTP", "127.0.0.1:0");
+}
+
 static void remove_tree(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0)
@@ -141,6 +146,8 @@ void bench_await_ready(bench_process *server)
         bench_fail("starting a server", "it did not become ready");
     server->address.host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK);
     server->address.port = (enet_uint16)strtoul(strchr(line, ':') + 1, NULL, 10);
+    if (strstr(line, " http="))
+        server->http_port = (uint16_t)strtoul(strrchr(line, ':') + 1, NULL, 10);
 }
 
 void bench_stop(bench_process *process)

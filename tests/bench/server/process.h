@@ -14,6 +14,7 @@ typedef struct bench_process {
     pid_t id;
     FILE *output;
     ENetAddress address; /* of a server, on loopback */
+    uint16_t http_port;  /* or 0 */
     bench_folder folder; /* which bench_stop removes, if it has one */
 } bench_process;
 
@@ -42,10 +43,12 @@ bench_folder bench_folder_create(void);
 /* `tripline serve` on a free port, ready for clients. 0 threads are its default. */
 bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint32_t threads);
 
-/* The same with --data, in a new folder; or as a node of the cluster on these NATS servers. */
+/* The same with --data, in a new folder; as a node of the cluster on these NATS servers; or with
+ * --http. */
 bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients);
 bench_process bench_serve_with_nats(const bench_world_file *world, uint32_t clients,
                                     const char *urls);
+bench_process bench_serve_with_http(const bench_world_file *world, uint32_t clients);
 void bench_await_ready(bench_process *server);
 void bench_stop(bench_process *process);
 

@@ -14,7 +14,7 @@ import { Footprint } from "../map/footprint.js";
  *   parent?: string, object?: string, children?: string[], triggered?: Record<string, string[]>,
  *   trigger?: Component, interactor?: Component, interactable?: Component,
  *   controller?: Component, solid?: true | Solid, spawn_point?: true | string,
- *   audience?: string | string[], restricted?: boolean}} EntitySurvey
+ *   audience?: string | string[], restricted?: boolean, by_range?: boolean}} EntitySurvey
  * @typedef {{when?: string[], transparent?: boolean}} Solid
  *
  * @typedef {"player" | "trigger" | "interactable" | "spawn_point" | "body" | "marker" |

@@ -202,7 +202,7 @@ export class Room {
         (/** @type {Graph} */ graph) => ({ ...graph, triggered: new Set(graph.triggered) }));
     }
     for (const survey of /** @type {EntitySurvey[]} */ (result.entities)) {
-      this.usesRange ||= isSeenByRange(survey);
+      this.usesRange ||= survey.by_range ?? false;
       if (!this.#isSeen(survey)) {
         this.#hide(survey.entity);
         continue;
@@ -248,13 +248,6 @@ export class Room {
     return this.graphs.find(({ name }) => name === graph)?.triggered;
   }
 }
-
-/**
- * `survey` does not give the room's audience, so one that lacks `all` is taken to be `near`.
- * @param {EntitySurvey} survey
- */
-const isSeenByRange = ({ restricted = false, audience = "near" }) =>
-  restricted && [audience].flat().includes("near");
 
 /** @param {Entity | undefined} solid */
 const appearanceOf = (solid) =>
