@@ -71,15 +71,17 @@ typedef enum tl_dirt { TL_CLEAN, TL_DIRTY_RANGE, TL_DIRTY_SURROUNDINGS, TL_DIRTY
 
 /* The place of a viewer or an item. It is the first member of both. */
 typedef struct tl_range_point {
+    /* A search reads these for each point that it finds, so they come first. */
     tl_vec3 pos;
-    double radius;       /* how far a large object reaches from `pos`; 0 for a small one */
+    tl_vec3 start; /* `pos` when the tick began, if `moved_round` is the current round */
+    uint64_t moved_round;
+    float radius;        /* how far a large object reaches from `pos`; 0 for a small one */
     float safe_distance; /* metres that it may travel before anything could come or go */
+
     bool placed;
     tl_dirt dirt;
     uint32_t proxy_id, number; /* its box in a tl_range_index or 0, and its index in `points` */
     tl_vec3 box_centre;
-    tl_vec3 start; /* `pos` when the tick began, if `moved_round` is the current round */
-    uint64_t moved_round;
     tl_list_link in_dirty;
 } tl_range_point;
 
@@ -94,6 +96,10 @@ typedef struct tl_range_index {
  * a child that has its own `audience` or `team`, or has changed its parent in this tick. */
 struct tl_view_item {
     tl_range_point point;
+    /* Copies from `tracked`, so that a report of positions reads only items. */
+    tl_entity_id id;
+    uint64_t moved_tick; /* 0 unless it is an object that has ever moved */
+
     tl_audience audience;
     bool is_public; /* every viewer knows it, and it is in no view */
     bool is_part, is_for_all, has_ended;
@@ -250,10 +256,20 @@ static inline bool tl_are_teammates(const tl_viewer *viewer, const tl_view_item 
     return item && item->team && item->team == viewer->team;
 }
 
-/* range.c. The slack is the longest move that counts as a step, and not as a jump. */
-double tl_range(const tl_world *world, bool is_in_view); /* longer for what is in view already */
-double tl_range_slack(const tl_world *world);
-double tl_radius_of(const tl_world *world, const tl_entity *entity); /* 0 unless it is large */
+/* What is in view already must be a tenth further away to leave it, so that it does not flicker. */
+static inline double tl_range(const tl_world *world, bool is_in_view)
+{
+    return world->settings.near_radius * (is_in_view ? 1.1 : 1);
+}
+
+/* The longest move that counts as a step, and not as a jump. */
+static inline double tl_range_slack(const tl_world *world)
+{
+    return tl_max(2, world->settings.near_radius / 25);
+}
+
+/* range.c */
+float tl_radius_of(const tl_world *world, const tl_entity *entity); /* 0 unless it is large */
 /* The distance from `from` to the entity, if that were at `point`. Infinite if either is nowhere.
  */
 double tl_range_distance(const tl_world *world, const tl_range_point *from,
@@ -264,11 +280,15 @@ void tl_range_move(tl_world *world, tl_range_index *index, tl_range_point *point
                    tl_vec3 pos);
 void tl_range_insert(tl_world *world, tl_range_index *index, tl_range_point *point); /* or renew */
 void tl_range_remove(tl_world *world, tl_range_index *index, tl_range_point *point);
-tl_vec3 tl_range_start(const tl_world *world, const tl_range_point *point);
 /* Lists the index's points that may be in range, in the scratch arena. */
 typedef TL_ARRAY(tl_range_point *) tl_range_points;
 tl_range_points tl_range_search(tl_world *world, const tl_range_index *index,
                                 const tl_range_point *around);
+
+static inline tl_vec3 tl_range_start(const tl_world *world, const tl_range_point *point)
+{
+    return point->moved_round == world->interest->round ? point->start : point->pos;
+}
 
 /* items.c. Splitting gives an entity an item of its own, which those know who know the entity. */
 tl_view_item *tl_item_create(tl_world *world);

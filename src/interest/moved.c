@@ -7,6 +7,8 @@ void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
     if (tracked->moved_list)
         tl_list_remove(tracked->moved_list, &tracked->in_moved);
     tracked->moved_list = NULL;
+    if (tracked->item)
+        tracked->item->moved_tick = 0;
     if (tracked->entity->object != tracked->entity || tracked->entity->despawned)
         return;
     tracked->moved_list =
@@ -15,6 +17,8 @@ void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
         TL_CONTAINER_OF(tracked->moved_list->last, tl_tracked_entity, in_moved);
     tracked->moved_tick = last && last->moved_tick > tick ? last->moved_tick : tick;
     tl_list_append(tracked->moved_list, &tracked->in_moved);
+    if (tracked->item)
+        tracked->item->moved_tick = tracked->moved_tick;
 }
 
 static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
@@ -86,13 +90,15 @@ static bool have_fewer_moved(tl_list_head list, uint64_t tick, uint32_t count)
     return !tracked;
 }
 
-static void visit_view(const tl_world *world, const report *job)
+static void visit_view(const report *job)
 {
+    TL_EACH_ENTRY (entry, job->viewer)
+        __builtin_prefetch(&entry->item->moved_tick);
     TL_EACH_ENTRY (entry, job->viewer) {
-        const tl_tracked_entity *tracked = entry->item->tracked;
-        if (tracked && tracked->moved_list &&
-            (tracked->moved_tick > job->tick || entry->is_unreported))
-            visit_object(world, job, tracked->entity);
+        const tl_view_item *item = entry->item;
+        if (item->moved_tick > (entry->is_unreported ? 0 : job->tick) && item->point.placed &&
+            !item->is_part)
+            job->visit(job->context, item->id);
         entry->is_unreported = false;
     }
     job->viewer->has_unreported = false;
@@ -112,7 +118,7 @@ static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
          have_fewer_moved(interest->moved_restricted, job->tick, viewer->entry_count / 4)))
         visit_list(world, job, interest->moved_restricted);
     else
-        visit_view(world, job);
+        visit_view(job);
     return TL_OK;
 }
 

@@ -5,18 +5,7 @@
  * subtract. */
 #include "interest/interest.h"
 
-#define MARGIN 0.1       /* of the range, by which an item in view must exceed it to leave */
 #define LARGE_METRES 3.0 /* the range to an object with a smaller radius is to its position */
-
-double tl_range(const tl_world *world, bool is_in_view)
-{
-    return world->settings.near_radius * (is_in_view ? 1 + MARGIN : 1);
-}
-
-double tl_range_slack(const tl_world *world)
-{
-    return tl_max(2, world->settings.near_radius / 25);
-}
 
 /* A hidden part must not extend the range, or its size could be measured. */
 static bool counts_for_range(const tl_entity *child)
@@ -48,10 +37,10 @@ static double reach_from(const tl_world *world, const tl_entity *entity, tl_vec3
     return reach;
 }
 
-double tl_radius_of(const tl_world *world, const tl_entity *entity)
+float tl_radius_of(const tl_world *world, const tl_entity *entity)
 {
     double reach = reach_from(world, entity, tl_pose_now(world, entity).pos);
-    return reach > LARGE_METRES ? reach : 0;
+    return reach > LARGE_METRES ? nextafterf((float)reach, INFINITY) : 0;
 }
 
 static double distance_to_shapes(const tl_world *world, const tl_body *from,
@@ -140,11 +129,6 @@ void tl_range_remove(tl_world *world, tl_range_index *index, tl_range_point *poi
     tl_grid_remove(&index->grid, point->proxy_id);
     TL_APPEND(&world->heap, index->free_numbers) = point->number;
     point->proxy_id = 0;
-}
-
-tl_vec3 tl_range_start(const tl_world *world, const tl_range_point *point)
-{
-    return point->moved_round == world->interest->round ? point->start : point->pos;
 }
 
 void tl_range_move(tl_world *world, tl_range_index *index, tl_range_point *point, bool placed,

@@ -21,7 +21,14 @@ static void note_change(tl_world *world, tl_viewer *viewer, tl_view_item *item)
         (tl_view_change){order_of(item), viewer, item};
 }
 
-/* Also splits the gap to the edge of the range between the two safe distances. */
+/* Splits the gap to the edge of the range between the two safe distances. */
+static void share_gap(tl_range_point *a, tl_range_point *b, double gap)
+{
+    float share = (float)(gap * 0.499);
+    a->safe_distance = glm_min(a->safe_distance, share);
+    b->safe_distance = glm_min(b->safe_distance, share);
+}
+
 static bool measure_range(const tl_world *world, tl_viewer *viewer, tl_view_item *item,
                           bool is_in_view)
 {
@@ -30,9 +37,7 @@ static bool measure_range(const tl_world *world, tl_viewer *viewer, tl_view_item
     double distance = tl_range_distance(world, &viewer->point, &item->point,
                                         item->point.radius > 0 ? tl_entity_of_item(item) : NULL);
     bool is_in_range = distance <= tl_range(world, is_in_view);
-    float share = (float)(fabs(distance - tl_range(world, is_in_range)) * 0.499);
-    viewer->point.safe_distance = glm_min(viewer->point.safe_distance, share);
-    item->point.safe_distance = glm_min(item->point.safe_distance, share);
+    share_gap(&viewer->point, &item->point, fabs(distance - tl_range(world, is_in_range)));
     return is_in_range;
 }
 
@@ -80,14 +85,36 @@ static void update_pair(tl_world *world, tl_viewer *viewer, tl_view_item *item)
         update_parts(world, viewer, item);
 }
 
-/* After a step, a pair can have changed only if it is near the edge of the range. */
-static bool is_near_edge(const tl_world *world, const tl_range_point *a, const tl_range_point *b)
+/* Keeps the points that are within two slacks of an edge of the range. After a step, the others
+ * cannot have changed. It has no branch, because each would be mispredicted. */
+static void keep_near_edge(const tl_world *world, const tl_range_point *around,
+                           tl_range_points *points)
 {
-    double band = 2 * tl_range_slack(world) + a->radius + b->radius;
-    double inner = tl_max(0, tl_range(world, false) - band), outer = tl_range(world, true) + band;
-    tl_vec3 offset = tl_sub(a->pos, b->pos);
-    double squared = tl_dot(offset, offset);
-    return squared >= inner * inner && squared <= outer * outer;
+    double band = 2 * tl_range_slack(world) + around->radius;
+    double inner = tl_range(world, false) - band, outer = tl_range(world, true) + band;
+    uint32_t kept = 0;
+    TL_EACH (point, *points) {
+        tl_vec3 offset = tl_sub((*point)->pos, around->pos);
+        double squared = tl_dot(offset, offset);
+        double least = inner - (*point)->radius, most = outer + (*point)->radius;
+        points->items[kept] = *point;
+        kept += (squared >= least * fabs(least)) & (squared <= most * most);
+    }
+    points->count = kept;
+}
+
+/* Gives a pair that has crossed no edge safe distances that hold whether or not the item is in
+ * view, so that no view is read for it. */
+static bool may_have_crossed(const tl_world *world, tl_range_point *a, tl_range_point *b)
+{
+    double inner = tl_range(world, false), outer = tl_range(world, true);
+    double now = tl_length(tl_sub(a->pos, b->pos));
+    double before = tl_length(tl_sub(tl_range_start(world, a), tl_range_start(world, b)));
+    if ((a->radius + b->radius > 0) | ((before > inner) & (now <= inner)) |
+        ((before <= outer) & (now > outer)))
+        return true;
+    share_gap(a, b, tl_min(fabs(now - inner), fabs(now - outer)));
+    return false;
 }
 
 static void add_item(tl_world *world, item_list *items, tl_view_item *item)
@@ -144,8 +171,10 @@ static void update_viewer(tl_world *world, tl_viewer *viewer, tl_dirt dirt)
     TL_EACH (item, items)
         update_pair(world, viewer, *item);
     tl_range_points near = tl_range_search(world, &world->interest->near_items, &viewer->point);
+    if (dirt == TL_DIRTY_RANGE)
+        keep_near_edge(world, &viewer->point, &near);
     TL_EACH (point, near)
-        if (dirt > TL_DIRTY_RANGE || is_near_edge(world, &viewer->point, *point))
+        if (dirt > TL_DIRTY_RANGE || may_have_crossed(world, &viewer->point, *point))
             update_pair(world, viewer, (tl_view_item *)*point);
 }
 
@@ -191,10 +220,12 @@ static void update_item(tl_world *world, tl_view_item *item, tl_dirt dirt)
     tl_range_points near =
         item->point.proxy_id ? tl_range_search(world, &world->interest->near_viewers, &item->point)
                              : (tl_range_points){0};
+    if (dirt == TL_DIRTY_RANGE)
+        keep_near_edge(world, &item->point, &near);
     TL_EACH (point, near) {
         if (dirt > TL_DIRTY_RANGE)
             tl_viewer_set_add(world, &others, (tl_viewer *)*point);
-        else if (is_near_edge(world, *point, &item->point))
+        else if (may_have_crossed(world, *point, &item->point))
             update_pair(world, (tl_viewer *)*point, item);
     }
     TL_EACH (viewer, others.list)

@@ -85,7 +85,7 @@ static void place(bench_scene *scene, uint32_t body)
 
 bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size)
 {
-    bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .seed = 1};
+    bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .slowdown = 1, .seed = 1};
     scene.first_chest = kind == BENCH_CROWD ? 1 : size;
     scene.first_player = scene.first_chest + (kind == BENCH_CROWD ? size / 10 : 0);
     scene.count = scene.first_player + size;
@@ -227,7 +227,7 @@ tl_value bench_scene_level(const bench_scene *scene, uint32_t bodies, tl_arena *
         tl_list_add(arena, &entities, bench_scene_entity(scene, body, arena));
     for (uint32_t cell = 0; cell < scene->walls; cell++)
         tl_list_add(arena, &entities, wall_entity(scene, cell, arena));
-    tl_value settings = map_of(arena, "tick_rate", tl_int(BENCH_TICK_RATE));
+    tl_value settings = map_of(arena, "tick_rate", tl_float(BENCH_TICK_RATE / scene->slowdown));
     if (scene->audience)
         tl_map_add(arena, &settings, "audience", tl_text(scene->audience));
     tl_value level = map_of(arena, "settings", settings);

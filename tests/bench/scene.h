@@ -42,7 +42,8 @@ typedef struct bench_scene {
     float (*positions)[3];
     uint32_t walls; /* which are not bodies; see walls.h */
 
-    double rate;          /* how many times bench_scene_advance is called for a second */
+    double rate;     /* how many times bench_scene_advance is called for a second */
+    double slowdown; /* by which its clock is slower than real time, with the same work in a tick */
     const char *audience; /* of its world file; NULL for the default */
 
     float *headings;

@@ -206,7 +206,8 @@ static void compare_with_full_search(const client *each)
             item->team != tl_team_named(fix.world, team) || (team && !item->team) ||
             (*entity == own && item->team != each->viewer->team))
             fail_case("the audience or team of %s is stale", (*entity)->name);
-        tl_range_point to = {tl_pose_now(fix.world, *entity).pos, tl_radius_of(fix.world, *entity),
+        tl_range_point to = {tl_pose_now(fix.world, *entity).pos,
+                             .radius = tl_radius_of(fix.world, *entity),
                              .placed = (*entity)->placed};
         bool knows = tl_knows(each->viewer, item);
         bool is_in_range =

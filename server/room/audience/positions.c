@@ -16,10 +16,10 @@ typedef struct position_reporter {
 
 static bool is_report_due(const position_reporter *reporter, const tl_subscription *subscription)
 {
-    /* Periods are counted from tick 0, so that all subscribers of one rate share their ticks. */
     double per_tick = subscription->position_rate / tl_world_tick_rate(reporter->room->world);
-    return floor((double)reporter->tick * per_tick) >
-           floor((double)subscription->reported_tick * per_tick);
+    double phase = subscription->phase;
+    return floor(((double)reporter->tick + phase) * per_tick) >
+           floor(((double)subscription->reported_tick + phase) * per_tick);
 }
 
 static const tl_position_report *report_of(const position_reporter *reporter, tl_entity_id object)

@@ -37,6 +37,7 @@ typedef struct tl_subscription {
     double position_rate;   /* Hz, or 0 for no positions */
     bool needs_full_report; /* the next report must include objects at rest */
     uint64_t reported_tick; /* of the last report of positions, or 0 */
+    uint32_t phase;         /* the ticks by which its periods begin early */
     size_t index;           /* in its room's `position_subscribers`, if it has a rate */
 } tl_subscription;
 

@@ -1,5 +1,9 @@
 #include "room/core/roster.h"
 
+/* Subscribers that get their reports in the same tick share the encoded events. In a large room
+ * they take turns, or one tick would have all the work of a period. */
+enum { SUBSCRIBERS_PER_PHASE = 256 };
+
 static tl_room_member_list *list_of(tl_room_member *member)
 {
     return member->role == TL_ROLE_BACKEND ? &member->room->backends : &member->room->players;
@@ -53,6 +57,7 @@ void tl_roster_set_position_rate(tl_room_member *member, double rate)
     tl_subscription *subscription = &member->subscription;
     if (rate > 0 && subscription->position_rate == 0) {
         subscription->index = list->count;
+        subscription->phase = (uint32_t)(list->count / SUBSCRIBERS_PER_PHASE);
         TL_PUSH(*list, member);
     } else if (rate == 0 && subscription->position_rate > 0) {
         list->items[subscription->index] = list->items[--list->count];

@@ -4,4 +4,5 @@
 #include "bench/benchmarks.h"
 
 bench_measure bench_many_clients, bench_stored_clients, bench_walled_clients, bench_busy_rooms,
-    bench_idle_rooms, bench_cluster, bench_views, bench_default_town, bench_resting;
+    bench_idle_rooms, bench_cluster, bench_views, bench_join_storm, bench_default_town,
+    bench_resting;

@@ -11,7 +11,7 @@ struct bench_clients {
     bench_clients_def def;
     ENetHost **hosts; /* and one more, for the auditors */
     uint32_t host_count;
-    uint32_t connecting, auditors, joined, pongs;
+    uint32_t connecting, auditors, joined, pongs, rounds_joining;
     double next_turn_ms;
     tl_arena *arena;
 
@@ -62,7 +62,8 @@ static void say_hello(bench_clients *self, ENetPeer *peer, uint32_t client)
     bench_send(peer, BENCH_COMMANDS, &hello);
     if (self->def.position_rate > 0) {
         tl_value subscribe = bench_command(self->arena, "subscribe");
-        tl_map_add(self->arena, &subscribe, "positions", tl_int(self->def.position_rate));
+        tl_map_add(self->arena, &subscribe, "positions",
+                   tl_float(self->def.position_rate / self->def.scene->slowdown));
         bench_send(peer, BENCH_COMMANDS, &subscribe);
     }
     self->joined += !self->def.welcomed;
@@ -128,7 +129,7 @@ typedef void bench_turn(bench_clients *self, uint32_t client);
 /* The hosts are spread evenly over the round. */
 static void play_round(bench_clients *self, bench_turn *turn)
 {
-    const double round_ms = 1000.0 / BENCH_CLIENT_RATE;
+    const double round_ms = 1000.0 / BENCH_CLIENT_RATE * self->def.scene->slowdown;
     if (self->next_turn_ms < bench_now_ms() - round_ms)
         self->next_turn_ms = bench_now_ms();
     for (uint32_t host = 0, client = 0; host <= self->host_count; host++) {
@@ -166,7 +167,10 @@ static void add_auditor(bench_clients *self)
 
 static void connect_in_turn(bench_clients *self, uint32_t client)
 {
-    if (client == self->connecting && self->connecting < self->joined + MAX_JOINING)
+    self->rounds_joining += client == 0;
+    uint32_t most = self->def.joins_per_round ? self->rounds_joining * self->def.joins_per_round
+                                              : self->joined + MAX_JOINING;
+    if (client == self->connecting && self->connecting < most)
         connect_to(self, self->connecting++ / CLIENTS_PER_HOST);
 }
 

@@ -16,6 +16,7 @@ typedef struct bench_clients_def {
     bool welcomed; /* whether the server answers a hello */
     bool
         audited; /* for bench_clients_audit, which adds a backend at the start and one at the end */
+    uint32_t joins_per_round; /* or 0 for as many as the server answers, up to 1,000 */
     bool hears_all_kinds;     /* they get the default kinds of event, and not those for an audit */
     uint32_t position_rate;   /* at which they subscribe to positions, or 0 */
     bool may_be_disconnected; /* whether the server may send them away; they do not return */

@@ -5,11 +5,17 @@
 #include "bench/server/metrics.h"
 #include <math.h>
 
-enum { POSITION_RATE = 10, WARM_UP_ROUNDS = BENCH_CLIENT_RATE };
+/* Two cores cannot carry the packets of 10,000 clients and of their generator. So both sizes play
+ * in slow motion: each tick has the same work, and ticks and packets are further apart. */
+#define SLOWDOWN 4.0
+
+enum { POSITION_RATE = 10, STORM_ROUNDS = BENCH_CLIENT_RATE, WARM_UP_ROUNDS = BENCH_CLIENT_RATE };
 
 typedef struct view_load {
     uint32_t size; /* of the town */
     uint32_t clients, position_rate, rounds;
+    double slowdown;
+    uint32_t joins_per_round;
     bool has_resting_objects; /* the town's own players are in the file, and stand still */
 } view_load;
 
@@ -45,6 +51,7 @@ static view_cost measure(view_load load)
 {
     bench_scene scene = bench_scene_create(BENCH_TOWN, load.size);
     scene.rate = BENCH_CLIENT_RATE;
+    scene.slowdown = fmax(load.slowdown, 1);
     bench_world_file world = bench_world_file_write(
         &scene, load.has_resting_objects ? scene.count : scene.first_player, NULL);
     bench_process server = bench_serve_with_http(&world, load.clients + 2);
@@ -53,6 +60,7 @@ static view_cost measure(view_load load)
     bench_clients_def def = {&scene, 1, server.address, .welcomed = true, .hears_all_kinds = true};
     bench_clients *opener = bench_clients_join(&def);
     def.clients = load.clients;
+    def.joins_per_round = load.joins_per_round;
     def.position_rate = load.position_rate;
     double cpu_ms = bench_cpu_ms(&server);
     bench_clients *clients = bench_clients_join(&def);
@@ -60,8 +68,10 @@ static view_cost measure(view_load load)
     view_cost cost = {.join_ms = bench_cpu_ms(&server) - cpu_ms};
     bench_clients_destroy(opener);
 
-    bench_clients_walk(clients, WARM_UP_ROUNDS);
-    time_walking(&load, &server, clients, &cost);
+    if (load.rounds > 0) {
+        bench_clients_walk(clients, WARM_UP_ROUNDS);
+        time_walking(&load, &server, clients, &cost);
+    }
     bench_stop(&server);
     bench_clients_destroy(clients);
     fclose(world.file);
@@ -74,9 +84,9 @@ static void sample_cost(bench_result *result, const char *who, const view_cost *
     const struct {
         const char *what, *unit;
         double value;
-    } figures[] = {{"CPU of the joins", "ms", cost->join_ms},
-                   {"CPU while walking", "cores", cost->cores},
+    } figures[] = {{"CPU while walking", "cores", cost->cores},
                    {"a tick", "ms", cost->tick_ms},
+                   {"overruns", "", cost->overruns},
                    {"rate reached", "Hz", cost->rate},
                    {"events to a client", "a second", cost->events},
                    {"positions to a client", "kB a second", cost->kilobytes}};
@@ -89,16 +99,15 @@ static void sample_cost(bench_result *result, const char *who, const view_cost *
 
 void bench_views(const bench_definition *row, const bench_options *options, bench_result *result)
 {
-    double joining = 0, walking = 0, delivered = 0;
+    double walking = 0, delivered = 0;
     for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
         uint32_t tenth = row->size / 10;
-        view_cost small = measure((view_load){tenth, tenth, POSITION_RATE, .rounds = row->ticks});
-        view_cost large =
-            measure((view_load){row->size, row->size, POSITION_RATE, .rounds = row->ticks});
+        view_cost small =
+            measure((view_load){tenth, tenth, POSITION_RATE, row->ticks, .slowdown = SLOWDOWN});
+        view_cost large = measure(
+            (view_load){row->size, row->size, POSITION_RATE, row->ticks, .slowdown = SLOWDOWN});
         sample_cost(result, "small", &small);
         sample_cost(result, "large", &large);
-        joining =
-            bench_sample(result, "large against small, joins", "x", large.join_ms / small.join_ms);
         /* An overloaded machine sends fewer positions, which must not make it look cheaper. */
         walking = bench_sample(result, "large against small, walking", "x",
                                (large.cores / large.rate) / (small.cores / small.rate));
@@ -106,8 +115,6 @@ void bench_views(const bench_definition *row, const bench_options *options, benc
         delivered = bench_sample(result, "large against small, positions a client", "x",
                                  large.kilobytes / small.kilobytes);
     }
-    bench_add_target(result, (bench_target){"cost of ten times the joins", "x", joining,
-                                            BENCH_AT_MOST, 12, .is_correctness = false});
     bench_add_target(result, (bench_target){"cost of ten times the walkers", "x", walking,
                                             BENCH_AT_MOST, 12, .is_correctness = false});
     bench_add_target(result,
@@ -115,15 +122,44 @@ void bench_views(const bench_definition *row, const bench_options *options, benc
                                     BENCH_AT_LEAST, 0.9, .is_correctness = false});
 }
 
+static double cost_of_joins(uint32_t clients, uint32_t joins_per_round)
+{
+    return measure((view_load){clients, clients, .joins_per_round = joins_per_round}).join_ms;
+}
+
+/* A client gets one packet for all the neighbours that join in one tick, so a short storm sends
+ * fewer packets for each join. Both storms therefore last a second. */
+void bench_join_storm(const bench_definition *row, const bench_options *options,
+                      bench_result *result)
+{
+    double ratio = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        uint32_t per_round = row->size / STORM_ROUNDS;
+        double small = cost_of_joins(row->size / 10, per_round / 10);
+        double large = cost_of_joins(row->size, per_round);
+        double brief = cost_of_joins(row->size / 10, per_round);
+        bench_sample(result, "small, CPU of the joins", "ms", small);
+        bench_sample(result, "large, CPU of the joins", "ms", large);
+        ratio = bench_sample(result, "large against small", "x", large / small);
+        bench_sample(result, "large against small at the same rate", "x", large / brief);
+    }
+    bench_add_target(result, (bench_target){"cost of ten times the joins", "x", ratio,
+                                            BENCH_AT_MOST, 12, .is_correctness = false});
+}
+
 void bench_default_town(const bench_definition *row, const bench_options *options,
                         bench_result *result)
 {
     double overruns = 0;
     for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
-        view_cost cost =
+        view_cost plain = measure((view_load){row->size, row->size, .rounds = row->ticks});
+        sample_cost(result, "default", &plain);
+        overruns += plain.overruns;
+        if (options->no_peer)
+            continue;
+        view_cost more =
             measure((view_load){row->size, row->size, POSITION_RATE, .rounds = row->ticks});
-        sample_cost(result, "Tripline", &cost);
-        overruns += cost.overruns;
+        sample_cost(result, "subscribed", &more);
     }
     bench_add_target(result, (bench_target){"overruns in all repeats", "", overruns, BENCH_AT_MOST,
                                             0, .is_correctness = false});
