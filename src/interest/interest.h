@@ -79,6 +79,7 @@ typedef struct tl_range_point {
     float safe_distance; /* metres that it may travel before anything could come or go */
 
     bool placed;
+    uint8_t dirty_list;
     tl_dirt dirt;
     uint32_t proxy_id, number; /* its box in a tl_range_index or 0, and its index in `points` */
     tl_vec3 box_centre;
@@ -89,7 +90,10 @@ typedef struct tl_range_index {
     tl_grid grid; /* a box holds every place that may be in range of its point */
     TL_ARRAY(tl_range_point *) points;
     tl_slots free_numbers;
-    tl_list_head dirty; /* includes points that are not in the grid */
+    /* The dirty points, even those that are not in the grid. Neighbours share a list, so that one
+     * search after another reads the same memory. */
+    tl_list_head dirty[64];
+    uint64_t dirty_lists; /* a bit for each that is not empty */
 } tl_range_index;
 
 /* An item is for an object, for a part, for a relation, or for a trigger's `activation`. A part is
@@ -98,7 +102,7 @@ struct tl_view_item {
     tl_range_point point;
     /* Copies from `tracked`, so that a report of positions reads only items. */
     tl_entity_id id;
-    uint64_t moved_tick; /* 0 unless it is an object that has ever moved */
+    uint64_t moved_tick; /* 0 unless it is an object that has a position and has moved */
 
     tl_audience audience;
     bool is_public; /* every viewer knows it, and it is in no view */

@@ -132,7 +132,8 @@ static void read_entity_keys(tl_world *world, tl_view_item *item)
     const tl_entity *entity = item->tracked->entity;
     item->is_part = entity->object != entity;
     item->id = tl_id_of(world, entity);
-    item->moved_tick = item->tracked->moved_list ? item->tracked->moved_tick : 0;
+    bool is_reported = item->tracked->moved_list && !item->is_part && entity->placed;
+    item->moved_tick = is_reported ? item->tracked->moved_tick : 0;
     /* A despawned player has lost its token's team, but that team must still hear of its end. */
     if (!entity->despawned || !item->team)
         tl_item_set_team(world, item, tl_team_of(world, entity));

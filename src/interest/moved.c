@@ -17,7 +17,7 @@ void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
         TL_CONTAINER_OF(tracked->moved_list->last, tl_tracked_entity, in_moved);
     tracked->moved_tick = last && last->moved_tick > tick ? last->moved_tick : tick;
     tl_list_append(tracked->moved_list, &tracked->in_moved);
-    if (tracked->item)
+    if (tracked->item && tracked->entity->placed)
         tracked->item->moved_tick = tracked->moved_tick;
 }
 
@@ -90,18 +90,25 @@ static bool have_fewer_moved(tl_list_head list, uint64_t tick, uint32_t count)
     return !tracked;
 }
 
-static void visit_view(const report *job)
+/* A table has gaps and its items are scattered, so they are gathered and fetched first. */
+static void visit_view(tl_world *world, const report *job)
 {
-    TL_EACH_ENTRY (entry, job->viewer)
-        __builtin_prefetch(&entry->item->moved_tick);
-    TL_EACH_ENTRY (entry, job->viewer) {
-        const tl_view_item *item = entry->item;
-        if (item->moved_tick > (entry->is_unreported ? 0 : job->tick) && item->point.placed &&
-            !item->is_part)
-            job->visit(job->context, item->id);
-        entry->is_unreported = false;
+    tl_viewer *viewer = job->viewer;
+    tl_view_entry **entries =
+        tl_arena_alloc(world->scratch, (viewer->entry_count + 1) * sizeof(tl_view_entry *));
+    for (uint32_t slot = 0, count = 0; count < viewer->entry_count; slot++) {
+        entries[count] = &viewer->entries[slot];
+        count += viewer->entries[slot].item != NULL;
     }
-    job->viewer->has_unreported = false;
+    for (uint32_t i = 0; i < viewer->entry_count; i++)
+        __builtin_prefetch(&entries[i]->item->moved_tick);
+    for (uint32_t i = 0; i < viewer->entry_count; i++) {
+        const tl_view_item *item = entries[i]->item;
+        if (item->moved_tick > (entries[i]->is_unreported ? 0 : job->tick))
+            job->visit(job->context, item->id);
+        entries[i]->is_unreported = false;
+    }
+    viewer->has_unreported = false;
 }
 
 static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
@@ -118,7 +125,7 @@ static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
          have_fewer_moved(interest->moved_restricted, job->tick, viewer->entry_count / 4)))
         visit_list(world, job, interest->moved_restricted);
     else
-        visit_view(job);
+        visit_view(world, job);
     return TL_OK;
 }
 

@@ -77,16 +77,25 @@ double tl_range_distance(const tl_world *world, const tl_range_point *from,
 
 void tl_range_mark_dirty(tl_range_index *index, tl_range_point *point, tl_dirt dirt)
 {
-    if (point->dirt == TL_CLEAN)
-        tl_list_append(&index->dirty, &point->in_dirty);
+    if (point->dirt == TL_CLEAN) {
+        tl_vec3 pos = point->pos;
+        int64_t district =
+            (int64_t)(pos.x / 256) + 9 * (int64_t)(pos.y / 256) + 7 * (int64_t)(pos.z / 256);
+        point->dirty_list = (uint64_t)district % TL_COUNT(index->dirty);
+        tl_list_append(&index->dirty[point->dirty_list], &point->in_dirty);
+        index->dirty_lists |= UINT64_C(1) << point->dirty_list;
+    }
     if (point->dirt < dirt)
         point->dirt = dirt;
 }
 
 void tl_range_mark_clean(tl_range_index *index, tl_range_point *point)
 {
-    if (point->dirt != TL_CLEAN)
-        tl_list_remove(&index->dirty, &point->in_dirty);
+    if (point->dirt == TL_CLEAN)
+        return;
+    tl_list_remove(&index->dirty[point->dirty_list], &point->in_dirty);
+    if (!index->dirty[point->dirty_list].first)
+        index->dirty_lists &= ~(UINT64_C(1) << point->dirty_list);
     point->dirt = TL_CLEAN;
 }
 

@@ -235,9 +235,10 @@ static void update_item(tl_world *world, tl_view_item *item, tl_dirt dirt)
 void tl_update_views(tl_world *world)
 {
     tl_range_index *items = &world->interest->near_items, *viewers = &world->interest->near_viewers;
-    while (items->dirty.first || viewers->dirty.first) {
-        tl_range_index *index = items->dirty.first ? items : viewers;
-        tl_range_point *point = TL_FIRST(index->dirty, tl_range_point, in_dirty);
+    while (items->dirty_lists || viewers->dirty_lists) {
+        tl_range_index *index = items->dirty_lists ? items : viewers;
+        tl_range_point *point =
+            TL_FIRST(index->dirty[__builtin_ctzll(index->dirty_lists)], tl_range_point, in_dirty);
         tl_dirt dirt = point->dirt;
         tl_range_mark_clean(index, point);
         tl_arena_mark mark = tl_arena_save(world->scratch);

@@ -40,7 +40,7 @@ static tl_value kinds_for(tl_arena *arena, bool player)
     static const char *const kinds[] = {"empty",          "spawned",       "enter",     "exit",
                                         "collider_enter", "collider_exit", "teleported"};
     tl_value list = tl_list();
-    for (size_t i = 0; i < (player ? TL_COUNT(kinds) : 1); i++)
+    for (size_t i = player; i < (player ? TL_COUNT(kinds) : 1); i++)
         tl_list_add(arena, &list, tl_text(kinds[i]));
     return list;
 }
