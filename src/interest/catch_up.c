@@ -31,10 +31,8 @@ static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_n
     const tl_entity *entity = tracked->entity;
     /* It may have been spawned by itself, and given a parent later in the tick. */
     bool is_object = entity->object == entity;
-    bool gains_item =
-        !tracked->item &&
-        (tl_needs_item(world, entity) ||
-         (is_object ? tl_team_of(world, entity) != NULL : is_new && !tracked->parent));
+    bool gains_item = !tracked->item &&
+                      (tl_needs_item(world, entity) || (is_new && !is_object && !tracked->parent));
     if (gains_item && is_new) {
         tracked->item = tl_item_create(world);
         tracked->item->tracked = tracked;
@@ -123,7 +121,7 @@ static bool is_untouched_scenery(const tl_world *world, const tl_entity *entity)
     const tl_interactable *interactable = tl_interactable_state(entity);
     return !tl_tracked(world, entity) && !tl_needs_item(world, entity) && entity->enabled &&
            !entity->appearance_announced && tl_extras_of(entity)->vars.count == 0 &&
-           !tl_motion_of(world, entity)->moved_tick && !tl_team_of(world, entity) &&
+           !tl_motion_of(world, entity)->moved_tick &&
            !(interactable && (interactable->used || interactable->used_by.count > 0));
 }
 

@@ -87,12 +87,20 @@ void tl_hearing_test_make(const tl_world *world, tl_event_scope scope, const tl_
     }
 }
 
+/* With `sweep_interval`, a visit can outlast its object. Only those who knew it then know it. */
+static bool is_lingering(const tl_relation *relation)
+{
+    return relation->actor->is_gone && !relation->actor->entity->is_shot;
+}
+
 void tl_hearing_test_for_relation(const tl_world *world, const tl_relation *relation,
                                   const tl_route *route, tl_hearing_test *out)
 {
     tl_event_scope scope = {relation->subject->entity, relation->actor->entity,
                             .audience = relation->audience};
     tl_hearing_test_make(world, scope, route, out);
+    if (is_lingering(relation))
+        out->audience_count = 0;
 }
 
 static bool is_in_audience(const tl_world *world, const tl_viewer *viewer,
@@ -123,8 +131,9 @@ bool tl_should_know_relation(const tl_world *world, const tl_viewer *viewer,
 {
     tl_hearing_test test;
     tl_hearing_test_for_relation(world, relation, NULL, &test);
-    return !relation->is_suspended && tl_knows(viewer, test.required[0]) &&
-           tl_knows(viewer, test.required[1]) &&
+    if (relation->is_suspended || (is_lingering(relation) && !tl_knows(viewer, relation->item)))
+        return false;
+    return tl_knows(viewer, test.required[0]) && tl_knows(viewer, test.required[1]) &&
            tl_is_in_audiences(world, viewer, &test, tl_knows(viewer, relation->item));
 }
 

@@ -99,17 +99,17 @@ void tl_introduce(tl_world *world, tl_viewer *viewer, tl_view_item *item)
 
 void tl_reintroduce_namesakes(tl_world *world, tl_viewer *viewer, tl_tracked_entity *removed)
 {
-    const tl_view_item *repeated = NULL;
-    TL_EACH_MEMBER (member, removed) {
-        const tl_entity *gone = member->entity;
+    for (tl_tracked_entity *each = removed; each;) {
+        const tl_entity *gone = each->entity;
         tl_tracked_entity *namesake =
             gone->name_released ? tl_tracked(world, tl_entity_named(world, gone->name)) : NULL;
-        if (!namesake || namesake->created_seq >= world->interest->now ||
-            !tl_knows(viewer, tl_item_of(namesake)) ||
-            (repeated && tl_item_of(namesake) == repeated))
-            continue;
-        send_appeared(world, viewer, namesake, true);
-        repeated = namesake->item;
+        bool is_repeated = namesake && namesake->created_seq < world->interest->now &&
+                           tl_knows(viewer, tl_item_of(namesake));
+        if (is_repeated)
+            send_appeared(world, viewer, namesake, true);
+        each = tl_next_in_tree(removed, each, is_repeated);
+        while (each && each->item) /* it is removed by an event of its own */
+            each = tl_next_in_tree(removed, each, true);
     }
 }
 

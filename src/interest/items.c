@@ -34,7 +34,7 @@ void tl_item_destroy(tl_world *world, tl_view_item *item)
 
 bool tl_needs_item(const tl_world *world, const tl_entity *entity)
 {
-    if (!(tl_audience_of(world, entity) & TL_AUDIENCE_ALL) || tl_extras_of(entity)->team)
+    if (!(tl_audience_of(world, entity) & TL_AUDIENCE_ALL) || tl_own_team_of(world, entity))
         return true;
     return entity->object == entity &&
            (!entity->is_static || !tl_is_from_world_file(world, entity) || tl_parent_of(entity));
@@ -148,9 +148,11 @@ static void read_relation_keys(tl_world *world, tl_view_item *item)
 {
     tl_hearing_test test;
     tl_hearing_test_for_relation(world, item->relation, NULL, &test);
-    const tl_audience_test *first = &test.audiences[0];
-    tl_item_set_team(world, item, first->team ? first->team->name : NULL);
-    set_audience(world, item, first->audience);
+    tl_audience_test first = test.audience_count > 0
+                                 ? test.audiences[0]
+                                 : (tl_audience_test){.audience = TL_AUDIENCE_BACKEND};
+    tl_item_set_team(world, item, first.team ? first.team->name : NULL);
+    set_audience(world, item, first.audience);
 }
 
 void tl_item_update(tl_world *world, tl_view_item *item)

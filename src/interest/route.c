@@ -96,7 +96,7 @@ static bool prepare_hearer(const routing *self, tl_viewer *viewer, const tl_hear
             if (!has_arrived(self, viewer, item))
                 return false;
             arriving[i] = item;
-        } else if (item && !entry->is_wanted && has_left(self, viewer, item)) {
+        } else if (item && !entry->is_wanted && !item->has_ended && has_left(self, viewer, item)) {
             leaving[i] = item;
         } else if (item && entry->is_wanted && item->is_part &&
                    item->tracked->last_audience_seq <= world->interest->now) {
@@ -194,6 +194,18 @@ static void route_beginning(const routing *self)
     tl_range_mark_dirty(&self->world->interest->near_items, &relation->item->point, TL_DIRTY_ALL);
 }
 
+/* An exit can follow its object's despawn, and a snapshot from in between has neither. */
+static tl_viewers without_latecomers(tl_viewers viewers, const tl_relation *relation)
+{
+    if (!relation || !relation->actor->despawned_seq)
+        return viewers;
+    tl_viewers kept = {viewers.items, 0, viewers.capacity};
+    TL_EACH (viewer, viewers)
+        if ((*viewer)->joined_seq + 1 < relation->actor->despawned_seq)
+            kept.items[kept.count++] = *viewer;
+    return kept;
+}
+
 static void route_end(routing *self)
 {
     tl_world *world = self->world;
@@ -203,7 +215,7 @@ static void route_end(routing *self)
     if (relation)
         self->scope.audience = relation->audience;
     if (!relation || !relation->item) {
-        tl_send(world, self->event, find_hearers(self));
+        tl_send(world, self->event, without_latecomers(find_hearers(self), relation));
         return;
     }
     tl_hearing_test test;

@@ -209,11 +209,11 @@ static void update_item(tl_world *world, tl_view_item *item, tl_dirt dirt)
     tl_viewer_set others = tl_viewer_set_begin(world);
     if (dirt > TL_DIRTY_RANGE) {
         tl_add_viewers_of(world, &others, item);
-        if (item->relation) {
+        if (item->relation && item->audience != TL_AUDIENCE_BACKEND) {
             tl_hearing_test test;
             tl_hearing_test_for_relation(world, item->relation, NULL, &test);
             tl_add_possible_hearers(world, &others, &test);
-        } else {
+        } else if (!item->relation) {
             add_viewers_for_entity(world, &others, item, dirt);
         }
     }

@@ -21,16 +21,18 @@ static const tl_participant *participant_of(const tl_world *world, const tl_enti
     return may_have_one ? tl_participant_named(world, entity->name) : NULL;
 }
 
+const char *tl_own_team_of(const tl_world *world, const tl_entity *entity)
+{
+    const tl_participant *participant = participant_of(world, entity);
+    return participant && participant->team ? participant->team : tl_extras_of(entity)->team;
+}
+
 const char *tl_team_of(const tl_world *world, const tl_entity *entity)
 {
-    for (; entity; entity = parent_within_object(entity)) {
-        const tl_participant *participant = participant_of(world, entity);
-        if (participant && participant->team)
-            return participant->team;
-        if (tl_extras_of(entity)->team)
-            return entity->extras->team;
-    }
-    return NULL;
+    const char *team = NULL;
+    for (; entity && !team; entity = parent_within_object(entity))
+        team = tl_own_team_of(world, entity);
+    return team;
 }
 
 bool tl_is_public(const tl_world *world, const tl_entity *entity)

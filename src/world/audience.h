@@ -32,8 +32,9 @@ void tl_participant_set_team(tl_world *world, tl_participant *participant, const
 /* audience.c. An object's audience is its key or its default. A child is seen only along with its
  * parent, so its audience is `all` unless its key narrows that. */
 tl_audience tl_audience_of(const tl_world *world, const tl_entity *entity);
-const char *tl_team_of(const tl_world *world, const tl_entity *entity); /* or NULL */
-bool tl_is_public(const tl_world *world, const tl_entity *entity);      /* every player sees it */
+const char *tl_own_team_of(const tl_world *world, const tl_entity *entity); /* not a parent's */
+const char *tl_team_of(const tl_world *world, const tl_entity *entity);     /* or NULL */
+bool tl_is_public(const tl_world *world, const tl_entity *entity); /* every player sees it */
 
 /* Returns true if the player of `object` would not see the entity even while touching it. It is
  * false for an object that has no player or observer. */

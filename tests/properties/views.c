@@ -88,8 +88,9 @@ static void finish_event(void *context, size_t index)
 /* A client has its description from the world file. */
 static bool is_scenery(const tl_entity *entity)
 {
-    return entity && entity->is_static && !entity->appearance_announced &&
-           tl_is_public(fix.world, entity);
+    return entity && !entity->appearance_announced &&
+           (entity->is_static ? tl_is_public(fix.world, entity)
+                              : tl_parent_of(entity) && tl_is_public_in_file(fix.world, entity));
 }
 
 static void hear_move(void *context, tl_entity_id object)
@@ -131,17 +132,9 @@ static void connect_some(const tl_value *line)
     }
 }
 
-static bool is_comparable(const client *owner, const belief *held)
+static bool is_comparable(const belief *held)
 {
     const tl_entity *entity = tl_entity_named(fix.world, held->entity);
-    /* Shots and announcements name entities that are in no view. */
-    bool is_unseen = tl_viewer_check_name(fix.world, owner->viewer, held->entity, NULL) != TL_OK;
-    if ((held->kind == DISABLED || held->kind == USED) && is_unseen)
-        return false;
-    /* Under `backend`, a player hears its own vars change, but not what they start as. */
-    if (held->kind == HAS_VAR && is_unseen &&
-        tl_is_one_of(held->entity, owner->name, "shot", "dart"))
-        return false;
     if (held->kind <= TAGGED && is_scenery(entity))
         return false;
     if (held->kind == PLACED)
@@ -149,13 +142,12 @@ static bool is_comparable(const client *owner, const belief *held)
     /* A press with a `delay` uses its target up before its event, and `once_per_object` has none.
      */
     if (held->kind == USED)
-        return entity->ref_count == 1 &&
-               !(tl_interactable_of(entity) && tl_interactable_of(entity)->used_by.count > 0);
+        return entity->ref_count == 1 && !entity->keys_changed &&
+               tl_interactable_of(entity)->used_by.count == 0;
     return held->kind != GONE;
 }
 
-static void check_includes(const client *owner, client_view *whole, client_view *part,
-                           const char *lacker)
+static void check_includes(client_view *whole, client_view *part, const char *lacker)
 {
     for (belief *held = part->beliefs; held < part->beliefs + part->count; held++) {
         uint32_t counts[2] = {0};
@@ -169,10 +161,25 @@ static void check_includes(const client *owner, client_view *whole, client_view 
             [DESCRIBED] = "description", [PLACED] = "position", [TAGGED] = "tag",
             [HAS_VAR] = "var",           [DISABLED] = "outage", [USED] = "use",
             [GONE] = "removal",          [VISITING] = "visit",  [FOCUSING] = "focus"};
-        if (counts[0] < counts[1] && is_comparable(owner, held))
+        if (counts[0] < counts[1] && is_comparable(held))
             fail_case("tick %" PRIu64 ": the %s of %s lack the %s %s %s %s",
                       tl_world_tick(fix.world), lacker, part->name, messages[held->kind],
                       held->entity, held->key, held->value);
+    }
+}
+
+/* Shots and announcements name entities that are in no view. So does a player's own `changed` under
+ * `audience: backend`. No other var may be of an unseen entity. */
+static void forget_unseen(const client *owner, client_view *view)
+{
+    for (uint32_t i = view->count; i-- > 0;) {
+        belief held = view->beliefs[i];
+        bool is_excused =
+            held.kind == DISABLED || held.kind == USED ||
+            (held.kind == HAS_VAR && tl_is_one_of(held.entity, owner->name, "shot", "dart"));
+        if (is_excused &&
+            tl_viewer_check_name(fix.world, owner->viewer, held.entity, NULL) != TL_OK)
+            client_view_forget(view, held.kind, held.entity, held.key);
     }
 }
 
@@ -180,8 +187,10 @@ static void compare_with_snapshot(client *each)
 {
     static client_view fresh;
     tl_viewer_destroy(fix.world, take_snapshot(each, &fresh));
-    check_includes(each, &each->view, &fresh, "events");
-    check_includes(each, &fresh, &each->view, "snapshot's rows");
+    forget_unseen(each, &each->view);
+    forget_unseen(each, &fresh);
+    check_includes(&each->view, &fresh, "events");
+    check_includes(&fresh, &each->view, "snapshot's rows");
     count_checked(fresh.count);
 }
 
@@ -196,6 +205,8 @@ static void compare_with_full_search(const client *each)
         const tl_tracked_entity *tracked = tl_tracked(fix.world, *entity);
         if ((*entity)->despawned || (*entity)->is_shot)
             continue;
+        if ((*entity)->name_released)
+            discard_case(); /* it left its parent while that was being despawned */
         if (tl_needs_item(fix.world, *entity) && !(tracked && tracked->item))
             fail_case("%s is taken for scenery, or for a plain child", (*entity)->name);
         if (!tracked || !tracked->item)
