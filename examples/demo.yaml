@@ -107,7 +107,7 @@ entities:
     size: [0.02, 0.02, 6]
     trigger:
       tags: [player]
-      on_enter: [{op: emit, name: alarm}]
+      on_enter: [{op: emit, name: alarm, audience: all}]
 
   - name: crypt
     pos: [23, 1.5, 0]

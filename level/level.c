@@ -87,6 +87,7 @@ bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
         tl_check_references(&loader, &world, flattened && !tl_is_invalid(entities));
     tl_warn_about_undefined_names(&loader, &world);
     tl_warn_about_triggers(&loader, &out->entities, effects);
+    tl_warn_about_audiences(&loader, &world, &out->entities, effects);
 
     out->settings_keys = valid_or(tl_get(&world, "settings"), tl_map());
     out->vars = valid_or(tl_get(&world, "vars"), tl_map());

@@ -47,6 +47,8 @@ tl_reaction_effects tl_check_references(tl_level_loader *loader, const tl_value 
 void tl_warn_about_undefined_names(tl_level_loader *loader, const tl_value *world);
 void tl_warn_about_triggers(tl_level_loader *loader, const tl_blueprints *entities,
                             tl_reaction_effects effects);
+void tl_warn_about_audiences(tl_level_loader *loader, const tl_value *world,
+                             const tl_blueprints *entities, tl_reaction_effects effects);
 
 typedef struct tl_graph_index {
     const tl_value *graphs;

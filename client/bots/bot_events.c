@@ -174,6 +174,8 @@ static void handle_confirmation(bot *self, const tl_event *ok)
     self->state = BOT_STANDING;
 }
 
+enum { MAX_PLAYERS_TO_PRINT_OTHERS = 4 }; /* the lines grow with the square of the players */
+
 static void handle_game_event(bot *self, const tl_event *event, double now)
 {
     if (event->seq && event->kind != TL_EVENT_SNAPSHOT) {
@@ -189,6 +191,9 @@ static void handle_game_event(bot *self, const tl_event *event, double now)
         handle_own_event(self, event, now);
     else if (event->kind == TL_EVENT_OK && answers_last_move(self, event))
         handle_confirmation(self, event);
+    else if (self->shared->options->events &&
+             self->shared->options->players <= MAX_PLAYERS_TO_PRINT_OTHERS)
+        bot_print_heard_event(self->name, event, now);
 }
 
 void bot_on_event(bot *self, const tl_event *event, double now)

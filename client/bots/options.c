@@ -60,7 +60,7 @@ bool bot_options_read(int argc, char **argv, bot_options *out, int *exit_status)
         {"timeout", "S", "how long a bot waits for an answer", .number = &out->timeout, .min = 0.1,
          .max = 3600},
         {"json", NULL, "print the summary as one JSON object", .on = &out->json},
-        {"events", NULL, "print what happens to each bot", .on = &out->events},
+        {"events", NULL, "print what each bot does and, with up to 4, hears", .on = &out->events},
         {"quiet", NULL, "show no progress", .on = &out->quiet},
     };
     const tl_cli cli = {

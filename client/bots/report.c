@@ -52,6 +52,19 @@ void bot_print_event(const char *bot, const tl_event *event, double now)
     fflush(stdout);
 }
 
+void bot_print_heard_event(const char *bot, const tl_event *event, double now)
+{
+    const char *verb = event->kind == TL_EVENT_ENTER      ? "enter"
+                       : event->kind == TL_EVENT_INTERACT ? "use"
+                                                          : NULL;
+    if (!verb || !event->seq)
+        return;
+    printf("%5.1f s  %-10s %-9s %s %s %s\n", now, quote_if_needed(bot).text, "hears",
+           quote_if_needed(event->object).text, verb,
+           quote_if_needed(event->trigger ? event->trigger : event->target).text);
+    fflush(stdout);
+}
+
 static double rate_reached(const bot_run *run)
 {
     return run->seconds > 0 ? (double)run->positions / run->seconds / run->options->players : 0;

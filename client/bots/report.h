@@ -12,4 +12,5 @@ typedef struct bot_progress {
 void bot_print_progress(bot_progress *last, const bot_run *run, uint32_t playing, double now);
 
 void bot_print_event(const char *bot, const tl_event *event, double now);
+void bot_print_heard_event(const char *bot, const tl_event *event, double now); /* of another */
 void bot_print_summary(const bot_run *run);

@@ -1,6 +1,7 @@
 # A sprint through three gates, which count only in order. They are 10 cm thick; moves are swept,
 # so no car is too fast for them.
 settings:
+  audience: all   # every driver follows the whole race
   actor_vars: [passed]
   public_vars: [winner]
 

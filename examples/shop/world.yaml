@@ -24,7 +24,7 @@ prefabs:
         - {op: add, entity: $object, var: gold, value: {lua: -self.vars.price}}
         - {op: add, var: stock, value: -1}
         # For the game's backend, which keeps the inventory.
-        - {op: emit, entity: $object, name: bought, data: {ware: {lua: self}}}
+        - {op: emit, entity: $object, name: bought, audience: backend, data: {ware: {lua: self}}}
 
 entities:
   - name: potion

@@ -118,7 +118,12 @@ static tl_status route_events(tl_world *world, void *job, tl_error *err)
             tl_suspend_focus(world, *focus);
         tl_update_views(world);
     }
-    for (uint32_t i = 0; i < events->entries.count; i++) {
+    /* A reply follows its command's effects, so the last ones also follow the changes of view. */
+    uint32_t last_replies = events->entries.count;
+    while (last_replies > 0 && !events->entries.items[last_replies - 1].event.seq &&
+           events->entries.items[last_replies - 1].route.sender)
+        last_replies--;
+    for (uint32_t i = 0; i < last_replies; i++) {
         const tl_routed_event *routed = &events->entries.items[i];
         uint64_t seq = routed->event.seq;
         if (interest && interest->viewers.first && (!seq || seq >= interest->first_seq)) {
@@ -132,6 +137,8 @@ static tl_status route_events(tl_world *world, void *job, tl_error *err)
     }
     if (interest)
         end_round(world);
+    for (uint32_t i = last_replies; i < events->entries.count; i++)
+        sink->event_done(sink->context, i);
     return TL_OK;
 }
 

@@ -84,12 +84,14 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
     tl_entity_view entity = tl_check_entity_view(lua, id);
     if (!strcmp(field, "name"))
         lua_pushstring(lua, entity.name);
+    else if (!strcmp(field, "team"))
+        lua_pushstring(lua, entity.team);
     else if (!strcmp(field, "enabled"))
         lua_pushboolean(lua, entity.enabled);
     else if (!strcmp(field, "parent"))
         tl_entity_push(lua, entity.parent);
     else if (strcmp(field, "pos") != 0)
-        luaL_error(lua, "an entity has name, pos, enabled, parent, vars and tags, but no %s",
+        luaL_error(lua, "an entity has name, pos, enabled, parent, team, vars and tags, but no %s",
                    tl_quote(field).text);
     else if (entity.placed)
         tl_position_push(lua, entity.pos);

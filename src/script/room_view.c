@@ -23,6 +23,7 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
         return false;
     const tl_entity_extras *extras = tl_extras_of(seen);
     *out = (tl_entity_view){.name = seen->name,
+                            .team = tl_team_of(world, seen),
                             .pos = tl_pose_now(world, seen).pos,
                             .placed = seen->placed,
                             .enabled = seen->live,

@@ -6,7 +6,7 @@
 #include "script/script.h"
 
 typedef struct tl_entity_view {
-    const char *name;
+    const char *name, *team; /* `team` may be NULL */
     tl_vec3 pos;
     bool placed, enabled;
     tl_entity_id parent;

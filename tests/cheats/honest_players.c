@@ -48,7 +48,7 @@ static test_case begin_case(generator *gen, room *place, const walk *facts, tl_v
     tl_value player = generate_value(
         gen, "{%s, interactor: {single_focus: false, area: {shape: sphere, radius: 99}}}",
         facts->body->keys);
-    test_case input = {world_of(gen, place, player, "tick_rate: 30"), tl_list(), facts};
+    test_case input = {world_of(gen, place, player, "tick_rate: 30"), tl_list(), .facts = facts};
     tl_list_add(gen->arena, &input.ticks, position(gen, "hello", start));
     return input;
 }

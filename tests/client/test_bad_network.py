@@ -27,11 +27,6 @@ def count(client, ev, **fields):
     return sum(event["ev"] == ev and fields.items() <= event.items() for event in client.events)
 
 
-def as_backends_hear(event):
-    """Only players get the `yaw` of a `spawned`."""
-    return {key: value for key, value in event.items() if (event["ev"], key) != ("spawned", "yaw")}
-
-
 def split_at_snapshots(events):
     """Returns, for each snapshot, its `seq` and the numbered events up to the next snapshot."""
     found = []
@@ -130,8 +125,7 @@ class BadNetwork(sdk_drivers.Case):
         player = self.players[name]
         for start, received in split_at_snapshots(player.events):
             last = received[-1]["seq"] if received else start
-            self.assertEqual([*map(as_backends_hear, received)],
-                             self.expected_events(start, last, PUBLIC))
+            self.assertEqual(received, self.expected_events(start, last, PUBLIC))
 
         overlaps = collections.Counter()
         for event in player.events:

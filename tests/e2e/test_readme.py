@@ -28,7 +28,11 @@ class Manual(harness.Case):
                                   capture_output=True, timeout=harness.TIMEOUT).stdout
 
         run("tripline check")
-        self.assertRegex(run("tripline-bots"), r"enters +porch")
+        output = run("tripline-bots")
+        self.assertRegex(output, r"enters +porch")
+        heard = set(re.findall(r"(\S+) +hears +(\S+) enter porch", output))
+        self.assertEqual({(other, one) for one, other in heard}, heard)
+        self.assertEqual(len(heard), 2, output)
 
     def test_the_worlds_in_the_manual_load_without_warnings(self):
         for page in "rules.md", "geometry.md", "walls.md":

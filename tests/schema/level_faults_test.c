@@ -107,6 +107,15 @@ static const char *const warnings[][2] = {
      "unless a backend gives it"},
     {"entities: [{name: a, shape: point, trigger: {tags: ghost}}]", ""},
     {"prefabs: {p: {}}\nentities: [{name: a, shape: point, trigger: {tags: [player, admin]}}]", ""},
+    {"entities: [{name: a, audience: team}]",
+     "1:32: warning: no player sees 'a' until it has a `team`"},
+    {"entities: [{name: a, team: red, children: [{name: b, audience: team}]}]", ""},
+    {"settings: {team_vars: n}\nvars: {n: 1}",
+     "1:23: warning: the room has no team, so no player gets its var 'n'; put that on an entity "
+     "with a `team`"},
+    {"settings: {team_vars: n}\nvars: {n: 1}\nentities: [{name: a, vars: {n: 2}}]", ""},
+    {"entities: [{name: a, audience: []}]",
+     "1:32: entities[0].audience is empty, must have an item"},
     {"graphs: [{name: g, per: plyer}]",
      "1:25: warning: nothing in this file has or gets the tag 'plyer', so it never matches unless "
      "a backend gives it; did you mean 'player'?"},

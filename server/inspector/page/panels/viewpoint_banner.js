@@ -15,7 +15,7 @@ export class ViewpointBanner {
     const { viewAs: name, room } = this.session;
     byId("viewpoint", HTMLElement).hidden = !name;
     const isAbsent = room.complete && !room.entities.has(name);
-    show(byId("viewpoint-text", HTMLElement), "You see and hear only what ", nameButton(name),
-      " does.", isAbsent && el("span", {}, " It is not in the room, or is hidden from itself."));
+    show(byId("viewpoint-text", HTMLElement), "You see and hear the room as ", nameButton(name),
+      ".", isAbsent && el("span", {}, " It is not in the room, or is hidden from itself."));
   }
 }

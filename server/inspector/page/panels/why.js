@@ -180,6 +180,7 @@ export class Why {
       case "pending": return ["a reaction has just put it there, and the next tick tests it"];
       case "not_interactable": return ["it is not interactable"];
       case "used": return ["it is used up"];
+      case "unseen": return ["its audience hides it from this player"];
       case "dropped": return ["it was dropped, and must first leave and come back"];
       case "angle": return [`it is more than ${settings.max_angle}° from straight ahead`];
       case "blocked": {
