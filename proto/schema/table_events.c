@@ -56,6 +56,7 @@
         DETAIL("disabled", "outage[]", "For players: what is switched off, as in `snapshot`.")
 #define STATE_OF_TREE                                                                              \
     VARS_AND_DISABLED,                                                                             \
+        DETAIL("children", "appearance[]", "For players: the descendants that are seen with it."), \
         DETAIL("child_vars", "scalar{}{}", "For players: its descendants' vars, by entity."),      \
         DETAIL("used", "text[]", "For players: its interactables that are used up.")
 #define ENTITY_AND_CHILDREN                                                                        \
@@ -227,13 +228,12 @@ const tl_event_spec tl_event_specs[] = {
                                "For backends: the room has forgotten the player that was absent "
                                "for longest, to stay within `--max-remembered`.",
                                PLAYER_STATE),
-    [TL_EVENT_APPEARED] = EVENT(
-        "appeared", "For players: an object has come into view. It has no `seq`.",
-        ENTITY_DESCRIPTION, STATE_OF_TREE,
-        DETAIL("children", "appearance[]", "Its descendants that were spawned or configured."),
-        REQUIRED_DETAIL("inside", "visit[]", "The triggers that it is in, as in `snapshot`."),
-        DETAIL("inside_ids", "integer[]", "As in `snapshot`."),
-        REQUIRED_DETAIL("focused", "attention[]", "What it has in focus, as in `snapshot`.")),
+    [TL_EVENT_APPEARED] =
+        EVENT("appeared", "For players: an object has come into view. It has no `seq`.",
+              ENTITY_DESCRIPTION, STATE_OF_TREE,
+              REQUIRED_DETAIL("inside", "visit[]", "The triggers that it is in, as in `snapshot`."),
+              DETAIL("inside_ids", "integer[]", "As in `snapshot`."),
+              REQUIRED_DETAIL("focused", "attention[]", "What it has in focus, as in `snapshot`.")),
     [TL_EVENT_DISAPPEARED] = EVENT("disappeared",
                                    "For players: an object has gone out of view. This ends every "
                                    "`enter` and `focus` that has it as `object`. It has no `seq`.",

@@ -125,6 +125,7 @@ static void send_answer(tl_world *world, const tl_resolved_command *resolved)
 
 void tl_send_tick_end_replies(tl_world *world)
 {
+    world->events->first_tick_end_reply = world->events->entries.count;
     TL_EACH (waiting, world->deferred->at_tick_end) {
         const tl_resolved_command *resolved = *waiting;
         tl_arena_mark mark = tl_arena_save(world->scratch);

@@ -64,7 +64,6 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count);
 
 uint64_t tl_world_work(const tl_world *world); /* the running total, for measuring a single call */
-uint32_t tl_world_entity_count(const tl_world *world);
 
 /* An idle world's ticks change only the tick number. tl_world_skip advances that at no cost. */
 bool tl_world_is_idle(const tl_world *world);

@@ -11,10 +11,10 @@ typedef struct tl_viewer_def {
     const char *name; /* it looks through whichever entity has this name */
     void *owner;      /* for tl_viewer_owner */
 
-    /* For a player whose entity is about to be spawned. `pos` and `team` may be NULL. */
-    bool is_joining;
-    const tl_vec3 *pos;
-    const char *team;
+    bool is_joining;    /* its entity is about to be spawned at `pos`, with `team` */
+    bool has_new_token; /* its entity exists, and is about to get the token's `team` */
+    const tl_vec3 *pos; /* or NULL */
+    const char *team;   /* or NULL */
 } tl_viewer_def;
 
 /* The viewer knows what a snapshot would show now, and hears the events after tl_world_seq. Returns
@@ -22,6 +22,10 @@ typedef struct tl_viewer_def {
 tl_viewer *tl_viewer_create(tl_world *world, const tl_viewer_def *def);
 void tl_viewer_destroy(tl_world *world, tl_viewer *viewer); /* ignores NULL */
 void *tl_viewer_owner(const tl_viewer *viewer);
+
+/* For a client that may not get `appeared` and `disappeared`. Each `enter` and `focus` that those
+ * would imply, and each end of one, then has an event of its own. */
+void tl_viewer_set_filtered(tl_viewer *viewer, bool is_filtered);
 
 /* Fails in the same way for an entity that the viewer does not see and one that does not exist. */
 tl_status tl_viewer_check_name(tl_world *world, const tl_viewer *viewer, const char *name,

@@ -18,14 +18,6 @@ static void update_relations(tl_world *world, const tl_tracked_entity *tracked)
     }
 }
 
-/* A child counts towards the size of everything above it in its object. */
-static void resize_items_at(tl_world *world, const tl_tracked_entity *tracked)
-{
-    for (tl_view_item *item = tl_item_of(tracked); item; item = tl_parent_item(item))
-        if (item->audience)
-            tl_item_update_place(world, item, true);
-}
-
 static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_new)
 {
     const tl_entity *entity = tracked->entity;
@@ -49,7 +41,7 @@ static void update_entity(tl_world *world, tl_tracked_entity *tracked, bool is_n
     if (tracked->item)
         tl_item_update(world, item);
     if (!is_object)
-        resize_items_at(world, tracked->parent);
+        tl_mark_resized(world, tracked->parent);
 
     if (!tl_is_restricted(item) || tl_is_public_in_file(world, entity))
         tl_keep_for_snapshots(world, tracked, true);
@@ -89,7 +81,7 @@ static void read_change(tl_world *world, const tl_logged_change *change)
         tracked->last_audience_seq = change->next_seq;
     }
     if (parent && change->kind != TL_CHANGE_OTHER) { /* it may have left that object */
-        resize_items_at(world, parent);
+        tl_mark_resized(world, parent);
         tl_mark_object_dirty(world, parent->entity);
     }
     update_entity(world, tracked, change->kind == TL_CHANGE_CREATED);
@@ -236,4 +228,5 @@ void tl_interest_catch_up(tl_world *world, const tl_event_buffer *events)
         read_event(world, &routed->event, &routed->route);
     }
     tl_read_moves(world);
+    tl_measure_resized(world);
 }

@@ -59,10 +59,13 @@ tl_value tl_visible_vars(const tl_world *world, tl_arena *arena, const tl_viewer
 
 bool tl_is_described(const tl_world *world, const tl_tracked_entity *tracked)
 {
-    const tl_entity *entity = tracked->entity;
-    bool is_as_in_file = entity->is_static && !tl_motion_of(world, entity)->moved_tick;
-    return entity->appearance_announced ||
-           (tracked->item && !(is_as_in_file && tl_should_be_public(world, tracked->item)));
+    const tl_view_item *item = tl_item_of(tracked);
+    if (tracked->entity->appearance_announced || !item)
+        return tracked->entity->appearance_announced;
+    const tl_entity *top = item->tracked->entity;
+    bool is_as_in_file = top->is_static && tl_is_from_world_file(world, top) &&
+                         !tl_motion_of(world, top)->moved_tick;
+    return !is_as_in_file || !tl_should_be_public(world, item);
 }
 
 static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value value)
@@ -71,12 +74,14 @@ static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value
         tl_map_add(arena, map, key, value);
 }
 
-/* An object under a parent is seen by itself, so it names only a parent that everyone sees. */
+/* An object under a parent is seen by itself, so it names only a parent that the viewer knows. */
 static tl_value appearance_for_player(const tl_world *world, tl_arena *arena,
-                                      const tl_entity *entity, const tl_value *appearance)
+                                      const tl_viewer *viewer, const tl_entity *entity,
+                                      const tl_value *appearance)
 {
     const tl_entity *parent = tl_entity_named(world, tl_get_text(appearance, "parent"));
-    bool hides_parent = entity->object == entity && !(parent && tl_is_public(world, parent));
+    bool hides_parent =
+        entity->object == entity && !(parent && tl_may_name(world, viewer, parent, 0));
     return hides_parent ? tl_map_without(arena, appearance, "parent")
                         : tl_map_copy(arena, appearance);
 }
@@ -86,7 +91,7 @@ tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *vi
 {
     tl_value row = TL_MAP_OF(arena, {"entity", tl_text(entity->name)});
     tl_add_appearance(world, entity, arena, &row);
-    return viewer ? appearance_for_player(world, arena, entity, &row) : row;
+    return viewer ? appearance_for_player(world, arena, viewer, entity, &row) : row;
 }
 
 /* The members that the clients have heard of and have not yet seen despawned, oldest first. */
@@ -101,7 +106,7 @@ static tl_tracked_entities current_members(tl_world *world, tl_tracked_entity *t
 }
 
 static void add_state_of_tree(tl_world *world, const tl_viewer *viewer, tl_tracked_entity *top,
-                              tl_event_kind kind, tl_value *map)
+                              tl_value *map)
 {
     tl_arena *arena = world->scratch;
     tl_value disabled = tl_list(), used = tl_list(), children = tl_list(), child_vars = tl_map();
@@ -117,8 +122,7 @@ static void add_state_of_tree(tl_world *world, const tl_viewer *viewer, tl_track
         if (*member == top)
             continue;
         add_if_any(arena, &child_vars, entity->name, tl_visible_vars(world, arena, viewer, entity));
-        if (kind == TL_EVENT_APPEARED && tl_is_described(world, *member))
-            tl_list_add(arena, &children, tl_appearance_row(world, arena, viewer, entity));
+        tl_list_add(arena, &children, tl_appearance_row(world, arena, viewer, entity));
     }
     add_if_any(arena, map, "disabled", disabled);
     add_if_any(arena, map, "used", used);
@@ -134,10 +138,10 @@ tl_value tl_describe_entity(tl_world *world, const tl_viewer *viewer, tl_tracked
     tl_value appearance = event->details ? *event->details : tl_map();
     if (!event->details)
         tl_add_appearance(world, entity, arena, &appearance);
-    tl_value map = appearance_for_player(world, arena, entity, &appearance);
+    tl_value map = appearance_for_player(world, arena, viewer, entity, &appearance);
     add_if_any(arena, &map, "vars", tl_visible_vars(world, arena, viewer, entity));
     if (event->kind != TL_EVENT_CONFIGURED) {
-        add_state_of_tree(world, viewer, tracked, event->kind, &map);
+        add_state_of_tree(world, viewer, tracked, &map);
         return map;
     }
     tl_value disabled = tl_list();

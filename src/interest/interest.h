@@ -30,6 +30,7 @@ typedef struct tl_tracked_entity {
     tl_list_head *moved_list; /* the list in tl_interest that it is in, or NULL */
     tl_list_link in_moved;
     tl_list_head viewers;              /* those that look through it */
+    tl_list_head viewers_in_object;    /* for an object: those that look through any of it */
     tl_list_head as_actor, as_subject; /* its relations */
 
     struct tl_tracked_entity *parent;
@@ -65,8 +66,8 @@ typedef struct tl_team {
     char name[];
 } tl_team;
 
-/* What must be decided again: only what is near the edge of the range; or everything that does not
- * follow from a team or from `all`; or everything. */
+/* What must be decided again: what is near the edge of the range; or also what is in view, in range
+ * or touched; or also what a team or `all` would bring into view. */
 typedef enum tl_dirt { TL_CLEAN, TL_DIRTY_RANGE, TL_DIRTY_SURROUNDINGS, TL_DIRTY_ALL } tl_dirt;
 
 /* The place of a viewer or an item. It is the first member of both. */
@@ -106,7 +107,7 @@ struct tl_view_item {
 
     tl_audience audience;
     bool is_public; /* every viewer knows it, and it is in no view */
-    bool is_part, is_for_all, has_ended;
+    bool is_part, is_for_all, is_inside_part, is_resized, has_ended;
     tl_viewers viewers;         /* those that have an entry for it */
     tl_tracked_entity *tracked; /* for an object or a part */
     tl_relation *relation;
@@ -114,7 +115,7 @@ struct tl_view_item {
     uint64_t changing_round; /* the last round in which a viewer had to gain or lose it */
     uint64_t settling_round; /* the last round in which it was put in `unsettled` */
     tl_quat rot;
-    tl_list_link in_team, in_for_all;
+    tl_list_link in_team, in_for_all, in_inside;
 };
 
 typedef struct tl_view_entry {
@@ -131,13 +132,13 @@ struct tl_viewer {
     tl_range_point point;
     tl_view_entry *entries; /* a hash table of mask + 1 slots, or NULL */
     uint32_t entry_count, mask;
-    tl_tracked_entity *tracked; /* its entity, or NULL */
+    tl_tracked_entity *tracked, *object; /* its entity and the object of that, or NULL */
     tl_team *team;
     uint64_t joined_seq;
     uint64_t mark; /* the `marks` of the last list that it was put in */
-    bool has_unreported;
+    bool has_unreported, is_filtered;
     void *owner;
-    tl_list_link in_all, in_entity, in_team;
+    tl_list_link in_all, in_entity, in_object, in_team;
     char name[];
 };
 
@@ -155,8 +156,9 @@ typedef struct tl_interest {
     tl_range_index near_items, near_viewers;
     tl_grid_search search;
     tl_list_head items_for_all; /* they have the audience `all`, but are not public */
-    uint32_t inside_item_count; /* items that have the audience `inside` */
-    tl_list_head in_snapshots;  /* entities that any snapshot may have to mention */
+    tl_list_head inside_items;  /* they have the audience `inside` */
+    uint32_t inside_item_count, inside_part_count;
+    tl_list_head in_snapshots; /* entities that any snapshot may have to mention */
     tl_list_head moved_public, moved_restricted; /* objects, the one that moved last at the end */
     tl_pool tracked_pool, item_pool, relation_pool;
     uint64_t marks;
@@ -168,6 +170,7 @@ typedef struct tl_interest {
     const tl_event_sink *sink;
     TL_ARRAY(tl_view_change) changes;
     TL_ARRAY(tl_view_item *) unsettled; /* may become public, or be merged into their parent */
+    TL_ARRAY(tl_view_item *) resized;   /* each is measured once, however many children changed */
     tl_tracked_entities despawned, deactivated;
     tl_relations ended, with_new_object;
 } tl_interest;
@@ -301,6 +304,9 @@ void tl_item_split_off(tl_world *world, tl_tracked_entity *tracked);
 bool tl_needs_item(const tl_world *world, const tl_entity *entity);
 void tl_item_update(tl_world *world, tl_view_item *item); /* rereads its keys, and its place */
 void tl_item_update_place(tl_world *world, tl_view_item *item, bool may_be_resized);
+/* A child counts towards the size of each item at or above it. */
+void tl_mark_resized(tl_world *world, const tl_tracked_entity *tracked);
+void tl_measure_resized(tl_world *world);
 void tl_item_make_restricted(tl_world *world, tl_view_item *item); /* lists who knows it */
 void tl_item_settle(tl_world *world, tl_view_item *item);          /* may destroy it */
 bool tl_should_be_public(const tl_world *world, const tl_view_item *item);

@@ -34,10 +34,13 @@ void tl_mark_known(tl_viewer *viewer, const tl_view_item *item)
     viewer->has_unreported |= entry->is_unreported;
 }
 
-static bool is_object_of(const tl_relation *relation, const tl_tracked_entity *tracked)
+/* Whether the entity's `appeared` and `disappeared` tell the viewer of the relation. */
+static bool is_implied(const tl_viewer *viewer, const tl_relation *relation,
+                       const tl_tracked_entity *tracked)
 {
     const tl_entity *actor = relation->actor->entity;
-    return (relation->kind == TL_EVENT_FOCUS ? actor->object : actor) == tracked->entity;
+    return !viewer->is_filtered &&
+           (relation->kind == TL_EVENT_FOCUS ? actor->object : actor) == tracked->entity;
 }
 
 /* For a relation that has an item. Returns whether the viewer has gained or lost it. */
@@ -71,7 +74,7 @@ static void send_appeared(tl_world *world, tl_viewer *viewer, tl_tracked_entity 
         if (!tl_knows_relation(viewer, relation))
             continue;
         tl_event begin = tl_relation_event(world, relation, false);
-        if (is_object_of(relation, tracked))
+        if (is_implied(viewer, relation, tracked))
             tl_relation_rows_add(world->scratch, &rows, &begin);
         else if (is_news)
             TL_APPEND_IN(world->scratch, others) = *each;
@@ -147,9 +150,9 @@ void tl_withdraw(tl_world *world, tl_viewer *viewer, tl_view_item *item)
         tl_entry_remove(world, viewer, item);
     TL_EACH (relation, known) {
         bool is_lost = !(*relation)->item || decide_relation(world, viewer, *relation);
-        if (is_lost && !is_object_of(*relation, tracked))
+        if (is_lost && !is_implied(viewer, *relation, tracked))
             tl_send_relation(world, viewer, *relation, true);
-        else if (!is_lost && is_object_of(*relation, tracked))
+        else if (!is_lost && is_implied(viewer, *relation, tracked))
             TL_APPEND_IN(world->scratch, kept) = *relation;
     }
     tl_value details = tl_describe_removal(world, tracked);

@@ -9,8 +9,17 @@ tl_view_item *tl_item_create(tl_world *world)
 static void set_audience(tl_world *world, tl_view_item *item, tl_audience audience)
 {
     tl_interest *interest = world->interest;
-    interest->inside_item_count -= (item->audience & TL_AUDIENCE_INSIDE) != 0;
-    interest->inside_item_count += (audience & TL_AUDIENCE_INSIDE) != 0;
+    if (item->audience & TL_AUDIENCE_INSIDE) {
+        tl_list_remove(&interest->inside_items, &item->in_inside);
+        interest->inside_item_count--;
+    }
+    if (audience & TL_AUDIENCE_INSIDE) {
+        tl_list_append(&interest->inside_items, &item->in_inside);
+        interest->inside_item_count++;
+    }
+    interest->inside_part_count -= item->is_inside_part;
+    item->is_inside_part = item->is_part && audience & TL_AUDIENCE_INSIDE;
+    interest->inside_part_count += item->is_inside_part;
     item->audience = audience;
 
     bool is_for_all = audience & TL_AUDIENCE_ALL && !item->is_public;
@@ -96,6 +105,7 @@ void tl_item_make_restricted(tl_world *world, tl_view_item *item)
         return;
     copy_knowledge(world, item, NULL);
     item->is_public = false;
+    set_audience(world, item, item->audience); /* lists it, if it is for all */
     relist_members(world, item);
 }
 
@@ -127,6 +137,24 @@ void tl_item_update_place(tl_world *world, tl_view_item *item, bool may_be_resiz
     item->rot = pose.rot;
 }
 
+void tl_mark_resized(tl_world *world, const tl_tracked_entity *tracked)
+{
+    for (tl_view_item *item = tl_item_of(tracked); item; item = tl_parent_item(item)) {
+        if (!item->is_resized)
+            TL_APPEND(&world->heap, world->interest->resized) = item;
+        item->is_resized = true;
+    }
+}
+
+void tl_measure_resized(tl_world *world)
+{
+    TL_EACH (item, world->interest->resized) {
+        (*item)->is_resized = false;
+        tl_item_update_place(world, *item, true);
+    }
+    world->interest->resized.count = 0;
+}
+
 static void read_entity_keys(tl_world *world, tl_view_item *item)
 {
     const tl_entity *entity = item->tracked->entity;
@@ -140,7 +168,6 @@ static void read_entity_keys(tl_world *world, tl_view_item *item)
     set_audience(world, item, tl_audience_of(world, entity));
     if (!tl_should_be_public(world, item))
         tl_item_make_restricted(world, item);
-    set_audience(world, item, item->audience);
     note_unsettled(world, item);
 }
 

@@ -33,13 +33,9 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick
     if (tl_is_restricted(tracked->item))
         tl_item_update_place(world, tracked->item, entity->hierarchy);
 
-    /* A child that moves by itself changes the size of its object. */
-    for (const tl_tracked_entity *above = tracked->parent;
-         above && above->entity->object == entity->object &&
-         tl_motion_of(world, above->entity)->moved_tick != tick;
-         above = above->parent)
-        if (tl_is_restricted(above->item))
-            tl_item_update_place(world, above->item, true);
+    /* A child that moves may change the size of its object. */
+    if (entity->object != entity && tl_motion_of(world, entity->object)->moved_tick != tick)
+        tl_mark_resized(world, tracked->parent);
     tl_note_moved(world, tracked, tick);
 }
 

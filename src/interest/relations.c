@@ -24,12 +24,14 @@ void tl_mark_object_dirty(tl_world *world, const tl_entity *member)
 {
     tl_interest *interest = world->interest;
     tl_tracked_entity *object = tl_tracked(world, member->object);
-    TL_EACH_IN_OBJECT (each, object) {
-        TL_EACH_LINKED (tl_viewer, viewer, each->viewers, in_entity)
-            tl_range_mark_dirty(&interest->near_viewers, &viewer->point, TL_DIRTY_SURROUNDINGS);
+    if (!object)
+        return;
+    TL_EACH_LINKED (tl_viewer, viewer, object->viewers_in_object, in_object)
+        tl_range_mark_dirty(&interest->near_viewers, &viewer->point, TL_DIRTY_SURROUNDINGS);
+    for (tl_tracked_entity *each = object; each;
+         each = interest->inside_part_count > 0 ? tl_next_in_object(object, each) : NULL)
         if (each->item && each->item->audience & TL_AUDIENCE_INSIDE)
             tl_range_mark_dirty(&interest->near_items, &each->item->point, TL_DIRTY_SURROUNDINGS);
-    }
 }
 
 void tl_mark_relation_dirty(tl_world *world, const tl_relation *relation)

@@ -118,9 +118,10 @@ static tl_status route_events(tl_world *world, void *job, tl_error *err)
             tl_suspend_focus(world, *focus);
         tl_update_views(world);
     }
-    /* A reply follows its command's effects, so the last ones also follow the changes of view. */
+    /* Replies that wait for the tick's end, such as a move's, follow the changes of view. */
     uint32_t last_replies = events->entries.count;
-    while (last_replies > 0 && !events->entries.items[last_replies - 1].event.seq &&
+    while (last_replies > events->first_tick_end_reply &&
+           !events->entries.items[last_replies - 1].event.seq &&
            events->entries.items[last_replies - 1].route.sender)
         last_replies--;
     for (uint32_t i = 0; i < last_replies; i++) {

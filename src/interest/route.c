@@ -28,7 +28,7 @@ static bool happened_in_view(const routing *self, const tl_viewer *viewer, const
     if (item->audience & TL_AUDIENCE_NEAR &&
         tl_range_distance(world, &viewer->point, &then, entity) <= tl_range(world, true))
         return true;
-    return self->event->reason != TL_REASON_TELEPORTED &&
+    return item->audience & TL_AUDIENCE_INSIDE && self->event->reason != TL_REASON_TELEPORTED &&
            tl_is_visiting(world, viewer, self->scope.subject);
 }
 
@@ -367,20 +367,24 @@ static void route_emit(routing *self)
     bool is_about_scenery = scope->subject && !scope->actor && !scope->audience &&
                             !scope->subject->despawned &&
                             !tl_item_of(tl_tracked(world, scope->subject));
-    if (scope->subject && !is_about_scenery) {
-        tl_send(world, self->event, find_hearers(self));
-        return;
-    }
     tl_audience audience = scope->audience ? scope->audience : world->settings.audience;
     tl_hearing_test test;
-    tl_hearing_test_make(
-        world,
-        (tl_event_scope){.actor = scope->actor,
-                         .source = scope->source,
-                         .audience = audience & TL_AUDIENCE_NEAR ? TL_AUDIENCE_ALL : audience},
-        self->route, &test);
-    test.required[0] = NULL; /* the event does not name its actor */
-    test.audience_count = 1;
+    if (scope->subject && !is_about_scenery) {
+        tl_hearing_test_make(world, *scope, self->route, &test);
+    } else {
+        tl_hearing_test_make(
+            world,
+            (tl_event_scope){.actor = scope->actor,
+                             .source = scope->source,
+                             .audience = audience & TL_AUDIENCE_NEAR ? TL_AUDIENCE_ALL : audience},
+            self->route, &test);
+        test.required[0] = NULL; /* the event does not name its actor */
+        test.audience_count = 1;
+    }
+    /* A reaction speaks to the team of its own entity, and not to that of the visitor. */
+    const char *team = tl_team_of(world, scope->source);
+    if (team && (scope->audience || !scope->subject || is_about_scenery))
+        test.audiences[0].team = tl_team_named(world, team);
     tl_viewer_set possible = tl_viewer_set_begin(self->world);
     tl_add_possible_hearers(self->world, &possible, &test);
     tl_send(world, self->event, keep_hearers(self, possible.list, &test));
@@ -394,7 +398,8 @@ static void route_description(const routing *self)
     if (!tracked || tracked->is_gone)
         return; /* a shot, which no event would remove from a view */
     tl_viewers hearers = find_hearers(self), groups[2] = {0};
-    bool is_personal = false;
+    const tl_entity *parent = tl_entity_named(world, tl_get_text(self->event->details, "parent"));
+    bool is_personal = parent && tracked->entity->object == tracked->entity;
     TL_EACH_MEMBER (member, tracked)
         is_personal |= tl_interactable_of(member->entity) &&
                        tl_interactable_of(member->entity)->used_by.count > 0;

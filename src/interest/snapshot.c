@@ -60,15 +60,13 @@ static void add_whole_room(snapshot_builder *builder)
     }
 }
 
-/* Whether a snapshot could have anything to say of a public entity, whoever its viewer is. */
-static bool has_state(const tl_world *world, const tl_tracked_entity *tracked)
+/* Whether the snapshot, or that of any player but the entity's own, has something to say of it. */
+static bool has_state(const tl_world *world, const tl_viewer *viewer,
+                      const tl_tracked_entity *tracked)
 {
     const tl_entity *entity = tracked->entity;
-    const tl_settings *settings = &world->settings;
     TL_EACH (var, tl_extras_of(entity)->vars)
-        if (tl_texts_have(settings->public_vars, var->key.text) ||
-            tl_texts_have(settings->team_vars, var->key.text) ||
-            tl_texts_have(settings->actor_vars, var->key.text))
+        if (tl_sees_var(world, viewer, entity, var->key.text))
             return true;
     tl_value disabled = tl_list();
     tl_add_disabled_rows(world->scratch, entity, &disabled);
@@ -87,7 +85,7 @@ static void list_public_entities(snapshot_builder *builder, tl_tracked_entities 
         link = link->next;
         const tl_view_item *item = tl_item_of(tracked);
         if (tl_is_restricted(item) ? !tl_is_public_in_file(world, tracked->entity)
-                                   : !has_state(world, tracked))
+                                   : !has_state(world, builder->viewer, tracked))
             tl_keep_for_snapshots(world, tracked, false);
         else if (!tl_is_restricted(item))
             TL_APPEND_IN(world->scratch, *seen) = tracked;
@@ -105,6 +103,8 @@ static void add_view(snapshot_builder *builder)
     const tl_viewer *viewer = builder->viewer;
     tl_tracked_entities seen = {0};
     tl_relations relations = {0};
+    TL_EACH_IN_OBJECT (own, viewer->tracked)
+        tl_keep_for_snapshots(world, own, true);
     list_public_entities(builder, &seen);
     TL_EACH_ENTRY (entry, viewer) {
         if (entry->item->relation)

@@ -39,8 +39,10 @@ void tl_track_descendants(tl_world *world, tl_tracked_entity *top)
 {
     if (top->entity->hierarchy)
         TL_EACH_LINKED (tl_hierarchy_node, child, top->entity->hierarchy->children, as_child)
-            if (!tl_tracked(world, child->entity))
-                tl_track_descendants(world, tl_ensure_tracked(world, child->entity));
+            if (!tl_tracked(world, child->entity)) {
+                tl_keep_for_snapshots(world, tl_ensure_tracked(world, child->entity), true);
+                tl_track_descendants(world, tl_tracked(world, child->entity));
+            }
     TL_EACH_LINKED (tl_tracked_entity, child, top->children, as_child)
         if (!child->item && child->entity->hierarchy && child->entity->hierarchy->children.first)
             tl_track_descendants(world, child);

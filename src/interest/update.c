@@ -4,6 +4,10 @@
 
 typedef TL_ARRAY(tl_view_item *) item_list;
 
+/* It is quicker to decide this many than to go through the visitors of a trigger, which may be all.
+ */
+enum { FEW_INSIDE_ITEMS = 16 };
+
 /* Triggers and targets are introduced first, so that an actor's `appeared` can name them. */
 static uint64_t order_of(const tl_view_item *item)
 {
@@ -134,7 +138,7 @@ static void add_items_around(tl_world *world, item_list *items, const tl_relatio
     add_item(world, items, own->item);
     for (tl_view_item *item = tl_item_of(own->subject); item; item = tl_parent_item(item))
         add_item(world, items, item);
-    if (world->interest->inside_item_count == 0)
+    if (world->interest->inside_item_count <= FEW_INSIDE_ITEMS)
         return;
     TL_EACH_LINKED (tl_relation, other, own->subject->as_subject, in_subject) {
         add_item(world, items, other->item);
@@ -154,6 +158,9 @@ static item_list items_for(tl_world *world, const tl_viewer *viewer, tl_dirt dir
     TL_EACH_IN_OBJECT (each, object)
         TL_EACH_LINKED (tl_relation, own, each->as_actor, in_actor)
             add_items_around(world, &items, own);
+    if (world->interest->inside_item_count <= FEW_INSIDE_ITEMS)
+        TL_EACH_LINKED (tl_view_item, item, world->interest->inside_items, in_inside)
+            add_item(world, &items, item);
     if (dirt < TL_DIRTY_ALL)
         return items;
     TL_EACH_LINKED (tl_view_item, item, world->interest->items_for_all, in_for_all)

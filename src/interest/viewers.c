@@ -6,17 +6,30 @@ void *tl_viewer_owner(const tl_viewer *viewer)
     return viewer->owner;
 }
 
+void tl_viewer_set_filtered(tl_viewer *viewer, bool is_filtered)
+{
+    viewer->is_filtered = is_filtered;
+}
+
+static void link_viewer(tl_viewer *viewer, tl_tracked_entity *tracked, tl_tracked_entity *object)
+{
+    if (tracked != viewer->tracked && viewer->tracked)
+        tl_list_remove(&viewer->tracked->viewers, &viewer->in_entity);
+    if (tracked != viewer->tracked && tracked)
+        tl_list_append(&tracked->viewers, &viewer->in_entity);
+    if (viewer->object)
+        tl_list_remove(&viewer->object->viewers_in_object, &viewer->in_object);
+    if (object)
+        tl_list_append(&object->viewers_in_object, &viewer->in_object);
+    viewer->tracked = tracked;
+    viewer->object = object;
+}
+
 void tl_viewer_bind(tl_world *world, tl_viewer *viewer, tl_tracked_entity *tracked)
 {
     tl_range_index *index = &world->interest->near_viewers;
-    if (tracked != viewer->tracked) {
-        if (viewer->tracked)
-            tl_list_remove(&viewer->tracked->viewers, &viewer->in_entity);
-        if (tracked)
-            tl_list_append(&tracked->viewers, &viewer->in_entity);
-        viewer->tracked = tracked;
-    }
     const tl_entity *entity = tracked ? tracked->entity : NULL;
+    link_viewer(viewer, tracked, entity ? tl_ensure_tracked(world, entity->object) : NULL);
     if (!entity)
         tl_viewer_set_team(world, viewer, tl_world_granted_team(world, viewer->name));
     else if (!entity->despawned)
@@ -80,8 +93,8 @@ void tl_viewer_set_add(tl_world *world, tl_viewer_set *set, tl_viewer *viewer)
 void tl_add_own_viewers(tl_world *world, tl_viewer_set *set, const tl_entity *entity)
 {
     tl_tracked_entity *object = entity ? tl_tracked(world, entity->object) : NULL;
-    TL_EACH_IN_OBJECT (each, object)
-        TL_EACH_LINKED (tl_viewer, viewer, each->viewers, in_entity)
+    if (object)
+        TL_EACH_LINKED (tl_viewer, viewer, object->viewers_in_object, in_object)
             tl_viewer_set_add(world, set, viewer);
 }
 
@@ -123,6 +136,9 @@ static tl_status create_viewer(tl_world *world, void *job, tl_error *err)
         tl_viewer_set_team(world, viewer, def->team);
     } else {
         tl_viewer_bind(world, viewer, tl_ensure_tracked(world, tl_entity_named(world, def->name)));
+        if (def->has_new_token && viewer->tracked)
+            tl_viewer_set_team(world, viewer,
+                               def->team ? def->team : tl_extras_of(viewer->tracked->entity)->team);
     }
     tl_range_insert(world, &interest->near_viewers, &viewer->point);
     tl_fill_new_view(world, viewer, def->is_joining ? NULL : like);
@@ -142,8 +158,7 @@ static tl_status destroy_viewer(tl_world *world, void *job, tl_error *err)
     (void)err;
     tl_interest *interest = world->interest;
     tl_viewer *viewer = job;
-    if (viewer->tracked)
-        tl_list_remove(&viewer->tracked->viewers, &viewer->in_entity);
+    link_viewer(viewer, NULL, NULL);
     tl_viewer_set_team(world, viewer, NULL);
     tl_viewer_remove_entries(world, viewer);
     tl_range_remove(world, &interest->near_viewers, &viewer->point);

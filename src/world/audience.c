@@ -47,7 +47,7 @@ static bool excludes(const tl_world *world, const tl_entity *entity, const tl_en
     tl_audience audience = tl_audience_of(world, entity);
     if (audience & (TL_AUDIENCE_ALL | TL_AUDIENCES_BY_TOUCH))
         return false;
-    /* Where the room tells its players nothing, they still use what a backend tells them of. */
+    /* Where the room tells its players nothing, they still focus and press what is in reach. */
     if (!(audience & TL_AUDIENCE_TEAM))
         return tl_extras_of(entity)->audience;
     const char *team = tl_team_of(world, entity), *other = tl_team_of(world, object);

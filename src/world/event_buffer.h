@@ -14,6 +14,7 @@ typedef struct tl_routed_event {
 typedef struct tl_event_buffer {
     tl_arena *arena;
     TL_ARRAY(tl_routed_event) entries;
+    uint32_t first_tick_end_reply; /* an index of `entries`, once the tick has ended */
     tl_entities dead_entities;
     TL_ARRAY(tl_component_spec *) dead_specs;
     TL_ARRAY(tl_arena *) dead_levels; /* levels that a reload has replaced */

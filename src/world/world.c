@@ -69,8 +69,3 @@ const tl_route *tl_world_route(const tl_world *world, size_t index)
 {
     return tl_world_event(world, index) ? &world->published->entries.items[index].route : NULL;
 }
-
-uint32_t tl_world_entity_count(const tl_world *world)
-{
-    return world->entities.count;
-}

@@ -14,11 +14,13 @@ typedef struct client {
     const char *name;
     tl_viewer *viewer; /* NULL while it is not connected */
     uint64_t seq;      /* of the last event that it has heard */
+    bool is_filtered;
     client_view view;
 } client;
 
-static client clients[] = {{.name = "p"}, {.name = "q"}, {.name = "a"},
-                           {.name = "b"}, {.name = "g"}, {.name = "c/k"}};
+static client clients[] = {{.name = "p"}, {.name = "q"},
+                           {.name = "a"}, {.name = "b", .is_filtered = true},
+                           {.name = "g"}, {.name = "c/k"}};
 static fixture fix;
 static size_t current_event;
 
@@ -44,7 +46,7 @@ static void hear(void *context, const tl_event *event, tl_viewer *const *viewers
         if (event->seq && event->seq <= hearer->seq)
             fail_case("%s hears seq %" PRIu64 " out of turn", hearer->name, event->seq);
         hearer->seq = event->seq ? event->seq : hearer->seq;
-        client_view_apply(&hearer->view, &value);
+        client_view_apply(&hearer->view, &value, hearer->is_filtered);
         /* A client knows from the world file which triggers have `once`. */
         if (event->kind == TL_EVENT_DISABLED && tl_world_route(fix.world, current_event)->clears)
             client_view_forget(&hearer->view, VISITING, NULL, event->entity);
@@ -109,6 +111,7 @@ static tl_viewer *take_snapshot(client *owner, client_view *out)
     tl_viewer *viewer = tl_viewer_create(fix.world, &(tl_viewer_def){owner->name, .owner = owner});
     tl_value snapshot = tl_world_snapshot(fix.world, fix.arena, viewer);
     print_if_tracing(tl_arena_printf(fix.arena, "  snapshot of %s", owner->name), &snapshot);
+    tl_viewer_set_filtered(viewer, owner->is_filtered);
     client_view_load(out, owner->name, &snapshot);
     return viewer;
 }

@@ -22,6 +22,7 @@ static const char *const faults[][2] = {
     {"entities:\n- name: a\n  yaw: 2,5",
      "3:8: yaw is '2,5', must be a number: a decimal takes a point, not a comma"},
     {"entities: [{name: a, static: no}]", "1:30: static is 'no', must be true or false"},
+    {"entities: [{name: a, audience: []}]", "1:32: audience is empty, must have an item"},
     {"entities: [{pos: [0, 0, 0]}, 5]",
      "1:12: name is missing\n1:30: entities[1] is 5, must be a map"},
     {"entities: [{name: a, shape: sphere, raduis: 1}]",
@@ -114,8 +115,6 @@ static const char *const warnings[][2] = {
      "1:23: warning: the room has no team, so no player gets its var 'n'; put that on an entity "
      "with a `team`"},
     {"settings: {team_vars: n}\nvars: {n: 1}\nentities: [{name: a, vars: {n: 2}}]", ""},
-    {"entities: [{name: a, audience: []}]",
-     "1:32: entities[0].audience is empty, must have an item"},
     {"graphs: [{name: g, per: plyer}]",
      "1:25: warning: nothing in this file has or gets the tag 'plyer', so it never matches unless "
      "a backend gives it; did you mean 'player'?"},

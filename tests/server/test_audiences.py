@@ -108,6 +108,41 @@ class Range(Case):
         self.assertEqual(seen_in_snapshot(self.server.join(name="bob")), {"tent"})
         self.assertEqual(seen_in_snapshot(self.server.join(name="cy", pos=HALL)), {"ann"})
 
+    def test_appeared_lists_the_children_that_are_left(self):
+        self.start()
+        self.backend.call("spawn", name="tank", pos=FAR, children=[{"name": "gun"}, {"name": "lid"}])
+        self.backend.call("despawn", entity="tank/lid")
+        self.backend.call("tag", entity="tank/gun", tag="hot")
+        self.ann.move(*FAR)
+        self.assertEqual([(row["entity"], row["tags"])
+                          for row in self.ann.expect("appeared")["children"]],
+                         [("tank/gun", ["hot"])])
+
+    def test_a_passenger_names_its_vehicle_only_to_those_who_see_that(self):
+        self.start()
+        for name, audience in ("car", "near"), ("ghost", "backend"):
+            self.backend.call("spawn", name=name, pos=BESIDE, audience=audience)
+            self.backend.call("configure", entity="ann", parent=name, root=True)
+        self.assertEqual([self.ann.expect("configured").get("parent") for _ in "12"], ["car", None])
+
+    def test_a_narrow_subscription_still_gets_matching_pairs(self):
+        self.start({"name": "sea", "shape": "sphere", "radius": 200, "trigger": {}})
+        bob = self.server.join(name="bob", pos=[100, 0, 0])
+        for narrow in {"entities": ["sea"]}, {"entities": [], "events": ["enter", "exit"]}:
+            self.ann.call("subscribe", **narrow)
+            for x in 10, 100:
+                bob.call("move", pos=[x, 0, 0])
+        self.assertEqual(story(self.ann, "bob"), ["enter", "exit"] * 2)
+
+    def test_a_shared_zone_does_not_show_where_a_newcomer_came_from(self):
+        self.start({"name": "map", "shape": "sphere", "radius": 9000, "trigger": {}},
+                   {"name": "gate", "pos": FAR, "shape": "sphere", "radius": 2,
+                    "trigger": {"on_enter": {"op": "teleport", "pos": BESIDE}}})
+        self.server.join(name="bob", pos=FAR)
+        self.ann.expect("appeared", entity="bob")
+        wait_until_delivered(self.ann)
+        self.assertEqual([event for event in self.ann.events if event.get("pos") == FAR], [])
+
     def test_a_reload_changes_what_is_seen(self):
         path = self.world_file(world())
         server = self.serve(path)
@@ -226,6 +261,18 @@ class Teams(Case):
         self.backend.call("configure", entity="ann", team=None)
         self.bob.expect("disappeared", entity="ann")
         self.ann.expect("disappeared", entity="mine")
+
+    def test_a_triggers_alarm_goes_to_its_own_team(self):
+        self.backend.call("spawn", name="wire", team="red", pos=[9, 0, 0], shape="sphere", radius=1,
+                          trigger={"audience": "team", "on_enter": {"op": "emit", "name": "alarm"}})
+        self.clients.append(self.join("fay", "blue", 900))
+        self.eve.move(9, 0, 0)
+        self.assert_recipients({"ann", "bob", "eve", BACKEND}, "emit")
+
+    def test_a_second_token_shows_nothing_of_the_old_team(self):
+        bob = self.join("bob", "blue", 900)
+        self.assertEqual((seen_in_snapshot(bob), story(bob, "mine")), ({"bob", "eve"}, []))
+        self.ann.expect("disappeared", entity="bob")
 
     def test_a_tokens_team_lasts_for_one_visit(self):
         self.bob.close()

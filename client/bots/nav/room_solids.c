@@ -179,7 +179,7 @@ static void build_group(bot_spawned_solids *group, const tl_blueprints *blueprin
     }
 }
 
-/* Only the top entity of a spawn is announced, so its solid children come from its prefab. */
+/* A spawn's solid children come from its prefab, which also has their conditions. */
 static bool may_have_children(const bot_world *world, const tl_value *appearance, bool is_spawn)
 {
     const char *prefab = is_spawn ? tl_get_text(appearance, "prefab") : NULL;

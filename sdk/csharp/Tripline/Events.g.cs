@@ -337,6 +337,8 @@ namespace Tripline
         public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
         /// <summary>For players: what is switched off, as in <c>snapshot</c>.</summary>
         public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
+        /// <summary>For players: the descendants that are seen with it.</summary>
+        public IReadOnlyList<Appearance> Children => Read.List(this["children"], v0 => new Appearance(v0));
         /// <summary>For players: its descendants' vars, by entity.</summary>
         public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> ChildVars => Read.Map(this["child_vars"], v0 => Read.Map(v0, v1 => v1));
         /// <summary>For players: its interactables that are used up.</summary>
@@ -725,12 +727,12 @@ namespace Tripline
         public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
         /// <summary>For players: what is switched off, as in <c>snapshot</c>.</summary>
         public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
+        /// <summary>For players: the descendants that are seen with it.</summary>
+        public IReadOnlyList<Appearance> Children => Read.List(this["children"], v0 => new Appearance(v0));
         /// <summary>For players: its descendants' vars, by entity.</summary>
         public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> ChildVars => Read.Map(this["child_vars"], v0 => Read.Map(v0, v1 => v1));
         /// <summary>For players: its interactables that are used up.</summary>
         public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
-        /// <summary>Its descendants that were spawned or configured.</summary>
-        public IReadOnlyList<Appearance> Children => Read.List(this["children"], v0 => new Appearance(v0));
         /// <summary>The triggers that it is in, as in <c>snapshot</c>.</summary>
         public IReadOnlyList<Visit> Inside => Read.List(this["inside"], v0 => new Visit(v0));
         /// <summary>As in <c>snapshot</c>.</summary>

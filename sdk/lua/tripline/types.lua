@@ -348,6 +348,7 @@
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 ---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
 ---@field disabled? tripline.Outage[] # For players: what is switched off, as in `snapshot`.
+---@field children? tripline.Appearance[] # For players: the descendants that are seen with it.
 ---@field child_vars? table<string, table<string, tripline.Scalar>> # For players: its descendants' vars, by entity.
 ---@field used? string[] # For players: its interactables that are used up.
 
@@ -602,9 +603,9 @@
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 ---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
 ---@field disabled? tripline.Outage[] # For players: what is switched off, as in `snapshot`.
+---@field children? tripline.Appearance[] # For players: the descendants that are seen with it.
 ---@field child_vars? table<string, table<string, tripline.Scalar>> # For players: its descendants' vars, by entity.
 ---@field used? string[] # For players: its interactables that are used up.
----@field children? tripline.Appearance[] # Its descendants that were spawned or configured.
 ---@field inside tripline.Visit[] # The triggers that it is in, as in `snapshot`.
 ---@field inside_ids? integer[] # As in `snapshot`.
 ---@field focused tripline.Attention[] # What it has in focus, as in `snapshot`.

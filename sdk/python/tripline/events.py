@@ -356,6 +356,7 @@ class Spawned(Event):
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
     vars: For players: all of its vars that they may see.
     disabled: For players: what is switched off, as in `snapshot`.
+    children: For players: the descendants that are seen with it.
     child_vars: For players: its descendants' vars, by entity.
     used: For players: its interactables that are used up.
     """
@@ -372,6 +373,7 @@ class Spawned(Event):
     shape: str | None = None
     vars: Mapping[str, Scalar] = field(default_factory=dict)
     disabled: Sequence[Outage] = ()
+    children: Sequence[Appearance] = ()
     child_vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
     used: Sequence[str] = ()
 
@@ -796,9 +798,9 @@ class Appeared(Event):
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
     vars: For players: all of its vars that they may see.
     disabled: For players: what is switched off, as in `snapshot`.
+    children: For players: the descendants that are seen with it.
     child_vars: For players: its descendants' vars, by entity.
     used: For players: its interactables that are used up.
-    children: Its descendants that were spawned or configured.
     inside: The triggers that it is in, as in `snapshot`.
     inside_ids: As in `snapshot`.
     focused: What it has in focus, as in `snapshot`.
@@ -816,9 +818,9 @@ class Appeared(Event):
     shape: str | None = None
     vars: Mapping[str, Scalar] = field(default_factory=dict)
     disabled: Sequence[Outage] = ()
+    children: Sequence[Appearance] = ()
     child_vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
     used: Sequence[str] = ()
-    children: Sequence[Appearance] = ()
     inside: Sequence[Visit] = ()
     inside_ids: Sequence[int] = ()
     focused: Sequence[Attention] = ()

@@ -306,6 +306,8 @@ export interface SpawnedEvent extends Stamped {
   vars?: Record<string, Scalar>;
   /** For players: what is switched off, as in `snapshot`. */
   disabled?: ReadonlyArray<Outage>;
+  /** For players: the descendants that are seen with it. */
+  children?: ReadonlyArray<Appearance>;
   /** For players: its descendants' vars, by entity. */
   child_vars?: Record<string, Record<string, Scalar>>;
   /** For players: its interactables that are used up. */
@@ -654,12 +656,12 @@ export interface AppearedEvent extends Stamped {
   vars?: Record<string, Scalar>;
   /** For players: what is switched off, as in `snapshot`. */
   disabled?: ReadonlyArray<Outage>;
+  /** For players: the descendants that are seen with it. */
+  children?: ReadonlyArray<Appearance>;
   /** For players: its descendants' vars, by entity. */
   child_vars?: Record<string, Record<string, Scalar>>;
   /** For players: its interactables that are used up. */
   used?: ReadonlyArray<string>;
-  /** Its descendants that were spawned or configured. */
-  children?: ReadonlyArray<Appearance>;
   /** The triggers that it is in, as in `snapshot`. */
   inside: ReadonlyArray<Visit>;
   /** As in `snapshot`. */

@@ -40,7 +40,8 @@ static void send_to_viewers(void *data, const tl_event *event, tl_viewer *const 
     for (uint32_t i = 0; i < count; i++) {
         tl_room_member *member = tl_viewer_owner(viewers[i]);
         if (event->kind == TL_EVENT_APPEARED)
-            tl_budget_charge_appearance(member);
+            tl_budget_charge_appearance(member,
+                                        1 + tl_container_size(tl_get(event->details, "children")));
         if (!wants(member, event))
             continue;
         if (event_index == TL_NOT_ENCODED)

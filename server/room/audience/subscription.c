@@ -2,9 +2,19 @@
 
 #include "room/core/roster.h"
 
+static void update_viewer(const tl_room_member *member)
+{
+    const uint64_t both = TL_EVENT_BIT(TL_EVENT_APPEARED) | TL_EVENT_BIT(TL_EVENT_DISAPPEARED);
+    const tl_subscription *subscription = &member->subscription;
+    if (member->viewer)
+        tl_viewer_set_filtered(member->viewer, (subscription->event_kinds & both) != both ||
+                                                   subscription->entities.entries.count > 0);
+}
+
 void tl_subscription_set_kinds(tl_room_member *member, uint64_t kinds)
 {
     member->subscription.event_kinds = kinds;
+    update_viewer(member);
     if (member->viewer)
         member->room->player_event_kinds |= kinds;
     else
@@ -32,6 +42,7 @@ void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
         set_entities(subscription, request->entities);
     if (request->has_positions)
         tl_roster_set_position_rate(member, request->positions);
+    update_viewer(member);
     subscription->needs_full_report |= request->has_positions || request->entities.items;
 }
 

@@ -150,7 +150,11 @@ static tl_status add_players_viewer(tl_room_member *member, const tl_hello *hell
                                     tl_error *err)
 {
     tl_room *room = member->room;
-    tl_viewer_def def = {member->name, member, spawns, hello->has_pos ? &hello->pos : NULL,
+    tl_viewer_def def = {member->name,
+                         member,
+                         spawns,
+                         has_new_token(hello) && hello->role == TL_ROLE_PLAYER,
+                         hello->has_pos ? &hello->pos : NULL,
                          hello->team};
     if (spawns && !def.team)
         def.team =

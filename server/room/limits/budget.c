@@ -217,13 +217,14 @@ bool tl_budget_may_act(tl_room_member *member)
     return !member->maybe_over_budget;
 }
 
-void tl_budget_charge_appearance(tl_room_member *member)
+void tl_budget_charge_appearance(tl_room_member *member, uint32_t entities)
 {
     tl_room *room = member->room;
     bool has_moved = member->move_count > 0 && member->move_count_tick + 1 == room->ticks_run;
     if (!member->budget_id || !has_moved)
         return;
-    spend(&budget_of(member)->events, cost_of_work(room, TL_WORK_PER_EVENT / APPEARANCES_PER_EVENT),
+    spend(&budget_of(member)->events,
+          cost_of_work(room, (uint64_t)entities * TL_WORK_PER_EVENT / APPEARANCES_PER_EVENT),
           tl_now());
     member->maybe_over_budget = true;
 }

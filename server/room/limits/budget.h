@@ -54,7 +54,7 @@ bool tl_budget_may_act(tl_room_member *member);
 
 /* Charges a player that has just moved for an object that comes into its view. Otherwise it could
  * make a crowd appear in every tick, by jumping in and out of range. */
-void tl_budget_charge_appearance(tl_room_member *member);
+void tl_budget_charge_appearance(tl_room_member *member, uint32_t entities);
 
 /* A full report of positions includes all objects at rest, so it is charged like a snapshot. */
 bool tl_budget_allows_full_report(const tl_room_member *member);

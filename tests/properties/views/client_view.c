@@ -154,16 +154,20 @@ static void remove_entity(client_view *view, const char *entity)
     set(view, GONE, entity, "", NULL);
 }
 
+static void end_relations_of(client_view *view, const char *object)
+{
+    client_view_forget(view, VISITING, object, NULL);
+    client_view_forget(view, FOCUSING, object, NULL);
+}
+
 static void apply_removal(client_view *view, const tl_value *event, bool ends_relations)
 {
     const char *entity = tl_get_text(event, "entity");
     remove_entity(view, entity);
     EACH_ITEM (child, tl_get(event, "children"))
         remove_entity(view, child->text);
-    if (ends_relations) {
-        client_view_forget(view, VISITING, entity, NULL);
-        client_view_forget(view, FOCUSING, entity, NULL);
-    }
+    if (ends_relations)
+        end_relations_of(view, entity);
 }
 
 static void apply_description(client_view *view, const tl_value *event, tl_event_kind kind)
@@ -173,10 +177,6 @@ static void apply_description(client_view *view, const tl_value *event, tl_event
     client_view_forget(view, DISABLED, entity, NULL);
     if (kind != TL_EVENT_CONFIGURED)
         client_view_forget(view, USED, entity, NULL);
-    if (kind == TL_EVENT_APPEARED) {
-        client_view_forget(view, VISITING, entity, NULL);
-        client_view_forget(view, FOCUSING, entity, NULL);
-    }
     read_description(view, event);
     read_vars(view, entity, tl_get(event, "vars"));
     EACH_ITEM (child, tl_get(event, "children"))
@@ -186,7 +186,7 @@ static void apply_description(client_view *view, const tl_value *event, tl_event
     read_state(view, event);
 }
 
-void client_view_apply(client_view *view, const tl_value *event)
+void client_view_apply(client_view *view, const tl_value *event, bool is_filtered)
 {
     tl_event_kind kind = tl_event_kind_of(tl_get_text(event, "ev"));
     const char *entity = tl_get_text(event, "entity");
@@ -194,11 +194,13 @@ void client_view_apply(client_view *view, const tl_value *event)
     case TL_EVENT_APPEARED:
     case TL_EVENT_SPAWNED:
     case TL_EVENT_CONFIGURED:
+        if (kind == TL_EVENT_APPEARED && !is_filtered)
+            end_relations_of(view, entity);
         apply_description(view, event, kind);
         break;
     case TL_EVENT_DISAPPEARED:
     case TL_EVENT_DESPAWNED:
-        apply_removal(view, event, kind == TL_EVENT_DISAPPEARED);
+        apply_removal(view, event, kind == TL_EVENT_DISAPPEARED && !is_filtered);
         break;
     case TL_EVENT_ENTER:
     case TL_EVENT_FOCUS:

@@ -30,7 +30,8 @@ typedef struct client_view {
 
 void client_view_load(client_view *view, const char *name, const tl_value *snapshot);
 void client_view_release(client_view *view);
-void client_view_apply(client_view *view, const tl_value *event);
+/* A filtered client takes no visit or focus from `appeared` and `disappeared`. */
+void client_view_apply(client_view *view, const tl_value *event, bool is_filtered);
 void client_view_move(client_view *view, const char *entity, tl_vec3 pos);
 
 /* A NULL entity or key matches any. */
