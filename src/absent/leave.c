@@ -130,10 +130,10 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     (void)err;
     tl_begin_tick(world);
     uint64_t sender = *(const uint64_t *)job;
-    tl_participant *participant = tl_participant_with_sender(world, sender);
-    if (participant)
-        tl_participant_leave(world, participant);
     tl_player *player = tl_player_with_sender(world, sender);
+    tl_participant *observer = player ? NULL : tl_participant_with_sender(world, sender);
+    if (observer)
+        tl_participant_leave(world, observer);
     if (player && !player->disconnected) {
         player->disconnected = true;
         if (player->entity)

@@ -67,6 +67,10 @@ void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity)
 void tl_player_destroy(tl_world *world, tl_player *player)
 {
     tl_players *all = &world->players;
+    /* Not sooner, because its last move and the reactions to its exits depend on its team. */
+    tl_participant *participant = tl_participant_with_sender(world, player->sender);
+    if (participant)
+        tl_participant_destroy(world, participant);
     tl_player_set_entity(world, player, NULL);
     tl_table_remove(&all->by_name, tl_hash_text(player->name), player);
     tl_table_remove(&all->by_sender, tl_hash_pair(player->sender, 0), player);

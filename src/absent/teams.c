@@ -13,6 +13,10 @@ static void refresh_entity_named(tl_world *world, const char *name)
 void tl_participant_join(tl_world *world, const tl_join *join, uint64_t sender)
 {
     tl_participant *participant = tl_participant_named(world, join->name);
+    if (participant && participant->sender != sender) { /* a player that is leaving in this tick */
+        tl_participant_leave(world, participant);
+        participant = NULL;
+    }
     if (!participant && !join->team && !join->is_observer)
         return;
     if (!participant)
@@ -23,9 +27,7 @@ void tl_participant_join(tl_world *world, const tl_join *join, uint64_t sender)
 
 void tl_participant_leave(tl_world *world, tl_participant *participant)
 {
-    /* A player's entity is about to be despawned, and its team must still hear of that. */
-    if (!tl_player_named(world, participant->name))
-        refresh_entity_named(world, participant->name);
+    refresh_entity_named(world, participant->name);
     tl_participant_destroy(world, participant);
 }
 

@@ -60,8 +60,10 @@ tl_value tl_visible_vars(const tl_world *world, tl_arena *arena, const tl_viewer
 bool tl_is_described(const tl_world *world, const tl_tracked_entity *tracked)
 {
     const tl_view_item *item = tl_item_of(tracked);
-    if (tracked->entity->appearance_announced || !item)
-        return tracked->entity->appearance_announced;
+    if (tracked->entity->appearance_announced || !tl_is_public_in_file(world, tracked->entity))
+        return true;
+    if (!item)
+        return false;
     const tl_entity *top = item->tracked->entity;
     bool is_as_in_file = top->is_static && tl_is_from_world_file(world, top) &&
                          !tl_motion_of(world, top)->moved_tick;

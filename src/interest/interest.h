@@ -167,7 +167,7 @@ typedef struct tl_interest {
     uint64_t round, first_seq;
     uint64_t now; /* the seq of the next event to be routed */
     uint32_t events_read, moves_read;
-    const tl_event_sink *sink;
+    const tl_event_sink *sink; /* NULL until the tick has run */
     TL_ARRAY(tl_view_change) changes;
     TL_ARRAY(tl_view_item *) unsettled; /* may become public, or be merged into their parent */
     TL_ARRAY(tl_view_item *) resized;   /* each is measured once, however many children changed */
@@ -343,7 +343,7 @@ tl_event_scope tl_scope_of_route(const tl_world *world, const tl_route *route);
 
 /* moved.c */
 void tl_read_moves(tl_world *world);
-void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick);
+void tl_note_moved(tl_world *world, tl_tracked_entity *tracked); /* in the tick of this round */
 
 /* viewers.c. An entity's own viewers are the players whose object it is part of. Its owners are
  * those of them that look through it or through an ancestor. */

@@ -96,7 +96,7 @@ static void relist_members(tl_world *world, const tl_view_item *item)
     TL_EACH_MEMBER (member, item->tracked)
         tl_keep_for_snapshots(world, member, true);
     if (item->tracked->moved_list)
-        tl_note_moved(world, item->tracked, tl_world_tick(world) + 1);
+        tl_note_moved(world, item->tracked);
 }
 
 void tl_item_make_restricted(tl_world *world, tl_view_item *item)

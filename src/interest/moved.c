@@ -1,7 +1,7 @@
 /* Follows the entities that move, and lists them for position reports. */
 #include "interest/interest.h"
 
-void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
+void tl_note_moved(tl_world *world, tl_tracked_entity *tracked)
 {
     tl_interest *interest = world->interest;
     if (tracked->moved_list)
@@ -13,9 +13,7 @@ void tl_note_moved(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
         return;
     tracked->moved_list =
         tl_is_restricted(tracked->item) ? &interest->moved_restricted : &interest->moved_public;
-    const tl_tracked_entity *last =
-        TL_CONTAINER_OF(tracked->moved_list->last, tl_tracked_entity, in_moved);
-    tracked->moved_tick = last && last->moved_tick > tick ? last->moved_tick : tick;
+    tracked->moved_tick = interest->sink ? tl_world_tick(world) : world->tick;
     tl_list_append(tracked->moved_list, &tracked->in_moved);
     if (tracked->item && tracked->entity->placed)
         tracked->item->moved_tick = tracked->moved_tick;
@@ -36,7 +34,7 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick
     /* A child that moves may change the size of its object. */
     if (entity->object != entity && tl_motion_of(world, entity->object)->moved_tick != tick)
         tl_mark_resized(world, tracked->parent);
-    tl_note_moved(world, tracked, tick);
+    tl_note_moved(world, tracked);
 }
 
 void tl_read_moves(tl_world *world)

@@ -63,7 +63,7 @@ static void forget_despawned(tl_world *world)
         end_activation(world, tracked);
         tl_tracked_set_parent(tracked, NULL);
         tl_keep_for_snapshots(world, tracked, false);
-        tl_note_moved(world, tracked, 0);
+        tl_note_moved(world, tracked);
     }
     TL_EACH (tracked, interest->despawned)
         if (!(*tracked)->as_actor.first)
@@ -101,6 +101,7 @@ static void end_round(tl_world *world)
     interest->unsettled.count = interest->with_new_object.count = world->change_log.moved.count = 0;
     interest->events_read = interest->moves_read = 0;
     interest->first_seq = interest->now;
+    interest->sink = NULL;
     interest->round++;
 }
 

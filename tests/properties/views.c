@@ -91,8 +91,8 @@ static void finish_event(void *context, size_t index)
 static bool is_scenery(const tl_entity *entity)
 {
     return entity && !entity->appearance_announced &&
-           (entity->is_static ? tl_is_public(fix.world, entity)
-                              : tl_parent_of(entity) && tl_is_public_in_file(fix.world, entity));
+           (tl_parent_of(entity) ? tl_is_public_in_file(fix.world, entity)
+                                 : entity->is_static && tl_is_public(fix.world, entity));
 }
 
 static void hear_move(void *context, tl_entity_id object)

@@ -280,6 +280,14 @@ class Teams(Case):
         bob = self.server.join(token=self.token("--name", "bob"))
         self.assertEqual((seen_in_snapshot(bob), story(bob, "mine")), (set(), []))
 
+    def test_a_player_keeps_its_tokens_team_until_its_exits_have_run(self):
+        note = {"op": "set", "entity": "$self", "var": "last", "value": {"lua": "object.team"}}
+        self.backend.call("spawn", name="camp", pos=[900, 0, 0], shape="sphere", radius=1,
+                          trigger={"on_exit": note})
+        self.backend.expect("enter", trigger="camp")
+        self.bob.close()
+        self.assertEqual(self.backend.expect("changed", var="last")["value"], "red")
+
     def test_an_observer_without_an_entity_sees_its_team(self):
         coach = self.server.join(
             token=self.token("--name", "coach", "--role", "observer", "--team", "red"))

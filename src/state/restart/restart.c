@@ -50,9 +50,6 @@ static void end_all_interactions(tl_world *world)
 
 static void despawn_transients(tl_world *world)
 {
-    while (world->participants.in_order.first)
-        tl_participant_leave(world,
-                             TL_FIRST(world->participants.in_order, tl_participant, in_order));
     tl_entities entities = tl_all_entities(world);
     TL_EACH (entity, entities)
         if (tl_transient_owner_of(*entity) || tl_player_of(*entity))
@@ -65,6 +62,9 @@ static void despawn_transients(tl_world *world)
         else
             tl_player_destroy(world, player);
     }
+    while (world->participants.in_order.first)
+        tl_participant_leave(world,
+                             TL_FIRST(world->participants.in_order, tl_participant, in_order));
 }
 
 static tl_status restart(tl_world *world, void *context, tl_error *err)
