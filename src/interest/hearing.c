@@ -11,11 +11,17 @@ static bool is_gone(const tl_world *world, const tl_entity *entity)
     return tracked ? tracked->is_gone : entity->despawned || entity->is_shot;
 }
 
+static bool has_narrow_audience(const tl_view_item *item)
+{
+    tl_audience own = tl_extras_of(item->tracked->entity)->audience;
+    return own && !(own & TL_AUDIENCE_ALL);
+}
+
 static tl_view_item *required_item(const tl_world *world, const tl_entity *entity,
                                    tl_audience audience)
 {
     tl_view_item *item = tl_item_of(tl_tracked(world, entity));
-    while (audience && item && !tl_extras_of(item->tracked->entity)->audience)
+    while (audience && item && !has_narrow_audience(item))
         item = tl_parent_item(item);
     return tl_is_restricted(item) ? item : NULL;
 }

@@ -19,15 +19,23 @@ void tl_note_moved(tl_world *world, tl_tracked_entity *tracked)
         tracked->item->moved_tick = tracked->moved_tick;
 }
 
+/* A relation is where its actor's object is, even if the actor itself rides something else. */
+static void move_relations(tl_world *world, tl_tracked_entity *object)
+{
+    TL_EACH_IN_OBJECT (each, object)
+        TL_EACH_LINKED (tl_relation, relation, each->as_actor, in_actor)
+            if (relation->item)
+                tl_item_update_place(world, relation->item, false);
+}
+
 static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
 {
     const tl_entity *entity = tracked->entity;
     TL_EACH_LINKED (tl_viewer, viewer, tracked->viewers, in_entity)
         tl_range_move(world, &world->interest->near_viewers, &viewer->point, entity->placed,
                       tl_pose_now(world, entity).pos);
-    TL_EACH_LINKED (tl_relation, relation, tracked->as_actor, in_actor)
-        if (relation->item)
-            tl_item_update_place(world, relation->item, false);
+    if (entity->object == entity)
+        move_relations(world, tracked);
     if (tl_is_restricted(tracked->item))
         tl_item_update_place(world, tracked->item, entity->hierarchy);
 
