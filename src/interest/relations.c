@@ -23,7 +23,10 @@ tl_relation *tl_relation_find(const tl_world *world, tl_relation key)
 void tl_mark_object_dirty(tl_world *world, const tl_entity *member)
 {
     tl_interest *interest = world->interest;
-    tl_tracked_entity *object = tl_tracked(world, member->object);
+    /* The object of a despawned member may since have become part of another. */
+    while (member != member->object)
+        member = member->object;
+    tl_tracked_entity *object = tl_tracked(world, member);
     if (!object)
         return;
     TL_EACH_LINKED (tl_viewer, viewer, object->viewers_in_object, in_object)

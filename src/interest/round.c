@@ -37,8 +37,12 @@ static void mark_gone(tl_world *world, tl_tracked_entity *tracked)
 /* Its item lives until the list of changes, which may name it, has been applied. */
 static void remove_from_views(tl_world *world, tl_tracked_entity *tracked)
 {
-    while (tracked->viewers.first)
-        tl_viewer_bind(world, TL_FIRST(tracked->viewers, tl_viewer, in_entity), NULL);
+    for (tl_viewer *viewer; (viewer = TL_FIRST(tracked->viewers, tl_viewer, in_entity));) {
+        /* It may have heard the vars of a team that it had only in this tick. */
+        TL_EACH_ENTRY (entry, viewer)
+            entry->is_teammate |= tl_are_teammates(viewer, entry->item);
+        tl_viewer_bind(world, viewer, NULL);
+    }
     if (tracked->item) {
         tracked->item->has_ended = true;
         tl_item_remove_entries(world, tracked->item);
