@@ -30,7 +30,7 @@ class Viewpoint(browser.Case):
     def view_as(self, name):
         self.select(name)
         self.click("#view-as")
-        self.expect("#viewpoint", f"only what {name} does")
+        self.expect("#viewpoint", f"the room as {name}")
         self.expect("#feed li", "Connected")
         self.expect("#status", "Live")
 
@@ -121,7 +121,7 @@ class Viewpoint(browser.Case):
     def test_the_address_keeps_the_choice_and_the_name_stays_text(self):
         name = "<b id=bold>zoë & co"
         server = self.open(WORLD, fragment="#as=%3Cb+id%3Dbold%3Ezo%C3%AB+%26+co")
-        self.expect("#viewpoint", f"only what {name} does. It is not in the room")
+        self.expect("#viewpoint", f"the room as {name}. It is not in the room")
         self.expect_rows(*SCENERY)
         server.join(name=name, pos=[0, 0, 0])
         self.expect_rows(name, *SCENERY)

@@ -138,6 +138,7 @@ class Scripts(Case):
                 return total
             end
             wait(ann, function(event) return event.ev == "spawned" end)
+            call(ann, {op = "ping"}) -- in the room's first tick, the enters follow `spawned`
             local last = visible.e19999
             print(count(), last.description.shape, last.description.radius, last.rot[4],
                   ann:inside("e19999")[1])
