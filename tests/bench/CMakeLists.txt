@@ -11,5 +11,5 @@ add_executable(tripline-bench long_moves.c main.c memory.c report.c benchmarks.c
   server/process.c server/rooms.c server/views.c server/metrics.c
   server/load_clients.c server/wire.c)
 target_link_libraries(tripline-bench PRIVATE tl_bench tl_cmdline PkgConfig::ENET
-  PkgConfig::NATS PkgConfig::CURL Threads::Threads m)
+  PkgConfig::NATS Threads::Threads m)
 add_dependencies(tripline-bench tripline_program tripline-bots)

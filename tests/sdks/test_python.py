@@ -124,6 +124,7 @@ class Blocking(harness.Case):
             with tripline.Client(sys.argv[1], name="ann", pos=(0, 0, 0)) as ann:
                 while "ann" not in ann.visible:
                     ann.poll(0.01)
+                ann.call(tripline.commands.ping())  # the room's first enters may follow `spawned`
                 print(sum(each.prefab == "sheep" and each.inside == ("field",)
                           for each in ann.visible.values()))
             """)

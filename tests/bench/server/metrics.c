@@ -1,6 +1,5 @@
 #include "bench/server/metrics.h"
 
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,21 +11,17 @@ static double value_of(const char *page, const char *name)
     return strtod(line + strlen(name), NULL);
 }
 
+/* Through the program, because the library would add 4 MB to what `memory` measures. */
 bench_metrics bench_metrics_read(const bench_process *server)
 {
     char url[64], *page = NULL;
-    size_t size;
+    size_t capacity = 0;
     snprintf(url, sizeof url, "http://127.0.0.1:%u/metrics", server->http_port);
-    FILE *body = open_memstream(&page, &size);
-    CURL *request = curl_easy_init();
-    curl_easy_setopt(request, CURLOPT_URL, url);
-    curl_easy_setopt(request, CURLOPT_PROXY, "");
-    curl_easy_setopt(request, CURLOPT_WRITEDATA, body);
-    CURLcode result = curl_easy_perform(request);
-    if (result != CURLE_OK)
-        bench_fail(url, curl_easy_strerror(result));
-    curl_easy_cleanup(request);
-    fclose(body);
+    bench_process curl =
+        bench_start_installed((const char *[]){"curl", "-fsS", "--noproxy", "*", url, NULL});
+    if (getdelim(&page, &capacity, '\0', curl.output) < 0)
+        bench_fail(url, "curl gave no answer");
+    bench_stop(&curl);
     bench_metrics metrics = {value_of(page, "\ntripline_tick_seconds_count "),
                              value_of(page, "\ntripline_tick_seconds_sum "),
                              value_of(page, "\ntripline_tick_overruns_total ")};
