@@ -110,7 +110,8 @@ class Range(Case):
 
     def test_appeared_lists_the_children_that_are_left(self):
         self.start()
-        self.backend.call("spawn", name="tank", pos=FAR, children=[{"name": "gun"}, {"name": "lid"}])
+        self.backend.call("spawn", name="tank", pos=FAR,
+                          children=[{"name": "gun"}, {"name": "lid"}])
         self.backend.call("despawn", entity="tank/lid")
         self.backend.call("tag", entity="tank/gun", tag="hot")
         self.ann.move(*FAR)
