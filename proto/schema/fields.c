@@ -25,8 +25,8 @@ const tl_type tl_reaction_type = {
     .form = TL_FORM_LIST, .item = &action, .max = TL_MAX_ITEMS, .allows_single = true};
 
 static const char *const audiences[] = {"all", "near", "team", "inside", "actor", "backend"};
-static const tl_type audience = {.form = TL_FORM_CHOICE,
-                                 TL_CHOICES(audiences, 0, TL_COUNT(audiences) - 1)};
+enum { LAST_AUDIENCE = TL_COUNT(audiences) - 1 };
+static const tl_type audience = {.form = TL_FORM_CHOICE, TL_CHOICES(audiences, 0, LAST_AUDIENCE)};
 
 /* An empty list is refused, because it could mean either nobody or the default. */
 const tl_type tl_audience_type = {

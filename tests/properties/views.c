@@ -205,11 +205,11 @@ static void compare_with_full_search(const client *each)
     from.pos = own ? tl_pose_now(fix.world, own).pos : from.pos;
     tl_entities entities = tl_all_entities_in(fix.world, fix.arena);
     TL_EACH (entity, entities) {
-        const tl_tracked_entity *tracked = tl_tracked(fix.world, *entity);
         if ((*entity)->despawned || (*entity)->is_shot)
             continue;
         if ((*entity)->name_released)
             discard_case(); /* it left its parent while that was being despawned */
+        const tl_tracked_entity *tracked = tl_tracked(fix.world, *entity);
         if (tl_needs_item(fix.world, *entity) && !(tracked && tracked->item))
             fail_case("%s is taken for scenery, or for a plain child", (*entity)->name);
         if (!tracked || !tracked->item)
