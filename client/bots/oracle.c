@@ -15,6 +15,7 @@
 struct bot_contact {
     const bot_entity *trigger;
     double judged_to;     /* metres along the path */
+    double last_event_at; /* likewise */
     bool reported_inside; /* according to the events */
     bool was_inside;      /* according to geometry, at the last unambiguous position */
     bool has_new_event;   /* A validly placed event has arrived since that position. */
@@ -152,7 +153,7 @@ void bot_oracle_begin_path(bot_oracle *self, tl_vec3 from, bool teleported)
     self->reached = 0;
     uint32_t kept = 0;
     TL_EACH (contact, self->contacts) {
-        contact->judged_to = 0;
+        contact->judged_to = contact->last_event_at = 0;
         if (contact->reported_inside ||
             ((contact->was_inside || contact->was_hidden) && can_predict(self, contact->trigger)))
             self->contacts.items[kept++] = *contact;
@@ -248,18 +249,23 @@ static double judge_crossing(bot_oracle *self, const tl_event *event)
     self->bot_changed |=
         event->reason == TL_REASON_DESPAWNED || event->reason == TL_REASON_DISCONNECTED;
 
+    /* One trigger's events are in strict order, which tells apart two passes along one line. */
+    bot_contact *contact = find_or_add_contact(self, trigger);
+    double after = max_of(self->reached - 2 * tolerance_of(self, trigger), contact->last_event_at);
     bot_path_query place = {.pos = event->pos,
                             .velocity = event->velocity,
-                            .after = max_of(self->reached - 2 * tolerance_of(self, trigger), 0),
+                            .after = after,
                             .rounding = rounding_of(self, trigger)};
     double distance = bot_path_locate(&self->path, place);
-    bot_contact *contact = find_or_add_contact(self, trigger);
     const char *position_error = NULL;
     bool predicted = !self->teleported && can_predict(self, trigger);
     if (predicted) {
         judge_up_to(self, contact, distance);
         position_error = check_event_position(self, contact, event, distance);
-        self->reached = position_error ? self->reached : max_of(self->reached, distance);
+    }
+    if (predicted && !position_error) {
+        self->reached = max_of(self->reached, distance);
+        contact->last_event_at = distance;
     }
     if (position_error)
         reject(self, event, position_error);

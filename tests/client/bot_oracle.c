@@ -207,6 +207,27 @@ START_TEST(a_crossing_is_not_put_at_an_earlier_near_miss)
 }
 END_TEST
 
+START_TEST(a_crossing_is_not_put_at_an_earlier_graze)
+{
+    load_trigger(BOX, "");
+    bot_oracle_begin_path(&oracle, (tl_vec3){-10, 0, 0}, false);
+    const double turns[] = {-1.487, -10, 0}, distances[] = {8.5, 8.526, 25.526};
+    for (size_t i = 0; i < TL_COUNT(turns); i++)
+        bot_path_extend(&oracle.path, (tl_vec3){turns[i], 0, 0});
+    for (size_t leg = 0; leg < TL_COUNT(turns); leg++) {
+        tl_event event = {.kind = leg % 2 ? TL_EVENT_EXIT : TL_EVENT_ENTER,
+                          .trigger = "zone",
+                          .object = "ann",
+                          .pos = {-1.5, 0, 0},
+                          .velocity = {leg % 2 ? -5 : 5, 0, 0}};
+        ck_assert_double_eq_tol(bot_oracle_on_event(&oracle, &event), distances[leg], 1e-6);
+    }
+    bot_oracle_end_path(&oracle);
+    ck_assert_uint_eq(counters.missing + counters.unexpected, 0);
+    unload();
+}
+END_TEST
+
 START_TEST(a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned)
 {
     load("entities: []");
@@ -255,6 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_walk_among_solids_is_judged, 0, TL_COUNT(walks_among_solids));
     tcase_add_test(tests, the_way_in_is_told_from_the_way_back);
     tcase_add_test(tests, a_crossing_is_not_put_at_an_earlier_near_miss);
+    tcase_add_test(tests, a_crossing_is_not_put_at_an_earlier_graze);
     tcase_add_test(tests, a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned);
     tcase_add_test(tests, an_event_that_one_bot_missed_or_got_out_of_order_is_noticed);
     tcase_add_test(tests, latency_quantiles_are_within_a_percent);
