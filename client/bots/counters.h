@@ -20,7 +20,7 @@ typedef struct bot_counters {
     uint64_t judged;              /* boundary crossings that the oracle was certain of */
     uint64_t crossings;           /* enter and exit events that bots received about themselves */
     uint64_t missing, unexpected; /* events that were due but absent, and the reverse */
-    uint64_t range_checks;        /* times that one bot had to see another, or must not */
+    uint64_t range_checks;        /* of whether one bot's view has another */
     uint64_t views_dropped;       /* for lack of memory */
     uint64_t presses, interacts, denied, errors;
     uint64_t joins, redirects, failed;

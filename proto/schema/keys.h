@@ -20,6 +20,9 @@ enum {
     TL_AUDIENCE_BACKEND = 1 << 5
 };
 
+/* Under these audiences, a player sees what its object is inside or has in focus. */
+enum { TL_AUDIENCES_BY_TOUCH = TL_AUDIENCE_NEAR | TL_AUDIENCE_INSIDE | TL_AUDIENCE_ACTOR };
+
 #define TL_PLAYER_PREFAB "player"
 #define TL_PLAYER_TAG "player" /* of a player in a world without that prefab */
 

@@ -52,7 +52,7 @@ static components inactive_components(tl_world *world, tl_entities tree)
 }
 
 /* `enable` switches on an entity's components too, but the key `enabled` does not. */
-static const tl_value *list_outages(tl_world *world, const tl_entity *entity)
+static const tl_value *list_still_disabled(tl_world *world, const tl_entity *entity)
 {
     tl_value rows = tl_list();
     tl_add_disabled_rows(world->scratch, entity, &rows);
@@ -73,7 +73,7 @@ static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wan
     if (changed < WHOLE_ENTITY && (changed & (changed - 1)) == 0)
         event.component = tl_component_names[__builtin_ctz(changed)];
     if (on && !event.component)
-        event.details = list_outages(world, entity);
+        event.details = list_still_disabled(world, entity);
     tl_emit_entity_event(world, entity, &event);
     event.details = NULL; /* a delayed reaction would outlive them */
     if (!on)

@@ -49,6 +49,7 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
     tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
+    /* Adding zero turns -0 into 0. */
     tl_map_add(arena, out, "yaw", tl_float(tl_quat_yaw(pose.rot, world->settings.up) + 0.0));
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 

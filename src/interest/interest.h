@@ -167,7 +167,7 @@ typedef struct tl_interest {
     uint64_t round, first_seq;
     uint64_t now; /* the seq of the next event to be routed */
     uint32_t events_read, moves_read;
-    const tl_event_sink *sink; /* NULL until the tick has run */
+    const tl_event_sink *sink; /* NULL except while events are being routed */
     TL_ARRAY(tl_view_change) changes;
     TL_ARRAY(tl_view_item *) unsettled; /* may become public, or be merged into their parent */
     TL_ARRAY(tl_view_item *) resized;   /* each is measured once, however many children changed */

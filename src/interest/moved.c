@@ -28,7 +28,7 @@ static void move_relations(tl_world *world, tl_tracked_entity *object)
                 tl_item_update_place(world, relation->item, false);
 }
 
-static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick)
+static void read_move(tl_world *world, tl_tracked_entity *tracked)
 {
     const tl_entity *entity = tracked->entity;
     TL_EACH_LINKED (tl_viewer, viewer, tracked->viewers, in_entity)
@@ -39,8 +39,8 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked, uint64_t tick
     if (tl_is_restricted(tracked->item))
         tl_item_update_place(world, tracked->item, entity->hierarchy);
 
-    /* A child that moves may change the size of its object. */
-    if (entity->object != entity && tl_motion_of(world, entity->object)->moved_tick != tick)
+    /* A child that moves without its object may change that object's size. */
+    if (tl_motion_of(world, entity->object)->moved_tick != tl_motion_of(world, entity)->moved_tick)
         tl_mark_resized(world, tracked->parent);
     tl_note_moved(world, tracked);
 }
@@ -52,7 +52,7 @@ void tl_read_moves(tl_world *world)
         const tl_entity *entity = tl_entity_at(world, moved->items[*i]);
         tl_tracked_entity *tracked = tl_tracked(world, entity);
         if (tracked && !tracked->is_gone)
-            read_move(world, tracked, tl_motion_of(world, entity)->moved_tick);
+            read_move(world, tracked);
     }
 }
 

@@ -5,9 +5,6 @@
 
 #include "world/entity.h"
 
-/* Under these audiences, a player sees what its object is inside or has in focus. */
-enum { TL_AUDIENCES_BY_TOUCH = TL_AUDIENCE_NEAR | TL_AUDIENCE_INSIDE | TL_AUDIENCE_ACTOR };
-
 /* An observer, or a player whose token has a `team`. It is found by the name of its entity, which
  * need not exist. */
 typedef struct tl_participant {

@@ -5,8 +5,6 @@
 #define LEAVING_FACTOR 1.1 /* An object leaves the view at this many times `near_radius`. */
 #define RANGE_TOLERANCE 0.2
 
-enum { BY_TOUCH = TL_AUDIENCE_NEAR | TL_AUDIENCE_INSIDE | TL_AUDIENCE_ACTOR };
-
 static const bot_node *parent_within_object(const bot_node *node)
 {
     return node->def.root ? NULL : node->parent;
@@ -46,7 +44,7 @@ void bot_entity_read_audience(const bot_world *world, bot_entity *out, const bot
             continue;
         if (!out->seen_with)
             out->seen_with = node->blueprint->name;
-        out->is_hidden |= !(audience & BY_TOUCH) &&
+        out->is_hidden |= !(audience & TL_AUDIENCES_BY_TOUCH) &&
                           !(audience & TL_AUDIENCE_TEAM && is_on_bots_team(world, node));
     }
     out->is_scenery = is_static && !out->seen_with;
@@ -70,6 +68,7 @@ void bot_world_read_range(bot_world *world, const tl_settings *settings)
                                    settings->near_radius * LEAVING_FACTOR + margin};
     else
         world->range = (bot_range){-INFINITY, -INFINITY};
-    if (audience & TL_AUDIENCE_INSIDE || (audience & BY_TOUCH && player->can_be_touched))
+    if (audience & TL_AUDIENCE_INSIDE ||
+        (audience & TL_AUDIENCES_BY_TOUCH && player->can_be_touched))
         world->range.unseen_beyond = INFINITY;
 }

@@ -150,12 +150,12 @@ static tl_status add_players_viewer(tl_room_member *member, const tl_hello *hell
                                     tl_error *err)
 {
     tl_room *room = member->room;
-    tl_viewer_def def = {member->name,
-                         member,
-                         spawns,
-                         has_new_token(hello) && hello->role == TL_ROLE_PLAYER,
-                         hello->has_pos ? &hello->pos : NULL,
-                         hello->team};
+    tl_viewer_def def = {.name = member->name,
+                         .owner = member,
+                         .is_joining = spawns,
+                         .has_new_token = has_new_token(hello) && hello->role == TL_ROLE_PLAYER,
+                         .pos = hello->has_pos ? &hello->pos : NULL,
+                         .team = hello->team};
     if (spawns && !def.team)
         def.team =
             tl_world_starting_team(room->world, hello->name, hello->prefab, room->context->arena);
