@@ -22,6 +22,8 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 #define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
 #define TL_MAX_REACH 1e8      /* metres from its entity to any part of a scaled shape */
 #define TL_MAX_SECONDS 1e9    /* any duration */
+#define TL_MAX_SPIN 36000.0   /* degrees a second */
+#define TL_MAX_REWIND 2.0     /* seconds */
 
 enum {
     TL_MAX_NAME = 128,             /* bytes of a name, tag, layer or var */
@@ -33,6 +35,7 @@ enum {
     TL_MAX_VARS = 65536,           /* vars on one entity, or on the room */
     TL_MAX_PATH = 65536,           /* moves and teleports of one entity in one tick */
     TL_IDEMPOTENCY_SECONDS = 3600, /* a room remembers an idempotency key at least this long */
+    TL_MAX_ARRIVALS = 1000,        /* points that a repeating motion reaches in a second */
     TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's idempotency keys and their replies */
     TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this, expired idempotency keys are dropped */
     TL_MAX_UNANSWERED = 65536,            /* idempotent commands that the SDK keeps for resending */

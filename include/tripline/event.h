@@ -53,7 +53,12 @@ typedef enum tl_event_kind {
     TL_EVENT_EVICTED,
     TL_EVENT_APPEARED,
     TL_EVENT_DISAPPEARED,
-    TL_EVENT_USED
+    TL_EVENT_USED,
+    TL_EVENT_ATTACHED,
+    TL_EVENT_DETACHED,
+    TL_EVENT_ARRIVED,
+    TL_EVENT_ACT,
+    TL_EVENT_HIT
 } tl_event_kind;
 
 typedef enum tl_reason {
@@ -91,17 +96,22 @@ typedef struct tl_event {
     uint64_t tick;
     uint64_t seq; /* 0 on replies, and on events that are made for one client */
 
-    const char *entity, *object, *collider, *trigger, *controller, *interactor, *target;
-    int32_t id, interactor_id, index;
+    const char *entity, *object, *collider, *trigger, *controller, *interactor;
+    const char *target;               /* also the wire's `carrier` */
+    int32_t id, interactor_id, index; /* `index` is also the wire's `point` */
     uint32_t epoch;
 
     double at; /* the instant within the tick, 0 to 1 */
-    tl_vec3 pos, velocity;
+    tl_vec3 pos;
+    union {
+        tl_vec3 velocity, dir;
+    };
     double yaw;     /* degrees */
-    double seconds; /* `seconds` of a hold; `hold` of a focus */
+    double seconds; /* `seconds` of a hold; `hold` of a focus; `rewind` of an act or a hit */
 
     const char *prompt, *component;
-    const char *name; /* `name` of an emit; also the wire's `var`, `tag`, `gate` or graph `root` */
+    const char
+        *name; /* `name` of an emit; also the wire's `var`, `tag`, `gate`, `root`, `action` */
     const char *graph;
     bool triggered;
 

@@ -29,6 +29,7 @@ typedef enum tl_op {
     TL_OP_FOCUS_NEXT,
     TL_OP_DROP,
     TL_OP_RESTART,
+    TL_OP_ACT,
     TL_OP_SET,
     TL_OP_ADD,
     TL_OP_TAG,
@@ -52,12 +53,24 @@ typedef enum tl_op {
 /* Reactions may run the ops below TL_ACTION_OP_COUNT, and worlds those below TL_WORLD_OP_COUNT. */
 enum { TL_ACTION_OP_COUNT = TL_OP_SURVEY, TL_WORLD_OP_COUNT = TL_OP_STEP };
 
+/* What a rider's own moves do: only turn it, move it in the carrier's frame, or move the carrier.
+ */
+typedef enum tl_ride_mode { TL_RIDE_SEAT, TL_RIDE_WALK, TL_RIDE_DRIVE } tl_ride_mode;
+
+extern const char *const tl_ride_mode_names[]; /* by tl_ride_mode */
+
+/* These ops may carry a move, which is made just before them. */
+static inline bool tl_is_press(tl_op op)
+{
+    return op == TL_OP_INTERACT || op == TL_OP_ACT;
+}
+
 /* Fields that an op does not have are zero. `entity` is never required here, because players and
  * reactions may omit it, and the code that runs the command supplies the default. */
 typedef struct tl_command {
     tl_op op;
     const tl_value *ref, *key; /* `ref` is echoed in the reply; `key` is an idempotency key */
-    const char *entity, *target, *object, *carrier; /* `carrier` is the `to` of attach */
+    const char *entity, *target, *object, *carrier; /* `carrier`: attach's `to`, detach's `from` */
     bool force;
     bool disconnected; /* despawn */
 
@@ -66,7 +79,18 @@ typedef struct tl_command {
     tl_orientation orientation;
     uint32_t epoch; /* of the last `teleported` that the sender saw */
     enum { TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST } teleport_reason;
-    tl_vec3 from, to; /* sweep */
+    tl_ride_mode mode;
+
+    bool has_seen_tick, has_dir;
+    double seen_tick;
+    tl_vec3 dir;
+
+    /* For sweep. */
+    bool has_from, has_to, has_range, pierce;
+    tl_vec3 from, to;
+    double range;
+    tl_texts layers;
+    const tl_value *on_hit;
 
     /* For spawn, configure and sweep: the fields that are entity keys, checked as a patch. */
     tl_value keys;
@@ -76,7 +100,7 @@ typedef struct tl_command {
 
     bool has_component;
     tl_component component;
-    const char *name; /* emit's `name`; `var`, `tag` or `gate` */
+    const char *name; /* the `name` of emit or act; `var`, `tag` or `gate` */
     const char *graph, *lua;
     const tl_value *value; /* `value`, or emit's `data` */
     tl_audience audience;  /* emit */

@@ -5,7 +5,7 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_USED + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_HIT + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
 
 enum { TL_STATUS_COUNT = TL_ERR_BLOCKED + 1 };
 
@@ -22,7 +22,8 @@ static inline bool tl_is_reply(tl_event_kind kind)
 static inline bool tl_event_is_stored(tl_event_kind kind)
 {
     return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
-           (kind <= TL_EVENT_EMIT || kind == TL_EVENT_LEFT || kind == TL_EVENT_EVICTED);
+           (kind <= TL_EVENT_EMIT || kind == TL_EVENT_LEFT || kind == TL_EVENT_EVICTED ||
+            kind >= TL_EVENT_ATTACHED);
 }
 
 /* An array initializer with the fields that a subscription's `entities` is matched against. */
@@ -69,7 +70,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
-extern const tl_event_spec tl_snapshot_row_specs[4]; /* the items of a snapshot's lists */
+extern const tl_event_spec tl_snapshot_row_specs[5]; /* the maps that are nested in events */
 
 /* Space for an event's value on the stack. */
 typedef struct tl_event_storage {

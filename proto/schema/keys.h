@@ -37,7 +37,7 @@ typedef struct tl_settings {
     tl_audience audience;
     double near_radius;
     tl_texts public_vars, team_vars, actor_vars;
-    double reconnect_grace;
+    double reconnect_grace, max_rewind;
     bool remember;
     bool has_bounds;
     tl_bounds bounds;
@@ -192,6 +192,35 @@ typedef struct tl_core_def {
     tl_vec3 offset;
 } tl_core_def;
 
+typedef enum tl_repeat { TL_REPEAT_ONCE, TL_REPEAT_LOOP, TL_REPEAT_BOUNCE } tl_repeat;
+
+extern const char *const tl_repeat_names[]; /* by tl_repeat */
+
+typedef struct tl_motion_def {
+    struct {
+        const tl_vec3 *items;
+        uint32_t count;
+    } path;
+    struct {
+        const double *items; /* none, one for all points, or one for each */
+        uint32_t count;
+    } wait;
+    double speed, spin;
+    tl_repeat repeat;
+    bool face, has_scale_to;
+    tl_vec3 scale_to;
+    double scale_seconds;
+    const tl_value *on_arrive; /* or NULL */
+} tl_motion_def;
+
+/* One of an entity's `actions`. A tl_action, in contrast, is one command of any reaction. */
+typedef struct tl_player_action_def {
+    double cooldown;
+    tl_texts when;
+    const tl_value *reaction; /* the key `do`, or NULL */
+    tl_audience audience;
+} tl_player_action_def;
+
 #define TL_DEFAULT_MAX_SPEED 50.0
 
 typedef struct tl_entity_def {
@@ -212,6 +241,9 @@ typedef struct tl_entity_def {
     tl_shape_def shape;
     /* Each may be NULL. `connectors` gives names to the entities that the trigger activates. */
     const tl_value *vars, *connectors, *children;
+    /* Each may be NULL. Read `motion` with tl_motion_keys, and an action with
+     * tl_player_action_keys. */
+    const tl_value *motion, *actions;
     /* Each is NULL if absent. Otherwise it is a map, to be read with tl_component_keys. */
     const tl_value *components[TL_COMPONENT_COUNT];
 } tl_entity_def;
@@ -248,6 +280,7 @@ typedef struct tl_graph_def {
 } tl_graph_def;
 
 extern const tl_record tl_settings_keys, tl_entity_keys, tl_solid_keys, tl_graph_keys;
+extern const tl_record tl_motion_keys, tl_player_action_keys;
 extern const tl_record *const tl_component_keys[TL_COMPONENT_COUNT];
 
 /* Returns whether a key such as `solid` is given and is not false. `value` may be NULL. */

@@ -54,7 +54,10 @@ static size_t item_size(const tl_type *item)
     case TL_FORM_ACTION:
         return sizeof(tl_action);
     case TL_FORM_POINT:
+    case TL_FORM_VECTOR:
         return sizeof(tl_vec3);
+    case TL_FORM_NUMBER:
+        return sizeof(double);
     default:
         return sizeof(const char *);
     }

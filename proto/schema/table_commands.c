@@ -12,7 +12,7 @@
     {TL_KEY("force", &tl_bool_type), AT(force), .flags = TL_BACKEND_ONLY, .doc = text}
 #define EPOCH \
     {TL_KEY("epoch", TL_TYPE(INT, .max = UINT32_MAX)), AT_OPTIONAL(epoch), \
-     .doc = "The `epoch` of the last `teleported` that the player has seen."}
+     .doc = "The last `epoch` that the player was told."}
 #define VAR {TL_KEY("var", &tl_name_type), AT_REQUIRED(name), .doc = "The var's name."}
 // clang-format on
 #define GRAPH                                                                                      \
@@ -88,7 +88,7 @@ static void move_rule(const tl_key_path *path, const tl_value *map)
 static const tl_field moves[] = {
     {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ENTITIES)),
      AT_REQUIRED(names),
-     .doc = "The entities to move. The reply lists unknown names in `skipped`."},
+     .doc = "The entities to move. The reply lists unknown names and seated riders in `skipped`."},
     {TL_KEY("pos", TL_TYPE(NUMBERS, .min = -TL_MAX_COORDINATE, .max = TL_MAX_COORDINATE)),
      AT_REQUIRED(positions),
      .doc = "x, y and z for each entity: one flat list, or bytes of little-endian float32 or "
@@ -107,16 +107,49 @@ static void moves_rule(const tl_key_path *path, const tl_value *map)
 }
 
 static const tl_field sweep[] = {
-    {TL_KEY("from", &tl_position_type), AT_REQUIRED(from), .doc = "Where the sweep starts."},
-    {TL_KEY("to", &tl_position_type), AT_REQUIRED(to), .doc = "Where the sweep ends."},
+    {TL_KEY("from", &tl_position_type), AT_OPTIONAL(from),
+     .doc = "Where the sweep starts. With `range`, the default is where the actor looks from."},
+    {TL_KEY("to", &tl_position_type), AT_OPTIONAL(to), .excludes = "range",
+     .doc = "Where the sweep ends. It is required unless there is a `range`."},
+    {TL_KEY("range", &tl_metres_type), AT_OPTIONAL(range), .excludes = "to",
+     .doc = "In an action only: how many metres it goes in the action's `dir`."},
+    {TL_KEY("on_hit", &tl_reaction_type), AT(on_hit), .flags = TL_KEEP_AS_VALUE,
+     .doc = "In an action only: makes it stop at the first object too, and runs with each `hit`."},
+    {TL_KEY("pierce", &tl_bool_type), AT(pierce),
+     .doc = "With `on_hit`: it hits every object up to the first solid."},
+    {TL_KEY("layers", TL_ONE_OR_LIST(TL_NAME_OF(LAYER_WANTED), TL_MAX_LAYERS)), AT(layers),
+     .default_doc = "all",
+     .doc = "With `on_hit`: apart from solids, it hits only colliders on these layers."},
     {.type = TL_KEYS_IN(SWEEP)},
 };
+
+static void sweep_rule(const tl_key_path *path, const tl_value *map)
+{
+    if (!tl_get(map, "range") && !tl_get(map, "from"))
+        tl_report_missing(path, map, "from");
+    if (!tl_get(map, "range") && !tl_get(map, "to"))
+        tl_report_missing(path, map, "to");
+    if (!tl_get(map, "on_hit") && (tl_get(map, "pierce") || tl_get(map, "layers")))
+        tl_report_missing(path, map, "on_hit");
+    tl_shape_rule(path, map);
+}
+
+const char *const tl_ride_mode_names[] = {"seat", "walk", "drive"};
 
 static const tl_field attach[] = {
     ENTITY("The rider."),
     {TL_KEY("to", &tl_entity_type), AT_REQUIRED(carrier), .doc = "The carrier."},
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "The rider's position, relative to the carrier."},
+    {TL_KEY("mode", TL_CHOICE(tl_ride_mode_names, TL_RIDE_SEAT, TL_RIDE_DRIVE)), AT(mode),
+     .doc = "What the rider's own moves do: only turn it, move it in the carrier's frame, or move "
+            "the carrier."},
+};
+
+static const tl_field detach[] = {
+    ENTITY("The rider."),
+    {TL_KEY("from", &tl_entity_type), AT(carrier), .default_doc = "any",
+     .doc = "Ends the ride only if this is the carrier."},
 };
 
 static const tl_field enable_or_disable[] = {
@@ -125,16 +158,32 @@ static const tl_field enable_or_disable[] = {
      AT_OPTIONAL(component), .doc = "Switches only this component, and not the whole entity."},
 };
 
-static const tl_field interact[] = {
-    ENTITY("The interactor."),
-    {TL_KEY("target", &tl_entity_type), AT(target), .default_doc = "all that is focused",
-     .doc = "The interactable."},
-    FORCE("Press even if the target is not a candidate."),
+static const tl_field press[] = {
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "A move to make just before the press."},
     {TL_KEY("yaw", &tl_degrees_type), AT(orientation.yaw),
      .present_at = TL_MEMBER_AT(tl_command, orientation.has_yaw), .doc = "The yaw of that move."},
     EPOCH,
+    {TL_KEY("seen_tick", TL_TYPE(NUMBER, .max = 0x1p53)), AT_OPTIONAL(seen_tick),
+     .doc = "The tick that the player was drawing, which may have a fraction."},
+};
+
+static const tl_record press_keys = {TL_FIELDS(press)};
+
+static const tl_field interact[] = {
+    ENTITY("The interactor."),
+    {TL_KEY("target", &tl_entity_type), AT(target), .default_doc = "all that is focused",
+     .doc = "The interactable."},
+    FORCE("Press even if the target is not a candidate."),
+    {.type = TL_RECORD(press_keys)},
+};
+
+static const tl_field act[] = {
+    ENTITY("The entity that has the action."),
+    {TL_KEY("name", &tl_name_type), AT_REQUIRED(name), .doc = "A key of the entity's `actions`."},
+    {TL_KEY("dir", &tl_position_type), AT_OPTIONAL(dir), .default_doc = "the entity's forward",
+     .doc = "The direction to act in, in world space. Its length does not matter."},
+    {.type = TL_RECORD(press_keys)},
 };
 
 static const tl_field focus[] = {ENTITY("The interactor."), TARGET("The candidate to focus."),
@@ -302,16 +351,16 @@ const tl_op_spec tl_ops[] = {
                           .rule = move_rule),
     [TL_OP_MOVES] = BACKEND("moves", moves, "Moves many entities.", .rule = moves_rule),
     [TL_OP_TELEPORT] =
-        BACKEND("teleport", teleport, "Moves an entity instantly, crossing nothing on the way.",
+        BACKEND("teleport", teleport,
+                "Moves an entity instantly, crossing nothing on the way. A rider is detached.",
                 .rule = move_rule),
     [TL_OP_SWEEP] = BACKEND("sweep", sweep,
                             "Moves a temporary shape along one line segment, as for a shot. The "
                             "shape exists only during the sweep.",
-                            .rule = tl_shape_rule),
-    [TL_OP_ATTACH] = BACKEND("attach", attach,
-                             "Lets an entity ride on another. The rider remains a separate object, "
-                             "and its own moves are ignored."),
-    [TL_OP_DETACH] = BACKEND("detach", entity_only, "Ends a ride, leaving the rider where it is."),
+                            .rule = sweep_rule),
+    [TL_OP_ATTACH] = BACKEND(
+        "attach", attach, "Lets an entity ride on another. The rider remains a separate object."),
+    [TL_OP_DETACH] = BACKEND("detach", detach, "Ends a ride, leaving the rider where it is."),
     [TL_OP_ENABLE] = BACKEND("enable", enable_or_disable,
                              "Switches on an entity with all its components, or one component."),
     [TL_OP_DISABLE] =
@@ -342,6 +391,7 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_RESTART] =
         BACKEND("restart", restart,
                 "Makes an interactor drop all candidates, or makes an interactable usable again."),
+    [TL_OP_ACT] = ANYONE("act", act, "Performs one of an entity's `actions`."),
     [TL_OP_SET] = BACKEND("set", set, "Sets a var."),
     [TL_OP_ADD] = BACKEND("add", add, "Adds to a var. An unset one counts as 0."),
     [TL_OP_TAG] = BACKEND("tag", tag, "Gives an entity a tag."),

@@ -36,18 +36,35 @@
         ALWAYS(interactor_id, INT32, "The interactor's `id`."),                                    \
         ALWAYS(object, TEXT, "The actor: the interactor's object."),                               \
         FIELD("target", target, TEXT, false,                                                       \
-              "The interactable; null after `restart` and with `no_focus`.", "text?"),             \
+              "The interactable; null after `restart`, with `no_focus` and for an `act`.",         \
+              "text?"),                                                                            \
         ALWAYS(index, INT32, "The interactable's `index`.")
 #define PROMPT_AND_HOLD                                                                            \
     IF_SET(prompt, TEXT, "Its `prompt`."), RENAMED("hold", seconds, NUMBER, true, "Its `hold`.")
 #define ENTITY ALWAYS(entity, TEXT, "The entity.")
+#define RIDE_POSES                                                                                 \
+    DETAIL("local_pos", "vector", "While it rides: its position relative to the carrier."),        \
+        DETAIL("local_yaw", "number", "The yaw that goes with `local_pos`."),                      \
+        DETAIL("carrier_pos", "vector",                                                            \
+               "While it drives: the position that its moves start from."),                        \
+        DETAIL("carrier_yaw", "number", "The yaw that goes with `carrier_pos`.")
+#define RIDE                                                                                       \
+    DETAIL("carrier", "text", "The entity that it rides on, if that is seen."),                    \
+        DETAIL("mode", "text", "While it rides: `seat`, `walk` or `drive`."), RIDE_POSES
+#define CARRIER RENAMED("carrier", target, TEXT, true, "The carrier, if it is seen.")
+#define MOVES_EPOCH                                                                                \
+    ALWAYS(epoch, UINT32, "The `epoch` that its player's moves must carry from now on.")
+#define TILTED_ROT DETAIL("rot", "rotation", "Its rotation, unless that is only its `yaw`.")
+#define REWIND                                                                                     \
+    RENAMED("rewind", seconds, NUMBER, true, "How many seconds in the past the actor saw the room.")
 #define ENTITY_DESCRIPTION                                                                         \
     ENTITY, DETAIL("prefab", "text", "The prefab that it was made from."),                         \
         DETAIL("parent", "text", "Its parent."),                                                   \
         DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
         DETAIL("rot", "rotation", "Its rotation."),                                                \
         DETAIL("yaw", "number", "Which way it faces, in degrees."),                                \
-        DETAIL("tags", "text[]", "Its tags."),                                                     \
+        DETAIL("tags", "text[]", "Its tags."), RIDE,                                               \
+        DETAIL("motion", "trajectory", "How it moves by itself from now on."),                     \
         DETAIL("solid", "boolean", "True if it is a solid, with or without conditions."),          \
         DETAIL("shape", "text",                                                                    \
                "Its shape. The event also has the shape's other keys, such as `radius`.")
@@ -109,7 +126,8 @@ const tl_event_spec tl_event_specs[] = {
         EVENT("interact", "A press has taken effect.", INTERACTION,
               DETAIL("used", "boolean", "True if the target is now used up for everyone.")),
     [TL_EVENT_DENIED] = EVENT(
-        "denied", "A reply: the press was refused.", INTERACTION,
+        "denied", "A reply: the press or the `act` was refused.", INTERACTION,
+        RENAMED("action", name, TEXT, true, "For an `act`: the action's name."),
         IF_SET(
             reason, REASON,
             "The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, "
@@ -118,8 +136,9 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_SPAWNED] =
         EVENT("spawned", "An entity was spawned. Its descendants get no event of their own.",
               ENTITY_DESCRIPTION, STATE_OF_TREE),
-    [TL_EVENT_CONFIGURED] = EVENT("configured", "An entity's keys were changed.",
-                                  ENTITY_DESCRIPTION, VARS_AND_DISABLED),
+    [TL_EVENT_CONFIGURED] =
+        EVENT("configured", "An entity's keys were changed, or its motion was interrupted.",
+              ENTITY_DESCRIPTION, VARS_AND_DISABLED),
     [TL_EVENT_DESPAWNED] =
         EVENT("despawned", "An entity was removed. Its exits come first.", ENTITY_AND_CHILDREN),
     [TL_EVENT_ENABLED] =
@@ -133,8 +152,7 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_TAGGED] = EVENT("tagged", "An entity has gained a tag.", TAG),
     [TL_EVENT_UNTAGGED] = EVENT("untagged", "An entity has lost a tag.", TAG),
     [TL_EVENT_TELEPORTED] =
-        EVENT("teleported", "An entity was teleported.", POSE,
-              ALWAYS(epoch, UINT32, "The `epoch` that its player's moves must carry from now on."),
+        EVENT("teleported", "An entity was teleported.", POSE, TILTED_ROT, MOVES_EPOCH, RIDE_POSES,
               IF_SET(reason, REASON,
                      "`teleport`, or else `too_fast` or `blocked` if a player was put back."),
               DETAIL("by", "text",
@@ -152,9 +170,9 @@ const tl_event_spec tl_event_specs[] = {
                             ALWAYS(name, TEXT, "The game's own name for the event."),
                             RENAMED("data", value, VALUE, true, "The command's `data`."),
                             IF_SET(entity, TEXT, "The entity that the event is about.")),
-    [TL_EVENT_OK] =
-        EVENT("ok", "A reply: the command was carried out.", REF,
-              DETAIL("skipped", "text[]", "For `moves`: the names that no entity has.")),
+    [TL_EVENT_OK] = EVENT("ok", "A reply: the command was carried out.", REF,
+                          DETAIL("skipped", "text[]",
+                                 "For `moves`: the names that no entity has, and seated riders.")),
     [TL_EVENT_RESULT] = EVENT(
         "result",
         "A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.",
@@ -182,11 +200,12 @@ const tl_event_spec tl_event_specs[] = {
         REQUIRED_DETAIL("room", "text", "The room's name."),
         REQUIRED_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
         REQUIRED_DETAIL("tick_rate", "number", "Ticks in a second."),
+        REQUIRED_DETAIL("up", "text", "The world's up axis: `y` or `z`."),
         DETAIL("resume", "text", "The resume key for the player's next `hello`."),
         DETAIL("resumed", "boolean",
                "True if a player has got its entity back, or if a backend has missed no event."),
         DETAIL("pos", "vector", "Where the player starts or resumes, unless it is nowhere."),
-        DETAIL("yaw", "number", "The yaw that goes with `pos`.")),
+        DETAIL("yaw", "number", "The yaw that goes with `pos`."), RIDE),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "The room's state as of `seq`, limited to what this client sees.",
         REQUIRED_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
@@ -212,7 +231,7 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_MOVED] =
         EVENT("moved",
               "An object's position, for clients that `subscribe` to positions. It has no `seq`.",
-              POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
+              POSE, TILTED_ROT, IF_SET(epoch, UINT32, "Its `epoch`.")),
     [TL_EVENT_REDIRECT] = EVENT(
         "redirect", "Another node has the room: send `hello` there. The connection ends.", REF,
         REQUIRED_DETAIL("address", "text",
@@ -243,6 +262,28 @@ const tl_event_spec tl_event_specs[] = {
                             "For players: an interactable was used up. It replaces an `interact` "
                             "that the player may not hear, and has its `seq`.",
                             ALWAYS(target, TEXT, "The interactable.")),
+    [TL_EVENT_ATTACHED] = EVENT(
+        "attached", "An entity has begun to ride on another.", POSE, CARRIER,
+        REQUIRED_DETAIL("mode", "text", "`seat`, `walk` or `drive`."), MOVES_EPOCH, RIDE_POSES),
+    [TL_EVENT_DETACHED] =
+        EVENT("detached", "An entity has stopped riding.", POSE, CARRIER, MOVES_EPOCH),
+    [TL_EVENT_ARRIVED] =
+        EVENT("arrived",
+              "An entity's `motion` has reached a point of its `path`, or its `scale_to`.", ENTITY,
+              RENAMED("point", index, INT32, true,
+                      "Which point, counting from 1. It is absent for `scale_to`."),
+              ALWAYS(at, NUMBER, "When in the tick, from 0 to 1.")),
+    [TL_EVENT_ACT] =
+        EVENT("act", "An entity has begun one of its `actions`.", ENTITY,
+              ALWAYS(name, TEXT, "The action's name."),
+              ALWAYS(pos, VECTOR, "Where the entity looks from, in world space."),
+              ALWAYS(dir, VECTOR, "The direction of the action, of length 1."), REWIND),
+    [TL_EVENT_HIT] = EVENT(
+        "hit", "An action's `sweep` has hit a solid or, with `on_hit`, a collider.",
+        ALWAYS(entity, TEXT, "The entity that acted."), ALWAYS(name, TEXT, "The sweep's `name`."),
+        ALWAYS(target, TEXT, "The object that was hit."), COLLIDER,
+        ALWAYS(pos, VECTOR, "Where the sweep was at that moment, in world space."),
+        ALWAYS(dir, VECTOR, "The direction of the sweep, of length 1."), REWIND),
 };
 
 const tl_event_spec tl_snapshot_row_specs[] = {
@@ -253,4 +294,24 @@ const tl_event_spec tl_snapshot_row_specs[] = {
           PROMPT_AND_HOLD),
     EVENT("outage", "An entity or component that is switched off.", ENTITY_AND_COMPONENT),
     EVENT("appearance", "What a client needs to draw an entity.", ENTITY_DESCRIPTION),
+    EVENT(
+        "trajectory", "An entity's motion, from which a client computes its pose at any tick.",
+        REQUIRED_DETAIL("tick_rate", "number", "Ticks in a second."),
+        REQUIRED_DETAIL("pos", "vector", "Where it is until `departs`, relative to any parent."),
+        REQUIRED_DETAIL("rot", "rotation",
+                        "Its rotation at `departs` or `spin_tick`, relative to any parent."),
+        DETAIL("path", "vector[]",
+               "Its points. This and the next seven are absent unless it is on its way."),
+        DETAIL("speed", "number", "Metres a second."),
+        DETAIL("wait", "number[]", "The seconds that it waits at each point."),
+        DETAIL("repeat", "text", "`once`, `loop` or `bounce`."),
+        DETAIL("next", "integer", "The index in `path`, from 0, of the point that it goes to."),
+        DETAIL("backward", "boolean", "With `bounce`: true while it goes towards the first point."),
+        DETAIL("departs", "number", "The tick at which it leaves `pos`."),
+        DETAIL("yaw", "number", "Only with `face`: its yaw at `departs`."),
+        DETAIL("spin", "number", "Degrees a second about its own up axis."),
+        DETAIL("spin_tick", "number", "The tick at which the spin starts from `rot`."),
+        DETAIL("scale_from", "vector", "Its own scale until `scale_start`."),
+        DETAIL("scale_to", "vector", "Its own scale from `scale_end` on."),
+        DETAIL("scale_start", "number", "A tick."), DETAIL("scale_end", "number", "A tick.")),
 };

@@ -46,6 +46,9 @@ static const tl_field settings_fields[] = {
      .doc = "Vars that are sent only to the player whose object has them."},
     {TL_KEY("reconnect_grace", &tl_seconds_type), SETTING(reconnect_grace),
      .doc = "Seconds to keep the entity of a player whose connection dropped."},
+    {TL_KEY("max_rewind", TL_TYPE(NUMBER, .max = TL_MAX_REWIND)), SETTING(max_rewind),
+     .default_number = 0.25,
+     .doc = "How many seconds back a `seen_tick` may reach. 0 turns lag compensation off."},
     {TL_KEY("remember", &tl_bool_type), SETTING(remember), .default_number = true,
      .doc = "Keep the state of players who leave. With false, everyone starts afresh."},
     {TL_KEY("bounds", TL_RECORD(bounds_keys)), TL_OPTIONAL_AT(tl_settings, bounds),
@@ -78,6 +81,23 @@ static const tl_field core_fields[] = {
 static const tl_record core_keys = {"core", "The ball in a player's body that solids stop.",
                                     TL_FIELDS(core_fields), .size = sizeof(tl_core_def)};
 
+#define ACTION(member) .value_at = TL_MEMBER_AT(tl_player_action_def, member)
+
+static const tl_field player_action_fields[] = {
+    {TL_KEY("cooldown", &tl_seconds_type), ACTION(cooldown),
+     .doc = "Seconds after an accepted `act` in which the next is denied."},
+    {TL_KEY("when", &tl_conditions_type), ACTION(when),
+     .doc = "An `act` is accepted only if all of these hold."},
+    {TL_KEY("do", &tl_reaction_type), ACTION(reaction), .flags = TL_KEEP_AS_VALUE,
+     .doc = "The commands to run, after the `act` event."},
+    {TL_KEY("audience", &tl_audience_type), ACTION(audience), .default_doc = "those who see it",
+     .doc = "Which players hear its `act`, `hit` and `emit` events."},
+};
+
+const tl_record tl_player_action_keys = {
+    "player_action", "Something that `act` can make an entity do.", TL_FIELDS(player_action_fields),
+    .size = sizeof(tl_player_action_def)};
+
 static void check_connector(const tl_key_path *trigger_path, const tl_value *entity,
                             const char *key)
 {
@@ -102,6 +122,10 @@ static void entity_rule(const tl_key_path *entity_path, const tl_value *entity)
     if (tl_is_set(solid) && !tl_is_invalid(solid) && !tl_get(entity, "shape"))
         tl_report_fault(&solid_path, solid, TL_ERR_BAD_VALUE,
                         "has no volume: give the entity a `shape`");
+    tl_key_path static_path = tl_key_path_member(entity_path, "static");
+    if (tl_get(entity, "motion") && tl_get_flag(entity, "static"))
+        tl_report_fault(&static_path, tl_get(entity, "static"), TL_ERR_BAD_VALUE,
+                        "cannot be true for an entity with `motion`");
     if (!trigger || trigger->kind != TL_MAP)
         return;
     tl_key_path path = tl_key_path_member(entity_path, "trigger");
@@ -144,7 +168,7 @@ static const tl_field entity_fields[] = {
             "that it spans."},
     {TL_KEY("static", &tl_bool_type), ENTITY(is_static),
      .present_at = TL_MEMBER_AT(tl_entity_def, has_static), .not_in = TL_IN_SWEEP,
-     .default_doc = "the parent's; else true in a file, false if spawned",
+     .default_doc = "false with `motion`; else the parent's; else true in a file, false if spawned",
      .doc = "It cannot be moved or teleported."},
     {TL_KEY("enabled", &tl_bool_type), ENTITY(enabled), .default_number = true,
      .not_in = TL_IN_SWEEP, .doc = "False takes it and its descendants out of play."},
@@ -173,6 +197,10 @@ static const tl_field entity_fields[] = {
      .not_in = TL_IN_SWEEP, .doc = "For a player: the ball that solids stop."},
     {TL_KEY("tilt", &tl_bool_type), ENTITY(tilt), .not_in = TL_IN_SWEEP,
      .doc = "A player may turn it about any axis. Otherwise only the yaw of a `rot` is used."},
+    {TL_KEY("motion", TL_RECORD(tl_motion_keys)), ENTITY(motion), .flags = TL_KEEP_AS_VALUE,
+     .not_in = TL_IN_SWEEP, .doc = "Makes it move by itself."},
+    {TL_KEY("actions", TL_TYPE(MAP, .item = TL_RECORD(tl_player_action_keys), .max = TL_MAX_ITEMS)),
+     ENTITY(actions), .not_in = TL_IN_SWEEP, .doc = "What its player can do with `act`, by name."},
     {TL_KEY("joinable", &tl_bool_type), ENTITY(joinable), .not_in = (uint8_t)~TL_IN_PREFAB,
      .doc = "On a prefab only: a player may ask for it in `hello`. Other prefabs do not inherit "
             "this key."},

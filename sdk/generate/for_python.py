@@ -35,7 +35,7 @@ def attribute(field: Field) -> str:
         return f"{type} = field(default_factory=dict)"
     if field.type.endswith("?"):
         return f"{type} = None"
-    if not field.required and field.type in ("text", "vector", "rotation"):
+    if not field.required and field.type in ("text", "vector", "rotation", "trajectory"):
         return f"{type} | None = None"
     return f"{type} = {ZEROS[field.type]}"
 

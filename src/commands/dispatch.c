@@ -133,7 +133,7 @@ static tl_status find_other(tl_world *world, tl_resolved_command *resolved, tl_e
 static tl_status dispatch(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_op op = resolved->command.op;
-    if ((int)op >= TL_WORLD_OP_COUNT)
+    if ((int)op >= TL_WORLD_OP_COUNT || !ops[op].handler)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
     tl_status status = find_entity(world, resolved, err);
     if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !resolved->context &&

@@ -26,6 +26,47 @@ namespace Tripline
         public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
     }
 
+    /// <summary>Makes an entity follow a path, spin, or change its size.</summary>
+    public sealed class MotionKeys : Keys
+    {
+        /// <summary>The points to visit, in the same frame as <c>pos</c>. An entity without
+        /// <c>pos</c> starts at the first.</summary>
+        public IList<Vec3> Path { get => this["path"] as IList<Vec3>; set => this["path"] = value; }
+        /// <summary>Metres a second, which <c>path</c> needs. With 0, the entity waits where it
+        /// is.</summary>
+        public double? Speed { get => this["speed"] as double?; set => this["speed"] = value; }
+        /// <summary>Seconds to wait on arriving at a point: one number for all, or one for
+        /// each.</summary>
+        public IList<double> Wait { get => this["wait"] as IList<double>; set => this["wait"] = value; }
+        /// <summary>After the last point: stop, go on to the first, or go back the same way. One
+        /// of: , once, loop, bounce.</summary>
+        public string Repeat { get => this["repeat"] as string; set => this["repeat"] = value; }
+        /// <summary>It turns to face the way that it goes.</summary>
+        public bool? Face { get => this["face"] as bool?; set => this["face"] = value; }
+        /// <summary>Degrees a second about its own up axis.</summary>
+        public double? Spin { get => this["spin"] as double?; set => this["spin"] = value; }
+        /// <summary>Its <c>scale</c> changes evenly to this.</summary>
+        public object ScaleTo { get => this["scale_to"] as object; set => this["scale_to"] = value; }
+        /// <summary>How long it takes to reach <c>scale_to</c>, which needs this key.</summary>
+        public double? ScaleSeconds { get => this["scale_seconds"] as double?; set => this["scale_seconds"] = value; }
+        /// <summary>Runs with each <c>arrived</c>.</summary>
+        public IList<IDictionary<string, object>> OnArrive { get => this["on_arrive"] as IList<IDictionary<string, object>>; set => this["on_arrive"] = value; }
+    }
+
+    /// <summary>Something that <c>act</c> can make an entity do.</summary>
+    public sealed class PlayerActionKeys : Keys
+    {
+        /// <summary>Seconds after an accepted <c>act</c> in which the next is denied.</summary>
+        public double? Cooldown { get => this["cooldown"] as double?; set => this["cooldown"] = value; }
+        /// <summary>An <c>act</c> is accepted only if all of these hold.</summary>
+        public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
+        /// <summary>The commands to run, after the <c>act</c> event.</summary>
+        public IList<IDictionary<string, object>> Do { get => this["do"] as IList<IDictionary<string, object>>; set => this["do"] = value; }
+        /// <summary>Which players hear its <c>act</c>, <c>hit</c> and <c>emit</c> events. One of: ,
+        /// all, near, team, inside, actor, backend.</summary>
+        public IList<string> Audience { get => this["audience"] as IList<string>; set => this["audience"] = value; }
+    }
+
     /// <summary>A trigger's <c>area</c>, or one of a union's <c>parts</c>. It turns about its
     /// <c>offset</c>.</summary>
     public sealed class VolumeKeys : Keys
@@ -355,6 +396,10 @@ namespace Tripline
         /// <summary>A player may turn it about any axis. Otherwise only the yaw of a <c>rot</c> is
         /// used.</summary>
         public bool? Tilt { get => this["tilt"] as bool?; set => this["tilt"] = value; }
+        /// <summary>Makes it move by itself.</summary>
+        public MotionKeys Motion { get => this["motion"] as MotionKeys; set => this["motion"] = value; }
+        /// <summary>What its player can do with <c>act</c>, by name.</summary>
+        public IDictionary<string, PlayerActionKeys> Actions { get => this["actions"] as IDictionary<string, PlayerActionKeys>; set => this["actions"] = value; }
         /// <summary>The kind of shape. One of: , point, sphere, box, cylinder, capsule, prism,
         /// hull, union.</summary>
         public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
@@ -441,6 +486,10 @@ namespace Tripline
         /// <summary>A player may turn it about any axis. Otherwise only the yaw of a <c>rot</c> is
         /// used.</summary>
         public bool? Tilt { get => this["tilt"] as bool?; set => this["tilt"] = value; }
+        /// <summary>Makes it move by itself.</summary>
+        public MotionKeys Motion { get => this["motion"] as MotionKeys; set => this["motion"] = value; }
+        /// <summary>What its player can do with <c>act</c>, by name.</summary>
+        public IDictionary<string, PlayerActionKeys> Actions { get => this["actions"] as IDictionary<string, PlayerActionKeys>; set => this["actions"] = value; }
         /// <summary>In <c>spawn</c> only: it despawns when its sender disconnects.</summary>
         public bool? Transient { get => this["transient"] as bool?; set => this["transient"] = value; }
         /// <summary>The kind of shape. One of: , point, sphere, box, cylinder, capsule, prism,
@@ -506,8 +555,7 @@ namespace Tripline
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
-        /// seen.</summary>
+        /// <summary>The last <c>epoch</c> that the player was told.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
@@ -520,7 +568,7 @@ namespace Tripline
     public sealed class MovesCommand : Command
     {
         public MovesCommand() : base("moves") { }
-        /// <summary>The entities to move. The reply lists unknown names in
+        /// <summary>The entities to move. The reply lists unknown names and seated riders in
         /// <c>skipped</c>.</summary>
         public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
         /// <summary>x, y and z for each entity: one flat list, or bytes of little-endian float32 or
@@ -536,7 +584,8 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Moves an entity instantly, crossing nothing on the way.</summary>
+    /// <summary>Moves an entity instantly, crossing nothing on the way. A rider is
+    /// detached.</summary>
     public sealed class TeleportCommand : Command
     {
         public TeleportCommand() : base("teleport") { }
@@ -548,8 +597,7 @@ namespace Tripline
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
         /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
-        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
-        /// seen.</summary>
+        /// <summary>The last <c>epoch</c> that the player was told.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
         /// <summary>The <c>reason</c> of the <c>teleported</c> event. The server uses
         /// <c>too_fast</c> when it moves a speeding player back. One of: , teleport,
@@ -567,10 +615,22 @@ namespace Tripline
     public sealed class SweepCommand : Command
     {
         public SweepCommand() : base("sweep") { }
-        /// <summary>Where the sweep starts.</summary>
+        /// <summary>Where the sweep starts. With <c>range</c>, the default is where the actor looks
+        /// from.</summary>
         public Vec3? From { get => this["from"] as Vec3?; set => this["from"] = value; }
-        /// <summary>Where the sweep ends.</summary>
+        /// <summary>Where the sweep ends. It is required unless there is a <c>range</c>.</summary>
         public Vec3? To { get => this["to"] as Vec3?; set => this["to"] = value; }
+        /// <summary>In an action only: how many metres it goes in the action's
+        /// <c>dir</c>.</summary>
+        public double? Range { get => this["range"] as double?; set => this["range"] = value; }
+        /// <summary>In an action only: makes it stop at the first object too, and runs with each
+        /// <c>hit</c>.</summary>
+        public IList<IDictionary<string, object>> OnHit { get => this["on_hit"] as IList<IDictionary<string, object>>; set => this["on_hit"] = value; }
+        /// <summary>With <c>on_hit</c>: it hits every object up to the first solid.</summary>
+        public bool? Pierce { get => this["pierce"] as bool?; set => this["pierce"] = value; }
+        /// <summary>With <c>on_hit</c>: apart from solids, it hits only colliders on these
+        /// layers.</summary>
+        public IList<string> Layers { get => this["layers"] as IList<string>; set => this["layers"] = value; }
         /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
         public string Name { get => this["name"] as string; set => this["name"] = value; }
         /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
@@ -611,8 +671,7 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Lets an entity ride on another. The rider remains a separate object, and its own
-    /// moves are ignored.</summary>
+    /// <summary>Lets an entity ride on another. The rider remains a separate object.</summary>
     public sealed class AttachCommand : Command
     {
         public AttachCommand() : base("attach") { }
@@ -622,6 +681,9 @@ namespace Tripline
         public string To { get => this["to"] as string; set => this["to"] = value; }
         /// <summary>The rider's position, relative to the carrier.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>What the rider's own moves do: only turn it, move it in the carrier's frame, or
+        /// move the carrier. One of: , seat, walk, drive.</summary>
+        public string Mode { get => this["mode"] as string; set => this["mode"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
@@ -633,8 +695,10 @@ namespace Tripline
     public sealed class DetachCommand : Command
     {
         public DetachCommand() : base("detach") { }
-        /// <summary>The entity.</summary>
+        /// <summary>The rider.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Ends the ride only if this is the carrier.</summary>
+        public string From { get => this["from"] as string; set => this["from"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
@@ -725,6 +789,10 @@ namespace Tripline
         /// <summary>A player may turn it about any axis. Otherwise only the yaw of a <c>rot</c> is
         /// used.</summary>
         public bool? Tilt { get => this["tilt"] as bool?; set => this["tilt"] = value; }
+        /// <summary>Makes it move by itself.</summary>
+        public MotionKeys Motion { get => this["motion"] as MotionKeys; set => this["motion"] = value; }
+        /// <summary>What its player can do with <c>act</c>, by name.</summary>
+        public IDictionary<string, PlayerActionKeys> Actions { get => this["actions"] as IDictionary<string, PlayerActionKeys>; set => this["actions"] = value; }
         /// <summary>The kind of shape. One of: , point, sphere, box, cylinder, capsule, prism,
         /// hull, union.</summary>
         public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
@@ -839,9 +907,10 @@ namespace Tripline
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>The yaw of that move.</summary>
         public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
-        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
-        /// seen.</summary>
+        /// <summary>The last <c>epoch</c> that the player was told.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>The tick that the player was drawing, which may have a fraction.</summary>
+        public double? SeenTick { get => this["seen_tick"] as double?; set => this["seen_tick"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
@@ -930,6 +999,31 @@ namespace Tripline
         public RestartCommand() : base("restart") { }
         /// <summary>An interactor or an interactable.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Performs one of an entity's <c>actions</c>.</summary>
+    public sealed class ActCommand : Command
+    {
+        public ActCommand() : base("act") { }
+        /// <summary>The entity that has the action.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>A key of the entity's <c>actions</c>.</summary>
+        public string Name { get => this["name"] as string; set => this["name"] = value; }
+        /// <summary>The direction to act in, in world space. Its length does not matter.</summary>
+        public Vec3? Dir { get => this["dir"] as Vec3?; set => this["dir"] = value; }
+        /// <summary>A move to make just before the press.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>The yaw of that move.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>The last <c>epoch</c> that the player was told.</summary>
+        public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>The tick that the player was drawing, which may have a fraction.</summary>
+        public double? SeenTick { get => this["seen_tick"] as double?; set => this["seen_tick"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and

@@ -50,6 +50,11 @@ namespace Tripline
                 case "appeared": return new AppearedEvent(fields);
                 case "disappeared": return new DisappearedEvent(fields);
                 case "used": return new UsedEvent(fields);
+                case "attached": return new AttachedEvent(fields);
+                case "detached": return new DetachedEvent(fields);
+                case "arrived": return new ArrivedEvent(fields);
+                case "act": return new ActEvent(fields);
+                case "hit": return new HitEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -207,7 +212,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -227,7 +233,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -246,7 +253,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -264,7 +272,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -280,7 +289,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -288,7 +298,7 @@ namespace Tripline
         public bool Used => Read.Boolean(this["used"]);
     }
 
-    /// <summary>A reply: the press was refused.</summary>
+    /// <summary>A reply: the press or the <c>act</c> was refused.</summary>
     public sealed class DeniedEvent : ServerEvent
     {
         internal DeniedEvent(object fields) : base(fields) { }
@@ -298,10 +308,13 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
+        /// <summary>For an <c>act</c>: the action's name.</summary>
+        public string Action => Read.Text(this["action"]);
         /// <summary>The first that applies of <c>no_focus</c>, <c>disabled</c>, <c>used</c>,
         /// <c>out_of_range</c>, <c>blocked</c>, <c>wrong_interactor</c>, <c>busy</c>,
         /// <c>cooldown</c> and <c>condition</c>; or <c>cancelled</c>.</summary>
@@ -328,6 +341,20 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>The entity that it rides on, if that is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
+        /// <summary>How it moves by itself from now on.</summary>
+        public Trajectory Motion => new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -345,7 +372,7 @@ namespace Tripline
         public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
     }
 
-    /// <summary>An entity's keys were changed.</summary>
+    /// <summary>An entity's keys were changed, or its motion was interrupted.</summary>
     public sealed class ConfiguredEvent : ServerEvent
     {
         internal ConfiguredEvent(object fields) : base(fields) { }
@@ -363,6 +390,20 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>The entity that it rides on, if that is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
+        /// <summary>How it moves by itself from now on.</summary>
+        public Trajectory Motion => new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -446,8 +487,18 @@ namespace Tripline
         public Vec3 Pos => Read.Vector(this["pos"]);
         /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its rotation, unless that is only its <c>yaw</c>.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary><c>teleport</c>, or else <c>too_fast</c> or <c>blocked</c> if a player was put
         /// back.</summary>
         public string Reason => Read.Text(this["reason"]);
@@ -510,7 +561,7 @@ namespace Tripline
     public sealed class OkEvent : ServerEvent
     {
         internal OkEvent(object fields) : base(fields) { }
-        /// <summary>For <c>moves</c>: the names that no entity has.</summary>
+        /// <summary>For <c>moves</c>: the names that no entity has, and seated riders.</summary>
         public IReadOnlyList<string> Skipped => Read.List(this["skipped"], v0 => Read.Text(v0));
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
@@ -574,6 +625,8 @@ namespace Tripline
         public string Incarnation => Read.Text(this["incarnation"]);
         /// <summary>Ticks in a second.</summary>
         public double TickRate => Read.Number(this["tick_rate"]);
+        /// <summary>The world's up axis: <c>y</c> or <c>z</c>.</summary>
+        public string Up => Read.Text(this["up"]);
         /// <summary>The resume key for the player's next <c>hello</c>.</summary>
         public string Resume => Read.Text(this["resume"]);
         /// <summary>True if a player has got its entity back, or if a backend has missed no
@@ -583,6 +636,18 @@ namespace Tripline
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>The yaw that goes with <c>pos</c>.</summary>
         public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>The entity that it rides on, if that is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
     }
@@ -636,6 +701,8 @@ namespace Tripline
         public Vec3 Pos => Read.Vector(this["pos"]);
         /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its rotation, unless that is only its <c>yaw</c>.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>Its <c>epoch</c>.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
     }
@@ -719,6 +786,20 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>The entity that it rides on, if that is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
+        /// <summary>How it moves by itself from now on.</summary>
+        public Trajectory Motion => new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -762,6 +843,98 @@ namespace Tripline
         public string Target => Read.Text(this["target"]);
     }
 
+    /// <summary>An entity has begun to ride on another.</summary>
+    public sealed class AttachedEvent : ServerEvent
+    {
+        internal AttachedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Where it is, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>The carrier, if it is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary><c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
+        public long Epoch => Read.Integer(this["epoch"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
+    }
+
+    /// <summary>An entity has stopped riding.</summary>
+    public sealed class DetachedEvent : ServerEvent
+    {
+        internal DetachedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Where it is, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>The carrier, if it is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
+        public long Epoch => Read.Integer(this["epoch"]);
+    }
+
+    /// <summary>An entity's <c>motion</c> has reached a point of its <c>path</c>, or its
+    /// <c>scale_to</c>.</summary>
+    public sealed class ArrivedEvent : ServerEvent
+    {
+        internal ArrivedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Which point, counting from 1. It is absent for <c>scale_to</c>.</summary>
+        public long Point => Read.Integer(this["point"]);
+        /// <summary>When in the tick, from 0 to 1.</summary>
+        public double At => Read.Number(this["at"]);
+    }
+
+    /// <summary>An entity has begun one of its <c>actions</c>.</summary>
+    public sealed class ActEvent : ServerEvent
+    {
+        internal ActEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The action's name.</summary>
+        public string Name => Read.Text(this["name"]);
+        /// <summary>Where the entity looks from, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>The direction of the action, of length 1.</summary>
+        public Vec3 Dir => Read.Vector(this["dir"]);
+        /// <summary>How many seconds in the past the actor saw the room.</summary>
+        public double Rewind => Read.Number(this["rewind"]);
+    }
+
+    /// <summary>An action's <c>sweep</c> has hit a solid or, with <c>on_hit</c>, a
+    /// collider.</summary>
+    public sealed class HitEvent : ServerEvent
+    {
+        internal HitEvent(object fields) : base(fields) { }
+        /// <summary>The entity that acted.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The sweep's <c>name</c>.</summary>
+        public string Name => Read.Text(this["name"]);
+        /// <summary>The object that was hit.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>Which of the object's colliders.</summary>
+        public string Collider => Read.Text(this["collider"]);
+        /// <summary>Where the sweep was at that moment, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>The direction of the sweep, of length 1.</summary>
+        public Vec3 Dir => Read.Vector(this["dir"]);
+        /// <summary>How many seconds in the past the actor saw the room.</summary>
+        public double Rewind => Read.Number(this["rewind"]);
+    }
+
     /// <summary>An object that is in a trigger.</summary>
     public sealed class Visit : Row
     {
@@ -782,7 +955,8 @@ namespace Tripline
         public long InteractorId => Read.Integer(this["interactor_id"]);
         /// <summary>The actor: the interactor's object.</summary>
         public string Object => Read.Text(this["object"]);
-        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        /// <summary>The interactable; null after <c>restart</c>, with <c>no_focus</c> and for an
+        /// <c>act</c>.</summary>
         public string Target => Read.Text(this["target"]);
         /// <summary>The interactable's <c>index</c>.</summary>
         public long Index => Read.Integer(this["index"]);
@@ -820,10 +994,66 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its tags.</summary>
         public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>The entity that it rides on, if that is seen.</summary>
+        public string Carrier => Read.Text(this["carrier"]);
+        /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
+        public string Mode => Read.Text(this["mode"]);
+        /// <summary>While it rides: its position relative to the carrier.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>While it drives: the position that its moves start from.</summary>
+        public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
+        /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
+        public double CarrierYaw => Read.Number(this["carrier_yaw"]);
+        /// <summary>How it moves by itself from now on.</summary>
+        public Trajectory Motion => new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
         /// <c>radius</c>.</summary>
         public string Shape => Read.Text(this["shape"]);
+    }
+
+    /// <summary>An entity's motion, from which a client computes its pose at any tick.</summary>
+    public sealed class Trajectory : Row
+    {
+        internal Trajectory(object fields) : base(fields) { }
+        /// <summary>Ticks in a second.</summary>
+        public double TickRate => Read.Number(this["tick_rate"]);
+        /// <summary>Where it is until <c>departs</c>, relative to any parent.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Its rotation at <c>departs</c> or <c>spin_tick</c>, relative to any
+        /// parent.</summary>
+        public Quat Rot => Read.Rotation(this["rot"]);
+        /// <summary>Its points. This and the next seven are absent unless it is on its
+        /// way.</summary>
+        public IReadOnlyList<Vec3> Path => Read.List(this["path"], v0 => Read.Vector(v0));
+        /// <summary>Metres a second.</summary>
+        public double Speed => Read.Number(this["speed"]);
+        /// <summary>The seconds that it waits at each point.</summary>
+        public IReadOnlyList<double> Wait => Read.List(this["wait"], v0 => Read.Number(v0));
+        /// <summary><c>once</c>, <c>loop</c> or <c>bounce</c>.</summary>
+        public string Repeat => Read.Text(this["repeat"]);
+        /// <summary>The index in <c>path</c>, from 0, of the point that it goes to.</summary>
+        public long Next => Read.Integer(this["next"]);
+        /// <summary>With <c>bounce</c>: true while it goes towards the first point.</summary>
+        public bool Backward => Read.Boolean(this["backward"]);
+        /// <summary>The tick at which it leaves <c>pos</c>.</summary>
+        public double Departs => Read.Number(this["departs"]);
+        /// <summary>Only with <c>face</c>: its yaw at <c>departs</c>.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Degrees a second about its own up axis.</summary>
+        public double Spin => Read.Number(this["spin"]);
+        /// <summary>The tick at which the spin starts from <c>rot</c>.</summary>
+        public double SpinTick => Read.Number(this["spin_tick"]);
+        /// <summary>Its own scale until <c>scale_start</c>.</summary>
+        public Vec3? ScaleFrom => this["scale_from"] == null ? (Vec3?)null : Read.Vector(this["scale_from"]);
+        /// <summary>Its own scale from <c>scale_end</c> on.</summary>
+        public Vec3? ScaleTo => this["scale_to"] == null ? (Vec3?)null : Read.Vector(this["scale_to"]);
+        /// <summary>A tick.</summary>
+        public double ScaleStart => Read.Number(this["scale_start"]);
+        /// <summary>A tick.</summary>
+        public double ScaleEnd => Read.Number(this["scale_end"]);
     }
 }

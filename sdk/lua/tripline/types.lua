@@ -48,6 +48,11 @@
 ---| "appeared"
 ---| "disappeared"
 ---| "used"
+---| "attached"
+---| "detached"
+---| "arrived"
+---| "act"
+---| "hit"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -91,6 +96,11 @@
 ---| tripline.Appeared
 ---| tripline.Disappeared
 ---| tripline.Used
+---| tripline.Attached
+---| tripline.Detached
+---| tripline.Arrived
+---| tripline.Act
+---| tripline.Hit
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -116,6 +126,7 @@
 ---| tripline.FocusNextCommand
 ---| tripline.DropCommand
 ---| tripline.RestartCommand
+---| tripline.ActCommand
 ---| tripline.SetCommand
 ---| tripline.AddCommand
 ---| tripline.TagCommand
@@ -141,7 +152,7 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 ---@field prompt? string # Its `prompt`.
 ---@field hold? number # Its `hold`.
@@ -160,8 +171,35 @@
 ---@field rot? number[] # Its rotation.
 ---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
+---@field carrier? string # The entity that it rides on, if that is seen.
+---@field mode? string # While it rides: `seat`, `walk` or `drive`.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
+---@field motion? tripline.Trajectory # How it moves by itself from now on.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
+
+---An entity's motion, from which a client computes its pose at any tick.
+---@class tripline.Trajectory
+---@field tick_rate number # Ticks in a second.
+---@field pos tripline.Vec3 # Where it is until `departs`, relative to any parent.
+---@field rot number[] # Its rotation at `departs` or `spin_tick`, relative to any parent.
+---@field path? tripline.Vec3[] # Its points. This and the next seven are absent unless it is on its way.
+---@field speed? number # Metres a second.
+---@field wait? number[] # The seconds that it waits at each point.
+---@field repeat? string # `once`, `loop` or `bounce`.
+---@field next? integer # The index in `path`, from 0, of the point that it goes to.
+---@field backward? boolean # With `bounce`: true while it goes towards the first point.
+---@field departs? number # The tick at which it leaves `pos`.
+---@field yaw? number # Only with `face`: its yaw at `departs`.
+---@field spin? number # Degrees a second about its own up axis.
+---@field spin_tick? number # The tick at which the spin starts from `rot`.
+---@field scale_from? tripline.Vec3 # Its own scale until `scale_start`.
+---@field scale_to? tripline.Vec3 # Its own scale from `scale_end` on.
+---@field scale_start? number # A tick.
+---@field scale_end? number # A tick.
 
 ---An object's first collider has come into a trigger.
 ---@class tripline.Enter
@@ -267,7 +305,7 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 ---@field prompt? string # Its `prompt`.
 ---@field hold? number # Its `hold`.
@@ -280,7 +318,7 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 ---@field reason? string # `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual`, `restart` or `unseen`.
 
@@ -292,7 +330,7 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 ---@field seconds number # How many seconds the press must be held.
 
@@ -304,7 +342,7 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 
 ---A press has taken effect.
@@ -315,11 +353,11 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
 ---@field used? boolean # True if the target is now used up for everyone.
 
----A reply: the press was refused.
+---A reply: the press or the `act` was refused.
 ---@class tripline.Denied
 ---@field ev "denied"
 ---@field tick integer
@@ -327,8 +365,9 @@
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
----@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field target? string # The interactable; null after `restart`, with `no_focus` and for an `act`.
 ---@field index integer # The interactable's `index`.
+---@field action? string # For an `act`: the action's name.
 ---@field reason? string # The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
 ---@field ref? any # The command's `ref`.
 
@@ -344,6 +383,13 @@
 ---@field rot? number[] # Its rotation.
 ---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
+---@field carrier? string # The entity that it rides on, if that is seen.
+---@field mode? string # While it rides: `seat`, `walk` or `drive`.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
+---@field motion? tripline.Trajectory # How it moves by itself from now on.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 ---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
@@ -352,7 +398,7 @@
 ---@field child_vars? table<string, table<string, tripline.Scalar>> # For players: its descendants' vars, by entity.
 ---@field used? string[] # For players: its interactables that are used up.
 
----An entity's keys were changed.
+---An entity's keys were changed, or its motion was interrupted.
 ---@class tripline.Configured
 ---@field ev "configured"
 ---@field tick integer
@@ -364,6 +410,13 @@
 ---@field rot? number[] # Its rotation.
 ---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
+---@field carrier? string # The entity that it rides on, if that is seen.
+---@field mode? string # While it rides: `seat`, `walk` or `drive`.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
+---@field motion? tripline.Trajectory # How it moves by itself from now on.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 ---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
@@ -426,7 +479,12 @@
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
+---@field rot? number[] # Its rotation, unless that is only its `yaw`.
 ---@field epoch integer # The `epoch` that its player's moves must carry from now on.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field reason? string # `teleport`, or else `too_fast` or `blocked` if a player was put back.
 ---@field by? string # With `blocked`: the solid that was in the way, if seen, or `$bounds`.
 
@@ -472,7 +530,7 @@
 ---@field ev "ok"
 ---@field tick integer
 ---@field seq? integer
----@field skipped? string[] # For `moves`: the names that no entity has.
+---@field skipped? string[] # For `moves`: the names that no entity has, and seated riders.
 ---@field ref? any # The command's `ref`.
 
 ---A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
@@ -512,10 +570,17 @@
 ---@field room string # The room's name.
 ---@field incarnation string # Changes whenever the room's `seq` starts again.
 ---@field tick_rate number # Ticks in a second.
+---@field up string # The world's up axis: `y` or `z`.
 ---@field resume? string # The resume key for the player's next `hello`.
 ---@field resumed? boolean # True if a player has got its entity back, or if a backend has missed no event.
 ---@field pos? tripline.Vec3 # Where the player starts or resumes, unless it is nowhere.
 ---@field yaw? number # The yaw that goes with `pos`.
+---@field carrier? string # The entity that it rides on, if that is seen.
+---@field mode? string # While it rides: `seat`, `walk` or `drive`.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field ref? any # The command's `ref`.
 
 ---The room's state as of `seq`, limited to what this client sees.
@@ -548,6 +613,7 @@
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
+---@field rot? number[] # Its rotation, unless that is only its `yaw`.
 ---@field epoch? integer # Its `epoch`.
 
 ---Another node has the room: send `hello` there. The connection ends.
@@ -599,6 +665,13 @@
 ---@field rot? number[] # Its rotation.
 ---@field yaw? number # Which way it faces, in degrees.
 ---@field tags? string[] # Its tags.
+---@field carrier? string # The entity that it rides on, if that is seen.
+---@field mode? string # While it rides: `seat`, `walk` or `drive`.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
+---@field motion? tripline.Trajectory # How it moves by itself from now on.
 ---@field solid? boolean # True if it is a solid, with or without conditions.
 ---@field shape? string # Its shape. The event also has the shape's other keys, such as `radius`.
 ---@field vars? table<string, tripline.Scalar> # For players: all of its vars that they may see.
@@ -627,6 +700,66 @@
 ---@field seq? integer
 ---@field target string # The interactable.
 
+---An entity has begun to ride on another.
+---@class tripline.Attached
+---@field ev "attached"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field pos tripline.Vec3 # Where it is, in world space.
+---@field yaw number # Which way it faces, in degrees.
+---@field carrier? string # The carrier, if it is seen.
+---@field mode string # `seat`, `walk` or `drive`.
+---@field epoch integer # The `epoch` that its player's moves must carry from now on.
+---@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
+---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
+
+---An entity has stopped riding.
+---@class tripline.Detached
+---@field ev "detached"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field pos tripline.Vec3 # Where it is, in world space.
+---@field yaw number # Which way it faces, in degrees.
+---@field carrier? string # The carrier, if it is seen.
+---@field epoch integer # The `epoch` that its player's moves must carry from now on.
+
+---An entity's `motion` has reached a point of its `path`, or its `scale_to`.
+---@class tripline.Arrived
+---@field ev "arrived"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field point? integer # Which point, counting from 1. It is absent for `scale_to`.
+---@field at number # When in the tick, from 0 to 1.
+
+---An entity has begun one of its `actions`.
+---@class tripline.Act
+---@field ev "act"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field name string # The action's name.
+---@field pos tripline.Vec3 # Where the entity looks from, in world space.
+---@field dir tripline.Vec3 # The direction of the action, of length 1.
+---@field rewind? number # How many seconds in the past the actor saw the room.
+
+---An action's `sweep` has hit a solid or, with `on_hit`, a collider.
+---@class tripline.Hit
+---@field ev "hit"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity that acted.
+---@field name string # The sweep's `name`.
+---@field target string # The object that was hit.
+---@field collider string # Which of the object's colliders.
+---@field pos tripline.Vec3 # Where the sweep was at that moment, in world space.
+---@field dir tripline.Vec3 # The direction of the sweep, of length 1.
+---@field rewind? number # How many seconds in the past the actor saw the room.
+
 ---Makes a shape block players' own moves, and sight.
 ---@class tripline.SolidKeys
 ---@field when? string[]|tripline.Null # It blocks only an `object` for which all of these hold.
@@ -637,6 +770,25 @@
 ---@field shape? ("sphere")|tripline.Null # A core is always a ball.
 ---@field radius? number|tripline.Null # Metres.
 ---@field offset? tripline.Vec3|tripline.Null # Its centre, relative to the entity.
+
+---Makes an entity follow a path, spin, or change its size.
+---@class tripline.MotionKeys
+---@field path? tripline.Vec3[]|tripline.Null # The points to visit, in the same frame as `pos`. An entity without `pos` starts at the first.
+---@field speed? number|tripline.Null # Metres a second, which `path` needs. With 0, the entity waits where it is.
+---@field wait? number[]|tripline.Null # Seconds to wait on arriving at a point: one number for all, or one for each.
+---@field repeat? ("once"|"loop"|"bounce")|tripline.Null # After the last point: stop, go on to the first, or go back the same way.
+---@field face? boolean|tripline.Null # It turns to face the way that it goes.
+---@field spin? number|tripline.Null # Degrees a second about its own up axis.
+---@field scale_to? number|number[]|tripline.Null # Its `scale` changes evenly to this.
+---@field scale_seconds? number|tripline.Null # How long it takes to reach `scale_to`, which needs this key.
+---@field on_arrive? table<string, any>[]|tripline.Null # Runs with each `arrived`.
+
+---Something that `act` can make an entity do.
+---@class tripline.PlayerActionKeys
+---@field cooldown? number|tripline.Null # Seconds after an accepted `act` in which the next is denied.
+---@field when? string[]|tripline.Null # An `act` is accepted only if all of these hold.
+---@field do? table<string, any>[]|tripline.Null # The commands to run, after the `act` event.
+---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear its `act`, `hit` and `emit` events.
 
 ---A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
 ---@class tripline.VolumeKeys
@@ -784,6 +936,8 @@
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
 ---@field core? tripline.CoreKeys|tripline.Null # For a player: the ball that solids stop.
 ---@field tilt? boolean|tripline.Null # A player may turn it about any axis. Otherwise only the yaw of a `rot` is used.
+---@field motion? tripline.MotionKeys|tripline.Null # Makes it move by itself.
+---@field actions? table<string, tripline.PlayerActionKeys>|tripline.Null # What its player can do with `act`, by name.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
 ---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
@@ -821,6 +975,8 @@
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
 ---@field core? tripline.CoreKeys|tripline.Null # For a player: the ball that solids stop.
 ---@field tilt? boolean|tripline.Null # A player may turn it about any axis. Otherwise only the yaw of a `rot` is used.
+---@field motion? tripline.MotionKeys|tripline.Null # Makes it move by itself.
+---@field actions? table<string, tripline.PlayerActionKeys>|tripline.Null # What its player can do with `act`, by name.
 ---@field transient? boolean|tripline.Null # In `spawn` only: it despawns when its sender disconnects.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
@@ -853,27 +1009,27 @@
 ---@field pos? tripline.Vec3 # The destination. Without it, the entity only turns.
 ---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
----@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field epoch? integer # The last `epoch` that the player was told.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Moves many entities.
 ---@class tripline.MovesCommand
 ---@field op "moves"
----@field entities string[] # The entities to move. The reply lists unknown names in `skipped`.
+---@field entities string[] # The entities to move. The reply lists unknown names and seated riders in `skipped`.
 ---@field pos number[] # x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
 ---@field yaw? number[] # A yaw in degrees for each entity, as a list or as bytes, like `pos`.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Moves an entity instantly, crossing nothing on the way.
+---Moves an entity instantly, crossing nothing on the way. A rider is detached.
 ---@class tripline.TeleportCommand
 ---@field op "teleport"
 ---@field entity? string # The entity to move.
 ---@field pos? tripline.Vec3 # The destination. Without it, the entity only turns.
 ---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
----@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field epoch? integer # The last `epoch` that the player was told.
 ---@field reason? ("teleport"|"too_fast") # The `reason` of the `teleported` event. The server uses `too_fast` when it moves a speeding player back.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
@@ -882,8 +1038,12 @@
 ---sweep.
 ---@class tripline.SweepCommand
 ---@field op "sweep"
----@field from tripline.Vec3 # Where the sweep starts.
----@field to tripline.Vec3 # Where the sweep ends.
+---@field from? tripline.Vec3 # Where the sweep starts. With `range`, the default is where the actor looks from.
+---@field to? tripline.Vec3 # Where the sweep ends. It is required unless there is a `range`.
+---@field range? number # In an action only: how many metres it goes in the action's `dir`.
+---@field on_hit? table<string, any>[] # In an action only: makes it stop at the first object too, and runs with each `hit`.
+---@field pierce? boolean # With `on_hit`: it hits every object up to the first solid.
+---@field layers? string[] # With `on_hit`: apart from solids, it hits only colliders on these layers.
 ---@field name string # Unique in the room. It cannot start with `$`.
 ---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
@@ -901,20 +1061,21 @@
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Lets an entity ride on another. The rider remains a separate object, and its own moves are
----ignored.
+---Lets an entity ride on another. The rider remains a separate object.
 ---@class tripline.AttachCommand
 ---@field op "attach"
 ---@field entity? string # The rider.
 ---@field to string # The carrier.
 ---@field pos? tripline.Vec3 # The rider's position, relative to the carrier.
+---@field mode? ("seat"|"walk"|"drive") # What the rider's own moves do: only turn it, move it in the carrier's frame, or move the carrier.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
 ---Ends a ride, leaving the rider where it is.
 ---@class tripline.DetachCommand
 ---@field op "detach"
----@field entity? string # The entity.
+---@field entity? string # The rider.
+---@field from? string # Ends the ride only if this is the carrier.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
@@ -956,6 +1117,8 @@
 ---@field max_speed? boolean|number|tripline.Null # The fastest, in metres a second, that a player may move it. False lifts the limit.
 ---@field core? tripline.CoreKeys|tripline.Null # For a player: the ball that solids stop.
 ---@field tilt? boolean|tripline.Null # A player may turn it about any axis. Otherwise only the yaw of a `rot` is used.
+---@field motion? tripline.MotionKeys|tripline.Null # Makes it move by itself.
+---@field actions? table<string, tripline.PlayerActionKeys>|tripline.Null # What its player can do with `act`, by name.
 ---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
 ---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
 ---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
@@ -1014,7 +1177,8 @@
 ---@field force? boolean # Press even if the target is not a candidate.
 ---@field pos? tripline.Vec3 # A move to make just before the press.
 ---@field yaw? number # The yaw of that move.
----@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field epoch? integer # The last `epoch` that the player was told.
+---@field seen_tick? number # The tick that the player was drawing, which may have a fraction.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
@@ -1062,6 +1226,19 @@
 ---@class tripline.RestartCommand
 ---@field op "restart"
 ---@field entity? string # An interactor or an interactable.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
+
+---Performs one of an entity's `actions`.
+---@class tripline.ActCommand
+---@field op "act"
+---@field entity? string # The entity that has the action.
+---@field name string # A key of the entity's `actions`.
+---@field dir? tripline.Vec3 # The direction to act in, in world space. Its length does not matter.
+---@field pos? tripline.Vec3 # A move to make just before the press.
+---@field yaw? number # The yaw of that move.
+---@field epoch? integer # The last `epoch` that the player was told.
+---@field seen_tick? number # The tick that the player was drawing, which may have a fraction.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 

@@ -9,7 +9,8 @@ Kind = Literal[
     "activate", "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied",
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
-    "pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used",
+    "pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached",
+    "detached", "arrived", "act", "hit",
 ]
 
 # Makes a shape block players' own moves, and sight.
@@ -23,6 +24,27 @@ CoreKeys = TypedDict("CoreKeys", {
     "shape": "Literal['sphere'] | None",
     "radius": "float | None",
     "offset": "Sequence[float] | None",
+}, total=False)
+
+# Makes an entity follow a path, spin, or change its size.
+MotionKeys = TypedDict("MotionKeys", {
+    "path": "Sequence[Sequence[float]] | None",
+    "speed": "float | None",
+    "wait": "Sequence[float] | None",
+    "repeat": "Literal['once', 'loop', 'bounce'] | None",
+    "face": "bool | None",
+    "spin": "float | None",
+    "scale_to": "float | Sequence[float] | None",
+    "scale_seconds": "float | None",
+    "on_arrive": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# Something that `act` can make an entity do.
+PlayerActionKeys = TypedDict("PlayerActionKeys", {
+    "cooldown": "float | None",
+    "when": "Sequence[str] | None",
+    "do": "Sequence[Mapping[str, Any]] | None",
+    "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
 }, total=False)
 
 # A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
@@ -179,6 +201,8 @@ EntityKeys = TypedDict("EntityKeys", {
     "max_speed": "bool | float | None",
     "core": "CoreKeys | None",
     "tilt": "bool | None",
+    "motion": "MotionKeys | None",
+    "actions": "Mapping[str, PlayerActionKeys] | None",
     "shape": "Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None",  # noqa: E501
     "offset": "Sequence[float] | None",
     "radius": "float | None",
@@ -217,6 +241,8 @@ def spawn(
     max_speed: bool | float | None = ABSENT,
     core: CoreKeys | None = ABSENT,
     tilt: bool | None = ABSENT,
+    motion: MotionKeys | None = ABSENT,
+    actions: Mapping[str, PlayerActionKeys] | None = ABSENT,
     transient: bool | None = ABSENT,
     shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
     offset: Sequence[float] | None = ABSENT,
@@ -258,6 +284,8 @@ def spawn(
     max_speed: The fastest, in metres a second, that a player may move it. False lifts the limit.
     core: For a player: the ball that solids stop.
     tilt: A player may turn it about any axis. Otherwise only the yaw of a `rot` is used.
+    motion: Makes it move by itself.
+    actions: What its player can do with `act`, by name.
     transient: In `spawn` only: it despawns when its sender disconnects.
     shape: The kind of shape.
     offset: The shape's centre, relative to what holds it.
@@ -298,6 +326,8 @@ def spawn(
         "max_speed": max_speed,
         "core": core,
         "tilt": tilt,
+        "motion": motion,
+        "actions": actions,
         "transient": transient,
         "shape": shape,
         "offset": offset,
@@ -356,7 +386,7 @@ def move(
     pos: The destination. Without it, the entity only turns.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
-    epoch: The `epoch` of the last `teleported` that the player has seen.
+    epoch: The last `epoch` that the player was told.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
@@ -382,7 +412,7 @@ def moves(
 ) -> Command:
     """Moves many entities.
 
-    entities: The entities to move. The reply lists unknown names in `skipped`.
+    entities: The entities to move. The reply lists unknown names and seated riders in `skipped`.
     pos: x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
     yaw: A yaw in degrees for each entity, as a list or as bytes, like `pos`.
     ref: Asks for a reply, which will carry the same `ref`.
@@ -409,13 +439,13 @@ def teleport(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Moves an entity instantly, crossing nothing on the way.
+    """Moves an entity instantly, crossing nothing on the way. A rider is detached.
 
     entity: The entity to move.
     pos: The destination. Without it, the entity only turns.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
-    epoch: The `epoch` of the last `teleported` that the player has seen.
+    epoch: The last `epoch` that the player was told.
     reason: The `reason` of the `teleported` event. The server uses `too_fast` when it moves a
         speeding player back.
     ref: Asks for a reply, which will carry the same `ref`.
@@ -436,8 +466,12 @@ def teleport(
 
 def sweep(
     *,
-    from_: Sequence[float],
-    to: Sequence[float],
+    from_: Sequence[float] = ABSENT,
+    to: Sequence[float] = ABSENT,
+    range: float = ABSENT,
+    on_hit: Sequence[Mapping[str, Any]] = ABSENT,
+    pierce: bool = ABSENT,
+    layers: Sequence[str] = ABSENT,
     name: str,
     yaw: float | None = ABSENT,
     rot: Sequence[float] | None = ABSENT,
@@ -458,8 +492,12 @@ def sweep(
     """Moves a temporary shape along one line segment, as for a shot. The shape exists only during
     the sweep.
 
-    from: Where the sweep starts.
-    to: Where the sweep ends.
+    from: Where the sweep starts. With `range`, the default is where the actor looks from.
+    to: Where the sweep ends. It is required unless there is a `range`.
+    range: In an action only: how many metres it goes in the action's `dir`.
+    on_hit: In an action only: makes it stop at the first object too, and runs with each `hit`.
+    pierce: With `on_hit`: it hits every object up to the first solid.
+    layers: With `on_hit`: apart from solids, it hits only colliders on these layers.
     name: Unique in the room. It cannot start with `$`.
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
@@ -482,6 +520,10 @@ def sweep(
     return compose("sweep", {
         "from": from_,
         "to": to,
+        "range": range,
+        "on_hit": on_hit,
+        "pierce": pierce,
+        "layers": layers,
         "name": name,
         "yaw": yaw,
         "rot": rot,
@@ -506,15 +548,17 @@ def attach(
     entity: str = ABSENT,
     to: str,
     pos: Sequence[float] = ABSENT,
+    mode: Literal['seat', 'walk', 'drive'] = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Lets an entity ride on another. The rider remains a separate object, and its own moves are
-    ignored.
+    """Lets an entity ride on another. The rider remains a separate object.
 
     entity: The rider.
     to: The carrier.
     pos: The rider's position, relative to the carrier.
+    mode: What the rider's own moves do: only turn it, move it in the carrier's frame, or move the
+        carrier.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
@@ -523,6 +567,7 @@ def attach(
         "entity": entity,
         "to": to,
         "pos": pos,
+        "mode": mode,
         "ref": ref,
         "key": key,
     })
@@ -531,18 +576,21 @@ def attach(
 def detach(
     *,
     entity: str = ABSENT,
+    from_: str = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
     """Ends a ride, leaving the rider where it is.
 
-    entity: The entity.
+    entity: The rider.
+    from: Ends the ride only if this is the carrier.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
     """
     return compose("detach", {
         "entity": entity,
+        "from": from_,
         "ref": ref,
         "key": key,
     })
@@ -615,6 +663,8 @@ def configure(
     max_speed: bool | float | None = ABSENT,
     core: CoreKeys | None = ABSENT,
     tilt: bool | None = ABSENT,
+    motion: MotionKeys | None = ABSENT,
+    actions: Mapping[str, PlayerActionKeys] | None = ABSENT,
     shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
     offset: Sequence[float] | None = ABSENT,
     radius: float | None = ABSENT,
@@ -653,6 +703,8 @@ def configure(
     max_speed: The fastest, in metres a second, that a player may move it. False lifts the limit.
     core: For a player: the ball that solids stop.
     tilt: A player may turn it about any axis. Otherwise only the yaw of a `rot` is used.
+    motion: Makes it move by itself.
+    actions: What its player can do with `act`, by name.
     shape: The kind of shape.
     offset: The shape's centre, relative to what holds it.
     radius: Metres, for a sphere, cylinder or capsule.
@@ -690,6 +742,8 @@ def configure(
         "max_speed": max_speed,
         "core": core,
         "tilt": tilt,
+        "motion": motion,
+        "actions": actions,
         "shape": shape,
         "offset": offset,
         "radius": radius,
@@ -815,6 +869,7 @@ def interact(
     pos: Sequence[float] = ABSENT,
     yaw: float = ABSENT,
     epoch: int = ABSENT,
+    seen_tick: float = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
@@ -825,7 +880,8 @@ def interact(
     force: Press even if the target is not a candidate.
     pos: A move to make just before the press.
     yaw: The yaw of that move.
-    epoch: The `epoch` of the last `teleported` that the player has seen.
+    epoch: The last `epoch` that the player was told.
+    seen_tick: The tick that the player was drawing, which may have a fraction.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
@@ -837,6 +893,7 @@ def interact(
         "pos": pos,
         "yaw": yaw,
         "epoch": epoch,
+        "seen_tick": seen_tick,
         "ref": ref,
         "key": key,
     })
@@ -970,6 +1027,44 @@ def restart(
     """
     return compose("restart", {
         "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def act(
+    *,
+    entity: str = ABSENT,
+    name: str,
+    dir: Sequence[float] = ABSENT,
+    pos: Sequence[float] = ABSENT,
+    yaw: float = ABSENT,
+    epoch: int = ABSENT,
+    seen_tick: float = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Performs one of an entity's `actions`.
+
+    entity: The entity that has the action.
+    name: A key of the entity's `actions`.
+    dir: The direction to act in, in world space. Its length does not matter.
+    pos: A move to make just before the press.
+    yaw: The yaw of that move.
+    epoch: The last `epoch` that the player was told.
+    seen_tick: The tick that the player was drawing, which may have a fraction.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
+    """
+    return compose("act", {
+        "entity": entity,
+        "name": name,
+        "dir": dir,
+        "pos": pos,
+        "yaw": yaw,
+        "epoch": epoch,
+        "seen_tick": seen_tick,
         "ref": ref,
         "key": key,
     })

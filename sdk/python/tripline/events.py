@@ -39,8 +39,36 @@ Appearance = TypedDict("Appearance", {
     "rot": "Sequence[float]",
     "yaw": "float",
     "tags": "Sequence[str]",
+    "carrier": "str",
+    "mode": "str",
+    "local_pos": "Sequence[float]",
+    "local_yaw": "float",
+    "carrier_pos": "Sequence[float]",
+    "carrier_yaw": "float",
+    "motion": "Trajectory",
     "solid": "bool",
     "shape": "str",
+}, total=False)
+
+# An entity's motion, from which a client computes its pose at any tick.
+Trajectory = TypedDict("Trajectory", {
+    "tick_rate": "float",
+    "pos": "Sequence[float]",
+    "rot": "Sequence[float]",
+    "path": "Sequence[Sequence[float]]",
+    "speed": "float",
+    "wait": "Sequence[float]",
+    "repeat": "str",
+    "next": "int",
+    "backward": "bool",
+    "departs": "float",
+    "yaw": "float",
+    "spin": "float",
+    "spin_tick": "float",
+    "scale_from": "Sequence[float]",
+    "scale_to": "Sequence[float]",
+    "scale_start": "float",
+    "scale_end": "float",
 }, total=False)
 
 
@@ -218,7 +246,7 @@ class Focus(Event):
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
     prompt: Its `prompt`.
     hold: Its `hold`.
@@ -241,7 +269,7 @@ class Unfocus(Event):
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
     reason: `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual`, `restart`
         or `unseen`.
@@ -263,7 +291,7 @@ class Hold(Event):
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
     seconds: How many seconds the press must be held.
     """
@@ -284,7 +312,7 @@ class HoldEnd(Event):
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
     """
 
@@ -303,7 +331,7 @@ class Interact(Event):
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
     used: True if the target is now used up for everyone.
     """
@@ -319,13 +347,14 @@ class Interact(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Denied(Event):
-    """A reply: the press was refused.
+    """A reply: the press or the `act` was refused.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
     object: The actor: the interactor's object.
-    target: The interactable; null after `restart` and with `no_focus`.
+    target: The interactable; null after `restart`, with `no_focus` and for an `act`.
     index: The interactable's `index`.
+    action: For an `act`: the action's name.
     reason: The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
         `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
     ref: The command's `ref`.
@@ -337,6 +366,7 @@ class Denied(Event):
     object: str = ""
     target: str | None = None
     index: int = 0
+    action: str | None = None
     reason: str | None = None
     ref: Any = None
 
@@ -352,6 +382,13 @@ class Spawned(Event):
     rot: Its rotation.
     yaw: Which way it faces, in degrees.
     tags: Its tags.
+    carrier: The entity that it rides on, if that is seen.
+    mode: While it rides: `seat`, `walk` or `drive`.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
+    motion: How it moves by itself from now on.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
     vars: For players: all of its vars that they may see.
@@ -369,6 +406,13 @@ class Spawned(Event):
     rot: Sequence[float] | None = None
     yaw: float = 0.0
     tags: Sequence[str] = ()
+    carrier: str | None = None
+    mode: str | None = None
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
+    motion: Trajectory | None = None
     solid: bool = False
     shape: str | None = None
     vars: Mapping[str, Scalar] = field(default_factory=dict)
@@ -380,7 +424,7 @@ class Spawned(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Configured(Event):
-    """An entity's keys were changed.
+    """An entity's keys were changed, or its motion was interrupted.
 
     entity: The entity.
     prefab: The prefab that it was made from.
@@ -389,6 +433,13 @@ class Configured(Event):
     rot: Its rotation.
     yaw: Which way it faces, in degrees.
     tags: Its tags.
+    carrier: The entity that it rides on, if that is seen.
+    mode: While it rides: `seat`, `walk` or `drive`.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
+    motion: How it moves by itself from now on.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
     vars: For players: all of its vars that they may see.
@@ -403,6 +454,13 @@ class Configured(Event):
     rot: Sequence[float] | None = None
     yaw: float = 0.0
     tags: Sequence[str] = ()
+    carrier: str | None = None
+    mode: str | None = None
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
+    motion: Trajectory | None = None
     solid: bool = False
     shape: str | None = None
     vars: Mapping[str, Scalar] = field(default_factory=dict)
@@ -496,7 +554,12 @@ class Teleported(Event):
     entity: The entity.
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
+    rot: Its rotation, unless that is only its `yaw`.
     epoch: The `epoch` that its player's moves must carry from now on.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
     reason: `teleport`, or else `too_fast` or `blocked` if a player was put back.
     by: With `blocked`: the solid that was in the way, if seen, or `$bounds`.
     """
@@ -505,7 +568,12 @@ class Teleported(Event):
     entity: str = ""
     pos: Vec3 = Vec3(0.0, 0.0, 0.0)
     yaw: float = 0.0
+    rot: Sequence[float] | None = None
     epoch: int = 0
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
     reason: str | None = None
     by: str | None = None
 
@@ -576,7 +644,7 @@ class Emit(Event):
 class Ok(Event):
     """A reply: the command was carried out.
 
-    skipped: For `moves`: the names that no entity has.
+    skipped: For `moves`: the names that no entity has, and seated riders.
     ref: The command's `ref`.
     """
 
@@ -642,10 +710,17 @@ class Welcome(Event):
     room: The room's name.
     incarnation: Changes whenever the room's `seq` starts again.
     tick_rate: Ticks in a second.
+    up: The world's up axis: `y` or `z`.
     resume: The resume key for the player's next `hello`.
     resumed: True if a player has got its entity back, or if a backend has missed no event.
     pos: Where the player starts or resumes, unless it is nowhere.
     yaw: The yaw that goes with `pos`.
+    carrier: The entity that it rides on, if that is seen.
+    mode: While it rides: `seat`, `walk` or `drive`.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
     ref: The command's `ref`.
     """
 
@@ -655,10 +730,17 @@ class Welcome(Event):
     room: str = ""
     incarnation: str = ""
     tick_rate: float = 0.0
+    up: str = ""
     resume: str | None = None
     resumed: bool = False
     pos: Vec3 | None = None
     yaw: float = 0.0
+    carrier: str | None = None
+    mode: str | None = None
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
     ref: Any = None
 
 
@@ -709,6 +791,7 @@ class Moved(Event):
     entity: The entity.
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
+    rot: Its rotation, unless that is only its `yaw`.
     epoch: Its `epoch`.
     """
 
@@ -716,6 +799,7 @@ class Moved(Event):
     entity: str = ""
     pos: Vec3 = Vec3(0.0, 0.0, 0.0)
     yaw: float = 0.0
+    rot: Sequence[float] | None = None
     epoch: int = 0
 
 
@@ -794,6 +878,13 @@ class Appeared(Event):
     rot: Its rotation.
     yaw: Which way it faces, in degrees.
     tags: Its tags.
+    carrier: The entity that it rides on, if that is seen.
+    mode: While it rides: `seat`, `walk` or `drive`.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
+    motion: How it moves by itself from now on.
     solid: True if it is a solid, with or without conditions.
     shape: Its shape. The event also has the shape's other keys, such as `radius`.
     vars: For players: all of its vars that they may see.
@@ -814,6 +905,13 @@ class Appeared(Event):
     rot: Sequence[float] | None = None
     yaw: float = 0.0
     tags: Sequence[str] = ()
+    carrier: str | None = None
+    mode: str | None = None
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
+    motion: Trajectory | None = None
     solid: bool = False
     shape: str | None = None
     vars: Mapping[str, Scalar] = field(default_factory=dict)
@@ -850,6 +948,111 @@ class Used(Event):
 
     ev: str = field(default="used", repr=False)
     target: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Attached(Event):
+    """An entity has begun to ride on another.
+
+    entity: The entity.
+    pos: Where it is, in world space.
+    yaw: Which way it faces, in degrees.
+    carrier: The carrier, if it is seen.
+    mode: `seat`, `walk` or `drive`.
+    epoch: The `epoch` that its player's moves must carry from now on.
+    local_pos: While it rides: its position relative to the carrier.
+    local_yaw: The yaw that goes with `local_pos`.
+    carrier_pos: While it drives: the position that its moves start from.
+    carrier_yaw: The yaw that goes with `carrier_pos`.
+    """
+
+    ev: str = field(default="attached", repr=False)
+    entity: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    yaw: float = 0.0
+    carrier: str | None = None
+    mode: str = ""
+    epoch: int = 0
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    carrier_pos: Vec3 | None = None
+    carrier_yaw: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class Detached(Event):
+    """An entity has stopped riding.
+
+    entity: The entity.
+    pos: Where it is, in world space.
+    yaw: Which way it faces, in degrees.
+    carrier: The carrier, if it is seen.
+    epoch: The `epoch` that its player's moves must carry from now on.
+    """
+
+    ev: str = field(default="detached", repr=False)
+    entity: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    yaw: float = 0.0
+    carrier: str | None = None
+    epoch: int = 0
+
+
+@dataclass(kw_only=True, slots=True)
+class Arrived(Event):
+    """An entity's `motion` has reached a point of its `path`, or its `scale_to`.
+
+    entity: The entity.
+    point: Which point, counting from 1. It is absent for `scale_to`.
+    at: When in the tick, from 0 to 1.
+    """
+
+    ev: str = field(default="arrived", repr=False)
+    entity: str = ""
+    point: int = 0
+    at: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class Act(Event):
+    """An entity has begun one of its `actions`.
+
+    entity: The entity.
+    name: The action's name.
+    pos: Where the entity looks from, in world space.
+    dir: The direction of the action, of length 1.
+    rewind: How many seconds in the past the actor saw the room.
+    """
+
+    ev: str = field(default="act", repr=False)
+    entity: str = ""
+    name: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    dir: Vec3 = Vec3(0.0, 0.0, 0.0)
+    rewind: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class Hit(Event):
+    """An action's `sweep` has hit a solid or, with `on_hit`, a collider.
+
+    entity: The entity that acted.
+    name: The sweep's `name`.
+    target: The object that was hit.
+    collider: Which of the object's colliders.
+    pos: Where the sweep was at that moment, in world space.
+    dir: The direction of the sweep, of length 1.
+    rewind: How many seconds in the past the actor saw the room.
+    """
+
+    ev: str = field(default="hit", repr=False)
+    entity: str = ""
+    name: str = ""
+    target: str = ""
+    collider: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    dir: Vec3 = Vec3(0.0, 0.0, 0.0)
+    rewind: float = 0.0
 
 
 BY_KIND: dict[str, type[Event]] = {
@@ -894,4 +1097,9 @@ BY_KIND: dict[str, type[Event]] = {
     "appeared": Appeared,
     "disappeared": Disappeared,
     "used": Used,
+    "attached": Attached,
+    "detached": Detached,
+    "arrived": Arrived,
+    "act": Act,
+    "hit": Hit,
 }

@@ -18,14 +18,15 @@ export type ServerEvent =
   EnabledEvent | DisabledEvent | RestartedEvent | TaggedEvent | UntaggedEvent | TeleportedEvent |
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
   WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent |
-  AppearedEvent | DisappearedEvent | UsedEvent;
+  AppearedEvent | DisappearedEvent | UsedEvent | AttachedEvent | DetachedEvent | ArrivedEvent |
+  ActEvent | HitEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
   AttachCommand | DetachCommand | EnableCommand | DisableCommand | ConfigureCommand | ResetCommand |
   RefreshCommand | StayCommand | ActivateCommand | DeactivateCommand | InteractCommand |
   ReleaseCommand | FocusCommand | UnfocusCommand | FocusNextCommand | DropCommand | RestartCommand |
-  SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
+  ActCommand | SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
   EvaluateCommand | ResetGateCommand | ForgetCommand | QueryCommand | WhyCommand | SurveyCommand |
   SubscribeCommand | PingCommand;
 
@@ -34,7 +35,8 @@ export const EVENT_KINDS: readonly string[] = [
   "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied", "spawned",
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
-  "redirect", "left", "evicted", "appeared", "disappeared", "used",
+  "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached", "detached",
+  "arrived", "act", "hit",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
@@ -184,7 +186,7 @@ export interface FocusEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -203,7 +205,7 @@ export interface UnfocusEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -221,7 +223,7 @@ export interface HoldEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -238,7 +240,7 @@ export interface HoldEndEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -253,7 +255,7 @@ export interface InteractEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -261,7 +263,7 @@ export interface InteractEvent extends Stamped {
   used?: boolean;
 }
 
-/** A reply: the press was refused. */
+/** A reply: the press or the `act` was refused. */
 export interface DeniedEvent extends Stamped {
   ev: "denied";
   /** The interactor's entity. */
@@ -270,10 +272,12 @@ export interface DeniedEvent extends Stamped {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
+  /** For an `act`: the action's name. */
+  action?: string;
   /** The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
    * `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`. */
   reason?: string;
@@ -298,6 +302,20 @@ export interface SpawnedEvent extends Stamped {
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
+  /** The entity that it rides on, if that is seen. */
+  carrier?: string;
+  /** While it rides: `seat`, `walk` or `drive`. */
+  mode?: string;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
+  /** How it moves by itself from now on. */
+  motion?: Trajectory;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
@@ -314,7 +332,7 @@ export interface SpawnedEvent extends Stamped {
   used?: ReadonlyArray<string>;
 }
 
-/** An entity's keys were changed. */
+/** An entity's keys were changed, or its motion was interrupted. */
 export interface ConfiguredEvent extends Stamped {
   ev: "configured";
   /** The entity. */
@@ -331,6 +349,20 @@ export interface ConfiguredEvent extends Stamped {
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
+  /** The entity that it rides on, if that is seen. */
+  carrier?: string;
+  /** While it rides: `seat`, `walk` or `drive`. */
+  mode?: string;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
+  /** How it moves by itself from now on. */
+  motion?: Trajectory;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
@@ -406,8 +438,18 @@ export interface TeleportedEvent extends Stamped {
   pos: Vec3;
   /** Which way it faces, in degrees. */
   yaw: number;
+  /** Its rotation, unless that is only its `yaw`. */
+  rot?: Quat;
   /** The `epoch` that its player's moves must carry from now on. */
   epoch: number;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
   /** `teleport`, or else `too_fast` or `blocked` if a player was put back. */
   reason?: string;
   /** With `blocked`: the solid that was in the way, if seen, or `$bounds`. */
@@ -463,7 +505,7 @@ export interface EmitEvent extends Stamped {
 /** A reply: the command was carried out. */
 export interface OkEvent extends Stamped {
   ev: "ok";
-  /** For `moves`: the names that no entity has. */
+  /** For `moves`: the names that no entity has, and seated riders. */
   skipped?: ReadonlyArray<string>;
   /** The command's `ref`. */
   ref?: unknown;
@@ -522,6 +564,8 @@ export interface WelcomeEvent extends Stamped {
   incarnation: string;
   /** Ticks in a second. */
   tick_rate: number;
+  /** The world's up axis: `y` or `z`. */
+  up: string;
   /** The resume key for the player's next `hello`. */
   resume?: string;
   /** True if a player has got its entity back, or if a backend has missed no event. */
@@ -530,6 +574,18 @@ export interface WelcomeEvent extends Stamped {
   pos?: Vec3;
   /** The yaw that goes with `pos`. */
   yaw?: number;
+  /** The entity that it rides on, if that is seen. */
+  carrier?: string;
+  /** While it rides: `seat`, `walk` or `drive`. */
+  mode?: string;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
   /** The command's `ref`. */
   ref?: unknown;
 }
@@ -575,6 +631,8 @@ export interface MovedEvent extends Stamped {
   pos: Vec3;
   /** Which way it faces, in degrees. */
   yaw: number;
+  /** Its rotation, unless that is only its `yaw`. */
+  rot?: Quat;
   /** Its `epoch`. */
   epoch?: number;
 }
@@ -648,6 +706,20 @@ export interface AppearedEvent extends Stamped {
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
+  /** The entity that it rides on, if that is seen. */
+  carrier?: string;
+  /** While it rides: `seat`, `walk` or `drive`. */
+  mode?: string;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
+  /** How it moves by itself from now on. */
+  motion?: Trajectory;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
@@ -686,6 +758,91 @@ export interface UsedEvent extends Stamped {
   ev: "used";
   /** The interactable. */
   target: string;
+}
+
+/** An entity has begun to ride on another. */
+export interface AttachedEvent extends Stamped {
+  ev: "attached";
+  /** The entity. */
+  entity: string;
+  /** Where it is, in world space. */
+  pos: Vec3;
+  /** Which way it faces, in degrees. */
+  yaw: number;
+  /** The carrier, if it is seen. */
+  carrier?: string;
+  /** `seat`, `walk` or `drive`. */
+  mode: string;
+  /** The `epoch` that its player's moves must carry from now on. */
+  epoch: number;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
+}
+
+/** An entity has stopped riding. */
+export interface DetachedEvent extends Stamped {
+  ev: "detached";
+  /** The entity. */
+  entity: string;
+  /** Where it is, in world space. */
+  pos: Vec3;
+  /** Which way it faces, in degrees. */
+  yaw: number;
+  /** The carrier, if it is seen. */
+  carrier?: string;
+  /** The `epoch` that its player's moves must carry from now on. */
+  epoch: number;
+}
+
+/** An entity's `motion` has reached a point of its `path`, or its `scale_to`. */
+export interface ArrivedEvent extends Stamped {
+  ev: "arrived";
+  /** The entity. */
+  entity: string;
+  /** Which point, counting from 1. It is absent for `scale_to`. */
+  point?: number;
+  /** When in the tick, from 0 to 1. */
+  at: number;
+}
+
+/** An entity has begun one of its `actions`. */
+export interface ActEvent extends Stamped {
+  ev: "act";
+  /** The entity. */
+  entity: string;
+  /** The action's name. */
+  name: string;
+  /** Where the entity looks from, in world space. */
+  pos: Vec3;
+  /** The direction of the action, of length 1. */
+  dir: Vec3;
+  /** How many seconds in the past the actor saw the room. */
+  rewind?: number;
+}
+
+/** An action's `sweep` has hit a solid or, with `on_hit`, a collider. */
+export interface HitEvent extends Stamped {
+  ev: "hit";
+  /** The entity that acted. */
+  entity: string;
+  /** The sweep's `name`. */
+  name: string;
+  /** The object that was hit. */
+  target: string;
+  /** Which of the object's colliders. */
+  collider: string;
+  /** Where the sweep was at that moment, in world space. */
+  pos: Vec3;
+  /** The direction of the sweep, of length 1. */
+  dir: Vec3;
+  /** How many seconds in the past the actor saw the room. */
+  rewind?: number;
 }
 
 /** Creates an entity. */
@@ -735,6 +892,10 @@ export interface SpawnCommand {
   core?: CoreKeys | null;
   /** A player may turn it about any axis. Otherwise only the yaw of a `rot` is used. */
   tilt?: boolean | null;
+  /** Makes it move by itself. */
+  motion?: MotionKeys | null;
+  /** What its player can do with `act`, by name. */
+  actions?: Record<string, PlayerActionKeys> | null;
   /** In `spawn` only: it despawns when its sender disconnects. */
   transient?: boolean | null;
   /** The kind of shape. */
@@ -795,7 +956,7 @@ export interface MoveCommand {
   yaw?: number;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat;
-  /** The `epoch` of the last `teleported` that the player has seen. */
+  /** The last `epoch` that the player was told. */
   epoch?: number;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
@@ -807,7 +968,7 @@ export interface MoveCommand {
 /** Moves many entities. */
 export interface MovesCommand {
   op: "moves";
-  /** The entities to move. The reply lists unknown names in `skipped`. */
+  /** The entities to move. The reply lists unknown names and seated riders in `skipped`. */
   entities: ReadonlyArray<string>;
   /** x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64. */
   pos: readonly number[] | Float32Array | Float64Array;
@@ -820,7 +981,7 @@ export interface MovesCommand {
   key?: Scalar;
 }
 
-/** Moves an entity instantly, crossing nothing on the way. */
+/** Moves an entity instantly, crossing nothing on the way. A rider is detached. */
 export interface TeleportCommand {
   op: "teleport";
   /** The entity to move. */
@@ -831,7 +992,7 @@ export interface TeleportCommand {
   yaw?: number;
   /** A quaternion [x, y, z, w], in place of `yaw`. */
   rot?: Quat;
-  /** The `epoch` of the last `teleported` that the player has seen. */
+  /** The last `epoch` that the player was told. */
   epoch?: number;
   /** The `reason` of the `teleported` event. The server uses `too_fast` when it moves a speeding
    * player back. */
@@ -847,10 +1008,18 @@ export interface TeleportCommand {
  * sweep. */
 export interface SweepCommand {
   op: "sweep";
-  /** Where the sweep starts. */
-  from: Vec3;
-  /** Where the sweep ends. */
-  to: Vec3;
+  /** Where the sweep starts. With `range`, the default is where the actor looks from. */
+  from?: Vec3;
+  /** Where the sweep ends. It is required unless there is a `range`. */
+  to?: Vec3;
+  /** In an action only: how many metres it goes in the action's `dir`. */
+  range?: number;
+  /** In an action only: makes it stop at the first object too, and runs with each `hit`. */
+  on_hit?: ReadonlyArray<Record<string, unknown>>;
+  /** With `on_hit`: it hits every object up to the first solid. */
+  pierce?: boolean;
+  /** With `on_hit`: apart from solids, it hits only colliders on these layers. */
+  layers?: ReadonlyArray<string>;
   /** Unique in the room. It cannot start with `$`. */
   name: string;
   /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
@@ -887,8 +1056,7 @@ export interface SweepCommand {
   key?: Scalar;
 }
 
-/** Lets an entity ride on another. The rider remains a separate object, and its own moves are
- * ignored. */
+/** Lets an entity ride on another. The rider remains a separate object. */
 export interface AttachCommand {
   op: "attach";
   /** The rider. */
@@ -897,6 +1065,9 @@ export interface AttachCommand {
   to: string;
   /** The rider's position, relative to the carrier. */
   pos?: Vec3;
+  /** What the rider's own moves do: only turn it, move it in the carrier's frame, or move the
+   * carrier. */
+  mode?: "seat" | "walk" | "drive";
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -907,8 +1078,10 @@ export interface AttachCommand {
 /** Ends a ride, leaving the rider where it is. */
 export interface DetachCommand {
   op: "detach";
-  /** The entity. */
+  /** The rider. */
   entity?: string;
+  /** Ends the ride only if this is the carrier. */
+  from?: string;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -987,6 +1160,10 @@ export interface ConfigureCommand {
   core?: CoreKeys | null;
   /** A player may turn it about any axis. Otherwise only the yaw of a `rot` is used. */
   tilt?: boolean | null;
+  /** Makes it move by itself. */
+  motion?: MotionKeys | null;
+  /** What its player can do with `act`, by name. */
+  actions?: Record<string, PlayerActionKeys> | null;
   /** The kind of shape. */
   shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
   /** The shape's centre, relative to what holds it. */
@@ -1092,8 +1269,10 @@ export interface InteractCommand {
   pos?: Vec3;
   /** The yaw of that move. */
   yaw?: number;
-  /** The `epoch` of the last `teleported` that the player has seen. */
+  /** The last `epoch` that the player was told. */
   epoch?: number;
+  /** The tick that the player was drawing, which may have a fraction. */
+  seen_tick?: number;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -1175,6 +1354,30 @@ export interface RestartCommand {
   op: "restart";
   /** An interactor or an interactable. */
   entity?: string;
+  /** Asks for a reply, which will carry the same `ref`. */
+  ref?: Scalar;
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
+  key?: Scalar;
+}
+
+/** Performs one of an entity's `actions`. */
+export interface ActCommand {
+  op: "act";
+  /** The entity that has the action. */
+  entity?: string;
+  /** A key of the entity's `actions`. */
+  name: string;
+  /** The direction to act in, in world space. Its length does not matter. */
+  dir?: Vec3;
+  /** A move to make just before the press. */
+  pos?: Vec3;
+  /** The yaw of that move. */
+  yaw?: number;
+  /** The last `epoch` that the player was told. */
+  epoch?: number;
+  /** The tick that the player was drawing, which may have a fraction. */
+  seen_tick?: number;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -1401,7 +1604,7 @@ export interface Attention {
   interactor_id: number;
   /** The actor: the interactor's object. */
   object: string;
-  /** The interactable; null after `restart` and with `no_focus`. */
+  /** The interactable; null after `restart`, with `no_focus` and for an `act`. */
   target: string | null;
   /** The interactable's `index`. */
   index: number;
@@ -1435,10 +1638,62 @@ export interface Appearance {
   yaw?: number;
   /** Its tags. */
   tags?: ReadonlyArray<string>;
+  /** The entity that it rides on, if that is seen. */
+  carrier?: string;
+  /** While it rides: `seat`, `walk` or `drive`. */
+  mode?: string;
+  /** While it rides: its position relative to the carrier. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** While it drives: the position that its moves start from. */
+  carrier_pos?: Vec3;
+  /** The yaw that goes with `carrier_pos`. */
+  carrier_yaw?: number;
+  /** How it moves by itself from now on. */
+  motion?: Trajectory;
   /** True if it is a solid, with or without conditions. */
   solid?: boolean;
   /** Its shape. The event also has the shape's other keys, such as `radius`. */
   shape?: string;
+}
+
+/** An entity's motion, from which a client computes its pose at any tick. */
+export interface Trajectory {
+  /** Ticks in a second. */
+  tick_rate: number;
+  /** Where it is until `departs`, relative to any parent. */
+  pos: Vec3;
+  /** Its rotation at `departs` or `spin_tick`, relative to any parent. */
+  rot: Quat;
+  /** Its points. This and the next seven are absent unless it is on its way. */
+  path?: ReadonlyArray<Vec3>;
+  /** Metres a second. */
+  speed?: number;
+  /** The seconds that it waits at each point. */
+  wait?: ReadonlyArray<number>;
+  /** `once`, `loop` or `bounce`. */
+  repeat?: string;
+  /** The index in `path`, from 0, of the point that it goes to. */
+  next?: number;
+  /** With `bounce`: true while it goes towards the first point. */
+  backward?: boolean;
+  /** The tick at which it leaves `pos`. */
+  departs?: number;
+  /** Only with `face`: its yaw at `departs`. */
+  yaw?: number;
+  /** Degrees a second about its own up axis. */
+  spin?: number;
+  /** The tick at which the spin starts from `rot`. */
+  spin_tick?: number;
+  /** Its own scale until `scale_start`. */
+  scale_from?: Vec3;
+  /** Its own scale from `scale_end` on. */
+  scale_to?: Vec3;
+  /** A tick. */
+  scale_start?: number;
+  /** A tick. */
+  scale_end?: number;
 }
 
 /** Makes a shape block players' own moves, and sight. */
@@ -1457,6 +1712,41 @@ export interface CoreKeys {
   radius?: number | null;
   /** Its centre, relative to the entity. */
   offset?: Vec3 | null;
+}
+
+/** Makes an entity follow a path, spin, or change its size. */
+export interface MotionKeys {
+  /** The points to visit, in the same frame as `pos`. An entity without `pos` starts at the first.
+   * */
+  path?: ReadonlyArray<Vec3> | null;
+  /** Metres a second, which `path` needs. With 0, the entity waits where it is. */
+  speed?: number | null;
+  /** Seconds to wait on arriving at a point: one number for all, or one for each. */
+  wait?: ReadonlyArray<number> | null;
+  /** After the last point: stop, go on to the first, or go back the same way. */
+  repeat?: "once" | "loop" | "bounce" | null;
+  /** It turns to face the way that it goes. */
+  face?: boolean | null;
+  /** Degrees a second about its own up axis. */
+  spin?: number | null;
+  /** Its `scale` changes evenly to this. */
+  scale_to?: number | Vec3 | null;
+  /** How long it takes to reach `scale_to`, which needs this key. */
+  scale_seconds?: number | null;
+  /** Runs with each `arrived`. */
+  on_arrive?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** Something that `act` can make an entity do. */
+export interface PlayerActionKeys {
+  /** Seconds after an accepted `act` in which the next is denied. */
+  cooldown?: number | null;
+  /** An `act` is accepted only if all of these hold. */
+  when?: ReadonlyArray<string> | null;
+  /** The commands to run, after the `act` event. */
+  do?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Which players hear its `act`, `hit` and `emit` events. */
+  audience?: ReadonlyArray<"all" | "near" | "team" | "inside" | "actor" | "backend"> | null;
 }
 
 /** A trigger's `area`, or one of a union's `parts`. It turns about its `offset`. */
@@ -1743,6 +2033,10 @@ export interface EntityKeys {
   core?: CoreKeys | null;
   /** A player may turn it about any axis. Otherwise only the yaw of a `rot` is used. */
   tilt?: boolean | null;
+  /** Makes it move by itself. */
+  motion?: MotionKeys | null;
+  /** What its player can do with `act`, by name. */
+  actions?: Record<string, PlayerActionKeys> | null;
   /** The kind of shape. */
   shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
   /** The shape's centre, relative to what holds it. */

@@ -12,7 +12,8 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
     tl_arena *arena = room->context->arena;
     tl_value details =
         TL_MAP_OF(arena, {"room", tl_text(room->name)}, {"incarnation", tl_text(room->incarnation)},
-                  {"tick_rate", tl_float(tl_world_tick_rate(room->world))});
+                  {"tick_rate", tl_float(tl_world_tick_rate(room->world))},
+                  {"up", tl_text(tl_world_settings(room->world)->up == TL_UP_Y ? "y" : "z")});
     if (member->name)
         tl_map_add(arena, &details, "resume", tl_text(def->resume_key.text));
     if (def->resumed)
