@@ -27,6 +27,14 @@ void tl_shape_destroy(tl_shape *shape, const tl_allocator *allocator); /* leaves
 /* Returns true if no yaw of its entity changes the space that the shape takes up. */
 bool tl_shape_ignores_yaw(const tl_shape *shape);
 
+/* How many metres a turn of one radian can move a shape: its centre, and its surface relative to
+ * that centre. `is_upright` says that the entity has only a yaw throughout the turn. */
+typedef struct tl_turn_radii {
+    double centre, surface;
+} tl_turn_radii;
+
+tl_turn_radii tl_shape_turn_radii(const tl_shape *shape, bool is_upright);
+
 /* The bounds are relative to the entity's position, and fit tightly. */
 tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot);
 

@@ -226,3 +226,12 @@ bool tl_shape_ignores_yaw(const tl_shape *shape)
     tl_vec3 offset = tl_to_y_up(shape->offset, shape->up);
     return !shape->detail && shape->kind != TL_SHAPE_BOX && offset.x == 0 && offset.z == 0;
 }
+
+tl_turn_radii tl_shape_turn_radii(const tl_shape *shape, bool is_upright)
+{
+    bool is_round = !shape->detail &&
+                    (is_upright ? shape->kind != TL_SHAPE_BOX : shape->kind == TL_SHAPE_SPHERE);
+    tl_vec3 offset = is_upright ? tl_horizontal(shape->offset, shape->up) : shape->offset;
+    tl_vec3 half = is_upright ? tl_horizontal(shape->half, shape->up) : shape->half;
+    return (tl_turn_radii){tl_length(offset), is_round ? 0 : tl_length(half)};
+}

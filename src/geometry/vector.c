@@ -57,6 +57,13 @@ static double arctangent_degrees(double slope)
     return 8 * slope * polynomial(terms, TL_COUNT(terms), slope * slope) / RADIANS_PER_DEGREE;
 }
 
+/* Neither length may be negative, and one must be positive. */
+static double angle_degrees(double opposite, double adjacent)
+{
+    return opposite <= adjacent ? arctangent_degrees(opposite / adjacent)
+                                : 90 - arctangent_degrees(adjacent / opposite);
+}
+
 tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up)
 {
     double sine, cosine;
@@ -86,21 +93,57 @@ tl_vec3 tl_forward(tl_quat rot, tl_up_axis up)
     return tl_rotate(rot, up == TL_UP_Y ? (tl_vec3){0, 0, 1} : (tl_vec3){1, 0, 0});
 }
 
-double tl_quat_yaw(tl_quat rot, tl_up_axis up)
+double tl_yaw_of_direction(tl_vec3 direction, tl_up_axis up)
 {
-    tl_vec3 forward = tl_forward(rot, up);
-    double ahead = up == TL_UP_Y ? forward.z : forward.x;
-    double aside = up == TL_UP_Y ? forward.x : forward.y;
+    double ahead = up == TL_UP_Y ? direction.z : direction.x;
+    double aside = up == TL_UP_Y ? direction.x : direction.y;
     if (fabs(ahead) + fabs(aside) < 1e-12)
         return 0;
 
-    double degrees = fabs(aside) <= fabs(ahead) ? arctangent_degrees(fabs(aside / ahead))
-                                                : 90 - arctangent_degrees(fabs(ahead / aside));
+    double degrees = angle_degrees(fabs(aside), fabs(ahead));
     if (ahead < 0)
         degrees = 180 - degrees;
     /* Round to ten decimals, so that a yaw of 30 comes back as 30. */
     degrees = floor(degrees * 1e10 + 0.5) / 1e10;
     return aside < 0 && degrees < 180 ? 0 - degrees : degrees;
+}
+
+double tl_quat_yaw(tl_quat rot, tl_up_axis up)
+{
+    return tl_yaw_of_direction(tl_forward(rot, up), up);
+}
+
+/* A rotation, as its axis times the sine of half its angle, and the cosine of that. */
+typedef struct half_angle {
+    tl_vec3 axis;
+    double sine, cosine;
+} half_angle;
+
+static half_angle shorter_arc(tl_quat from, tl_quat to)
+{
+    tl_quat turn = tl_quat_mul(tl_quat_inverse(from), to);
+    tl_vec3 axis = tl_scale((tl_vec3){turn.x, turn.y, turn.z}, turn.w < 0 ? -1 : 1);
+    return (half_angle){axis, tl_length(axis), fabs(turn.w)};
+}
+
+/* An angle is at most its tangent and, up to a right angle, at most pi / 2 times its sine. */
+double tl_turn_bound(tl_quat from, tl_quat to)
+{
+    if (tl_quat_equal(from, to))
+        return 0;
+    half_angle arc = shorter_arc(from, to);
+    return 2 * arc.sine / tl_max(arc.cosine, 1 / (90 * RADIANS_PER_DEGREE));
+}
+
+tl_quat tl_slerp(tl_quat from, tl_quat to, double fraction)
+{
+    half_angle arc = shorter_arc(from, to);
+    if (arc.sine == 0)
+        return from;
+    double sine, cosine;
+    tl_sincos_degrees(angle_degrees(arc.sine, arc.cosine) * fraction, &sine, &cosine);
+    tl_vec3 axis = tl_scale(arc.axis, sine / arc.sine);
+    return tl_quat_mul(from, (tl_quat){axis.x, axis.y, axis.z, cosine});
 }
 
 /* Computes how much `scale` stretches a unit vector. Returns false if it also turns the vector. */

@@ -64,6 +64,12 @@ static inline bool tl_vec3_equal(tl_vec3 a, tl_vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+static inline tl_vec3 tl_horizontal(tl_vec3 a, tl_up_axis up)
+{
+    *(up == TL_UP_Y ? &a.y : &a.z) = 0;
+    return a;
+}
+
 static inline tl_vec3 tl_lerp(tl_vec3 from, tl_vec3 to, double fraction)
 {
     return tl_add(from, tl_scale(tl_sub(to, from), fraction));
@@ -103,8 +109,13 @@ tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
 tl_quat tl_quat_from_orientation(const tl_orientation *turn, tl_up_axis up);
 tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);
 
-/* Returns the direction of forward as seen from above, in degrees in (-180, 180]. */
+/* These give a direction, or that of forward, as seen from above, in degrees in (-180, 180]. */
+double tl_yaw_of_direction(tl_vec3 direction, tl_up_axis up);
 double tl_quat_yaw(tl_quat rot, tl_up_axis up);
+
+/* These two take the shorter arc. The first is a quick upper bound on its angle, in radians. */
+double tl_turn_bound(tl_quat from, tl_quat to);
+tl_quat tl_slerp(tl_quat from, tl_quat to, double fraction);
 
 /* Computes the scale, along its own axes, of something rotated by `rot` inside a frame that is
  * scaled by `scale`. Returns false if that would shear it. */

@@ -25,34 +25,86 @@ static waypoints allocate_waypoints(tl_world *world, size_t count)
                        (uint32_t)count};
 }
 
-/* Rotation changes at the end of its move, so a move that turns becomes two waypoints. */
-static tl_track local_track(tl_world *world, const tl_entity_path *path)
+/* Appends a waypoint that is reached by a straight move and an even turn, or by a teleport. */
+static void append_waypoint(const tl_world *world, waypoints *points, tl_waypoint point)
 {
-    waypoints points = allocate_waypoints(world, 2 * path->stops.count - 1);
-    TL_EACH (stop, path->stops) {
-        tl_waypoint point = stop->point;
-        if (points.count > 0 && !point.teleport &&
-            !tl_quat_equal(point.pose.rot, stop[-1].point.pose.rot)) {
-            points.items[points.count] = point;
-            points.items[points.count++].pose.rot = stop[-1].point.pose.rot;
-            point.at.substep = tl_substep_after_round(0);
-        }
-        points.items[points.count++] = point;
+    const tl_waypoint *from = points->count > 0 ? &points->items[points->count - 1] : &point;
+    double duration = point.at.time - from->at.time;
+    point.curve = (tl_curve){0};
+    if (duration > 0 && !tl_quat_equal(from->pose.rot, point.pose.rot)) {
+        point.curve.turn_rate = tl_turn_bound(from->pose.rot, point.pose.rot) / duration;
+        point.curve.tilts = !tl_is_yaw_only(from->pose.rot, world->settings.up) ||
+                            !tl_is_yaw_only(point.pose.rot, world->settings.up);
     }
-    return (tl_track){points.items, points.items + points.count - 1};
+    points->items[points->count++] = point;
 }
 
+static tl_track track_through(waypoints points)
+{
+    return (tl_track){points.items, .last = points.items + points.count - 1};
+}
+
+static tl_track local_track(tl_world *world, const tl_entity_path *path)
+{
+    waypoints points = allocate_waypoints(world, path->stops.count);
+    TL_EACH (stop, path->stops)
+        append_waypoint(world, &points, stop->point);
+    return track_through(points);
+}
+
+/* `from` and `to` are the two ends of one leg, of the base's track and the local track. */
+static tl_curve compose_curves(const tl_world *world, const tl_track_pair *from,
+                               const tl_track_pair *to, tl_vec3 scale)
+{
+    double duration = to->at.time - from->at.time;
+    tl_curve base = tl_first_curve(from->tracks[0]), local = tl_first_curve(from->tracks[1]);
+    if (duration == 0 || base.turn_rate + local.turn_rate == 0)
+        return (tl_curve){0};
+    tl_up_axis up = world->settings.up;
+    bool base_tilts = base.tilts || !tl_is_yaw_only(from->poses[0].rot, up);
+    tl_vec3 start = tl_mul_components(from->poses[1].pos, scale),
+            end = tl_mul_components(to->poses[1].pos, scale);
+    if (!base_tilts) {
+        start = tl_horizontal(start, up);
+        end = tl_horizontal(end, up);
+    }
+    double coriolis = 2 * base.turn_rate * tl_length(tl_sub(end, start)) / duration;
+    double radius = tl_max(tl_length(start), tl_length(end));
+    return (tl_curve){base.turn_rate + local.turn_rate,
+                      base.acceleration + tl_turn_acceleration(base.turn_rate, radius) + coriolis,
+                      base_tilts || local.tilts || !tl_is_yaw_only(from->poses[1].rot, up)};
+}
+
+/* The result may point to both tracks, so their waypoints must last for the tick. */
 static tl_track compose_tracks(tl_world *world, tl_track base, tl_vec3 scale, tl_track local)
 {
     waypoints points =
         allocate_waypoints(world, (base.last - base.first) + (local.last - local.first) + 1);
-    tl_track_pair pair = tl_track_pair_begin(base, local);
+    tl_track_pair pair = tl_track_pair_begin(base, local), before = pair;
+    bool turns = false;
     do {
+        tl_curve curve = compose_curves(world, &before, &pair, scale);
         points.items[points.count++] =
             (tl_waypoint){pair.at, pair.teleport, pair.has_event,
-                          tl_pose_to_world(pair.poses[0], scale, pair.poses[1])};
+                          tl_pose_to_world(pair.poses[0], scale, pair.poses[1]), curve};
+        turns |= curve.turn_rate > 0;
+        before = pair;
     } while (tl_track_pair_next(&pair));
-    return (tl_track){points.items, points.items + points.count - 1};
+
+    tl_track track = track_through(points);
+    if (turns) {
+        tl_track_parts *parts = tl_arena_alloc(world->events->arena, sizeof *parts);
+        *parts = (tl_track_parts){base, local, scale};
+        track.parts = parts;
+    }
+    return track;
+}
+
+static tl_track lasting_track_of(tl_world *world, const tl_entity *entity)
+{
+    return entity->path && entity->path->track.first
+               ? entity->path->track
+               : tl_track_of(world, entity, allocate_waypoints(world, 2).items);
 }
 
 tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity)
@@ -66,6 +118,17 @@ tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity)
                : local;
 }
 
+static double largest_excess(const tl_entity *entity, const tl_waypoint *point)
+{
+    double metres = tl_leg_excess(point, &entity->shape);
+    for (tl_component component = TL_TRIGGER; component <= TL_INTERACTOR; component++) {
+        const tl_sensor *sensor = (const tl_sensor *)entity->components[component];
+        if (sensor && sensor->area)
+            metres = tl_max(metres, tl_leg_excess(point, sensor->area));
+    }
+    return metres;
+}
+
 static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_track track)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
@@ -77,7 +140,7 @@ static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_t
         bool turns = !tl_quat_equal(rot, point->pose.rot) &&
                      !(motion->ignores_yaw && tl_is_yaw_only(rot, world->settings.up));
         if (point[1].at.time > point->at.time)
-            metres += leg;
+            metres += leg + (point[1].curve.turn_rate > 0 ? largest_excess(entity, point + 1) : 0);
         else
             jumps |= leg > 0 || turns;
     }
@@ -94,9 +157,8 @@ static void build_track(tl_world *world, tl_entity *entity)
     tl_track track = local_track(world, path);
     const tl_entity *base = tl_pose_parent_of(entity);
     if (base) {
-        tl_waypoint storage[2];
         entity->hierarchy->local = track.last->pose;
-        track = compose_tracks(world, tl_track_of(world, base, storage), tl_scale_of(base), track);
+        track = compose_tracks(world, lasting_track_of(world, base), tl_scale_of(base), track);
     }
     path->track = track;
     consume_safe_distance(world, entity, track);

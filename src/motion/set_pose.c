@@ -88,9 +88,6 @@ static void copy_ride_into_path(tl_world *world, tl_entity *entity)
     tl_entity_path *path = entity->path;
     path->stops.count = 0;
     for (const tl_waypoint *point = ride.first; point <= ride.last; point++) {
-        bool turn = point > ride.first && !point->teleport && point->at.time == point[-1].at.time;
-        if (turn && path->stops.count > 1)
-            path->stops.count--;
         TL_APPEND_IN(world->events->arena, path->stops) = (tl_path_stop){.point = *point};
     }
     tl_set_carrier(world, entity, NULL);

@@ -142,29 +142,23 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, co
     return (tl_filter_result){first ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE, tl_name_of(first)};
 }
 
-static tl_vec3 seen_from_above(tl_vec3 direction, tl_up_axis up)
-{
-    *(up == TL_UP_Y ? &direction.y : &direction.z) = 0;
-    return direction;
-}
-
 static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities colliders)
 {
     tl_up_axis up = world->settings.up;
     tl_pose pose = tl_pose_now(world, sensor->base.entity);
-    tl_vec3 forward = seen_from_above(tl_forward(pose.rot, up), up);
+    tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up);
     double sine, cosine;
     tl_sincos_degrees(sensor->base.spec->interactor.max_angle, &sine, &cosine);
     /* One more sample is the point nearest to the far side of the area, straight ahead. It finds a
      * long counter that runs past the player at a slant. */
-    tl_vec3 half = seen_from_above(sensor->area->half, up);
+    tl_vec3 half = tl_horizontal(sensor->area->half, up);
     tl_vec3 ahead = tl_add(pose.pos, tl_scale(forward, tl_max(tl_max(half.x, half.y), half.z)));
     TL_EACH (collider, colliders) {
         const tl_body body = {&(*collider)->shape, tl_pose_now(world, *collider)};
         for (int sample = 0; sample <= sample_count(&body); sample++) {
             tl_vec3 point = sample < sample_count(&body) ? sample_point(&body, sample, pose.pos)
                                                          : tl_nearest_point(&body, ahead);
-            tl_vec3 toward = seen_from_above(tl_sub(point, pose.pos), up);
+            tl_vec3 toward = tl_horizontal(tl_sub(point, pose.pos), up);
             if (tl_dot(forward, toward) >= cosine * tl_length(forward) * tl_length(toward) - 1e-7)
                 return true;
         }

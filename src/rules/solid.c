@@ -4,6 +4,8 @@
 #include <float.h>
 
 #define ON_FLOOR_METRES 0.05 /* a position that is less deep in a floor stands on it */
+#define CHORD_ERROR_METRES 0.005
+enum { MAX_CHORDS = 32 };
 
 /* A solid that the player wears or carries moves with it. */
 static bool moves_with(const tl_entity *solid, const tl_entity *object)
@@ -110,20 +112,28 @@ tl_core tl_core_of(tl_world *world, const tl_entity *player)
     return core;
 }
 
-/* Triggers see the player travel and then turn, so the core takes the same way. */
+/* A core that is off the axis curves as the player turns, so it is swept along several chords. */
 static solid_hits hits_along(tl_world *world, const tl_entity *player, const tl_core *core,
                              const tl_pose *from, const tl_pose *to)
 {
     solid_hits hits = {0};
     if (world->space.solid_count == 0)
         return hits;
-    tl_vec3 offset = tl_rotate(from->rot, core->offset), arrival = tl_add(to->pos, offset);
-    add_hits(world, player, &(tl_ball_move){tl_add(from->pos, offset), arrival, core->radius},
-             &hits);
-    if (!tl_quat_equal(from->rot, to->rot))
-        add_hits(world, player,
-                 &(tl_ball_move){arrival, tl_point_in_pose(*to, core->offset), core->radius},
-                 &hits);
+    tl_up_axis up = world->settings.up;
+    bool is_upright = tl_is_yaw_only(from->rot, up) && tl_is_yaw_only(to->rot, up);
+    double radius = tl_length(is_upright ? tl_horizontal(core->offset, up) : core->offset);
+    double turn = radius > 0 ? tl_turn_bound(from->rot, to->rot) : 0;
+    int chords = (int)tl_min(1 + turn * sqrt(radius / 8 / CHORD_ERROR_METRES), MAX_CHORDS);
+    tl_ball_move ball = {.to = tl_point_in_pose(*from, core->offset), .radius = core->radius};
+    for (int i = 1; i <= chords; i++) {
+        double fraction = (double)i / chords;
+        tl_pose pose = i == chords ? *to
+                                   : (tl_pose){tl_lerp(from->pos, to->pos, fraction),
+                                               tl_slerp(from->rot, to->rot, fraction)};
+        ball.from = ball.to;
+        ball.to = tl_point_in_pose(pose, core->offset);
+        add_hits(world, player, &ball, &hits);
+    }
     return hits;
 }
 

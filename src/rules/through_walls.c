@@ -1,6 +1,8 @@
 /* Keeps a player out of a trigger that its body reaches only by poking through a wall. */
 #include "rules/rules.h"
 
+enum { CHORDS_OF_A_TURN = 16 };
+
 /* A contact is checked when it begins and when it or the tick ends. In between, a cheat could walk
  * in by the door and out again, so this follows the core since the contact was last refused. Only
  * its middle counts, because the rest may touch a trigger by resting on a flat wall or in a crack.
@@ -14,16 +16,20 @@ static bool core_has_passed_through(const tl_world *world, const tl_contact *con
     tl_waypoint storage[2];
     tl_track track = tl_track_of(world, contact->collider->object, storage);
     for (const tl_waypoint *leg = track.first; leg < track.last; leg++) {
-        double start = leg->at.time, duration = leg[1].at.time - start;
-        double from = tl_max(start, since), to = tl_min(leg[1].at.time, world->now.time);
+        double from = tl_max(leg->at.time, since), to = tl_min(leg[1].at.time, world->now.time);
         if (from >= to)
             continue;
-        tl_vec3 first = tl_point_in_pose(leg->pose, core.offset);
-        tl_vec3 last = tl_add(first, tl_sub(leg[1].pose.pos, leg->pose.pos));
-        if (tl_ball_touches(volume,
-                            (tl_ball_move){tl_lerp(first, last, (from - start) / duration),
-                                           tl_lerp(first, last, (to - start) / duration), 0}))
-            return true;
+        /* One chord of a turn could cut through the wall that the core went round. */
+        int chords = leg[1].curve.turn_rate > 0 ? CHORDS_OF_A_TURN : 1;
+        tl_track rest = {leg, track.last, track.parts};
+        tl_ball_move ball = {.to = tl_point_in_pose(tl_pose_on_leg(rest, from), core.offset)};
+        for (int i = 1; i <= chords; i++) {
+            ball.from = ball.to;
+            ball.to = tl_point_in_pose(tl_pose_on_leg(rest, from + (to - from) * i / chords),
+                                       core.offset);
+            if (tl_ball_touches(volume, ball))
+                return true;
+        }
     }
     return false;
 }

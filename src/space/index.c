@@ -53,18 +53,30 @@ static void cover_leg(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl
                     tl_lerp(from, to, (double)(i + 1) / slices), metres / slices);
 }
 
-/* Returns infinity if the track has a rotation that changes the entity's bounds. */
-static double max_distance_from_end(const tl_world *world, const tl_entity_motion *motion,
-                                    tl_track track)
+/* How far any part of the shape is from where it ends. Infinite if a teleport turns the shape. */
+static double max_distance_from_end(const tl_shape *shape, tl_track track)
 {
-    double metres = 0;
+    double metres = 0, excess = 0;
     for (const tl_waypoint *point = track.first; point < track.last; point++) {
-        if (!tl_quat_equal(point->pose.rot, track.last->pose.rot) &&
-            !(motion->ignores_yaw && tl_is_yaw_only(point[1].pose.rot, world->settings.up)))
+        if (point[1].teleport && !tl_quat_equal(point->pose.rot, point[1].pose.rot) &&
+            !(tl_shape_ignores_yaw(shape) && tl_is_yaw_only(point->pose.rot, shape->up) &&
+              tl_is_yaw_only(point[1].pose.rot, shape->up)))
             return INFINITY;
         metres = tl_max(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
+        excess += tl_leg_excess(point + 1, shape);
     }
-    return metres;
+    return metres + excess;
+}
+
+/* Bounds that hold the shape throughout the leg from `point`, relative to the leg's chord. */
+static tl_bounds bounds_on_leg(const tl_shape *shape, const tl_waypoint *point)
+{
+    tl_bounds bounds = tl_shape_bounds(shape, point->pose.rot);
+    double excess = tl_leg_excess(point + 1, shape);
+    tl_vec3 margin = {excess, excess, excess};
+    if (!point[1].curve.tilts)
+        margin = tl_horizontal(margin, shape->up);
+    return (tl_bounds){tl_sub(bounds.min, margin), tl_add(bounds.max, margin)};
 }
 
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
@@ -88,12 +100,12 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
     tl_track track = tl_track_of(world, entity, storage);
     if (tl_starts_with_teleport(track))
         track.first++;
-    double reach = max_distance_from_end(world, motion, track);
+    double reach = max_distance_from_end(shape, track);
     if (reach > TL_SAFE_DISTANCE_MAX_METRES) {
         reach = 0;
         for (const tl_waypoint *point = track.first; point < track.last; point++) {
             tl_vec3 to = point[point[1].at.time > point->at.time].pose.pos;
-            cover_leg(&(path_cover){heap, boxes, grid}, tl_shape_bounds(shape, point->pose.rot),
+            cover_leg(&(path_cover){heap, boxes, grid}, bounds_on_leg(shape, point),
                       point->pose.pos, to);
         }
     }

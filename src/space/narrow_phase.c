@@ -1,6 +1,9 @@
 /* The narrow phase: sweeps one collider against one sensor over a whole tick, and gives each
  * crossing its position in the tick's order. */
 #include "space/space.h"
+#include "space/turning.h"
+
+enum { WORK_PER_POSE = 4 }; /* that a turning sweep tests */
 
 typedef struct pair_sweep {
     tl_thread_state *thread;
@@ -62,10 +65,34 @@ static void record_crossing(void *context, double fraction)
                       .teleport = pair->teleport};
 }
 
+static tl_sweep sweep_of(pair_sweep *pair, tl_vec3 motion)
+{
+    return (tl_sweep){&pair->volume, &pair->visitor,  motion, pair->exit_margin,
+                      pair->inside,  record_crossing, pair};
+}
+
 static void sweep(pair_sweep *pair, tl_vec3 motion)
 {
-    tl_sweep_run(&(tl_sweep){&pair->volume, &pair->visitor, motion, pair->exit_margin, pair->inside,
-                             record_crossing, pair});
+    tl_sweep straight = sweep_of(pair, motion);
+    tl_sweep_run(&straight);
+}
+
+/* Returns false, and does nothing, if a straight sweep is exact. */
+static bool sweep_turning(pair_sweep *pair, const tl_world *world, const tl_track tracks[2])
+{
+    bool turns[] = {tl_first_curve(tracks[0]).turn_rate > 0,
+                    tl_first_curve(tracks[1]).turn_rate > 0};
+    if (!turns[0] && !turns[1])
+        return false;
+    uint32_t poses = tl_turning_sweep_run(&(tl_turning_sweep){
+        sweep_of(pair, (tl_vec3){0}), {tracks[0], tracks[1]}, pair->start.time, pair->end_time});
+    const tl_entity *entities[] = {pair->sensor->base.entity, pair->collider};
+    /* Any pair takes two poses, so only further ones are charged to whoever turned. */
+    for (int i = 0; i < 2 && poses > 2 && world->costs.list.count > 0; i++)
+        if (turns[i])
+            TL_APPEND(&pair->thread->heap, pair->thread->costs) =
+                (tl_search_cost){entities[i], (uint64_t)poses * WORK_PER_POSE};
+    return poses > 0;
 }
 
 static void test_at_rest(pair_sweep *pair, tl_moment at, bool teleport)
@@ -94,8 +121,9 @@ static void sweep_along_tracks(pair_sweep *pair, const tl_world *world)
             pair->end_time = tracks_now.at.time;
             pair->teleport = false;
             pair->follows_event = before.has_event;
-            sweep(pair, tl_sub(tl_sub(tracks_now.poses[1].pos, before.poses[1].pos),
-                               tl_sub(tracks_now.poses[0].pos, before.poses[0].pos)));
+            if (!sweep_turning(pair, world, before.tracks))
+                sweep(pair, tl_sub(tl_sub(tracks_now.poses[1].pos, before.poses[1].pos),
+                                   tl_sub(tracks_now.poses[0].pos, before.poses[0].pos)));
         }
         pair->volume.pose = tracks_now.poses[0];
         pair->visitor.pose = tracks_now.poses[1];

@@ -52,7 +52,7 @@ typedef struct tl_safe_distance_limit {
     bool from_own_search, was_overlap_test;
 } tl_safe_distance_limit;
 
-/* The work of searching along one long path, for metering. */
+/* The work of searching along one long path or one turn, for metering. */
 typedef struct tl_search_cost {
     const tl_entity *entity;
     uint64_t work;

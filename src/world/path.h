@@ -7,7 +7,7 @@
 
 #include "world/entity.h"
 
-/* Teleports and turns take no time, so a substep orders moments that have the same time. A round is
+/* Teleports take no time, so a substep orders moments that have the same time. A round is
  * a group of simultaneous events, and an entity's successive teleports at one time fall in
  * successive rounds. The substep is 0 on arrival, and 2 * round + 1 after a round. */
 typedef struct tl_moment {
@@ -24,17 +24,45 @@ static inline uint32_t tl_substep_after_round(uint32_t round)
     return 2 * round + 1;
 }
 
+/* Upper bounds on how a leg departs from a straight move at a fixed rotation. */
+typedef struct tl_curve {
+    double turn_rate;    /* radians a tick */
+    double acceleration; /* metres a tick squared, from being carried round by something else */
+    bool tilts;          /* it turns, and its rotation is not only a yaw */
+} tl_curve;
+
+/* An upper bound on the acceleration of a point that turns `radius` metres from the axis. The
+ * factor covers an axis that is itself being turned. */
+static inline double tl_turn_acceleration(double turn_rate, double radius)
+{
+    return 1.5 * turn_rate * turn_rate * radius;
+}
+
+/* How far a curve with this acceleration can be from its chord. */
+static inline double tl_chord_error(double acceleration, double duration)
+{
+    return acceleration * duration * duration / 8;
+}
+
 typedef struct tl_waypoint {
     tl_moment at;
     bool teleport;  /* it was reached by a teleport */
     bool has_event; /* later crossings must sort after what happens here */
     tl_pose pose;
+    tl_curve curve; /* of the leg that leads here; zero for a teleport */
 } tl_waypoint;
 
-/* A track is never empty. The entity moves straight between waypoints, and turns instantly. */
+/* A track is never empty. On each leg the entity moves straight, and turns evenly along the shorter
+ * arc. If the track has `parts`, that holds only for its local track. */
 typedef struct tl_track {
     const tl_waypoint *first, *last;
+    const struct tl_track_parts *parts; /* NULL unless it has a pose parent, and something turns */
 } tl_track;
+
+typedef struct tl_track_parts {
+    tl_track base, local;
+    tl_vec3 scale; /* the base's */
+} tl_track_parts;
 
 /* A path that begins with a teleport never visits its first waypoint. */
 static inline bool tl_starts_with_teleport(tl_track track)
@@ -93,8 +121,13 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
 /* track.c. If the entity has no path, its track is built in `storage`. */
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2]);
+tl_pose tl_pose_on_leg(tl_track track, double time); /* the leg from `track.first` */
+tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
+
+/* How much further than along its chord the leg that ends at `point` can move the shape. */
+double tl_leg_excess(const tl_waypoint *point, const tl_shape *shape);
 
 /* Iterates over two tracks together, stopping at each moment at which either has a waypoint. */
 typedef struct tl_track_pair {
@@ -106,3 +139,8 @@ typedef struct tl_track_pair {
 
 tl_track_pair tl_track_pair_begin(tl_track a, tl_track b);
 bool tl_track_pair_next(tl_track_pair *pair);
+
+static inline tl_curve tl_first_curve(tl_track track)
+{
+    return track.first < track.last ? track.first[1].curve : (tl_curve){0};
+}

@@ -1,6 +1,8 @@
 /* Reads an entity's pose and velocity at a moment of the tick. */
 #include "world/world.h"
 
+#define TANGENT_TICKS 1e-4 /* the velocity on a curve is measured over this time to either side */
+
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2])
 {
     const tl_entity_path *path = entity->path;
@@ -10,10 +12,10 @@ tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint
     storage[0] = (tl_waypoint){.has_event = path && path->stops.items[0].point.has_event,
                                .pose = {motion->pos, entity->rot}};
     if (!tl_is_moving_linearly(world, motion))
-        return (tl_track){storage, storage};
+        return (tl_track){storage, .last = storage};
     storage[1] = (tl_waypoint){.at.time = 1, .pose = storage[0].pose};
     storage[0].pose.pos = motion->from;
-    return (tl_track){storage, storage + 1};
+    return (tl_track){storage, .last = storage + 1};
 }
 
 static bool is_before(tl_moment a, tl_moment b)
@@ -34,22 +36,41 @@ static const tl_waypoint *last_reached(tl_track track, tl_moment at)
     return track.first;
 }
 
-static tl_pose interpolate_pose(const tl_waypoint *point, const tl_waypoint *last, double time)
+static tl_pose pose_on_track(tl_track track, tl_moment at)
 {
-    if (point == last || time <= point->at.time)
-        return point->pose;
-    double fraction = (time - point->at.time) / (point[1].at.time - point->at.time);
-    return (tl_pose){tl_lerp(point->pose.pos, point[1].pose.pos, fraction), point->pose.rot};
+    track.first = last_reached(track, at);
+    return tl_pose_on_leg(track, at.time);
 }
 
-tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
+tl_pose tl_pose_on_leg(tl_track track, double time)
+{
+    const tl_waypoint *from = track.first, *to = from + 1;
+    if (from == track.last || time <= from->at.time)
+        return from->pose;
+    if (time >= to->at.time)
+        return to->pose;
+    const tl_track_parts *parts = track.parts;
+    if (parts && to->curve.turn_rate > 0)
+        return tl_pose_to_world(pose_on_track(parts->base, (tl_moment){time, 0}), parts->scale,
+                                pose_on_track(parts->local, (tl_moment){time, 0}));
+    double fraction = (time - from->at.time) / (to->at.time - from->at.time);
+    return (tl_pose){tl_lerp(from->pose.pos, to->pose.pos, fraction),
+                     to->curve.turn_rate > 0 ? tl_slerp(from->pose.rot, to->pose.rot, fraction)
+                                             : from->pose.rot};
+}
+
+tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at)
 {
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (!entity->path && !tl_is_moving_linearly(world, motion))
         return (tl_pose){motion->pos, entity->rot};
     tl_waypoint storage[2];
-    tl_track track = tl_track_of(world, entity, storage);
-    return interpolate_pose(last_reached(track, world->now), track.last, world->now.time);
+    return pose_on_track(tl_track_of(world, entity, storage), at);
+}
+
+tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
+{
+    return tl_pose_at(world, entity, world->now);
 }
 
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
@@ -71,8 +92,24 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
             return (tl_vec3){0};
         from--;
     }
-    double per_second = world->settings.tick_rate / (from[1].at.time - from->at.time);
-    return tl_scale(tl_sub(from[1].pose.pos, from->pose.pos), per_second);
+    double start = from->at.time, end = from[1].at.time;
+    if (from[1].curve.acceleration > 0) {
+        start = tl_max(start, tl_min(world->now.time, end) - TANGENT_TICKS);
+        end = tl_min(end, start + 2 * TANGENT_TICKS);
+    }
+    track.first = from;
+    return tl_scale(tl_sub(tl_pose_on_leg(track, end).pos, tl_pose_on_leg(track, start).pos),
+                    world->settings.tick_rate / (end - start));
+}
+
+double tl_leg_excess(const tl_waypoint *point, const tl_shape *shape)
+{
+    if (point->curve.turn_rate == 0)
+        return 0;
+    double duration = point->at.time - point[-1].at.time;
+    tl_turn_radii radii = tl_shape_turn_radii(shape, !point->curve.tilts);
+    return tl_chord_error(point->curve.acceleration, duration) +
+           point->curve.turn_rate * duration * (radii.centre + radii.surface);
 }
 
 tl_track_pair tl_track_pair_begin(tl_track a, tl_track b)
@@ -101,7 +138,7 @@ bool tl_track_pair_next(tl_track_pair *pair)
             pair->teleport |= track->first->teleport;
             pair->has_event |= track->first->has_event;
         }
-        pair->poses[i] = interpolate_pose(track->first, track->last, next.time);
+        pair->poses[i] = tl_pose_on_leg(*track, next.time);
     }
     return true;
 }

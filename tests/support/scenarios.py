@@ -40,7 +40,7 @@ COMMAND_WORDS = by_kind({
     "attach": "entity to pos", "enable disable": "entity component", "why": "entity object",
     "interact focus unfocus drop": "entity target", "set add": "entity var value",
     "tag untag": "entity tag", "script": "lua", "emit": "name entity",
-    "evaluate": "graph entity", "reset_gate": "graph gate entity"})
+    "act": "entity name dir", "evaluate": "graph entity", "reset_gate": "graph gate entity"})
 EVENT_WORDS = by_kind({
     "enter stay exit empty": "trigger object reason",
     "collider_enter collider_stay collider_exit": "trigger collider reason",
@@ -48,6 +48,8 @@ EVENT_WORDS = by_kind({
     "focus unfocus hold hold_end interact denied": "interactor target reason",
     "enabled disabled": "entity component", "tagged untagged": "entity tag",
     "teleported": "entity pos", "changed": "entity var value", "gate": "gate triggered entity",
+    "attached detached": "entity carrier mode", "arrived": "entity point", "act": "entity name",
+    "hit": "entity target",
     "run": "root entity", "emit": "name entity", "error": "code", "ok result": "ref cause"})
 
 
