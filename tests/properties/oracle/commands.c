@@ -242,11 +242,25 @@ void model_apply_command(model *m, const tl_value *command)
     }
 }
 
+/* A turn of 180 degrees has no shorter arc, so the library may go either way. */
+static double time_of_first_half_turn(const model_entity *entity)
+{
+    for (uint32_t i = 0; i < entity->waypoint_count; i++) {
+        tl_quat before = i ? entity->waypoints[i - 1].pose.rot : entity->local.rot;
+        if (!entity->waypoints[i].teleport &&
+            radians_between(before, entity->waypoints[i].pose.rot) > M_PI - 1e-9)
+            return time_of_waypoint(entity, i);
+    }
+    return 2;
+}
+
 void model_begin_tick(model *m)
 {
-    EACH_MODEL_ENTITY (entity, m)
+    EACH_MODEL_ENTITY (entity, m) {
         if (entity->waits_for)
             entity->ends = time_of_waypoint(entity->waits_for, entity->waits_at);
+        entity->unchecked_from = tl_min(entity->unchecked_from, time_of_first_half_turn(entity));
+    }
 }
 
 /* Applies a trigger's `on_enter`. Whether the `enter` itself was right is checked in

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define BRIEF_EXIT_METRES 0.01 /* a turn may miss an exit this small */
+
 typedef struct pair_check {
     const model *model;
     sensor_pair pair;
@@ -44,7 +46,11 @@ static void check_state(const pair_check *checked, moment at, double gap, bool i
         return;
     if (gap == 0 && !inside && overlap_at(checked->pair, at))
         fail_case(PAIR "they overlap at %f, but it is outside", PAIR_OF(checked), at.time);
-    if (gap > margin_of(checked->pair) + tolerance_of(checked->pair) && inside)
+    double excess = gap - margin_of(checked->pair) - tolerance_of(checked->pair);
+    if (!inside || excess <= 0)
+        return;
+    double turn_tolerance = turn_tolerance_at(checked->pair, at.time);
+    if (turn_tolerance == 0 || excess > BRIEF_EXIT_METRES + turn_tolerance)
         fail_case(PAIR "they are %f m apart at %f, but it is inside", PAIR_OF(checked), gap,
                   at.time);
 }

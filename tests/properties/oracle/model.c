@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+enum { SLICES = 256 }; /* the most that the library cuts a turn into */
+
 void model_open(model *m, const tl_value *world)
 {
     *m = (model){tl_arena_create(NULL), .tick = 1};
@@ -110,13 +112,32 @@ double time_of_waypoint(const model_entity *entity, uint32_t waypoints_reached)
 int jumps_at(const model_entity *entity, double time)
 {
     int jumps = 0;
-    for (uint32_t i = 0; i < entity->waypoint_count; i++) {
-        tl_quat before = i ? entity->waypoints[i - 1].pose.rot : entity->local.rot;
-        bool turns = !tl_quat_equal(before, entity->waypoints[i].pose.rot);
-        jumps += (entity->waypoints[i].teleport || turns) &&
+    for (uint32_t i = 0; i < entity->waypoint_count; i++)
+        jumps += entity->waypoints[i].teleport &&
                  fabs(time_of_waypoint(entity, i + 1) - time) < TIME_TOLERANCE;
-    }
     return jumps;
+}
+
+static double sine_of_half(tl_quat turn)
+{
+    return tl_length((tl_vec3){turn.x, turn.y, turn.z});
+}
+
+double radians_between(tl_quat from, tl_quat to)
+{
+    tl_quat turn = tl_quat_mul(to, tl_quat_inverse(from));
+    return 2 * atan2(sine_of_half(turn), fabs(turn.w));
+}
+
+static tl_quat turn_evenly(tl_quat from, tl_quat to, double fraction)
+{
+    tl_quat turn = tl_quat_mul(to, tl_quat_inverse(from));
+    if (sine_of_half(turn) == 0)
+        return from;
+    double half = radians_between(from, to) * fraction / 2;
+    double factor = copysign(sin(half) / sine_of_half(turn), turn.w);
+    return tl_quat_mul((tl_quat){turn.x * factor, turn.y * factor, turn.z * factor, cos(half)},
+                       from);
 }
 
 static tl_pose local_pose_at(const model_entity *entity, moment at)
@@ -125,11 +146,12 @@ static tl_pose local_pose_at(const model_entity *entity, moment at)
     for (uint32_t i = 0; i < entity->waypoint_count; i++) {
         const waypoint *next = &entity->waypoints[i];
         double start = time_of_waypoint(entity, i), end = time_of_waypoint(entity, i + 1);
-        if (!next->teleport)
-            pose.pos =
-                tl_lerp(pose.pos, next->pose.pos, tl_min(1, (at.time - start) / (end - start)));
-        bool jumps = next->teleport || !tl_quat_equal(pose.rot, next->pose.rot);
-        if (at.time < end || (at.time == end && jumps && at.jumps-- == 0))
+        if (at.time < end) {
+            double fraction = (at.time - start) / (end - start);
+            return (tl_pose){tl_lerp(pose.pos, next->pose.pos, fraction),
+                             turn_evenly(pose.rot, next->pose.rot, fraction)};
+        }
+        if (at.time == end && next->teleport && at.jumps-- == 0)
             break;
         pose = next->pose;
     }
@@ -263,7 +285,9 @@ double widest_gap(sensor_pair pair, moment at, double nudge)
 
 bool overlap_at(sensor_pair pair, moment at)
 {
-    return widest_gap(pair, at, tolerance_of(pair) / 4) == 0;
+    return widest_gap(pair, at, tolerance_of(pair) / 4) == 0 &&
+           (turn_tolerance_at(pair, at.time) == 0 ||
+            widest_gap(pair, at, turn_tolerance_at(pair, at.time)) == 0);
 }
 
 static double next_waypoint_time(const model_entity *entity, double time)
@@ -282,18 +306,62 @@ static double end_of_leg(sensor_pair pair, double time)
     return tl_min(next_waypoint_time(pair.sensor, time), next_waypoint_time(pair.collider, time));
 }
 
-static tl_vec3 offset_at(sensor_pair pair, moment at)
+/* Rates are measured over a short time within one leg. */
+typedef struct interval {
+    moment from, to;
+} interval;
+
+static interval interval_at(sensor_pair pair, double time)
 {
-    return tl_sub(pose_at(pair.collider, at).pos, pose_at(pair.sensor, at).pos);
+    time = tl_min(tl_max(time, 0), 1 - TIME_TOLERANCE / 2);
+    return (interval){{time, ALL_JUMPS}, {tl_min(end_of_leg(pair, time), time + 1.0 / 1024), 0}};
+}
+
+/* In radians a tick, summed over the two entities and those that they move with. */
+static double turn_rate_at(sensor_pair pair, double time)
+{
+    interval over = interval_at(pair, time);
+    const model_entity *both[] = {pair.sensor, pair.collider};
+    double radians = 0;
+    for (int i = 0; i < 2; i++)
+        for (const model_entity *entity = both[i]; entity; entity = base_of(entity))
+            radians += radians_between(local_pose_at(entity, over.from).rot,
+                                       local_pose_at(entity, over.to).rot);
+    return radians < 1e-12 ? 0 : radians / (over.to.time - over.from.time);
+}
+
+static double smaller_radius(sensor_pair pair)
+{
+    return tl_min(radius_of(volume_of(pair)), radius_of(&pair.collider->shape));
+}
+
+/* The pose of the smaller body in the frame of the larger. */
+static tl_pose relative_pose_at(sensor_pair pair, moment at)
+{
+    tl_pose poses[] = {pose_at(pair.sensor, at), pose_at(pair.collider, at)};
+    bool larger = radius_of(&pair.collider->shape) > radius_of(volume_of(pair));
+    tl_quat back = tl_quat_inverse(poses[larger].rot);
+    return (tl_pose){tl_rotate(back, tl_sub(poses[!larger].pos, poses[larger].pos)),
+                     tl_quat_mul(back, poses[!larger].rot)};
 }
 
 double speed_at(sensor_pair pair, double time)
 {
-    time = tl_min(tl_max(time, 0), 1 - TIME_TOLERANCE / 2);
-    double end = end_of_leg(pair, time);
-    tl_vec3 leg =
-        tl_sub(offset_at(pair, (moment){end, 0}), offset_at(pair, (moment){time, ALL_JUMPS}));
-    return tl_length(leg) / (end - time);
+    interval over = interval_at(pair, time);
+    tl_pose from = relative_pose_at(pair, over.from), to = relative_pose_at(pair, over.to);
+    double metres = tl_length(tl_sub(to.pos, from.pos)) +
+                    radians_between(from.rot, to.rot) * smaller_radius(pair);
+    return metres / (over.to.time - over.from.time);
+}
+
+double turn_tolerance_at(sensor_pair pair, double time)
+{
+    double radians = time < 1 ? turn_rate_at(pair, time) / SLICES : 0;
+    if (radians == 0)
+        return 0;
+    double apart = tl_length(relative_pose_at(pair, (moment){time, 0}).pos);
+    return 1e-3 +
+           radians * (smaller_radius(pair) + speed_at(pair, time) / SLICES + radians * apart);
 }
 
 int jumpers_at(sensor_pair pair, double time)
@@ -307,21 +375,31 @@ int jumpers_at(sensor_pair pair, double time)
 }
 
 /* No step is longer than the gap, so even the thinnest volume gets a sample. */
+static double step_from(sensor_pair pair, double time, double gap, double last)
+{
+    double metres = gap == 0 ? 0.25 : tl_max(tl_min(gap, fabs(gap - margin_of(pair))), 0.004);
+    double step = metres / (speed_at(pair, time) + 1e-9), turn_rate = turn_rate_at(pair, time);
+    if (turn_rate > 0) {
+        /* The speed changes along an arc. */
+        step = tl_min(step, 0.2 / turn_rate);
+        step = tl_min(step, metres / (speed_at(pair, tl_min(time + step, last)) + 1e-9));
+    }
+    return tl_max(step, gap == 0 ? 1.0 / 32 : 1.0 / 1024);
+}
+
 void sample(sensor_pair pair, sampler *visit, void *context)
 {
     double end = 0;
     while (end < 1) {
         double start = end;
         end = end_of_leg(pair, start);
-        double speed = speed_at(pair, start) + 1e-9, last = end - 1.5 * TIME_TOLERANCE;
+        double last = end - 1.5 * TIME_TOLERANCE;
         for (double time = start + 1.5 * TIME_TOLERANCE;;) {
             double gap = gap_at(pair, (moment){time, 0});
             visit(context, time, gap);
             if (time >= last)
                 break;
-            double metres =
-                gap == 0 ? 0.25 : tl_max(tl_min(gap, fabs(gap - margin_of(pair))), 0.004);
-            time = tl_min(time + tl_max(metres / speed, gap == 0 ? 1.0 / 32 : 1.0 / 1024), last);
+            time = tl_min(time + step_from(pair, time, gap, last), last);
         }
     }
 }

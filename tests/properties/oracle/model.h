@@ -56,7 +56,7 @@ typedef struct model {
 #define EACH_MODEL_ENTITY(entity, m)                                                               \
     for (model_entity *entity = (m)->entities; entity < (m)->entities + (m)->count; entity++)
 
-/* A time, and how many of the teleports and turns that fall on it have been made. */
+/* A time, and how many of the teleports that fall on it have been made. */
 typedef struct moment {
     double time;
     int jumps;
@@ -78,8 +78,8 @@ bool is_static(const model_entity *entity);
 tl_vec3 scale_of(const model_entity *entity);
 double time_of_waypoint(const model_entity *entity, uint32_t waypoints_reached);
 tl_pose pose_at(const model_entity *entity, moment at);
-int jumps_at(const model_entity *entity,
-             double time); /* its own teleports and turns at that time */
+int jumps_at(const model_entity *entity, double time); /* its own teleports at that time */
+double radians_between(tl_quat from, tl_quat to);
 
 /* A trigger, or an interactor's area, and a collider. */
 typedef struct sensor_pair {
@@ -100,9 +100,10 @@ double widest_gap(sensor_pair pair, moment at, double nudge);
 /* Samples the gap all through the tick, and more densely where the two are near. */
 typedef void sampler(void *context, double time, double gap);
 void sample(sensor_pair pair, sampler *visit, void *context);
-double speed_at(sensor_pair pair, double time);
-/* Counts the entities that teleport or turn at that time, among the two and those they move with.
- */
+double speed_at(sensor_pair pair, double time); /* of the gap at most, in metres a tick */
+/* How deep a graze a turn may miss. It is 0 while nothing turns. */
+double turn_tolerance_at(sensor_pair pair, double time);
+/* Counts the entities that teleport at that time, among the two and those they move with. */
 int jumpers_at(sensor_pair pair, double time);
 
 /* commands.c */
