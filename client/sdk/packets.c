@@ -31,9 +31,11 @@ static void add_text(tl_arena *arena, tl_value *map, const char *key, const char
         tl_map_add(arena, map, key, tl_text(text));
 }
 
-static void add_position(tl_arena *arena, tl_value *map, const tl_position *position)
+static void add_position(tl_arena *arena, tl_value *map, const tl_position *position,
+                         bool is_seated)
 {
-    tl_map_add(arena, map, "pos", tl_vector(arena, position->pos));
+    if (!is_seated)
+        tl_map_add(arena, map, "pos", tl_vector(arena, position->pos));
     if (position->has_yaw)
         tl_map_add(arena, map, "yaw", tl_float(position->yaw));
     if (position->epoch)
@@ -74,8 +76,13 @@ ENetPacket *tl_packet_player_command(tl_packet_encoder *encoder, tl_player_comma
     tl_value map = tl_map();
     add_text(arena, &map, "op", command.op);
     add_text(arena, &map, "target", command.target);
+    add_text(arena, &map, "name", command.name);
+    if (command.dir)
+        tl_map_add(arena, &map, "dir", tl_vector(arena, *command.dir));
     if (command.position)
-        add_position(arena, &map, command.position);
+        add_position(arena, &map, command.position, command.is_seated);
+    if (command.seen_tick)
+        tl_map_add(arena, &map, "seen_tick", tl_float(*command.seen_tick));
     if (command.ref)
         tl_map_add(arena, &map, "ref", tl_int(command.ref));
     return tl_packet_encode_and_reset(encoder, &map);
@@ -86,4 +93,13 @@ ENetPacket *tl_packet_position(const tl_position *position, bool reliable)
     uint8_t bytes[TL_MAX_POSITION];
     size_t size = tl_position_write(position, bytes);
     return enet_packet_create(bytes, size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0);
+}
+
+ENetPacket *tl_packet_turn(tl_packet_encoder *encoder, const tl_position *position, bool reliable)
+{
+    ENetPacket *packet = tl_packet_player_command(
+        encoder, (tl_player_command){.op = "move", .position = position, .is_seated = true});
+    if (packet && !reliable)
+        packet->flags = 0;
+    return packet;
 }

@@ -32,9 +32,15 @@ tl_hello_packet tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def 
 /* A command about the player's own entity. Fields that are zero are not sent. */
 typedef struct tl_player_command {
     const char *op, *target;
+    const char *name; /* of an action */
+    const tl_vec3 *dir;
+    const double *seen_tick;
     const tl_position *position;
+    bool is_seated; /* Only the position's yaw and epoch are sent. */
     uint32_t ref;
 } tl_player_command;
 
 ENetPacket *tl_packet_player_command(tl_packet_encoder *encoder, tl_player_command command);
 ENetPacket *tl_packet_position(const tl_position *position, bool reliable);
+/* What a seated rider sends in place of a position: a `move` with only the yaw and the epoch. */
+ENetPacket *tl_packet_turn(tl_packet_encoder *encoder, const tl_position *position, bool reliable);
