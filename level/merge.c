@@ -12,16 +12,24 @@ static bool is_displaced(const tl_record *record, const tl_value *key, const tl_
            !tl_shape_needs(tl_shape_of(patch), key->text);
 }
 
-static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *base,
-                      const tl_value *patch);
+/* What a map holds: the keys of a record, or values under names that the user has chosen. Those
+ * values are replaced whole, as vars are, unless they are records, as actions are. */
+typedef struct map_type {
+    const tl_record *record, *each;
+} map_type;
 
-static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_value *old,
+static tl_value merge(tl_arena *arena, map_type type, const tl_value *base, const tl_value *patch);
+
+static tl_value merge_member(tl_arena *arena, map_type type, const tl_value *old,
                              const tl_member *member)
 {
-    if (member->value.kind != TL_MAP || !record)
+    if (member->value.kind != TL_MAP || (!type.record && !type.each))
         return member->value;
-    const tl_field *field = tl_field_find(record, &member->key).field;
-    tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
+    const tl_field *field = type.record ? tl_field_find(type.record, &member->key).field : NULL;
+    map_type inner = {.record = field ? field->type->record : type.each};
+    if (field && field->type->item)
+        inner.each = field->type->item->record;
+    tl_value merged = merge(arena, inner, old, &member->value);
     /* An invalid base makes the result invalid, or the base's keys would be reported missing. */
     return tl_is_invalid(old) ? tl_invalid_marker(old) : merged;
 }
@@ -41,9 +49,8 @@ static uint32_t find_patch_member(const tl_value *patch, const tl_name_table *in
     return position;
 }
 
-/* `record` is NULL for a map with user-chosen keys, such as vars. Base keys keep their order. */
-static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *base,
-                      const tl_value *patch)
+/* Base keys keep their order. */
+static tl_value merge(tl_arena *arena, map_type type, const tl_value *base, const tl_value *patch)
 {
     enum { INDEX_THRESHOLD = 16 };
     uint32_t base_size = tl_container_size(base), count = 0;
@@ -63,8 +70,8 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
             applied[position] = true;
             member.key = patch->members[position].key;
             member.value =
-                merge_member(arena, record, &base->members[i].value, &patch->members[position]);
-        } else if (record && is_displaced(record, &member.key, patch)) {
+                merge_member(arena, type, &base->members[i].value, &patch->members[position]);
+        } else if (type.record && is_displaced(type.record, &member.key, patch)) {
             continue;
         }
         if (member.value.kind != TL_NULL)
@@ -73,7 +80,7 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
     for (uint32_t i = 0; i < patch->size; i++) {
         const tl_member *member = &patch->members[i];
         if (!applied[i] && member->value.kind != TL_NULL)
-            members[count++] = (tl_member){member->key, merge_member(arena, record, NULL, member)};
+            members[count++] = (tl_member){member->key, merge_member(arena, type, NULL, member)};
     }
     return tl_located_at((tl_value){.kind = TL_MAP, .size = count, .members = members}, patch);
 }
@@ -81,5 +88,6 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
 tl_value tl_merge_keys(tl_arena *arena, const tl_value *base, const tl_value *patch)
 {
     tl_value empty = tl_map();
-    return merge(arena, &tl_entity_keys, base, patch && patch->kind == TL_MAP ? patch : &empty);
+    return merge(arena, (map_type){.record = &tl_entity_keys}, base,
+                 patch && patch->kind == TL_MAP ? patch : &empty);
 }

@@ -171,7 +171,7 @@ static void print_commands(tl_arena *arena)
     }
 }
 
-static void print_events(void)
+static void print_message(const char *prefix, const tl_event_spec *spec)
 {
     static const char *const types[] = {[TL_AS_TEXT] = "text",
                                         [TL_AS_BOOL] = "boolean",
@@ -184,22 +184,28 @@ static void print_events(void)
                                         [TL_AS_STATUS] = "[code](#error-codes)",
                                         [TL_AS_VALUE] = "any",
                                         [TL_AS_DETAIL] = "in `details`"};
+    printf("\n### %s%s\n\n%s\n\n| field | type | meaning |\n|---|---|---|\n", prefix, spec->name,
+           spec->doc);
+    for (const tl_event_field *const *field = spec->fields; *field; field++) {
+        bool marked =
+            (*field)->optional && (*field)->type != TL_AS_REASON && (*field)->type != TL_AS_DETAIL;
+        printf("| `%s`%s | %s | %s |\n", (*field)->name, marked ? "?" : "", types[(*field)->type],
+               (*field)->doc);
+    }
+}
+
+static void print_events(void)
+{
     printf("\n## Events\n\nEach has `ev` and `tick`, and all but replies have `seq`, which counts "
            "a room's events from 1.\n"
            "A field marked ? is left out where it does not apply. In C, a field that is \"in "
            "`details`\" is\n"
            "found in that map of `tl_event`; on the wire it is an ordinary field.\n");
-    for (size_t i = TL_EVENT_UNKNOWN + 1; i < TL_COUNT(tl_event_specs); i++) {
-        const tl_event_spec *spec = &tl_event_specs[i];
-        printf("\n### ev: %s\n\n%s\n\n| field | type | meaning |\n|---|---|---|\n", spec->name,
-               spec->doc);
-        for (const tl_event_field *const *field = spec->fields; *field; field++) {
-            bool marked = (*field)->optional && (*field)->type != TL_AS_REASON &&
-                          (*field)->type != TL_AS_DETAIL;
-            printf("| `%s`%s | %s | %s |\n", (*field)->name, marked ? "?" : "",
-                   types[(*field)->type], (*field)->doc);
-        }
-    }
+    for (size_t i = TL_EVENT_UNKNOWN + 1; i < TL_COUNT(tl_event_specs); i++)
+        print_message("ev: ", &tl_event_specs[i]);
+    printf("\n## Maps within events\n");
+    for (size_t i = 0; i < TL_COUNT(tl_snapshot_row_specs); i++)
+        print_message("", &tl_snapshot_row_specs[i]);
 }
 
 static void print_statuses(void)

@@ -31,7 +31,7 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
     tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
     if (request->by_player)
         return tl_move_as_player(world, entity, move, err);
-    tl_status status = tl_move_check(entity, move, err);
+    tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);
     return status;
@@ -48,7 +48,7 @@ __attribute__((noinline)) static tl_status move_general_guarded(tl_world *world,
 static inline bool is_linear_move(const tl_entity_motion *motion, uint32_t generation,
                                   uint64_t tick, tl_vec3 pos)
 {
-    return motion->generation == generation && motion->can_move_linearly &&
+    return motion->generation == generation && motion->can_move_linearly && !motion->needs_checks &&
            motion->moved_tick != tick && is_in_range(pos);
 }
 

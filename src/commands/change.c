@@ -11,12 +11,12 @@ bool tl_has_any(const tl_value *map, const char *const *keys)
 
 tl_patch_effects tl_patch_effects_of(const tl_value *patch)
 {
-    tl_patch_effects effects = {.pose = TL_HAS_ANY(patch, "pos", "yaw", "rot", "parent"),
-                                .descendants = TL_HAS_ANY(patch, "parent", "root", "static",
-                                                          "layer", "scale", "yaw", "rot", "tags",
-                                                          "interactable", "audience", "team"),
-                                .shapes = tl_get(patch, "scale"),
-                                .collider_filters = TL_HAS_ANY(patch, "tags", "parent", "root")};
+    tl_patch_effects effects = {
+        .pose = TL_HAS_ANY(patch, "pos", "yaw", "rot", "parent"),
+        .descendants = TL_HAS_ANY(patch, "parent", "root", "static", "layer", "scale", "yaw", "rot",
+                                  "tags", "interactable", "audience", "team", "motion"),
+        .shapes = tl_get(patch, "scale"),
+        .collider_filters = TL_HAS_ANY(patch, "tags", "parent", "root")};
     EACH_MEMBER (member, patch)
         effects.shapes |= tl_is_shape_key(member->key.text);
     for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++)
@@ -107,6 +107,20 @@ static const tl_quat *rotation_of(const tl_entity_change *change, const tl_entit
     return change->literal && desc->def.orientation.has_rot && is_unit ? q : &desc->rot;
 }
 
+static void replan_motion(const tl_entity_change *change)
+{
+    const tl_mover *mover = tl_mover_of(change->world, change->entity);
+    if (!mover || change->is_step_of_motion ||
+        !(change->effects.pose || TL_HAS_ANY(&change->patch, "motion", "scale")))
+        return;
+    const tl_value *patch = tl_get(&change->patch, "motion");
+    bool rescales =
+        tl_get(patch, "scale_to") || (tl_get(patch, "scale_seconds") && mover->is_scaling);
+    tl_mover_plan(change->world, change->entity,
+                  (tl_get(patch, "path") ? TL_RESTART_PATH : 0) |
+                      (rescales ? TL_RESTART_SCALING : 0));
+}
+
 void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
 {
     tl_world *world = change->world;
@@ -127,7 +141,9 @@ void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
     if (tl_get(&change->patch, "transient"))
         tl_set_transient_owner(world, change->entity, desc->def.transient ? &sender : NULL);
 
-    tl_move move = {.pos = tl_get(&change->patch, "pos") ? &desc->def.pos : NULL,
+    bool starts_at_path = !change->entity->placed && !tl_pose_parent_of(change->entity) &&
+                          tl_is_set(tl_get(tl_get(&change->patch, "motion"), "path"));
+    tl_move move = {.pos = tl_get(&change->patch, "pos") || starts_at_path ? &desc->def.pos : NULL,
                     .rot = TL_HAS_ANY(&change->patch, "yaw", "rot") ? rotation_of(change, desc)
                                                                     : NULL};
     if (move.pos || move.rot || reparented || rescaled || tl_get(&change->patch, "scale"))
@@ -137,6 +153,7 @@ void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
     tl_refresh_entities(world, change->tree, reshaped_volumes(&change->patch, change->effects));
     TL_EACH (entity, change->tree)
         tl_space_retest(world, *entity);
+    replan_motion(change);
 }
 
 static void apply_focus_mode(tl_world *world, tl_interactor *interactor, bool was_single)

@@ -14,8 +14,9 @@ typedef struct tl_entity_change {
     tl_entity *entity, *parent; /* `parent` is the parent after the change */
     tl_value patch;
     tl_patch_effects effects;
-    tl_entities tree; /* the entity, and the descendants that the patch affects */
-    bool literal;     /* add no default shape, and do not normalise a unit `rot` */
+    tl_entities tree;       /* the entity, and the descendants that the patch affects */
+    bool literal;           /* add no default shape, and do not normalise a unit `rot` */
+    bool is_step_of_motion; /* the patch is one tick of the entity's own `scale_to` */
 
     tl_entity_desc *descs; /* in the scratch arena; valid from prepare to apply */
     bool was_single_focus; /* its interactor's mode before the change */

@@ -33,12 +33,24 @@ static tl_status choose_parent(tl_entity_change *change, tl_error *err)
                           : TL_OK;
 }
 
+/* An entity whose motion is removed does not become static. */
+static void keep_movable(tl_world *world, const tl_entity *entity, tl_value *patch)
+{
+    const tl_value *motion = tl_get(patch, "motion");
+    if (!motion || motion->kind != TL_NULL || !tl_mover_of(world, entity) ||
+        tl_get(patch, "static"))
+        return;
+    *patch = tl_map_copy(world->scratch, patch);
+    tl_map_add(world->scratch, patch, "static", tl_bool(false));
+}
+
 tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_entity *entity = resolved->entity;
     if (entity->despawning)
         return tl_unknown_entity(entity->name, err);
     resolved->command.keys = tl_resolve_keys(world, &resolved->command.keys, resolved->context);
+    keep_movable(world, entity, &resolved->command.keys);
     tl_entity_change change = {world, entity, .patch = resolved->command.keys,
                                .effects = tl_patch_effects_of(&resolved->command.keys)};
     /* Defer the change: this tick's moves began at the old pose, and must be swept first. */

@@ -18,7 +18,7 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
                     .cause.reason = too_fast ? TL_REASON_TOO_FAST : TL_REASON_NONE};
     if (resolved->player)
         return tl_move_as_player(world, entity, move, err);
-    tl_status status = tl_move_check(entity, move, err);
+    tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);
     return status;
@@ -50,7 +50,7 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
     if (tl_depends_on(world, carrier, rider))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s cannot ride on %s, which moves with it",
                        tl_quote(rider->name).text, tl_quote(carrier->name).text);
-    tl_status status = tl_move_check(rider, (tl_move){0}, err);
+    tl_status status = tl_move_check(world, rider, (tl_move){0}, err);
     if (status == TL_OK)
         status = tl_check_depth(world, rider, carrier, err);
     if (status != TL_OK)

@@ -15,7 +15,8 @@ static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, co
     if (cached->size != name->size || memcmp(cached->name, name->text, name->size) != 0)
         return false;
     const tl_entity_motion *motion = &world->entities.motions.items[cached->slot];
-    return motion->generation == cached->generation && motion->can_move_linearly;
+    return motion->generation == cached->generation && motion->can_move_linearly &&
+           !motion->needs_checks;
 }
 
 static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
@@ -39,7 +40,8 @@ static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved
     if (command->yaws)
         tl_numbers_read(command->yaws, command->names->size, index, 1, &yaw);
     tl_quat rot = tl_quat_from_yaw(yaw, world->settings.up);
-    return tl_move_check(entity, (tl_move){.rot = command->yaws ? &rot : NULL}, err);
+    return tl_move_check(world, entity,
+                         (tl_move){&(tl_vec3){0}, .rot = command->yaws ? &rot : NULL}, err);
 }
 
 /* All names are looked up before any entity moves, so that a refusal changes nothing. */
@@ -75,14 +77,15 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         tl_vec3 pos = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
         if (slot == (uint32_t)NO_SLOT)
             continue;
-        if (!command->yaws && tl_may_move_linearly(world, &world->entities.motions.items[slot])) {
+        const tl_entity_motion *motion = &world->entities.motions.items[slot];
+        if (!command->yaws && !motion->needs_checks && tl_may_move_linearly(world, motion)) {
             tl_move_linearly(world, slot, pos);
             continue;
         }
         tl_quat rot = tl_quat_from_yaw(command->yaws ? yaws[i] : 0, world->settings.up);
         tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
         /* The check can fail here only for a name that is repeated until its path is too long. */
-        if (tl_move_check(tl_entity_at(world, slot), move, NULL) == TL_OK)
+        if (tl_move_check(world, tl_entity_at(world, slot), move, NULL) == TL_OK)
             tl_move_entity(world, tl_entity_at(world, slot), move);
     }
 }

@@ -106,6 +106,7 @@ tl_status tl_do_sweep(tl_world *world, tl_resolved_command *resolved, tl_error *
     if (!shot)
         return status;
     shot->is_shot = true;
+    tl_set_motion(world, shot, NULL, tl_scale_of(shot)); /* its prefab may have one */
     tl_move_entity(world, shot, (tl_move){.pos = &resolved->command.from});
     tl_move_entity(world, shot, (tl_move){.pos = &resolved->command.to});
 

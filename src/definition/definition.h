@@ -17,3 +17,8 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out);
 void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows);
 void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);
+
+/* motion_desc.c. An entity with a path and without a `pos` starts at the first point. Only an
+ * active motion can be described. */
+void tl_default_to_path_start(tl_arena *arena, tl_entity_def *def);
+tl_value tl_describe_motion(const tl_world *world, const tl_entity *entity, tl_arena *arena);

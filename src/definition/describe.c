@@ -45,7 +45,9 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out)
 {
     tl_map_add_text(arena, out, "parent", tl_name_of(tl_parent_of(entity)));
-    tl_pose pose = tl_pose_now(world, entity);
+    /* No `moved` will tell a player where this tick's motion has ended. */
+    const tl_mover *mover = tl_mover_of(world, entity);
+    tl_pose pose = mover ? tl_pose_after_moves(world, entity) : tl_pose_now(world, entity);
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
     tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
@@ -53,6 +55,8 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     tl_map_add(arena, out, "yaw", tl_float(tl_quat_yaw(pose.rot, world->settings.up) + 0.0));
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
+    if (mover && tl_mover_is_active(mover))
+        tl_map_add(arena, out, "motion", tl_describe_motion(world, entity, arena));
     if (tl_is_solid(entity))
         tl_map_add(arena, out, "solid", tl_bool(true));
     tl_value stored = tl_value_unpack(arena, entity->keys);

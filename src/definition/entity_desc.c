@@ -67,8 +67,8 @@ static void inherit(const desc_builder *builder, tl_inherited from)
     tl_entity_desc *desc = builder->desc;
     const tl_entity_def *def = &desc->def;
     desc->inherited = from;
-    if (def->has_static)
-        desc->inherited.is_static = def->is_static;
+    if (def->has_static || def->motion)
+        desc->inherited.is_static = def->is_static && !def->motion;
     if (def->layer)
         desc->inherited.layer = register_layer(builder, def->layer, tl_get(&desc->keys, "layer"));
 
@@ -97,6 +97,11 @@ bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *k
         out->inherited = options.inherited;
     else
         inherit(&builder, options.inherited);
+    if (def->motion) {
+        tl_default_to_path_start(world->scratch, def);
+        tl_check_motion(world, checker, options.name, out,
+                        options.inherited_is_final ? tl_scale_of(NULL) : options.inherited.scale);
+    }
 
     if (def->shape.kind == TL_SHAPE_NONE && !options.has_children &&
         (options.spawned || def->components[TL_INTERACTABLE]))
@@ -250,6 +255,7 @@ void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *de
     apply_extras(world, entity, &desc->def);
     apply_solid(world, entity, desc->def.solid);
     tl_set_spawn_point(world, entity, desc->def.spawn_point);
+    tl_set_motion(world, entity, desc->def.motion, desc->def.scale);
     store_keys(world, entity, desc);
     tl_graphs_update_membership(world, entity);
 }
@@ -271,5 +277,6 @@ void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bo
     }
     tl_motion_of(world, entity)->pos = pose.pos;
     entity->rot = pose.rot;
+    tl_mover_plan(world, entity, 0);
     tl_space_update(world, entity, 0);
 }

@@ -41,6 +41,10 @@ void tl_roll_back_descs(tl_world *world, tl_entity_desc *descs, uint32_t count, 
 /* Does not change the pose, or the `enabled` flag of the entity and of its existing components. */
 void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc);
 
+/* motion_desc.c. `desc` must have a `motion`. */
+void tl_check_motion(tl_world *world, tl_checker *checker, const char *name,
+                     const tl_entity_desc *desc, tl_vec3 parent_scale);
+
 void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def);
 
 /* Applies a description to a new entity and sets its pose. Its parent must be initialised first. */

@@ -2,8 +2,9 @@
 
 #include "schema/fields.h"
 
-/* The entity keys whose contents are flattened entry by entry. The components come first. */
-enum { VARS = TL_COMPONENT_COUNT, CONNECTORS, TAGS, GROUP_COUNT };
+/* The entity keys whose contents are flattened entry by entry. The components come first. Those
+ * before VARS also have a flat key of their own, because they can be removed as a whole. */
+enum { MOTION = TL_COMPONENT_COUNT, VARS, CONNECTORS, ACTIONS, TAGS, GROUP_COUNT };
 
 static const struct {
     const char *key, *prefix;
@@ -12,6 +13,8 @@ static const struct {
     [TL_INTERACTOR] = {"interactor", "interactor."},
     [TL_INTERACTABLE] = {"interactable", "interactable."},
     [TL_CONTROLLER] = {"controller", "controller."},
+    [MOTION] = {"motion", "motion."},
+    [ACTIONS] = {"actions", "actions."},
     [VARS] = {"vars", TL_VAR_PREFIX},
     [CONNECTORS] = {"connectors", "connectors."},
     [TAGS] = {"tags", TL_TAG_PREFIX},
@@ -36,7 +39,7 @@ static int group_of_path(const char *path)
 const char *tl_component_in_path(const char *path)
 {
     int group = group_of_path(path);
-    return group < TL_COMPONENT_COUNT ? groups[group].key : NULL;
+    return group < VARS ? groups[group].key : NULL;
 }
 
 const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name)
@@ -61,7 +64,7 @@ static void flatten_group(tl_arena *arena, int group, const tl_value *value, tl_
 {
     const char *prefix = groups[group].prefix;
     bool is_component = group < TL_COMPONENT_COUNT;
-    if (is_component)
+    if (group < VARS)
         tl_map_add(arena, flat, groups[group].key, tl_bool(true));
     EACH_ITEM (tag, group == TAGS ? value : NULL)
         tl_map_add(arena, flat, tl_flat_path(arena, prefix, tag->text), tl_bool(true));
@@ -137,8 +140,7 @@ tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat)
     }
     maps[TAGS] = tags_in_order(arena, maps[TAGS]);
     for (int group = 0; group < GROUP_COUNT; group++)
-        if (group < TL_COMPONENT_COUNT ? tl_get(flat, groups[group].key) != NULL
-                                       : maps[group].size > 0)
+        if (group < VARS ? tl_get(flat, groups[group].key) != NULL : maps[group].size > 0)
             tl_map_add(arena, &keys, groups[group].key, maps[group]);
     return keys;
 }
@@ -147,5 +149,6 @@ tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up)
 {
     tl_entity_def def;
     tl_read_struct(&tl_entity_keys, keys, &def, arena);
+    tl_default_to_path_start(arena, &def);
     return (tl_pose){def.pos, tl_quat_from_orientation(&def.orientation, up)};
 }

@@ -30,6 +30,14 @@ static void move_relations(tl_world *world, tl_tracked_entity *object)
                 tl_item_update_place(world, relation->item, false);
 }
 
+/* Whether a client can compute the entity's last move from its description. */
+static bool is_predictable(const tl_world *world, const tl_entity *entity)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    const tl_mover *mover = motion->needs_checks ? tl_mover_of(world, entity) : NULL;
+    return mover && mover->commanded_tick != motion->moved_tick && !tl_pose_parent_of(entity);
+}
+
 static void read_move(tl_world *world, tl_tracked_entity *tracked)
 {
     const tl_entity *entity = tracked->entity;
@@ -44,7 +52,8 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked)
     /* A child that moves without its object may change that object's size. */
     if (tl_motion_of(world, entity->object)->moved_tick != tl_motion_of(world, entity)->moved_tick)
         tl_mark_resized(world, tracked->parent);
-    tl_note_moved(world, tracked);
+    if (!is_predictable(world, entity))
+        tl_note_moved(world, tracked);
 }
 
 static const tl_tracked_entity *tracked_ahead(const tl_world *world, uint32_t distance)
@@ -145,6 +154,18 @@ static void visit_view(tl_world *world, const report *job)
     viewer->has_unreported = false;
 }
 
+/* A backend is also told of the moves that the lists leave out. */
+static void visit_movers(const tl_world *world, const report *job)
+{
+    TL_EACH (mover, world->movers.list) {
+        const tl_entity *entity = tl_entity_at(world, mover->slot);
+        const tl_tracked_entity *tracked = tl_tracked(world, entity);
+        if (tl_motion_of(world, entity)->moved_tick > job->tick && tracked &&
+            !(tracked->moved_list && tracked->moved_tick > job->tick))
+            visit_object(world, job, entity);
+    }
+}
+
 static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
 {
     (void)err;
@@ -153,6 +174,8 @@ static tl_status visit_moved(tl_world *world, void *context, tl_error *err)
         tl_interest_catch_up(world, world->events);
     const tl_interest *interest = world->interest;
     const tl_viewer *viewer = job->viewer;
+    if (!viewer)
+        visit_movers(world, job);
     visit_list(world, job, interest->moved_public);
     if (!viewer ||
         (!viewer->has_unreported &&

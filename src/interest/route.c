@@ -531,6 +531,9 @@ void tl_route_event(tl_world *world, const tl_routed_event *routed)
     case TL_EVENT_RESTARTED:
     case TL_EVENT_TAGGED:
     case TL_EVENT_UNTAGGED:
+    case TL_EVENT_ARRIVED:
+    case TL_EVENT_ACT:
+    case TL_EVENT_HIT:
         if (is_wanted)
             tl_send(world, event, find_hearers(&self));
         break;

@@ -25,17 +25,20 @@ static waypoints allocate_waypoints(tl_world *world, size_t count)
                        (uint32_t)count};
 }
 
-/* Appends a waypoint that is reached by a straight move and an even turn, or by a teleport. */
+tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_axis up)
+{
+    double duration = to->at.time - from->at.time;
+    if (duration == 0 || tl_quat_equal(from->pose.rot, to->pose.rot))
+        return (tl_curve){0};
+    return (tl_curve){tl_turn_bound(from->pose.rot, to->pose.rot) / duration,
+                      .tilts =
+                          !tl_is_yaw_only(from->pose.rot, up) || !tl_is_yaw_only(to->pose.rot, up)};
+}
+
 static void append_waypoint(const tl_world *world, waypoints *points, tl_waypoint point)
 {
     const tl_waypoint *from = points->count > 0 ? &points->items[points->count - 1] : &point;
-    double duration = point.at.time - from->at.time;
-    point.curve = (tl_curve){0};
-    if (duration > 0 && !tl_quat_equal(from->pose.rot, point.pose.rot)) {
-        point.curve.turn_rate = tl_turn_bound(from->pose.rot, point.pose.rot) / duration;
-        point.curve.tilts = !tl_is_yaw_only(from->pose.rot, world->settings.up) ||
-                            !tl_is_yaw_only(point.pose.rot, world->settings.up);
-    }
+    point.curve = tl_curve_between(from, &point, world->settings.up);
     points->items[points->count++] = point;
 }
 
@@ -44,12 +47,39 @@ static tl_track track_through(waypoints points)
     return (tl_track){points.items, .last = points.items + points.count - 1};
 }
 
+static waypoints allocate_for_pair(tl_world *world, tl_track a, tl_track b)
+{
+    return allocate_waypoints(world, (a.last - a.first) + (b.last - b.first) + 1);
+}
+
+/* A motion goes on from the last teleport, so it has no effect before that. */
+static tl_track add_motion(tl_world *world, const tl_entity_path *path, tl_track commanded)
+{
+    const tl_waypoint *start = commanded.last;
+    while (start > commanded.first && !start->teleport)
+        start--;
+    waypoints points = allocate_for_pair(world, commanded, path->motion);
+    tl_track_pair pair = tl_track_pair_begin(commanded, path->motion);
+    do {
+        tl_pose pose = pair.poses[0];
+        bool has_begun = pair.tracks[0].first >= start && pair.at.time > 0;
+        if (has_begun && path->motion_moves)
+            pose.pos = pair.poses[1].pos;
+        if (has_begun && path->motion_turns)
+            pose.rot = pair.poses[1].rot;
+        append_waypoint(world, &points,
+                        (tl_waypoint){pair.at, pair.teleport, pair.has_event, .pose = pose});
+    } while (tl_track_pair_next(&pair));
+    return track_through(points);
+}
+
 static tl_track local_track(tl_world *world, const tl_entity_path *path)
 {
     waypoints points = allocate_waypoints(world, path->stops.count);
     TL_EACH (stop, path->stops)
         append_waypoint(world, &points, stop->point);
-    return track_through(points);
+    return path->motion.first ? add_motion(world, path, track_through(points))
+                              : track_through(points);
 }
 
 /* `from` and `to` are the two ends of one leg, of the base's track and the local track. */
@@ -78,8 +108,7 @@ static tl_curve compose_curves(const tl_world *world, const tl_track_pair *from,
 /* The result may point to both tracks, so their waypoints must last for the tick. */
 static tl_track compose_tracks(tl_world *world, tl_track base, tl_vec3 scale, tl_track local)
 {
-    waypoints points =
-        allocate_waypoints(world, (base.last - base.first) + (local.last - local.first) + 1);
+    waypoints points = allocate_for_pair(world, base, local);
     tl_track_pair pair = tl_track_pair_begin(base, local), before = pair;
     bool turns = false;
     do {
@@ -186,7 +215,7 @@ void tl_build_tracks(tl_world *world)
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
         const tl_entity_path *path = world->paths.list.items[i];
         tl_entity *entity = path->entity;
-        if (entity->path != path || path->stops.count == 1 || has_moving_ancestor(world, entity))
+        if (entity->path != path || !tl_path_has_moves(path) || has_moving_ancestor(world, entity))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_entities followers = tl_with_followers(world, entity);
@@ -194,6 +223,9 @@ void tl_build_tracks(tl_world *world)
             build_track(world, *follower);
         tl_arena_rewind(world->scratch, mark);
     }
+    TL_EACH (path, world->paths.list)
+        if ((*path)->motion.first)
+            tl_index_moved_solids(world, (*path)->entity);
 }
 
 void tl_finish_paths(tl_world *world)

@@ -13,14 +13,31 @@ typedef struct tl_move {
 } tl_move;
 
 /* move.c */
-tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err);
+tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move,
+                        tl_error *err);
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move);
+/* Returns the part of a move that does not fight the entity's `motion`. */
+tl_move tl_move_beside_motion(const tl_world *world, const tl_entity *entity, tl_move move);
+void tl_unfreeze_for_move(tl_world *world, tl_entity *entity);
+bool tl_try_linear_move(tl_world *world, tl_entity *entity, tl_move move);
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity);
 uint32_t tl_path_position_round(tl_path_position position);
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch,
                         tl_teleport_cause cause);
 
+/* plan_motion.c. Planning continues a motion from where its entity is, and may start a part of it
+ * again. tl_mover_plan ignores an entity without `motion`. */
+enum { TL_RESTART_PATH = 1, TL_RESTART_SCALING = 2 };
+void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart);
+void tl_mover_begin_leg(tl_mover *mover, tl_up_axis up);
+void tl_mover_arrive(tl_mover *mover, tl_up_axis up); /* and begins the next leg, if any */
+
+/* run_motion.c. Adds this tick's part of every path and spin to the entities' moves. */
+void tl_run_movers(tl_world *world);
+
 /* build_tracks.c */
+/* The curve of a leg that goes straight and turns evenly, or of a teleport. */
+tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_axis up);
 void tl_build_tracks(tl_world *world);
 tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity);
 void tl_finish_paths(tl_world *world);

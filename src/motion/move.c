@@ -40,7 +40,19 @@ uint32_t tl_path_position_round(tl_path_position position)
                             : TL_ROUND_DEFERRED_COMMANDS;
 }
 
-tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err)
+tl_move tl_move_beside_motion(const tl_world *world, const tl_entity *entity, tl_move move)
+{
+    const tl_mover *mover = tl_mover_of(world, entity);
+    if (!mover || move.teleport || !tl_motion_may_run(entity))
+        return move;
+    if (mover->is_travelling)
+        move.pos = NULL;
+    if (mover->spins || tl_mover_faces(mover))
+        move.rot = NULL;
+    return move;
+}
+
+tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move, tl_error *err)
 {
     if (entity->is_static)
         return tl_fail(err, TL_ERR_STATIC, "%s is static; give it static: false to move it",
@@ -48,6 +60,11 @@ tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err)
     if (entity->path && entity->path->stops.count > TL_MAX_PATH)
         return tl_fail(err, TL_ERR_LIMIT, "%s has made %d moves in this tick, which is the limit",
                        tl_quote(entity->name).text, TL_MAX_PATH);
+    tl_move allowed = tl_move_beside_motion(world, entity, move);
+    if (allowed.pos != move.pos || allowed.rot != move.rot)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "%s is %s by its `motion`; teleport it, or configure the motion",
+                       tl_quote(entity->name).text, allowed.pos != move.pos ? "moved" : "turned");
     if (!move.rot || !tl_parent_of(entity) || tl_carrier_of(entity))
         return TL_OK;
 
@@ -77,8 +94,10 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_t
 
 /* A reaction to an earlier command may have excluded (frozen) the entity from this tick's search.
  * The search has not run yet, so undo that: the new move must be swept. */
-static void unfreeze(tl_world *world, tl_entity *entity)
+void tl_unfreeze_for_move(tl_world *world, tl_entity *entity)
 {
+    if (!entity->frozen_volumes)
+        return;
     tl_entities followers = tl_with_followers(world, entity);
     TL_EACH (follower, followers) {
         (*follower)->frozen_volumes = 0;
@@ -86,7 +105,7 @@ static void unfreeze(tl_world *world, tl_entity *entity)
     }
 }
 
-static bool try_linear_move(tl_world *world, tl_entity *entity, tl_move move)
+bool tl_try_linear_move(tl_world *world, tl_entity *entity, tl_move move)
 {
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (move.teleport || !tl_may_move_linearly(world, motion))
@@ -104,15 +123,19 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
 {
     if (tl_carrier_of(entity) || entity->attach_pending)
         return;
+    tl_mover *mover = tl_motion_of(world, entity)->needs_checks ? tl_mover_of(world, entity) : NULL;
+    if (mover)
+        mover->commanded_tick = world->tick;
+    if (mover && (move.teleport || mover->is_outdated))
+        tl_mover_interrupt(world, entity);
     if (tl_is_too_late_for_search(world) || !entity->placed) {
         tl_set_pose(world, entity, move);
         if (move.teleport)
             tl_emit_teleported(world, entity, ++entity->epoch, move.cause);
         return;
     }
-    if (entity->frozen_volumes)
-        unfreeze(world, entity);
-    if (try_linear_move(world, entity, move))
+    tl_unfreeze_for_move(world, entity);
+    if (tl_try_linear_move(world, entity, move))
         return;
 
     tl_entity_path *path = tl_ensure_path(world, entity);

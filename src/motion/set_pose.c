@@ -91,6 +91,7 @@ static void copy_ride_into_path(tl_world *world, tl_entity *entity)
         TL_APPEND_IN(world->events->arena, path->stops) = (tl_path_stop){.point = *point};
     }
     tl_set_carrier(world, entity, NULL);
+    tl_update_motion_flags(world, entity);
 }
 
 void tl_detach(tl_world *world, tl_entity *entity)

@@ -77,6 +77,9 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     if (world->settings.audience != old_audience)
         TL_EACH (entity, entities)
             tl_mark_focus_dirty_around(world, *entity);
+    if (world->settings.tick_rate != old_rate || revision->up_changed)
+        TL_EACH (entity, entities)
+            tl_mover_interrupt(world, *entity);
     if (revision->has_lua)
         tl_ensure_lua(world);
     rescale_deadlines(world, entities, old_rate);

@@ -52,7 +52,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
         upright = tl_quat_from_yaw(tl_quat_yaw(*move.rot, up), up);
         move.rot = &upright;
     }
-    tl_status status = tl_move_check(player, move, err);
+    tl_status status = tl_move_check(world, player, move, err);
     if (status != TL_OK || tl_carrier_of(player) || player->attach_pending)
         return status;
 

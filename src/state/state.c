@@ -6,7 +6,8 @@
 typedef struct saved_state {
     uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        sweeps, gates, idempotency_keys, absent, players, participants, hidden[TL_HIDDEN_KINDS];
+        sweeps, gates, idempotency_keys, absent, players, participants, motions,
+        hidden[TL_HIDDEN_KINDS];
 } saved_state;
 
 static const tl_column columns[] = {
@@ -21,6 +22,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("components", LIST, saved_state, components)},
     {TL_COLUMN("despawned", LIST, saved_state, despawned)},
     {TL_COLUMN("entities", LIST, saved_state, entities)},
+    {TL_COLUMN("motions", LIST, saved_state, motions)},
     {TL_COLUMN("presences", LIST, saved_state, presences)},
     {TL_COLUMN("contacts", LIST, saved_state, contacts)},
     {TL_COLUMN("holds", LIST, saved_state, holds)},
@@ -120,6 +122,7 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
     TL_EACH (despawned, world->entities.despawned_file_entities)
         tl_section_add(&codec, &all.despawned, tl_text(despawned->name));
     tl_save_entities(&codec, &all.entities);
+    tl_save_motions(&codec, &all.motions);
     tl_save_specs(&codec, &all.components);
     tl_save_absent(&codec, &all.absent);
     tl_save_players(&codec, &all.players);
@@ -187,6 +190,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_section_load(codec, "layers", &all->layers, load_layer) &&
            tl_section_load(codec, "components", &all->components, tl_load_spec) &&
            tl_load_entities(codec, &all->entities, &all->despawned) &&
+           tl_load_motions(codec, &all->motions) &&
            tl_section_load(codec, "absent", &all->absent, tl_load_absent) &&
            tl_section_load(codec, "players", &all->players, tl_load_player) &&
            tl_section_load(codec, "participants", &all->participants, tl_load_participant) &&

@@ -14,6 +14,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     (void)job, (void)err;
 
     tl_begin_tick(world);
+    tl_begin_motions(world);
     enter_phase(world, TL_PHASE_CROSSINGS, 0);
     tl_build_tracks(world);
     tl_schedule_path_commands(world);
@@ -22,6 +23,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
 
     enter_phase(world, TL_PHASE_END, 1);
     tl_recheck_walls(world);
+    tl_announce_arrivals(world);
     tl_finish_dwells(world);
     tl_finish_holds(world);
     tl_run_timers(world);
@@ -57,7 +59,8 @@ bool tl_world_is_idle(const tl_world *world)
     bool no_work_due =
         rules->triggers_to_update.count == 0 && rules->dirty_interactors.count == 0 &&
         rules->players_near_walls.count == 0 && rules->polled_interactors.count == 0 &&
-        !rules->holds.first && rules->timers.queue.count == 0 && tl_graphs_are_idle(world);
+        !rules->holds.first && rules->timers.queue.count == 0 && tl_graphs_are_idle(world) &&
+        !world->movers.may_be_active && world->movers.to_plan.count == 0;
     return no_input && no_work_due && world->published->entries.count == 0;
 }
 

@@ -4,3 +4,7 @@
 #include "commands/commands.h"
 
 void tl_apply_crossings(tl_world *world);
+
+/* motions.c */
+void tl_begin_motions(tl_world *world);
+void tl_announce_arrivals(tl_world *world);

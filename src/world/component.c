@@ -87,6 +87,15 @@ tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, cons
     return spec;
 }
 
+tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *reaction,
+                                            const tl_value *audience)
+{
+    tl_value keys = TL_MAP_OF(world->scratch, {"on_activate", *reaction});
+    if (audience)
+        tl_map_add(world->scratch, &keys, "audience", *audience);
+    return tl_spec_acquire(world, TL_CONTROLLER, &keys);
+}
+
 void tl_spec_release(tl_world *world, tl_component_spec *spec)
 {
     if (!spec || --spec->ref_count > 0 || spec->release_pending)

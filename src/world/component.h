@@ -86,6 +86,10 @@ typedef struct tl_component_store {
 
 /* `keys` must be validated already, and the layers that it names must be registered. */
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
+/* Wraps a reaction that no component has, so that timers can retain it. The result is a controller
+ * whose `on_activate` is the reaction. `audience` may be NULL. */
+tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *reaction,
+                                            const tl_value *audience);
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
 
 int tl_ensure_layer(tl_world *world, const char *name); /* -1 if a new layer passes the limit */

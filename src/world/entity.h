@@ -42,9 +42,10 @@ typedef struct tl_entity_motion {
     tl_vec3 from;        /* where this tick's linear move began */
     float safe_distance; /* metres that it may travel untested; see space/space.h */
     uint32_t generation; /* changes when the slot is freed, so that stale ids fail */
-    uint64_t moved_tick : 48;
+    uint64_t moved_tick : 47;
     uint64_t moved_linearly : 1;    /* its only move in moved_tick was a straight line */
     uint64_t can_move_linearly : 1; /* see tl_update_motion_flags */
+    uint64_t needs_checks : 1;      /* a command's move must go through tl_move_entity */
     uint64_t ignores_yaw : 1;       /* a change of yaw cannot cause a crossing */
     uint64_t dirty : 1;             /* the next search for crossings must test it */
     uint64_t volumes : 5;           /* a bit for each active tl_volume_kind */
@@ -98,6 +99,7 @@ typedef struct tl_entity_extras {
     bool may_tilt;
     bool moved_by_player;   /* marks a player that an embedding game has spawned itself */
     bool watched_for_walls; /* it is in tl_rules_state.players_near_walls */
+    uint32_t mover_number;  /* 1 + its index in tl_movers, or 0 */
     tl_last_core last_core;
     tl_solid_cache near_solids;
 

@@ -24,6 +24,11 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity)
                                 !entity->frozen_volumes && !entity->name_released &&
                                 !entity->despawning && !tl_is_solid(entity);
     motion->ignores_yaw = !entity->is_static && ignores_yaw(world, entity);
+
+    const tl_mover *mover = tl_mover_of(world, entity);
+    motion->needs_checks = mover != NULL;
+    if (mover && mover->is_paused == tl_motion_may_run(entity))
+        tl_mover_interrupt(world, entity);
 }
 
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
@@ -50,7 +55,7 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
 
 bool tl_has_moved(const tl_world *world, const tl_entity *entity)
 {
-    return entity->path ? entity->path->stops.count > 1
+    return entity->path ? tl_path_has_moves(entity->path)
                         : tl_is_moving_linearly(world, tl_motion_of(world, entity));
 }
 

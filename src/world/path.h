@@ -87,6 +87,9 @@ typedef struct tl_entity_path {
     tl_entity *entity;
     TL_ARRAY(tl_path_stop) stops; /* the first is the starting point */
     tl_track track;
+    /* Local waypoints from the entity's `motion`, if any, and which part of the pose they set. */
+    tl_track motion;
+    bool motion_moves, motion_turns;
     bool cancelled; /* a later change of position replaced this path */
 } tl_entity_path;
 
@@ -106,6 +109,11 @@ static inline bool tl_is_yaw_only(tl_quat rot, tl_up_axis up)
     return rot.x == 0 && (up == TL_UP_Y ? rot.z : rot.y) == 0;
 }
 
+static inline bool tl_path_has_moves(const tl_entity_path *path)
+{
+    return path->stops.count > 1 || path->motion.first;
+}
+
 /* path.c */
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
@@ -116,7 +124,8 @@ tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);
 tl_pose tl_local_pose_after_moves(const tl_world *world, const tl_entity *entity);
 tl_pose tl_pose_after_moves(const tl_world *world, const tl_entity *entity);
 
-/* Recomputes can_move_linearly and ignores_yaw. Call it whenever their inputs change. */
+/* Recomputes the flags of tl_entity_motion, and notices that a `motion` must pause or go on. Call
+ * it whenever their inputs change. */
 void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
 /* track.c. If the entity has no path, its track is built in `storage`. */

@@ -11,6 +11,7 @@
 #include "world/change_log.h"
 #include "world/event_buffer.h"
 #include "world/idempotency.h"
+#include "world/mover.h"
 #include "world/path.h"
 #include "world/players.h"
 
@@ -70,6 +71,7 @@ struct tl_world {
     tl_list_head spawn_points;
     tl_component_store components;
     tl_tick_paths paths;
+    tl_movers movers;
     tl_space space;
     tl_rules_state rules;
     struct tl_deferred_commands *deferred;
@@ -107,6 +109,14 @@ TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot
 static inline tl_entity_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {
     return &world->entities.motions.items[entity->slot];
+}
+
+/* Returns NULL if the entity has no `motion`. The pointer is valid until an entity's keys change.
+ */
+static inline tl_mover *tl_mover_of(const tl_world *world, const tl_entity *entity)
+{
+    uint32_t number = tl_extras_of(entity)->mover_number;
+    return number ? &world->movers.list.items[number - 1] : NULL;
 }
 
 static inline void tl_mark_moved(tl_world *world, uint32_t slot)

@@ -29,6 +29,7 @@ typedef enum tl_cell_type {
     TL_CELL_EPOCH,         /* uint32_t */
     TL_CELL_COUNTER,       /* uint64_t: a tick, a sequence number or the like */
     TL_CELL_BITS,          /* uint64_t: any value */
+    TL_CELL_NUMBER,        /* double: finite */
     TL_CELL_TEXT,          /* const char * */
     TL_CELL_NAME,          /* const char * */
     TL_CELL_REASON,        /* tl_reason */

@@ -49,6 +49,8 @@ static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void 
     case TL_CELL_COUNTER:
     case TL_CELL_BITS:
         return tl_int(*(const int64_t *)field);
+    case TL_CELL_NUMBER:
+        return tl_float(*(const double *)field);
     case TL_CELL_TEXT:
     case TL_CELL_NAME:
         return tl_text(*(const char *const *)field);
@@ -157,6 +159,8 @@ bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *valu
     case TL_CELL_FLAG:
         *(bool *)field = value->kind == TL_BOOL && value->boolean;
         return value->kind == TL_BOOL;
+    case TL_CELL_NUMBER:
+        return isfinite(*(double *)field = tl_as_number(value, NAN));
     case TL_CELL_TEXT:
         return (*(const char **)field = valid_text(value));
     case TL_CELL_NAME:
@@ -189,6 +193,7 @@ bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *valu
 static const char *expected_text(tl_cell_type cell)
 {
     static const char *const phrases[] = {[TL_CELL_FLAG] = "true or false",
+                                          [TL_CELL_NUMBER] = "a finite number",
                                           [TL_CELL_TEXT] = "text",
                                           [TL_CELL_NAME] = "a name",
                                           [TL_CELL_REASON] = "a known reason",
