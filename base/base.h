@@ -140,6 +140,8 @@ tl_value tl_map_copy(tl_arena *arena, const tl_value *map);
 tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key, tl_value value);
 tl_value tl_map_without(tl_arena *arena, const tl_value *map, const char *key);
 
+tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot);
+
 static inline bool tl_is_one_of(const char *text, const char *a, const char *b, const char *c)
 {
     return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;

@@ -225,3 +225,12 @@ bool tl_value_equal(const tl_value *a, const tl_value *b)
         return a->size == b->size && (a->size == 0 || memcmp(a->bytes, b->bytes, a->size) == 0);
     }
 }
+
+tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot)
+{
+    tl_value list = tl_list();
+    const double xyzw[] = {rot.x, rot.y, rot.z, rot.w};
+    for (size_t i = 0; i < TL_COUNT(xyzw); i++)
+        tl_list_add(arena, &list, tl_float(xyzw[i]));
+    return list;
+}

@@ -42,9 +42,13 @@
 #define PROMPT_AND_HOLD                                                                            \
     IF_SET(prompt, TEXT, "Its `prompt`."), RENAMED("hold", seconds, NUMBER, true, "Its `hold`.")
 #define ENTITY ALWAYS(entity, TEXT, "The entity.")
-#define RIDE_POSES                                                                                 \
-    DETAIL("local_pos", "vector", "While it rides: its position relative to the carrier."),        \
+#define LOCAL_POSE                                                                                 \
+    DETAIL("local_pos", "vector",                                                                  \
+           "Its position relative to its carrier or else its parent, if that is seen."),           \
         DETAIL("local_yaw", "number", "The yaw that goes with `local_pos`."),                      \
+        DETAIL("local_rot", "rotation", "Its relative rotation, unless that is only `local_yaw`.")
+#define RIDE_POSES                                                                                 \
+    LOCAL_POSE,                                                                                    \
         DETAIL("carrier_pos", "vector",                                                            \
                "While it drives: the position that its moves start from."),                        \
         DETAIL("carrier_yaw", "number", "The yaw that goes with `carrier_pos`.")
@@ -231,7 +235,7 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_MOVED] =
         EVENT("moved",
               "An object's position, for clients that `subscribe` to positions. It has no `seq`.",
-              POSE, TILTED_ROT, IF_SET(epoch, UINT32, "Its `epoch`.")),
+              POSE, TILTED_ROT, LOCAL_POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
     [TL_EVENT_REDIRECT] = EVENT(
         "redirect", "Another node has the room: send `hello` there. The connection ends.", REF,
         REQUIRED_DETAIL("address", "text",
@@ -263,10 +267,10 @@ const tl_event_spec tl_event_specs[] = {
                             "that the player may not hear, and has its `seq`.",
                             ALWAYS(target, TEXT, "The interactable.")),
     [TL_EVENT_ATTACHED] = EVENT(
-        "attached", "An entity has begun to ride on another.", POSE, CARRIER,
+        "attached", "An entity has begun to ride on another.", POSE, TILTED_ROT, CARRIER,
         REQUIRED_DETAIL("mode", "text", "`seat`, `walk` or `drive`."), MOVES_EPOCH, RIDE_POSES),
-    [TL_EVENT_DETACHED] =
-        EVENT("detached", "An entity has stopped riding.", POSE, CARRIER, MOVES_EPOCH),
+    [TL_EVENT_DETACHED] = EVENT("detached", "An entity has stopped riding.", POSE, TILTED_ROT,
+                                CARRIER, MOVES_EPOCH, LOCAL_POSE),
     [TL_EVENT_ARRIVED] =
         EVENT("arrived",
               "An entity's `motion` has reached a point of its `path`, or its `scale_to`.", ENTITY,

@@ -155,7 +155,7 @@ static tl_value players_command(script_run *run, const tl_value *given, const ch
 {
     tl_value command = tl_map_without(run->arena, given, "as");
     tl_op op = tl_op_of(given);
-    if ((op != TL_OP_MOVE && op != TL_OP_INTERACT) || tl_get(given, "epoch"))
+    if ((op != TL_OP_MOVE && !tl_is_press(op)) || tl_get(given, "epoch"))
         return command;
     uint32_t epoch = tl_world_epoch(run->world, tl_world_find(run->world, player));
     tl_map_add(run->arena, &command, "epoch", tl_int(epoch));

@@ -40,9 +40,22 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_locat
                                 .placed = found->placed,
                                 .pos = motion->pos,
                                 .yaw = tl_quat_yaw(found->rot, world->settings.up),
+                                .base = tl_id_of(world, tl_pose_parent_of(found)),
                                 .epoch = found->epoch,
                                 .moved_tick = motion->moved_tick};
     return true;
+}
+
+tl_value tl_world_move_details(const tl_world *world, tl_entity_id entity, bool with_local,
+                               tl_arena *arena)
+{
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
+    tl_value details = tl_map();
+    if (found)
+        tl_add_tilt(world, arena, &details, "rot", found->rot);
+    if (found && with_local)
+        tl_add_local_pose(world, found, arena, &details);
+    return details;
 }
 
 bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag)
@@ -95,7 +108,7 @@ bool tl_world_last_move(const tl_world *world, tl_entity_id entity, tl_vec3 *out
 {
     const tl_entity *found = tl_existing_entity_by_id(world, entity);
     if (found)
-        *out = tl_local_pose_after_moves(world, found).pos;
+        *out = tl_local_pose_after_moves(world, tl_moved_by(found)).pos;
     return found && found->placed;
 }
 
@@ -108,7 +121,9 @@ static tl_status test_way(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
     const way *given = job;
-    return tl_way_is_clear(world, given->player, given->from, given->to) ? TL_OK : TL_ERR_BLOCKED;
+    bool is_clear = tl_is_seated(given->player) ||
+                    tl_way_is_clear(world, tl_moved_by(given->player), given->from, given->to);
+    return is_clear ? TL_OK : TL_ERR_BLOCKED;
 }
 
 bool tl_world_way_is_clear(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec3 to)

@@ -14,6 +14,11 @@ static bool is_in_range(tl_vec3 pos)
            fabs(pos.z) <= TL_MAX_COORDINATE;
 }
 
+static bool has_nothing_to_judge(const tl_world *world)
+{
+    return world->host_checks_speed && world->space.solid_count == 0 && !world->settings.has_bounds;
+}
+
 static tl_status move_general(tl_world *world, void *job, tl_error *err)
 {
     const move_request *request = job;
@@ -29,8 +34,10 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
     tl_quat rot =
         request->yaw ? tl_quat_from_yaw(*request->yaw, world->settings.up) : TL_QUAT_IDENTITY;
     tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
-    if (request->by_player)
+    if (request->by_player && !has_nothing_to_judge(world))
         return tl_move_as_player(world, entity, move, err);
+    if (request->by_player)
+        move = tl_free_part_of_move(world, entity, move);
     tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);
@@ -52,22 +59,29 @@ static inline bool is_linear_move(const tl_entity_motion *motion, uint32_t gener
            motion->moved_tick != tick && is_in_range(pos);
 }
 
+static inline bool try_fast_path(tl_world *world, tl_entity_id entity, tl_vec3 pos)
+{
+    const tl_entity_store *all = &world->entities;
+    if (entity.slot >= all->motions.count || world->heap.failed ||
+        !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
+        return false;
+    tl_move_linearly(world, entity.slot, pos);
+    return true;
+}
+
 tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                         tl_error *err)
 {
-    const tl_entity_store *all = &world->entities;
-    if (yaw || entity.slot >= all->motions.count || world->heap.failed ||
-        !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
-        return move_general_guarded(world, entity, pos, yaw, err);
-    tl_move_linearly(world, entity.slot, pos);
-    return TL_OK;
+    return !yaw && try_fast_path(world, entity, pos)
+               ? TL_OK
+               : move_general_guarded(world, entity, pos, yaw, err);
 }
 
 tl_status tl_world_move_player(tl_world *world, tl_entity_id player, tl_vec3 pos, const double *yaw,
                                tl_error *err)
 {
-    if (world->host_checks_speed && world->space.solid_count == 0 && !world->settings.has_bounds)
-        return tl_world_move(world, player, pos, yaw, err);
+    if (!yaw && has_nothing_to_judge(world) && try_fast_path(world, player, pos))
+        return TL_OK;
     return tl_guarded_call(world, move_general, &(move_request){player, pos, yaw, true}, err);
 }
 

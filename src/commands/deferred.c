@@ -14,6 +14,9 @@ static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command 
                                  .disconnected = command->disconnected,
                                  .has_pos = command->has_pos,
                                  .pos = command->pos,
+                                 .orientation = command->orientation,
+                                 .teleport_reason = command->teleport_reason,
+                                 .mode = command->mode,
                                  .from = command->from,
                                  .to = command->to,
                                  .keys = tl_value_copy(world->events->arena, &command->keys),
@@ -86,9 +89,12 @@ void tl_schedule_path_commands(tl_world *world)
 {
     tl_deferred_commands *deferred = world->deferred;
     TL_EACH (waiting, deferred->in_paths) {
-        double time = waiting->position.path->stops.items[waiting->position.stop].point.at.time;
-        waiting->time_key = tl_time_key_at(
-            tl_instant(time), tl_path_position_round(waiting->position), TL_SEQUENCE_LAST);
+        tl_path_position *at = &waiting->position;
+        while (at->path->copy)
+            *at = (tl_path_position){at->path->copy, at->path->stops.items[at->stop].index_in_copy};
+        double time = at->path->stops.items[at->stop].point.at.time;
+        waiting->time_key =
+            tl_time_key_at(tl_instant(time), tl_path_position_round(*at), TL_SEQUENCE_LAST);
     }
     TL_EACH (path, world->paths.list) {
         for (uint32_t i = 1; i < (*path)->stops.count; i++) {

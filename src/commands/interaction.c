@@ -116,7 +116,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
         tl_status status = tl_move_by_command(world, resolved, err);
         if (status != TL_OK && !tl_is_routine_refusal(resolved, status))
             return status;
-        command->has_pos = false;
+        command->has_pos = command->orientation.has_yaw = false;
     }
     if (tl_defer_in_path(world, resolved))
         return TL_OK;

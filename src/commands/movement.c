@@ -19,9 +19,12 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
     if (resolved->player)
         return tl_move_as_player(world, entity, move, err);
     tl_status status = tl_move_check(world, entity, move, err);
-    if (status == TL_OK)
-        tl_move_entity(world, entity, move);
-    return status;
+    if (status != TL_OK)
+        return status;
+    if (move.teleport && !too_fast)
+        tl_detach(world, entity);
+    tl_move_entity(world, entity, move);
+    return TL_OK;
 }
 
 bool tl_is_routine_refusal(const tl_resolved_command *resolved, tl_status status)
@@ -30,9 +33,32 @@ bool tl_is_routine_refusal(const tl_resolved_command *resolved, tl_status status
                                             (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT));
 }
 
+/* Clients and backends go on sending the positions of a passenger, so those are not errors unless
+ * they ask for a reply. */
+static tl_status check_has_effect(const tl_resolved_command *resolved, tl_error *err)
+{
+    const tl_command *command = &resolved->command;
+    const tl_entity *entity = tl_moved_by(resolved->entity);
+    if (command->op != TL_OP_MOVE || !resolved->reply.ref)
+        return TL_OK;
+    if (entity->attach_pending)
+        return tl_fail(err, TL_ERR_STALE_EPOCH, "%s is being attached",
+                       tl_quote(entity->name).text);
+    if (tl_is_seated(entity) && !command->orientation.has_yaw && !command->orientation.has_rot)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "%s has a seat, where it can only turn; detach or teleport it",
+                       tl_quote(entity->name).text);
+    return TL_OK;
+}
+
 tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_status status = tl_move_by_command(world, resolved, err);
+    if (resolved->entity->attach_pending && !resolved->player && tl_defer_in_path(world, resolved))
+        return TL_OK;
+    tl_status status = resolved->entity->despawning ? tl_unknown_entity(resolved->entity->name, err)
+                                                    : check_has_effect(resolved, err);
+    if (status == TL_OK)
+        status = tl_move_by_command(world, resolved, err);
     if (tl_is_routine_refusal(resolved, status) && !resolved->reply.ref)
         return TL_OK;
     if (status == TL_OK && resolved->reply.ref)
@@ -40,19 +66,32 @@ tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *e
     return status;
 }
 
-tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error *err)
+static tl_status check_ride(tl_world *world, tl_entity *rider, tl_entity *carrier,
+                            tl_ride_mode mode, tl_error *err)
 {
-    tl_entity *rider = resolved->entity, *carrier = resolved->other;
-    if (tl_is_too_late_for_search(world))
-        rider->attach_pending = false;
     if (rider->despawning || carrier->despawning)
         return tl_unknown_entity(rider->despawning ? rider->name : carrier->name, err);
     if (tl_depends_on(world, carrier, rider))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s cannot ride on %s, which moves with it",
                        tl_quote(rider->name).text, tl_quote(carrier->name).text);
-    tl_status status = tl_move_check(world, rider, (tl_move){0}, err);
-    if (status == TL_OK)
-        status = tl_check_depth(world, rider, carrier, err);
+    const tl_entity *driver = mode == TL_RIDE_DRIVE ? tl_driver_of(carrier) : NULL;
+    if (driver && driver != rider)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "%s has a driver already, %s",
+                       tl_quote(carrier->name).text, tl_quote(driver->name).text);
+    const tl_move any = {.teleport = true};
+    tl_status status = tl_move_check(world, rider, any, err);
+    if (status == TL_OK && mode == TL_RIDE_DRIVE)
+        status = tl_move_check(world, carrier, any, err);
+    return status == TL_OK ? tl_check_depth(world, rider, carrier, err) : status;
+}
+
+tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error *err)
+{
+    const tl_command *command = &resolved->command;
+    tl_entity *rider = resolved->entity, *carrier = resolved->other;
+    if (tl_is_too_late_for_search(world))
+        rider->attach_pending = false;
+    tl_status status = check_ride(world, rider, carrier, command->mode, err);
     if (status != TL_OK)
         return status;
 
@@ -61,7 +100,7 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
     if (rider->attach_pending)
         tl_update_motion_flags(world, rider);
     else
-        tl_attach(world, rider, carrier, resolved->command.has_pos ? &resolved->command.pos : NULL);
+        tl_attach(world, rider, carrier, command->mode, command->has_pos ? &command->pos : NULL);
     tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;
 }
@@ -69,9 +108,11 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
 tl_status tl_do_detach(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    if (resolved->entity->attach_pending && tl_defer_in_path(world, resolved))
+    tl_entity *rider = resolved->entity;
+    if ((rider->attach_pending && tl_defer_in_path(world, resolved)) ||
+        (resolved->other && resolved->other != tl_carrier_of(rider)))
         return TL_OK;
-    tl_detach(world, resolved->entity);
-    tl_end_contacts_if_nowhere(world, resolved->entity);
+    tl_detach(world, rider);
+    tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;
 }

@@ -27,7 +27,7 @@ static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved
     tl_cached_name *cached = &world->deferred->name_cache.items[index];
     const tl_entity *entity = tl_resolve_entity(world, name->text, resolved->context);
     *cached = (tl_cached_name){.slot = (uint32_t)NO_SLOT, .size = UINT32_MAX};
-    if (!entity)
+    if (!entity || tl_moved_by(entity)->attach_pending || (tl_is_seated(entity) && !command->yaws))
         return TL_OK;
     cached->slot = entity->slot;
     cached->generation = tl_motion_of(world, entity)->generation;

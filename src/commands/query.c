@@ -65,6 +65,8 @@ tl_value tl_answer_query(tl_world *world, tl_entity *entity)
     answer = tl_map_without(arena, &answer, "team"); /* a token's team overrides the key */
     tl_map_add_text(arena, &answer, "team", tl_team_of(world, entity));
     tl_map_add_text(arena, &answer, "attached_to", tl_name_of(tl_carrier_of(entity)));
+    if (tl_carrier_of(entity))
+        tl_map_add(arena, &answer, "mode", tl_text(tl_ride_mode_names[entity->hierarchy->mode]));
     tl_map_add(arena, &answer, "object", tl_text(entity->object->name));
     tl_map_add(arena, &answer, "within", triggers_around(world, entity));
 

@@ -12,7 +12,6 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
 void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and prefabs */
 
 /* describe.c. An entity's appearance is what a client needs to draw it. */
-tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot);
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
 void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out);
 void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *rows);

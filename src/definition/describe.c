@@ -3,15 +3,6 @@
  * event, and flags the entity so that later snapshots include it. */
 #include "definition/definition.h"
 
-tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot)
-{
-    tl_value list = tl_list();
-    const double xyzw[] = {rot.x, rot.y, rot.z, rot.w};
-    for (size_t i = 0; i < TL_COUNT(xyzw); i++)
-        tl_list_add(arena, &list, tl_float(xyzw[i]));
-    return list;
-}
-
 static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
 {
     tl_value keys = tl_map();
@@ -55,6 +46,7 @@ void tl_add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     tl_map_add(arena, out, "yaw", tl_float(tl_quat_yaw(pose.rot, world->settings.up) + 0.0));
     tl_map_add(arena, out, "tags", tl_atom_set_to_value(arena, &tl_extras_of(entity)->tags));
 
+    tl_add_ride(world, entity, arena, out);
     if (mover && tl_mover_is_active(mover))
         tl_map_add(arena, out, "motion", tl_describe_motion(world, entity, arena));
     if (tl_is_solid(entity))

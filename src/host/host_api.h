@@ -114,12 +114,18 @@ typedef struct tl_entity_location {
     bool placed; /* false if it has no position */
     tl_vec3 pos;
     double yaw;
-    uint32_t epoch;      /* counts its teleports */
+    tl_entity_id base; /* its carrier or else its parent; or zero */
+    uint32_t epoch;
     uint64_t moved_tick; /* the last tick in which it moved, was carried or turned */
 } tl_entity_location;
 
 /* Returns false if the entity has been despawned. */
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_location *out);
+
+/* The details of a `moved`, which are seldom any: `rot` if it is tilted, and perhaps its pose
+ * relative to its base. */
+tl_value tl_world_move_details(const tl_world *world, tl_entity_id entity, bool with_local,
+                               tl_arena *arena);
 
 /* Returns true only if the entity exists and does not have the tag. */
 bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag);
@@ -127,7 +133,8 @@ bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *
 /* Each stage from 0 reads what the one before has fetched. Returns whether another follows. */
 bool tl_world_prefetch_move(const tl_world *world, tl_entity_id entity, unsigned stage);
 
-/* Returns the least epoch that a player's move must carry, or 0 for a despawned entity. */
+/* Returns the least epoch that a player's move must carry, or 0 for a despawned entity. It counts
+ * the teleports and rides after which earlier positions no longer apply. */
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);
 
 /* Returns false if the entity has `max_speed: false`, has no position or cannot move. */

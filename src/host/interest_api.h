@@ -31,6 +31,13 @@ void tl_viewer_set_filtered(tl_viewer *viewer, bool is_filtered);
 tl_status tl_viewer_check_name(tl_world *world, const tl_viewer *viewer, const char *name,
                                tl_error *err);
 
+bool tl_viewer_sees(const tl_world *world, const tl_viewer *viewer, tl_entity_id entity);
+
+/* Returns the `carrier`, `mode` and poses of a rider, as the viewer may know them; or an empty map.
+ */
+tl_value tl_world_ride_of(const tl_world *world, tl_arena *arena, const tl_viewer *viewer,
+                          tl_entity_id rider);
+
 /* Returns the room's state after event tl_world_seq, as the `details` of a snapshot. The viewer
  * must have just been created, or be NULL for a backend. The result points into the arena, and into
  * the world until its next command or tick. */

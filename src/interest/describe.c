@@ -76,16 +76,62 @@ static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value
         tl_map_add(arena, map, key, value);
 }
 
+/* With the entity's world pose, these would give away that of its parent or carrier. */
+static tl_value without_local_poses(tl_arena *arena, const tl_viewer *viewer,
+                                    const tl_entity *entity, tl_value details)
+{
+    static const char *const keys[] = {"local_pos",   "local_yaw",   "local_rot",
+                                       "carrier_pos", "carrier_yaw", "motion"};
+    for (size_t i = 0; i < TL_COUNT(keys) && !tl_is_owner(viewer, entity); i++)
+        details = tl_map_without(arena, &details, keys[i]);
+    return details;
+}
+
+tl_value tl_without_carrier(tl_arena *arena, const tl_viewer *viewer, const tl_entity *rider,
+                            const tl_value *details)
+{
+    return without_local_poses(arena, viewer, rider, tl_map_without(arena, details, "carrier"));
+}
+
+static tl_value ride_for_player(const tl_world *world, tl_arena *arena, const tl_viewer *viewer,
+                                const tl_entity *entity, tl_value details)
+{
+    const char *name = tl_get_text(&details, "carrier");
+    const tl_entity *carrier = tl_entity_named(world, name);
+    return !name || (carrier && tl_may_name(world, viewer, carrier, 0))
+               ? details
+               : tl_without_carrier(arena, viewer, entity, &details);
+}
+
+tl_value tl_world_ride_of(const tl_world *world, tl_arena *arena, const tl_viewer *viewer,
+                          tl_entity_id rider)
+{
+    const tl_entity *entity = tl_existing_entity_by_id(world, rider);
+    tl_value ride = tl_map();
+    if (entity)
+        tl_add_ride(world, entity, arena, &ride);
+    return viewer ? ride_for_player(world, arena, viewer, entity, ride) : ride;
+}
+
+bool tl_viewer_sees(const tl_world *world, const tl_viewer *viewer, tl_entity_id entity)
+{
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
+    return found && tl_may_name(world, viewer, found, 0);
+}
+
 /* An object under a parent is seen by itself, so it names only a parent that the viewer knows. */
 static tl_value appearance_for_player(const tl_world *world, tl_arena *arena,
                                       const tl_viewer *viewer, const tl_entity *entity,
                                       const tl_value *appearance)
 {
     const tl_entity *parent = tl_entity_named(world, tl_get_text(appearance, "parent"));
-    bool hides_parent =
-        entity->object == entity && !(parent && tl_may_name(world, viewer, parent, 0));
-    return hides_parent ? tl_map_without(arena, appearance, "parent")
-                        : tl_map_copy(arena, appearance);
+    bool hides_parent = entity->object == entity && tl_get(appearance, "parent") &&
+                        !(parent && tl_may_name(world, viewer, parent, 0));
+    tl_value shown =
+        hides_parent ? tl_map_without(arena, appearance, "parent") : tl_map_copy(arena, appearance);
+    if (hides_parent && !tl_get(appearance, "mode"))
+        shown = without_local_poses(arena, viewer, entity, shown);
+    return ride_for_player(world, arena, viewer, entity, shown);
 }
 
 tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *viewer,

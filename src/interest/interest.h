@@ -437,6 +437,9 @@ tl_value tl_appearance_row(tl_world *world, tl_arena *arena, const tl_viewer *vi
  * has the kind, and any appearance from the moment of the event. */
 tl_value tl_describe_entity(tl_world *world, const tl_viewer *viewer, tl_tracked_entity *tracked,
                             const tl_event *event);
+/* For a viewer who does not see the carrier. Only the rider's own player keeps the ride's poses. */
+tl_value tl_without_carrier(tl_arena *arena, const tl_viewer *viewer, const tl_entity *rider,
+                            const tl_value *details);
 tl_value tl_describe_removal(tl_world *world, tl_tracked_entity *tracked);
 
 /* route.c */

@@ -162,9 +162,36 @@ static void send_with_source(const routing *self, tl_viewers hearers)
     }
     tl_event without = *self->event;
     without.trigger = NULL;
-    without.details = NULL;
+    tl_value details = tl_map_without(world->scratch, without.details, "by");
+    without.details = &details;
     tl_send(world, self->event, told);
     tl_send(world, &without, untold);
+}
+
+/* A rider's own player always hears of its ride, or else it could not move. */
+static void route_ride(const routing *self)
+{
+    tl_world *world = self->world;
+    const tl_entity *rider = self->scope.subject, *carrier = self->scope.source;
+    tl_viewers seeing = find_hearers_of(self, (tl_event_scope){.subject = rider});
+    tl_viewers owners = find_owners(self, rider), told = {0};
+    tl_viewer_set hearers = tl_viewer_set_begin(world);
+    TL_EACH (viewer, seeing)
+        tl_viewer_set_add(world, &hearers, *viewer);
+    TL_EACH (viewer, owners)
+        tl_viewer_set_add(world, &hearers, *viewer);
+    TL_EACH (viewer, hearers.list) {
+        if (tl_may_name(world, *viewer, carrier, 0)) {
+            TL_APPEND_IN(world->scratch, told) = *viewer;
+            continue;
+        }
+        tl_event without = *self->event;
+        tl_value details = tl_without_carrier(world->scratch, *viewer, rider, without.details);
+        without.target = NULL;
+        without.details = &details;
+        tl_send(world, &without, (tl_viewers){viewer, 1, 1});
+    }
+    tl_send(world, self->event, told);
 }
 
 static tl_relation *relation_of_event(const routing *self, bool is_end)
@@ -399,10 +426,12 @@ static void route_description(const routing *self)
         return; /* a shot, which no event would remove from a view */
     tl_viewers hearers = find_hearers(self), groups[2] = {0};
     const tl_entity *parent = tl_entity_named(world, tl_get_text(self->event->details, "parent"));
-    bool is_personal = parent && tracked->entity->object == tracked->entity;
+    bool is_personal = (parent && tracked->entity->object == tracked->entity) ||
+                       tl_get(self->event->details, "carrier");
     TL_EACH_MEMBER (member, tracked)
-        is_personal |= tl_interactable_of(member->entity) &&
-                       tl_interactable_of(member->entity)->used_by.count > 0;
+        is_personal |= tl_carrier_of(member->entity) ||
+                       (tl_interactable_of(member->entity) &&
+                        tl_interactable_of(member->entity)->used_by.count > 0);
     tl_event event = *self->event;
     tl_value details;
     event.details = &details;
@@ -515,6 +544,10 @@ void tl_route_event(tl_world *world, const tl_routed_event *routed)
         break;
     case TL_EVENT_TELEPORTED:
         send_with_source(&self, find_owners(&self, self.scope.subject));
+        break;
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+        route_ride(&self);
         break;
     case TL_EVENT_STAY:
     case TL_EVENT_COLLIDER_STAY:

@@ -12,16 +12,19 @@ typedef struct tl_move {
     tl_teleport_cause cause;
 } tl_move;
 
-/* move.c */
+/* move.c. The move of a rider does what its mode says. Before a teleport, other than a put-back,
+ * the caller must end the ride. */
 tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move,
                         tl_error *err);
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move);
-/* Returns the part of a move that does not fight the entity's `motion`. */
-tl_move tl_move_beside_motion(const tl_world *world, const tl_entity *entity, tl_move move);
+/* Returns the part of a move that does not fight a `motion`, or a seat. */
+tl_move tl_free_part_of_move(const tl_world *world, const tl_entity *entity, tl_move move);
 void tl_unfreeze_for_move(tl_world *world, tl_entity *entity);
 bool tl_try_linear_move(tl_world *world, tl_entity *entity, tl_move move);
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity);
 uint32_t tl_path_position_round(tl_path_position position);
+/* These two also tell the entity's driver, whose positions are the entity's. */
+uint32_t tl_next_epoch(tl_entity *entity);
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch,
                         tl_teleport_cause cause);
 
@@ -46,8 +49,19 @@ void tl_finish_paths(tl_world *world);
 /* Returns the entity's current pose in the frame of `base`, or of the world if that is NULL. */
 tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, const tl_entity *base);
 void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move);
-void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos);
-void tl_detach(tl_world *world, tl_entity *entity);
+
+/* riders.c. These emit `attached` and `detached`. */
+void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mode mode,
+               const tl_vec3 *pos);
+void tl_detach(tl_world *world, tl_entity *rider); /* ignores an entity that does not ride */
+
+/* pose_details.c. Each adds nothing where it does not apply. The ride's poses are the local pose
+ * and, for a driver, the carrier's. The ride is those, `carrier` and `mode`. */
+void tl_add_tilt(const tl_world *world, tl_arena *arena, tl_value *map, const char *key,
+                 tl_quat rot);
+typedef void tl_detail_adder(const tl_world *world, const tl_entity *entity, tl_arena *arena,
+                             tl_value *map);
+tl_detail_adder tl_add_local_pose, tl_add_ride_poses, tl_add_ride;
 
 static inline bool tl_may_move_linearly(const tl_world *world, const tl_entity_motion *motion)
 {

@@ -40,32 +40,40 @@ uint32_t tl_path_position_round(tl_path_position position)
                             : TL_ROUND_DEFERRED_COMMANDS;
 }
 
-tl_move tl_move_beside_motion(const tl_world *world, const tl_entity *entity, tl_move move)
+static bool is_ordinary_teleport(tl_move move)
 {
-    const tl_mover *mover = tl_mover_of(world, entity);
-    if (!mover || move.teleport || !tl_motion_may_run(entity))
-        return move;
-    if (mover->is_travelling)
+    return move.teleport && !move.cause.reason;
+}
+
+tl_move tl_free_part_of_move(const tl_world *world, const tl_entity *entity, tl_move move)
+{
+    entity = tl_moved_by(entity);
+    const tl_mover *mover = tl_motion_may_run(entity) ? tl_mover_of(world, entity) : NULL;
+    if (tl_rides_as(entity, TL_RIDE_SEAT) || (mover && mover->is_travelling))
         move.pos = NULL;
-    if (mover->spins || tl_mover_faces(mover))
+    if (mover && (mover->spins || tl_mover_faces(mover)))
         move.rot = NULL;
     return move;
 }
 
 tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move, tl_error *err)
 {
+    if (!is_ordinary_teleport(move))
+        entity = tl_moved_by(entity);
     if (entity->is_static)
         return tl_fail(err, TL_ERR_STATIC, "%s is static; give it static: false to move it",
                        tl_quote(entity->name).text);
     if (entity->path && entity->path->stops.count > TL_MAX_PATH)
         return tl_fail(err, TL_ERR_LIMIT, "%s has made %d moves in this tick, which is the limit",
                        tl_quote(entity->name).text, TL_MAX_PATH);
-    tl_move allowed = tl_move_beside_motion(world, entity, move);
+    if (tl_carrier_of(entity) && !is_ordinary_teleport(move))
+        return TL_OK;
+    tl_move allowed = move.teleport ? move : tl_free_part_of_move(world, entity, move);
     if (allowed.pos != move.pos || allowed.rot != move.rot)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "%s is %s by its `motion`; teleport it, or configure the motion",
                        tl_quote(entity->name).text, allowed.pos != move.pos ? "moved" : "turned");
-    if (!move.rot || !tl_parent_of(entity) || tl_carrier_of(entity))
+    if (!move.rot || !tl_parent_of(entity))
         return TL_OK;
 
     tl_vec3 scale = tl_scale_of(tl_parent_of(entity)), before = scale, after = scale;
@@ -77,19 +85,34 @@ tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move 
                    tl_quote(entity->name).text);
 }
 
+uint32_t tl_next_epoch(tl_entity *entity)
+{
+    for (tl_entity *each = entity; each; each = tl_driver_of(each))
+        each->epoch++;
+    return entity->epoch;
+}
+
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_teleport_cause cause)
 {
+    tl_arena *arena = world->scratch;
     tl_pose pose = tl_pose_now(world, entity);
+    tl_value details = tl_map();
+    tl_map_add_text(arena, &details, "by", cause.by);
+    tl_add_tilt(world, arena, &details, "rot", pose.rot);
+    tl_add_ride_poses(world, entity, arena, &details);
     tl_event event = {.kind = TL_EVENT_TELEPORTED,
+                      .entity = entity->name,
                       .reason = cause.reason ? cause.reason : TL_REASON_TELEPORT,
                       .epoch = epoch,
                       .pos = pose.pos,
-                      .yaw = tl_quat_yaw(pose.rot, world->settings.up)};
-    if (cause.by)
-        event.details = tl_event_detail(world, "by", tl_text(cause.by));
-    event.entity = entity->name;
+                      .yaw = tl_quat_yaw(pose.rot, world->settings.up),
+                      .details = details.size > 0 ? tl_event_copy_value(world, &details) : NULL};
     tl_emit_event(world, &event,
                   (tl_event_scope){entity, .source = tl_entity_named(world, cause.by)});
+
+    tl_entity *driver = tl_driver_of(entity);
+    if (driver)
+        tl_emit_teleported(world, driver, driver->epoch, cause);
 }
 
 /* A reaction to an earlier command may have excluded (frozen) the entity from this tick's search.
@@ -121,7 +144,14 @@ bool tl_try_linear_move(tl_world *world, tl_entity *entity, tl_move move)
 
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
 {
-    if (tl_carrier_of(entity) || entity->attach_pending)
+    if (tl_carrier_of(entity)) {
+        entity = tl_moved_by(entity);
+        if (tl_rides_as(entity, TL_RIDE_SEAT))
+            move.pos = NULL;
+        if (!move.pos && !move.rot && !move.teleport)
+            return;
+    }
+    if (entity->attach_pending && !is_ordinary_teleport(move))
         return;
     tl_mover *mover = tl_motion_of(world, entity)->needs_checks ? tl_mover_of(world, entity) : NULL;
     if (mover)
@@ -131,7 +161,7 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
     if (tl_is_too_late_for_search(world) || !entity->placed) {
         tl_set_pose(world, entity, move);
         if (move.teleport)
-            tl_emit_teleported(world, entity, ++entity->epoch, move.cause);
+            tl_emit_teleported(world, entity, tl_next_epoch(entity), move.cause);
         return;
     }
     tl_unfreeze_for_move(world, entity);
@@ -145,6 +175,6 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
         .has_event = move.teleport,
         .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
     TL_APPEND_IN(world->events->arena, path->stops) =
-        (tl_path_stop){point, move.teleport ? ++entity->epoch : 0, move.cause};
+        (tl_path_stop){point, move.teleport ? tl_next_epoch(entity) : 0, .cause = move.cause};
     tl_index_moved_solids(world, entity);
 }

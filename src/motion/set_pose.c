@@ -1,16 +1,38 @@
-/* Sets an entity's pose at once, and attaches it to a carrier or detaches it. */
+/* Sets an entity's pose at once. */
 #include "motion/motion.h"
+
+#define CLEAR_METRES 0.001
+#define FIRST_STEP_TICKS 1e-6
+
+/* At the moment of an exit the two shapes still touch, so whatever stopped there would enter again.
+ * This returns a moment just after it, when they are apart. */
+static tl_moment moment_to_stop_at(const tl_world *world)
+{
+    const tl_crossing *exit = world->space.last_exit;
+    if (!exit || exit->teleport || exit->at.time != world->now.time ||
+        !tl_sensor_is_active(world, exit->sensor) || exit->collider->shape.kind == TL_SHAPE_NONE)
+        return world->now;
+    double wanted = tl_exit_margin(exit->sensor, NULL) + CLEAR_METRES, apart = 0;
+    tl_moment best = world->now;
+    for (double step = FIRST_STEP_TICKS; apart < wanted && step < 2; step *= 2) {
+        tl_moment at = {tl_min(world->now.time + step, 1), 0};
+        double distance =
+            tl_distance(&(tl_body){tl_sensor_shape(exit->sensor),
+                                   tl_pose_at(world, exit->sensor->base.entity, at)},
+                        &(tl_body){&exit->collider->shape, tl_pose_at(world, exit->collider, at)});
+        if (distance < apart || at.time == world->now.time)
+            break;
+        apart = distance;
+        best = at;
+    }
+    return best;
+}
 
 tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, const tl_entity *base)
 {
-    tl_pose pose = tl_pose_now(world, entity);
-    if (!base)
-        return pose;
-    tl_pose frame = tl_pose_now(world, base);
-    tl_quat inverse = tl_quat_inverse(frame.rot);
-    tl_vec3 pos = tl_rotate(inverse, tl_sub(pose.pos, frame.pos)), scale = tl_scale_of(base);
-    return (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
-                     tl_quat_mul(inverse, pose.rot)};
+    tl_moment at = moment_to_stop_at(world);
+    tl_pose pose = tl_pose_at(world, entity, at);
+    return base ? tl_pose_to_local(tl_pose_at(world, base, at), tl_scale_of(base), pose) : pose;
 }
 
 /* Between ticks, a change of rotation alone keeps the path. Any other change discards it. */
@@ -67,47 +89,4 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
         store_pose(world, *follower, pose, move.teleport);
     }
     tl_arena_rewind(world->scratch, mark);
-}
-
-/* The entity keeps its world rotation. Without `pos`, it also keeps its world position. */
-void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
-{
-    tl_pose local = tl_pose_relative_to(world, entity, carrier);
-    if (pos)
-        local.pos = *pos;
-    else if (!entity->placed || !carrier->placed)
-        local.pos = (tl_vec3){0};
-    tl_set_carrier(world, entity, carrier);
-    tl_set_pose(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
-}
-
-/* Copies the rider's movement so far into its path, so that it detaches where the carrier is. */
-static void copy_ride_into_path(tl_world *world, tl_entity *entity)
-{
-    tl_track ride = tl_build_track_so_far(world, entity);
-    tl_entity_path *path = entity->path;
-    path->stops.count = 0;
-    for (const tl_waypoint *point = ride.first; point <= ride.last; point++) {
-        TL_APPEND_IN(world->events->arena, path->stops) = (tl_path_stop){.point = *point};
-    }
-    tl_set_carrier(world, entity, NULL);
-    tl_update_motion_flags(world, entity);
-}
-
-void tl_detach(tl_world *world, tl_entity *entity)
-{
-    if (!tl_carrier_of(entity))
-        return;
-    const tl_entity *parent = tl_parent_of(entity);
-    if (!parent && world->phase == TL_PHASE_COMMANDS) {
-        copy_ride_into_path(world, entity);
-        return;
-    }
-
-    tl_pose pose = tl_pose_relative_to(world, entity, parent);
-    tl_set_carrier(world, entity, NULL);
-    if (!parent && tl_vec3_equal(pose.pos, tl_motion_of(world, entity)->pos))
-        tl_update_motion_flags(world, entity); /* it is in place, so its crossings stay valid */
-    else
-        tl_set_pose(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
 }

@@ -49,8 +49,11 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
 {
     tl_costs *costs = &world->costs;
     const tl_entity *found = tl_existing_entity_by_id(world, entity);
-    if (!found || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
+    /* What a passenger crosses is the carrier's doing. */
+    if (!found || (input == TL_INPUT_MOVE && tl_is_seated(found)))
         return;
+    if (input == TL_INPUT_MOVE)
+        found = tl_moved_by(found);
     uint32_t number = find_cost(costs, found, ~0U), slot = found->object->slot;
     if (number) {
         costs->sources.items[number - 1].inputs |= input;

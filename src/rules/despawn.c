@@ -43,13 +43,25 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
     tl_entity_release(world, entity);
 }
 
-static void unlink_entity(tl_world *world, tl_entity *entity, tl_entities *riders)
+/* Returns the riders that outlive the tree. */
+static tl_entities detach_riders(tl_world *world, tl_entities tree)
 {
-    while (entity->hierarchy && entity->hierarchy->riders.first) {
-        tl_entity *rider = TL_FIRST(entity->hierarchy->riders, tl_hierarchy_node, as_rider)->entity;
-        TL_APPEND_IN(world->scratch, *riders) = rider;
-        tl_detach(world, rider);
-    }
+    tl_entities riders = {0};
+    TL_EACH (entity, tree)
+        if ((*entity)->hierarchy)
+            TL_EACH_LINKED (tl_hierarchy_node, rider, (*entity)->hierarchy->riders, as_rider)
+                if (!rider->entity->despawning)
+                    TL_APPEND_IN(world->scratch, riders) = rider->entity;
+    TL_EACH (rider, riders)
+        tl_detach(world, *rider);
+    return riders;
+}
+
+static void unlink_entity(tl_world *world, tl_entity *entity)
+{
+    while (entity->hierarchy && entity->hierarchy->riders.first)
+        tl_set_carrier(
+            world, TL_FIRST(entity->hierarchy->riders, tl_hierarchy_node, as_rider)->entity, NULL);
     if (entity->path && world->phase == TL_PHASE_COMMANDS)
         entity->path = NULL;
     if (tl_carrier_of(entity))
@@ -84,18 +96,18 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
         (*entity)->despawning = true;
     tl_refresh_entities(world, tree, 0);
     tl_end_inactive_contacts(world, tree, reason);
+    tl_entities riders = detach_riders(world, tree);
 
     /* A reaction to those exits may have despawned an ancestor, and this tree with it. A projectile
      * of `sweep` gets neither `spawned` nor `despawned`. */
     if (!top->is_shot && !top->despawned)
         tl_emit_entity_event(world, top, &(tl_event){.kind = TL_EVENT_DESPAWNED});
-    tl_entities riders = {0};
     while (tree.count > 0) {
         tl_entity *entity = tree.items[--tree.count];
         if (entity->despawned)
             continue;
         tl_mark_changed(world, entity, TL_CHANGE_DESPAWNED);
-        unlink_entity(world, entity, &riders);
+        unlink_entity(world, entity);
         tl_entity_finish_despawn(world, entity);
     }
     TL_EACH (rider, riders)

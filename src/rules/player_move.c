@@ -6,12 +6,13 @@
 
 bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_limit *out)
 {
-    double max_speed = player->extras ? player->extras->max_speed : TL_DEFAULT_MAX_SPEED;
-    if (isinf(max_speed) || !player->placed || player->is_static || player->attach_pending ||
-        tl_carrier_of(player))
+    const tl_entity *moved = tl_moved_by(player);
+    double max_speed = moved->extras ? moved->extras->max_speed : TL_DEFAULT_MAX_SPEED;
+    if (isinf(max_speed) || !moved->placed || moved->is_static || moved->attach_pending ||
+        !tl_free_part_of_move(world, moved, (tl_move){.pos = &(tl_vec3){0}}).pos)
         return false;
-    *out = (tl_speed_limit){max_speed, tl_local_pose_after_moves(world, player).pos,
-                            tl_scale_of(tl_parent_of(player))};
+    *out = (tl_speed_limit){max_speed, tl_local_pose_after_moves(world, moved).pos,
+                            tl_scale_of(tl_pose_parent_of(moved))};
     return true;
 }
 
@@ -43,25 +44,41 @@ static void put_back(tl_world *world, tl_entity *player, tl_reason reason, const
             (tl_move){.teleport = true, .cause = {reason, tl_event_copy_text(world, by)}});
 }
 
+static tl_status refuse_blocked(tl_world *world, tl_entity *moved, const char *obstacle,
+                                tl_error *err)
+{
+    put_back(world, moved, TL_REASON_BLOCKED, obstacle);
+    /* The player reads this message, and may not see the solid. */
+    if (!tl_is_public(world, tl_entity_named(world, obstacle)))
+        return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked");
+    return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
+}
+
 tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl_error *err)
 {
-    tl_entity_extras *extras = tl_ensure_extras(world, player);
+    tl_entity *moved = tl_moved_by(player);
+    tl_entity_extras *extras = tl_ensure_extras(world, moved);
     tl_up_axis up = world->settings.up;
     tl_quat upright;
+    move = tl_free_part_of_move(world, moved, move);
     if (move.rot && !extras->may_tilt && !tl_is_yaw_only(*move.rot, up)) {
         upright = tl_quat_from_yaw(tl_quat_yaw(*move.rot, up), up);
         move.rot = &upright;
     }
-    tl_status status = tl_move_check(world, player, move, err);
-    if (status != TL_OK || tl_carrier_of(player) || player->attach_pending)
+    tl_status status = tl_move_check(world, moved, move, err);
+    if (status != TL_OK || player->attach_pending || moved->attach_pending)
         return status;
+    if (tl_is_seated(moved)) {
+        tl_move_entity(world, moved, move);
+        return TL_OK;
+    }
 
     tl_speed_limit limit;
     uint64_t paid_until = extras->travel_paid_until;
-    if (move.pos && !world->host_checks_speed && tl_speed_limit_of(world, player, &limit)) {
+    if (move.pos && !world->host_checks_speed && tl_speed_limit_of(world, moved, &limit)) {
         tl_speed_verdict verdict = check_speed(world, &limit, *move.pos, &paid_until);
         if (verdict == TL_SPEED_TOO_FAST) {
-            put_back(world, player, TL_REASON_TOO_FAST, NULL);
+            put_back(world, moved, TL_REASON_TOO_FAST, NULL);
             return tl_fail(err, TL_ERR_LIMIT, TL_TOO_FAST_MESSAGE);
         }
         if (verdict == TL_SPEED_STANDING)
@@ -69,24 +86,19 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
     }
 
     uint64_t work_before = tl_world_work(world);
-    tl_core core = tl_core_of(world, player);
-    const char *obstacle = tl_find_obstacle(world, player, &core, &move);
-    tl_costs_charge_move(world, player, tl_world_work(world) - work_before);
-    if (obstacle) {
-        put_back(world, player, TL_REASON_BLOCKED, obstacle);
-        /* The player reads this message, and may not see the solid. */
-        if (!tl_is_public(world, tl_entity_named(world, obstacle)))
-            return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked");
-        return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
-    }
+    tl_core core = tl_core_of(world, moved);
+    const char *obstacle = tl_find_obstacle(world, moved, &core, &move);
+    tl_costs_charge_move(world, moved, tl_world_work(world) - work_before);
+    if (obstacle)
+        return refuse_blocked(world, moved, obstacle, err);
     extras->travel_paid_until = paid_until;
     extras->moved_by_player = true;
-    tl_move_entity(world, player, move);
+    tl_move_entity(world, moved, move);
     if (world->space.solid_count == 0)
         return TL_OK;
     extras->last_core = (tl_last_core){
-        move.pos ? *move.pos : tl_local_pose_after_moves(world, player).pos, core.offset, true};
-    if (player->contacts.first || player->hierarchy)
-        tl_watch_for_walls(world, player);
+        move.pos ? *move.pos : tl_local_pose_after_moves(world, moved).pos, core.offset, true};
+    if (moved->contacts.first || moved->hierarchy)
+        tl_watch_for_walls(world, moved);
     return TL_OK;
 }

@@ -104,9 +104,13 @@ static bool is_inside_at(turning_pair *pair, double time, bool was_inside)
     return sweep_straight(pair, &at, (tl_vec3){0}, was_inside, &unused);
 }
 
-/* The pair is in its present state at `before`, and not at `after`. */
-static void report_crossing_between(turning_pair *pair, double before, double after)
+/* The pair is in its present state at `before`, and not at `after`. It may leave an exit margin
+ * more than once in between, so the search begins at the chord's `guess`. */
+static void report_crossing_between(turning_pair *pair, double before, double guess, double after)
 {
+    for (double step = (after - before) / 256; step > 0 && guess + step < after; step *= 2)
+        if (is_inside_at(pair, guess + step, pair->inside) != pair->inside)
+            after = guess + step;
     while (after - before > TIME_RESOLUTION) {
         double middle = (before + after) / 2;
         *(is_inside_at(pair, middle, pair->inside) == pair->inside ? &before : &after) = middle;
@@ -140,9 +144,11 @@ static bool follow_chord(turning_pair *pair, const sample *from, const sample *t
             return false;
         state = states[i];
     }
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        double guess = from->time + (to->time - from->time) * (found.count ? found.times[i] : 1);
         if (states[i] != pair->inside)
-            report_crossing_between(pair, i > 0 ? times[i - 1] : from->time, times[i]);
+            report_crossing_between(pair, i > 0 ? times[i - 1] : from->time, guess, times[i]);
+    }
     return true;
 }
 

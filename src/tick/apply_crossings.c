@@ -33,8 +33,10 @@ static void apply_crossing(tl_world *world, const tl_crossing *crossing)
         tl_trigger_recheck_blocked(world, contact);
         contact = tl_contact_find(world, sensor, crossing->collider);
     }
-    if (!crossing->entry && contact)
+    if (!crossing->entry && contact) {
+        world->space.last_exit = crossing;
         tl_contact_end(world, contact, crossing->teleport ? TL_REASON_TELEPORTED : TL_REASON_LEFT);
+    }
     if (!crossing->entry || contact || tl_ignore_cause(world, sensor, crossing->collider))
         return;
     if (tl_is_area(sensor))
@@ -147,5 +149,6 @@ void tl_apply_crossings(tl_world *world)
     }
     tl_update_dirty_focus(world);
     tl_costs_pause(world);
+    world->space.last_exit = NULL;
     world->deferred->in_paths.count = 0;
 }

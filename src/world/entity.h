@@ -8,6 +8,7 @@
 
 #include "geometry/geometry.h"
 #include "grid/grid.h"
+#include "schema/commands.h"
 #include "support/atom.h"
 #include "support/pool.h"
 #include <tripline/tripline.h>
@@ -59,8 +60,9 @@ typedef struct tl_hierarchy_node {
     tl_entity *entity, *parent, *carrier;
     tl_list_head children, riders;
     tl_list_link as_child, as_rider;
-    tl_pose local; /* relative to the carrier, or else the parent */
-    tl_vec3 scale; /* along its own axes, including its ancestors' scale */
+    tl_pose local;     /* relative to the carrier, or else the parent */
+    tl_vec3 scale;     /* along its own axes, including its ancestors' scale */
+    tl_ride_mode mode; /* while it has a carrier */
 } tl_hierarchy_node;
 
 /* Hidden state is saved state that refers to something the current world file lacks. It is kept in
@@ -97,7 +99,7 @@ typedef struct tl_entity_extras {
     tl_core_def *core;          /* its `core` key, or NULL */
     uint64_t travel_paid_until; /* see tl_speed_limiter */
     bool may_tilt;
-    bool moved_by_player;   /* marks a player that an embedding game has spawned itself */
+    bool moved_by_player;   /* marks a car, or a player that an embedding game has spawned itself */
     bool watched_for_walls; /* it is in tl_rules_state.players_near_walls */
     uint32_t mover_number;  /* 1 + its index in tl_movers, or 0 */
     tl_last_core last_core;
@@ -156,7 +158,7 @@ struct tl_entity {
     tl_hierarchy_node *hierarchy;
     tl_entity_extras *extras;
     uint32_t proxy_ids[TL_VOLUME_COUNT]; /* its box in each spatial index, or 0 */
-    uint32_t name_hash, epoch;           /* the epoch counts its teleports */
+    uint32_t name_hash, epoch;           /* see tl_world_epoch */
     uint32_t ref_count; /* 1 until despawned, plus 1 for each timer etc. that uses it */
 };
 
@@ -203,6 +205,7 @@ tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena);
 tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity);
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent);
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier);
+tl_entity *tl_driver_of(const tl_entity *carrier); /* or NULL */
 tl_entities tl_with_descendants(tl_world *world, tl_entity *top);
 tl_entities tl_with_followers(tl_world *world, tl_entity *top);
 /* Returns whether `entity` is `other`, or is below it through any chain of parents and carriers. */
@@ -230,6 +233,25 @@ static inline bool tl_has_parent_named(const tl_entity *entity, const char *name
 static inline tl_entity *tl_carrier_of(const tl_entity *entity)
 {
     return entity->hierarchy ? entity->hierarchy->carrier : NULL;
+}
+
+static inline bool tl_rides_as(const tl_entity *entity, tl_ride_mode mode)
+{
+    return tl_carrier_of(entity) && entity->hierarchy->mode == mode;
+}
+
+/* Returns the entity that this one's own moves move: itself, or what it drives. */
+static inline tl_entity *tl_moved_by(const tl_entity *entity)
+{
+    while (tl_rides_as(entity, TL_RIDE_DRIVE))
+        entity = entity->hierarchy->carrier;
+    return (tl_entity *)entity;
+}
+
+/* Whether the entity's own moves can only turn something. */
+static inline bool tl_is_seated(const tl_entity *entity)
+{
+    return tl_rides_as(tl_moved_by(entity), TL_RIDE_SEAT);
 }
 
 /* Returns the entity that this one's local pose is relative to, or NULL. */

@@ -48,6 +48,15 @@ void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
         tl_list_append(&prepare_for_followers(world, carrier)->riders, &node->as_rider);
 }
 
+tl_entity *tl_driver_of(const tl_entity *carrier)
+{
+    if (carrier->hierarchy)
+        TL_EACH_LINKED (tl_hierarchy_node, rider, carrier->hierarchy->riders, as_rider)
+            if (rider->mode == TL_RIDE_DRIVE)
+                return rider->entity;
+    return NULL;
+}
+
 typedef enum relation { DESCENDANTS, FOLLOWERS, DEPENDANTS } relation;
 
 static void add_once(tl_world *world, tl_entities *list, tl_entity *entity)

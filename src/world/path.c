@@ -71,6 +71,14 @@ tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
                      tl_quat_mul(base.rot, local.rot)};
 }
 
+tl_pose tl_pose_to_local(tl_pose base, tl_vec3 scale, tl_pose pose)
+{
+    tl_quat inverse = tl_quat_inverse(base.rot);
+    tl_vec3 pos = tl_rotate(inverse, tl_sub(pose.pos, base.pos));
+    return (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
+                     tl_quat_mul(inverse, pose.rot)};
+}
+
 tl_pose tl_local_pose_after_moves(const tl_world *world, const tl_entity *entity)
 {
     const tl_entity_path *path = world->phase == TL_PHASE_COMMANDS ? entity->path : NULL;

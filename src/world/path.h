@@ -78,8 +78,9 @@ typedef struct tl_teleport_cause {
 } tl_teleport_cause;
 
 typedef struct tl_path_stop {
-    tl_waypoint point; /* a local pose; tl_build_tracks sets its time */
-    uint32_t epoch;    /* for its `teleported` event; 0 if it is no teleport */
+    tl_waypoint point;      /* a local pose; tl_build_tracks sets its time */
+    uint32_t epoch;         /* for its `teleported` event; 0 if it is no teleport */
+    uint32_t index_in_copy; /* see tl_entity_path.copy */
     tl_teleport_cause cause;
 } tl_path_stop;
 
@@ -90,7 +91,8 @@ typedef struct tl_entity_path {
     /* Local waypoints from the entity's `motion`, if any, and which part of the pose they set. */
     tl_track motion;
     bool motion_moves, motion_turns;
-    bool cancelled; /* a later change of position replaced this path */
+    bool cancelled;              /* a later change of position replaced this path */
+    struct tl_entity_path *copy; /* the same way in world coordinates, once its ride has ended */
 } tl_entity_path;
 
 typedef struct tl_tick_paths {
@@ -119,6 +121,7 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);
+tl_pose tl_pose_to_local(tl_pose base, tl_vec3 scale, tl_pose pose);
 
 /* Where the moves and teleports that have arrived so far in this tick take the entity. */
 tl_pose tl_local_pose_after_moves(const tl_world *world, const tl_entity *entity);

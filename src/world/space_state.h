@@ -30,4 +30,6 @@ typedef struct tl_space {
     tl_aabbs boxes;
     tl_grid_search line_search;
     tl_crossings crossings; /* this tick's crossings, in order */
+    const struct tl_crossing
+        *last_exit; /* the latest that has been applied in this tick, or NULL */
 } tl_space;

@@ -345,10 +345,13 @@ namespace Tripline
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -394,10 +397,13 @@ namespace Tripline
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -491,10 +497,13 @@ namespace Tripline
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -640,10 +649,13 @@ namespace Tripline
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -703,6 +715,13 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its rotation, unless that is only its <c>yaw</c>.</summary>
         public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>Its <c>epoch</c>.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
     }
@@ -790,10 +809,13 @@ namespace Tripline
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -853,16 +875,21 @@ namespace Tripline
         public Vec3 Pos => Read.Vector(this["pos"]);
         /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its rotation, unless that is only its <c>yaw</c>.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>The carrier, if it is seen.</summary>
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary><c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
         /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
@@ -879,10 +906,19 @@ namespace Tripline
         public Vec3 Pos => Read.Vector(this["pos"]);
         /// <summary>Which way it faces, in degrees.</summary>
         public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its rotation, unless that is only its <c>yaw</c>.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
         /// <summary>The carrier, if it is seen.</summary>
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>The <c>epoch</c> that its player's moves must carry from now on.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
+        public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
+        /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
+        public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
     }
 
     /// <summary>An entity's <c>motion</c> has reached a point of its <c>path</c>, or its
@@ -998,10 +1034,13 @@ namespace Tripline
         public string Carrier => Read.Text(this["carrier"]);
         /// <summary>While it rides: <c>seat</c>, <c>walk</c> or <c>drive</c>.</summary>
         public string Mode => Read.Text(this["mode"]);
-        /// <summary>While it rides: its position relative to the carrier.</summary>
+        /// <summary>Its position relative to its carrier or else its parent, if that is
+        /// seen.</summary>
         public Vec3? LocalPos => this["local_pos"] == null ? (Vec3?)null : Read.Vector(this["local_pos"]);
         /// <summary>The yaw that goes with <c>local_pos</c>.</summary>
         public double LocalYaw => Read.Number(this["local_yaw"]);
+        /// <summary>Its relative rotation, unless that is only <c>local_yaw</c>.</summary>
+        public Quat? LocalRot => this["local_rot"] == null ? (Quat?)null : Read.Rotation(this["local_rot"]);
         /// <summary>While it drives: the position that its moves start from.</summary>
         public Vec3? CarrierPos => this["carrier_pos"] == null ? (Vec3?)null : Read.Vector(this["carrier_pos"]);
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>

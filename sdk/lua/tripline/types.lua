@@ -173,8 +173,9 @@
 ---@field tags? string[] # Its tags.
 ---@field carrier? string # The entity that it rides on, if that is seen.
 ---@field mode? string # While it rides: `seat`, `walk` or `drive`.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field motion? tripline.Trajectory # How it moves by itself from now on.
@@ -385,8 +386,9 @@
 ---@field tags? string[] # Its tags.
 ---@field carrier? string # The entity that it rides on, if that is seen.
 ---@field mode? string # While it rides: `seat`, `walk` or `drive`.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field motion? tripline.Trajectory # How it moves by itself from now on.
@@ -412,8 +414,9 @@
 ---@field tags? string[] # Its tags.
 ---@field carrier? string # The entity that it rides on, if that is seen.
 ---@field mode? string # While it rides: `seat`, `walk` or `drive`.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field motion? tripline.Trajectory # How it moves by itself from now on.
@@ -481,8 +484,9 @@
 ---@field yaw number # Which way it faces, in degrees.
 ---@field rot? number[] # Its rotation, unless that is only its `yaw`.
 ---@field epoch integer # The `epoch` that its player's moves must carry from now on.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field reason? string # `teleport`, or else `too_fast` or `blocked` if a player was put back.
@@ -577,8 +581,9 @@
 ---@field yaw? number # The yaw that goes with `pos`.
 ---@field carrier? string # The entity that it rides on, if that is seen.
 ---@field mode? string # While it rides: `seat`, `walk` or `drive`.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field ref? any # The command's `ref`.
@@ -614,6 +619,9 @@
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
 ---@field rot? number[] # Its rotation, unless that is only its `yaw`.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field epoch? integer # Its `epoch`.
 
 ---Another node has the room: send `hello` there. The connection ends.
@@ -667,8 +675,9 @@
 ---@field tags? string[] # Its tags.
 ---@field carrier? string # The entity that it rides on, if that is seen.
 ---@field mode? string # While it rides: `seat`, `walk` or `drive`.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 ---@field motion? tripline.Trajectory # How it moves by itself from now on.
@@ -708,11 +717,13 @@
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
+---@field rot? number[] # Its rotation, unless that is only its `yaw`.
 ---@field carrier? string # The carrier, if it is seen.
 ---@field mode string # `seat`, `walk` or `drive`.
 ---@field epoch integer # The `epoch` that its player's moves must carry from now on.
----@field local_pos? tripline.Vec3 # While it rides: its position relative to the carrier.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
 ---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 ---@field carrier_pos? tripline.Vec3 # While it drives: the position that its moves start from.
 ---@field carrier_yaw? number # The yaw that goes with `carrier_pos`.
 
@@ -724,8 +735,12 @@
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
+---@field rot? number[] # Its rotation, unless that is only its `yaw`.
 ---@field carrier? string # The carrier, if it is seen.
 ---@field epoch integer # The `epoch` that its player's moves must carry from now on.
+---@field local_pos? tripline.Vec3 # Its position relative to its carrier or else its parent, if that is seen.
+---@field local_yaw? number # The yaw that goes with `local_pos`.
+---@field local_rot? number[] # Its relative rotation, unless that is only `local_yaw`.
 
 ---An entity's `motion` has reached a point of its `path`, or its `scale_to`.
 ---@class tripline.Arrived

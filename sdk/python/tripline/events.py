@@ -43,6 +43,7 @@ Appearance = TypedDict("Appearance", {
     "mode": "str",
     "local_pos": "Sequence[float]",
     "local_yaw": "float",
+    "local_rot": "Sequence[float]",
     "carrier_pos": "Sequence[float]",
     "carrier_yaw": "float",
     "motion": "Trajectory",
@@ -384,8 +385,9 @@ class Spawned(Event):
     tags: Its tags.
     carrier: The entity that it rides on, if that is seen.
     mode: While it rides: `seat`, `walk` or `drive`.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     motion: How it moves by itself from now on.
@@ -410,6 +412,7 @@ class Spawned(Event):
     mode: str | None = None
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
     motion: Trajectory | None = None
@@ -435,8 +438,9 @@ class Configured(Event):
     tags: Its tags.
     carrier: The entity that it rides on, if that is seen.
     mode: While it rides: `seat`, `walk` or `drive`.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     motion: How it moves by itself from now on.
@@ -458,6 +462,7 @@ class Configured(Event):
     mode: str | None = None
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
     motion: Trajectory | None = None
@@ -556,8 +561,9 @@ class Teleported(Event):
     yaw: Which way it faces, in degrees.
     rot: Its rotation, unless that is only its `yaw`.
     epoch: The `epoch` that its player's moves must carry from now on.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     reason: `teleport`, or else `too_fast` or `blocked` if a player was put back.
@@ -572,6 +578,7 @@ class Teleported(Event):
     epoch: int = 0
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
     reason: str | None = None
@@ -717,8 +724,9 @@ class Welcome(Event):
     yaw: The yaw that goes with `pos`.
     carrier: The entity that it rides on, if that is seen.
     mode: While it rides: `seat`, `walk` or `drive`.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     ref: The command's `ref`.
@@ -739,6 +747,7 @@ class Welcome(Event):
     mode: str | None = None
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
     ref: Any = None
@@ -792,6 +801,9 @@ class Moved(Event):
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
     rot: Its rotation, unless that is only its `yaw`.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
+    local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     epoch: Its `epoch`.
     """
 
@@ -800,6 +812,9 @@ class Moved(Event):
     pos: Vec3 = Vec3(0.0, 0.0, 0.0)
     yaw: float = 0.0
     rot: Sequence[float] | None = None
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     epoch: int = 0
 
 
@@ -880,8 +895,9 @@ class Appeared(Event):
     tags: Its tags.
     carrier: The entity that it rides on, if that is seen.
     mode: While it rides: `seat`, `walk` or `drive`.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     motion: How it moves by itself from now on.
@@ -909,6 +925,7 @@ class Appeared(Event):
     mode: str | None = None
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
     motion: Trajectory | None = None
@@ -957,11 +974,13 @@ class Attached(Event):
     entity: The entity.
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
+    rot: Its rotation, unless that is only its `yaw`.
     carrier: The carrier, if it is seen.
     mode: `seat`, `walk` or `drive`.
     epoch: The `epoch` that its player's moves must carry from now on.
-    local_pos: While it rides: its position relative to the carrier.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
     local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     carrier_pos: While it drives: the position that its moves start from.
     carrier_yaw: The yaw that goes with `carrier_pos`.
     """
@@ -970,11 +989,13 @@ class Attached(Event):
     entity: str = ""
     pos: Vec3 = Vec3(0.0, 0.0, 0.0)
     yaw: float = 0.0
+    rot: Sequence[float] | None = None
     carrier: str | None = None
     mode: str = ""
     epoch: int = 0
     local_pos: Vec3 | None = None
     local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
     carrier_pos: Vec3 | None = None
     carrier_yaw: float = 0.0
 
@@ -986,16 +1007,24 @@ class Detached(Event):
     entity: The entity.
     pos: Where it is, in world space.
     yaw: Which way it faces, in degrees.
+    rot: Its rotation, unless that is only its `yaw`.
     carrier: The carrier, if it is seen.
     epoch: The `epoch` that its player's moves must carry from now on.
+    local_pos: Its position relative to its carrier or else its parent, if that is seen.
+    local_yaw: The yaw that goes with `local_pos`.
+    local_rot: Its relative rotation, unless that is only `local_yaw`.
     """
 
     ev: str = field(default="detached", repr=False)
     entity: str = ""
     pos: Vec3 = Vec3(0.0, 0.0, 0.0)
     yaw: float = 0.0
+    rot: Sequence[float] | None = None
     carrier: str | None = None
     epoch: int = 0
+    local_pos: Vec3 | None = None
+    local_yaw: float = 0.0
+    local_rot: Sequence[float] | None = None
 
 
 @dataclass(kw_only=True, slots=True)

@@ -306,10 +306,12 @@ export interface SpawnedEvent extends Stamped {
   carrier?: string;
   /** While it rides: `seat`, `walk` or `drive`. */
   mode?: string;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -353,10 +355,12 @@ export interface ConfiguredEvent extends Stamped {
   carrier?: string;
   /** While it rides: `seat`, `walk` or `drive`. */
   mode?: string;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -442,10 +446,12 @@ export interface TeleportedEvent extends Stamped {
   rot?: Quat;
   /** The `epoch` that its player's moves must carry from now on. */
   epoch: number;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -578,10 +584,12 @@ export interface WelcomeEvent extends Stamped {
   carrier?: string;
   /** While it rides: `seat`, `walk` or `drive`. */
   mode?: string;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -633,6 +641,12 @@ export interface MovedEvent extends Stamped {
   yaw: number;
   /** Its rotation, unless that is only its `yaw`. */
   rot?: Quat;
+  /** Its position relative to its carrier or else its parent, if that is seen. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** Its `epoch`. */
   epoch?: number;
 }
@@ -710,10 +724,12 @@ export interface AppearedEvent extends Stamped {
   carrier?: string;
   /** While it rides: `seat`, `walk` or `drive`. */
   mode?: string;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -769,16 +785,20 @@ export interface AttachedEvent extends Stamped {
   pos: Vec3;
   /** Which way it faces, in degrees. */
   yaw: number;
+  /** Its rotation, unless that is only its `yaw`. */
+  rot?: Quat;
   /** The carrier, if it is seen. */
   carrier?: string;
   /** `seat`, `walk` or `drive`. */
   mode: string;
   /** The `epoch` that its player's moves must carry from now on. */
   epoch: number;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */
@@ -794,10 +814,18 @@ export interface DetachedEvent extends Stamped {
   pos: Vec3;
   /** Which way it faces, in degrees. */
   yaw: number;
+  /** Its rotation, unless that is only its `yaw`. */
+  rot?: Quat;
   /** The carrier, if it is seen. */
   carrier?: string;
   /** The `epoch` that its player's moves must carry from now on. */
   epoch: number;
+  /** Its position relative to its carrier or else its parent, if that is seen. */
+  local_pos?: Vec3;
+  /** The yaw that goes with `local_pos`. */
+  local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
 }
 
 /** An entity's `motion` has reached a point of its `path`, or its `scale_to`. */
@@ -1642,10 +1670,12 @@ export interface Appearance {
   carrier?: string;
   /** While it rides: `seat`, `walk` or `drive`. */
   mode?: string;
-  /** While it rides: its position relative to the carrier. */
+  /** Its position relative to its carrier or else its parent, if that is seen. */
   local_pos?: Vec3;
   /** The yaw that goes with `local_pos`. */
   local_yaw?: number;
+  /** Its relative rotation, unless that is only `local_yaw`. */
+  local_rot?: Quat;
   /** While it drives: the position that its moves start from. */
   carrier_pos?: Vec3;
   /** The yaw that goes with `carrier_pos`. */

@@ -22,6 +22,22 @@ static bool is_report_due(const position_reporter *reporter, const tl_subscripti
            floor(((double)subscription->reported_tick + phase) * per_tick);
 }
 
+static uint32_t encode_moved(const position_reporter *reporter, tl_entity_id object,
+                             const tl_entity_location *location, bool with_local)
+{
+    tl_worker_context *context = reporter->room->context;
+    tl_value details =
+        tl_world_move_details(reporter->room->world, object, with_local, context->arena);
+    tl_event moved = {.kind = TL_EVENT_MOVED,
+                      .tick = reporter->tick,
+                      .entity = location->name,
+                      .pos = location->pos,
+                      .yaw = location->yaw,
+                      .epoch = location->epoch,
+                      .details = details.size > 0 ? &details : NULL};
+    return tl_event_encoder_add(&context->encoder, &moved);
+}
+
 static const tl_position_report *report_of(const position_reporter *reporter, tl_entity_id object)
 {
     tl_worker_context *context = reporter->room->context;
@@ -31,14 +47,11 @@ static const tl_position_report *report_of(const position_reporter *reporter, tl
         return report;
     tl_entity_location location = {0};
     tl_world_locate(reporter->room->world, object, &location);
-    tl_event moved = {.kind = TL_EVENT_MOVED,
-                      .tick = reporter->tick,
-                      .entity = location.name,
-                      .pos = location.pos,
-                      .yaw = location.yaw,
-                      .epoch = location.epoch};
     *report = (tl_position_report){context->position_batch, location.name,
-                                   tl_event_encoder_add(&context->encoder, &moved)};
+                                   encode_moved(reporter, object, &location, false),
+                                   .base = location.base};
+    if (location.base.generation)
+        report->local_event_index = encode_moved(reporter, object, &location, true);
     return report;
 }
 
@@ -49,11 +62,15 @@ static void send_position(void *data, tl_entity_id object)
     const tl_position_report *report = report_of(reporter, object);
     if (!tl_subscription_covers_entity(&recipient->subscription, report->name))
         return;
-    size_t size = tl_event_batch_event_size(
-        tl_event_encoder_batch(&reporter->room->context->encoder), report->event_index);
+    bool sees_base = report->base.generation &&
+                     (!recipient->viewer ||
+                      tl_viewer_sees(reporter->room->world, recipient->viewer, report->base));
+    uint32_t index = sees_base ? report->local_event_index : report->event_index;
+    size_t size =
+        tl_event_batch_event_size(tl_event_encoder_batch(&reporter->room->context->encoder), index);
     if (TL_MAX_ARRAY_HEADER + recipient->selection_size + size > TL_MAX_LOSSY_PACKET)
         tl_selection_send_packet(recipient, TL_DELIVER_LOSSILY);
-    tl_selection_add(recipient, report->event_index);
+    tl_selection_add(recipient, index);
     reporter->bytes_sent += size;
 }
 

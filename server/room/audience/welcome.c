@@ -27,6 +27,8 @@ static void write_welcome_event(const tl_room_member *member, const tl_welcome_d
         tl_map_add(arena, &details, "pos", tl_vector(arena, location.pos));
         tl_map_add(arena, &details, "yaw", tl_float(location.yaw));
     }
+    tl_value ride = tl_world_ride_of(room->world, arena, member->viewer, member->entity);
+    tl_map_add_all(arena, &details, &ride);
 
     tl_event welcome = {
         .kind = TL_EVENT_WELCOME,
@@ -60,8 +62,9 @@ void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def)
     tl_world *world = member->room->world;
     tl_worker_context *context = member->room->context;
     member->joined_seq = tl_world_seq(world);
-    begin_packet(member, def, true);
+    /* The snapshot decides what the player sees, and so whether the welcome names its carrier. */
     tl_value details = tl_world_snapshot(world, context->arena, member->viewer);
+    begin_packet(member, def, true);
     tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
                          .tick = tl_world_tick(world),
                          .seq = member->joined_seq,

@@ -35,7 +35,7 @@ static void run_world_command(tl_room_member *member, tl_op op, const tl_value *
     if (command.status == TL_OK && command.fields.target && member->role != TL_ROLE_BACKEND)
         command.status = tl_viewer_check_name(member->room->world, member->viewer,
                                               command.fields.target, &command.err);
-    if (op == TL_OP_INTERACT && command.status == TL_OK)
+    if (tl_is_press(op) && command.status == TL_OK)
         tl_room_member_submit_moving_command(member, &command);
     else
         tl_room_submit(member->room, &command, sender);

@@ -168,7 +168,7 @@ static tl_status admit_pos(tl_room_member *member, tl_entity_id entity, tl_check
 {
     tl_room *room = member->room;
     tl_vec3 from, to = command->fields.pos;
-    bool is_press = command->fields.op == TL_OP_INTERACT;
+    bool is_press = tl_is_press(command->fields.op);
     if (!tl_world_last_move(room->world, entity, &from))
         return check_first_move(member, entity, to, err);
     if (is_press && is_press_round_corner(member, to))
@@ -207,7 +207,7 @@ void tl_room_member_submit_moving_command(tl_room_member *member, tl_checked_com
     tl_status status = fields->has_pos && fields->epoch >= epoch
                            ? admit_pos(member, entity, command, &err)
                            : TL_OK;
-    if (status != TL_OK && fields->op != TL_OP_INTERACT) {
+    if (status != TL_OK && !tl_is_press(fields->op)) {
         if (fields->ref || status == TL_ERR_FORBIDDEN)
             tl_room_refuse(room, member->session, fields->ref, status, err.message);
         return;

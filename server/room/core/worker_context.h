@@ -20,7 +20,9 @@ typedef struct tl_room_member tl_room_member;
 typedef struct tl_position_report {
     uint64_t batch; /* it is valid while this equals `position_batch` */
     const char *name;
-    uint32_t event_index; /* in the encoder */
+    uint32_t event_index;       /* in the encoder */
+    uint32_t local_event_index; /* the same with its local pose, for those who see `base` */
+    tl_entity_id base;
 } tl_position_report;
 
 typedef struct tl_worker_context {
