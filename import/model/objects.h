@@ -103,5 +103,8 @@ bool tl_is_interactable(tl_import_ctx *ctx, const tl_value *properties);
 /* A property such as `once: false`, or another game's `stay: never`, does not ask for one. */
 bool tl_asks_for_trigger(tl_import_ctx *ctx, const tl_value *properties);
 
+/* Returns whether the entity gets a trigger. The object must have all its properties. */
+bool tl_import_is_trigger(tl_import_ctx *ctx, const tl_import_object *object);
+
 /* Fills in each object's `entity`, and returns the world document. */
 tl_value tl_import_build_world(tl_import_ctx *ctx);

@@ -336,6 +336,12 @@ static bool is_trigger(tl_import_ctx *ctx, const tl_import_object *object,
            object->shape.size > 0 && tl_asks_for_trigger(ctx, properties);
 }
 
+bool tl_import_is_trigger(tl_import_ctx *ctx, const tl_import_object *object)
+{
+    tl_value properties = without_duplicate_keys(ctx, &object->properties);
+    return is_trigger(ctx, object, &properties);
+}
+
 static void add_reader_keys(entity_builder *self, const tl_import_object *object)
 {
     if (object->role == TL_IMPORT_SOLID)
@@ -385,7 +391,7 @@ static tl_value make_entity(tl_import_ctx *ctx, tl_ordered_map *layers, tl_impor
     if (object->target)
         connect_target(&self, object);
     /* Interactors ignore a trigger's own shape unless the trigger has a separate `area`. */
-    if (self.has[TRIGGER] && self.has[INTERACTABLE])
+    if (self.has[TRIGGER] && self.has[INTERACTABLE] && !tl_get(&self.keys[TRIGGER], "area"))
         put_key(&self, TRIGGER, "area", object->shape);
     return assemble_entity(&self, object);
 }

@@ -45,11 +45,9 @@ void tl_import_print_summary(tl_import_ctx *ctx)
 {
     static const struct {
         const char *key, *noun;
-    } kinds[] = {{"trigger", "trigger"},
-                 {"interactable", "interactable"},
-                 {"controller", "controller"},
-                 {"solid", "solid"},
-                 {"spawn_point", "spawn point"}};
+    } kinds[] = {{"trigger", "trigger"},         {"interactable", "interactable"},
+                 {"controller", "controller"},   {"solid", "solid"},
+                 {"spawn_point", "spawn point"}, {"motion", "motion"}};
     uint32_t counts[TL_COUNT(kinds)] = {0};
     EACH_OBJECT (object, ctx)
         for (size_t i = 0; i < TL_COUNT(kinds); i++)

@@ -103,6 +103,21 @@ static bool is_same_command(const logic_merger *self, const tl_value *written,
            leads_to(self, tl_get(wanted, "entity"), tl_get(written, "entity"));
 }
 
+/* Returns the index of the user's version of a command, or `own->size`. A command that the source
+ * map still writes stands only for itself, since a train has several that are much alike. */
+static uint32_t find_command(const logic_merger *self, const char *key, const char *reaction,
+                             const tl_value *own, const tl_value *wanted)
+{
+    for (uint32_t i = 0; i < own->size; i++)
+        if (tl_merge_matches(&own->items[i], wanted))
+            return i;
+    for (uint32_t i = 0; i < own->size; i++)
+        if (is_same_command(self, &own->items[i], wanted) &&
+            !is_among(self, self->current, tl_logic_checksum_of(key, reaction, &own->items[i])))
+            return i;
+    return own->size;
+}
+
 /* Returns the reaction with the commands that it lacks, or null if it lacks none. Their order
  * matters, so each goes after the one before it. */
 static tl_value with_new_commands(const logic_merger *self, const char *key,
@@ -120,12 +135,10 @@ static tl_value with_new_commands(const logic_merger *self, const char *key,
     if (!self->earlier[0])
         next = count;
     EACH_ITEM (command, &wanted) {
-        uint32_t found = 0;
-        while (found < own.size && !is_same_command(self, &own.items[found], command))
-            found++;
+        uint32_t found = find_command(self, key, reaction->key.text, &own, command);
         if (found < own.size) {
-            for (next = 0; !is_same_command(self, &commands[next], command);)
-                next++;
+            next = find_command(self, key, reaction->key.text,
+                                &(tl_value){TL_LIST, count, .items = commands}, command);
             if (!tl_merge_matches(tl_get(&commands[next], "entity"), tl_get(command, "entity")))
                 tl_merge_set(self->merge, &commands[next], "entity", *tl_get(command, "entity"));
             next++;

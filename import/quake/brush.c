@@ -105,3 +105,13 @@ bool tl_brush_contains(const tl_brush *brush, tl_vec3 point, double margin)
             return false;
     return true;
 }
+
+bool tl_brush_is_floor_corner(const tl_brush *brush, tl_vec3 corner)
+{
+    const double steepest = 0.7; /* the cosine of about 45 degrees */
+    plane planes[TL_MAX_BRUSH_FACES];
+    for (uint32_t i = find_planes(brush, planes); i-- > 0;)
+        if (planes[i].normal.z >= steepest && signed_distance(planes[i], corner) > -32 * EPSILON)
+            return true;
+    return false;
+}

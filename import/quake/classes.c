@@ -23,12 +23,14 @@ static const struct {
     {"func_explosive", TL_QUAKE_DOOR},
     {"func_button", TL_QUAKE_BUTTON},
     {"func_rot_button", TL_QUAKE_BUTTON},
-    {"func_plat*", TL_QUAKE_MOVER},
-    {"func_*train", TL_QUAKE_MOVER},
-    {"func_rotating", TL_QUAKE_MOVER},
-    {"func_bobbing", TL_QUAKE_MOVER},
-    {"func_pendulum", TL_QUAKE_MOVER},
-    {"func_pushable", TL_QUAKE_MOVER},
+    {"func_train", TL_QUAKE_TRAIN},
+    {"func_plat", TL_QUAKE_PLATFORM},
+    {"func_rotating", TL_QUAKE_ROTATOR},
+    {"func_plat*", TL_QUAKE_OTHER_MOVER},
+    {"func_*train", TL_QUAKE_OTHER_MOVER},
+    {"func_bobbing", TL_QUAKE_OTHER_MOVER},
+    {"func_pendulum", TL_QUAKE_OTHER_MOVER},
+    {"func_pushable", TL_QUAKE_OTHER_MOVER},
     {"trigger_relay", TL_QUAKE_RELAY},
     {"trigger_counter", TL_QUAKE_RELAY},
     {"target_relay", TL_QUAKE_RELAY},
@@ -167,6 +169,55 @@ static void read_quake_2_wall(tl_quake_behavior *does, const tl_quake_entity *en
     does->starts_disabled = !tl_quake_has_flag(entity, STARTS_ON);
 }
 
+static bool has_name(const tl_quake_entity *entity)
+{
+    return tl_quake_text(entity, "targetname")[0] != '\0';
+}
+
+static void read_train(tl_quake_behavior *does, const tl_quake_entity *entity, tl_quake_game game)
+{
+    enum { QUAKE_2_STARTS_ON = 1, QUAKE_2_TOGGLES = 2, HALF_LIFE_PASSABLE = 8 };
+    does->speed = fabs(tl_quake_number(entity, "speed", 100));
+    does->obeys_use = game != TL_QUAKE_3 && has_name(entity);
+    does->awaits_use =
+        does->obeys_use && !(game == TL_QUAKE_2 && tl_quake_has_flag(entity, QUAKE_2_STARTS_ON));
+    does->toggles =
+        game == TL_HALF_LIFE || (game == TL_QUAKE_2 && tl_quake_has_flag(entity, QUAKE_2_TOGGLES));
+    does->uses_pivot = game == TL_QUAKE_3;
+    does->is_passable |= game == TL_HALF_LIFE && tl_quake_has_flag(entity, HALF_LIFE_PASSABLE);
+}
+
+/* A named platform starts raised, except in Quake III, where only an activation raises it. */
+static void read_platform(tl_quake_behavior *does, const tl_quake_entity *entity,
+                          tl_quake_game game)
+{
+    enum { LOW_TRIGGER = 1, HALF_LIFE_TOGGLES = 1 };
+    bool is_faster = game == TL_QUAKE_2 || game == TL_QUAKE_3;
+    does->speed = fabs(tl_quake_number(entity, "speed", is_faster ? 200 : 150));
+    does->wait = game == TL_QUAKE_3 ? 1 : 3;
+    does->obeys_use = has_name(entity);
+    does->awaits_use = does->obeys_use && game != TL_QUAKE_3;
+    does->toggles = game == TL_HALF_LIFE && tl_quake_has_flag(entity, HALF_LIFE_TOGGLES);
+    does->opens_on_approach = !does->toggles && !(game == TL_QUAKE_3 && does->obeys_use);
+    does->senses_only_lowered = game <= TL_QUAKE_2 && tl_quake_has_flag(entity, LOW_TRIGGER);
+}
+
+/* Quake itself has no func_rotating, so that of a mod is read as in Quake II. */
+static void read_rotator(tl_quake_behavior *does, const tl_quake_entity *entity, tl_quake_game game)
+{
+    enum { STARTS_ON = 1, REVERSE = 2, X_AXIS = 4, Y_AXIS = 8, HALF_LIFE_PASSABLE = 64 };
+    bool has_switch = game != TL_QUAKE_3;
+    does->speed = tl_quake_number(entity, "speed", 100) *
+                  (has_switch && tl_quake_has_flag(entity, REVERSE) ? -1 : 1);
+    does->axis = tl_quake_has_flag(entity, X_AXIS)   ? TL_QUAKE_ABOUT_X
+                 : tl_quake_has_flag(entity, Y_AXIS) ? TL_QUAKE_ABOUT_Y
+                                                     : TL_QUAKE_ABOUT_Z;
+    does->obeys_use = has_switch && has_name(entity);
+    does->awaits_use = has_switch && !tl_quake_has_flag(entity, STARTS_ON);
+    does->uses_pivot = true;
+    does->is_passable |= game == TL_HALF_LIFE && tl_quake_has_flag(entity, HALF_LIFE_PASSABLE);
+}
+
 /* The keys that every format shares overrule the class. */
 static tl_quake_role role_of(tl_import_ctx *ctx, const tl_quake_entity *entity)
 {
@@ -174,7 +225,8 @@ static tl_quake_role role_of(tl_import_ctx *ctx, const tl_quake_entity *entity)
     bool is_solid = role == TL_QUAKE_WORLD || role == TL_QUAKE_WALL || role == TL_QUAKE_DOOR;
     if (is_class(entity, "worldspawn"))
         return role;
-    if (!entity->brushes.count && (role == TL_QUAKE_BUTTON || (is_solid && role != TL_QUAKE_WORLD)))
+    if (!entity->brushes.count && (role == TL_QUAKE_BUTTON || tl_quake_is_mover(role) ||
+                                   (is_solid && role != TL_QUAKE_WORLD)))
         return TL_QUAKE_OTHER;
     if (!entity->brushes.count && role == TL_QUAKE_OTHER &&
         tl_quake_text(entity, "spawn_point")[0] &&
@@ -187,7 +239,7 @@ static tl_quake_role role_of(tl_import_ctx *ctx, const tl_quake_entity *entity)
     if (role == TL_QUAKE_WORLD &&
         (tl_quake_text(entity, "name")[0] || tl_is_interactable(ctx, &entity->keys)))
         return TL_QUAKE_WALL;
-    if ((role == TL_QUAKE_OTHER || role == TL_QUAKE_MOVER) &&
+    if ((role == TL_QUAKE_OTHER || role == TL_QUAKE_OTHER_MOVER) &&
         tl_flag_property(ctx, &entity->keys, "solid", false))
         return TL_QUAKE_WALL;
     return role;
@@ -199,6 +251,7 @@ tl_quake_behavior tl_quake_behavior_of(tl_import_ctx *ctx, const tl_quake_entity
     tl_quake_behavior does = {role_of(ctx, entity),
                               .delay = tl_max(0, tl_quake_number(entity, "delay", 0))};
     does.opens_on_press = tl_is_interactable(ctx, &entity->keys);
+    does.is_passable = !tl_flag_property(ctx, &entity->keys, "solid", true);
     if (does.role == TL_QUAKE_TRIGGER)
         read_trigger(&does, entity, game);
     else if (does.role == TL_QUAKE_RELAY)
@@ -209,6 +262,12 @@ tl_quake_behavior tl_quake_behavior_of(tl_import_ctx *ctx, const tl_quake_entity
         read_door(&does, entity, game);
     else if (does.role == TL_QUAKE_WALL && game == TL_QUAKE_2)
         read_quake_2_wall(&does, entity);
+    else if (does.role == TL_QUAKE_TRAIN)
+        read_train(&does, entity, game);
+    else if (does.role == TL_QUAKE_PLATFORM)
+        read_platform(&does, entity, game);
+    else if (does.role == TL_QUAKE_ROTATOR)
+        read_rotator(&does, entity, game);
     else if (does.role == TL_QUAKE_KEY)
         does.key = is_class(entity, "item_key2") ? "gold_key" : "silver_key";
     return does;

@@ -187,8 +187,7 @@ static void write_approach(tl_import_ctx *ctx, const tl_quake_node *door, tl_qua
 
 static tl_quake_command set_uses(tl_import_ctx *ctx, tl_value value)
 {
-    return (tl_quake_command){
-        "set", .fields = TL_MAP_OF(ctx->arena, {"var", tl_text("uses")}, {"value", value})};
+    return tl_quake_set_var(ctx, NULL, "uses", value, NULL);
 }
 
 /* `uses` counts the activations since the door was shut. Only the first one fires the targets, so

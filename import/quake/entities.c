@@ -73,9 +73,14 @@ static bool has_logic(tl_quake_role role)
            role == TL_QUAKE_RELAY || role == TL_QUAKE_KEY;
 }
 
-/* Returns whether the key is turned into logic or a pose, for an entity of this role. */
-static bool is_consumed(tl_quake_role role, const char *key)
+/* Returns whether the key is turned into logic or a pose, for this entity. */
+static bool is_consumed(const tl_quake_node *node, const char *key)
 {
+    tl_quake_role role = node->does.role;
+    if (tl_quake_is_mover(role) || strcmp(class_of(node->entity), "path_corner") == 0)
+        return tl_is_one_of(key, "speed", "height", "lip") ||
+               tl_is_one_of(key, "target", "wait", "spawnflags") ||
+               strcmp(key, "pathtarget") == 0 || strcmp(key, "message") == 0;
     if (strcmp(key, "angle") == 0 || strcmp(key, "angles") == 0)
         return role == TL_QUAKE_DOOR || role == TL_QUAKE_SPAWN_POINT;
     if (tl_is_one_of(key, "speed", "lip", "distance") || strcmp(key, "team") == 0)
@@ -88,7 +93,7 @@ static void add_properties(tl_import_ctx *ctx, tl_import_object *object, const t
 {
     tl_quake_add_properties(ctx, &object->properties, node->entity, object->label);
     EACH_MEMBER (member, &node->entity->keys)
-        if (is_consumed(node->does.role, member->key.text))
+        if (is_consumed(node, member->key.text))
             tl_list_add(ctx->arena, &object->consumed, member->key);
 }
 
@@ -125,6 +130,8 @@ static void add_object(tl_quake_reader *self, tl_quake_node *node)
         tl_quake_add_world_brushes(self, node);
     else if (role == TL_QUAKE_WALL || role == TL_QUAKE_DOOR)
         tl_quake_add_solid(self, node);
+    else if (tl_quake_is_mover(role))
+        tl_quake_add_mover(self, node);
     else if (node->entity->brushes.count && (is_volume || is_interactable))
         tl_quake_add_volume(self, node);
     else if (role == TL_QUAKE_KEY || (is_interactable && role != TL_QUAKE_SPAWN_POINT))
@@ -134,7 +141,8 @@ static void add_object(tl_quake_reader *self, tl_quake_node *node)
 
     if (node->object)
         add_components(self->ctx, node);
-    else if (node->entity->brushes.count && (is_volume || role == TL_QUAKE_DOOR))
+    else if (node->entity->brushes.count &&
+             (is_volume || role == TL_QUAKE_DOOR || tl_quake_is_mover(role)))
         node->does = (tl_quake_behavior){.role = TL_QUAKE_OTHER};
 }
 
@@ -168,7 +176,7 @@ static void report_what_is_dropped(tl_quake_reader *self, const tl_quake_node *n
     if (node->entity->patch_count > 0)
         tl_import_skip(ctx, "curved patches, which have no inside, in", node->draft.label,
                        node->draft.number);
-    if (node->does.role == TL_QUAKE_MOVER)
+    if (node->does.role == TL_QUAKE_OTHER_MOVER)
         tl_import_skip(ctx, "moving brushes, which stop no player", classname, 0);
     else if (node->object || (node->does.role != TL_QUAKE_OTHER && !is_unreachable))
         return;
@@ -245,4 +253,5 @@ void tl_read_quake(tl_import_ctx *ctx, const tl_import_file *text)
     tl_quake_add_controllers(&self);
     tl_import_assign_names(ctx);
     tl_quake_write_reactions(&self);
+    tl_quake_hide_movers(&self);
 }

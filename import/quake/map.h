@@ -56,3 +56,5 @@ uint32_t tl_brush_corners(tl_import_ctx *ctx, const tl_brush *brush,
 /* Returns whether the point is behind every face, or at most `margin` in front. The brush must have
  * passed tl_brush_corners. */
 bool tl_brush_contains(const tl_brush *brush, tl_vec3 point, double margin);
+/* Returns whether a corner is on a face that is level enough to stand on. */
+bool tl_brush_is_floor_corner(const tl_brush *brush, tl_vec3 corner);

@@ -12,6 +12,8 @@ int64_t tl_quake_next_number(tl_quake_reader *self, const char *classname)
 
 tl_vec3 tl_quake_position(tl_quake_reader *self, const tl_quake_node *node)
 {
+    if (node->has_pivot)
+        return node->pivot;
     if (node->bounds.min.x <= node->bounds.max.x)
         return tl_round_point(tl_lerp(node->bounds.min, node->bounds.max, 0.5));
     return tl_scale(tl_quake_origin(self->ctx, node->entity), self->metres_per_unit);

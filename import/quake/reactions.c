@@ -39,6 +39,28 @@ void tl_quake_on_activate(tl_import_ctx *ctx, tl_import_object *controller,
     tl_quake_react(ctx, controller, "controller", "on_activate", command);
 }
 
+tl_quake_command tl_quake_set_var(tl_import_ctx *ctx, const tl_import_object *entity,
+                                  const char *var, tl_value value, const char *when)
+{
+    return (tl_quake_command){"set", entity,
+                              TL_MAP_OF(ctx->arena, {"var", tl_text(var)}, {"value", value}),
+                              .when = when};
+}
+
+const char *tl_quake_lua_name(tl_import_ctx *ctx, const tl_import_object *object)
+{
+    char *quoted = TL_IMPORT_NEW(ctx, char, 4 * strlen(object->name) + 3), *end = quoted;
+    *end++ = '\'';
+    for (const char *c = object->name; *c; c++) {
+        if (*c == '\'' || *c == '\\' || (uint8_t)*c < ' ')
+            end += snprintf(end, sizeof "\\000", "\\%03u", (uint8_t)*c);
+        else
+            *end++ = *c;
+    }
+    *end = '\'';
+    return quoted;
+}
+
 tl_quake_command tl_quake_count_use(tl_import_ctx *ctx, const tl_import_object *controller)
 {
     return (tl_quake_command){

@@ -17,7 +17,35 @@ static bool find_hull(tl_quake_reader *self, const tl_brush *brush, tl_quake_hul
     return true;
 }
 
-/* Returns the hulls of the node's brushes, and sets its bounds. */
+/* The pivot is the middle of the origin brush, or else the key `origin`. */
+static void find_pivot(tl_quake_reader *self, tl_quake_node *node)
+{
+    node->has_pivot = tl_quake_text(node->entity, "origin")[0] != '\0';
+    node->pivot = tl_scale(tl_quake_origin(self->ctx, node->entity), self->metres_per_unit);
+    TL_EACH (brush, node->entity->brushes) {
+        tl_quake_hull hull = {brush, .bounds = TL_EMPTY_BOUNDS};
+        if (tl_brush_contents_of(brush, self->game) == TL_BRUSH_ORIGIN &&
+            find_hull(self, brush, &hull)) {
+            node->has_pivot = true;
+            node->pivot = tl_lerp(hull.bounds.min, hull.bounds.max, 0.5);
+        }
+    }
+    node->pivot = tl_round_point(node->pivot);
+}
+
+/* Turns the hull about `middle`, so that `axis` points up. */
+static void stand_on_axis(tl_quake_hull *hull, tl_vec3 middle, tl_quake_axis axis)
+{
+    TL_EACH (corner, hull->corners) {
+        tl_vec3 p = tl_sub(*corner, middle);
+        *corner = tl_add(middle, axis == TL_QUAKE_ABOUT_X ? (tl_vec3){p.y, p.z, p.x}
+                                                          : (tl_vec3){p.z, p.x, p.y});
+    }
+    hull->bounds = TL_EMPTY_BOUNDS;
+    tl_bounds_add_points(&hull->bounds, hull->corners);
+}
+
+/* Returns the hulls of the node's brushes in its own axes, and sets its bounds and its pivot. */
 static tl_quake_hulls find_hulls(tl_quake_reader *self, tl_quake_node *node, bool only_solid)
 {
     tl_quake_hulls hulls = {0};
@@ -38,6 +66,10 @@ static tl_quake_hulls find_hulls(tl_quake_reader *self, tl_quake_node *node, boo
             TL_APPEND_IN(self->ctx->arena, hulls) = hull;
         }
     }
+    if (node->does.uses_pivot)
+        find_pivot(self, node);
+    for (uint32_t i = 0; node->does.axis != TL_QUAKE_ABOUT_Z && i < hulls.count; i++)
+        stand_on_axis(&hulls.items[i], tl_quake_position(self, node), node->does.axis);
     return hulls;
 }
 
@@ -147,11 +179,39 @@ void tl_quake_add_volume(tl_quake_reader *self, tl_quake_node *node)
     add_union(self, node, find_hulls(self, node, false));
 }
 
+/* Returns the space above the faces that a player can stand on, or null if there are none. */
+static tl_value deck_above(tl_quake_reader *self, const tl_quake_node *node, tl_quake_hulls hulls)
+{
+    tl_import_ctx *ctx = self->ctx;
+    tl_value parts = tl_list();
+    TL_EACH (hull, hulls) {
+        tl_quake_hull above = {0};
+        TL_EACH (corner, hull->corners) {
+            if (!tl_brush_is_floor_corner(hull->brush,
+                                          tl_scale(*corner, 1 / self->metres_per_unit)))
+                continue;
+            TL_APPEND_IN(ctx->arena, above.corners) = *corner;
+            TL_APPEND_IN(ctx->arena, above.corners) =
+                tl_add(*corner, (tl_vec3){0, 0, TL_QUAKE_DECK_METRES});
+        }
+        if (above.corners.count > 0)
+            tl_list_add(ctx->arena, &parts,
+                        hull_around(ctx, &above, tl_quake_position(self, node)));
+    }
+    if (parts.size > TL_MAX_PARTS)
+        tl_import_warn(ctx, &node->draft.at,
+                       "this entity carries no player: it has more than %d brushes to stand on",
+                       TL_MAX_PARTS);
+    return parts.size > 0 && parts.size <= TL_MAX_PARTS ? tl_new_union(ctx, parts) : tl_null();
+}
+
 /* A union has one kind of contents and a limited size, so other brushes become its children. */
 void tl_quake_add_solid(tl_quake_reader *self, tl_quake_node *node)
 {
     tl_arena *arena = self->ctx->arena;
     tl_quake_hulls hulls = find_hulls(self, node, true), own = {0}, others = {0};
+    if (tl_quake_is_mover(node->does.role) && node->does.axis == TL_QUAKE_ABOUT_Z)
+        node->deck = deck_above(self, node, hulls);
     tl_brush_contents contents = TL_BRUSH_CLIP;
     TL_EACH (hull, hulls)
         if (hull->contents == TL_BRUSH_SOLID)

@@ -13,7 +13,7 @@ static bool can_fire(const tl_quake_reader *self, const tl_quake_node *node)
 {
     tl_quake_role role = node->does.role;
     return role == TL_QUAKE_RELAY ||
-           (node->object &&
+           (node->object && !tl_quake_is_mover(role) &&
             (role == TL_QUAKE_DOOR || role == TL_QUAKE_BUTTON || role == TL_QUAKE_TRIGGER ||
              role == TL_QUAKE_KEY || tl_is_interactable(self->ctx, &node->entity->keys)));
 }
@@ -33,7 +33,8 @@ static void find_receivers(tl_quake_reader *self, tl_quake_name *name)
         tl_quake_node *node = (*member)->first_leaf ? (*member)->first_leaf : *member;
         const tl_quake_behavior *does = &node->does;
         bool fires = tl_quake_output_of(self, node) || does->role == TL_QUAKE_RELAY;
-        bool reacts = node->first_leaf || does->starts_disabled || (does->passes_on && fires);
+        bool reacts = node->first_leaf || does->starts_disabled || does->obeys_use ||
+                      (does->passes_on && fires);
         if (!reacts || node->last_caller == name)
             continue;
         node->last_caller = name;
@@ -90,6 +91,9 @@ static void write_kills(tl_import_ctx *ctx, tl_import_object *killer, const tl_q
     TL_EACH (member, victims->members) {
         tl_import_add_work(ctx, &killer->at, 1);
         kill.entity = (*member)->object;
+        if (kill.entity)
+            tl_quake_on_activate(ctx, killer, kill);
+        kill.entity = (*member)->shaft;
         if (kill.entity)
             tl_quake_on_activate(ctx, killer, kill);
     }
@@ -151,6 +155,8 @@ static void write_controller(tl_quake_reader *self, const tl_quake_node *node)
     if (!tl_get(&controller->keys, "controller"))
         tl_map_add(ctx->arena, &controller->keys, "controller", tl_map());
 
+    if (tl_quake_is_mover(node->does.role))
+        return;
     if (node->does.role == TL_QUAKE_DOOR) {
         tl_quake_write_door(self, node);
     } else if (node->does.starts_disabled) {
@@ -220,8 +226,9 @@ static void write_object(tl_quake_reader *self, const tl_quake_node *node)
 static bool only_aims(const tl_quake_node *node)
 {
     const char *classname = tl_quake_text(node->entity, "classname");
-    return node->does.role == TL_QUAKE_MOVER || tl_after_prefix(classname, "light") ||
-           tl_after_prefix(classname, "path_") || tl_after_prefix(classname, "info_");
+    return tl_quake_is_mover(node->does.role) || node->does.role == TL_QUAKE_OTHER_MOVER ||
+           tl_after_prefix(classname, "light") || tl_after_prefix(classname, "path_") ||
+           tl_after_prefix(classname, "info_");
 }
 
 static void report_targets(tl_quake_reader *self, const tl_quake_node *node, const char *key)
@@ -252,6 +259,8 @@ void tl_quake_write_reactions(tl_quake_reader *self)
             write_object(self, node);
         if (node->controller)
             write_controller(self, node);
+        if (tl_quake_is_mover(node->does.role))
+            tl_quake_write_mover(self, node);
         if (node->targets)
             write_targets(self, node, node->targets);
     }

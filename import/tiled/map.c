@@ -62,7 +62,7 @@ static void read_layers(tl_tiled_reader *reader, const tl_tiled_layer *group)
                              !tl_tiled_names_non_player(layer->name));
         if (has_tiles)
             TL_APPEND_IN(ctx->arena, reader->tile_layers) = layer;
-        tl_tiled_read_objects(reader, layer);
+        tl_tiled_list_objects(reader, layer);
         read_layers(reader, layer);
     }
 }
@@ -75,9 +75,11 @@ static void list_consumed_properties(tl_tiled_reader *reader, const tl_tiled_ent
     if (tl_tiled_name_solidity(&reader->conventions, class) >= TL_TILED_SENSOR ||
         tl_tiled_names_spawn(class) || tl_tiled_names_player(class))
         tl_list_add(ctx->arena, &object->consumed, tl_text("class"));
+    bool moves = entity->line || tl_get(&entity->properties, "spin");
     EACH_MEMBER (member, &object->properties) {
         tl_value property = {TL_MAP, 1, .members = member};
-        if (tl_tiled_property_solidity(ctx, &property) != TL_TILED_UNMARKED)
+        if (tl_tiled_property_solidity(ctx, &property) != TL_TILED_UNMARKED ||
+            (moves && tl_tiled_is_motion_property(member->key.text)))
             tl_list_add(ctx->arena, &object->consumed, member->key);
     }
 }
@@ -87,10 +89,14 @@ static void add_properties(tl_tiled_reader *reader)
 {
     tl_import_ctx *ctx = reader->ctx;
     tl_ordered_map names = {0};
-    for (const tl_tiled_entity *entity = reader->first_entity; entity; entity = entity->next)
-        tl_ordered_map_set(ctx, &names,
-                           tl_arena_printf(ctx->arena, "%" PRId64, entity->imported->number),
-                           (void *)entity->imported->name);
+    TL_EACH (each, reader->objects) {
+        const tl_tiled_entity *entity = *each;
+        if (entity->imported || entity->is_only_path)
+            tl_ordered_map_set(ctx, &names,
+                               tl_arena_printf(ctx->arena, "%" PRId64, entity->draft.number),
+                               (void *)(entity->imported ? entity->imported->name
+                                                         : tl_tiled_label_of(ctx, entity)));
+    }
     for (const tl_tiled_entity *entity = reader->first_entity; entity; entity = entity->next) {
         const tl_tiled_object *source = &entity->source;
         tl_value *properties = &entity->imported->properties;
@@ -123,10 +129,14 @@ void tl_read_tiled(tl_import_ctx *ctx, const tl_value *map)
                               .chunks_extent = TL_EMPTY_BOUNDS};
     reader.end_of_entities = &reader.first_entity;
     read_layers(&reader, &(tl_tiled_layer){map, .grid = reader.grid});
+    tl_tiled_find_paths(&reader);
+    tl_tiled_read_objects(&reader);
     tl_tiled_read_tile_layers(&reader);
     tl_import_assign_names(ctx);
     add_properties(&reader);
     tl_tiled_finish_objects(&reader);
+    for (const tl_tiled_entity *entity = reader.first_entity; entity; entity = entity->next)
+        tl_tiled_add_motion(ctx, entity);
     tl_tiled_set_bounds(&reader);
     tl_tiled_warn_of_unused_flags(&reader.conventions);
 }

@@ -41,10 +41,11 @@ static tl_tiled_spawn_mark find_spawn_mark(const tl_tiled_layer *layer, const ch
                                                                  : TL_SPAWN_UNMARKED;
 }
 
-static void add_entity(tl_tiled_reader *reader, tl_tiled_entity *entity, tl_import_object object,
+static void add_entity(tl_tiled_reader *reader, tl_tiled_entity *entity, tl_import_role role,
                        const tl_tiled_shape *shape)
 {
-    entity->imported = tl_tiled_add_object(reader->ctx, entity->layer, object);
+    entity->draft.role = role;
+    entity->imported = tl_tiled_add_object(reader->ctx, entity->layer, entity->draft);
     entity->pos = shape->pos;
     entity->extent = shape->extent;
     tl_tiled_set_pose(reader->ctx, entity->imported, shape->pos, shape->yaw);
@@ -76,19 +77,18 @@ static tl_value collision_parts(tl_tiled_reader *reader, const tl_tiled_entity *
     return parts;
 }
 
-static void read_tile_object(tl_tiled_reader *reader, tl_tiled_entity *entity,
-                             tl_import_object object, tl_tiled_solidity solidity)
+static void read_tile_object(tl_tiled_reader *reader, tl_tiled_entity *entity)
 {
     tl_import_ctx *ctx = reader->ctx;
+    tl_tiled_solidity solidity = entity->solidity;
     tl_tiled_shape footprint = tl_tiled_footprint(ctx, &entity->layer->grid, &entity->source);
-    object.role = TL_IMPORT_TILE;
-    add_entity(reader, entity, object, &footprint);
+    add_entity(reader, entity, TL_IMPORT_TILE, &footprint);
 
     /* The collision shape of a coin, or of the player's own sprite, is a hitbox and no wall. */
-    tl_value properties = tl_tiled_raw_properties(ctx, &entity->source), parts = tl_list();
+    tl_value parts = tl_list();
     bool can_be_wall = solidity >= TL_TILED_SOLID ||
                        (solidity != TL_TILED_PASSABLE && entity->spawn_mark == TL_SPAWN_UNMARKED &&
-                        !tl_asks_for_trigger(ctx, &properties));
+                        !tl_asks_for_trigger(ctx, &entity->properties));
     if (can_be_wall)
         parts = collision_parts(reader, entity, &footprint);
     set_parts(ctx, entity, parts.size > 0 ? &parts : &footprint.parts);
@@ -104,19 +104,31 @@ static void read_tile_object(tl_tiled_reader *reader, tl_tiled_entity *entity,
 static const char *find_problem(tl_tiled_kind kind, const tl_tiled_shape *shape, bool is_wall)
 {
     if (kind == TL_TILED_TEXT || (kind == TL_TILED_POLYLINE && !is_wall))
-        return "text, and polylines that are no walls";
+        return "text, and polylines that are no walls or paths";
     if (kind != TL_TILED_POINT && shape->parts.size == 0)
         return "shapes that have no inside";
     return !is_wall && shape->parts.size > TL_MAX_PARTS ? "triggers that need over 1,024 parts"
                                                         : NULL;
 }
 
-static void read_shape_object(tl_tiled_reader *reader, tl_tiled_entity *entity,
-                              tl_import_object object, tl_tiled_solidity solidity)
+/* A polyline that moves is an entity without a shape, which starts at its first point. */
+static void read_moving_polyline(tl_tiled_reader *reader, tl_tiled_entity *entity)
+{
+    tl_points points = tl_tiled_line_points(reader->ctx, &entity->layer->grid, &entity->source);
+    tl_vec3 start = points.count > 0 ? points.items[0] : (tl_vec3){0};
+    add_entity(reader, entity, TL_IMPORT_PLAIN, &(tl_tiled_shape){start, .extent = {start, start}});
+}
+
+static void read_shape_object(tl_tiled_reader *reader, tl_tiled_entity *entity)
 {
     tl_import_ctx *ctx = reader->ctx;
-    tl_tiled_kind kind = tl_tiled_kind_of(ctx, &entity->source);
-    bool is_wall = solidity >= TL_TILED_WALL && kind != TL_TILED_POINT;
+    const tl_import_object *draft = &entity->draft;
+    tl_tiled_kind kind = entity->kind;
+    bool is_wall = entity->solidity >= TL_TILED_WALL && kind != TL_TILED_POINT;
+    if (kind == TL_TILED_POLYLINE && !is_wall && entity->line) {
+        read_moving_polyline(reader, entity);
+        return;
+    }
     tl_tiled_purpose purpose = is_wall                                   ? TL_TILED_AS_WALL
                                : entity->spawn_mark != TL_SPAWN_UNMARKED ? TL_TILED_AS_SPAWN
                                                                          : TL_TILED_AS_AREA;
@@ -124,13 +136,12 @@ static void read_shape_object(tl_tiled_reader *reader, tl_tiled_entity *entity,
         tl_tiled_object_shape(ctx, &entity->layer->grid, &entity->source, purpose);
     const char *problem = find_problem(kind, &shape, is_wall);
     if (problem) {
-        tl_import_skip(ctx, problem, object.label, object.number);
+        tl_import_skip(ctx, problem, draft->label, draft->number);
         return;
     }
-    if (shape.parts.size == 1 && !tl_import_check_or_skip_shape(ctx, &object, shape.parts.items))
+    if (shape.parts.size == 1 && !tl_import_check_or_skip_shape(ctx, draft, shape.parts.items))
         return;
-    object.role = kind == TL_TILED_POINT ? TL_IMPORT_PLAIN : TL_IMPORT_AREA;
-    add_entity(reader, entity, object, &shape);
+    add_entity(reader, entity, kind == TL_TILED_POINT ? TL_IMPORT_PLAIN : TL_IMPORT_AREA, &shape);
     set_parts(ctx, entity, &shape.parts);
     if (is_wall)
         tl_tiled_set_flag(ctx, entity->imported, "solid");
@@ -178,37 +189,53 @@ static void choose_spawn_points(tl_tiled_reader *reader, const tl_tiled_entity *
     }
 }
 
-void tl_tiled_read_objects(tl_tiled_reader *reader, const tl_tiled_layer *layer)
+void tl_tiled_list_objects(tl_tiled_reader *reader, const tl_tiled_layer *layer)
 {
     tl_import_ctx *ctx = reader->ctx;
-    tl_tiled_entity **first = reader->end_of_entities;
     EACH_ITEM (value, tl_list_field(ctx, layer->value, "objects")) {
-        tl_tiled_entity entity = {tl_tiled_resolve(&reader->cache, value), .layer = layer};
-        const char *class = tl_tiled_class(ctx, &entity.source);
-        tl_import_object object = {
+        tl_tiled_entity *entity = TL_IMPORT_NEW(ctx, tl_tiled_entity, 1);
+        TL_APPEND_IN(ctx->arena, reader->objects) = entity;
+        *entity = (tl_tiled_entity){tl_tiled_resolve(&reader->cache, value), .layer = layer};
+        const char *class = tl_tiled_class(ctx, &entity->source);
+        entity->draft = (tl_import_object){
             .at = *value,
-            .label = tl_text_field(ctx, tl_tiled_source(&entity.source, "name"), "name"),
-            .number = tl_uint_field(ctx, value, "id", ++reader->object_count),
+            .label = tl_text_field(ctx, tl_tiled_source(&entity->source, "name"), "name"),
+            .number = tl_uint_field(ctx, value, "id", reader->objects.count),
             .number_is_stable = tl_optional_field(value, "id") != NULL};
-        tl_import_add_work(ctx, value, strlen(object.label) / 32);
-
-        entity.spawn_mark = find_spawn_mark(
-            layer, object.label, class, tl_tiled_kind_of(ctx, &entity.source) == TL_TILED_POINT);
-        tl_tiled_solidity solidity = find_solidity(reader, &entity);
-        if (entity.source.gid)
-            read_tile_object(reader, &entity, object, solidity);
-        else
-            read_shape_object(reader, &entity, object, solidity);
-        if (!entity.imported)
-            continue;
-        if (tl_get(&entity.imported->keys, "solid"))
-            entity.spawn_mark = TL_SPAWN_UNMARKED;
-        reader->has_collision_data |= is_collision_data(reader, &entity, class);
-        tl_tiled_entity *added = *reader->end_of_entities = TL_IMPORT_NEW(ctx, tl_tiled_entity, 1);
-        *added = entity;
-        reader->end_of_entities = &added->next;
+        tl_import_add_work(ctx, value, 1 + strlen(entity->draft.label) / 32);
+        entity->properties = tl_tiled_raw_properties(ctx, &entity->source);
+        entity->kind = tl_tiled_kind_of(ctx, &entity->source);
+        entity->spawn_mark =
+            find_spawn_mark(layer, entity->draft.label, class, entity->kind == TL_TILED_POINT);
+        entity->solidity = find_solidity(reader, entity);
     }
-    choose_spawn_points(reader, *first);
+}
+
+static void read_object(tl_tiled_reader *reader, tl_tiled_entity *entity)
+{
+    if (entity->source.gid)
+        read_tile_object(reader, entity);
+    else if (!entity->is_only_path)
+        read_shape_object(reader, entity);
+    if (!entity->imported)
+        return;
+    if (tl_get(&entity->imported->keys, "solid"))
+        entity->spawn_mark = TL_SPAWN_UNMARKED;
+    reader->has_collision_data |=
+        is_collision_data(reader, entity, tl_tiled_class(reader->ctx, &entity->source));
+    *reader->end_of_entities = entity;
+    reader->end_of_entities = &entity->next;
+}
+
+void tl_tiled_read_objects(tl_tiled_reader *reader)
+{
+    for (uint32_t i = 0; i < reader->objects.count;) {
+        tl_tiled_entity **first = reader->end_of_entities;
+        const tl_tiled_layer *layer = reader->objects.items[i]->layer;
+        for (; i < reader->objects.count && reader->objects.items[i]->layer == layer; i++)
+            read_object(reader, reader->objects.items[i]);
+        choose_spawn_points(reader, *first);
+    }
 }
 
 static bool has_marked_spawn_points(const tl_tiled_reader *reader)

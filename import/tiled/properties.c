@@ -30,6 +30,26 @@ tl_value tl_tiled_raw_properties(tl_import_ctx *ctx, const tl_tiled_object *obje
     return properties;
 }
 
+tl_value tl_tiled_references(tl_import_ctx *ctx, const tl_tiled_object *object)
+{
+    const tl_value *owners[] = {object->placed, object->template, object->tile};
+    tl_ordered_map seen = {0};
+    tl_value references = tl_map();
+    for (size_t i = 0; i < TL_COUNT(owners); i++) {
+        tl_value list = property_list(ctx, owners[i]);
+        EACH_ITEM (property, &list) {
+            const char *name = tl_text_field(ctx, property, "name");
+            const tl_value *id = tl_get(property, "value");
+            if (!id || strcmp(tl_text_field(ctx, property, "type"), "object") != 0 ||
+                tl_ordered_map_get(&seen, name))
+                continue;
+            tl_ordered_map_set(ctx, &seen, name, &seen);
+            tl_map_add(ctx->arena, &references, name, *id);
+        }
+    }
+    return references;
+}
+
 static tl_value value_of(tl_import_ctx *ctx, const tl_ordered_map *names, const tl_value *property);
 
 /* JSON gives a class's members no types, but the items of a list among them still have theirs. */

@@ -8,6 +8,9 @@
  * before it. */
 tl_value tl_tiled_raw_properties(tl_import_ctx *ctx, const tl_tiled_object *object);
 
+/* Returns a map of those of the properties that refer to an object, with the id in each. */
+tl_value tl_tiled_references(tl_import_ctx *ctx, const tl_tiled_object *object);
+
 /* Adds the properties of `owner`, which may be NULL. `names` has the entity name for each object
  * id, for the properties that refer to an object. */
 void tl_tiled_add_properties(tl_import_ctx *ctx, const tl_ordered_map *names, const tl_value *owner,

@@ -1,5 +1,7 @@
 #include "import/tiled/reader.h"
 
+#include <inttypes.h>
+
 tl_import_object *tl_tiled_add_object(tl_import_ctx *ctx, const tl_tiled_layer *layer,
                                       tl_import_object object)
 {
@@ -18,4 +20,10 @@ void tl_tiled_skip_drawn_walls(tl_import_ctx *ctx, const tl_tiled_layer *layer)
 {
     tl_import_skip(ctx, "walls that are only drawn, since the map has collision data (see --solid)",
                    layer->name, layer->id);
+}
+
+const char *tl_tiled_label_of(tl_import_ctx *ctx, const tl_tiled_entity *entity)
+{
+    return entity->draft.label[0] ? entity->draft.label
+                                  : tl_arena_printf(ctx->arena, "#%" PRId64, entity->draft.number);
 }

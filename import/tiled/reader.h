@@ -24,10 +24,17 @@ typedef enum tl_tiled_spawn_mark {
     TL_SPAWN_BY_CLASS
 } tl_tiled_spawn_mark;
 
-/* An object of an object layer that has become an entity. */
+/* An object of an object layer, and the entity that it may become. */
 typedef struct tl_tiled_entity {
     tl_tiled_object source;
     const tl_tiled_layer *layer;
+    tl_import_object draft; /* has its label, number and location */
+    tl_value properties;    /* as they are written */
+    tl_tiled_kind kind;
+    tl_tiled_solidity solidity;
+    const struct tl_tiled_entity *line; /* the one that it follows, which may be itself */
+    bool is_only_path;                  /* others follow it, and it becomes no entity */
+
     tl_import_object *imported;
     tl_vec3 pos;
     tl_bounds extent;
@@ -44,9 +51,9 @@ typedef struct tl_tiled_reader {
     bool infinite;
     tl_tiled_cell last_cell; /* of a finite map; -1 if the map gives no size */
     TL_ARRAY(tl_tiled_layer *) tile_layers;
-    tl_tiled_entity *first_entity, **end_of_entities;
-    int64_t object_count;
-    tl_bounds chunks_extent; /* of an infinite map */
+    TL_ARRAY(tl_tiled_entity *) objects;
+    tl_tiled_entity *first_entity, **end_of_entities; /* the objects that have become entities */
+    tl_bounds chunks_extent;                          /* of an infinite map */
     bool has_collision_data;
 } tl_tiled_reader;
 
@@ -57,9 +64,15 @@ tl_import_object *tl_tiled_add_object(tl_import_ctx *ctx, const tl_tiled_layer *
 void tl_tiled_set_flag(tl_import_ctx *ctx, tl_import_object *object, const char *key);
 /* Reports a layer whose walls are decoration. */
 void tl_tiled_skip_drawn_walls(tl_import_ctx *ctx, const tl_tiled_layer *layer);
+/* Returns the object's name in the editor, or else # and its id. */
+const char *tl_tiled_label_of(tl_import_ctx *ctx, const tl_tiled_entity *entity);
+bool tl_tiled_is_motion_property(const char *name);
 
 /* These are the steps, in order. Each may depend on all that the earlier ones have found. */
-void tl_tiled_read_objects(tl_tiled_reader *reader, const tl_tiled_layer *layer);
+void tl_tiled_list_objects(tl_tiled_reader *reader, const tl_tiled_layer *layer);
+void tl_tiled_find_paths(tl_tiled_reader *reader);
+void tl_tiled_read_objects(tl_tiled_reader *reader);
 void tl_tiled_read_tile_layers(tl_tiled_reader *reader);
 void tl_tiled_finish_objects(tl_tiled_reader *reader);
+void tl_tiled_add_motion(tl_import_ctx *ctx, const tl_tiled_entity *entity);
 void tl_tiled_set_bounds(tl_tiled_reader *reader);

@@ -193,16 +193,19 @@ static tl_pixels find_inner_point(tl_import_ctx *ctx, const tl_value *at, const 
     return best;
 }
 
+static tl_pixels read_point(tl_import_ctx *ctx, const tl_value *point)
+{
+    tl_expect_map(ctx, point, "a point");
+    return (tl_pixels){tl_number_field(ctx, point, "x", 0), tl_number_field(ctx, point, "y", 0)};
+}
+
 static tl_tiled_shape shape_from_points(tl_import_ctx *ctx, const tl_value *points, bool closed,
                                         tl_tiled_frame frame, tl_tiled_purpose purpose)
 {
     uint32_t count = points->size;
     tl_pixels *outline = TL_IMPORT_NEW(ctx, tl_pixels, count), origin = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        const tl_value *point = tl_expect_map(ctx, &points->items[i], "a point");
-        outline[i] =
-            (tl_pixels){tl_number_field(ctx, point, "x", 0), tl_number_field(ctx, point, "y", 0)};
-    }
+    for (uint32_t i = 0; i < count; i++)
+        outline[i] = read_point(ctx, &points->items[i]);
     if (purpose == TL_TILED_AS_SPAWN)
         origin = find_inner_point(ctx, points, outline, count);
     for (uint32_t i = 0; i < count; i++)
@@ -274,6 +277,19 @@ tl_tiled_shape tl_tiled_object_shape(tl_import_ctx *ctx, const tl_tiled_grid *gr
     else
         add_rounded(&self, half, kind == TL_TILED_ELLIPSE ? half : (tl_pixels){shorter, shorter});
     return self.shape;
+}
+
+tl_points tl_tiled_line_points(tl_import_ctx *ctx, const tl_tiled_grid *grid,
+                               const tl_tiled_object *object)
+{
+    const char *key = kind_keys[tl_tiled_kind_of(ctx, object)];
+    const tl_value *drawn = tl_list_field(ctx, tl_tiled_source(object, key), key);
+    tl_tiled_frame frame = tl_tiled_outline_frame(grid, tl_tiled_object_frame(ctx, grid, object));
+    tl_import_add_work(ctx, object->placed, drawn->size);
+    tl_points points = {TL_IMPORT_NEW(ctx, tl_vec3, drawn->size), .count = drawn->size};
+    for (uint32_t i = 0; i < drawn->size; i++)
+        points.items[i] = tl_round_point(tl_frame_point(&frame, read_point(ctx, &drawn->items[i])));
+    return points;
 }
 
 tl_tiled_shape tl_tiled_rectangle(tl_import_ctx *ctx, const tl_value *at, tl_tiled_frame frame,

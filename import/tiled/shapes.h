@@ -38,6 +38,10 @@ tl_tiled_frame tl_tiled_object_frame(tl_import_ctx *ctx, const tl_tiled_grid *gr
 tl_tiled_shape tl_tiled_object_shape(tl_import_ctx *ctx, const tl_tiled_grid *grid,
                                      const tl_tiled_object *object, tl_tiled_purpose purpose);
 
+/* Returns the points of a polyline or a polygon, in the world. */
+tl_points tl_tiled_line_points(tl_import_ctx *ctx, const tl_tiled_grid *grid,
+                               const tl_tiled_object *object);
+
 /* These are centred on the frame's origin. `at` is for errors. */
 tl_tiled_shape tl_tiled_rectangle(tl_import_ctx *ctx, const tl_value *at, tl_tiled_frame frame,
                                   tl_pixels size);

@@ -1,6 +1,7 @@
 """Helpers that import a level, and then run the resulting world to check its geometry."""
 import base64
 import json
+import math
 import pathlib
 import shutil
 import struct
@@ -12,6 +13,7 @@ import yaml
 import harness
 
 LEVELS = pathlib.Path(__file__).resolve().parent / "levels"
+TICK_RATE = 30
 
 
 def read(name):
@@ -80,6 +82,23 @@ class Case(harness.Case):
         done = self.tripline("run", "world.yaml", stdin=json.dumps(commands))
         self.assertEqual(done.stderr, "")
         return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def assert_track(self, name, wanted, actions=None, key="pos", delta=0.001):
+        """`wanted` maps seconds to the entity's position, and `actions` to a list of commands."""
+        actions, commands, now = actions or {}, [], 0
+        for seconds in sorted({*wanted, *actions}):
+            tick = round(seconds * TICK_RATE)
+            if tick - 1 > now:
+                commands.append({"op": "step", "ticks": tick - 1 - now})
+            commands += actions.get(seconds, [])
+            commands += [{"op": "query", "entity": name}] * (seconds in wanted) + [{"op": "step"}]
+            now = max(tick, 1)
+        self.events = self.play(*commands)
+        self.assertEqual([event for event in self.events if event["ev"] == "error"], [])
+        found = [event[key] for event in self.events if event["ev"] == "result"]
+        self.assertEqual(len(found), len(wanted))
+        for (seconds, place), got in zip(sorted(wanted.items()), found):
+            self.assertLessEqual(math.dist(got, place), delta, f"{got} after {seconds} s")
 
     def assert_inside(self, answers):
         """`answers` maps each point to the names of the triggers that must contain it."""

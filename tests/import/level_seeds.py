@@ -7,7 +7,9 @@ import yaml
 import harness
 import importing
 import test_merge
+import test_quake_movers
 import test_remerge
+import test_tiled_paths
 
 SEPARATOR = "\n----\n"
 
@@ -23,6 +25,8 @@ def tiled():
     return [text.encode() for text in (
         *(cellar.replace("orthogonal", grid) for grid in ("orthogonal", "hexagonal", "staggered")),
         alone, alone.replace("orthogonal", "isometric"), json.dumps(test_merge.LEVEL),
+        json.dumps(test_tiled_paths.SAMPLE),
+        test_tiled_paths.as_xml("map", test_tiled_paths.SAMPLE),
         *(each + SEPARATOR + importing.read("parts/trap.tx") for each in maps),
         alone + SEPARATOR + importing.read("parts/props.tsx"))]
 
@@ -33,7 +37,9 @@ def gltf():
 
 
 def quake():
-    return [importing.read(name).encode() for name in ("standard.map", "valve.map")]
+    movers = [f"// Game: {game}\n{test_quake_movers.SAMPLE}" for game in test_quake_movers.GAMES]
+    maps = [importing.read(name) for name in ("standard.map", "valve.map")]
+    return [text.encode() for text in maps + movers]
 
 
 def merge():

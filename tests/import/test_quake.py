@@ -223,8 +223,8 @@ class Walls(Level):
         solid = ["worldspawn", "func_group", "func_detail", "func_detail_wall", "func_detail_fence",
                  "func_wall", "func_static", "func_breakable"]
         passable = ["func_illusionary", "func_detail_illusionary", "func_water", "func_ladder",
-                    "func_plat", "func_train", "func_button", "trigger_hurt"]
-        classes = [*((name, {}) for name in solid), ("func_plat", {"solid": 1}),
+                    "func_bobbing", "func_tracktrain", "func_button", "trigger_hurt"]
+        classes = [*((name, {}) for name in solid), ("func_bobbing", {"solid": 1}),
                    *((name, {}) for name in passable), ("func_wall", {"solid": 0})]
         self.build(*(entity(name, slab(4 * i), **keys) for i, (name, keys) in enumerate(classes)))
         self.assertEqual(self.blocked(..., lanes=range(0, 4 * len(classes), 4)), "X" * 9 + "-" * 9)

@@ -51,7 +51,7 @@ class SampleLevel(importing.Case):
     def test_the_summary(self):
         self.load("yard.tmx")
         self.assertEqual(self.report.splitlines(), [
-            'yard.tmx: skipped text, and polylines that are no walls: "road", "sign"',
+            'yard.tmx: skipped text, and polylines that are no walls or paths: "road", "sign"',
             'yard.tmx: skipped tile layers without walls or spawn points: "ground"',
             "yard.tmx: imported 10 entities, with 7 triggers, 1 interactable, 1 spawn point"])
 
