@@ -68,6 +68,7 @@ tl_command_handler tl_do_move, tl_do_attach, tl_do_detach;                      
 tl_command_handler tl_do_moves;                                                 /* moves.c */
 tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script, tl_do_graph; /* game_logic.c */
 tl_command_handler tl_do_interactor, tl_do_restart;                             /* interaction.c */
+tl_command_handler tl_do_act;                                                   /* act.c */
 
 /* Emits no event. Each blueprint is one entity of the spawn's `keys`, with prefabs expanded. */
 tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const tl_value *keys,
@@ -76,11 +77,10 @@ tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const t
 void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
-tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolved, tl_error *err);
 
-/* Whether a move was stale or its player was put back. A `teleported` event tells the player of
- * that, so only a command with a ref gets an error too. */
-bool tl_is_routine_refusal(const tl_resolved_command *resolved, tl_status status);
+/* Makes the move that a press or an `act` may carry, and takes it out of the command. A stale move,
+ * or one for which its player is put back, does not fail. */
+tl_status tl_move_before_press(tl_world *world, tl_resolved_command *resolved, tl_error *err);
 
 /* Lists the interactors of the player's own object, its own first, in the scratch arena. */
 tl_entities tl_interactors_of_player(tl_world *world, tl_entity *player);

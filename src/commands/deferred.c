@@ -17,6 +17,10 @@ static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command 
                                  .orientation = command->orientation,
                                  .teleport_reason = command->teleport_reason,
                                  .mode = command->mode,
+                                 .has_seen_tick = command->has_seen_tick,
+                                 .seen_tick = command->seen_tick,
+                                 .has_dir = command->has_dir,
+                                 .dir = command->dir,
                                  .from = command->from,
                                  .to = command->to,
                                  .keys = tl_value_copy(world->events->arena, &command->keys),
@@ -26,6 +30,8 @@ static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command 
                                  .cursor = command->cursor};
     if (command->op == TL_OP_SURVEY)
         copy->command.names = tl_event_copy_value(world, command->names);
+    if (command->op == TL_OP_ACT)
+        copy->command.name = tl_event_copy_text(world, command->name);
     copy->reply.ref = tl_event_copy_value(world, resolved->reply.ref);
     resolved->reply.ref = NULL;
     return copy;

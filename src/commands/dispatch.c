@@ -67,6 +67,7 @@ static const struct {
     [TL_OP_ACTIVATE] = {do_controller, TL_CONTROLLER},
     [TL_OP_DEACTIVATE] = {do_controller, TL_CONTROLLER},
     [TL_OP_INTERACT] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_ACT] = {tl_do_act, NEEDS_ENTITY},
     [TL_OP_RELEASE] = {tl_do_interactor, TL_INTERACTOR},
     [TL_OP_FOCUS] = {tl_do_interactor, TL_INTERACTOR},
     [TL_OP_UNFOCUS] = {tl_do_interactor, TL_INTERACTOR},
@@ -133,7 +134,7 @@ static tl_status find_other(tl_world *world, tl_resolved_command *resolved, tl_e
 static tl_status dispatch(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_op op = resolved->command.op;
-    if ((int)op >= TL_WORLD_OP_COUNT || !ops[op].handler)
+    if ((int)op >= TL_WORLD_OP_COUNT)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
     tl_status status = find_entity(world, resolved, err);
     if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !resolved->context &&

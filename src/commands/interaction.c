@@ -3,15 +3,18 @@
 
 static void press(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
 {
-    if (resolved->other) {
-        tl_press(world, interactor, resolved->other, resolved->command.force, &resolved->reply);
-        return;
-    }
-    tl_entities focused = tl_focused_by(world, interactor);
-    if (focused.count == 0)
-        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &resolved->reply);
+    tl_press_options options = {resolved->command.force, tl_lag_of(world, &resolved->command)};
+    tl_entities focused = resolved->other ? (tl_entities){0} : tl_focused_by(world, interactor);
     TL_EACH (target, focused)
-        tl_press(world, interactor, *target, resolved->command.force, &resolved->reply);
+        tl_press(world, interactor, *target, options, &resolved->reply);
+    if (focused.count > 0)
+        return;
+    tl_entity *target =
+        resolved->other ? resolved->other : tl_best_target_seen(world, interactor, options.lag);
+    if (target)
+        tl_press(world, interactor, target, options, &resolved->reply);
+    else
+        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &resolved->reply);
 }
 
 static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
@@ -79,47 +82,56 @@ tl_entities tl_interactors_of_player(tl_world *world, tl_entity *player)
 
 /* Ranks an interactor by how likely it is to succeed with the target, or else by its newest focus.
  */
-static uint64_t fitness(const tl_world *world, const tl_interactor *interactor,
-                        const tl_entity *target)
+static uint64_t fitness(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                        double lag)
 {
     if (!target) {
         uint64_t newest = 0;
         TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
             if (presence->focused && presence->focus_order > newest)
                 newest = presence->focus_order;
-        return newest + tl_is_on(&interactor->sensor.base);
+        return newest > 0                                    ? newest + 2
+               : tl_best_target_seen(world, interactor, lag) ? 2
+                                                             : tl_is_on(&interactor->sensor.base);
     }
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
-    if (!presence || !presence->candidate)
+    bool reaches = (presence && presence->candidate) ||
+                   (lag > 0 && !tl_evaluate_pressed(world, interactor, target,
+                                                    (tl_press_options){.lag = lag}));
+    if (!reaches)
         return presence ? 2 : tl_is_on(&interactor->sensor.base);
     const tl_interactable *state = tl_interactable_state(target);
     int32_t wanted_id = state->base.spec->interactable.interactor_id;
     if (state->hold && state->hold->holder == interactor)
         return 6;
-    return wanted_id > 0 && wanted_id != interactor->sensor.base.id ? 3 : 4 + presence->focused;
+    return wanted_id > 0 && wanted_id != interactor->sensor.base.id
+               ? 3
+               : 4 + (presence && presence->focused);
 }
 
-static tl_entity *fittest(const tl_world *world, tl_entities interactors, const tl_entity *target)
+static tl_entity *fittest(tl_world *world, tl_entities interactors,
+                          const tl_resolved_command *resolved)
 {
+    double lag = tl_lag_of(world, &resolved->command);
     tl_entity *best = interactors.items[0];
-    for (uint32_t i = 1; i < interactors.count; i++)
-        if (fitness(world, tl_interactor_state(interactors.items[i]), target) >
-            fitness(world, tl_interactor_state(best), target))
+    uint64_t best_fitness = 0;
+    for (uint32_t i = 0; interactors.count > 1 && i < interactors.count; i++) {
+        uint64_t own =
+            fitness(world, tl_interactor_state(interactors.items[i]), resolved->other, lag);
+        if (own > best_fitness) {
             best = interactors.items[i];
+            best_fitness = own;
+        }
+    }
     return best;
 }
 
 tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_command *command = &resolved->command;
-    if (command->has_pos || command->orientation.has_yaw) {
-        tl_status status = tl_move_by_command(world, resolved, err);
-        if (status != TL_OK && !tl_is_routine_refusal(resolved, status))
-            return status;
-        command->has_pos = command->orientation.has_yaw = false;
-    }
-    if (tl_defer_in_path(world, resolved))
-        return TL_OK;
+    const tl_command *command = &resolved->command;
+    tl_status status = tl_move_before_press(world, resolved, err);
+    if (status != TL_OK || tl_defer_in_path(world, resolved))
+        return status;
 
     tl_entities interactors = resolved->any_interactor
                                   ? tl_interactors_of_player(world, resolved->player)
@@ -129,7 +141,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
     TL_EACH (entity, interactors) /* checks angle and sight as of this moment */
         tl_update_focus(world, tl_interactor_state(*entity));
     if (command->op == TL_OP_INTERACT || command->op == TL_OP_FOCUS)
-        run_on(world, tl_interactor_state(fittest(world, interactors, resolved->other)), resolved);
+        run_on(world, tl_interactor_state(fittest(world, interactors, resolved)), resolved);
     else
         TL_EACH (entity, interactors)
             run_on(world, tl_interactor_state(*entity), resolved);

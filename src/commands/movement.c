@@ -1,7 +1,8 @@
 /* The `move`, `teleport`, `attach` and `detach` commands. */
 #include "commands/commands.h"
 
-tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolved, tl_error *err)
+static tl_status move_by_command(tl_world *world, const tl_resolved_command *resolved,
+                                 tl_error *err)
 {
     const tl_command *command = &resolved->command;
     tl_entity *entity = resolved->player ? resolved->player : resolved->entity;
@@ -27,10 +28,22 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
     return TL_OK;
 }
 
-bool tl_is_routine_refusal(const tl_resolved_command *resolved, tl_status status)
+/* Whether a move was stale or its player was put back. A `teleported` event tells the player of
+ * that, so only a command with a ref gets an error too. */
+static bool is_routine_refusal(const tl_resolved_command *resolved, tl_status status)
 {
     return status == TL_ERR_STALE_EPOCH || (resolved->player && resolved->player->placed &&
                                             (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT));
+}
+
+tl_status tl_move_before_press(tl_world *world, tl_resolved_command *resolved, tl_error *err)
+{
+    tl_command *command = &resolved->command;
+    if (!command->has_pos && !command->orientation.has_yaw)
+        return TL_OK;
+    tl_status status = move_by_command(world, resolved, err);
+    command->has_pos = command->orientation.has_yaw = false;
+    return is_routine_refusal(resolved, status) ? TL_OK : status;
 }
 
 /* Clients and backends go on sending the positions of a passenger, so those are not errors unless
@@ -58,8 +71,8 @@ tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *e
     tl_status status = resolved->entity->despawning ? tl_unknown_entity(resolved->entity->name, err)
                                                     : check_has_effect(resolved, err);
     if (status == TL_OK)
-        status = tl_move_by_command(world, resolved, err);
-    if (tl_is_routine_refusal(resolved, status) && !resolved->reply.ref)
+        status = move_by_command(world, resolved, err);
+    if (is_routine_refusal(resolved, status) && !resolved->reply.ref)
         return TL_OK;
     if (status == TL_OK && resolved->reply.ref)
         tl_defer_to_tick_end(world, resolved);

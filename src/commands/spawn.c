@@ -94,8 +94,47 @@ tl_status tl_do_spawn(tl_world *world, tl_resolved_command *resolved, tl_error *
     return TL_OK;
 }
 
+static tl_status sweep_in_action(tl_world *world, const tl_resolved_command *resolved,
+                                 tl_error *err)
+{
+    const tl_command *command = &resolved->command;
+    const tl_reaction_context *context = resolved->context;
+    tl_entity *actor = context->self;
+    if (!command->has_from && (!actor->placed || actor->despawned))
+        return TL_OK; /* it has nowhere to start */
+    tl_rewind storage;
+    double lag = context->event->seconds;
+    tl_shot shot = {.actor = actor,
+                    .rewind = tl_rewind_by(world, actor, lag * world->settings.tick_rate, &storage),
+                    .audience = context->spec ? context->spec->base.audience : 0,
+                    .layers = command->layers,
+                    .pierces = command->pierce};
+    shot.lag_seconds = shot.rewind ? lag : 0;
+    shot.from = command->has_from ? command->from : tl_eye_of(world, actor, NULL, shot.rewind);
+    shot.to = command->has_range ? tl_add(shot.from, tl_scale(context->event->dir, command->range))
+                                 : command->to;
+    tl_status status = spawn(world, resolved, &command->keys, &shot.entity, err);
+    if (!shot.entity)
+        return status;
+    shot.entity->is_shot = true;
+    tl_entity_release_name(world, shot.entity);
+    if (command->on_hit)
+        shot.on_hit = tl_reaction_spec_acquire(
+            world, command->on_hit,
+            context->spec ? tl_get(&context->spec->keys, "audience") : NULL);
+    tl_fire(world, &shot);
+    tl_spec_release(world, shot.on_hit);
+    return TL_OK;
+}
+
 tl_status tl_do_sweep(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
+    if (tl_is_in_action(resolved->context))
+        return sweep_in_action(world, resolved, err);
+    if (resolved->command.has_range || resolved->command.on_hit)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "sweep.%s works only in one of an entity's `actions`",
+                       resolved->command.has_range ? "range" : "on_hit");
+
     /* A reaction is too late for this tick's search for crossings, so fire in the next tick. */
     if (tl_is_too_late_for_search(world)) {
         tl_defer_to_next_tick(world, resolved);
@@ -106,7 +145,6 @@ tl_status tl_do_sweep(tl_world *world, tl_resolved_command *resolved, tl_error *
     if (!shot)
         return status;
     shot->is_shot = true;
-    tl_set_motion(world, shot, NULL, tl_scale_of(shot)); /* its prefab may have one */
     tl_move_entity(world, shot, (tl_move){.pos = &resolved->command.from});
     tl_move_entity(world, shot, (tl_move){.pos = &resolved->command.to});
 

@@ -256,6 +256,8 @@ void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *de
     apply_solid(world, entity, desc->def.solid);
     tl_set_spawn_point(world, entity, desc->def.spawn_point);
     tl_set_motion(world, entity, desc->def.motion, desc->def.scale);
+    if (desc->def.actions)
+        tl_pose_histories_expect_actions(world);
     store_keys(world, entity, desc);
     tl_graphs_update_membership(world, entity);
 }

@@ -71,14 +71,16 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
         pose.pos = *move.pos;
     if (move.rot)
         pose.rot = *move.rot;
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_entities followers = tl_with_followers(world, entity);
+    TL_EACH (follower, followers)
+        tl_pose_history_before_move(world, *follower);
     update_path_for_new_pose(world, entity, move);
     if (tl_pose_parent_of(entity))
         entity->hierarchy->local = pose;
     else
         entity->placed |= move.pos != NULL;
 
-    tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_entities followers = tl_with_followers(world, entity);
     TL_EACH (follower, followers) {
         const tl_entity *base = tl_pose_parent_of(*follower);
         if (base) {

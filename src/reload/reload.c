@@ -69,7 +69,10 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     world->level_arena = tl_arena_create(&world->heap_allocator);
     world->fingerprint = revision->new_fingerprint;
     tl_audience old_audience = world->settings.audience;
+    uint32_t old_rewind = tl_max_rewind_ticks(world);
     tl_adopt_level_settings(world, &revision->level);
+    if (tl_max_rewind_ticks(world) != old_rewind)
+        tl_pose_histories_restart(world);
     world->entities.public_in_file =
         memcpy(tl_arena_alloc(world->level_arena, revision->edits.count + 1),
                revision->public_in_file, revision->edits.count);

@@ -15,9 +15,9 @@ void tl_mark_used(tl_world *world, tl_interactable *interactable, const char *ob
 }
 
 static tl_filter_result check_view_and_conditions(tl_world *world, const tl_interactor *interactor,
-                                                  tl_entity *target)
+                                                  tl_entity *target, const tl_rewind *rewind)
 {
-    tl_filter_result view = tl_check_interactor_view(world, interactor, target);
+    tl_filter_result view = tl_check_interactor_view(world, interactor, target, rewind);
     if (view.cause)
         return view;
     tl_texts conditions = tl_interactable_def_of(target)->focus_when;
@@ -46,7 +46,78 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
         return (tl_filter_result){.cause = TL_CAUSE_UNSEEN};
     if (presence->dropped)
         return (tl_filter_result){.cause = TL_CAUSE_DROPPED};
-    return check_view_and_conditions(world, interactor, target);
+    return check_view_and_conditions(world, interactor, target, NULL);
+}
+
+static bool is_about_place(tl_cause cause)
+{
+    return cause == TL_CAUSE_DISTANCE || cause == TL_CAUSE_ANGLE || cause == TL_CAUSE_BLOCKED;
+}
+
+static bool was_in_area(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                        const tl_rewind *rewind)
+{
+    const tl_sensor *area = &interactor->sensor;
+    const tl_presence *presence = tl_presence_find(world, area, target);
+    return tl_sensor_is_active(world, area) && !(presence && presence->dropped) &&
+           !tl_is_hidden_from(world, target, area->base.entity->object) &&
+           tl_colliders_seen_in_area(world, area, target, rewind).count > 0;
+}
+
+tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                             tl_press_options press)
+{
+    tl_cause cause = tl_evaluate_candidate(world, interactor, target, press.is_forced).cause;
+    if (!is_about_place(cause))
+        return cause;
+    tl_rewind storage;
+    const tl_rewind *rewind =
+        tl_rewind_by(world, interactor->sensor.base.entity, press.lag, &storage);
+    if (!rewind || !was_in_area(world, interactor, target, rewind))
+        return cause;
+    return check_view_and_conditions(world, interactor, target, rewind).cause;
+}
+
+static tl_entities interactables_near(tl_world *world, const tl_rewind *rewind, tl_ball_move ball)
+{
+    tl_entities colliders = {0}, targets = {0};
+    tl_add_rewound_near(world, rewind, ball, &colliders);
+    if (rewind->is_carried)
+        tl_add_entities_near(world, tl_updated_grid(world, TL_VOLUME_INTERACTABLE), ball,
+                             &colliders);
+    TL_EACH (collider, colliders)
+        if (tl_interactable_entity_of(*collider))
+            TL_APPEND_IN(world->scratch, targets) = tl_interactable_entity_of(*collider);
+    tl_sort_unique(world, &targets);
+    return targets;
+}
+
+tl_entity *tl_best_target_seen(tl_world *world, const tl_interactor *interactor, double lag)
+{
+    const tl_sensor *area = &interactor->sensor;
+    tl_rewind storage;
+    const tl_rewind *rewind = tl_rewind_by(world, area->base.entity, lag, &storage);
+    if (!rewind || !tl_sensor_is_active(world, area))
+        return NULL;
+    tl_vec3 centre = tl_sensor_centre(world, area, rewind);
+    tl_entities targets = interactables_near(
+        world, rewind, (tl_ball_move){centre, centre, tl_length(area->area->half)});
+    tl_entity *best = NULL;
+    double best_priority = -INFINITY, best_distance = 0;
+    TL_EACH (target, targets) {
+        if (!is_about_place(tl_evaluate_candidate(world, interactor, *target, false).cause) ||
+            !was_in_area(world, interactor, *target, rewind) ||
+            check_view_and_conditions(world, interactor, *target, rewind).cause)
+            continue;
+        double priority = tl_interactable_def_of(*target)->priority;
+        double distance = tl_length(tl_sub(tl_seen_pose(world, rewind, *target).pos, centre));
+        if (priority > best_priority || (priority == best_priority && distance < best_distance)) {
+            best = *target;
+            best_priority = priority;
+            best_distance = distance;
+        }
+    }
+    return best;
 }
 
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,

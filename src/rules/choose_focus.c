@@ -161,7 +161,7 @@ static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
     best_candidate all = {0}, new_candidates = {0};
     const tl_presence *focused = NULL;
     bool prefers_nearest = interactor->sensor.base.spec->interactor.prefer == TL_PREFER_NEAREST;
-    tl_vec3 centre = tl_sensor_centre(world, &interactor->sensor);
+    tl_vec3 centre = tl_sensor_centre(world, &interactor->sensor, NULL);
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         if (!presence->candidate)
             continue;

@@ -31,6 +31,7 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
     tl_set_solid(world, entity, NULL);
     tl_set_spawn_point(world, entity, NULL);
     tl_set_motion(world, entity, NULL, tl_scale_of(entity));
+    tl_pose_history_end(world, entity);
     tl_graphs_update_membership(world, entity);
     if (entity->object != entity)
         tl_entity_retain(entity->object);

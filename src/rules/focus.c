@@ -160,7 +160,7 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
 
     presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused && tl_interactable_def_of(target)->automatic)
-        tl_press(world, interactor, target, false, &(tl_reply_target){0});
+        tl_press(world, interactor, target, (tl_press_options){0}, &(tl_reply_target){0});
 }
 
 void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
@@ -174,7 +174,8 @@ void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *
     presence->focused = presence->forced = presence->pinned = false;
     if (presence->collider_count == 0)
         tl_presence_destroy(world, presence);
-    tl_cancel_holds(world, interactor, target);
+    if (reason != TL_REASON_LEFT || !tl_hold_outlasts_focus(world, interactor, target))
+        tl_cancel_holds(world, interactor, target);
     if (!focused)
         return;
     interactor->needs_new_focus = true;

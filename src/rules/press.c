@@ -24,16 +24,16 @@ tl_reason tl_denial_for(tl_cause cause)
 }
 
 static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                               bool force)
+                               tl_press_options press)
 {
     const tl_interactable *state = tl_interactable_state(target);
     const tl_component_state *actor = &interactor->sensor.base;
-    tl_reason reason = tl_denial_for(tl_evaluate_candidate(world, interactor, target, force).cause);
+    tl_reason reason = tl_denial_for(tl_evaluate_pressed(world, interactor, target, press));
     if (reason && reason != TL_REASON_CONDITION)
         return reason;
     const tl_interactable_def *def = tl_interactable_def_of(target);
     /* Just after a teleport, the interactor's candidates are still those of its old position. */
-    if (!force && actor->entity->teleported && actor->entity->frozen_volumes)
+    if (!press.is_forced && actor->entity->teleported && actor->entity->frozen_volumes)
         return TL_REASON_OUT_OF_RANGE;
     if (def->interactor_id > 0 && def->interactor_id != actor->id)
         return TL_REASON_WRONG_INTERACTOR;
@@ -108,16 +108,16 @@ static void begin_hold(tl_world *world, tl_hold hold)
     tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
 }
 
-void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
+void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_press_options press,
               tl_reply_target *reply)
 {
-    tl_reason reason = denial_reason(world, interactor, target, force);
+    tl_reason reason = denial_reason(world, interactor, target, press);
     if (reason)
         tl_deny(world, interactor, target, reason, reply);
     else if (tl_interactable_state(target)->hold)
         return; /* the holder pressed again, as key repeat does */
     else if (tl_interactable_def_of(target)->hold > 0)
-        begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .forced = force});
+        begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .press = press});
     else
         accept_press(world, interactor, target);
 }
@@ -130,6 +130,14 @@ static tl_hold remove_hold(tl_world *world, tl_hold *hold)
     tl_interactable_state(hold->target)->hold = NULL;
     tl_pool_free(&world->rules.hold_pool, hold, sizeof *hold);
     return ended;
+}
+
+bool tl_hold_outlasts_focus(tl_world *world, const tl_interactor *interactor, tl_entity *target)
+{
+    const tl_hold *hold = tl_interactable_state(target)->hold;
+    return hold && hold->holder == interactor && hold->press.lag > 0 &&
+           !tl_evaluate_pressed(world, interactor, target,
+                                (tl_press_options){.lag = hold->press.lag});
 }
 
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
@@ -156,7 +164,7 @@ static void update_hold(tl_world *world, tl_entity *target)
     tl_hold *hold = tl_interactable_state(target)->hold;
     if (!hold)
         return;
-    if (denial_reason(world, hold->holder, target, hold->forced)) {
+    if (denial_reason(world, hold->holder, target, hold->press)) {
         tl_cancel_hold_on(world, target);
     } else if (world->tick >= hold->end_tick) {
         tl_costs_charge_origin(world, hold->origin);

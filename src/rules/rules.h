@@ -58,6 +58,11 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 /* candidate.c. Evaluating may run Lua, and is metered. TL_CAUSE_NONE means eligible for focus. */
 tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
                                        tl_entity *target, bool force);
+/* The same for a press, for which range, angle and sight may hold as they did `lag` ticks ago. */
+tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                             tl_press_options press);
+/* The best of the targets that only the lag lets a press reach, or NULL. */
+tl_entity *tl_best_target_seen(tl_world *world, const tl_interactor *interactor, double lag);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
                                              tl_event_kind kind, const tl_interactor *interactor,
                                              tl_entity *target);
@@ -94,7 +99,7 @@ void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason re
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
 /* press.c. A `denied` event takes the `ref` out of `reply`, so a command gets only one reply. */
-void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
+void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_press_options press,
               tl_reply_target *reply);
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
              tl_reply_target *reply);
@@ -103,6 +108,8 @@ void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_enti
 void tl_hold_add(tl_world *world, tl_hold initial); /* sends no event */
 /* A NULL target cancels all of the interactor's holds. */
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
+/* Whether the interactor holds the target, and still reached it when its player last saw it. */
+bool tl_hold_outlasts_focus(tl_world *world, const tl_interactor *interactor, tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
@@ -148,6 +155,23 @@ void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
 void tl_timer_start(tl_world *world, tl_timer timer, double delay);
 void tl_run_timers(tl_world *world);
+/* An action's cooldown is a timer, because those outlast their player's absence. */
+void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds);
+bool tl_is_cooling_down(const tl_world *world, tl_entity *actor, const char *action);
+
+/* shot.c. Takes a shot, which must be nowhere, along its line at once, and despawns it. */
+typedef struct tl_shot {
+    tl_entity *entity, *actor;
+    tl_vec3 from, to;
+    const tl_rewind *rewind;
+    double lag_seconds;
+    tl_audience audience;
+    tl_component_spec *on_hit; /* see tl_reaction_spec_acquire; or NULL */
+    tl_texts layers;
+    bool pierces;
+} tl_shot;
+
+void tl_fire(tl_world *world, const tl_shot *shot);
 
 /* graph.c */
 void tl_graphs_load(tl_world *world, const tl_value *graphs);

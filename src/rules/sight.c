@@ -25,71 +25,9 @@ static tl_vec3 sample_point(const tl_body *body, int sample, tl_vec3 eye)
     return tl_nearest_point(body, tl_point_in_pose(body->pose, local));
 }
 
-static bool is_part_of(const tl_entity *entity, const tl_entity *whole)
+tl_vec3 tl_sensor_centre(const tl_world *world, const tl_sensor *sensor, const tl_rewind *rewind)
 {
-    while (entity && entity != whole)
-        entity = tl_parent_of(entity);
-    return entity;
-}
-
-/* Lists them oldest first, so that the indexes' order cannot affect the result. */
-static tl_entities possible_blockers(tl_world *world, const tl_view *view, tl_ball_move around)
-{
-    tl_entities near = {0};
-    if (view->solids != TL_NO_SOLIDS)
-        tl_add_solids_near(world, around, &near);
-    if (view->layers) {
-        tl_add_entities_near(world, tl_updated_grid(world, TL_VOLUME_COLLIDER), around, &near);
-        tl_add_entities_near(world, tl_updated_grid(world, TL_VOLUME_TRIGGER_COLLIDER), around,
-                             &near);
-    }
-    tl_sort_unique(world, &near);
-    return near;
-}
-
-static bool blocks(tl_world *world, const tl_view *view, tl_sight_line *line, tl_entity *other)
-{
-    bool is_same_object = other->object == view->viewer->object;
-    if ((is_same_object && is_part_of(other, view->viewer)) || other == view->ignored ||
-        is_part_of(other, view->target))
-        return false;
-    if (view->layers && !is_same_object && tl_has_layer(view->layers, other))
-        return tl_sight_line_test(line, &(tl_body){&other->shape, tl_pose_now(world, other)});
-    if (view->solids == TL_NO_SOLIDS || !tl_is_solid(other) ||
-        (view->solids == TL_OPAQUE_SOLIDS && other->extras->solid.transparent))
-        return false;
-
-    /* The conditions are tested last, and only for a solid that matters to this line. */
-    uint32_t near_misses = line->near_miss_count;
-    bool hides =
-        tl_sight_line_test(line, &(tl_body){&other->shape, tl_pose_after_moves(world, other)});
-    if (!other->extras->solid.conditional || (!hides && line->near_miss_count == near_misses) ||
-        tl_solid_effect_on(world, other, view->object).cause != TL_CAUSE_CONDITION)
-        return hides;
-    line->near_miss_count = near_misses;
-    return false;
-}
-
-const tl_entity *tl_find_blocker(tl_world *world, const tl_view *view, tl_vec3 eye, tl_vec3 point,
-                                 bool has_volume)
-{
-    tl_sight_line line;
-    if (!tl_sight_line_init(&line, eye, point, has_volume))
-        return NULL;
-    tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_entities near =
-        possible_blockers(world, view, (tl_ball_move){line.from, line.to, TL_SIGHT_SLIT_METRES});
-    const tl_entity *blocker = NULL;
-    for (uint32_t i = 0; i < near.count && !blocker; i++)
-        if (blocks(world, view, &line, near.items[i]))
-            blocker = near.items[i];
-    tl_arena_rewind(world->scratch, mark);
-    return blocker;
-}
-
-tl_vec3 tl_sensor_centre(const tl_world *world, const tl_sensor *sensor)
-{
-    tl_pose pose = tl_pose_now(world, sensor->base.entity);
+    tl_pose pose = tl_seen_pose(world, rewind, sensor->base.entity);
     tl_bounds bounds = tl_shape_bounds(tl_sensor_shape(sensor), pose.rot);
     return tl_add(pose.pos, tl_scale(tl_add(bounds.min, bounds.max), 0.5));
 }
@@ -110,16 +48,19 @@ static const tl_entity *viewer_of(const tl_sensor *sensor)
 
 /* Only a player's core is sure to be on the right side of a wall. So if the middle of its body has
  * poked through one, as when it crouches under a beam, it looks from the core. */
-static tl_vec3 eye_of(tl_world *world, const tl_sensor *sensor, const tl_entity *viewer)
+tl_vec3 tl_eye_of(tl_world *world, const tl_entity *viewer, const tl_sensor *sensor,
+                  const tl_rewind *rewind)
 {
     tl_entity *actor = viewer->object;
     const tl_entity *body = tl_body_of(viewer);
-    tl_vec3 eye = body ? tl_point_in_pose(tl_pose_now(world, body), body->shape.offset)
-                       : tl_sensor_centre(world, sensor);
+    tl_vec3 eye = body     ? tl_point_in_pose(tl_seen_pose(world, rewind, body), body->shape.offset)
+                  : sensor ? tl_sensor_centre(world, sensor, rewind)
+                           : tl_seen_pose(world, rewind, viewer).pos;
     if (!tl_is_player(actor))
         return eye;
-    tl_vec3 core = tl_point_in_pose(tl_pose_now(world, actor), tl_core_of(world, actor).offset);
-    const tl_view view = {actor, .object = actor, .solids = TL_ALL_SOLIDS};
+    tl_vec3 core =
+        tl_point_in_pose(tl_seen_pose(world, rewind, actor), tl_core_of(world, actor).offset);
+    const tl_view view = {actor, .object = actor, .solids = TL_ALL_SOLIDS, .rewind = rewind};
     return tl_find_blocker(world, &view, core, eye, true) ? core : eye;
 }
 
@@ -127,10 +68,10 @@ static tl_vec3 eye_of(tl_world *world, const tl_sensor *sensor, const tl_entity 
 static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, const tl_view *view,
                                     tl_entities colliders)
 {
-    tl_vec3 eye = eye_of(world, sensor, view->viewer);
+    tl_vec3 eye = tl_eye_of(world, view->viewer, sensor, view->rewind);
     const tl_entity *first = NULL;
     TL_EACH (collider, colliders) {
-        const tl_body body = {&(*collider)->shape, tl_pose_now(world, *collider)};
+        const tl_body body = tl_seen_body(world, view->rewind, *collider);
         for (int sample = 0; sample < sample_count(&body); sample++) {
             const tl_entity *blocker = tl_find_blocker(
                 world, view, eye, sample_point(&body, sample, eye), sample_count(&body) > 1);
@@ -142,10 +83,11 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, co
     return (tl_filter_result){first ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE, tl_name_of(first)};
 }
 
-static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities colliders)
+static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities colliders,
+                     const tl_rewind *rewind)
 {
     tl_up_axis up = world->settings.up;
-    tl_pose pose = tl_pose_now(world, sensor->base.entity);
+    tl_pose pose = tl_seen_pose(world, rewind, sensor->base.entity);
     tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up);
     double sine, cosine;
     tl_sincos_degrees(sensor->base.spec->interactor.max_angle, &sine, &cosine);
@@ -154,7 +96,7 @@ static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities
     tl_vec3 half = tl_horizontal(sensor->area->half, up);
     tl_vec3 ahead = tl_add(pose.pos, tl_scale(forward, tl_max(tl_max(half.x, half.y), half.z)));
     TL_EACH (collider, colliders) {
-        const tl_body body = {&(*collider)->shape, tl_pose_now(world, *collider)};
+        const tl_body body = tl_seen_body(world, rewind, *collider);
         for (int sample = 0; sample <= sample_count(&body); sample++) {
             tl_vec3 point = sample < sample_count(&body) ? sample_point(&body, sample, pose.pos)
                                                          : tl_nearest_point(&body, ahead);
@@ -172,6 +114,25 @@ static tl_entities colliders_in_area(tl_world *world, const tl_sensor *area, tl_
     TL_EACH (entity, tree) {
         const tl_contact *contact = tl_contact_find(world, area, *entity);
         if (contact && contact->presence && contact->presence->entity == target)
+            colliders.items[colliders.count++] = *entity;
+    }
+    return colliders;
+}
+
+tl_entities tl_colliders_seen_in_area(tl_world *world, const tl_sensor *area, tl_entity *target,
+                                      const tl_rewind *rewind)
+{
+    const tl_body volume = {area->area, tl_seen_pose(world, rewind, area->base.entity)};
+    tl_entities tree = tl_with_descendants(world, target), colliders = {tree.items, 0, tree.count};
+    world->costs.work += tree.count;
+    TL_EACH (entity, tree) {
+        if (!tl_collider_is_active(world, area, *entity) ||
+            tl_interactable_entity_of(*entity) != target || tl_ignore_cause(world, area, *entity) ||
+            tl_filter_collider(world, area, *entity).cause ||
+            !(rewind->is_carried || tl_has_moved_since(world, rewind, *entity)))
+            continue;
+        const tl_body body = tl_seen_body(world, rewind, *entity);
+        if (tl_distance(&volume, &body) == 0)
             colliders.items[colliders.count++] = *entity;
     }
     return colliders;
@@ -199,22 +160,26 @@ bool tl_solids_can_hide_from(const tl_world *world, const tl_interactor_def *def
 }
 
 tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *interactor,
-                                          tl_entity *target)
+                                          tl_entity *target, const tl_rewind *rewind)
 {
     const tl_sensor *sensor = &interactor->sensor;
     const tl_component_spec *spec = sensor->base.spec;
     bool sees_solids = tl_solids_can_hide_from(world, &spec->interactor);
-    const tl_view view = {viewer_of(sensor), target, sensor->base.entity->object,
+    const tl_view view = {viewer_of(sensor),
+                          target,
+                          sensor->base.entity->object,
                           .layers = spec->interactor.blocked_by.count > 0 ? &spec->blockers : NULL,
-                          .solids = sees_solids ? TL_OPAQUE_SOLIDS : TL_NO_SOLIDS};
+                          .solids = sees_solids ? TL_OPAQUE_SOLIDS : TL_NO_SOLIDS,
+                          .rewind = rewind};
     bool needs_sight = view.layers || view.solids != TL_NO_SOLIDS;
     if (!needs_sight && !spec->interactor.has_max_angle)
         return (tl_filter_result){0};
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_entities colliders = colliders_in_area(world, sensor, target);
+    tl_entities colliders = rewind ? tl_colliders_seen_in_area(world, sensor, target, rewind)
+                                   : colliders_in_area(world, sensor, target);
     tl_filter_result result = {0};
-    if (spec->interactor.has_max_angle && !is_ahead(world, sensor, colliders))
+    if (spec->interactor.has_max_angle && !is_ahead(world, sensor, colliders, rewind))
         result.cause = TL_CAUSE_ANGLE;
     else if (needs_sight)
         result = check_sight(world, sensor, &view, colliders);

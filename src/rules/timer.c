@@ -1,4 +1,4 @@
-/* The queue of timers, which run delayed commands and delayed presses. */
+/* The queue of timers, which run delayed commands and delayed presses, and end cooldowns. */
 #include "rules/rules.h"
 
 static bool is_sooner(const void *first, const void *second)
@@ -50,7 +50,8 @@ static bool is_same_entity(const tl_entity *a, const tl_entity *b)
 static bool has_same_name(const void *item, const void *key)
 {
     const tl_timer *a = item, *b = key;
-    return is_same_entity(a->entity, b->entity) && strcmp(a->name, b->name) == 0;
+    return is_same_entity(a->entity, b->entity) && a->is_cooldown == b->is_cooldown &&
+           strcmp(a->name, b->name) == 0;
 }
 
 typedef enum reference_change { RETAIN, RELEASE } reference_change;
@@ -135,10 +136,10 @@ void tl_timer_remove(tl_world *world, tl_timer *timer)
     tl_timer_destroy(world, timer);
 }
 
-static tl_timer *timer_named(const tl_world *world, tl_entity *entity, const char *name)
+static tl_timer *timer_like(const tl_world *world, const tl_timer *key)
 {
-    return tl_table_find(&world->rules.timers.named, hash_of(entity, name), has_same_name,
-                         &(tl_timer){.entity = entity, .name = name});
+    return tl_table_find(&world->rules.timers.named, hash_of(key->entity, key->name), has_same_name,
+                         key);
 }
 
 void tl_timer_requeue(tl_world *world, tl_timer *timer)
@@ -146,7 +147,7 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer)
     tl_timer copy = *timer;
     copy.due_tick = world->tick;
     copy.origin = (tl_cost_origin){0};
-    if (copy.name && timer_named(world, copy.entity, copy.name))
+    if (copy.name && timer_like(world, &copy))
         copy.name = NULL;
     tl_timer_add(world, copy);
     tl_timer_destroy(world, timer);
@@ -154,7 +155,7 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer)
 
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 {
-    tl_timer *timer = timer_named(world, entity, name);
+    tl_timer *timer = timer_like(world, &(tl_timer){.entity = entity, .name = name});
     if (timer)
         tl_timer_remove(world, timer);
 }
@@ -163,8 +164,8 @@ void tl_timer_start(tl_world *world, tl_timer timer, double delay)
 {
     timer.due_tick = world->tick + tl_seconds_to_ticks(world, delay);
     timer.origin = tl_costs_origin(world);
-    if (!world->rules.script)
-        timer.context.event = NULL; /* only Lua can read the event */
+    if (!world->rules.script && !tl_is_in_action(&timer.context))
+        timer.context.event = NULL; /* only Lua and an action's sweeps read the event */
     /* An accepted press is never lost, so it may take the queue past its limit. */
     if (!timer.action || world->rules.timers.queue.count < world->limits.timers)
         tl_timer_add(world, timer);
@@ -172,6 +173,23 @@ void tl_timer_start(tl_world *world, tl_timer timer, double delay)
         tl_report_error(world, timer.context.self, TL_ERR_LIMIT,
                         "%u timers are waiting, which is the limit (--max-timers)",
                         world->limits.timers);
+}
+
+void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds)
+{
+    tl_timer cooldown = {.is_cooldown = true, .entity = actor, .name = action};
+    tl_timer *ending = timer_like(world, &cooldown);
+    if (ending)
+        tl_timer_remove(world, ending);
+    if (seconds > 0)
+        tl_timer_start(world, cooldown, seconds);
+}
+
+bool tl_is_cooling_down(const tl_world *world, tl_entity *actor, const char *action)
+{
+    const tl_timer *timer =
+        timer_like(world, &(tl_timer){.is_cooldown = true, .entity = actor, .name = action});
+    return timer && timer->due_tick > world->tick;
 }
 
 static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_component component)
@@ -193,10 +211,10 @@ void tl_timer_run(tl_world *world, tl_timer *timer)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     world->rules.in_timer = true;
-    bool deferred = world->callbacks->defer_if_absent(world, *timer);
-    if (!deferred && timer->action)
+    bool runs = !timer->is_cooldown && !world->callbacks->defer_if_absent(world, *timer);
+    if (runs && timer->action)
         tl_run_action(world, timer->action, &timer->context);
-    else if (!deferred)
+    else if (runs)
         finish_press(world, timer);
     world->rules.in_timer = false;
     tl_timer_destroy(world, timer);

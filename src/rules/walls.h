@@ -3,6 +3,7 @@
 #pragma once
 
 #include "motion/motion.h"
+#include "rules/rewind.h"
 #include "world/body.h"
 
 #define TL_BOUNDS_NAME "$bounds"
@@ -33,11 +34,20 @@ bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_
 /* sight.c. These check the `max_angle` and the line of sight of an interactor or of a trigger with
  * `sight`. They return TL_CAUSE_ANGLE, TL_CAUSE_BLOCKED with the blocker's name, or no cause. */
 tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *interactor,
-                                          tl_entity *target);
+                                          tl_entity *target, const tl_rewind *rewind);
 tl_filter_result tl_check_trigger_view(tl_world *world, const tl_sensor *trigger,
                                        tl_entity *collider);
 bool tl_solids_can_hide_from(const tl_world *world, const tl_interactor_def *def);
-tl_vec3 tl_sensor_centre(const tl_world *world, const tl_sensor *sensor);
+tl_vec3 tl_sensor_centre(const tl_world *world, const tl_sensor *sensor, const tl_rewind *rewind);
+
+/* A viewer without a body looks from the middle of `sensor`, or from its position if that is NULL.
+ */
+tl_vec3 tl_eye_of(tl_world *world, const tl_entity *viewer, const tl_sensor *sensor,
+                  const tl_rewind *rewind);
+
+/* Those of the target's colliders that were in the area, and have since moved relative to it. */
+tl_entities tl_colliders_seen_in_area(tl_world *world, const tl_sensor *area, tl_entity *target,
+                                      const tl_rewind *rewind);
 
 /* The nearest point of those of the target's colliders that are in the interactor's area. */
 tl_vec3 tl_nearest_point_in_area(tl_world *world, const tl_interactor *interactor,
@@ -51,11 +61,23 @@ typedef struct tl_view {
     const tl_layer_set *layers; /* colliders on these layers block; may be NULL */
     enum { TL_NO_SOLIDS, TL_OPAQUE_SOLIDS, TL_ALL_SOLIDS } solids;
     const tl_entity *ignored; /* does not block, though its descendants do; may be NULL */
+    const tl_rewind *rewind;  /* may be NULL */
+    bool is_shot;             /* nothing that travels with the viewer blocks */
 } tl_view;
+
+/* blockers.c. An actor travels with its object, with what it carries, and with what it sits in. */
+bool tl_travels_with(const tl_entity *entity, const tl_entity *actor);
 
 /* Returns the oldest entity that hides the point, or NULL. See tl_sight_line_init. */
 const tl_entity *tl_find_blocker(tl_world *world, const tl_view *view, tl_vec3 eye, tl_vec3 point,
                                  bool has_volume);
+
+typedef struct tl_line_stop {
+    tl_entity *solid; /* NULL if the whole line is clear */
+    double fraction;
+} tl_line_stop;
+
+tl_line_stop tl_find_line_stop(tl_world *world, const tl_view *view, tl_vec3 from, tl_vec3 to);
 
 /* through_walls.c. A player's body may poke through a thin wall, but does not enter a trigger
  * there. tl_watch_for_walls has the player's contacts checked again at the end of the tick. */

@@ -34,6 +34,7 @@ static void push_event(lua_State *lua, tl_script_call *call)
     tl_value_push(lua, &event);
     convert_to_position(lua, &event, "pos");
     convert_to_position(lua, &event, "velocity");
+    convert_to_position(lua, &event, "dir");
     lua_pushvalue(lua, -1);
     /* Whether the registry must grow depends on earlier calls, so this is not charged. */
     script->budget.running = false;

@@ -1,4 +1,5 @@
-/* Lua's position type: a read-only copy with the fields x, y and z, or [1] to [3]. */
+/* Lua's position type: a read-only copy with the fields x, y and z, or [1] to [3]. It
+ * serves for directions too, so it can be added, subtracted and scaled. */
 #include "script/sandbox.h"
 
 #define POSITION "position"
@@ -47,13 +48,42 @@ static int equal(lua_State *lua)
     return 1;
 }
 
+static int add_times(lua_State *lua, double sign)
+{
+    const tl_vec3 *a = tl_position_at(lua, 1), *b = tl_position_at(lua, 2);
+    if (!a || !b)
+        return luaL_error(lua, "only a position or a direction can be added to or taken from one");
+    tl_position_push(lua, (tl_vec3){a->x + sign * b->x, a->y + sign * b->y, a->z + sign * b->z});
+    return 1;
+}
+
+static int add(lua_State *lua)
+{
+    return add_times(lua, 1);
+}
+
+static int subtract(lua_State *lua)
+{
+    return add_times(lua, -1);
+}
+
+static int multiply(lua_State *lua)
+{
+    int number = tl_position_at(lua, 1) ? 2 : 1;
+    const tl_vec3 *a = tl_position_at(lua, 3 - number);
+    if (lua_type(lua, number) != LUA_TNUMBER)
+        return luaL_error(lua, "a position or a direction can be multiplied only by a number");
+    double factor = lua_tonumber(lua, number);
+    tl_position_push(lua, (tl_vec3){a->x * factor, a->y * factor, a->z * factor});
+    return 1;
+}
+
 void tl_positions_open(lua_State *lua)
 {
-    static const luaL_Reg methods[] = {{"__index", get_field},
-                                       {"__newindex", fail_read_only},
-                                       {"__len", length},
-                                       {"__eq", equal},
-                                       {0}};
+    static const luaL_Reg methods[] = {{"__index", get_field}, {"__newindex", fail_read_only},
+                                       {"__len", length},      {"__eq", equal},
+                                       {"__add", add},         {"__sub", subtract},
+                                       {"__mul", multiply},    {0}};
     luaL_newmetatable(lua, POSITION);
     luaL_setfuncs(lua, methods, 0);
     lua_pop(lua, 1);

@@ -71,6 +71,16 @@ static void push_var(lua_State *lua, tl_entity_id id, const char *name)
         lua_pushnil(lua);
 }
 
+static void push_facing(lua_State *lua, tl_entity_id id, bool as_yaw)
+{
+    double yaw;
+    tl_vec3 forward = tl_view_forward(tl_script_of(lua)->world, id, &yaw);
+    if (as_yaw)
+        lua_pushnumber(lua, yaw);
+    else
+        tl_position_push(lua, forward);
+}
+
 static void push_field(lua_State *lua, tl_entity_id id, const char *field)
 {
     if (!strcmp(field, "vars")) {
@@ -90,8 +100,14 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
         lua_pushboolean(lua, entity.enabled);
     else if (!strcmp(field, "parent"))
         tl_entity_push(lua, entity.parent);
+    else if (!strcmp(field, "carrier"))
+        tl_entity_push(lua, entity.carrier);
+    else if (!strcmp(field, "yaw") || !strcmp(field, "forward"))
+        push_facing(lua, id, !strcmp(field, "yaw"));
     else if (strcmp(field, "pos") != 0)
-        luaL_error(lua, "an entity has name, pos, enabled, parent, team, vars and tags, but no %s",
+        luaL_error(lua,
+                   "an entity has name, pos, yaw, forward, enabled, parent, carrier, team, vars "
+                   "and tags, but no %s",
                    tl_quote(field).text);
     else if (entity.placed)
         tl_position_push(lua, entity.pos);

@@ -28,10 +28,18 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
                             .placed = seen->placed,
                             .enabled = seen->live,
                             .parent = tl_id_of(world, tl_parent_of(seen)),
+                            .carrier = tl_id_of(world, tl_carrier_of(seen)),
                             .vars = tl_vars_value(&extras->vars),
                             .tags = extras->tags.items,
                             .tag_count = extras->tags.count};
     return true;
+}
+
+tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
+{
+    tl_quat rot = tl_pose_now(world, tl_entity_by_id(world, entity)).rot;
+    *yaw = tl_quat_yaw(rot, world->settings.up) + 0.0;
+    return tl_forward(rot, world->settings.up);
 }
 
 tl_value tl_view_vars(const tl_world *world)

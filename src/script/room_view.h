@@ -9,7 +9,7 @@ typedef struct tl_entity_view {
     const char *name, *team; /* `team` may be NULL */
     tl_vec3 pos;
     bool placed, enabled;
-    tl_entity_id parent;
+    tl_entity_id parent, carrier;
     tl_value vars;           /* a map, sorted by key */
     const char *const *tags; /* sorted */
     uint32_t tag_count;
@@ -17,6 +17,8 @@ typedef struct tl_entity_view {
 
 /* An entity stays visible in the tick that despawns it. After that, this returns false. */
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out);
+/* Its forward direction in the world, and the yaw of that. The entity must be visible. */
+tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw);
 tl_value tl_view_vars(const tl_world *world);
 uint64_t tl_view_tick(const tl_world *world); /* the tick that is running */
 bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity);

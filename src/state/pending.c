@@ -11,7 +11,8 @@ static const tl_column hold_columns[] = {
     {TL_COLUMN("target", ENTITY, hold_row, hold.target), .required = true},
     {TL_COLUMN("due", COUNTER, hold_row, hold.end_tick), .required = true},
     {TL_COLUMN("sender", BITS, hold_row, hold.sender)},
-    {TL_COLUMN("forced", FLAG, hold_row, hold.forced)},
+    {TL_COLUMN("forced", FLAG, hold_row, hold.press.is_forced)},
+    {TL_COLUMN("lag", NUMBER, hold_row, hold.press.lag)},
     {0}};
 
 void tl_save_holds(tl_state_codec *codec, tl_value *section)

@@ -6,8 +6,9 @@
 typedef struct saved_state {
     uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        sweeps, gates, idempotency_keys, absent, players, participants, motions,
+        sweeps, gates, idempotency_keys, absent, players, participants, motions, pose_histories,
         hidden[TL_HIDDEN_KINDS];
+    bool has_actions;
 } saved_state;
 
 static const tl_column columns[] = {
@@ -23,6 +24,8 @@ static const tl_column columns[] = {
     {TL_COLUMN("despawned", LIST, saved_state, despawned)},
     {TL_COLUMN("entities", LIST, saved_state, entities)},
     {TL_COLUMN("motions", LIST, saved_state, motions)},
+    {TL_COLUMN("actions", FLAG, saved_state, has_actions)},
+    {TL_COLUMN("recent_poses", LIST, saved_state, pose_histories)},
     {TL_COLUMN("presences", LIST, saved_state, presences)},
     {TL_COLUMN("contacts", LIST, saved_state, contacts)},
     {TL_COLUMN("holds", LIST, saved_state, holds)},
@@ -117,12 +120,14 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
                        world->random,
                        world->rules.focus_counter,
                        world->absences.last_identity,
-                       .vars = tl_vars_value(&world->vars)};
+                       .vars = tl_vars_value(&world->vars),
+                       .has_actions = world->pose_histories.has_actions};
     save_layers(&codec, &all.layers);
     TL_EACH (despawned, world->entities.despawned_file_entities)
         tl_section_add(&codec, &all.despawned, tl_text(despawned->name));
     tl_save_entities(&codec, &all.entities);
     tl_save_motions(&codec, &all.motions);
+    tl_save_pose_histories(&codec, &all.pose_histories);
     tl_save_specs(&codec, &all.components);
     tl_save_absent(&codec, &all.absent);
     tl_save_players(&codec, &all.players);
@@ -184,6 +189,8 @@ static bool load(tl_state_codec *codec, const saved_state *all)
     world->absences.last_identity = all->last_identity;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, NULL, kind, &all->hidden[kind]);
+    if (all->has_actions)
+        tl_pose_histories_expect_actions(world);
     return load_vars(codec, &all->vars) &&
            tl_check_hidden_state(codec, &all->hidden[TL_HIDDEN_OVERRIDES],
                                  &all->hidden[TL_HIDDEN_GATES]) &&
@@ -191,6 +198,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_section_load(codec, "components", &all->components, tl_load_spec) &&
            tl_load_entities(codec, &all->entities, &all->despawned) &&
            tl_load_motions(codec, &all->motions) &&
+           tl_section_load(codec, "recent_poses", &all->pose_histories, tl_load_pose_history) &&
            tl_section_load(codec, "absent", &all->absent, tl_load_absent) &&
            tl_section_load(codec, "players", &all->players, tl_load_player) &&
            tl_section_load(codec, "participants", &all->participants, tl_load_participant) &&

@@ -34,6 +34,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
 
     tl_finish_paths(world);
     tl_space_unfreeze(world);
+    tl_pose_histories_record(world);
     tl_publish_events(world);
     world->tick++;
 
@@ -60,7 +61,8 @@ bool tl_world_is_idle(const tl_world *world)
         rules->triggers_to_update.count == 0 && rules->dirty_interactors.count == 0 &&
         rules->players_near_walls.count == 0 && rules->polled_interactors.count == 0 &&
         !rules->holds.first && rules->timers.queue.count == 0 && tl_graphs_are_idle(world) &&
-        !world->movers.may_be_active && world->movers.to_plan.count == 0;
+        !world->movers.may_be_active && world->movers.to_plan.count == 0 &&
+        world->pose_histories.list.count == 0;
     return no_input && no_work_due && world->published->entries.count == 0;
 }
 

@@ -109,8 +109,9 @@ typedef struct tl_entity_extras {
     struct tl_spawn_point *spawn_point; /* or NULL */
     uint64_t spawn_turn; /* orders spawn points by their last use; 0 if it has had none */
     tl_entity *entity;
-    tl_audience audience; /* its own key, or 0 */
-    const char *team;     /* its own key as an atom, or NULL */
+    tl_audience audience;    /* its own key, or 0 */
+    uint32_t history_number; /* 1 + its index in tl_pose_histories, or 0 */
+    const char *team;        /* its own key as an atom, or NULL */
     tl_atom_set tags;
     tl_vars vars;
     struct tl_transient_owner *transient_owner; /* set if the entity is transient */
@@ -258,6 +259,22 @@ static inline bool tl_is_seated(const tl_entity *entity)
 static inline tl_entity *tl_pose_parent_of(const tl_entity *entity)
 {
     return tl_carrier_of(entity) ? entity->hierarchy->carrier : tl_parent_of(entity);
+}
+
+/* Whether `entity` is `leader`, or moves with it as its child or rider. */
+static inline bool tl_follows(const tl_entity *entity, const tl_entity *leader)
+{
+    while (entity && entity != leader)
+        entity = tl_pose_parent_of(entity);
+    return entity;
+}
+
+/* Whether `entity` is `whole` or one of its descendants. */
+static inline bool tl_is_part_of(const tl_entity *entity, const tl_entity *whole)
+{
+    while (entity && entity != whole)
+        entity = tl_parent_of(entity);
+    return entity;
 }
 
 static inline tl_vec3 tl_scale_of(const tl_entity *entity)

@@ -44,8 +44,10 @@ void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
         tl_update_motion_flags(world, node->carrier);
     }
     node->carrier = carrier;
-    if (carrier)
-        tl_list_append(&prepare_for_followers(world, carrier)->riders, &node->as_rider);
+    if (!carrier)
+        return;
+    tl_list_append(&prepare_for_followers(world, carrier)->riders, &node->as_rider);
+    tl_pose_history_update(world, carrier);
 }
 
 tl_entity *tl_driver_of(const tl_entity *carrier)

@@ -20,9 +20,11 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity)
     bool alone =
         !node || !(tl_pose_parent_of(entity) || node->children.first || node->riders.first);
     tl_entity_motion *motion = tl_motion_of(world, entity);
-    motion->can_move_linearly = alone && entity->placed && !entity->is_static && !entity->path &&
-                                !entity->frozen_volumes && !entity->name_released &&
-                                !entity->despawning && !tl_is_solid(entity);
+    bool needs_history = tl_pose_history_update(world, entity);
+    motion->can_move_linearly = alone && !needs_history && entity->placed && !entity->is_static &&
+                                !entity->path && !entity->frozen_volumes &&
+                                !entity->name_released && !entity->despawning &&
+                                !tl_is_solid(entity);
     motion->ignores_yaw = !entity->is_static && ignores_yaw(world, entity);
 
     const tl_mover *mover = tl_mover_of(world, entity);
@@ -35,6 +37,7 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
 {
     if (entity->path)
         return entity->path;
+    tl_pose_history_before_move(world, entity);
     tl_entity_path *path =
         tl_arena_alloc(world->events->arena, sizeof *path + 2 * sizeof(tl_path_stop));
     *path = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(path + 1), .capacity = 2}};

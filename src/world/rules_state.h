@@ -52,11 +52,20 @@ typedef struct tl_reaction_context {
     uint64_t sender;     /* the sender of a `script` command */
 } tl_reaction_context;
 
-/* A delayed command or press. It retains its entities, spec and event until it is destroyed. */
+/* Whether the reaction is an action's `do`, or the `on_hit` of one of its sweeps. */
+static inline bool tl_is_in_action(const tl_reaction_context *context)
+{
+    return context && context->event && context->self &&
+           (context->event->kind == TL_EVENT_ACT || context->event->kind == TL_EVENT_HIT);
+}
+
+/* A delayed command or press, or a cooldown. It retains its entities, spec and event until it is
+ * destroyed. */
 typedef struct tl_timer {
     uint64_t due_tick, serial;
     uint32_t queue_index;
-    const tl_action *action; /* NULL for a press of context.target by context.self */
+    bool is_cooldown;        /* of the action `name` of `entity`; it does nothing when due */
+    const tl_action *action; /* NULL for that, or for a press of context.target by context.self */
     tl_reaction_context context;
     tl_event *event;   /* the timer's copy of context.event, or NULL */
     tl_entity *entity; /* the entity that `name` is scoped to; NULL is $world */
@@ -73,12 +82,17 @@ typedef struct tl_timers {
     uint64_t serial;
 } tl_timers;
 
+typedef struct tl_press_options {
+    bool is_forced;
+    double lag; /* how many ticks ago its player saw the room, or 0 */
+} tl_press_options;
+
 /* A press in progress on an interactable that has a `hold` time. */
 typedef struct tl_hold {
     tl_interactor *holder;
     tl_entity *target;
     uint64_t end_tick, sender;
-    bool forced; /* the press had `force` */
+    tl_press_options press;
     tl_cost_origin origin;
     tl_list_link in_world, in_holder;
 } tl_hold;

@@ -14,6 +14,7 @@
 #include "world/mover.h"
 #include "world/path.h"
 #include "world/players.h"
+#include "world/pose_history.h"
 
 /* Commands arrive between ticks. A tick applies its crossings, then runs timers, graphs etc. */
 typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CROSSINGS, TL_PHASE_END } tl_tick_phase;
@@ -72,6 +73,7 @@ struct tl_world {
     tl_component_store components;
     tl_tick_paths paths;
     tl_movers movers;
+    tl_pose_histories pose_histories;
     tl_space space;
     tl_rules_state rules;
     struct tl_deferred_commands *deferred;

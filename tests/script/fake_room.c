@@ -25,6 +25,13 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
     return entity.slot == POOL || entity.slot == IDA;
 }
 
+tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
+{
+    (void)world, (void)entity;
+    *yaw = 90;
+    return (tl_vec3){1, 0, 0};
+}
+
 tl_value tl_view_vars(const tl_world *world)
 {
     static const tl_member vars[] = {

@@ -20,6 +20,7 @@ typedef struct timer_row {
 static const tl_column timer_columns[] = {
     {TL_COLUMN("due", COUNTER, timer_row, timer.due_tick), .required = true},
     {TL_COLUMN("do", MAP, timer_row, action)},
+    {TL_COLUMN("cooldown", FLAG, timer_row, timer.is_cooldown)},
     {TL_COLUMN("audience", NAME, timer_row, audience)},
     {TL_COLUMN("audiences", LIST, timer_row, audiences)},
     {TL_COLUMN("event", MAP, timer_row, event)},
@@ -102,7 +103,10 @@ bool tl_load_timer(tl_state_codec *codec, const tl_value *map)
     timer_row row = {0};
     if (!tl_row_read(codec, timer_columns, map, &row))
         return false;
-    if (row.action.kind) {
+    if (row.timer.is_cooldown) {
+        if (row.action.kind || row.waits_for || !row.timer.entity || !row.timer.name)
+            return tl_codec_fail(codec, "a cooldown has only an `entity` and a `name`");
+    } else if (row.action.kind) {
         tl_value given = wrapper_controller_keys(world->scratch, &row), keys;
         if (!tl_codec_check_keys(codec, tl_component_keys[TL_CONTROLLER], &given, &keys))
             return false;

@@ -147,7 +147,8 @@ static void reapply_delayed_presses(tl_world *world, const tl_announced *announc
     tl_timer_list timers = tl_timers_in_order(world);
     TL_EACH (waiting, timers) {
         tl_timer *timer = *waiting;
-        tl_interactable *state = timer->action ? NULL : tl_interactable_of(timer->context.target);
+        tl_interactable *state =
+            timer->action || timer->is_cooldown ? NULL : tl_interactable_of(timer->context.target);
         if (!state)
             continue;
         const char *object = timer->context.self->object->name;
