@@ -52,12 +52,14 @@ static waypoints allocate_for_pair(tl_world *world, tl_track a, tl_track b)
     return allocate_waypoints(world, (a.last - a.first) + (b.last - b.first) + 1);
 }
 
-/* A motion goes on from the last teleport, so it has no effect before that. */
+/* A motion goes on from the last teleport, so it has no effect before that. But a spin that no
+ * teleport has turned goes on throughout. */
 static tl_track add_motion(tl_world *world, const tl_entity_path *path, tl_track commanded)
 {
     const tl_waypoint *start = commanded.last;
     while (start > commanded.first && !start->teleport)
         start--;
+    bool keeps_rot = tl_quat_equal(commanded.first->pose.rot, commanded.last->pose.rot);
     waypoints points = allocate_for_pair(world, commanded, path->motion);
     tl_track_pair pair = tl_track_pair_begin(commanded, path->motion);
     do {
@@ -65,7 +67,7 @@ static tl_track add_motion(tl_world *world, const tl_entity_path *path, tl_track
         bool has_begun = pair.tracks[0].first >= start && pair.at.time > 0;
         if (has_begun && path->motion_moves)
             pose.pos = pair.poses[1].pos;
-        if (has_begun && path->motion_turns)
+        if ((has_begun || (keeps_rot && pair.at.time > 0)) && path->motion_turns)
             pose.rot = pair.poses[1].rot;
         append_waypoint(world, &points,
                         (tl_waypoint){pair.at, pair.teleport, pair.has_event, .pose = pose});

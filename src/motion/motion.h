@@ -33,6 +33,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch,
 enum { TL_RESTART_PATH = 1, TL_RESTART_SCALING = 2 };
 void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart);
 void tl_mover_begin_leg(tl_mover *mover, tl_up_axis up);
+/* Takes back the arrivals that the rest of this tick would have brought. */
+void tl_mover_cut_short(tl_world *world, const tl_entity *entity);
 void tl_mover_arrive(tl_mover *mover, tl_up_axis up); /* and begins the next leg, if any */
 
 /* run_motion.c. Adds this tick's part of every path and spin to the entities' moves. */

@@ -57,6 +57,32 @@ void tl_mover_arrive(tl_mover *mover, tl_up_axis up)
     tl_mover_begin_leg(mover, up);
 }
 
+void tl_mover_cut_short(tl_world *world, const tl_entity *entity)
+{
+    tl_mover *mover = tl_mover_of(world, entity);
+    if (!mover || world->phase != TL_PHASE_CROSSINGS)
+        return;
+    tl_arrival *arrivals = world->movers.arrivals.items;
+    const tl_arrival *first_missed = NULL;
+    for (uint32_t i = mover->first_arrival;
+         i < world->movers.arrivals.count && arrivals[i].entity == entity; i++) {
+        if (arrivals[i].point == 0 || arrivals[i].time <= world->now.time || arrivals[i].is_missed)
+            continue;
+        arrivals[i].is_missed = true;
+        first_missed = first_missed ? first_missed : &arrivals[i];
+    }
+    /* A reaction may also have given it a new path. */
+    if (!first_missed || mover->planned_at == (double)world->tick ||
+        (uint32_t)first_missed->point > mover->def.path.count)
+        return;
+    mover->next = (uint32_t)first_missed->point - 1;
+    mover->backward = first_missed->backward && mover->def.repeat == TL_REPEAT_BOUNCE;
+    mover->departs = first_missed->departs;
+    mover->has_ended = false;
+    tl_mover_begin_leg(mover, world->settings.up);
+    tl_mover_interrupt(world, entity);
+}
+
 static void restart_path(tl_mover *mover)
 {
     mover->next = 0;

@@ -21,8 +21,9 @@ static double degrees_at(const tl_mover *mover, double tick)
         return mover->def.spin * (tick - mover->planned_at) / mover->tick_rate;
     if (tick >= mover->turn_ends)
         return mover->yaw + mover->turn;
-    return mover->yaw +
-           mover->turn * tl_max(tick - mover->departs, 0) / (mover->turn_ends - mover->departs);
+    if (tick <= mover->departs)
+        return mover->yaw;
+    return mover->yaw + mover->turn * (tick - mover->departs) / (mover->turn_ends - mover->departs);
 }
 
 typedef struct track_builder {
@@ -68,6 +69,7 @@ static void follow_path(track_builder *builder, tl_mover *mover, tl_entity *enti
     tl_world *world = builder->world;
     /* No valid motion reaches this many points, but time stops advancing at absurd tick numbers. */
     double limit = 2 * (mover->def.path.count + TL_MAX_ARRIVALS / mover->tick_rate);
+    mover->first_arrival = world->movers.arrivals.count;
     for (uint32_t arrivals = 0; mover->is_travelling && arrivals < limit; arrivals++) {
         extend_to(builder, mover->departs);
         extend_to(builder, mover->turn_ends);
@@ -75,7 +77,8 @@ static void follow_path(track_builder *builder, tl_mover *mover, tl_entity *enti
         if (mover->arrives > builder->start + 1)
             return;
         TL_APPEND(&world->heap, world->movers.arrivals) =
-            (tl_arrival){entity, mover->arrives - builder->start, (int32_t)mover->next + 1};
+            (tl_arrival){entity, mover->arrives - builder->start, (int32_t)mover->next + 1,
+                         mover->departs, .backward = mover->backward};
         tl_mover_arrive(mover, world->settings.up);
     }
 }

@@ -45,6 +45,8 @@ static void update_path_for_new_pose(tl_world *world, tl_entity *entity, tl_move
                 stop->point.pose.rot = *move.rot;
         return;
     }
+    if (move.pos)
+        tl_mover_cut_short(world, entity);
     if (entity->path)
         entity->path->cancelled = move.pos || move.teleport;
     entity->path = NULL;

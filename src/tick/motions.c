@@ -88,7 +88,7 @@ void tl_announce_arrivals(tl_world *world)
     TL_SORT(world->scratch, world->movers.arrivals, is_earlier);
     TL_EACH (arrival, world->movers.arrivals) {
         tl_entity *entity = arrival->entity;
-        if (entity->despawning)
+        if (entity->despawning || arrival->is_missed)
             continue;
         tl_event event = {TL_EVENT_ARRIVED, .index = arrival->point,
                           .at = (double)tl_instant(arrival->time) / TL_INSTANTS};

@@ -22,7 +22,8 @@ typedef struct tl_mover {
     bool has_ended;      /* it has no point to go to */
     bool is_outdated;    /* its path has ended since clients were told of it */
     bool backward;
-    uint32_t next; /* the index of the point that it goes to, or at which it has ended */
+    uint32_t next;          /* the index of the point that it goes to, or at which it has ended */
+    uint32_t first_arrival; /* an index of `arrivals`, if it has any in this tick */
     double planned_at, tick_rate;
     double yaw, turn; /* with `face`: degrees at `departs`, and how far it turns from there */
     tl_quat rot;      /* at `planned_at` */
@@ -36,8 +37,11 @@ typedef struct tl_mover {
 
 typedef struct tl_arrival {
     tl_entity *entity;
-    double time;   /* the fraction of the tick */
-    int32_t point; /* from 1, or 0 for `scale_to` */
+    double time;    /* the fraction of the tick */
+    int32_t point;  /* from 1, or 0 for `scale_to` */
+    double departs; /* this and `backward` are the mover's before it arrived */
+    bool backward;
+    bool is_missed; /* a reaction has taken the entity elsewhere first */
 } tl_arrival;
 
 typedef struct tl_movers {
