@@ -133,5 +133,7 @@ void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart)
     mover->is_paused = !tl_motion_may_run(entity);
     mover->is_new = mover->is_interrupted = mover->is_outdated = false;
     tl_mover_begin_leg(mover, world->settings.up);
+    world->movers.legs.items[mover - world->movers.list.items].ticks_left = 0;
     world->movers.may_be_active = true;
+    world->movers.may_be_scaling |= mover->is_scaling;
 }

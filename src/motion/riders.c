@@ -124,7 +124,10 @@ void tl_detach(tl_world *world, tl_entity *rider)
     if (!carrier)
         return;
     bool sent_positions = sends_positions(rider);
-    tl_pose pose = tl_pose_relative_to(world, rider, parent);
+    tl_pose pose = parent && world->phase == TL_PHASE_COMMANDS
+                       ? tl_pose_to_local(tl_pose_after_moves(world, parent), tl_scale_of(parent),
+                                          tl_pose_after_moves(world, rider))
+                       : tl_pose_relative_to(world, rider, parent);
     if (!parent && world->phase == TL_PHASE_COMMANDS) {
         copy_ride_into_path(world, rider);
     } else if (!parent && (finishes_its_moves(world, rider, rider->hierarchy->mode) ||

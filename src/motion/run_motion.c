@@ -4,14 +4,26 @@
 /* A leg turns along the shorter arc, so a longer turn is split. */
 #define MAX_LEG_DEGREES 90.0
 
+static tl_steady_leg leg_of(const tl_mover *mover)
+{
+    tl_vec3 velocity =
+        tl_scale(tl_sub(mover->to, mover->from), 1 / (mover->arrives - mover->departs));
+    return (tl_steady_leg){mover->from, velocity, mover->departs, .slot = mover->slot};
+}
+
+static tl_vec3 position_on(const tl_steady_leg *leg, double tick)
+{
+    return tl_add(leg->from, tl_scale(leg->velocity, tick - leg->departs));
+}
+
 static tl_vec3 position_at(const tl_mover *mover, double tick)
 {
     if (tick >= mover->arrives)
         return mover->to;
     if (tick <= mover->departs)
         return mover->from;
-    return tl_lerp(mover->from, mover->to,
-                   (tick - mover->departs) / (mover->arrives - mover->departs));
+    const tl_steady_leg leg = leg_of(mover);
+    return position_on(&leg, tick);
 }
 
 /* With `spin`, this is the angle since it was planned. With `face`, it is the yaw. */
@@ -109,22 +121,39 @@ static void run_general(tl_world *world, tl_mover *mover)
     tl_arena_rewind(world->scratch, mark);
 }
 
+/* Returns whether the mover is active. */
+static bool run_mover(tl_world *world, tl_mover *mover, tl_steady_leg *leg)
+{
+    double end = (double)world->tick;
+    leg->ticks_left = 0;
+    if (!tl_mover_is_active(mover))
+        return false;
+    bool waits = end <= mover->departs && end < mover->arrives;
+    if (mover->spins || (mover->is_travelling && !waits))
+        run_general(world, mover);
+    if (mover->is_travelling && !mover->spins && mover->departs <= end && mover->turn_ends <= end &&
+        mover->arrives > end + 1) {
+        *leg = leg_of(mover);
+        leg->ticks_left = (uint32_t)tl_min(ceil(mover->arrives) - end - 1, UINT32_MAX);
+    }
+    return true;
+}
+
 void tl_run_movers(tl_world *world)
 {
-    double end = (double)world->tick, start = end - 1;
+    tl_steady_leg *legs = world->movers.legs.items;
+    double end = (double)world->tick;
     bool any_active = false;
-    TL_EACH (mover, world->movers.list) {
-        if (!tl_mover_is_active(mover))
-            continue;
-        any_active = true;
-        bool stays_on_leg = mover->is_travelling && end < mover->arrives;
-        if (!mover->spins && (!mover->is_travelling || (stays_on_leg && end <= mover->departs)))
-            continue;
-        if (!mover->spins && stays_on_leg && mover->departs <= start && mover->turn_ends <= start &&
-            tl_may_move_linearly(world, &world->entities.motions.items[mover->slot]))
-            tl_move_linearly(world, mover->slot, position_at(mover, end));
-        else
-            run_general(world, mover);
+    for (uint32_t i = 0, count = world->movers.legs.count; i < count; i++) {
+        tl_steady_leg *leg = &legs[i];
+        if (leg->ticks_left > 0 &&
+            tl_may_move_linearly(world, &world->entities.motions.items[leg->slot])) {
+            leg->ticks_left--;
+            tl_move_linearly(world, leg->slot, position_on(leg, end));
+            any_active = true;
+        } else {
+            any_active |= run_mover(world, &world->movers.list.items[i], leg);
+        }
     }
     world->movers.may_be_active = any_active;
 }

@@ -78,7 +78,7 @@ static bool load_motion(tl_state_codec *codec, const tl_value *map)
 bool tl_load_motions(tl_state_codec *codec, const tl_value *rows)
 {
     tl_world *world = codec->world;
-    world->movers.may_be_active = world->movers.list.count > 0;
+    world->movers.may_be_active = world->movers.may_be_scaling = world->movers.list.count > 0;
     TL_EACH (mover, world->movers.list)
         tl_mover_interrupt(world, tl_entity_at(world, mover->slot)); /* unless it has a row */
     return tl_section_load(codec, "motions", rows, load_motion);

@@ -57,22 +57,28 @@ static void step_scale(tl_world *world, tl_entity *entity)
     }
 }
 
-void tl_begin_motions(tl_world *world)
+static void step_scales(tl_world *world)
 {
-    plan_interrupted(world);
-    if (!world->movers.may_be_active)
-        return;
     tl_entities scaling = {0};
     TL_EACH (mover, world->movers.list)
         if (mover->is_scaling && !mover->is_paused)
             TL_APPEND_IN(world->scratch, scaling) = tl_entity_at(world, mover->slot);
+    world->movers.may_be_scaling = scaling.count > 0;
     tl_sort_unique(world, &scaling);
     TL_EACH (entity, scaling) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
         step_scale(world, *entity);
         tl_arena_rewind(world->scratch, mark);
     }
-    tl_run_movers(world);
+}
+
+void tl_begin_motions(tl_world *world)
+{
+    plan_interrupted(world);
+    if (world->movers.may_be_scaling)
+        step_scales(world);
+    if (world->movers.may_be_active)
+        tl_run_movers(world);
 }
 
 static bool is_earlier(const void *first, const void *second)

@@ -12,6 +12,8 @@ static void remove_mover(tl_world *world, tl_entity *entity)
     tl_mover *mover = tl_mover_of(world, entity);
     clear_def(world, mover);
     *mover = world->movers.list.items[--world->movers.list.count];
+    world->movers.legs.items[entity->extras->mover_number - 1] =
+        world->movers.legs.items[--world->movers.legs.count];
     tl_entity_at(world, mover->slot)->extras->mover_number = entity->extras->mover_number;
     entity->extras->mover_number = 0;
 }
@@ -44,6 +46,7 @@ void tl_set_motion(tl_world *world, tl_entity *entity, const tl_value *motion, t
     if (!tl_mover_of(world, entity)) {
         TL_APPEND(&world->heap, world->movers.list) =
             (tl_mover){.slot = entity->slot, .is_new = true};
+        TL_APPEND(&world->heap, world->movers.legs) = (tl_steady_leg){0};
         tl_ensure_extras(world, entity)->mover_number = world->movers.list.count;
     }
     tl_motion_def def;

@@ -8,7 +8,6 @@
 #include "world/component.h"
 
 typedef struct tl_mover {
-    /* In the middle of a leg, only these are read. */
     tl_vec3 from, to;
     double departs, arrives;
     double turn_ends; /* with `face`: when it has turned to this leg's heading; otherwise 0 */
@@ -35,6 +34,13 @@ typedef struct tl_mover {
     tl_component_spec *on_arrive; /* see tl_reaction_spec_acquire; or NULL */
 } tl_mover;
 
+/* All that a tick needs of a mover in the middle of a leg, in one cache line. */
+typedef struct tl_steady_leg {
+    tl_vec3 from, velocity; /* metres a tick */
+    double departs;
+    uint32_t slot, ticks_left; /* with no ticks left, the mover itself must be read */
+} tl_steady_leg;
+
 typedef struct tl_arrival {
     tl_entity *entity;
     double time;    /* the fraction of the tick */
@@ -46,9 +52,10 @@ typedef struct tl_arrival {
 
 typedef struct tl_movers {
     TL_ARRAY(tl_mover) list;       /* in no order */
+    TL_ARRAY(tl_steady_leg) legs;  /* one for each of `list` */
     TL_ARRAY(tl_arrival) arrivals; /* of this tick */
     tl_entities to_plan;           /* may have repeats, and entities that no longer need it */
-    bool may_be_active;
+    bool may_be_active, may_be_scaling;
 } tl_movers;
 
 static inline bool tl_mover_is_active(const tl_mover *mover)
