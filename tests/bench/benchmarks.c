@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static bench_run *add_run(bench_result *result, const bench_engine *engine,
                           const bench_definition *row, uint32_t size)
@@ -34,6 +35,19 @@ double bench_sample(bench_result *result, const char *what, const char *unit, do
     figure->samples[figure->count++] = value;
     figure->median = bench_median(figure->samples, figure->count);
     return figure->median;
+}
+
+void bench_must(tl_status status, const tl_error *err)
+{
+    if (status != TL_OK)
+        bench_fail(tl_status_name(status), err->message);
+}
+
+double bench_cpu_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 void bench_add_target(bench_result *result, bench_target target)
@@ -142,6 +156,7 @@ const bench_definition bench_definitions[] = {
     {"teleport", "Everyone teleporting, every tick", at_two_sizes, BENCH_TELEPORT, 10000, 10},
     {"tower", "A tower of floors", at_two_sizes, BENCH_TOWER, 20000, 15},
     {"far", "Long moves among the big town's triggers", bench_long_moves, BENCH_TOWN, 100000, 0},
+    {"motion", "10,000 guards that patrol the town", bench_motion, BENCH_TOWN, 10000, 150},
     {"server", "The whole server, fed the town by a backend", whole_server, BENCH_TOWN, 10000, 45},
     {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 100},
     {"encrypted", "10,000 encrypted clients at 20 Hz in one room", bench_encrypted_clients,

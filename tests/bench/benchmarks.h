@@ -52,13 +52,16 @@ struct bench_definition {
     uint32_t ticks; /* in a repeat, for both sides: few where Bullet is slow */
 };
 
-bench_measure bench_long_moves;
+bench_measure bench_long_moves, bench_motion;
 
 extern const bench_definition bench_definitions[];
 extern const size_t bench_definition_count;
 
 /* Adds one repeat's value to the figure called `what`, and returns its median so far. */
 double bench_sample(bench_result *result, const char *what, const char *unit, double value);
+
+void bench_must(tl_status status, const tl_error *err); /* exits unless it is TL_OK */
+double bench_cpu_us(void);                              /* of this process, so far */
 
 void bench_add_target(bench_result *result, bench_target target);
 bool bench_target_holds(const bench_target *target);

@@ -2,25 +2,11 @@
 #include "base/base.h"
 #include "bench/benchmarks.h"
 
-#include <time.h>
 #include <tripline/tripline.h>
 
 enum { MOVES = 40 };
 
 #define FAR_METRES 5.8e6 /* on each axis, which makes 10,000 km */
-
-static void must(tl_status status, const tl_error *err)
-{
-    if (status != TL_OK)
-        bench_fail(tl_status_name(status), err->message);
-}
-
-static double cpu_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
 
 /* Moves to and fro. Returns the mean time of a move, and its mean number of events. */
 static double shuttle(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec3 to,
@@ -30,13 +16,13 @@ static double shuttle(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec
     double began = 0;
     *events = 0;
     for (int move = -2; move < MOVES; move++) {
-        began = move == 0 ? cpu_us() : began;
-        must(tl_world_move(world, player, move % 2 ? from : to, NULL, &err), &err);
-        must(tl_world_step(world), &err);
+        began = move == 0 ? bench_cpu_us() : began;
+        bench_must(tl_world_move(world, player, move % 2 ? from : to, NULL, &err), &err);
+        bench_must(tl_world_step(world), &err);
         for (size_t i = 0; move >= 0 && tl_world_event(world, i); i++)
             *events += 1.0 / MOVES;
     }
-    return (cpu_us() - began) / MOVES;
+    return (bench_cpu_us() - began) / MOVES;
 }
 
 void bench_long_moves(const bench_definition *row, const bench_options *options,
@@ -49,7 +35,7 @@ void bench_long_moves(const bench_definition *row, const bench_options *options,
     tl_value level = bench_scene_level(&scene, scene.first_player + 1, arena);
     tl_world *world = NULL;
     tl_error err;
-    must(tl_world_create(&(tl_world_def){.level = &level}, &world, &err), &err);
+    bench_must(tl_world_create(&(tl_world_def){.level = &level}, &world, &err), &err);
     tl_entity_id player = tl_world_find(world, bench_scene_name(&scene, scene.first_player).text);
 
     /* The far move comes down over the whole town, so the box around it holds every trigger. */
