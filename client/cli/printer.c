@@ -42,6 +42,17 @@ static tl_value rounded(const tl_value *value, tl_arena *arena)
     return list;
 }
 
+static bool is_measurement(const char *key)
+{
+    static const char *const keys[] = {"pos",       "rot",       "yaw",         "velocity",
+                                       "at",        "dir",       "rewind",      "local_pos",
+                                       "local_rot", "local_yaw", "carrier_pos", "carrier_yaw"};
+    for (size_t i = 0; i < TL_COUNT(keys); i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 /* Vars and other data keep all their digits. */
 static tl_value with_rounded_measurements(const tl_value *map, tl_arena *arena)
 {
@@ -51,9 +62,10 @@ static tl_value with_rounded_measurements(const tl_value *map, tl_arena *arena)
     EACH_MEMBER (member, map) {
         const char *key = member->key.text;
         tl_value value = member->value;
-        if (tl_is_one_of(key, "pos", "rot", "yaw") || strcmp(key, "velocity") == 0 ||
-            strcmp(key, "at") == 0) {
+        if (is_measurement(key)) {
             value = rounded(&value, arena);
+        } else if (strcmp(key, "motion") == 0) {
+            value = with_rounded_measurements(&value, arena);
         } else if (value.kind == TL_LIST &&
                    (strcmp(key, "children") == 0 || strcmp(key, "entities") == 0)) {
             value = tl_list();
@@ -75,9 +87,12 @@ static const char *colour_of(tl_event_kind kind)
     case TL_EVENT_INTERACT:
     case TL_EVENT_APPEARED:
     case TL_EVENT_USED:
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_ACT:
         return "\033[32m";
     case TL_EVENT_EXIT:
     case TL_EVENT_DISAPPEARED:
+    case TL_EVENT_DETACHED:
         return "\033[33m";
     default:
         return "\033[1m";

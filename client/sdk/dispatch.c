@@ -33,6 +33,7 @@ static bool apply_welcome(tl_client *client, tl_event *welcome)
     tl_connection_on_welcome(&client->connection, tl_get_text(welcome->details, "resume"));
     update_resume_state(client, welcome);
     client->known.view.max_bytes = client->resume_state.is_backend ? 0 : MAX_VIEW_BYTES;
+    tl_client_start_clock(client, welcome);
     tl_client_sync_position(client, welcome);
     if (client->has_rejoined && !tl_client_resend(client))
         return false;
@@ -50,6 +51,18 @@ static void apply_event(tl_client *client, tl_event *event)
         tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep track of events");
 }
 
+static bool is_about_player(const tl_client *client, const tl_event *event)
+{
+    return event->entity && strcmp(event->entity, client->entity) == 0;
+}
+
+/* No subscription hides these, because they change what the game's moves mean. */
+static bool changes_own_ride(const tl_client *client, const tl_event *event)
+{
+    return (event->kind == TL_EVENT_ATTACHED || event->kind == TL_EVENT_DETACHED) &&
+           is_about_player(client, event);
+}
+
 /* Returns true if `client->current` should go to the game. So does process_server_event(). */
 
 static bool process_synthetic_event(tl_client *client)
@@ -59,7 +72,7 @@ static bool process_synthetic_event(tl_client *client)
     apply_event(client, event);
     if (event->kind == TL_EVENT_TELEPORTED)
         client->position_sync.has_stale_pos = false;
-    return event->kind == TL_EVENT_ERROR ||
+    return event->kind == TL_EVENT_ERROR || changes_own_ride(client, event) ||
            (tl_subscriptions_match_kind(subscriptions, event->kind) &&
             tl_subscriptions_match_entities(subscriptions, event));
 }
@@ -86,20 +99,28 @@ static bool process_server_event(tl_client *client)
     if (event->kind == TL_EVENT_ERROR &&
         tl_connection_on_error(&client->connection, event->code, event->message))
         return false;
+    if (tl_client_sample_clock(client, event))
+        return false;
     bool is_wanted = tl_pending_commands_resolve(&client->pending, event, client->inbox.arena);
     if (tl_arena_failed(client->inbox.arena))
         tl_client_fail(client, TL_ERR_MEMORY, "no memory for a reply");
     else
         apply_event(client, event);
     const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
-    if (!is_wanted || client->is_shut_down || tl_subscriptions_is_surplus(subscriptions, event))
+    if (!is_wanted || client->is_shut_down)
+        return false;
+    if (event->kind == TL_EVENT_DESPAWNED && is_about_player(client, event))
+        tl_client_end_ride(client);
+    if (tl_subscriptions_is_surplus(subscriptions, event) && !changes_own_ride(client, event))
         return false;
 
-    /* The new epoch is adopted only when the game sees the teleport, because every position that it
+    /* The new epoch is adopted only when the game sees the event, because every position that it
      * gave before then was based on the old location. */
-    if (event->kind == TL_EVENT_TELEPORTED && event->entity &&
-        strcmp(event->entity, client->entity) == 0)
+    if (changes_own_ride(client, event) ||
+        (event->kind == TL_EVENT_TELEPORTED && is_about_player(client, event))) {
         tl_client_place(client, event);
+        return true;
+    }
 
     /* After a rejoin the server does not filter by entity until the subscription is renewed. */
     bool is_join_event = event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT;
@@ -135,6 +156,8 @@ const tl_event *tl_client_poll(tl_client *client)
         else if (!tl_client_service(client))
             break;
     }
+    if (!found && client->state != TL_CLIENT_CLOSED)
+        tl_client_advance(client);
     return found ? &client->current : NULL;
 }
 

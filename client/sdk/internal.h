@@ -1,4 +1,4 @@
-/* The private state of a tl_client, shared by client.c, session.c, sending.c, position_sync.c and
+/* The private state of a tl_client, shared by the files that are named below and by client.c and
  * dispatch.c. A client is used by one thread at a time, and clients share nothing. The connection's
  * link has a peer whenever the state is TL_CLIENT_JOINED. */
 #pragma once
@@ -6,6 +6,7 @@
 #include "base/base.h"
 #include "base/limits.h"
 #include "connection/connection.h"
+#include "sdk/clock.h"
 #include "sdk/inbox.h"
 #include "sdk/packets.h"
 #include "sdk/path.h"
@@ -15,7 +16,7 @@
 
 /* The player's newest position, and the packets in flight that could overwrite it on the server. */
 typedef struct tl_position_sync {
-    tl_position position;
+    tl_position position; /* in the frame that the client's `ride` gives */
     bool has_position;
     bool needs_repeat; /* The server may not have `position`, so it must be sent again reliably. */
     uint32_t moved_at_ms;
@@ -49,6 +50,11 @@ struct tl_client {
     uint64_t resend_serial; /* Pending commands up to this serial were sent on a lost connection. */
     tl_packet_encoder encoder;
     tl_position_sync position_sync;
+    tl_client_ride ride;
+    char carrier[TL_MAX_NAME + 1];
+
+    tl_draw_clock clock;
+    double delay_seconds, pinged_at;
 
     tl_inbox inbox;
     uint32_t next_event; /* an index into the inbox's events */
@@ -75,7 +81,26 @@ void tl_client_flush_queued(tl_client *client);
 /* position_sync.c */
 void tl_client_repeat_position(tl_client *client, bool immediately);
 void tl_client_queue_position(tl_client *client); /* unreliably, for the next flush */
-/* Adopts the `pos` and `epoch` of a `teleported` or a `welcome`. */
+/* Adopts the ride, pose and `epoch` of a `teleported`, an `attached`, a `detached` or a `welcome`.
+ */
 void tl_client_place(tl_client *client, const tl_event *event);
+void tl_client_end_ride(tl_client *client); /* for an entity that is gone */
 /* Sends the game's position after a `welcome`, or else queues a `teleported` to the server's. */
 void tl_client_sync_position(tl_client *client, tl_event *welcome);
+
+/* ride.c */
+/* Returns whether the mode or the carrier has changed. */
+bool tl_client_set_carrier(tl_client *client, tl_client_ride_mode mode, const char *carrier);
+/* Returns the current ride, with the pose that the event gives for its mode. */
+tl_client_ride tl_client_ride_from(const tl_client *client, const tl_event *event);
+/* Gives the player's pose in the world, as the game has it. Returns false if that is unknown. */
+bool tl_client_find_own_pose(const tl_client *client, tl_transform *out);
+
+/* draw_time.c */
+void tl_client_start_clock(tl_client *client, const tl_event *welcome);
+/* Returns true if the event answers a ping that the game did not send. */
+bool tl_client_sample_clock(tl_client *client, const tl_event *event);
+void tl_client_advance(tl_client *client);
+
+/* seen_tick.c. It is like tl_client_seen_tick, for an action. */
+double tl_client_seen_tick_towards(const tl_client *client, const tl_vec3 *dir);

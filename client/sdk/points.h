@@ -15,3 +15,8 @@ static inline tl_vec3 tl_point_between(tl_vec3 a, tl_vec3 b, double fraction)
     return (tl_vec3){a.x + (b.x - a.x) * fraction, a.y + (b.y - a.y) * fraction,
                      a.z + (b.z - a.z) * fraction};
 }
+
+static inline tl_vec3 tl_point_offset(tl_vec3 from, tl_vec3 to)
+{
+    return (tl_vec3){to.x - from.x, to.y - from.y, to.z - from.z};
+}

@@ -2,7 +2,8 @@
  * and are not ordered with commands, so each carries a trail of the last corners, and the newest is
  * sent again reliably (a "repeat") whenever the server may lack it. */
 #include "sdk/internal.h"
-#include "sdk/points.h"
+#include "sdk/pose_values.h"
+#include "sdk/view_poses.h"
 
 #define SAME_PLACE_METRES 0.01
 
@@ -19,13 +20,21 @@ static void repeat_delivered(ENetPacket *packet)
         sync->moved_since_repeat = false;
 }
 
+static ENetPacket *position_packet(tl_client *client, bool reliable)
+{
+    const tl_position *position = &client->position_sync.position;
+    return client->ride.mode == TL_CLIENT_RIDE_SEAT
+               ? tl_packet_turn(&client->encoder, position, reliable)
+               : tl_packet_position(position, reliable);
+}
+
 /* A repeat uses the position channel, so ENet cannot deliver a newer position before it. */
 void tl_client_repeat_position(tl_client *client, bool immediately)
 {
     tl_position_sync *sync = &client->position_sync;
     if (!sync->needs_repeat || (!immediately && tl_ms_since(sync->moved_at_ms) < REPEAT_AFTER_MS))
         return;
-    ENetPacket *packet = tl_packet_position(&sync->position, true);
+    ENetPacket *packet = position_packet(client, true);
     if (!tl_link_send(&client->connection.link, TL_POSITION_CHANNEL, packet))
         return;
     packet->userData = sync;
@@ -37,8 +46,7 @@ void tl_client_repeat_position(tl_client *client, bool immediately)
 /* A failed send is treated like a lost packet: the repeat makes up for it. */
 void tl_client_queue_position(tl_client *client)
 {
-    tl_link_send(&client->connection.link, TL_POSITION_CHANNEL,
-                 tl_packet_position(&client->position_sync.position, false));
+    tl_link_send(&client->connection.link, TL_POSITION_CHANNEL, position_packet(client, false));
 }
 
 static void begin_path(tl_position_sync *sync, tl_vec3 start)
@@ -107,7 +115,10 @@ static bool is_stale(const tl_position_sync *sync, tl_vec3 pos)
 static bool record_move(tl_client *client, tl_vec3 pos, const double *yaw)
 {
     tl_position_sync *sync = &client->position_sync;
-    if (is_unchanged(sync, pos, yaw) || is_stale(sync, pos))
+    bool is_seated = client->ride.mode == TL_CLIENT_RIDE_SEAT;
+    if (is_seated)
+        pos = sync->position.pos;
+    if (is_unchanged(sync, pos, yaw) || (is_seated ? sync->has_stale_pos : is_stale(sync, pos)))
         return false;
 
     if (!sync->has_position)
@@ -151,11 +162,28 @@ tl_status tl_client_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_e
 void tl_client_place(tl_client *client, const tl_event *event)
 {
     tl_position_sync *sync = &client->position_sync;
-    begin_path(sync, event->pos);
+    if (event->kind == TL_EVENT_ATTACHED || event->kind == TL_EVENT_DETACHED)
+        tl_client_set_carrier(client,
+                              event->kind == TL_EVENT_ATTACHED ? tl_ride_mode_of(event->details)
+                                                               : TL_CLIENT_RIDE_NONE,
+                              event->target);
+    client->ride = tl_client_ride_from(client, event);
+    begin_path(sync, client->ride.pos);
+    /* Taking a seat may keep the epoch, so the yaws that are still in flight must be overruled. */
+    sync->needs_repeat = event->kind == TL_EVENT_ATTACHED && event->epoch == sync->position.epoch &&
+                         client->ride.mode == TL_CLIENT_RIDE_SEAT && sync->position.has_yaw;
+    sync->position.has_yaw = sync->needs_repeat;
+    sync->position.yaw = client->ride.yaw;
     sync->position.epoch = event->epoch;
-    sync->position.has_yaw = false;
     sync->has_position = client->def.role == TL_CLIENT_PLAYER;
-    sync->needs_repeat = sync->moved_since_press = false;
+    sync->moved_since_press = false;
+}
+
+void tl_client_end_ride(tl_client *client)
+{
+    tl_position_sync *sync = &client->position_sync;
+    if (tl_client_set_carrier(client, TL_CLIENT_RIDE_NONE, NULL))
+        sync->has_position = sync->needs_repeat = sync->position.has_yaw = false;
 }
 
 /* Leads the entity from where the server has it to where the game has, round the same corners. */
@@ -187,28 +215,52 @@ static bool keeps_own_position(const tl_client *client, const tl_event *welcome)
            tl_point_distance(welcome->pos, sync->hello_pos) <= SAME_PLACE_METRES;
 }
 
-static void place_at_start(tl_client *client, const tl_event *welcome)
+/* Queues an event like the server's, with those details of the `welcome` that such an event has. */
+static void announce_place(tl_client *client, const tl_event *welcome, tl_event event)
+{
+    static const char *const keys[] = {"mode",      "local_pos",   "local_yaw",
+                                       "local_rot", "carrier_pos", "carrier_yaw"};
+    tl_arena *arena = client->synthetic.arena;
+    tl_value details = tl_map();
+    for (size_t i = event.kind == TL_EVENT_ATTACHED ? 0 : 1; i < TL_COUNT(keys); i++)
+        if (tl_get(welcome->details, keys[i]))
+            tl_map_add(arena, &details, keys[i],
+                       tl_value_copy(arena, tl_get(welcome->details, keys[i])));
+    tl_value *kept = details.size > 0 ? tl_arena_alloc(arena, sizeof *kept) : NULL;
+    if (kept)
+        *kept = details;
+    event.entity = client->entity;
+    event.epoch = welcome->epoch;
+    event.pos = welcome->pos;
+    event.yaw = welcome->yaw;
+    event.details = kept;
+    tl_synthetic_events_add(&client->synthetic, event);
+}
+
+static void announce_ride(tl_client *client, const tl_event *welcome)
+{
+    bool rides = client->ride.mode != TL_CLIENT_RIDE_NONE;
+    announce_place(
+        client, welcome,
+        (tl_event){rides ? TL_EVENT_ATTACHED : TL_EVENT_DETACHED, .target = client->ride.carrier});
+}
+
+static void place_at_start(tl_client *client, const tl_event *welcome, bool has_new_ride)
 {
     tl_position_sync *sync = &client->position_sync;
     sync->stale_pos = sync->position.pos;
     sync->has_stale_pos = sync->has_position;
     tl_client_place(client, welcome);
-    tl_synthetic_events_add(&client->synthetic, (tl_event){.kind = TL_EVENT_TELEPORTED,
-                                                           .reason = TL_REASON_TELEPORT,
-                                                           .entity = client->entity,
-                                                           .epoch = welcome->epoch,
-                                                           .pos = welcome->pos,
-                                                           .yaw = welcome->yaw});
+    if (has_new_ride)
+        announce_ride(client, welcome);
+    announce_place(client, welcome, (tl_event){TL_EVENT_TELEPORTED, .reason = TL_REASON_TELEPORT});
 }
 
 /* Copies the place from `details` to the event's own fields. Returns false if there is none. */
 static bool read_place(tl_event *welcome)
 {
-    const tl_value *pos = tl_get(welcome->details, "pos");
-    if (!pos || pos->kind != TL_LIST || pos->size != 3)
+    if (!tl_read_point(tl_get(welcome->details, "pos"), &welcome->pos))
         return false;
-    welcome->pos = (tl_vec3){tl_as_number(&pos->items[0], 0), tl_as_number(&pos->items[1], 0),
-                             tl_as_number(&pos->items[2], 0)};
     welcome->yaw = tl_as_number(tl_get(welcome->details, "yaw"), 0);
     return true;
 }
@@ -217,15 +269,24 @@ void tl_client_sync_position(tl_client *client, tl_event *welcome)
 {
     tl_position_sync *sync = &client->position_sync;
     bool has_place = read_place(welcome);
-    if (has_place && !keeps_own_position(client, welcome)) {
-        place_at_start(client, welcome);
+    bool has_new_ride = tl_client_set_carrier(client, tl_ride_mode_of(welcome->details),
+                                              tl_get_text(welcome->details, "carrier"));
+    if (has_place && (has_new_ride || !keeps_own_position(client, welcome))) {
+        place_at_start(client, welcome, has_new_ride);
         return;
     }
     sync->position.epoch = welcome->epoch;
+    client->ride = tl_client_ride_from(client, welcome);
+    if (has_new_ride && !has_place) {
+        sync->has_position = sync->needs_repeat = false; /* It was in the old ride's frame. */
+        announce_ride(client, welcome);
+    }
     /* A resumed entity ignores the position in the hello. */
-    sync->needs_repeat |= sync->has_position && tl_get_flag(welcome->details, "resumed");
+    bool has_news =
+        client->ride.mode == TL_CLIENT_RIDE_SEAT ? sync->position.has_yaw : sync->has_position;
+    sync->needs_repeat |= has_news && tl_get_flag(welcome->details, "resumed");
     if (sync->needs_repeat && has_place)
-        resend_path(client, welcome->pos);
+        resend_path(client, client->ride.pos);
     else
         begin_path(sync, sync->position.pos);
     tl_client_repeat_position(client, true);

@@ -1,6 +1,8 @@
 /* Sends commands, or queues them until there is a connection. */
 #include "sdk/internal.h"
 
+#include <math.h>
+
 enum { MAX_COMMAND = 16 << 20, MAX_UNACKNOWLEDGED = 64 << 20 };
 
 tl_status tl_client_check_open(const tl_client *client, tl_error *err)
@@ -204,19 +206,19 @@ static tl_status send_player_command(tl_client *client, tl_player_command comman
         return tl_fail(err, TL_ERR_FORBIDDEN,
                        "a backend has no entity of its own: send `%s` with an `entity`",
                        command.op);
-    /* A press or release would be out of date by the time the client has reconnected. */
+    /* A press, release or action would be out of date by the time the client has reconnected. */
     if (client->state == TL_CLIENT_RECONNECTING)
         return tl_fail(err, TL_ERR_NETWORK, "the client is reconnecting");
     return send_command(client, tl_packet_player_command(&client->encoder, command), err);
 }
 
-tl_status tl_client_press(tl_client *client, const char *target, tl_error *err)
+/* Sends an `interact` or an `act`, with the player's position. A negative tick is left out. */
+static tl_status send_press(tl_client *client, tl_player_command press, double seen_tick,
+                            tl_error *err)
 {
     tl_position_sync *sync = &client->position_sync;
-    const tl_client_focus *focus = tl_known_state_focused(&client->known, 0);
-    tl_player_command press = {.op = "interact", .target = target};
-    if (!target && focus)
-        press.target = focus->target;
+    press.seen_tick = seen_tick >= 0 ? &seen_tick : NULL;
+    press.is_seated = client->ride.mode == TL_CLIENT_RIDE_SEAT;
     /* The position is left out if a `welcome` or an older repeat could still overrule it. */
     if (client->state == TL_CLIENT_JOINED && sync->has_position && !sync->moved_since_repeat)
         press.position = &sync->position;
@@ -228,6 +230,49 @@ tl_status tl_client_press(tl_client *client, const char *target, tl_error *err)
     if (status == TL_OK && press.position)
         sync->press_in_flight = true;
     return status;
+}
+
+static tl_player_command interact_command(const tl_client *client, const char *target)
+{
+    const tl_client_focus *focus = tl_known_state_focused(&client->known, 0);
+    return (tl_player_command){.op = "interact",
+                               .target = !target && focus ? focus->target : target};
+}
+
+static tl_status check_seen_tick(double tick, tl_error *err)
+{
+    if (!isfinite(tick) || tick < 0)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "seen_tick is %g, must be finite and 0 or more",
+                       tick);
+    return TL_OK;
+}
+
+tl_status tl_client_press(tl_client *client, const char *target, tl_error *err)
+{
+    tl_player_command press = interact_command(client, target);
+    return send_press(client, press, tl_client_seen_tick(client, press.target), err);
+}
+
+tl_status tl_client_press_at(tl_client *client, const char *target, double seen_tick, tl_error *err)
+{
+    tl_status status = check_seen_tick(seen_tick, err);
+    return status == TL_OK ? send_press(client, interact_command(client, target), seen_tick, err)
+                           : status;
+}
+
+tl_status tl_client_act(tl_client *client, const char *name, const tl_vec3 *dir,
+                        const double *seen_tick, tl_error *err)
+{
+    if (!name)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "an action needs a name");
+    if (dir && !(isfinite(dir->x) && isfinite(dir->y) && isfinite(dir->z)))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "dir is [%g, %g, %g], must be finite", dir->x, dir->y,
+                       dir->z);
+    tl_status status = seen_tick ? check_seen_tick(*seen_tick, err) : TL_OK;
+    if (status != TL_OK)
+        return status;
+    return send_press(client, (tl_player_command){.op = "act", .name = name, .dir = dir},
+                      seen_tick ? *seen_tick : tl_client_seen_tick_towards(client, dir), err);
 }
 
 tl_status tl_client_release(tl_client *client, tl_error *err)

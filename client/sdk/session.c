@@ -8,10 +8,17 @@ tl_hello_packet tl_client_make_hello(void *owner)
     tl_position_sync *sync = &client->position_sync;
     tl_client_def def = client->def;
     def.token = conn->handover_token ? conn->handover_token : def.token;
-    def.pos = sync->has_position ? &sync->position.pos : NULL;
     def.yaw = sync->position.has_yaw ? sync->position.yaw : def.yaw;
     sync->hello_pos = sync->position.pos;
     sync->hello_has_pos = sync->has_position;
+    /* A player that cannot resume starts without its carrier, so it needs a place in the world. */
+    if (sync->has_position && client->ride.mode != TL_CLIENT_RIDE_NONE) {
+        tl_transform own = {.rot.w = 1};
+        sync->hello_has_pos = tl_client_find_own_pose(client, &own);
+        sync->hello_pos = own.pos;
+        def.yaw = tl_rotation_yaw(own.rot, client->known.view.is_z_up);
+    }
+    def.pos = sync->hello_has_pos ? &sync->hello_pos : NULL;
     sync->needs_repeat = false; /* The hello carries the position. */
     return tl_packet_hello(&client->encoder, &def, conn->resume_key, &client->resume_state);
 }

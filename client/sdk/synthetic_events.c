@@ -1,6 +1,7 @@
 #include "sdk/synthetic_events.h"
 
 #include "base/base.h"
+#include "sdk/view_poses.h"
 
 void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event)
 {
@@ -57,8 +58,9 @@ static tl_value list_of(tl_arena *arena, tl_value item)
 }
 
 /* `inside` and `focused` are empty, because each overlap and focus gets an event of its own. */
-static tl_value appearance_of(tl_arena *arena, const tl_client_object *object)
+static tl_value appearance_of(tl_arena *arena, const tl_view_record *record)
 {
+    const tl_client_object *object = &record->object;
     tl_value rot = tl_list(), name = tl_text(object->entity);
     for (size_t i = 0; i < TL_COUNT(object->rot); i++)
         tl_list_add(arena, &rot, tl_float(object->rot[i]));
@@ -66,6 +68,7 @@ static tl_value appearance_of(tl_arena *arena, const tl_client_object *object)
                              {"tags", object->tags}, {"inside", tl_list()}, {"focused", tl_list()});
     if (object->has_pos)
         tl_map_add(arena, &map, "pos", tl_vector(arena, object->pos));
+    tl_view_add_local_pose(record, arena, &map);
     if (object->vars.size > 0)
         tl_map_add(arena, &map, "vars", object->vars);
     if (!object->enabled)
@@ -86,7 +89,7 @@ static void add_appearances(tl_synthetic_events *synthetic, const tl_client_view
         tl_value *details = tl_arena_alloc(synthetic->arena, sizeof *details);
         if (!details)
             return;
-        *details = appearance_of(synthetic->arena, object);
+        *details = appearance_of(synthetic->arena, tl_view_find_shown(after, object->entity));
         tl_synthetic_events_add(
             synthetic, (tl_event){TL_EVENT_APPEARED, .entity = object->entity, .details = details});
     }
@@ -95,9 +98,10 @@ static void add_appearances(tl_synthetic_events *synthetic, const tl_client_view
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
                                    const char *own_name, const tl_event *snapshot, tl_reason reason)
 {
-    tl_known_state in_snapshot = {
-        .limit = known->limit,
-        .view = {.allocator = known->view.allocator, .max_bytes = known->view.max_bytes}};
+    tl_known_state in_snapshot = {.limit = known->limit,
+                                  .view = {.allocator = known->view.allocator,
+                                           .max_bytes = known->view.max_bytes,
+                                           .is_z_up = known->view.is_z_up}};
     synthetic->queue.failed |= !tl_known_state_apply(&in_snapshot, own_name, snapshot);
     tl_known_state_each_ended(known, &in_snapshot, add_end_event,
                               &(end_context){synthetic, reason, NULL});

@@ -1,6 +1,7 @@
 #include "sdk/view.h"
 
 #include "sdk/stored_value.h"
+#include "sdk/view_poses.h"
 
 static tl_view_record **visible_records(const tl_client_view *view)
 {
@@ -27,10 +28,16 @@ tl_view_record *tl_view_find_record(const tl_client_view *view, const char *name
     return name ? tl_table_find(&view->records, tl_hash_text(name), has_name, name) : NULL;
 }
 
+tl_view_record *tl_view_find_shown(const tl_client_view *view, const char *name)
+{
+    tl_view_record *record = tl_view_find_record(view, name);
+    return record && record->is_visible ? record : NULL;
+}
+
 const tl_client_object *tl_view_find(const tl_client_view *view, const char *name)
 {
-    const tl_view_record *record = tl_view_find_record(view, name);
-    return record && record->is_visible ? &record->object : NULL;
+    const tl_view_record *record = tl_view_find_shown(view, name);
+    return record ? &record->object : NULL;
 }
 
 static size_t record_size(const char *name)
@@ -66,17 +73,19 @@ static void release_field(tl_client_view *view, tl_value *field)
     tl_stored_value_destroy(&view->allocator, field);
 }
 
-static void release_fields(tl_client_view *view, tl_client_object *object)
+static void release_fields(tl_client_view *view, tl_view_record *record)
 {
+    tl_client_object *object = &record->object;
+    record->is_visible = false;
     release_field(view, &object->tags);
     release_field(view, &object->vars);
     release_field(view, &object->description);
-    object->prefab = object->parent = NULL;
+    tl_view_read_description(view, record);
 }
 
 static void destroy_record(tl_client_view *view, tl_view_record *record)
 {
-    release_fields(view, &record->object);
+    release_fields(view, record);
     tl_buffer_release(&record->inside);
     tl_buffer_release(&record->focused);
     view->bytes -= record_size(record->name);
@@ -119,8 +128,8 @@ void tl_view_hide(tl_client_view *view, tl_view_record *record)
         view->visible.size -= sizeof record;
         tl_view_changes_add(view->changes, record->name);
     }
-    record->is_visible = record->object.used = false;
-    release_fields(view, &record->object);
+    record->object.used = false;
+    release_fields(view, record);
 }
 
 bool tl_view_store(tl_client_view *view, tl_value *field, const tl_value *value)
@@ -190,5 +199,7 @@ void tl_view_clear(tl_client_view *view)
     tl_view_changes_destroy(&view->allocator, view->changes);
     *view = (tl_client_view){.allocator = view->allocator,
                              .max_bytes = view->max_bytes,
-                             .last_revision = view->last_revision + 1};
+                             .last_revision = view->last_revision + 1,
+                             .is_z_up = view->is_z_up,
+                             .tick = view->tick};
 }

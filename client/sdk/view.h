@@ -1,9 +1,11 @@
-/* The objects that a player sees, by name and by index. view.c stores them, and view_events.c
- * changes them as events arrive. Everything is copied from the events. No shared state. */
+/* The objects that a player sees, by name and by index. view.c stores them, view_events.c
+ * changes them as events arrive, and view_poses.c moves them. Everything is copied from the events.
+ * No shared state. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/table.h"
+#include "sdk/trajectory.h"
 #include "sdk/view_changes.h"
 #include <tripline/client.h>
 
@@ -13,7 +15,13 @@ typedef struct tl_view_record {
     tl_client_object object;
     bool is_visible;
     uint32_t index; /* in the view's `visible` */
-    uint64_t pose_tick;
+    uint64_t report_tick;
+    bool has_local_pose;
+    tl_rotation local_rot;
+    tl_vec3 own_scale;
+    tl_trajectory *trajectory; /* or NULL */
+    /* For the view's list of derived poses. The second points to what points here, or is NULL. */
+    struct tl_view_record *next_derived, **derived_link;
     tl_buffer inside, focused; /* the items of the object's lists of these names */
     char name[];
 } tl_view_record;
@@ -29,6 +37,13 @@ typedef struct tl_client_view {
     tl_view_record *own; /* the player's record, from its first overlap or focus; or NULL */
     tl_arena *scratch;
     tl_view_changes *changes; /* NULL until the game asks for them, and after a clear */
+
+    bool is_z_up;
+    double tick;      /* that the motions are shown at */
+    double tick_rate; /* of the last motion that was described, or 0 */
+    size_t motion_count;
+    tl_view_record *first_derived;
+    bool has_new_reports; /* since the poses were last derived */
 } tl_client_view;
 
 /* Queries, as <tripline/client.h> describes them. */
@@ -43,9 +58,10 @@ void tl_view_clear(tl_client_view *view); /* frees the memory; `view` stays usab
 bool tl_view_apply(tl_client_view *view, const char *own_name, const tl_event *event);
 
 /* The rest is for changing records. A NULL or false result means that memory ran out, except from
- * tl_view_find_record. */
+ * the two that find one. */
 
 tl_view_record *tl_view_find_record(const tl_client_view *view, const char *name);
+tl_view_record *tl_view_find_shown(const tl_client_view *view, const char *name); /* if in view */
 tl_view_record *tl_view_ensure_record(tl_client_view *view, const char *name);
 
 /* Ends each change other than one of pose. It frees the record if that no longer holds anything. */

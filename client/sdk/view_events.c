@@ -3,6 +3,8 @@
 #include "sdk/view.h"
 
 #include "base/each.h"
+#include "sdk/pose_values.h"
+#include "sdk/view_poses.h"
 
 /* The player's own object may take this much beyond `max_bytes`, so others cannot crowd it out. */
 enum { OWN_RESERVE_BYTES = 16 << 20 };
@@ -13,12 +15,6 @@ typedef struct update {
     const tl_event *event;
     bool failed; /* Memory ran out. */
 } update;
-
-static tl_view_record *find_visible(const update *self, const char *name)
-{
-    tl_view_record *record = tl_view_find_record(self->view, name);
-    return record && record->is_visible ? record : NULL;
-}
 
 static tl_view_record *ensure_record(update *self, const char *name)
 {
@@ -61,48 +57,29 @@ static tl_value tags_without(const update *self, const tl_value *tags, const cha
 
 static bool is_description_key(const char *key)
 {
-    static const char *const others[] = {"entity",   "pos",        "rot",      "yaw",  "tags",
-                                         "vars",     "child_vars", "disabled", "used", "inside",
-                                         "children", "inside_ids", "focused"};
+    static const char *const others[] = {
+        "entity",     "pos",       "rot",       "yaw",       "tags",        "vars",
+        "child_vars", "disabled",  "used",      "inside",    "children",    "inside_ids",
+        "focused",    "local_pos", "local_yaw", "local_rot", "carrier_pos", "carrier_yaw"};
     for (size_t i = 0; i < TL_COUNT(others); i++)
         if (strcmp(key, others[i]) == 0)
             return false;
     return true;
 }
 
-static void store_description(update *self, tl_client_object *object, const tl_value *row)
+static void store_description(update *self, tl_view_record *record, tl_value description)
+{
+    store(self, &record->object.description, description);
+    self->failed |= !tl_view_read_description(self->view, record);
+}
+
+static tl_value description_in(const update *self, const tl_value *row)
 {
     tl_value description = tl_map();
     EACH_MEMBER (member, row)
         if (is_description_key(member->key.text))
             tl_map_add(self->view->scratch, &description, member->key.text, member->value);
-    store(self, &object->description, description);
-    object->prefab = tl_get_text(&object->description, "prefab");
-    object->parent = tl_get_text(&object->description, "parent");
-}
-
-static bool read_numbers(const tl_value *list, uint32_t count, double *out)
-{
-    if (!list || list->kind != TL_LIST || list->size != count)
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        out[i] = tl_as_number(&list->items[i], 0);
-    return true;
-}
-
-static void read_pose(const update *self, tl_view_record *record, const tl_value *row)
-{
-    tl_client_object *object = &record->object;
-    if (!read_numbers(tl_get(row, "rot"), 4, object->rot))
-        memcpy(object->rot, (double[]){0, 0, 0, 1}, sizeof object->rot);
-    /* A `moved` may have overtaken the `configured`. */
-    if (self->event->kind == TL_EVENT_CONFIGURED && self->event->tick < record->pose_tick)
-        return;
-    double pos[3] = {0};
-    object->has_pos = read_numbers(tl_get(row, "pos"), 3, pos);
-    object->pos = (tl_vec3){pos[0], pos[1], pos[2]};
-    object->yaw = tl_as_number(tl_get(row, "yaw"), 0);
-    record->pose_tick = self->event->tick;
+    return description;
 }
 
 static void describe(update *self, const char *name, const tl_value *row)
@@ -111,11 +88,15 @@ static void describe(update *self, const char *name, const tl_value *row)
     if (!record)
         return;
     tl_client_object *object = &record->object;
-    if (!record->is_visible)
-        record->pose_tick = 0;
+    /* Only a `configured` can have been overtaken by a `moved` of the same object. */
+    if (!record->is_visible || self->event->kind != TL_EVENT_CONFIGURED)
+        record->report_tick = 0;
     self->failed |= !tl_view_show(self->view, record);
-    read_pose(self, record, row);
-    store_description(self, object, row);
+    tl_vec3 pos;
+    tl_view_report_pose(self->view, record, self->event->tick,
+                        tl_read_point(tl_get(row, "pos"), &pos) ? &pos : NULL,
+                        tl_as_number(tl_get(row, "yaw"), 0), row);
+    store_description(self, record, description_in(self, row));
     store(self, &object->tags, tags_without(self, tl_get(row, "tags"), NULL));
     store_vars(self, record, tl_get(row, "vars"));
     object->enabled = true;
@@ -131,7 +112,7 @@ static void describe_rows(update *self, const tl_value *rows)
 
 static void set_enabled(const update *self, const char *name, const char *component, bool enabled)
 {
-    tl_view_record *record = component ? NULL : find_visible(self, name);
+    tl_view_record *record = component ? NULL : tl_view_find_shown(self->view, name);
     if (!record)
         return;
     record->object.enabled = enabled;
@@ -151,7 +132,7 @@ static void set_used(update *self, const char *name, bool used)
 static void read_state(update *self, const tl_value *vars_by_entity)
 {
     EACH_MEMBER (member, vars_by_entity) {
-        tl_view_record *record = find_visible(self, member->key.text);
+        tl_view_record *record = tl_view_find_shown(self->view, member->key.text);
         if (record) {
             store_vars(self, record, &member->value);
             commit(self, record);
@@ -175,20 +156,35 @@ static void remove_object(const update *self, const char *name)
 static void move_object(const update *self)
 {
     const tl_event *event = self->event;
-    tl_view_record *record = find_visible(self, event->entity);
-    if (!record || event->tick < record->pose_tick)
+    tl_view_record *record = tl_view_find_shown(self->view, event->entity);
+    if (record)
+        tl_view_report_pose(self->view, record, event->tick, &event->pos, event->yaw,
+                            event->details);
+}
+
+static void change_ride(update *self)
+{
+    const tl_event *event = self->event;
+    tl_view_record *record = tl_view_find_shown(self->view, event->entity);
+    if (!record)
         return;
-    record->pose_tick = event->tick;
-    record->object.has_pos = true;
-    record->object.pos = event->pos;
-    record->object.yaw = event->yaw;
-    tl_view_changes_add(self->view->changes, record->name);
+    tl_arena *scratch = self->view->scratch;
+    tl_value description = tl_map_without(scratch, &record->object.description, "carrier");
+    description = tl_map_without(scratch, &description, "mode");
+    const char *mode = tl_get_text(event->details, "mode");
+    if (event->kind == TL_EVENT_ATTACHED && event->target)
+        tl_map_add(scratch, &description, "carrier", tl_text(event->target));
+    if (event->kind == TL_EVENT_ATTACHED && mode)
+        tl_map_add(scratch, &description, "mode", tl_text(mode));
+    store_description(self, record, description);
+    move_object(self);
+    commit(self, record);
 }
 
 static void change_var(update *self)
 {
     const tl_event *event = self->event;
-    tl_view_record *record = find_visible(self, event->entity);
+    tl_view_record *record = tl_view_find_shown(self->view, event->entity);
     if (!record || !event->name)
         return;
     tl_arena *scratch = self->view->scratch;
@@ -202,7 +198,7 @@ static void change_var(update *self)
 static void change_tag(update *self)
 {
     const tl_event *event = self->event;
-    tl_view_record *record = find_visible(self, event->entity);
+    tl_view_record *record = tl_view_find_shown(self->view, event->entity);
     if (!record || !event->name)
         return;
     tl_value tags = tags_without(self, &record->object.tags, event->name);
@@ -222,10 +218,19 @@ static bool finds_target_used(const update *self)
            strcmp(event->object, self->own_name) == 0;
 }
 
+static void read_up_axis(const update *self)
+{
+    const char *up = tl_get_text(self->event->details, "up");
+    self->view->is_z_up = up && strcmp(up, "z") == 0;
+}
+
 static void apply(update *self)
 {
     const tl_event *event = self->event;
     switch (event->kind) {
+    case TL_EVENT_WELCOME:
+        read_up_axis(self);
+        break;
     case TL_EVENT_SNAPSHOT:
         describe_rows(self, tl_get(event->details, "entities"));
         read_state(self, tl_get(event->details, "vars"));
@@ -246,6 +251,10 @@ static void apply(update *self)
     case TL_EVENT_MOVED:
     case TL_EVENT_TELEPORTED:
         move_object(self);
+        break;
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+        change_ride(self);
         break;
     case TL_EVENT_CHANGED:
         change_var(self);

@@ -40,6 +40,8 @@ def getter(field: Field) -> str:
     read = reader(field.type, value)
     if type in ("Vec3", "Quat") and not field.required:
         type, read = type + "?", f"{value} == null ? ({type}?)null : {read}"
+    elif read.startswith("new "):
+        read = f"{value} == null ? null : {read}"
     return f"public {type} {pascal(field.name)} => {read};"
 
 

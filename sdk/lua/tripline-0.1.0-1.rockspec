@@ -15,6 +15,7 @@ build = {
         ["tripline.declarations"] = "tripline/declarations.lua",
         ["tripline.library"] = "tripline/library.lua",
         ["tripline.move_throttle"] = "tripline/move_throttle.lua",
+        ["tripline.poses"] = "tripline/poses.lua",
         ["tripline.status"] = "tripline/status.lua",
         ["tripline.types"] = "tripline/types.lua",
         ["tripline.values"] = "tripline/values.lua",

@@ -4,6 +4,8 @@ tl_add_suite(sdk_reconnect_limits SOURCES sdk_reconnect_limits.c fake_server.c
              LIBRARIES tl_client_sdk tl_proto_formats_json)
 tl_add_suite(sdk_view SOURCES sdk_view.c fake_server.c
              LIBRARIES tl_client_sdk tl_proto_formats_json)
+tl_add_suite(sdk_moving SOURCES sdk_moving.c fake_server.c
+             LIBRARIES tl_client_sdk tl_proto_formats_json)
 tl_add_suite(sdk_view_model SOURCES sdk_view_model.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_client_sdk)
 tl_add_suite(sdk_trust SOURCES sdk_trust.c LIBRARIES tl_client_sdk)
@@ -25,6 +27,9 @@ target_link_libraries(client-example-static PRIVATE tripline_client_static)
 
 add_executable(view-example view_example.c)
 target_link_libraries(view-example PRIVATE tripline_client)
+
+add_executable(ride-example ride_example.c)
+target_link_libraries(ride-example PRIVATE tripline_client)
 
 tl_add_python_test(bots test_bots.py)
 tl_add_python_test(bots_among_solids test_bots_among_solids.py)

@@ -189,7 +189,8 @@ class Following(Case):
         for x in 10, 100:
             admin.call("teleport", entity="cart", pos=[x, 0, 0])
         self.assertEqual(watcher.wait(harness.TIMEOUT), 0)
-        pose = '"pos":[10,0.333,0],"rot":[0,0.707,0,0.707],"yaw":90,"tags":[],"shape":"point"'
+        pose = ('"pos":[10,0.333,0],"rot":[0,0.707,0,0.707],"yaw":90,"tags":[],'
+                '"local_pos":[0,0.333,0],"local_yaw":0,"shape":"point"')
         self.assertEqual([line[8:] for line in (self.folder / "out").read_text().splitlines()], [
             "appeared   entity=cart pos=[10,0,0] rot=[0,0.707,0,0.707] yaw=90 tags=[] shape=point "
             'children=[{"entity":"load","parent":"cart",%s}] inside=[] focused=[]' % pose,

@@ -52,6 +52,14 @@ class Examples(harness.Case):
         source = (harness.SOURCE / "tests/client/view_example.c").read_text()
         self.assertIn(" ".join(shown.split()), " ".join(source.split()))
 
+    def test_the_manual_rides_a_lift(self):
+        server = self.serve(harness.SOURCE / "tests/sdks/lift.yaml")
+        self.assertEqual(self.output_of(harness.program("ride-example"), server.address),
+                         "riding on lift\nriding on nothing\n")
+        shown = re.findall(r"```c\n(.*?)```", (harness.SOURCE / "docs/client-sdk.md").read_text(),
+                           re.S)[2]
+        self.assertIn(shown, (harness.SOURCE / "tests/client/ride_example.c").read_text())
+
     def test_the_python_client_of_the_protocol_page(self):
         source = re.search(r"```python\n(.*?)```", PROTOCOL, re.S)[1]
         printed = self.output_of(sys.executable, "-c", source, str(self.serve(DEMO).port))

@@ -7,7 +7,7 @@
 static void follow_positions(tl_client *client)
 {
     tl_member fields[] = {{tl_text("op"), tl_text("subscribe")},
-                          {tl_text("positions"), tl_int(10)}};
+                          {tl_text("positions"), tl_int(30)}};
     tl_client_send(client, &(tl_value){.kind = TL_MAP, .size = 2, .members = fields}, NULL);
 }
 

@@ -28,6 +28,8 @@ static class Allocations
                         listed = pair.Value.Pos;
                     if (client.Visible.TryGetValue("Zoë", out VisibleObject own))
                         found = own.Pos;
+                    if (client.Ride.Mode == RideMode.None)
+                        client.PoseAt("Zoë", client.Tick);
                 }
             }
             long after = GC.GetAllocatedBytesForCurrentThread();

@@ -32,6 +32,9 @@ sealed class Driver
     static double Number(string word) =>
         word == "nan" ? double.NaN : double.Parse(word, CultureInfo.InvariantCulture);
 
+    static Vec3 Vector(string[] words, int first) =>
+        new Vec3(Number(words[first]), Number(words[first + 1]), Number(words[first + 2]));
+
     void Call(Command command) =>
         client.Call(command, reply => answers.Add((reply as ErrorEvent)?.Code ?? reply.Ev));
 
@@ -39,7 +42,24 @@ sealed class Driver
     {
         switch (words[0])
         {
-            case "move": client.Move(new Vec3(Number(words[2]), Number(words[3]), Number(words[4]))); break;
+            case "move": client.Move(Vector(words, 2)); break;
+            case "turn": client.Move(Vector(words, 2), Number(words[5])); break;
+            case "press_on":
+                if (words[3] == "-")
+                    client.Press(words[2]);
+                else
+                    client.Press(words[2], Number(words[3]));
+                break;
+            case "act":
+                client.Act(words[2], words[3] == "-" ? (Vec3?)null : Vector(words, 3),
+                    words[6] == "-" ? (double?)null : Number(words[6]));
+                break;
+            case "delay": client.SetDelay(TimeSpan.FromSeconds(Number(words[2]))); break;
+            case "seen_tick": return Json(new { tick = client.SeenTick(words[2] == "-" ? null : words[2]) });
+            case "pose_at":
+                ObjectPose? found = client.PoseAt(words[2], Number(words[3]));
+                ObjectPose pose = found.GetValueOrDefault();
+                return found.HasValue ? Json(new { pose.Pos, pose.Yaw, pose.Rot, pose.Scale }) : "{}";
             case "press": client.Press(); break;
             case "release": client.Release(); break;
             case "leave": client.Leave(); break;
@@ -77,6 +97,7 @@ sealed class Driver
         {
             events, answers, state = client.State.ToString().ToLowerInvariant(),
             failure = client.Failure?.Code, client.Entity, client.Epoch, client.Inside, client.Focused,
+            client.Tick, client.TickRate, client.Ride,
             visible = client.Visible.ToDictionary(pair => pair.Key, pair => pair.Value),
         });
         answers.Clear();
@@ -89,6 +110,8 @@ sealed class Driver
             return value?.ToString().ToLowerInvariant() ?? "null";
         if (value is string text)
             return '"' + string.Concat(text.Select(unit => $"\\u{(int)unit:x4}")) + '"';
+        if (value is RideMode mode)
+            return Json(mode == RideMode.None ? null : mode.ToString().ToLowerInvariant());
         if (value is IFormattable number)
             return number.ToString(value is double ? "G17" : null, CultureInfo.InvariantCulture);
         if (value is Vec3 v)

@@ -8,6 +8,10 @@ import tripline
 from tripline import commands
 
 
+def given(word, convert=str):
+    return None if word == "-" else convert(word)
+
+
 class DrivenClient:
     def __init__(self, name, address, role, timeout, reconnect, token):
         own = {} if role != "player" else {"name": None if name == "-" else name,
@@ -41,6 +45,30 @@ class DrivenClient:
     def move(self, *pos):
         self.client.move([*map(float, pos)])
 
+    def turn(self, x, y, z, yaw):
+        self.client.move([*map(float, (x, y, z))], float(yaw))
+
+    def press_on(self, target, tick):
+        self.client.press(target, seen_tick=given(tick, float))
+
+    def swing(self, target):
+        seen = self.client.visible[target]
+        self.client.press(target)
+        return {"pos": seen.pos, "pose_tick": seen.pose_tick}
+
+    def act(self, name, x, y, z, tick):
+        self.client.act(name, given(x) and [*map(float, (x, y, z))], seen_tick=given(tick, float))
+
+    def delay(self, seconds):
+        self.client.set_delay(float(seconds))
+
+    def seen_tick(self, target):
+        return {"tick": self.client.seen_tick(given(target))}
+
+    def pose_at(self, name, tick):
+        pose = self.client.pose_at(name, float(tick))
+        return pose and pose._asdict()
+
     def add_gold(self, entity, amount, key):
         self.call(commands.add(entity=entity, var="gold", value=float(amount),
                                **({} if key == "-" else {"key": key})))
@@ -60,7 +88,8 @@ class DrivenClient:
         self.events, self.answers = [], []
         return {"events": events, "answers": answers, "state": client.state.name.lower(),
                 "failure": client.failure and client.failure.code, "entity": client.entity,
-                "epoch": client.epoch, "inside": client.inside,
+                "epoch": client.epoch, "tick": client.tick, "tick_rate": client.tick_rate,
+                "ride": client.ride._asdict(), "inside": client.inside,
                 "focused": [focus._asdict() for focus in client.focused],
                 "visible": {name: {**each._asdict(), "vars": dict(each.vars), "description": None}
                             for name, each in client.visible.items()}}

@@ -9,6 +9,8 @@ import scenario
 import web
 
 SDKS = harness.SOURCE / "sdk"
+LIFT = harness.SOURCE / "tests/sdks/lift.yaml"
+RIDDEN = "riding on lift\nriding on nothing\n"
 
 
 def shown(sdk, language, word):

@@ -6,6 +6,7 @@ import clustered
 import encrypted
 import guides
 import harness
+import moving
 import outside
 import scenario
 import walls
@@ -31,7 +32,7 @@ def compiled(source):
 
 
 class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, encrypted.Encrypted,
-             harness.Case):
+             moving.Moving, harness.Case):
     @classmethod
     def setUpClass(cls):
         cls.command = compiled(HERE / "Driver.cs")
@@ -72,6 +73,18 @@ class Guide(harness.Case):
         server.join(name="bob", pos=[-20, 0, 1])
         self.assertEqual(outside.run(*compiled(source), server.address, timeout=60),
                          "bob is at (-20, 0, 1)\n")
+
+    def test_riding(self):
+        source = GAME / "Riding.cs"
+        source.write_text("""using System; using Tripline;
+            static class Riding { static void Main(string[] args) {
+                var pos = new Vec3();
+                var ann = new Client(args[0], new ClientOptions { Name = "ann", Pos = pos });
+                while (ann.State == ClientState.Joining) ann.Poll(out ServerEvent _);
+                for (; ann.Epoch < 2; System.Threading.Thread.Sleep(16)) { %s }
+            } }""" % guides.shown("csharp", "csharp", "ann.Ride"))
+        self.assertEqual(outside.run(*compiled(source), self.serve(guides.LIFT).address,
+                                     timeout=60), guides.RIDDEN)
 
     def test_the_options_for_encryption(self):
         source = GAME / "Encrypted.cs"

@@ -11,6 +11,7 @@ import clustered
 import encrypted
 import guides
 import harness
+import moving
 import outside
 import proxy
 import scenario
@@ -50,7 +51,7 @@ class Case(harness.Case):
 
 
 class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, walls.Walls,
-             walls.LostPackets, encrypted.Encrypted, Case):
+             walls.LostPackets, encrypted.Encrypted, moving.Moving, Case):
     def driver_command(self):
         return ["env", "SDL_VIDEODRIVER=dummy", "MALLOC_PERTURB_=165", "love",
                 self.game((LOVE_FILES / "driver.lua").read_text())]
@@ -70,6 +71,17 @@ class Guide(Case):
     def test_the_player(self):
         game = self.game(guides.shown("lua", "lua", "tripline.connect"))
         self.assertEqual(self.love(game, self.serve(outside.DEMO).address), outside.PLAYED)
+
+    def test_riding(self):
+        game = self.game("""
+            local x, y, z = 0, 0, 0
+            local ann = require("tripline").connect({address = arg[2], pos = {x, y, z}})
+            while ann:state() == "joining" do ann:poll() end
+            %s
+            while ann:epoch() < 2 do love.update(0.016) love.timer.sleep(0.016) end
+            love.update = nil
+            love.event.quit()""" % guides.shown("lua", "lua", "ann:ride()"))
+        self.assertEqual(self.love(game, self.serve(guides.LIFT).address), guides.RIDDEN)
 
     def test_a_copy_works_in_any_folder_of_the_game(self):
         main = guides.shown("lua", "lua", "tripline.connect")
@@ -141,7 +153,7 @@ class Library(Case):
                               "offsetof(tl_client_object, description)"}, {*facts})
         program = self.compiled("\n".join([
             "#include <stdio.h>", "#include <tripline/client.h>",
-            *re.findall(r"^.*\);$", declared, re.M), "int main(void) {",
+            *re.findall(r"^\w.*\([^;]*\);$", declared, re.M), "int main(void) {",
             *(f'printf("{fact} %d\\n", (int){fact});' for fact in facts), "}"]))
         game = self.game('require("tripline") local ffi = require("ffi") love.event.quit()\n'
                          + "\n".join(f'print("{fact} " .. {lua})' for fact, lua in facts.items()))

@@ -9,6 +9,7 @@ import clustered
 import encrypted
 import guides
 import harness
+import moving
 import outside
 import scenario
 import failover
@@ -31,7 +32,7 @@ def setUpModule():
 
 
 class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, walls.Walls,
-             walls.LostPackets, encrypted.Encrypted, harness.Case):
+             walls.LostPackets, encrypted.Encrypted, moving.Moving, harness.Case):
     def driver_command(self):
         return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
 
@@ -60,6 +61,16 @@ class Guide(harness.Case):
         printed = outside.run(PYTHON, "-c", script + guides.shown("python", "python", "visible"),
                               server.address, timeout=60)
         self.assertEqual(printed, "bob is at Vec3(x=-20.0, y=0.0, z=1.0)\n")
+
+    def test_riding(self):
+        script = ("import sys, time, tripline; from tripline import events\n"
+                  "x = y = z = 0\n"
+                  "ann = tripline.Client(sys.argv[1], name='ann', pos=(x, y, z)).__enter__()\n"
+                  "while ann.epoch < 2:\n"
+                  "    time.sleep(0.016)\n"
+                  + textwrap.indent(guides.shown("python", "python", "ann.ride"), "    "))
+        self.assertEqual(outside.run(PYTHON, "-c", script, self.serve(guides.LIFT).address,
+                                     timeout=60), guides.RIDDEN)
 
     def test_the_options_for_encryption(self):
         server, token, folder = guides.serve_with_ca(self)

@@ -35,6 +35,7 @@ namespace Tripline
         string entity;
         List<string> inside;
         List<Focus> focused;
+        Ride ride;
         ulong viewRevision;
 
         /// <summary>Starts joining the server at HOST:PORT. For a cluster, separate several
@@ -102,6 +103,37 @@ namespace Tripline
             }
         }
 
+        /// <summary>As of the player's last teleported, attached or detached event.</summary>
+        public Ride Ride
+        {
+            get
+            {
+                using (Lock())
+                    return ride ?? (ride = new Ride(Native.tl_client_get_ride(handle)));
+            }
+        }
+
+        /// <summary>The tick that Visible shows motions at. It advances when Poll returns
+        /// false.</summary>
+        public double Tick
+        {
+            get
+            {
+                using (Lock())
+                    return Native.tl_client_tick(handle);
+            }
+        }
+
+        /// <summary>0 before the welcome.</summary>
+        public double TickRate
+        {
+            get
+            {
+                using (Lock())
+                    return Native.tl_client_tick_rate(handle);
+            }
+        }
+
         /// <summary>The triggers that the player is in, oldest first.</summary>
         public IReadOnlyList<string> Inside
         {
@@ -145,8 +177,8 @@ namespace Tripline
             return next != null;
         }
 
-        /// <summary>Sets the player's position, as often as you like. It allocates
-        /// nothing.</summary>
+        /// <summary>Sets the player's position, in the frame that Ride gives, as often as you like.
+        /// It allocates nothing.</summary>
         public void Move(Vec3 pos)
         {
             using (Lock())
@@ -166,6 +198,45 @@ namespace Tripline
             using (Lock())
                 Check(Native.tl_client_press(handle, Native.Utf8(target), cause));
         }
+
+        /// <summary>A press with a tick of your choice in place of SeenTick's.</summary>
+        public void Press(string target, double seenTick)
+        {
+            using (Lock())
+                Check(Native.tl_client_press_at(handle, Native.Utf8(target), seenTick, cause));
+        }
+
+        /// <summary>Performs one of the player's actions, forward or in a direction in world
+        /// space.</summary>
+        public void Act(string name, Vec3? dir = null, double? seenTick = null)
+        {
+            double[] direction = dir.HasValue ? new[] { dir.Value.X, dir.Value.Y, dir.Value.Z } : null;
+            double[] tick = seenTick.HasValue ? new[] { seenTick.Value } : null;
+            using (Lock())
+                Check(Native.tl_client_act(handle, Native.Utf8(name), direction, tick, cause));
+        }
+
+        /// <summary>The seen_tick of a press on the target, or null if it would have none.</summary>
+        public double? SeenTick(string target = null)
+        {
+            using (Lock())
+            {
+                double tick = Native.tl_client_seen_tick(handle, Native.Utf8(target));
+                return tick >= 0 ? tick : (double?)null;
+            }
+        }
+
+        /// <summary>For a game that draws the room this late, to interpolate between position
+        /// reports.</summary>
+        public void SetDelay(TimeSpan delay)
+        {
+            using (Lock())
+                Check(Native.tl_client_set_delay(handle, delay.TotalSeconds, cause));
+        }
+
+        /// <summary>An object's pose at any tick, by its motion and those of what carries it. Null
+        /// if it is not in view, or is nowhere. It allocates nothing.</summary>
+        public ObjectPose? PoseAt(string name, double tick) => Visible.PoseAt(name, tick);
 
         /// <summary>The use key came up, which ends a hold.</summary>
         public void Release()
@@ -257,6 +328,7 @@ namespace Tripline
             entity = null;
             inside = null;
             focused = null;
+            ride = null;
         }
 
         // An event that a subscription hides can change the view too.

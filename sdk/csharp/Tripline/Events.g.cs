@@ -357,7 +357,7 @@ namespace Tripline
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
         public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary>How it moves by itself from now on.</summary>
-        public Trajectory Motion => new Trajectory(this["motion"]);
+        public Trajectory Motion => this["motion"] == null ? null : new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -409,7 +409,7 @@ namespace Tripline
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
         public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary>How it moves by itself from now on.</summary>
-        public Trajectory Motion => new Trajectory(this["motion"]);
+        public Trajectory Motion => this["motion"] == null ? null : new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -821,7 +821,7 @@ namespace Tripline
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
         public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary>How it moves by itself from now on.</summary>
-        public Trajectory Motion => new Trajectory(this["motion"]);
+        public Trajectory Motion => this["motion"] == null ? null : new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as
@@ -1046,7 +1046,7 @@ namespace Tripline
         /// <summary>The yaw that goes with <c>carrier_pos</c>.</summary>
         public double CarrierYaw => Read.Number(this["carrier_yaw"]);
         /// <summary>How it moves by itself from now on.</summary>
-        public Trajectory Motion => new Trajectory(this["motion"]);
+        public Trajectory Motion => this["motion"] == null ? null : new Trajectory(this["motion"]);
         /// <summary>True if it is a solid, with or without conditions.</summary>
         public bool Solid => Read.Boolean(this["solid"]);
         /// <summary>Its shape. The event also has the shape's other keys, such as

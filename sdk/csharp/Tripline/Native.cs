@@ -71,6 +71,21 @@ namespace Tripline
             public Quat Rot;
             public byte HasPos, Enabled, Used;
             public NativeValue Tags, Vars, Inside, Focused, Description;
+            public Vec3 Scale;
+            public double PoseTick;
+            public RideMode Mode;
+            public IntPtr Carrier;
+            public Vec3 LocalPos;
+            public double LocalYaw;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct Ride
+        {
+            public RideMode Mode;
+            public IntPtr Carrier;
+            public Vec3 Pos;
+            public double Yaw;
         }
 
         [DllImport(Library, CallingConvention = C)]
@@ -94,6 +109,10 @@ namespace Tripline
         [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_press(ClientHandle client, byte[] target, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
+        public static extern int tl_client_press_at(ClientHandle client, byte[] target, double seenTick, [Out] byte[] err);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int tl_client_act(ClientHandle client, byte[] name, double[] dir, double[] seenTick, [Out] byte[] err);
+        [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_release(ClientHandle client, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_send_msgpack(ClientHandle client, byte[] bytes, UIntPtr size, [Out] byte[] err);
@@ -101,6 +120,18 @@ namespace Tripline
         public static extern IntPtr tl_client_entity(ClientHandle client);
         [DllImport(Library, CallingConvention = C)]
         public static extern uint tl_client_epoch(ClientHandle client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr tl_client_get_ride(ClientHandle client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern double tl_client_tick(ClientHandle client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern double tl_client_tick_rate(ClientHandle client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int tl_client_set_delay(ClientHandle client, double seconds, [Out] byte[] err);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern double tl_client_seen_tick(ClientHandle client, byte[] target);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern byte tl_client_pose_at(ClientHandle client, byte[] name, double tick, out ObjectPose pose);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr tl_client_inside(ClientHandle client, UIntPtr index);
         [DllImport(Library, CallingConvention = C)]

@@ -17,6 +17,8 @@ namespace Tripline
         long bits; // The union: a bool, an integer, a double or a pointer.
         long place; // Unused. It pads the struct to the size of a tl_value.
 
+        public int Count => kind == Kind.List ? size : 0;
+
         public long Integer => kind == Kind.Int ? bits : 0;
 
         public double Number => kind == Kind.Float ? BitConverter.Int64BitsToDouble(bits) : Integer;

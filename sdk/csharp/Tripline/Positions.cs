@@ -12,6 +12,8 @@ namespace Tripline
         public Vec3 Pos;
         public double Yaw;
         public long Tick;
+        /// <summary>Null if its rotation is only its Yaw.</summary>
+        public Quat? Rot;
     }
 
     internal sealed class PositionReader
@@ -28,13 +30,14 @@ namespace Tripline
 
         public Position Read(NativeValue moved)
         {
-            NativeValue pos = moved.Get("pos");
+            NativeValue pos = moved.Get("pos"), rot = moved.Get("rot");
             return new Position
             {
                 Entity = Intern(moved.Get("entity")),
                 Pos = new Vec3(pos[0].Number, pos[1].Number, pos[2].Number),
                 Yaw = moved.Get("yaw").Number,
                 Tick = moved.Get("tick").Integer,
+                Rot = rot.Count == 4 ? new Quat(rot[0].Number, rot[1].Number, rot[2].Number, rot[3].Number) : (Quat?)null,
             };
         }
 

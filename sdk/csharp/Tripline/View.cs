@@ -80,6 +80,15 @@ namespace Tripline
             public void Dispose() { }
         }
 
+        internal ObjectPose? PoseAt(string name, double tick)
+        {
+            if (name == null || name.IndexOf('\0') >= 0)
+                return null;
+            using (Lock())
+                return Native.tl_client_pose_at(handle, Encode(name), tick, out ObjectPose pose) != 0
+                    ? pose : (ObjectPose?)null;
+        }
+
         NativeLock Lock() => new NativeLock(handle, arena);
 
         byte[] Encode(string name)

@@ -15,6 +15,11 @@ namespace Tripline
             this.state = state;
             Pos = found.HasPos ? found.Pos : (Vec3?)null;
             Yaw = found.Yaw;
+            Rot = found.Rot;
+            Scale = found.Scale;
+            PoseTick = found.PoseTick;
+            LocalPos = found.LocalPos;
+            LocalYaw = found.LocalYaw;
         }
 
         public string Entity => state.Entity;
@@ -24,8 +29,17 @@ namespace Tripline
         public Vec3? Pos { get; }
         /// <summary>Degrees.</summary>
         public double Yaw { get; }
-        /// <summary>As last described. Moves change only Pos and Yaw.</summary>
-        public Quat Rot => state.Rot;
+        public Quat Rot { get; }
+        /// <summary>In the world, like Pos and Rot.</summary>
+        public Vec3 Scale { get; }
+        /// <summary>The tick that the pose is from.</summary>
+        public double PoseTick { get; }
+        public RideMode Mode => state.Mode;
+        /// <summary>Null if it does not ride, or the player may not see its carrier.</summary>
+        public string Carrier => state.Carrier;
+        /// <summary>As last reported, relative to its carrier or parent.</summary>
+        public Vec3 LocalPos { get; }
+        public double LocalYaw { get; }
         public IReadOnlyList<string> Tags => state.Tags;
         /// <summary>Each value is a bool, long, double or string.</summary>
         public IReadOnlyDictionary<string, object> Vars => state.Vars;
@@ -43,8 +57,8 @@ namespace Tripline
     // Everything but the pose. It is shared by all copies of one revision of an object.
     internal sealed class ObjectState
     {
-        public readonly string Entity, Prefab, Parent;
-        public readonly Quat Rot;
+        public readonly string Entity, Prefab, Parent, Carrier;
+        public readonly RideMode Mode;
         public readonly bool Enabled, Used;
         public readonly IReadOnlyList<string> Tags, Inside, Focused;
         public readonly IReadOnlyDictionary<string, object> Vars, Description;
@@ -55,7 +69,8 @@ namespace Tripline
             Entity = Native.Text(found.Entity);
             Prefab = Native.Text(found.Prefab);
             Parent = Native.Text(found.Parent);
-            Rot = found.Rot;
+            Carrier = Native.Text(found.Carrier);
+            Mode = found.Mode;
             Enabled = found.Enabled != 0;
             Used = found.Used != 0;
             Tags = Read.List(found.Tags.ToObject(), Read.Text);
@@ -73,6 +88,11 @@ namespace Tripline
         static readonly int PosAt = OffsetOf(nameof(Native.Object.Pos));
         static readonly int YawAt = OffsetOf(nameof(Native.Object.Yaw));
         static readonly int HasPosAt = OffsetOf(nameof(Native.Object.HasPos));
+        static readonly int RotAt = OffsetOf(nameof(Native.Object.Rot));
+        static readonly int ScaleAt = OffsetOf(nameof(Native.Object.Scale));
+        static readonly int PoseTickAt = OffsetOf(nameof(Native.Object.PoseTick));
+        static readonly int LocalPosAt = OffsetOf(nameof(Native.Object.LocalPos));
+        static readonly int LocalYawAt = OffsetOf(nameof(Native.Object.LocalYaw));
 
         readonly IntPtr address;
 
@@ -80,10 +100,17 @@ namespace Tripline
 
         public long Revision => Marshal.ReadInt64(address, RevisionAt);
         public bool HasPos => Marshal.ReadByte(address, HasPosAt) != 0;
-        public Vec3 Pos => new Vec3(NumberAt(PosAt), NumberAt(PosAt + 8), NumberAt(PosAt + 16));
+        public Vec3 Pos => VectorAt(PosAt);
         public double Yaw => NumberAt(YawAt);
+        public Quat Rot => new Quat(NumberAt(RotAt), NumberAt(RotAt + 8), NumberAt(RotAt + 16), NumberAt(RotAt + 24));
+        public Vec3 Scale => VectorAt(ScaleAt);
+        public double PoseTick => NumberAt(PoseTickAt);
+        public Vec3 LocalPos => VectorAt(LocalPosAt);
+        public double LocalYaw => NumberAt(LocalYawAt);
 
         static int OffsetOf(string field) => (int)Marshal.OffsetOf<Native.Object>(field);
+
+        Vec3 VectorAt(int offset) => new Vec3(NumberAt(offset), NumberAt(offset + 8), NumberAt(offset + 16));
 
         double NumberAt(int offset) => BitConverter.Int64BitsToDouble(Marshal.ReadInt64(address, offset));
     }

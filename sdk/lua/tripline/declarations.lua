@@ -20,6 +20,9 @@ enum {
     TL_CLIENT_JOINING, TL_CLIENT_JOINED, TL_CLIENT_LEAVING, TL_CLIENT_CLOSED, TL_CLIENT_RECONNECTING
 };
 
+typedef int tl_client_ride_mode;
+enum { TL_CLIENT_RIDE_NONE, TL_CLIENT_RIDE_SEAT, TL_CLIENT_RIDE_WALK, TL_CLIENT_RIDE_DRIVE };
+
 typedef struct tl_value {
     tl_kind kind;
     uint32_t size;
@@ -63,7 +66,26 @@ typedef struct tl_client_object {
     double yaw, rot[4];
     bool has_pos, enabled, used;
     tl_value tags, vars, inside, focused, description;
+    tl_vec3 scale;
+    double pose_tick;
+    tl_client_ride_mode mode;
+    const char *carrier;
+    tl_vec3 local_pos;
+    double local_yaw;
 } tl_client_object;
+
+typedef struct tl_client_pose {
+    tl_vec3 pos;
+    double yaw, rot[4];
+    tl_vec3 scale;
+} tl_client_pose;
+
+typedef struct tl_client_ride {
+    tl_client_ride_mode mode;
+    const char *carrier;
+    tl_vec3 pos;
+    double yaw;
+} tl_client_ride;
 
 const char *tl_status_name(tl_status status);
 tl_arena *tl_arena_create(const tl_allocator *allocator);
@@ -83,11 +105,21 @@ tl_status tl_client_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_e
 tl_status tl_client_record_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_error *err);
 void tl_client_send_position(tl_client *client);
 tl_status tl_client_press(tl_client *client, const char *target, tl_error *err);
+tl_status tl_client_press_at(tl_client *client, const char *target, double seen_tick,
+                             tl_error *err);
+tl_status tl_client_act(tl_client *client, const char *name, const tl_vec3 *dir,
+                        const double *seen_tick, tl_error *err);
 tl_status tl_client_release(tl_client *client, tl_error *err);
 tl_status tl_client_send(tl_client *client, const tl_value *command, tl_error *err);
 
 const char *tl_client_entity(const tl_client *client);
 uint32_t tl_client_epoch(const tl_client *client);
+const tl_client_ride *tl_client_get_ride(const tl_client *client);
+double tl_client_tick(const tl_client *client);
+double tl_client_tick_rate(const tl_client *client);
+tl_status tl_client_set_delay(tl_client *client, double seconds, tl_error *err);
+double tl_client_seen_tick(const tl_client *client, const char *target);
+bool tl_client_pose_at(const tl_client *client, const char *name, double tick, tl_client_pose *out);
 const char *tl_client_inside(const tl_client *client, size_t index);
 const tl_client_focus *tl_client_focused(const tl_client *client, size_t index);
 size_t tl_client_visible_count(const tl_client *client);

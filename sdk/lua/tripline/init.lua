@@ -4,6 +4,7 @@ local here = (...):gsub("%.init$", "") .. "."
 local ffi, C = require("ffi"), require(here .. "library")
 local Calls, create_client = require(here .. "calls"), require(here .. "create_client")
 local MoveThrottle, View = require(here .. "move_throttle"), require(here .. "view")
+local poses = require(here .. "poses")
 local status, values = require(here .. "status"), require(here .. "values")
 
 local STATES = {[C.TL_CLIENT_JOINING] = "joining", [C.TL_CLIENT_JOINED] = "joined",
@@ -17,7 +18,7 @@ local STATES = {[C.TL_CLIENT_JOINING] = "joining", [C.TL_CLIENT_JOINED] = "joine
 ---@field private calls tripline.Calls
 ---@field private throttle tripline.MoveThrottle
 ---@field private view? tripline.View once the game has asked for it
----@field private tick integer of the last event
+---@field private event_tick integer of the last event
 local Client = {}
 Client.__index = Client
 
@@ -32,7 +33,7 @@ function tripline.connect(options)
         return nil, message, code
     end
     return setmetatable({handle = handle, calls = Calls.new(), throttle = MoveThrottle.new(handle),
-                         tick = 0}, Client)
+                         event_tick = 0}, Client)
 end
 
 ---@private
@@ -59,7 +60,7 @@ function Client:poll_native()
         return nil
     end
     local event = values.event_to_lua(native)
-    self.tick = event.tick
+    self.event_tick = event.tick
     return event
 end
 
@@ -68,10 +69,10 @@ end
 function Client:poll()
     self.throttle:flush_if_due()
     while true do
-        self.calls:fail_lost(self.tick)
+        self.calls:fail_lost(self.event_tick)
         local event = self:poll_native()
         if not event then
-            self.calls:fail_lost(self.tick)
+            self.calls:fail_lost(self.event_tick)
             return nil
         elseif not self.calls:answer(event) then
             return event
@@ -86,7 +87,7 @@ function Client:events()
     return self.poll, self
 end
 
----Sets the player's position. It may be called in every frame.
+---Sets the player's position, in the frame that `ride` gives. It may be called in every frame.
 ---@param x number
 ---@param y number
 ---@param z number
@@ -122,13 +123,39 @@ end
 
 ---The use key went down. The answer is `interact`, `hold` or `denied`.
 ---@param target? string the newest focus if left out
+---@param seen_tick? number in place of the one that `seen_tick` returns
 ---@return true?, string? message, string? code
-function Client:press(target)
+function Client:press(target, seen_tick)
     if target and not values.is_text(target) then
         return nil, "a target must be a UTF-8 string without a NUL", "bad_value"
+    elseif seen_tick ~= nil and type(seen_tick) ~= "number" then
+        return nil, "seen_tick must be a number", "bad_value"
     end
     self.throttle:flush() -- The server checks the press from where it has the player.
+    if seen_tick then
+        return status.check(
+            C.tl_client_press_at(self.handle, target or nil, seen_tick, status.cause))
+    end
     return status.check(C.tl_client_press(self.handle, target or nil, status.cause))
+end
+
+---Performs one of the player's `actions`. The answer is `act` or `denied`.
+---@param name string
+---@param dir? tripline.Vec3 in world space; forward if left out
+---@param seen_tick? number in place of the SDK's choice
+---@return true?, string? message, string? code
+function Client:act(name, dir, seen_tick)
+    if not values.is_text(name) then
+        return nil, "a name must be a UTF-8 string without a NUL", "bad_value"
+    elseif dir ~= nil and not (type(dir) == "table" and values.are_numbers(unpack(dir, 1, 3))) then
+        return nil, "dir must have the numbers x, y and z", "bad_value"
+    elseif seen_tick ~= nil and type(seen_tick) ~= "number" then
+        return nil, "seen_tick must be a number", "bad_value"
+    end
+    self.throttle:flush()
+    return status.check(C.tl_client_act(
+        self.handle, name, dir and ffi.new("tl_vec3", dir[1], dir[2], dir[3]),
+        seen_tick and ffi.new("double[1]", seen_tick), status.cause))
 end
 
 ---The use key came up, which ends a hold.
@@ -179,6 +206,47 @@ end
 ---@return integer
 function Client:epoch()
     return C.tl_client_epoch(self.handle)
+end
+
+---@return tripline.Ride # as of the player's last `teleported`, `attached` or `detached`
+function Client:ride()
+    return poses.ride(self.handle)
+end
+
+---@return number # the tick that `visible` shows motions at; it advances when a poll returns nil
+function Client:tick()
+    return C.tl_client_tick(self.handle)
+end
+
+---@return number # 0 before the welcome
+function Client:tick_rate()
+    return C.tl_client_tick_rate(self.handle)
+end
+
+---For a game that draws the room this late, to interpolate between position reports.
+---@param seconds number
+---@return true?, string? message, string? code
+function Client:set_delay(seconds)
+    if type(seconds) ~= "number" then
+        return nil, "the delay must be a number", "bad_value"
+    end
+    return status.check(C.tl_client_set_delay(self.handle, seconds, status.cause))
+end
+
+---@param target? string
+---@return number? # the `seen_tick` of a press on the target, or nil if it would have none
+function Client:seen_tick(target)
+    local tick = C.tl_client_seen_tick(self.handle, values.is_text(target) and target or nil)
+    return tick >= 0 and tick or nil
+end
+
+---An object's pose at any tick, by its motion and those of what carries it.
+---@param name string
+---@param tick number
+---@return tripline.Pose? # nil if it is not in view, or is nowhere
+function Client:pose_at(name, tick)
+    local is_valid = values.is_text(name) and type(tick) == "number"
+    return is_valid and poses.at(self.handle, name, tick) or nil
 end
 
 ---The objects that the player sees, by name, itself included. A backend's table is empty. Each poll

@@ -1,14 +1,21 @@
 -- A Lua copy of the objects in the C client's view, which follows it in place.
 local here = (...):match("^(.*%.)")
 local ffi, C, values = require("ffi"), require(here .. "library"), require(here .. "values")
+local poses = require(here .. "poses")
 
 ---@class tripline.VisibleObject
 ---@field entity string
 ---@field prefab? string
 ---@field parent? string
 ---@field pos? tripline.Vec3 in world space; nil if the object is nowhere
----@field rot number[] as last described: `moved` and `teleported` carry only `yaw`
+---@field rot number[] x, y, z, w
 ---@field yaw number degrees
+---@field scale tripline.Vec3 in world space
+---@field pose_tick number the tick that the pose is from
+---@field mode? tripline.RideMode nil if it does not ride
+---@field carrier? string
+---@field local_pos tripline.Vec3 as last reported, relative to its carrier or parent
+---@field local_yaw number
 ---@field tags string[]
 ---@field vars table<string, tripline.Scalar>
 ---@field enabled boolean
@@ -47,24 +54,21 @@ end
 local function copy_state(object, native)
     object.prefab = values.optional_string(native.prefab)
     object.parent = values.optional_string(native.parent)
-    object.rot = {native.rot[0], native.rot[1], native.rot[2], native.rot[3]}
+    object.mode, object.carrier = poses.MODES[native.mode], values.optional_string(native.carrier)
     object.enabled, object.used = native.enabled, native.used
     object.description = values.to_lua(native.description)
     replace_contents(object.tags, values.to_lua(native.tags))
     replace_contents(object.vars, values.to_lua(native.vars))
 end
 
----A move gives a new `pos`, so that a game can keep the last one and interpolate from it.
 ---@param object tripline.VisibleObject
 ---@param native ffi.cdata* a `const tl_client_object *`
 local function copy_pose(object, native)
-    local old, new = object.pos, native.pos
-    if not native.has_pos then
-        object.pos = nil
-    elseif not old or old[1] ~= new.x or old[2] ~= new.y or old[3] ~= new.z then
-        object.pos = {new.x, new.y, new.z}
-    end
-    object.yaw = native.yaw
+    object.pos = native.has_pos and poses.vector(native.pos, object.pos) or nil
+    object.rot = poses.rotation(native.rot, object.rot)
+    object.scale = poses.vector(native.scale, object.scale)
+    object.local_pos = poses.vector(native.local_pos, object.local_pos)
+    object.yaw, object.local_yaw, object.pose_tick = native.yaw, native.local_yaw, native.pose_tick
 end
 
 ---@private

@@ -8,7 +8,7 @@ import weakref
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any, Callable, TypeVar
 
-from ._values import TriplineError
+from ._values import TriplineError, Vec3
 
 
 class Vector(ctypes.Structure):
@@ -37,7 +37,16 @@ class Object(ctypes.Structure):
                 ("revision", c_uint64), ("pos", Vector), ("yaw", c_double), ("rot", c_double * 4),
                 ("has_pos", ctypes.c_bool), ("enabled", ctypes.c_bool), ("used", ctypes.c_bool),
                 ("tags", Value), ("vars", Value), ("inside", Value), ("focused", Value),
-                ("description", Value)]
+                ("description", Value), ("scale", Vector), ("pose_tick", c_double), ("mode", c_int),
+                ("carrier", c_char_p), ("local_pos", Vector), ("local_yaw", c_double)]
+
+
+class Pose(ctypes.Structure):
+    _fields_ = [("pos", Vector), ("yaw", c_double), ("rot", c_double * 4), ("scale", Vector)]
+
+
+class Ride(ctypes.Structure):
+    _fields_ = [("mode", c_int), ("carrier", c_char_p), ("pos", Vector), ("yaw", c_double)]
 
 
 Result = TypeVar("Result")
@@ -61,10 +70,18 @@ leave = _bind("client_leave", None, c_void_p)
 set_token = _bind("client_set_token", c_int, c_void_p, c_char_p, c_char_p)
 move = _bind("client_move", c_int, c_void_p, Vector, POINTER(c_double), c_char_p)
 press = _bind("client_press", c_int, c_void_p, c_char_p, c_char_p)
+press_at = _bind("client_press_at", c_int, c_void_p, c_char_p, c_double, c_char_p)
+act = _bind("client_act", c_int, c_void_p, c_char_p, POINTER(Vector), POINTER(c_double), c_char_p)
 release = _bind("client_release", c_int, c_void_p, c_char_p)
 send = _bind("client_send_msgpack", c_int, c_void_p, c_char_p, c_size_t, c_char_p)
 entity = _bind("client_entity", c_char_p, c_void_p)
 epoch = _bind("client_epoch", c_uint32, c_void_p)
+ride = _bind("client_get_ride", POINTER(Ride), c_void_p)
+tick = _bind("client_tick", c_double, c_void_p)
+tick_rate = _bind("client_tick_rate", c_double, c_void_p)
+set_delay = _bind("client_set_delay", c_int, c_void_p, c_double, c_char_p)
+seen_tick = _bind("client_seen_tick", c_double, c_void_p, c_char_p)
+pose_at = _bind("client_pose_at", ctypes.c_bool, c_void_p, c_char_p, c_double, POINTER(Pose))
 inside = _bind("client_inside", c_char_p, c_void_p, c_size_t)
 focused = _bind("client_focused", POINTER(Focus), c_void_p, c_size_t)
 visible_count = _bind("client_visible_count", c_size_t, c_void_p)
@@ -87,6 +104,14 @@ def encode_text(value: str | None) -> bytes | None:
     if value is not None and "\0" in value:
         raise TriplineError("bad_value", "a name, address, token or option cannot have a NUL in it")
     return None if value is None else value.encode()
+
+
+def decode_text(value: bytes | None) -> str | None:
+    return None if value is None else value.decode()
+
+
+def to_vec3(vector: Vector) -> Vec3:
+    return Vec3(vector.x, vector.y, vector.z)
 
 
 _NULL, _BOOL, _INT, _FLOAT, _TEXT, _BYTES, _LIST, _MAP = range(8)

@@ -11,10 +11,11 @@ import msgpack  # type: ignore[import]
 
 from . import _native as native, events
 from ._values import Command, Event, TriplineError, Vec3
-from ._view import View, VisibleObject
+from ._view import RIDE_MODES, Pose, RideMode, View, VisibleObject
 
 POLL_INTERVAL = 0.002  # seconds between polls that found nothing
 MAX_BACKLOG = 1_000_000  # events that have been polled but not yet read
+PLACING_EVENTS = (events.Teleported, events.Attached, events.Detached)
 ROLES = ("player", "backend", "observer")
 
 
@@ -32,6 +33,15 @@ class Focused(NamedTuple):
     prompt: str | None
     hold: float
     index: int  # type: ignore[assignment]
+
+
+class Ride(NamedTuple):
+    """What the player rides on, and the pose that its moves go on from."""
+
+    mode: RideMode | None = None
+    carrier: str | None = None
+    pos: Vec3 = Vec3(0, 0, 0)
+    yaw: float = 0
 
 
 class Call(NamedTuple):
@@ -54,7 +64,13 @@ def _to_event(fields: dict[str, Any]) -> Event:
 
 def _to_focused(focus: native.Focus) -> Focused:
     return Focused(focus.target.decode(), focus.interactor.decode(),
-                   None if focus.prompt is None else focus.prompt.decode(), focus.hold, focus.index)
+                   native.decode_text(focus.prompt), focus.hold, focus.index)
+
+
+def _read_ride(client: ctypes.c_void_p) -> Ride:
+    ride = native.ride(client).contents
+    return Ride(RIDE_MODES[ride.mode], native.decode_text(ride.carrier), native.to_vec3(ride.pos),
+                ride.yaw)
 
 
 def _poll(client: ctypes.c_void_p) -> dict[str, Any] | None:
@@ -97,7 +113,7 @@ class Session:
         self._handle = native.Handle(definition)
         self._view = View(self._handle)
         self._backlog: collections.deque[Event] = collections.deque()
-        self._unread_teleport: Event | None = None
+        self._unread_placing: Event | None = None
         self._calls: dict[str, Call] = {}
         self._refs = (f"$call:{number}" for number in itertools.count(1))
 
@@ -124,6 +140,20 @@ class Session:
         return int(self._handle.apply(native.epoch, 0))
 
     @property
+    def ride(self) -> Ride:
+        """As of the player's last Teleported, Attached or Detached."""
+        return self._handle.read(_read_ride, Ride())
+
+    @property
+    def tick(self) -> float:
+        """The tick that `visible` shows motions at. It advances when a poll finds no event."""
+        return float(self._handle.apply(native.tick, 0))
+
+    @property
+    def tick_rate(self) -> float:
+        return float(self._handle.apply(native.tick_rate, 0))
+
+    @property
     def inside(self) -> list[str]:
         """The triggers that the player is in, oldest first."""
         return self._read_list(native.inside, bytes.decode)
@@ -138,17 +168,47 @@ class Session:
         """The objects that the player sees, itself included, by name. A backend has none."""
         return self._view
 
+    def pose_at(self, name: str, tick: float) -> Pose | None:
+        """An object's pose at any tick, by its motion and those of what carries it. It is None if
+        the object is not in view, or is nowhere."""
+        pose, text = native.Pose(), native.encode_text(name)
+        if not self._handle.apply(lambda client: bool(native.pose_at(client, text, tick, pose)),
+                                  False):
+            return None
+        return Pose(native.to_vec3(pose.pos), pose.yaw, tuple(pose.rot), native.to_vec3(pose.scale))
+
+    def seen_tick(self, target: str | None = None) -> float | None:
+        """The `seen_tick` of a press on `target`, or None if it would have none."""
+        text = native.encode_text(target)
+        tick = self._handle.apply(lambda client: float(native.seen_tick(client, text)), -1.0)
+        return tick if tick >= 0 else None
+
+    def set_delay(self, seconds: float) -> None:
+        """For a game that draws the room this late, to interpolate between position reports."""
+        self._handle.apply_checked(native.set_delay, seconds)
+
     def move(self, pos: Sequence[float], yaw: float | None = None) -> None:
-        """Sets the player's position. Without `yaw` it keeps the last one."""
+        """Sets the player's position, in the frame that `ride` gives. Without `yaw` it keeps the
+        last one."""
         # The C client has the new epoch already, so a move would undo a teleport that the game has
-        # not read yet.
-        if self._unread_teleport is None:
+        # not read yet, or be in the frame of the wrong ride.
+        if self._unread_placing is None:
             self._handle.apply_checked(native.move, native.Vector(*Vec3(*pos)),
                                        None if yaw is None else ctypes.c_double(yaw))
 
-    def press(self, target: str | None = None) -> None:
+    def press(self, target: str | None = None, *, seen_tick: float | None = None) -> None:
         """The use key went down: on `target`, or on the newest focus."""
-        self._handle.apply_checked(native.press, native.encode_text(target))
+        if seen_tick is None:
+            self._handle.apply_checked(native.press, native.encode_text(target))
+        else:
+            self._handle.apply_checked(native.press_at, native.encode_text(target), seen_tick)
+
+    def act(self, name: str, dir: Sequence[float] | None = None, *,
+            seen_tick: float | None = None) -> None:
+        """Performs one of the player's `actions`, forward or in a direction in world space."""
+        self._handle.apply_checked(native.act, native.encode_text(name),
+                                   None if dir is None else native.Vector(*Vec3(*dir)),
+                                   None if seen_tick is None else ctypes.c_double(seen_tick))
 
     def release(self) -> None:
         """The use key came up, which ends a hold."""
@@ -192,11 +252,11 @@ class Session:
             self._fail_calls(TriplineError("limit", f"{MAX_BACKLOG} events wait to be read"))
             return False
         found = self._handle.read(_poll, None)
-        if found:
+        if found is not None:
             self._route(_to_event(found))
         elif self.state is State.CLOSED:
             self._fail_calls(self.failure or TriplineError("network", "the connection is closed"))
-        return bool(found)
+        return found is not None
 
     def _route(self, event: Event) -> None:
         error = TriplineError(event.code, event.message) if type(event) is events.Error else None
@@ -207,14 +267,14 @@ class Session:
             return
         if error and error.code == "network":
             self._fail_calls(error, keyed_too=False)
-        if isinstance(event, events.Teleported) and event.entity == self.entity:
-            self._unread_teleport = event
+        if isinstance(event, PLACING_EVENTS) and event.entity == self.entity:
+            self._unread_placing = event
         self._backlog.append(event)
 
     def _pop_event(self) -> Event:
         event = self._backlog.popleft()
-        if event is self._unread_teleport:
-            self._unread_teleport = None
+        if event is self._unread_placing:
+            self._unread_placing = None
         return event
 
     def _raise_failure(self) -> None:
@@ -225,4 +285,4 @@ class Session:
         """Leaves, and drops what has not been read."""
         self.leave()
         self._backlog.clear()
-        self._unread_teleport = None
+        self._unread_placing = None

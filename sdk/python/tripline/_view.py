@@ -2,10 +2,20 @@
 import ctypes
 import itertools
 from types import MappingProxyType
-from typing import Any, ItemsView, Iterator, Mapping, NamedTuple, ValuesView
+from typing import Any, ItemsView, Iterator, Literal, Mapping, NamedTuple, ValuesView
 
 from . import _native as native
 from ._values import Scalar, Vec3
+
+RideMode = Literal["seat", "walk", "drive"]
+RIDE_MODES: tuple[RideMode | None, ...] = (None, "seat", "walk", "drive")
+
+
+class Pose(NamedTuple):
+    pos: Vec3
+    yaw: float
+    rot: tuple[float, ...]  # x, y, z, w
+    scale: Vec3
 
 
 class VisibleObject(NamedTuple):
@@ -15,7 +25,7 @@ class VisibleObject(NamedTuple):
     prefab: str | None
     parent: str | None
     pos: Vec3 | None  # None while it is nowhere
-    rot: tuple[float, ...]  # x, y, z, w, as last described; moves change only `pos` and `yaw`
+    rot: tuple[float, ...]  # x, y, z, w
     yaw: float
     tags: tuple[str, ...]
     vars: Mapping[str, Scalar]
@@ -24,17 +34,24 @@ class VisibleObject(NamedTuple):
     inside: tuple[str, ...]  # triggers, oldest first
     focused: tuple[str, ...]  # targets, newest first
     description: Mapping[str, Any]  # its other keys, such as `shape` and `radius`
+    scale: Vec3 = Vec3(1, 1, 1)  # in the world, like `pos` and `rot`
+    pose_tick: float = 0  # the tick that the pose is from
+    mode: RideMode | None = None
+    carrier: str | None = None  # None if it does not ride, or the player may not see its carrier
+    local_pos: Vec3 = Vec3(0, 0, 0)  # as last reported, relative to its carrier or parent
+    local_yaw: float = 0
 
 
 def _convert(found: native.Object) -> VisibleObject:
     description = native.to_python(found.description)
     return VisibleObject(
         entity=found.entity.decode(), prefab=description.get("prefab"),
-        parent=description.get("parent"), pos=None, rot=tuple(found.rot), yaw=0,
+        parent=description.get("parent"), pos=None, rot=(), yaw=0,
         tags=tuple(native.to_python(found.tags)),
         vars=MappingProxyType(native.to_python(found.vars)),
         enabled=found.enabled, used=found.used, inside=tuple(native.to_python(found.inside)),
-        focused=tuple(native.to_python(found.focused)), description=MappingProxyType(description))
+        focused=tuple(native.to_python(found.focused)), description=MappingProxyType(description),
+        mode=RIDE_MODES[found.mode], carrier=description.get("carrier"))
 
 
 def _each_object(client: ctypes.c_void_p) -> Iterator[native.Object]:
@@ -93,5 +110,7 @@ class View(Mapping[str, VisibleObject]):
     def _read(self, found: native.Object) -> VisibleObject:
         if found.revision not in self._by_revision:
             self._by_revision[found.revision] = _convert(found)
-        pos = Vec3(found.pos.x, found.pos.y, found.pos.z) if found.has_pos else None
-        return self._by_revision[found.revision]._replace(pos=pos, yaw=found.yaw)
+        return self._by_revision[found.revision]._replace(
+            pos=native.to_vec3(found.pos) if found.has_pos else None, yaw=found.yaw,
+            rot=tuple(found.rot), scale=native.to_vec3(found.scale), pose_tick=found.pose_tick,
+            local_pos=native.to_vec3(found.local_pos), local_yaw=found.local_yaw)

@@ -48,6 +48,31 @@ function handlers.move(who, x, y, z)
     return clients[who]:move(tonumber(x), tonumber(y), tonumber(z))
 end
 
+function handlers.turn(who, x, y, z, yaw)
+    return clients[who]:move(tonumber(x), tonumber(y), tonumber(z), tonumber(yaw))
+end
+
+function handlers.press_on(who, target, tick)
+    return clients[who]:press(target, tonumber(tick))
+end
+
+function handlers.act(who, name, x, y, z, tick)
+    local dir = x ~= "-" and {tonumber(x), tonumber(y), tonumber(z)} or nil
+    return clients[who]:act(name, dir, tonumber(tick))
+end
+
+function handlers.delay(who, seconds)
+    return clients[who]:set_delay(tonumber(seconds))
+end
+
+function handlers.seen_tick(who, target)
+    return {tick = clients[who]:seen_tick(target ~= "-" and target or nil)}
+end
+
+function handlers.pose_at(who, name, tick)
+    return clients[who]:pose_at(name, tonumber(tick))
+end
+
 for request, method in pairs({press = "press", release = "release", leave = "leave",
                             token = "set_token"}) do
     handlers[request] = function(who, ...) return clients[who][method](clients[who], ...) end
@@ -81,7 +106,10 @@ local function describe_view(client)
         visible[name] = {prefab = object.prefab, pos = object.pos, yaw = object.yaw,
                          tags = object.tags, vars = setmetatable(object.vars, MAP),
                          enabled = object.enabled, used = object.used,
-                         inside = client:inside(name), focused = targets}
+                         inside = client:inside(name), focused = targets, rot = object.rot,
+                         scale = object.scale, pose_tick = object.pose_tick, mode = object.mode,
+                         carrier = object.carrier, local_pos = object.local_pos,
+                         local_yaw = object.local_yaw}
     end
     return visible
 end
@@ -95,6 +123,7 @@ function handlers.poll(who)
     answers[who] = {}
     return {events = events, answers = ended, state = client:state(), entity = client:entity(),
             failure = select(2, client:failure()), epoch = client:epoch(),
+            tick = client:tick(), tick_rate = client:tick_rate(), ride = client:ride(),
             inside = client:inside(), focused = client:focused(), visible = describe_view(client)}
 end
 
