@@ -16,6 +16,18 @@ START_TEST(small_moves_cross_what_a_slow_search_says)
 }
 END_TEST
 
+START_TEST(motions_arrive_and_cross_what_a_slow_search_says)
+{
+    ck_assert_uint_gt(check_property(generate_motions, check_crossings, 15), 1500);
+}
+END_TEST
+
+START_TEST(riders_cross_what_a_slow_search_says)
+{
+    ck_assert_uint_gt(check_property(generate_rides, check_crossings, 15), 1000);
+}
+END_TEST
+
 static void run_counted(void *context, void (*job)(void *data, uint32_t lane), void *data,
                         uint32_t count)
 {
@@ -52,5 +64,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, large_moves_cross_what_a_slow_search_says);
     tcase_add_test(tests, small_moves_cross_what_a_slow_search_says);
+    tcase_add_test(tests, motions_arrive_and_cross_what_a_slow_search_says);
+    tcase_add_test(tests, riders_cross_what_a_slow_search_says);
     tcase_add_test(tests, threads_change_no_byte);
 }

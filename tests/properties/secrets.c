@@ -18,6 +18,8 @@ static const rule rules[] = {
     {"audience", "audience: <all|near|near|team|inside|actor|[near, team]>"},
     {"senses", "<40% stay: true, ><20% dwell: @time, ><20% exit_margin: 1, >"
                "<20% sweep_interval: @time, >"},
+    {"motion", "motion: {<spin: 90|path: [@pos, [9, 0, 9]], speed: 20, repeat: bounce>}"},
+    {"actions", "actions: {fire: {cooldown: 0.2, do: {op: emit, name: bang, entity: $self}}}"},
     {"keys", "@shape, <40% @audience, ><40% team: east, >vars: {score: 0}, "
              "<50% trigger: {@senses<20% @audience, ><10% once: true, >layers: [default], "
              "<30% on_enter: {op: add, entity: $self, var: score, value: 1}>}, >"
@@ -29,7 +31,9 @@ static const rule rules[] = {
      "|op: move, entity: <p|q>, pos: @pos|op: move, entity: p, pos: @pos"
      "|op: <disable|enable|restart|reset|despawn>, entity: @seen"
      "|op: spawn, name: @seen, pos: @pos, @keys"
-     "|op: configure, entity: @seen, <@audience|team: <east|null>|@ball>"
+     "|op: attach, entity: @anyone, to: @seen, mode: <seat|walk|drive>|op: detach, entity: @anyone"
+     "|player: <p|q>, op: act, name: fire"
+     "|op: configure, entity: @seen, <@motion|motion: null|@audience|team: <east|null>|@ball>"
      "|op: <set|add>, entity: <@anyone|$world>, var: <score|ammo|gold>, value: <1..3>"
      "|op: tag, entity: @anyone, tag: lit|op: emit, name: hi, <50% entity: @anyone>"
      "|player: <p|p|q>, op: <interact|release|focus_next|interact, target: <@seen|lever>>"
@@ -50,7 +54,10 @@ static const rule rules[] = {
                     "pos: @far>, static: false, @secret_keys"},
     {"hidden_line",
      "<op: spawn, name: @hidden, @hidden_keys|op: spawn, name: @hidden, @hidden_keys"
-     "|op: configure, entity: @hidden, @hiding, pos: @pos"
+     "|op: configure, entity: @hidden, @hiding, <pos: @pos|@motion>"
+     "|op: spawn, name: u, audience: backend, layer: secret, pos: @pos"
+     "|op: attach, entity: <s|u>, to: <plaza|@hidden>, mode: <seat|walk>|op: detach, entity: <s|u>"
+     "|player: s, op: act, name: fire"
      "|op: <move|teleport>, entity: <@hidden|s>, pos: @far"
      "|op: move, entity: s, pos: @pos|op: move, entity: s, pos: @pos"
      "|op: <despawn|disable|enable|restart|reset|interact>, entity: @hidden"
@@ -73,12 +80,12 @@ static test_case generate_two_worlds(generator *gen)
 {
     gen->rules = rules;
     test_case input = {
-        generate_value(
-            gen,
-            "{settings: {tick_rate: 10, near_radius: <4|8>, <50%% @audience, >"
-            "public_vars: [score], team_vars: [ammo], actor_vars: [gold]}, prefabs: {"
-            "player: {@ball, max_speed: false, interactor: {area: {shape: sphere, radius: 4}}}, "
-            "spy: {@ball, audience: team, layer: secret, @spying}}}"),
+        generate_value(gen,
+                       "{settings: {tick_rate: 10, near_radius: <4|8>, <50%% @audience, >"
+                       "public_vars: [score], team_vars: [ammo], actor_vars: [gold]}, prefabs: {"
+                       "player: {@ball, @actions, max_speed: false, interactor: {area: {shape: "
+                       "sphere, radius: 4}}}, "
+                       "spy: {@ball, @actions, audience: team, layer: secret, @spying}}}"),
         .ticks = tl_list(), .keeps_keys = true};
     tl_value entities = tl_list();
     const char *const visible[] = {

@@ -3,6 +3,8 @@
 #include "any_command/world_query.h"
 #include "interest/interest.h"
 #include "views/client_view.h"
+#include "views/trajectory.h"
+#include "world/mover.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -141,13 +143,14 @@ static bool is_comparable(const belief *held)
     if (held->kind <= TAGGED && is_scenery(entity))
         return false;
     if (held->kind == PLACED)
-        return entity && entity->object == entity && entity->placed;
+        return entity && entity->object == entity && entity->placed &&
+               !(tl_parent_of(entity) && tl_mover_of(fix.world, entity));
     /* A press with a `delay` uses its target up before its event, and `once_per_object` has none.
      */
     if (held->kind == USED)
         return entity->ref_count == 1 && !entity->keys_changed &&
                tl_interactable_of(entity)->used_by.count == 0;
-    return held->kind != GONE;
+    return held->kind != GONE && held->kind != MOVING;
 }
 
 static void check_includes(client_view *whole, client_view *part, const char *lacker)
@@ -163,7 +166,8 @@ static void check_includes(client_view *whole, client_view *part, const char *la
         static const char *const messages[] = {
             [DESCRIBED] = "description", [PLACED] = "position", [TAGGED] = "tag",
             [HAS_VAR] = "var",           [DISABLED] = "outage", [USED] = "use",
-            [GONE] = "removal",          [VISITING] = "visit",  [FOCUSING] = "focus"};
+            [RIDING] = "ride",           [GONE] = "removal",    [VISITING] = "visit",
+            [FOCUSING] = "focus"};
         if (counts[0] < counts[1] && is_comparable(held))
             fail_case("tick %" PRIu64 ": the %s of %s lack the %s %s %s %s",
                       tl_world_tick(fix.world), lacker, part->name, messages[held->kind],
@@ -186,10 +190,40 @@ static void forget_unseen(const client *owner, client_view *view)
     }
 }
 
+/* A client gets no position for what a motion moves, so it computes one. */
+static void follow_motions(client_view *view)
+{
+    for (int n = 0; n < NAMES; n++) {
+        const belief *held = client_view_find(view, MOVING, entity_names[n], NULL);
+        const tl_entity *entity = tl_entity_named(fix.world, entity_names[n]);
+        if (!held || !entity)
+            continue;
+        tl_value motion;
+        ck_assert(tl_json_read(fix.arena, held->value, strlen(held->value), &motion, NULL) ==
+                  TL_OK);
+        tl_pose actual =
+            tl_pose_parent_of(entity) ? entity->hierarchy->local : tl_pose_now(fix.world, entity);
+        tl_pose computed = actual;
+        /* A motion that a reaction has interrupted is described again in the next tick. */
+        const tl_mover *mover = tl_mover_of(fix.world, entity);
+        if (!mover || !mover->is_interrupted)
+            follow_trajectory(fix.arena, &motion, fix.world->settings.up,
+                              (double)tl_world_tick(fix.world), &computed);
+        if (tl_length(tl_sub(computed.pos, actual.pos)) > 1e-5 ||
+            radians_between(computed.rot, actual.rot) > 1e-5)
+            fail_case("tick %" PRIu64 ": %s computes a wrong pose for %s from %s",
+                      tl_world_tick(fix.world), view->name, entity->name, held->value);
+        if (tl_get(&motion, "path") && !tl_pose_parent_of(entity))
+            client_view_move(view, entity->name, actual.pos);
+    }
+}
+
 static void compare_with_snapshot(client *each)
 {
     static client_view fresh;
     tl_viewer_destroy(fix.world, take_snapshot(each, &fresh));
+    follow_motions(&each->view);
+    follow_motions(&fresh);
     forget_unseen(each, &each->view);
     forget_unseen(each, &fresh);
     check_includes(&each->view, &fresh, "events");

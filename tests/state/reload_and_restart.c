@@ -14,8 +14,9 @@ static const tl_value *find_entity(const tl_value *entities, const tl_value *nam
 static tl_value swap_random_key(generator *gen, const tl_value *one, const tl_value *other)
 {
     static const char *const swappable[] = {
-        "pos",          "tags", "vars",    "layer",      "yaw",    "trigger", "interactor",
-        "interactable", "root", "enabled", "controller", "parent", "solid",   "spawn_point"};
+        "pos",        "tags",         "vars",   "layer",   "yaw",        "trigger",
+        "interactor", "interactable", "root",   "enabled", "controller", "parent",
+        "solid",      "spawn_point",  "motion", "motion",  "actions"};
     const char *key = swappable[pick(gen, TL_COUNT(swappable))];
     tl_value child = tl_map();
     for (const tl_member *member = one->members; member < one->members + one->size; member++)
@@ -232,6 +233,19 @@ static void collect_events(fixture *fix, tl_arena *arena, tl_value *list)
     }
 }
 
+/* An entity may take the name of one that is still making its exits. Their events cannot be told
+ * apart. */
+static void discard_if_a_name_is_shared(const fixture *fix)
+{
+    const tl_event *event, *later;
+    for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++)
+        for (size_t j = i;
+             event->kind == TL_EVENT_SPAWNED && (later = tl_world_event(fix->world, j)); j++)
+            if (later->kind == TL_EVENT_UNFOCUS && later->reason == TL_REASON_DESPAWNED &&
+                same(later->object, event->entity))
+                discard_case();
+}
+
 /* A replay that skips some commands simulates a build whose simulation differs. */
 static void restart_after_diverging_replay(const test_case *input)
 {
@@ -250,8 +264,10 @@ static void restart_after_diverging_replay(const test_case *input)
             fixture_query_and_step(fixtures[i]);
         }
         track_tick(&tracked, &original, NULL, NULL);
-        if (n >= CHECKPOINT_TICK)
-            collect_events(&original, arena, &announced);
+        if (n < CHECKPOINT_TICK)
+            continue;
+        collect_events(&original, arena, &announced);
+        discard_if_a_name_is_shared(&original);
     }
     count_checked(tracked.count);
     tl_error err;

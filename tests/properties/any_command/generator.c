@@ -10,7 +10,7 @@ static const rule rules[] = {
     {"name", "<@file|@file|@file|g|p>"},
     {"role", "<$self|$self|$object|$object|$collider|$target|@file>"},
     {"parts", "@shape, <20% tags: [@tag], >@trigger, <60% @interactor, ><60% @interactable, ><40% "
-              "@controller, ><20% @solid, ><10% @spawn_point, >"},
+              "@controller, ><20% @solid, ><10% @spawn_point, ><15% @motion, ><30% @actions, >"},
 
     {"file", "<a|b|c|d|e|f>"},
     {"name", "<@file|@file|g|h|p|q>"},
@@ -35,6 +35,18 @@ static const rule rules[] = {
     {"spawn_point", "spawn_point: <true|true|@tag>"},
     {"mobility",
      "<max_speed: <false|false|0|8>|tilt: @bool|core: {radius: @length, offset: @near}>"},
+    {"path",
+     "path: [[<-3..3>, 0, 0], <85% [<-3..3>, 0, <1..4>], ><40% @pos>], speed: <10|<2.0..40.0>>, "
+     "repeat: <once|once|loop|bounce>, <40% wait: <@time|0.03>>"},
+    {"movement", "<@path|@path|face: true, @path|spin: <-900..900>|spin: 45, @path"
+                 "|scale_to: <0.5|2>, scale_seconds: <0|@time>>"},
+    {"motion", "motion: {<40% on_arrive: @do, >@movement}"},
+    {"shot", "{op: sweep, name: <shot|dart>, <range: <2..9>|from: @pos, to: @pos>, <50% @ball, >"
+             "<15% delay: @time, ><70% on_hit: @do, <40% pierce: true, ><15% layers: [@layer]>>}"},
+    {"actions", "actions: {fire: {<40% cooldown: @time, ><15% when: @when, ><15% @audience, >"
+                "do: [<@shot|@shot|@action>, <30% @action>]}}"},
+    {"seen", "<60% seen_tick: <<0..40>|<0.0..40.0>>, >"},
+    {"mode", "<70% mode: <seat|walk|walk|drive>, >"},
     {"audience", "audience: <all|near|near|team|inside|actor|backend|[near, team]|[team, inside]>"},
     {"team", "team: <east|west>"},
     {"common", "<5% enabled: false, ><5% debug: true, ><8% @audience, ><15% on_enable: @do, >"},
@@ -68,16 +80,17 @@ static const rule rules[] = {
      "@shape, <30% @turn, ><8% scale: <0.5..2.0>, ><40% tags: [@tag], ><10% layer: @layer, >"
      "<15% @audience, ><20% @team, ><15% vars: {n: 1}, ><45% @trigger, ><35% @interactor, ><40% "
      "@interactable, >"
-     "<30% @controller, ><20% @solid, ><10% @spawn_point, >"},
+     "<30% @controller, ><20% @solid, ><10% @spawn_point, ><12% @motion, ><15% @actions, >"},
     {"keys", "@parts<30% children: [{name: k, pos: @near, <20% root: true, >@parts}], >"},
     {"plain", "@shape, <40% trigger: {hits_triggers: true}, ><40% interactable: {}, >"
               "<20% @audience, ><20% @team, ><15% solid: true, ><30% interactor: {area: {@ball}}, "
-              "><20% children: [{name: k, @ball}]>"},
+              "><15% motion: {@movement}, ><20% children: [{name: k, @ball}]>"},
 
     /* What a reaction configures or spawns has no reactions of its own, so patterns end. */
     {"patch",
      "<@shape|pos: @pos|@turn|scale: <2|0.5|[1, 2, 3]>|root: @bool|static: <true|false|false>"
      "|enabled: @bool|layer: @layer|tags: [<50% @tag>]|vars: {n: <1|null>}|parent: null"
+     "|motion: <{@movement}|{@movement}|{speed: <0|5>}|{spin: <0|90>}|null>"
      "|@component: null|@component: {enabled: @bool}|interactor: {single_focus: @bool}"
      "|interactor: {area: {@ball}}|trigger: {area: <null|{@ball}>}|interactable: {}"
      "|trigger: {<dwell|sweep_interval|stay|exit_margin>: <null|@time|1>}"
@@ -88,6 +101,7 @@ static const rule rules[] = {
      "|<trigger|interactor>: {<tags: [@tag]|tags: null|layers: [@layer]|layers: null>}>"},
     {"op", "<despawn|enable|enable|enable|disable|<enable|disable>, component: @component|detach"
            "|<reset|refresh|stay>|<activate|deactivate>|restart|interact|<release|focus_next>"
+           "|act, name: fire<50% , dir: @pos>"
            "|<move|teleport>, <pos: @pos|pos: @pos|pos: @pos, @yaw|@turn>|configure, @patch"
            "|<set|add>, var: n, value: <0..2>|<tag|untag>, tag: @tag|emit, name: hi, <30% "
            "@audience, >data: [1]|query"
@@ -97,12 +111,12 @@ static const rule rules[] = {
      "<script, lua: @lua|<evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"
      "|sweep, name: <shot|dart>, from: @pos, to: @pos, <50% @ball>"
      "|moves, entities: [@file, @file], pos: [<-4..4>, 0, 0, 0, 0, <-4..4>]>"},
-    {"command",
-     "<@op, <70% entity: @role>|@op, entity: @role|@op, entity: @role|@room_op"
-     "|@op, entity: <$self|$object>|<despawn|disable|enable>, entity: @role"
-     "|<@target_op, target|attach, to|configure, parent|why, object>: @role, entity: @role"
-     "|<interact|focus>, force: true, target: @role, entity: @role"
-     "|spawn, name: <g|h|p>, <pos: @pos|parent: @role>, @plain>"},
+    {"command", "<@op, <70% entity: @role>|@op, entity: @role|@op, entity: @role|@room_op"
+                "|@op, entity: <$self|$object>|<despawn|disable|enable>, entity: @role"
+                "|<@target_op, target|attach, @mode to|detach, from|configure, parent|why, "
+                "object>: @role, entity: @role"
+                "|<interact|focus>, force: true, target: @role, entity: @role"
+                "|spawn, name: <g|h|p>, <pos: @pos|parent: @role>, @plain>"},
     {"action", "{<10% when: @when, ><20% delay: @time, <40% timer: t, >>op: @command}"},
     {"do", "[@action, <35% @action, <40% @action>>]"},
     {"graph",
@@ -113,11 +127,15 @@ static const rule rules[] = {
     {"line",
      "<op: @move entity: @any, <30% by_id: true>|op: @move entity: @name"
      "|op: @move entity: @name|op: @op, entity: @any|op: @op, entity: @any|op: @room_op"
-     "|op: <@target_op, target|attach, <50% pos: @near, >to|configure, parent|why, object>: @any, "
+     "|op: <@target_op, target|attach, @mode<50% pos: @near, >to|detach, from|configure, "
+     "parent|why, object>: @any, "
      "entity: @any"
-     "|op: <interact, <30% force: true, >target: @any|interact|focus, force: true, target: @any>, "
+     "|op: <interact, @seen<30% force: true, >target: @any|interact|focus, force: true, target: "
+     "@any>, "
      "entity: @any"
-     "|op: configure, entity: @any, <@patch|@patch|@trigger|@interactor|@interactable|@controller>"
+     "|op: configure, entity: @any, "
+     "<@patch|@patch|@trigger|@interactor|@interactable|@controller|@motion|@actions>"
+     "|op: attach, @mode entity: <p|q|@name>, to: @any|op: act, name: fire, @seen entity: @any"
      "|op: spawn, name: @name, <pos: @pos, |pos: @pos, |pos: @pos, |parent: @any, |>@keys"
      "|op: join, <player: p, as: {name: p, <90% account: p, >|player: q, as: {name: q, account: q, "
      ">"
@@ -127,7 +145,8 @@ static const rule rules[] = {
      "|player: <p|q>, op: move, <pos: <@pos|@near>, |><40% @turn, >epoch: 99, <30% by_id: true>"
      "|<op: spawn, name: p, player: p|op: spawn, name: q, player: q>, transient: true, "
      "prefab: player, <80% pos: @pos>"
-     "|player: <p|q>, op: <move, pos: @pos, epoch: <0..3>|interact, <40% pos: @pos>|release"
+     "|player: <p|q>, op: <move, pos: @pos, epoch: <0..3>|interact, @seen<40% pos: @pos>|release"
+     "|act, name: fire, @seen<50% dir: @pos, ><30% pos: @near, epoch: 99>"
      "|@target_op, target: @any|focus_next|despawn|move, pos: @pos, entity: a|disconnect>>"},
     {NULL, NULL}};
 
@@ -155,16 +174,18 @@ test_case generate_any_commands(generator *gen)
     gen->rules = dense ? rules : rules + DENSE_RULES;
     gen->extra_odds = pick(gen, 3) / 2.0;
     test_case input = {
-        generate_value(
-            gen, "{settings: {tick_rate: 10, near_radius: <2|4|4|20>, <50%% @audience, >"
-                 "<public|team|actor>_vars: [n], <10%% up: z, ><15%% bounds: {min: [-3, -1, -9], "
-                 "max: [9, 1, 3]}>}, "
-                 "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
-                 "<40%% @mobility, ><20%% @team, ><10%% @solid, ><40%% tags: [@tag], ><30%% vars: "
-                 "{n: 1}, "
-                 "><40%% children: [{name: k, pos: "
-                 "@near, @parts}]>}}, "
-                 "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
+        generate_value(gen,
+                       "{settings: {tick_rate: 10, near_radius: <2|4|4|20>, <50%% @audience, >"
+                       "<public|team|actor>_vars: [n], <10%% up: z, ><30%% max_rewind: <0|1>, "
+                       "><15%% bounds: {min: [-3, -1, -9], "
+                       "max: [9, 1, 3]}>}, "
+                       "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
+                       "<70%% @actions, ><40%% @mobility, ><20%% @team, ><10%% @solid, ><40%% "
+                       "tags: [@tag], ><30%% vars: "
+                       "{n: 1}, "
+                       "><40%% children: [{name: k, pos: "
+                       "@near, @parts}]>}}, "
+                       "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
         .ticks = tl_list()};
     tl_value entities = tl_list();
     for (int i = 0; i < (dense ? 3 : 6); i++)

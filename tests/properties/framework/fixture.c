@@ -80,6 +80,12 @@ tl_vec3 vector_of(const tl_value *list)
                      tl_as_number(&list->items[2], 0)};
 }
 
+tl_quat quat_of(const tl_value *list)
+{
+    tl_vec3 axis = vector_of(list);
+    return (tl_quat){axis.x, axis.y, axis.z, tl_as_number(&list->items[3], 0)};
+}
+
 tl_value command_of(tl_arena *arena, const tl_value *line)
 {
     tl_value command = tl_map();

@@ -71,6 +71,7 @@ tl_value command_of(tl_arena *arena, const tl_value *line); /* drops the two ext
 bool is_op(const tl_value *line, const char *op);
 bool same(const char *a, const char *b); /* false if either is NULL */
 tl_vec3 vector_of(const tl_value *list);
+tl_quat quat_of(const tl_value *list);
 
 /* A hash of the bytes of the last step's events. `wanted` may be NULL. */
 uint64_t fixture_digest(fixture *fix, bool (*wanted)(const tl_event *event, const tl_route *route));

@@ -172,6 +172,7 @@ uint64_t check_property(case_generator *generate, check *property, uint32_t seed
         test_case input = generate(&(generator){.random = seed, .arena = arena});
         if (!run_in_child(&input, property, true))
             continue;
+        fprintf(stderr, "shrinking seed %" PRIu64 ": %s\n", seed, outcome->message);
         shrink(&input, property);
         report(arena, &input, seed);
         ck_abort_msg("seed %" PRIu64 ": %s", seed, outcome->message);

@@ -1,4 +1,4 @@
-/* Applies commands and reactions to the model. The generator puts every command that rearranges
+/* Applies commands to the model. The generator puts every command that rearranges
  * entities before the first move of its tick, and the model relies on that. */
 #include "oracle/model.h"
 
@@ -17,19 +17,16 @@ static tl_value keys_of(model *m, const tl_value *command)
     return keys;
 }
 
-static tl_pose pose_from_command(const model *m, const tl_value *command, tl_pose pose)
+tl_pose pose_from_command(const model *m, const tl_value *command, tl_pose pose)
 {
     const tl_value *yaw = tl_get(command, "yaw"), *rot = tl_get(command, "rot");
     if (tl_get(command, "pos"))
         pose.pos = vector_of(tl_get(command, "pos"));
     if (yaw)
         pose.rot = tl_quat_from_yaw(tl_as_number(yaw, 0), m->up);
-    if (rot) {
-        tl_vec3 axis = vector_of(rot);
-        tl_quat given = {axis.x, axis.y, axis.z, tl_as_number(&rot->items[3], 0)};
-        pose.rot =
-            tl_quat_from_orientation(&(tl_orientation){.has_rot = true, .rot = given}, m->up);
-    }
+    if (rot)
+        pose.rot = tl_quat_from_orientation(&(tl_orientation){.has_rot = true, .rot = quat_of(rot)},
+                                            m->up);
     return pose;
 }
 
@@ -47,6 +44,13 @@ static model_entity *create(model *m, const tl_value *keys)
     entity->local = pose_from_command(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         entity->on[c] = entity->def.components[c];
+    const tl_value *path = tl_get(entity->def.motion, "path");
+    if (path && !entity->def.has_pos) {
+        entity->local.pos = vector_of(path->items);
+        entity->placed = true;
+    }
+    entity->motion = (model_motion){0};
+    configure_motion(m, entity, entity->def.motion);
     return entity;
 }
 
@@ -67,8 +71,7 @@ static void mark_contacts_reset(model *m, const model_entity *top)
         entity->contacts_reset |= is_under(entity, top);
 }
 
-/* Changes an entity's parent or carrier, and keeps its pose in the world. */
-static void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at)
+void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at)
 {
     const model_entity *top = entity, *base = carrier ? carrier : parent, *other_top = base;
     while (base_of(top))
@@ -78,26 +81,14 @@ static void reparent(model_entity *entity, model_entity *parent, model_entity *c
     if (!top->placed || (other_top && !other_top->placed))
         discard_case();
 
-    entity->local = pose_at(entity, at);
+    entity->local = pose_in_frame_of(base, pose_at(entity, at), at);
     entity->placed = true;
     entity->parent = parent;
     entity->carrier = carrier;
-    if (!base)
-        return;
-    tl_pose frame = pose_at(base, at);
-    tl_quat back = tl_quat_inverse(frame.rot);
-    tl_vec3 pos = tl_rotate(back, tl_sub(entity->local.pos, frame.pos)), scale = scale_of(base);
-    entity->local = (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
-                              tl_quat_mul(back, entity->local.rot)};
+    entity->motion.path.has_departed = false;
 }
 
-static bool is_moving(const model_entity *entity)
-{
-    return entity && (entity->waypoint_count > 0 || entity->unchecked_from <= 1 ||
-                      is_moving(base_of(entity)));
-}
-
-static void despawn(model *m, const model_entity *top)
+void model_despawn(model *m, const model_entity *top)
 {
     EACH_MODEL_ENTITY (entity, m) {
         if (!entity->exists || !is_under(entity->carrier, top) || is_under(entity, top))
@@ -114,24 +105,40 @@ static void despawn(model *m, const model_entity *top)
             entity->parent = entity->carrier = NULL;
 }
 
+/* The teleport comes after the ride so far, whose share of the tick the manual does not give. */
+static void detach_for_teleport(model_entity *rider)
+{
+    if (is_moving(rider) || is_moving(rider->parent))
+        rider->unchecked_from = 0;
+    rider->is_undecided |= rider->parent && rider->unchecked_from == 0;
+    reparent(rider, rider->parent, NULL, TICK_END);
+    rider->waypoint_count = 0;
+}
+
 static void move(model *m, model_entity *entity, const tl_value *command)
 {
-    if (!entity->exists || entity->carrier || entity->despawns)
+    if (!entity->exists || entity->despawns)
         return;
-    tl_pose pose = pose_from_command(m, command,
-                                     entity->waypoint_count
-                                         ? entity->waypoints[entity->waypoint_count - 1].pose
-                                         : entity->local);
-    const model_entity *top = entity;
-    while (base_of(top))
-        top = base_of(top);
-    if (!top->placed) {
+    bool teleports = is_op(command, "teleport");
+    if (entity->carrier && teleports)
+        detach_for_teleport(entity);
+    while (entity->carrier && entity->mode == TL_RIDE_DRIVE)
+        entity = entity->carrier;
+    tl_pose before = local_pose_at(entity, TICK_END), pose = pose_from_command(m, command, before);
+    if (entity->carrier && entity->mode == TL_RIDE_SEAT) {
+        if (!tl_get(command, "yaw") && !tl_get(command, "rot"))
+            return;
+        pose.pos = before.pos;
+    }
+    if (!is_placed(entity)) {
+        if (entity->def.motion)
+            discard_case();
         entity->local = pose;
         entity->placed |= tl_get(command, "pos") != NULL;
     } else if (entity->waypoint_count == MAX_WAYPOINTS) {
         discard_case();
     } else {
-        entity->waypoints[entity->waypoint_count++] = (waypoint){pose, is_op(command, "teleport")};
+        entity->waypoints[entity->waypoint_count++] = (waypoint){pose, teleports};
     }
 }
 
@@ -173,7 +180,7 @@ static void remove_or_disable(model *m, model_entity *entity, bool despawns)
         entity->despawns = despawns;
         entity->disables = !despawns;
     } else if (despawns) {
-        despawn(m, entity);
+        model_despawn(m, entity);
     } else {
         entity->enabled = false;
         mark_contacts_reset(m, entity);
@@ -200,16 +207,28 @@ static void configure(model *m, model_entity *entity, const tl_value *command)
     tl_check(&checker, &tl_entity_keys, TL_CHECK_PATCH, &patch, &checked);
     tl_value keys = tl_merge_keys(m->arena, &entity->keys, &checked);
     tl_entity_def before = entity->def;
+    tl_vec3 scale = entity->scale;
     model_set_keys(m, entity, &keys);
+    entity->scale = tl_get(&patch, "scale") ? entity->scale : scale;
     if (!entity->parent && !entity->def.has_static && (parent || before.has_static))
         discard_case();
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         entity->on[c] = entity->def.components[c] && (entity->on[c] || !before.components[c]);
     entity->local = pose_from_command(m, &patch, entity->local);
     entity->placed |= tl_get(&patch, "pos") != NULL;
+    EACH_MEMBER (key, &patch)
+        entity->motion.path.has_departed &=
+            !tl_is_one_of(key->key.text, "pos", "yaw", "rot") && !same(key->key.text, "scale");
+    configure_motion(m, entity, tl_get(&patch, "motion"));
     if (!tl_get(&patch, "shape") && !tl_get(&patch, "scale") && !tl_get(&patch, "pos"))
         mark_contacts_reset(m, entity);
     reshape_all(m);
+}
+
+tl_ride_mode ride_mode_of(const tl_value *map)
+{
+    const char *mode = tl_get_text(map, "mode");
+    return same(mode, "walk") ? TL_RIDE_WALK : same(mode, "drive") ? TL_RIDE_DRIVE : TL_RIDE_SEAT;
 }
 
 void model_apply_command(model *m, const tl_value *command)
@@ -230,79 +249,19 @@ void model_apply_command(model *m, const tl_value *command)
         switch_components(entity, component, is_op(command, "enable"));
     } else if (is_op(command, "configure")) {
         configure(m, entity, command);
-    } else if (is_op(command, "attach") || entity->carrier) {
+    } else if (is_op(command, "attach")) {
         reparent(entity, entity->parent, model_entity_named(m, tl_as_text(tl_get(command, "to"))),
                  START);
         entity->local = pose_from_command(m, command, entity->local);
+        entity->mode = ride_mode_of(command);
+    } else if (is_op(command, "detach") && entity->carrier) {
+        const char *from = tl_get_text(command, "from");
+        if (!from || same(from, entity->carrier->name))
+            reparent(entity, entity->parent, NULL, START);
     }
     if (is_op(command, "sweep")) {
         move_to(m, entity, *tl_get(command, "from"), NULL);
         move_to(m, entity, *tl_get(command, "to"), NULL);
         remove_or_disable(m, entity, true);
     }
-}
-
-/* A turn of 180 degrees has no shorter arc, so the library may go either way. */
-static double time_of_first_half_turn(const model_entity *entity)
-{
-    for (uint32_t i = 0; i < entity->waypoint_count; i++) {
-        tl_quat before = i ? entity->waypoints[i - 1].pose.rot : entity->local.rot;
-        if (!entity->waypoints[i].teleport &&
-            radians_between(before, entity->waypoints[i].pose.rot) > M_PI - 1e-9)
-            return time_of_waypoint(entity, i);
-    }
-    return 2;
-}
-
-void model_begin_tick(model *m)
-{
-    EACH_MODEL_ENTITY (entity, m) {
-        if (entity->waits_for)
-            entity->ends = time_of_waypoint(entity->waits_for, entity->waits_at);
-        entity->unchecked_from = tl_min(entity->unchecked_from, time_of_first_half_turn(entity));
-    }
-}
-
-/* Applies a trigger's `on_enter`. Whether the `enter` itself was right is checked in
- * crossings.c. */
-void model_react(model *m, const tl_event *event)
-{
-    if (event->kind != TL_EVENT_ENTER)
-        return;
-    tl_reaction reaction = model_entity_named(m, event->trigger)->trigger.on_enter;
-    for (const tl_action *action = reaction.items;
-         action && action < reaction.items + reaction.count; action++) {
-        bool own = same(tl_as_text(tl_get(&action->command, "entity")), "$self");
-        model_entity *entity = model_entity_named(m, own ? event->trigger : event->object);
-        if (!is_op(&action->command, "teleport")) {
-            entity->ends = tl_min(entity->ends, event->at);
-            *(is_op(&action->command, "despawn") ? &entity->despawns : &entity->disables) = true;
-        } else if (!entity->carrier && !is_static(entity)) {
-            if (!tl_get(&action->command, "pos") || !tl_get(&action->command, "yaw"))
-                discard_case();
-            entity->unchecked_from = tl_min(entity->unchecked_from, event->at);
-            entity->teleport_pose = pose_from_command(m, &action->command, entity->local);
-            entity->teleported_by_reaction = true;
-        }
-    }
-}
-
-void model_end_tick(model *m)
-{
-    EACH_MODEL_ENTITY (entity, m)
-        if (entity->despawns)
-            despawn(m, entity);
-    EACH_MODEL_ENTITY (entity, m) {
-        if (entity->waypoint_count > 0)
-            entity->local = entity->waypoints[entity->waypoint_count - 1].pose;
-        if (entity->teleported_by_reaction)
-            entity->local = entity->teleport_pose;
-        entity->enabled &= !entity->disables;
-        entity->waypoint_count = 0;
-        entity->ends = entity->unchecked_from = 2;
-        entity->waits_for = NULL;
-        entity->despawns = entity->disables = entity->contacts_reset =
-            entity->teleported_by_reaction = false;
-    }
-    m->tick++;
 }

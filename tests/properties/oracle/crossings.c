@@ -210,16 +210,8 @@ static void check_objects(model *m, const event_tracker *tracker)
 
 static void check_tick(model *m, event_tracker *tracker, fixture *fix)
 {
-    const tl_event *event;
     model_begin_tick(m);
-    for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++)
-        model_react(m, event);
-    /* The model does not support a rider whose carrier despawns in mid-tick. */
-    EACH_MODEL_ENTITY (rider, m)
-        for (const model_entity *entity = rider->carrier; entity; entity = entity->parent)
-            if (entity->despawns && !is_under(rider, entity))
-                discard_case();
-
+    model_react(m, fix->world);
     EACH_MODEL_ENTITY (sensor, m) {
         if (!sensor->def.components[TL_TRIGGER] && !sensor->contacts_reset)
             continue;
@@ -233,7 +225,9 @@ static void check_tick(model *m, event_tracker *tracker, fixture *fix)
     track_tick(tracker, fix, NULL, NULL);
     check_objects(m, tracker);
     check_focus(m, tracker, fix->world);
+    check_arrivals(m, fix->world);
     model_end_tick(m);
+    check_answers(m, fix->world);
 }
 
 void check_crossings(const test_case *input)
@@ -249,6 +243,7 @@ void check_crossings(const test_case *input)
             if (fixture_submit(&fix, line) == TL_OK)
                 model_apply_command(&m, &command);
         }
+        query_all(&m, &fix);
         fixture_step(&fix);
         check_tick(&m, &tracker, &fix);
     }

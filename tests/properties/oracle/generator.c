@@ -15,7 +15,9 @@ static const rule rules[] = {
     {"margin", "exit_margin: <0.5|<0.0..3.0>|<0.0..12.0>>"},
     {"filter", "<10% layers: [@layer], ><10% tags: [@tag], ><30% hits_triggers: true, >"},
     {"trigger", "trigger: {@filter<30% @margin, ><20% area: {@shape, <30% @turn>}, >"
-                "<10% ignore_static: true, ><15% on_enter: @reaction>}"},
+                "<10% ignore_static: true, >@reactions}"},
+    {"reactions", "<15% on_enter: @reaction>"},
+    {"more_keys", ""},
     {"reaction",
      "[<{op: despawn}|{op: disable}|{op: disable, entity: $self}|@teleport|@teleport>]"},
     {"teleport", "{op: teleport, pos: @pos, @yaw}"},
@@ -26,18 +28,55 @@ static const rule rules[] = {
              "|shape: sphere, radius: 3000, offset: [3001, 0, 0]>"},
     {"keys", "<@shape|@shape|@shape|@shape|@shape|@shape|@shape|@ball|@ball|@vast>, <50% @turn, >"
              "<10% scale: <0.5..2.0>, ><30% tags: [@tag], ><15% layer: @layer, ><40% @trigger, >"
-             "<20% @interactor, ><25% @interactable, >"},
+             "<20% @interactor, ><25% @interactable, >@more_keys"},
     {"patch", "<@shape|@shape|scale: <0.5..2.0>|tags: [@tag]|layer: @layer|@turn|@trigger"
               "|trigger: {@margin}|trigger: {hits_triggers: <true|false>}|trigger: null"
               "|root: <true|false>|static: <true|false|false>|interactable: null"
               "|parent: <@any|null|null>, static: false>"},
-    {"change", "<{op: <enable|enable|enable|disable>, entity: @any}|{op: enable, entity: @any}"
-               "|{op: <enable|disable>, entity: @any, component: <trigger|interactor|interactable>}"
-               "|{op: attach, entity: @any, to: @any, <70% pos: @near>}|{op: detach, entity: @any}"
-               "|{op: detach, entity: @any}|{op: despawn, entity: @any}"
-               "|{op: configure, entity: @any, @patch}|{op: configure, entity: @any, @patch}"
-               "|{op: configure, entity: @root, pos: @pos}>"},
+    {"change", "@any_change"},
+    {"any_change",
+     "<{op: <enable|enable|enable|disable>, entity: @any}|{op: enable, entity: @any}"
+     "|{op: <enable|disable>, entity: @any, component: <trigger|interactor|interactable>}"
+     "|{op: attach, entity: @any, to: @any, <70% pos: @near>}|{op: detach, entity: @any}"
+     "|{op: detach, entity: @any}|{op: despawn, entity: @any}"
+     "|{op: configure, entity: @any, @patch}|{op: configure, entity: @any, @patch}"
+     "|{op: configure, entity: @root, pos: @pos}>"},
 };
+
+/* A case may put one of these sets of rules ahead of those above, which they then replace. */
+static const rule motion_rules[] = {
+    {"more_keys", "<45% @motion>"},
+    {"change", "<@any_change|{op: configure, entity: @any, static: false, @edit}>"},
+    {"edit", "<@motion|@motion|motion: {speed: <0|@speed|@speed>}|motion: {@spin}|motion: null>"},
+    {"motion",
+     "motion: {<@path|@path|@path, face: true|@path, face: true|@path, @spin|@spin|@scaling"
+     "|@path, @scaling>}, "},
+    {"path",
+     "speed: @speed, repeat: <once|loop|bounce>, <path: [@start, <80% @place, ><50% @place>], "
+     "wait: @wait|path: [@start, @place, @place], wait: [@wait, @wait, @wait]>"},
+    /* It is above the other points, because a path that repeats must have some length. */
+    {"start", "[<-8..8>, 2, <-8.0..8.0>]"},
+    {"place", "<@pos|@pos|@near>"},
+    {"speed", "<30|<1.0..30.0>|<30.0..400.0>>"},
+    {"wait", "<0|0|0.1|<0.0..0.2>>"},
+    {"spin", "spin: <<-200.0..200.0>|<-3000.0..3000.0>|<-20000.0..20000.0>>"},
+    {"scaling", "scale_to: <0.2..3.0>, scale_seconds: <0|0.1|0.5|1>"},
+    {NULL, NULL}};
+
+static const rule ride_rules[] = {
+    {"more_keys",
+     "<15% motion: {<spin: <-900.0..900.0>|path: [@pos, @pos], speed: 40, repeat: loop>}, >"},
+    {"reactions",
+     "<20% on_enter: <@reaction|[{op: @ride}]|[{op: @ride}]>, ><15% on_exit: [{when: 'event.reason "
+     "== \"left\"', op: <@ride|@ride|despawn|teleport, pos: @pos, @yaw>}]>"},
+    {"ride", "<attach, to: $self, @mode|detach|detach, from: $self>"},
+    {"change", "<@any_change|{op: attach, entity: @any, to: @any, @mode, <80% pos: @near>}"
+               "|{op: attach, entity: @root, to: @root, @mode, pos: @near}"
+               "|{op: <detach, from: @root|despawn>, entity: @root}>"},
+    {"mode", "mode: <seat|walk|walk|drive>"},
+    {NULL, NULL}};
+
+enum { MAX_EXTRA_RULES = 16 };
 
 typedef struct walker {
     char name[8];
@@ -47,7 +86,7 @@ typedef struct walker {
 
 typedef struct walk {
     generator *gen;
-    rule rules[TL_COUNT(rules) + 2];
+    rule rules[MAX_EXTRA_RULES + TL_COUNT(rules) + 2];
     char pos_rule[160];
     tl_vec3 origin;
     double extent;
@@ -81,9 +120,13 @@ static tl_value keys_for(walk *w, walker *who, const char *more)
 {
     who->pos = somewhere(w, who);
     tl_value keys = generate_value(w->gen, "{%s name: %s, @keys %s}", more, who->name,
-                                   is_child(who) ? "parent: @root, <20% root: true>"
-                                                 : "static: <false|false|false|true>");
-    if (!*more || is_child(who) || chance(w->gen, 90))
+                                   is_child(who) ? "parent: @root, <20% root: true>" : "");
+    if (tl_get(&keys, "motion") || !is_child(who))
+        tl_map_add(w->gen->arena, &keys, "static",
+                   tl_bool(!tl_get(&keys, "motion") && chance(w->gen, 25)));
+    bool has_path = tl_get(tl_get(&keys, "motion"), "path");
+    if (has_path ? chance(w->gen, 50)
+                 : !*more || is_child(who) || tl_get(&keys, "motion") || chance(w->gen, 90))
         tl_map_add(w->gen->arena, &keys, "pos", tl_vector(w->gen->arena, who->pos));
     return keys;
 }
@@ -91,14 +134,18 @@ static tl_value keys_for(walk *w, walker *who, const char *more)
 static test_case begin(walk *w, generator *gen, double extent, uint32_t roots, uint32_t children)
 {
     *w = (walk){gen, .extent = extent, .z_up = chance(gen, 20)};
-    if (chance(gen, 30))
+    /* A rider or a child may get a path that was meant for the world, so those stay near zero. */
+    if (!gen->rules && chance(gen, 30))
         w->origin = (tl_vec3){9e6, -4e5, pick(gen, 2) ? 65536 : -7e6};
     tl_vec3 low = tl_sub(w->origin, (tl_vec3){8, 1, 8}),
             high = tl_add(w->origin, (tl_vec3){8, 1, 8});
     snprintf(w->pos_rule, sizeof w->pos_rule, "[<%.0f..%.0f>, <%.0f..%.0f>, <%.0f..%.0f>]", low.x,
              high.x, low.y, high.y, low.z, high.z);
-    memcpy(w->rules, rules, sizeof rules);
-    w->rules[TL_COUNT(rules)] = (rule){"pos", w->pos_rule};
+    rule *next = w->rules;
+    for (const rule *extra = gen->rules; extra && extra->name; extra++)
+        *next++ = *extra;
+    memcpy(next, rules, sizeof rules);
+    next[TL_COUNT(rules)] = (rule){"pos", w->pos_rule};
     gen->rules = w->rules;
 
     test_case input = {generate_value(gen, "{settings: {up: %s}}", w->z_up ? "z" : "y"),
@@ -181,6 +228,18 @@ test_case generate_large_moves(generator *gen)
         tl_list_add(gen->arena, &input.ticks, w.tick);
     }
     return input;
+}
+
+test_case generate_motions(generator *gen)
+{
+    gen->rules = motion_rules;
+    return generate_large_moves(gen);
+}
+
+test_case generate_rides(generator *gen)
+{
+    gen->rules = ride_rules;
+    return generate_large_moves(gen);
 }
 
 /* A walker mostly keeps its course. Now and then it heads for another walker, or stops. */

@@ -62,6 +62,16 @@ void client_view_move(client_view *view, const char *entity, tl_vec3 pos)
     add(view, PLACED, entity, "", text);
 }
 
+static void read_ride(client_view *view, const tl_value *row)
+{
+    const char *entity = tl_get_text(row, "entity");
+    client_view_forget(view, RIDING, entity, NULL);
+    if (tl_get(row, "mode"))
+        set(view, RIDING, entity, "", tl_get(row, "mode"));
+    if (tl_get(row, "pos"))
+        client_view_move(view, entity, vector_of(tl_get(row, "pos")));
+}
+
 static void read_description(client_view *view, const tl_value *row)
 {
     static const char *const keys[] = {"prefab", "shape", "radius", "size", "solid"};
@@ -73,8 +83,9 @@ static void read_description(client_view *view, const tl_value *row)
     for (size_t i = 0; i < TL_COUNT(keys); i++)
         if (tl_get(row, keys[i]))
             set(view, DESCRIBED, entity, keys[i], tl_get(row, keys[i]));
-    if (tl_get(row, "pos"))
-        client_view_move(view, entity, vector_of(tl_get(row, "pos")));
+    read_ride(view, row);
+    if (tl_get(row, "motion"))
+        set(view, MOVING, entity, "", tl_get(row, "motion"));
     EACH_ITEM (tag, tl_get(row, "tags"))
         set(view, TAGGED, entity, tag->text, NULL);
 }
@@ -201,6 +212,11 @@ void client_view_apply(client_view *view, const tl_value *event, bool is_filtere
     case TL_EVENT_DISAPPEARED:
     case TL_EVENT_DESPAWNED:
         apply_removal(view, event, kind == TL_EVENT_DISAPPEARED && !is_filtered);
+        break;
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+        if (client_view_find(view, DESCRIBED, entity, NULL))
+            read_ride(view, event);
         break;
     case TL_EVENT_ENTER:
     case TL_EVENT_FOCUS:

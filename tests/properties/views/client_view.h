@@ -7,6 +7,8 @@
 typedef enum belief_kind {
     DESCRIBED, /* entity, and its description without its pose and tags */
     PLACED,    /* object, and its position */
+    MOVING,    /* entity, and its trajectory */
+    RIDING,    /* object, and its mode */
     TAGGED,    /* entity, tag */
     HAS_VAR,   /* entity, var, and its value */
     DISABLED,  /* entity, component or "" */
