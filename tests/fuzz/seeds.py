@@ -45,7 +45,28 @@ def events():
              {"ev": "focus", "prompt": "Open", **focus},
              {"ev": "unfocus", "reason": "left", **focus},
              {"ev": "exit", "trigger": "pool", "object": "ann", "reason": "left", "at": 0.5},
-             {"ev": "error", "code": "limit", "message": "too many", "ref": 7}], view_events(focus)]
+             {"ev": "error", "code": "limit", "message": "too many", "ref": 7}],
+            view_events(focus), moving_events()]
+
+
+def moving_events():
+    pose = {"pos": [1, 0, 2], "yaw": 9}
+    start = {"tick_rate": 30, "pos": [0, 0, 0], "rot": [0, 0, 0, 1]}
+    path = {"path": [[0, 0, 0], [3, 0, 0]], "speed": 2, "wait": [0, 0.5], "repeat": "bounce",
+            "next": 1, "backward": False, "departs": 1.5, "yaw": 0}
+    turning = {"spin": 90, "spin_tick": 1, "scale_from": [1, 1, 1], "scale_to": [2, 1, 2],
+               "scale_start": 1, "scale_end": 9}
+    ride = {"entity": "ann", **pose, "carrier": "lift", "epoch": 1}
+    return [{"ev": "welcome", "entity": "ann", "tick": 1, "tick_rate": 30, "up": "y"},
+            {"ev": "spawned", "entity": "lift", **pose, "motion": {**start, **path}},
+            {"ev": "spawned", "entity": "fan", **pose, "motion": {**start, **turning}},
+            {"ev": "attached", **ride, "mode": "walk", "local_pos": [0, 1, 0], "local_yaw": 0},
+            {"ev": "arrived", "entity": "lift", "tick": 46, "point": 2, "at": 0.5},
+            {"ev": "attached", **ride, "mode": "drive", "carrier_pos": [3, 0, 0], "carrier_yaw": 9},
+            {"ev": "act", "entity": "ann", "name": "fire", "pos": [0, 0, 0], "dir": [0, 0, 1]},
+            {"ev": "hit", "entity": "ann", "name": "bullet", "target": "fan", "collider": "fan",
+             "pos": [0, 0, 2], "dir": [0, 0, 1], "rewind": 0.1},
+            {"ev": "detached", **ride}]
 
 
 def view_events(focus):

@@ -14,6 +14,10 @@ prefabs:
     height: 1.8
     vars: {gold: 1}
     interactor: {area: {shape: sphere, radius: 3, exit_margin: 0.5}, blocked_by: [wall]}
+    actions:
+      fire:
+        cooldown: 0.2
+        do: {op: sweep, name: bullet, range: 9, on_hit: {op: add, var: gold, value: -1}}
     children:
       - {name: hand, pos: [0.5, 0, 0], shape: point}
       - {name: foot, pos: [0, -1, 0], shape: sphere, radius: 0.2}
@@ -43,8 +47,8 @@ entities:
         points: [[-1, -1], [1, -1], [0, 0], [1, 1], [-1, 1]]
         trigger:
           tags: [player]
-          on_enter: {op: attach, entity: $object, to: lift}
-          on_exit: {op: detach, entity: $object}
+          on_enter: {op: attach, entity: $object, to: lift, mode: walk}
+          on_exit: {op: detach, entity: $object, from: lift}
   - name: trap
     pos: [-6, 0, 0]
     shape: sphere
@@ -57,6 +61,12 @@ entities:
     shape: hull
     points: [[0, -2, -2], [0, -2, 2], [0, 3, 2], [0, 3, -2]]
   - {name: guard, pos: [2, 0, 1], trigger: {sight: true, area: {shape: sphere, radius: 4}}}
+  - name: rat
+    shape: sphere
+    radius: 0.3
+    interactable: {}
+    motion: {path: [[-3, 0, -2], [3, 0, -2]], speed: 9, wait: 0.15, repeat: bounce, face: true}
+  - {name: blade, pos: [-3, 0, 2], shape: box, size: [3, 1, 0.1], trigger: {}, motion: {spin: 500}}
   - {name: start, pos: [-2, 0, 0], spawn_point: true}
   - name: chest
     pos: [0, 0, 1]
