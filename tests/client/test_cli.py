@@ -196,6 +196,17 @@ class Following(Case):
             'children=[{"entity":"load","parent":"cart",%s}] inside=[] focused=[]' % pose,
             'disappeared entity=cart children=["load"]'])
 
+    def test_an_action_and_a_ride_are_rounded(self):
+        server = self.serve("""
+            entities:
+              - {name: cart, shape: point, static: false}
+              - {name: bob, shape: point, static: false, actions: {wave: {}}}""")
+        printed = self.cli(server, "--format", "text",
+                           input="act entity=bob name=wave dir=[1,0,1]\n"
+                                 "attach entity=bob to=cart pos=[0.12345,0,0]\n")
+        self.assertRegex(printed, r" act +entity=bob name=wave .*dir=\[0.707,0,0.707\]")
+        self.assertRegex(printed, r" attached +entity=bob .*local_pos=\[0.123,0,0\]")
+
     def test_filters_hold_from_the_first_tick(self):
         server = self.serve("""
             settings: {tick_rate: 240}

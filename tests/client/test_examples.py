@@ -9,6 +9,7 @@ import unittest
 
 import harness
 import msgpack
+import proxy
 
 DEMO = harness.SOURCE / "examples/demo.yaml"
 PROTOCOL = (harness.SOURCE / "docs/protocol.md").read_text()
@@ -52,9 +53,11 @@ class Examples(harness.Case):
         source = (harness.SOURCE / "tests/client/view_example.c").read_text()
         self.assertIn(" ".join(shown.split()), " ".join(source.split()))
 
-    def test_the_manual_rides_a_lift(self):
+    def test_the_manual_rides_a_lift_with_lag_and_is_not_put_back(self):
         server = self.serve(harness.SOURCE / "tests/sdks/lift.yaml")
-        self.assertEqual(self.output_of(harness.program("ride-example"), server.address),
+        link = proxy.Proxy(server.port, proxy.Conditions(delay=0.075))
+        self.addCleanup(link.close)
+        self.assertEqual(self.output_of(harness.program("ride-example"), link.address),
                          "riding on lift\nriding on nothing\n")
         shown = re.findall(r"```c\n(.*?)```", (harness.SOURCE / "docs/client-sdk.md").read_text(),
                            re.S)[2]

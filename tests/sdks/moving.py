@@ -106,7 +106,9 @@ class Fixture(scenario.Fixture):
         self.assert_never_put_back(event["tick"])
 
 
-class Moving(Fixture):
+class MovingCalls(Fixture):
+    """These use every call and field, which is enough for an SDK that wraps the C client."""
+
     def test_motions_give_the_servers_poses(self):
         ann = self.begin()
         self.assert_follows(ann, MOVERS, CHILDREN, ticks=55)
@@ -126,39 +128,6 @@ class Moving(Fixture):
             self.assert_near(shown["scale"], expected["scale"], name)
             self.assertEqual(shown["pose_tick"], ann.view["tick"])
         self.assertEqual([each for each in ann.events if each["ev"] in ("moved", "pong")], [])
-
-    def test_motions_with_z_up(self):
-        self.assert_follows(self.begin(Z_UP), ["guard", "blade"])
-
-    def test_a_motion_that_is_changed_or_interrupted(self):
-        ann = self.begin()
-        for op, name, fields in (
-                ("configure", "looper", {"motion": {"speed": 9}}),
-                ("configure", "guard", {"motion": {"path": [[1, 1, 1], [2, 1, 1]], "speed": 40,
-                                                   "repeat": "once"}}),
-                ("configure", "blade", {"motion": None}),
-                ("configure", "wheel/rim", {"pos": [0, 1, 2]}),
-                ("configure", "zone", {"motion": {"scale_to": 4, "scale_seconds": 0.1}}),
-                ("disable", "ferry", {}),
-                ("teleport", "wheel", {"pos": [0, 7, 0]})):
-            self.direct.call(op, entity=name, **fields)
-            self.next_event(ann, "configured", entity=name)
-        self.assert_follows(ann, MOVERS, CHILDREN)
-        self.until(lambda: ann.view["visible"]["guard"]["pos"] == [2, 1, 1]
-                   and ann.view["visible"]["zone"]["scale"] == [4, 4, 4])
-
-    def test_what_is_reported_carries_its_motion_and_its_children(self):
-        ann = self.begin()
-        ann.do("positions", 60)
-        self.direct.call("spawn", name="load", prefab="thing", parent="car", pos=[0, 0, 2])
-        self.direct.call("move", entity="blade", pos=[5, 5, 5])
-        self.direct.call("move", entity="car", pos=[-12, 0, -5], rot=[0.6, 0, 0, 0.8])
-        self.until(lambda: [ann.view["visible"][name]["pos"] for name in ("blade", "car")]
-                   == [[5, 5, 5], [-12, 0, -5]])
-        self.assert_follows(ann, ["blade"], ticks=3)
-        rows, _ = self.described()
-        for name in "car", "load":
-            self.assert_pose(ann.view["visible"][name], rows[name], name)
 
     def test_a_passenger_turns_and_is_drawn_with_its_carrier(self):
         ann = self.begin()
@@ -217,6 +186,76 @@ class Moving(Fixture):
 
         self.direct.call("teleport", entity="ann", pos=[0, 9, 0])
         self.assert_walks_on_after(ann, self.next_event(ann, "teleported", entity="ann"))
+
+    def test_actions(self):
+        ann = self.begin()
+        ann.do("turn", -10, 0, 1, 90)
+        ann.do("act", "wave", "-", "-", "-", "-")
+        event = self.next_event(ann, "act", name="wave")
+        self.assert_near(event["dir"], [1, 0, 0])
+        self.assert_near(event["pos"], [-10, 0, 1])
+        ann.do("act", "wave", 0, 0, 5, "-")
+        self.next_event(ann, "denied", action="wave", reason="cooldown")
+        for words in ("nan", 0, 0, "-"), (1, 0, 0, -1):
+            self.assertEqual(ann.attempt("act", "fire", *words), "bad_value")
+        self.assertEqual(ann.attempt("press_on", "ferry_bell", "nan"), "bad_value")
+
+        # The duck has flown on by the time of the shot.
+        tick = ann.view["tick"]
+        x, y, z = ann.view["visible"]["duck"]["pos"]
+        self.until(lambda: ann.view["tick"] > tick + 6)
+        ann.do("act", "fire", x + 10, y, z - 1, repr(tick))
+        self.next_event(ann, "hit", target="duck")
+
+    def test_a_delay_makes_the_view_and_its_presses_late(self):
+        ann = self.begin()
+        self.assertEqual(ann.attempt("delay", -1), "bad_value")
+        self.until(lambda: ann.view["tick"] > 20)
+        ann.do("delay", 0.25)
+        self.until(lambda: ann.view["tick"] < ann.events[-1]["tick"] - 10)
+        before = ann.view["tick"]
+        seen = self.driver.ask("seen_tick", "ann", "car")["tick"]
+        ann.do("act", "wave", "-", "-", "-", "-")
+        event = self.next_event(ann, "act")
+        self.assertTrue(before <= seen <= ann.view["tick"])
+        # Whatever the machine's load, the action's tick lies between those of the two polls.
+        self.assertGreaterEqual(event["rewind"], (event["tick"] - 1 - ann.view["tick"]) / 60)
+        self.assertLessEqual(event["rewind"], (event["tick"] - before) / 60 + 1e-9)
+
+
+class Moving(MovingCalls):
+    def test_motions_with_z_up(self):
+        self.assert_follows(self.begin(Z_UP), ["guard", "blade"])
+
+    def test_a_motion_that_is_changed_or_interrupted(self):
+        ann = self.begin()
+        for op, name, fields in (
+                ("configure", "looper", {"motion": {"speed": 9}}),
+                ("configure", "guard", {"motion": {"path": [[1, 1, 1], [2, 1, 1]], "speed": 40,
+                                                   "repeat": "once"}}),
+                ("configure", "blade", {"motion": None}),
+                ("configure", "wheel/rim", {"pos": [0, 1, 2]}),
+                ("configure", "zone", {"motion": {"scale_to": 4, "scale_seconds": 0.1}}),
+                ("disable", "ferry", {}),
+                ("teleport", "wheel", {"pos": [0, 7, 0]})):
+            self.direct.call(op, entity=name, **fields)
+            self.next_event(ann, "configured", entity=name)
+        self.assert_follows(ann, MOVERS, CHILDREN)
+        self.until(lambda: ann.view["visible"]["guard"]["pos"] == [2, 1, 1]
+                   and ann.view["visible"]["zone"]["scale"] == [4, 4, 4])
+
+    def test_what_is_reported_carries_its_motion_and_its_children(self):
+        ann = self.begin()
+        ann.do("positions", 60)
+        self.direct.call("spawn", name="load", prefab="thing", parent="car", pos=[0, 0, 2])
+        self.direct.call("move", entity="blade", pos=[5, 5, 5])
+        self.direct.call("move", entity="car", pos=[-12, 0, -5], rot=[0.6, 0, 0, 0.8])
+        self.until(lambda: [ann.view["visible"][name]["pos"] for name in ("blade", "car")]
+                   == [[5, 5, 5], [-12, 0, -5]])
+        self.assert_follows(ann, ["blade"], ticks=3)
+        rows, _ = self.described()
+        for name in "car", "load":
+            self.assert_pose(ann.view["visible"][name], rows[name], name)
 
     def test_a_rider_resumes_and_learns_what_it_has_missed(self):
         ann, bob = self.begin(timeout=SHORT_TIMEOUT), self.connect("bob", timeout=SHORT_TIMEOUT)

@@ -32,7 +32,7 @@ def compiled(source):
 
 
 class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, encrypted.Encrypted,
-             moving.Moving, harness.Case):
+             moving.MovingCalls, harness.Case):
     @classmethod
     def setUpClass(cls):
         cls.command = compiled(HERE / "Driver.cs")

@@ -51,7 +51,7 @@ class Case(harness.Case):
 
 
 class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, walls.Walls,
-             walls.LostPackets, encrypted.Encrypted, moving.Moving, Case):
+             walls.LostPackets, encrypted.Encrypted, moving.MovingCalls, Case):
     def driver_command(self):
         return ["env", "SDL_VIDEODRIVER=dummy", "MALLOC_PERTURB_=165", "love",
                 self.game((LOVE_FILES / "driver.lua").read_text())]

@@ -9,6 +9,7 @@ import clustered
 import encrypted
 import guides
 import harness
+import lag
 import moving
 import outside
 import scenario
@@ -32,7 +33,8 @@ def setUpModule():
 
 
 class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, walls.Walls,
-             walls.LostPackets, encrypted.Encrypted, moving.Moving, harness.Case):
+             walls.LostPackets, encrypted.Encrypted, moving.Moving, lag.LagCompensation,
+             harness.Case):
     def driver_command(self):
         return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
 
