@@ -1,7 +1,10 @@
-/* A bot's behaviour: it joins, walks its route, presses what it focuses, and leaves. */
+/* A bot's behaviour: it joins, walks its route, presses what it focuses, acts, and leaves. */
 #include "bots/bot.h"
 
 #define LEAVING_SECONDS 2.0
+#define ACT_CHANCE 0.3 /* whenever it stands */
+#define MIN_AIM_METRES 0.1
+#define RIDER_PRESS_CHANCE 0.2
 enum { LEGS_PER_PATH = 3 }; /* Among solids, it walks this many times as long between stops. */
 
 static bool is_playing(bot_state state)
@@ -32,6 +35,7 @@ void bot_set_state(bot *self, bot_state state)
 void bot_reset_session(bot *self)
 {
     self->wants_to_press = self->holding = false;
+    self->ride = (bot_ride){0};
     self->stream = (bot_stream_checker){.room = self->stream.room};
     bot_oracle_reset(&self->oracle);
     bot_route_release(&self->route);
@@ -71,14 +75,18 @@ void bot_finish_leaving(bot *self)
 /* Ignores a failure to queue the packet, because that shows up later as a timeout. */
 static void send_command(bot *self, uint8_t channel, tl_player_command command)
 {
+    command.is_seated = bot_ride_is(&self->ride, TL_RIDE_SEAT);
     tl_link_send(&self->connection.link, channel,
                  tl_packet_player_command(&self->shared->encoder, command));
 }
 
 static void send_position(bot *self)
 {
-    self->shared->counters->positions += tl_link_send(&self->connection.link, TL_POSITION_CHANNEL,
-                                                      tl_packet_position(&self->position, false));
+    ENetPacket *packet = bot_ride_is(&self->ride, TL_RIDE_SEAT)
+                             ? tl_packet_turn(&self->shared->encoder, &self->position, false)
+                             : tl_packet_position(&self->position, false);
+    self->shared->counters->positions +=
+        tl_link_send(&self->connection.link, TL_POSITION_CHANNEL, packet);
 }
 
 static void send_confirmed_move(bot *self)
@@ -109,14 +117,19 @@ static void begin_path(bot *self, bool teleported)
     bot_oracle_begin_path(&self->oracle, self->position.pos, teleported);
 }
 
-void bot_confirm_arrival(bot *self, tl_vec3 pos, uint32_t epoch, double now)
+void bot_confirm_arrival(bot *self, const tl_event *event, double now)
 {
     const bot_body *body = &self->shared->world->player;
-    self->position.pos = pos;
-    self->position.epoch = epoch;
-    /* A spawn point or a teleport may have turned a body that the oracle knows at one yaw only. */
-    self->position.has_yaw = !body->ignores_yaw && !body->has_rot;
+    self->position.epoch = event->epoch;
+    self->position.pos = event->kind == TL_EVENT_WELCOME
+                             ? vec_from_value(tl_get(event->details, "pos"), self->position.pos)
+                             : event->pos;
+    /* The oracle knows the body upright and at one yaw only. The turn back to that is swept, so it
+     * is made here, where the oracle predicts no crossings. */
+    self->position.has_yaw = !body->has_rot;
     self->position.yaw = body->yaw;
+    if (self->ride.is_riding)
+        bot_ride_read_pose(&self->ride, event, &self->position);
     tl_trail_restart(&self->trail, &self->position);
     begin_path(self, true);
     bot_range_checker_reset(&self->range);
@@ -133,13 +146,13 @@ void bot_probe_after_despawn(bot *self, double now)
 
 static bool wants_to_leave(const bot *self, double now)
 {
-    return self->shared->finishing || now >= self->leave_at;
+    return self->shared->finishing || now >= self->leave_at || bot_ride_is_too_long(&self->ride);
 }
 
 static void face(bot *self, tl_vec3 direction)
 {
     const bot_world *world = self->shared->world;
-    if (!world->player.ignores_yaw)
+    if (!world->player.ignores_yaw || self->ride.is_riding)
         return;
     double radians =
         world->up == TL_UP_Y ? atan2(direction.x, direction.z) : atan2(direction.y, direction.x);
@@ -153,7 +166,9 @@ static bool take_step(bot *self, double now)
     bot_shared *shared = self->shared;
     bool among_solids = bot_room_has_solids(self->route.walker.room);
     tl_vec3 from = self->position.pos, to = from;
-    bool goes_on = bot_route_advance(&self->route, &to, now);
+    bool goes_on = self->ride.is_riding
+                       ? bot_ride_advance(&self->ride, &self->route.goals, &to, &self->position.yaw)
+                       : bot_route_advance(&self->route, &to, now);
     if (among_solids) {
         tl_trail_move(&self->trail, &self->position, to, (uint32_t)(now * 1000));
     } else {
@@ -191,17 +206,56 @@ static void start_walking(bot *self, double now)
 static void press(bot *self, const tl_client_focus *focus, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL,
-                 (tl_player_command){
-                     .op = "interact", .target = focus->target, .position = &self->position});
+                 (tl_player_command){.op = "interact",
+                                     .target = focus->target,
+                                     .position = &self->position,
+                                     .seen_tick = &self->seen_tick});
     self->shared->counters->presses++;
     begin_path(self, false);
     request_confirmation(self, TL_COMMAND_CHANNEL, now);
 }
 
+/* Aims at a random object in view, where it was last told of. Returns false if that is no use. */
+static bool choose_aim(bot *self, tl_vec3 *dir)
+{
+    const tl_client_view *view = &self->view.known.view;
+    double count = (double)tl_view_count(view);
+    if (count == 0 || self->ride.is_riding)
+        return false;
+    const tl_client_object *target =
+        tl_view_at(view, (size_t)bot_goals_random(&self->route.goals, 0, count));
+    *dir = vec_sub(target->pos, self->position.pos);
+    return target->has_pos && vec_length(*dir) > MIN_AIM_METRES;
+}
+
+static void act(bot *self, double now)
+{
+    tl_vec3 dir;
+    const tl_value *actions = self->shared->world->player.actions;
+    uint32_t index = (uint32_t)bot_goals_random(&self->route.goals, 0, actions->size);
+    send_command(self, TL_COMMAND_CHANNEL,
+                 (tl_player_command){.op = "act",
+                                     .name = actions->members[index].key.text,
+                                     .dir = choose_aim(self, &dir) ? &dir : NULL,
+                                     .position = &self->position,
+                                     .seen_tick = &self->seen_tick});
+    self->shared->counters->acts++;
+    begin_path(self, false);
+    request_confirmation(self, TL_COMMAND_CHANNEL, now);
+}
+
+static bool by_chance(bot *self, double chance)
+{
+    return bot_goals_random(&self->route.goals, 0, 1) < chance;
+}
+
+/* Only an action, or a press on what it has long focused, may get a rider off its carrier. */
 static void choose_next_action(bot *self, double now)
 {
-    const tl_client_focus *focus =
-        self->wants_to_press ? tl_known_state_focused(&self->view.known, 0) : NULL;
+    const tl_value *actions = self->shared->world->player.actions;
+    bool presses =
+        self->wants_to_press || (self->ride.is_riding && by_chance(self, RIDER_PRESS_CHANCE));
+    const tl_client_focus *focus = presses ? tl_known_state_focused(&self->view.known, 0) : NULL;
     if (self->holding && now < self->hold_until && !self->shared->finishing) {
         send_position(self);
         return;
@@ -214,6 +268,9 @@ static void choose_next_action(bot *self, double now)
         bot_leave(self, now);
     } else if (focus) {
         press(self, focus, now);
+        send_position(self);
+    } else if (actions && actions->size > 0 && by_chance(self, ACT_CHANCE)) {
+        act(self, now);
         send_position(self);
     } else {
         start_walking(self, now);

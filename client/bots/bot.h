@@ -5,6 +5,7 @@
 #include "bots/address_cache.h"
 #include "bots/options.h"
 #include "bots/range_checker.h"
+#include "bots/ride.h"
 #include "bots/route.h"
 #include "bots/stream_checker.h"
 #include "sdk/inbox.h"
@@ -67,15 +68,17 @@ typedef struct bot {
     uint64_t incarnation; /* a hash of the room's incarnation */
     bot_outage outage;
 
-    tl_position position;
+    tl_position position; /* in the frame that its ride calls for */
     tl_trail_builder trail;
     uint32_t path_positions; /* how many positions of the oracle's path have been sent */
     bot_sent_position *sent; /* a ring of the last `max_leg_positions` of them */
     uint32_t ref;            /* of the latest reliable move; earlier replies are ignored */
     uint8_t ref_channel;     /* the ENet channel of that move */
     bool must_resend_move;
+    double seen_tick; /* of the last confirmation, which every press and action follows */
 
     bot_route route;
+    bot_ride ride;
     bot_oracle oracle;
     bot_stream_checker stream;
     bot_view_checker view;
@@ -98,8 +101,8 @@ void bot_release(bot *self); /* disconnects, and frees what the bot owns */
 
 /* Defined in bot.c. Call them only from bot_events.c and bot_network.c. */
 void bot_set_state(bot *self, bot_state state); /* also updates the counts in bot_shared */
-void bot_confirm_arrival(bot *self, tl_vec3 pos, uint32_t epoch,
-                         double now); /* after a join or a teleport */
+/* Goes on from the pose and the epoch of a welcome, a teleport, or the start or end of a ride. */
+void bot_confirm_arrival(bot *self, const tl_event *event, double now);
 void bot_probe_after_despawn(bot *self, double now);
 void bot_leave(bot *self, double now);
 void bot_finish_leaving(bot *self);

@@ -32,15 +32,6 @@ static void end_outage(bot *self, const tl_event *welcome, bool new_incarnation,
     self->outage.ongoing = false;
 }
 
-static tl_vec3 start_in(const tl_event *welcome, tl_vec3 otherwise)
-{
-    const tl_value *pos = tl_get(welcome->details, "pos");
-    if (!pos || pos->kind != TL_LIST || pos->size != 3)
-        return otherwise;
-    return (tl_vec3){tl_as_number(&pos->items[0], 0), tl_as_number(&pos->items[1], 0),
-                     tl_as_number(&pos->items[2], 0)};
-}
-
 static void handle_welcome(bot *self, const tl_event *welcome, double now)
 {
     const char *text = tl_get_text(welcome->details, "incarnation");
@@ -56,7 +47,7 @@ static void handle_welcome(bot *self, const tl_event *welcome, double now)
     self->shared->counters->joins++;
     self->position.trail.total = 0;
     bot_route_restart(&self->route);
-    bot_confirm_arrival(self, start_in(welcome, self->position.pos), welcome->epoch, now);
+    bot_confirm_arrival(self, welcome, now);
 }
 
 static tl_error describe_error(const tl_event *error)
@@ -78,6 +69,10 @@ static void handle_error(bot *self, const tl_event *event)
 {
     /* Each of these comes with a `teleported`, after which the bot confirms its position again. */
     if (event->code == TL_ERR_BLOCKED || event->code == TL_ERR_STALE_EPOCH)
+        return;
+    /* A move that was on its way when the bot was seated has no yaw, and so no effect. */
+    if (event->code == TL_ERR_BAD_VALUE && event->ref && !answers_last_move(self, event) &&
+        bot_ride_is(&self->ride, TL_RIDE_SEAT))
         return;
     /* A cluster's storage stalls now and then. */
     if (event->code == TL_ERR_STORAGE && tl_node_list_is_cluster(&self->shared->nodes)) {
@@ -127,13 +122,31 @@ static void handle_teleport(bot *self, const tl_event *event, double now)
         const bot_entity *solid = bot_world_find(self->shared->world, by);
         bool is_wall = solid ? bot_entity_is_fixed_solid(solid) : by[0] == '$';
         ++*(is_wall ? &counters->blocked_by_walls : &counters->blocked_by_doors);
-        bot_route_avoid(&self->route, event->pos, refused_step(self, event->pos), by, now);
+        if (!self->ride.is_riding)
+            bot_route_avoid(&self->route, event->pos, refused_step(self, event->pos), by, now);
     } else {
         counters->too_fast += event->reason == TL_REASON_TOO_FAST;
         bot_route_restart(&self->route);
     }
+    bot_ride_on_put_back(&self->ride, event->reason);
     bot_oracle_abandon_path(&self->oracle);
-    bot_confirm_arrival(self, event->pos, event->epoch, now);
+    bot_confirm_arrival(self, event, now);
+}
+
+static void handle_ride(bot *self, const tl_event *event, double now)
+{
+    bot_shared *shared = self->shared;
+    bool begins = event->kind == TL_EVENT_ATTACHED;
+    shared->counters->rides += begins;
+    self->ride = (bot_ride){0};
+    if (begins) {
+        const tl_client_object *carrier =
+            event->target ? tl_view_find(&self->view.known.view, event->target) : NULL;
+        self->ride = bot_ride_begin(shared->world, event, carrier ? carrier->prefab : NULL,
+                                    shared->stride, shared->options->rate);
+    }
+    bot_route_restart(&self->route);
+    bot_confirm_arrival(self, event, now);
 }
 
 static void handle_own_event(bot *self, const tl_event *event, double now)
@@ -151,12 +164,18 @@ static void handle_own_event(bot *self, const tl_event *event, double now)
         break;
     case TL_EVENT_INTERACT:
     case TL_EVENT_DENIED:
+        if (event->name) /* It answers an `act`. */
+            break;
         counters->interacts += event->kind == TL_EVENT_INTERACT;
         counters->denied += event->kind == TL_EVENT_DENIED;
         self->holding = false;
         break;
     case TL_EVENT_TELEPORTED:
         handle_teleport(self, event, now);
+        break;
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+        handle_ride(self, event, now);
         break;
     case TL_EVENT_DESPAWNED:
         bot_probe_after_despawn(self, now);
@@ -170,11 +189,12 @@ static void handle_confirmation(bot *self, const tl_event *ok)
 {
     const bot_oracle *oracle = &self->oracle;
     bot_oracle_end_path(&self->oracle);
-    if (oracle->bot_changed || oracle->world->may_attach)
+    if (oracle->bot_changed || oracle->is_riding || oracle->world->may_move_players)
         bot_range_checker_reset(&self->range);
     else
         bot_range_checker_on_confirmed(&self->range, ok->tick, self->position.pos,
                                        bot_path_bounds(&oracle->path));
+    self->seen_tick = (double)ok->tick;
     self->state = BOT_STANDING;
 }
 

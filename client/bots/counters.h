@@ -23,6 +23,7 @@ typedef struct bot_counters {
     uint64_t range_checks;        /* of whether one bot's view has another */
     uint64_t views_dropped;       /* for lack of memory */
     uint64_t presses, interacts, denied, errors;
+    uint64_t acts, rides;
     uint64_t joins, redirects, failed;
     uint64_t positions;
     double metres; /* walked by all bots */

@@ -45,7 +45,7 @@ static bot_contact *find_or_add_contact(bot_oracle *self, const bot_entity *trig
 
 static bool can_predict(const bot_oracle *self, const bot_entity *trigger)
 {
-    return !self->bot_changed && !(self->retagged && trigger->filters_tags) &&
+    return !self->bot_changed && !self->is_riding && !(self->retagged && trigger->filters_tags) &&
            bot_entity_is_predictable(trigger);
 }
 
@@ -113,7 +113,7 @@ static double core_depth_in(const bot_oracle *self, const bot_entity *trigger, d
 {
     if (!bot_world_may_have_solids(self->world))
         return INFINITY;
-    tl_vec3 core = vec_add(bot_path_point(&self->path, distance), self->world->player.core_offset);
+    tl_vec3 core = vec_add(bot_path_point(&self->path, distance), self->world->player.core.offset);
     return trigger->needs_sight ? 0 : -bot_shape_distance(&trigger->shape, core).high;
 }
 
@@ -275,7 +275,7 @@ static double judge_crossing(bot_oracle *self, const tl_event *event)
     bool is_immediate = predicted
                             ? !contact->was_hidden
                             : (trigger->fires_at_once && contact->reported_inside && distance > 0);
-    return is_immediate && !position_error ? distance : -1;
+    return is_immediate && !position_error && !self->is_riding ? distance : -1;
 }
 
 static bool is_bot_or_descendant(const bot_oracle *self, const char *entity)
@@ -295,10 +295,31 @@ static void mark_changed(bot_oracle *self, const char *entity, const char *compo
     self->bot_changed |= is_bot_or_descendant(self, entity);
 }
 
+static void record_motion(bot_oracle *self, const char *entity, const tl_value *details)
+{
+    const bot_entity *known = bot_world_find(self->world, entity);
+    self->world->solids_may_move |= known && known->contains_solid && tl_get(details, "motion");
+}
+
+/* Another player who drives the bot moves it too. */
+static void record_ride(bot_oracle *self, const tl_event *event)
+{
+    const char *mode = tl_get_text(event->details, "mode");
+    self->bot_changed |=
+        mode && strcmp(mode, "drive") == 0 && is_bot_or_descendant(self, event->target);
+    if (!event->entity || strcmp(event->entity, self->name) != 0)
+        return;
+    bot_oracle_abandon_path(self);
+    self->is_riding = event->kind == TL_EVENT_ATTACHED;
+    /* The carrier may turn the body, and the bot cannot turn it back. */
+    self->bot_changed |= self->world->player.has_rot;
+}
+
 static void record_spawn(bot_oracle *self, const char *entity, const tl_value *details)
 {
     if (!entity)
         return;
+    record_motion(self, entity, details);
     /* Scenery is described only once it has been configured or replaced. */
     const bot_entity *known = bot_world_find(self->world, entity);
     self->world->reconfigured |= known && known->is_scenery;
@@ -333,6 +354,11 @@ double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
     case TL_EVENT_DISAPPEARED:
         self->world->reconfigured |= event->kind == TL_EVENT_CONFIGURED;
         mark_changed(self, event->entity, event->component);
+        record_motion(self, event->entity, event->details);
+        break;
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+        record_ride(self, event);
         break;
     case TL_EVENT_TAGGED:
     case TL_EVENT_UNTAGGED:

@@ -7,7 +7,9 @@
  * events so far must agree with the geometry, and no crossing may be reported at that point.
  *
  * Where a solid may be between the bot and a trigger, the server decides only once a tick. So there
- * the oracle demands an event only where the bot has come to rest, or its core has been inside. */
+ * the oracle demands an event only where the bot has come to rest, or its core has been inside.
+ *
+ * While the bot rides, its path does not say where it is, and nothing is predicted. */
 #pragma once
 
 #include "bots/counters.h"
@@ -26,6 +28,7 @@ typedef struct bot_oracle {
     bot_path path;   /* Extend it as the bot walks. */
     bool teleported; /* The bot did not walk to the path's start, so it cannot predict crossings. */
     double reached;  /* metres along the path of the latest predicted crossing */
+    bool is_riding;
     TL_ARRAY(bot_contact) contacts;
     bool retagged, bot_changed; /* The bot's tags, or other settings, differ from its prefab. */
 } bot_oracle;

@@ -32,12 +32,20 @@ static tl_quoted quote_if_needed(const char *name)
 
 void bot_print_event(const char *bot, const tl_event *event, double now)
 {
-    static const char *const verbs[] = {
-        [TL_EVENT_ENTER] = "enters",        [TL_EVENT_EXIT] = "exits",
-        [TL_EVENT_FOCUS] = "focuses",       [TL_EVENT_HOLD] = "holds",
-        [TL_EVENT_INTERACT] = "uses",       [TL_EVENT_DENIED] = "is denied",
-        [TL_EVENT_TELEPORTED] = "runs into"};
-    const char *what = event->trigger ? event->trigger : event->target;
+    static const char *const verbs[] = {[TL_EVENT_ENTER] = "enters",
+                                        [TL_EVENT_EXIT] = "exits",
+                                        [TL_EVENT_FOCUS] = "focuses",
+                                        [TL_EVENT_HOLD] = "holds",
+                                        [TL_EVENT_INTERACT] = "uses",
+                                        [TL_EVENT_DENIED] = "is denied",
+                                        [TL_EVENT_TELEPORTED] = "runs into",
+                                        [TL_EVENT_ATTACHED] = "gets on",
+                                        [TL_EVENT_DETACHED] = "gets off",
+                                        [TL_EVENT_ACT] = "performs",
+                                        [TL_EVENT_HIT] = "hits"};
+    const char *what = event->trigger  ? event->trigger
+                       : event->target ? event->target
+                                       : event->name;
     if (event->kind == TL_EVENT_TELEPORTED)
         what = tl_get_text(event->details, "by");
     if (event->kind >= TL_COUNT(verbs) || !verbs[event->kind] || !what)
@@ -123,6 +131,8 @@ static void print_json(const bot_run *run)
         {"presses", counters->presses},
         {"interacts", counters->interacts},
         {"denied", counters->denied},
+        {"acts", counters->acts},
+        {"rides", counters->rides},
         {"positions", run->positions},
         {"redirects", counters->redirects},
         {"rejoins", counters->outages.count},
@@ -184,6 +194,10 @@ static void print_text(const bot_run *run)
            counters->range_checks);
     printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counters->presses,
            counters->interacts, counters->denied);
+    if (counters->acts > 0)
+        printf("acts       %" PRIu64 "\n", counters->acts);
+    if (counters->rides > 0)
+        printf("rides      %" PRIu64 "\n", counters->rides);
     if (counters->latencies.count > 0)
         printf("latency    p50 %.1f ms, p99 %.1f ms from position to event\n",
                bot_histogram_ms(&counters->latencies, 0.5),

@@ -94,6 +94,17 @@ static void check_names(const bot_view_checker *self, const tl_event *event)
         if (!event->component)
             check_name(self, event, event->entity);
         break;
+    case TL_EVENT_ACT:
+    case TL_EVENT_HIT:
+        if (self->world->actions_announce || self->world->reconfigured)
+            break;
+        /* fall through */
+    case TL_EVENT_ATTACHED:
+    case TL_EVENT_DETACHED:
+    case TL_EVENT_ARRIVED:
+        check_name(self, event, event->entity);
+        check_name(self, event, event->target);
+        break;
     case TL_EVENT_DISAPPEARED:
         check_disappearance(self, event);
         break;

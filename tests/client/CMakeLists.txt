@@ -33,6 +33,7 @@ target_link_libraries(ride-example PRIVATE tripline_client)
 
 tl_add_python_test(bots test_bots.py)
 tl_add_python_test(bots_among_solids test_bots_among_solids.py)
+tl_add_python_test(bots_moving test_bots_moving.py)
 tl_add_python_test(bots_views test_bots_views.py)
 tl_add_python_test(client_examples test_examples.py)
 

@@ -97,6 +97,8 @@ static const struct {
     {"a condition", BOX, "when: ['tick > 9']", 0, {{0}}, 0, 0, 0},
     {"a reset", BOX, "on_enter: [{op: reset, entity: $self}]", 0, {IN(-1.5), IN(1)}, 0, 0, 0},
     {"a mover", BOX ", static: false", "", 0, {IN(5), OUT(7)}, 0, 0, 0},
+    {"a motion", BOX ", motion: {spin: 90}", "", 0, {IN(-1.9), OUT(1.7)}, 0, 0, 0},
+    {"beside a lift", BOX, "on_enter: {op: attach, to: $self}", 1.6, {IN(-1), OUT(1)}, 0, 0, 2},
     {"scaled and turned", BOX ", scale: [1, 1, 3], yaw: 90", "", 0, {IN(-3.5), OUT(3.5)}, 2, 0, 0},
     {"concave", NOTCHED, "", 0, {IN(-4.5), OUT(-1.5), IN(1.5), OUT(4.5)}, 4, 0, 0},
     {"concave, taken as convex", NOTCHED, "", 0, {IN(-4.5), OUT(4.5)}, 4, 2, 0},
@@ -228,6 +230,21 @@ START_TEST(a_crossing_is_not_put_at_an_earlier_graze)
 }
 END_TEST
 
+START_TEST(only_the_walks_during_a_ride_go_unjudged)
+{
+    load_trigger(BOX, "");
+    bot_oracle_begin_path(&oracle, (tl_vec3){-10, 0, 0}, false);
+    bot_oracle_on_event(&oracle, &(tl_event){.kind = TL_EVENT_ATTACHED, .entity = "ann"});
+    walk(0, (crossing[]){IN(7), OUT(8), {0}});
+    ck_assert_uint_eq(counters.judged + counters.missing + counters.unexpected, 0);
+    bot_oracle_on_event(&oracle, &(tl_event){.kind = TL_EVENT_DETACHED, .entity = "ann"});
+    bot_oracle_on_event(&oracle, &(tl_event){.kind = TL_EVENT_ATTACHED, .entity = "bob"});
+    walk(0, (crossing[]){{0}});
+    ck_assert_uint_eq(counters.missing, 2);
+    unload();
+}
+END_TEST
+
 START_TEST(a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned)
 {
     load("entities: []");
@@ -277,6 +294,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_way_in_is_told_from_the_way_back);
     tcase_add_test(tests, a_crossing_is_not_put_at_an_earlier_near_miss);
     tcase_add_test(tests, a_crossing_is_not_put_at_an_earlier_graze);
+    tcase_add_test(tests, only_the_walks_during_a_ride_go_unjudged);
     tcase_add_test(tests, a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned);
     tcase_add_test(tests, an_event_that_one_bot_missed_or_got_out_of_order_is_noticed);
     tcase_add_test(tests, latency_quantiles_are_within_a_percent);

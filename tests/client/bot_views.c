@@ -83,6 +83,7 @@ static void expect_faults(const char *description, unsigned missing, unsigned un
     "{'ev': '" kind "', 'target': '" target "', 'object': '" who "', 'interactor': '" who "'},"
 #define FOCUS(target, who) AIM("focus", target, who)
 #define UNFOCUS(target, who) AIM("unfocus", target, who)
+#define RIDE(kind, who) "{'ev': '" kind "', 'entity': '" who "', 'carrier': 'cart'},"
 #define IN_ZONE "[{'trigger': 'zone', 'object': '" BOB "'}]"
 #define APPEARED_INSIDE "{'ev': 'appeared', 'entity': '" BOB "', 'inside': " IN_ZONE "},"
 
@@ -121,6 +122,15 @@ static const struct {
     {"a shot", ENTER("zone", "bullet") EXIT("zone", "bullet"), 0, 0},
     {"scenery is hidden", DISAPPEARED("lever"), 0, 0},
     {"disappeared twice", APPEARED(BOB) DISAPPEARED(BOB) DISAPPEARED(BOB), 0, 1},
+    {"a ride", APPEARED(BOB) APPEARED("cart") RIDE("attached", BOB) RIDE("detached", BOB), 0, 0},
+    {"an unseen rider", APPEARED("cart") RIDE("attached", BOB) RIDE("detached", BOB), 0, 2},
+    {"an unseen carrier is named", RIDE("attached", ME), 0, 1},
+    {"an unseen carrier is left out", ABOUT("attached", ME), 0, 0},
+    {"an unseen arrival", ABOUT("arrived", "cart"), 0, 1},
+    {"an interrupted motion keeps its visits",
+     APPEARED_INSIDE ABOUT("configured", BOB) ABOUT("arrived", BOB) EXIT("zone", BOB), 0, 0},
+    {"an unseen player acts", ABOUT("act", BOB), 0, 1},
+    {"an unseen player is hit", "{'ev': 'hit', 'entity': '" ME "', 'target': '" BOB "'},", 0, 1},
     {"never appeared", DISAPPEARED("cart") DISAPPEARED("ghost"), 0, 2},
 };
 

@@ -15,6 +15,8 @@ import worlds
 
 # Fast bots cross many boundaries in a short test.
 FAST = ("--players", 30, "--seconds", 0.6, "--speed", 40, "--rate", 40)
+FEW = ("--players", 8, "--speed", 30, "--rate", 60, "--seconds", 100)
+NEVER = {"walls": 0, "doors": 0, "too_fast": 0, "per_player_minute": 0}  # for `put_back`
 
 ASYMMETRIC_PLAYER = {"tags": ["player"], "shape": "box", "size": [0.6, 0.5, 1.8],
                      "offset": [0, 0, 0.9], "scale": 1.2,
@@ -72,6 +74,29 @@ class Case(harness.Case):
         for count in ("missing", "unexpected", "failed", "errors"):
             self.assertEqual(summary[count], 0, self.stderr_text)
         self.assertGreater(summary["judged"], 0)
+
+
+class Watched(Case):
+    """A backend watches the bots, and the test stops them once it has seen enough."""
+
+    def open(self, world):
+        self.world, self.server = world, self.serve(world)
+        self.backend = self.server.backend()
+
+    def play(self, *flags, address=None):
+        self.bots = self.start(address or self.server.address, self.world, *FEW, *flags)
+
+    def wait_for(self, count, ev, **fields):
+        wanted = len(self.backend.received(ev, **fields)) + count
+        self.server.wait(lambda: len(self.backend.received(ev, **fields)) >= wanted,
+                         f"{count} of {ev} {fields}")
+
+    def stop(self):
+        self.bots.send_signal(signal.SIGINT)
+        self.server.wait(lambda: self.bots.poll() is not None, "the bots to leave")
+        summary = self.finish(self.bots, 0)
+        self.assert_clean(summary)
+        return summary
 
 
 class Bots(Case):

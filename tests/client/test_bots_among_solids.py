@@ -8,12 +8,11 @@ import jwt
 import proxy
 import test_bots
 import worlds
+from test_bots import FEW, NEVER
 from worlds import block
 
-FAST = ("--players", 8, "--speed", 30, "--rate", 60, "--seconds", 100)
 DEMO = harness.SOURCE / "examples/demo.yaml"
 SECRET = "0123456789abcdef" * 4
-NEVER = {"walls": 0, "doors": 0, "too_fast": 0, "per_player_minute": 0}
 
 
 def two_rooms(*more):
@@ -34,26 +33,7 @@ def door(**keys):
     return block("door", [-0.1, -2, -1], [0.1, 2, 1], **{"solid": True, **keys})
 
 
-class AmongSolids(test_bots.Case):
-    def open(self, world):
-        self.world, self.server = world, self.serve(world)
-        self.backend = self.server.backend()
-
-    def play(self, *flags, address=None):
-        self.bots = self.start(address or self.server.address, self.world, *FAST, *flags)
-
-    def wait_for(self, count, ev, **fields):
-        wanted = len(self.backend.received(ev, **fields)) + count
-        self.server.wait(lambda: len(self.backend.received(ev, **fields)) >= wanted,
-                         f"{count} of {ev} {fields}")
-
-    def stop(self):
-        self.bots.send_signal(signal.SIGINT)
-        self.server.wait(lambda: self.bots.poll() is not None, "the bots to leave")
-        summary = self.finish(self.bots, 0)
-        self.assert_clean(summary)
-        return summary
-
+class AmongSolids(test_bots.Watched):
     def test_they_solve_a_maze_despite_lost_packets(self):
         self.open(worlds.maze(7))
         link = proxy.Proxy(self.server.port, proxy.Conditions(loss=0.1))
@@ -99,7 +79,7 @@ class AmongSolids(test_bots.Case):
         del maze["entities"][0]
         secret = self.world_file(SECRET)
         server = self.serve(maze, "--secret-file", secret)
-        summary = self.finish(self.start(server.address, maze, *FAST, "--seconds", 0.7,
+        summary = self.finish(self.start(server.address, maze, *FEW, "--seconds", 0.7,
                                          "--players", 30, "--secret-file", secret), 0)
         self.assert_clean(summary)
         self.assertEqual(summary["put_back"], NEVER)

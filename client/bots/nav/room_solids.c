@@ -224,8 +224,10 @@ static void add_solids(bot_room_solids *self, const char *name, const tl_value *
     bot_entity *owner = bot_world_find(world, is_spawn ? tl_get_text(appearance, "parent") : name);
     group.entities[0].parent = owner && owner->contains_solid ? owner : NULL;
     group.entities[0].is_door |= !is_spawn && owner && owner->is_door;
-    for (uint32_t i = 0; i < group.count; i++)
+    for (uint32_t i = 0; i < group.count; i++) {
+        group.entities[i].is_door |= group.entities[i].is_solid && tl_get(appearance, "motion");
         world->has_doors |= group.entities[i].is_door;
+    }
     TL_APPEND_WITH(bot_allocator, self->spawned) = group;
     world->solids_may_move = true;
     self->version++;

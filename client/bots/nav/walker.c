@@ -8,13 +8,13 @@
 
 static double passing_radius(const bot_walker *self)
 {
-    return (self->room->world->player.core_radius + PASSING_MARGIN) / BOT_SWEEP_ACCURACY;
+    return (self->room->world->player.core.radius + PASSING_MARGIN) / BOT_SWEEP_ACCURACY;
 }
 
 /* With the default core, this is a little less than the body's radius. */
 double bot_walker_clearance(const bot_walker *self)
 {
-    return passing_radius(self) + 0.4 * self->room->world->player.core_radius;
+    return passing_radius(self) + 0.4 * self->room->world->player.core.radius;
 }
 
 typedef struct obstacle_query {
@@ -43,7 +43,7 @@ static void shorten_sweep(void *context, void *data)
 
 static obstacle_query query_between(const bot_walker *self, tl_vec3 from, tl_vec3 to, double radius)
 {
-    tl_vec3 offset = self->room->world->player.core_offset;
+    tl_vec3 offset = self->room->world->player.core.offset;
     return (obstacle_query){
         .walker = self,
         .sweep = bot_sweep_between(vec_add(from, offset), vec_add(to, offset), radius)};
@@ -181,7 +181,7 @@ void bot_walker_add_refusal(bot_walker *self, tl_vec3 pos, tl_vec3 move, const c
     if (self->refusal_count == BOT_MAX_REFUSALS)
         drop_oldest_refusal(self);
     self->refusals[self->refusal_count++] =
-        (bot_refusal){.core = vec_add(vec_add(pos, move), self->room->world->player.core_offset),
+        (bot_refusal){.core = vec_add(vec_add(pos, move), self->room->world->player.core.offset),
                       .solid = tl_hash_text(solid),
                       .until = now + REFUSAL_SECONDS};
 }

@@ -4,6 +4,15 @@
 
 #include <math.h>
 #include <tripline/core.h>
+#include <tripline/value.h>
+
+static inline tl_vec3 vec_from_value(const tl_value *list, tl_vec3 otherwise)
+{
+    if (!list || list->kind != TL_LIST || list->size != 3)
+        return otherwise;
+    return (tl_vec3){tl_as_number(&list->items[0], 0), tl_as_number(&list->items[1], 0),
+                     tl_as_number(&list->items[2], 0)};
+}
 
 static inline tl_vec3 vec_add(tl_vec3 a, tl_vec3 b)
 {

@@ -53,6 +53,8 @@ void bot_entity_read_audience(const bot_world *world, bot_entity *out, const bot
 /* The range to a large object is to its nearest shape. */
 static double reach_of(const bot_body *player)
 {
+    if (player->has_motion)
+        return INFINITY;
     return vec_length(aabb_centre(player->bounds)) + vec_length(aabb_size(player->bounds)) / 2;
 }
 

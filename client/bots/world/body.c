@@ -75,10 +75,10 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
         added->spheres[0].inner = -INFINITY;
 }
 
-static bool collides_for_player(const bot_node *entity)
+static bool collides_for(const bot_node *entity, const bot_node *object)
 {
-    for (const bot_node *ancestor = entity; ancestor->parent; ancestor = ancestor->parent) {
-        if (ancestor->def.root)
+    for (const bot_node *ancestor = entity; ancestor != object; ancestor = ancestor->parent) {
+        if (ancestor->def.root || !ancestor->parent)
             return false;
     }
     return entity->enabled &&
@@ -105,37 +105,43 @@ static double volume_of(bot_aabb box)
     return size.x * size.y * size.z;
 }
 
-/* Returns the bounds of the player's own shape, or else of its largest child collider. */
-static bot_aabb main_collider(tl_arena *arena, const bot_node *nodes, uint32_t count)
+/* Returns the bounds of the object's own shape, or else of its largest child collider. */
+static bot_aabb main_collider(const bot_node *nodes, uint32_t count, const bot_node *object)
 {
-    bot_aabb largest = aabb_around((tl_vec3){0}, 0);
+    tl_arena *arena = tl_arena_create(&bot_allocator);
+    bot_aabb largest = aabb_around(object->transform.origin, 0);
     for (const bot_node *node = nodes; node < nodes + count; node++) {
-        if (node->def.shape.kind == TL_SHAPE_NONE || !collides_for_player(node))
+        if (node->def.shape.kind == TL_SHAPE_NONE || !collides_for(node, object) ||
+            (node != object && object->def.shape.kind != TL_SHAPE_NONE))
             continue;
         bot_aabb bounds = bot_shape_create(arena, &node->def.shape, &node->transform).bounds;
-        if (node == nodes)
-            return bounds;
-        largest = volume_of(bounds) > volume_of(largest) ? bounds : largest;
+        largest = node == object || volume_of(bounds) > volume_of(largest) ? bounds : largest;
     }
+    tl_arena_destroy(arena);
     return largest;
 }
 
-static void set_core(bot_body *player, const bot_node *root, bot_aabb body)
+bot_core bot_core_of(const bot_node *nodes, uint32_t count, const bot_node *object)
 {
-    const tl_entity_def *def = &root->def;
-    tl_vec3 size = aabb_size(body),
-            up = root->transform.up == TL_UP_Y ? (tl_vec3){0, 1, 0} : (tl_vec3){0, 0, 1};
-    player->core_radius = max_of(min_of(size.x, min_of(size.y, size.z)) / 4, MIN_CORE_RADIUS);
-    player->core_offset = aabb_centre(body);
+    const tl_entity_def *def = &object->def;
+    bot_aabb body = main_collider(nodes, count, object);
+    tl_vec3 size = aabb_size(body), centre = aabb_centre(body);
+    double radius = max_of(min_of(size.x, min_of(size.y, size.z)) / 4, MIN_CORE_RADIUS);
     if (def->has_core && def->core.has_radius)
-        player->core_radius =
-            def->core.radius * max_of(def->scale.x, max_of(def->scale.y, def->scale.z));
+        radius = def->core.radius * max_of(def->scale.x, max_of(def->scale.y, def->scale.z));
     if (def->has_core && def->core.has_offset)
-        player->core_offset =
-            bot_transform_child(&root->transform, def->core.offset, (tl_orientation){0}, def->scale)
-                .origin;
-    player->core_height = vec_dot(vec_sub(player->core_offset, player->bounds.low), up);
-    player->ignores_yaw &= vec_length(vec_cross(player->core_offset, up)) < 1e-9;
+        centre = bot_transform_child(&object->transform, def->core.offset, (tl_orientation){0},
+                                     def->scale)
+                     .origin;
+    return (bot_core){vec_sub(centre, object->transform.origin), radius};
+}
+
+static void set_core(bot_body *player, const bot_node *nodes, uint32_t count)
+{
+    tl_vec3 up = nodes->transform.up == TL_UP_Y ? (tl_vec3){0, 1, 0} : (tl_vec3){0, 0, 1};
+    player->core = bot_core_of(nodes, count, nodes);
+    player->core_height = vec_dot(vec_sub(player->core.offset, player->bounds.low), up);
+    player->ignores_yaw &= vec_length(vec_cross(player->core.offset, up)) < 1e-9;
 }
 
 bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out)
@@ -145,10 +151,11 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
         return false;
     tl_arena *arena = checker->arena;
     const bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
+    bool has_rot = nodes[0].def.orientation.has_rot || nodes[0].def.motion;
     *out = (bot_body){.colliders = BOT_NEW(arena, bot_collider, MAX_COLLIDERS),
                       .bounds = AABB_EMPTY,
                       .has_distance = true,
-                      .has_rot = nodes[0].def.orientation.has_rot,
+                      .has_rot = has_rot,
                       .yaw = nodes[0].def.orientation.yaw,
                       .max_speed = tl_max_speed_in(nodes[0].def.max_speed),
                       .audience =
@@ -156,16 +163,19 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
                       .has_own_audience = nodes[0].def.audience != 0,
                       .team = nodes[0].def.team,
                       .tags = nodes[0].def.tags,
-                      .ignores_yaw = !nodes[0].def.orientation.has_rot};
+                      .actions = nodes[0].def.actions,
+                      .ignores_yaw = !has_rot};
     for (uint32_t i = 0; i < entities.count; i++) {
-        if (collides_for_player(&nodes[i]))
+        if (collides_for(&nodes[i], nodes))
             add_collider(arena, out, &nodes[i]);
+        out->has_motion |= nodes[i].def.motion != NULL;
         out->can_be_touched |=
             nodes[i].def.components[TL_TRIGGER] || nodes[i].def.components[TL_INTERACTABLE];
     }
     if (out->count == 0)
         out->bounds = aabb_around((tl_vec3){0}, 0);
-    set_core(out, &nodes[0], main_collider(arena, nodes, entities.count));
+    out->has_distance &= !out->has_motion;
+    set_core(out, nodes, entities.count);
     return true;
 }
 

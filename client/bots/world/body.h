@@ -18,14 +18,21 @@ typedef struct bot_collider {
     bool is_trigger;
 } bot_collider;
 
+/* The ball that solids stop. */
+typedef struct bot_core {
+    tl_vec3 offset; /* from its object's position */
+    double radius;
+} bot_core;
+
 typedef struct bot_body {
     bot_collider *colliders;
     uint32_t count;
     bot_aabb bounds;
     double max_error;  /* metres by which the spheres may differ from the true outline */
-    bool has_distance; /* False if a collider's shape is unsupported, or there are too many. */
+    bool has_distance; /* False if a collider is unsupported or moves, or there are too many. */
+    bool has_motion;   /* Some part of it moves or grows by itself. */
     bool ignores_yaw;  /* The body is symmetric about the up axis, so yaw changes nothing. */
-    bool has_rot;      /* The prefab is tilted, so sending any yaw would change the body. */
+    bool has_rot;      /* The prefab is tilted or has a motion, so the bot must send no yaw. */
     double yaw;        /* degrees; the prefab's, at which the colliders are described */
 
     tl_audience audience; /* the prefab's, or else the room's */
@@ -34,8 +41,8 @@ typedef struct bot_body {
     bool can_be_touched; /* Another player can enter or focus it, and so see it from afar. */
 
     tl_texts tags;
-    tl_vec3 core_offset;
-    double core_radius;
+    const tl_value *actions; /* a map, or NULL */
+    bot_core core;
     double core_height; /* above the bottom of the body */
     double max_speed;   /* in metres a second; may be infinity */
 } bot_body;
@@ -44,6 +51,9 @@ typedef uint64_t bot_collider_set; /* a bit for each index in `colliders` */
 
 /* Returns false, with the fault recorded in the checker, if there is no such prefab. */
 bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out);
+
+/* Returns the core of a player or a vehicle, which is one of `nodes`. */
+bot_core bot_core_of(const bot_node *nodes, uint32_t count, const bot_node *object);
 
 bot_collider_set bot_body_filter(const bot_body *player, const tl_filter_def *filter);
 

@@ -141,6 +141,7 @@ static void init_entity(bot_world *world, bot_entity *out, const bot_node *entit
     out->is_interactable = interactable != NULL;
     out->may_change = tl_get_flag(interactable, "destroy");
     out->is_in_file = true;
+    out->node = entity;
     add_name(world, out);
     bot_entity_read_audience(world, out, entity, settings);
     bot_solids_add(world->arena, &world->solids, out, entity);
@@ -198,7 +199,7 @@ static void mark_ancestors_of_solids(bot_world *world)
 
 static void build_model(bot_world *world, const tl_level *level)
 {
-    const bot_node *nodes = bot_scene_create(world->arena, &level->entities, world->up);
+    world->nodes = bot_scene_create(world->arena, &level->entities, world->up);
     world->entity_count = level->entities.count;
     world->entities = BOT_NEW(world->arena, bot_entity, world->entity_count);
     world->destinations = BOT_NEW(world->arena, bot_bvh_node, world->entity_count + 1);
@@ -206,7 +207,7 @@ static void build_model(bot_world *world, const tl_level *level)
     world->limits = limits_of(&level->settings);
     world->extent = AABB_EMPTY;
     for (uint32_t i = 0; i < world->entity_count; i++)
-        init_entity(world, &world->entities[i], &nodes[i], &level->settings);
+        init_entity(world, &world->entities[i], &world->nodes[i], &level->settings);
     mark_ancestors_of_solids(world);
     measure_extent(world);
     bot_bvh_build(world->solids.items, world->solids.count);

@@ -16,6 +16,7 @@ typedef struct bot_entity {
     bool is_scenery; /* It is static, and the file shows it to every player. */
     const char *name;
     struct bot_entity *parent;
+    const bot_node *node; /* NULL unless it is in the file */
 
     /* A bot sees the entity only while this one is in its view: itself or an ancestor. It is NULL
      * if every player sees the entity. */
@@ -52,9 +53,10 @@ typedef struct bot_world {
     const char *prefab;
     bot_body player;
     bool players_carry_triggers;
-    bool reconfigured;         /* A `configure` or `attach` may have changed an audience. */
-    bool may_attach;           /* A player may be carried away from the positions that it sends. */
+    bool reconfigured;     /* A `configure` or `attach` may have changed an audience. */
+    bool may_move_players; /* An action may move a player away from the positions that it sends. */
     bool interactors_announce; /* Some interactor has its own `audience`. */
+    bool actions_announce;     /* So has some action. */
     bot_range range;
 
     tl_value prefabs;
@@ -65,7 +67,8 @@ typedef struct bot_world {
     bot_aabb limits;      /* of the positions that bots choose: just within the `bounds` */
     bot_aabb extent;      /* the part of `limits` in which there is anything */
 
-    bot_entity *entities; /* those of the world file */
+    bot_entity *entities;  /* those of the world file */
+    const bot_node *nodes; /* in the same order */
     uint32_t entity_count, trigger_count;
     bot_bvh_node *destinations; /* visible triggers and interactables; there is at least one */
     uint32_t destination_count;

@@ -110,13 +110,13 @@ bot_occlusion bot_world_occlusion(const bot_world *world, const bot_entity *trig
     if (!bot_world_may_have_solids(world))
         return BOT_NOT_HIDDEN;
     occlusion_query reach = {.trigger = trigger, .margin = GAP_MARGIN}, sight = reach;
-    tl_vec3 core = vec_add(pos, world->player.core_offset);
+    tl_vec3 core = vec_add(pos, world->player.core.offset);
     double distance = bot_shape_distance(&trigger->shape, core).high;
-    if (distance > world->player.core_radius - trigger->tolerance) {
+    if (distance > world->player.core.radius - trigger->tolerance) {
         aim_at_nearest_point(&reach, core, distance);
         /* An outstretched collider may touch another part of the trigger, which is in the open. */
         if (world->player.count > 1 ||
-            vec_distance(world->player.core_offset, aabb_centre(world->player.bounds)) > 1e-6)
+            vec_distance(world->player.core.offset, aabb_centre(world->player.bounds)) > 1e-6)
             reach.corner_count = 0;
         run_query(world, &reach);
     }

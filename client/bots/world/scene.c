@@ -2,6 +2,12 @@
 
 #include "bots/util/alloc.h"
 
+static tl_vec3 start_of(const tl_entity_def *def)
+{
+    const tl_value *path = def->has_pos ? NULL : tl_get(def->motion, "path");
+    return path && path->size > 0 ? vec_from_value(&path->items[0], def->pos) : def->pos;
+}
+
 static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_blueprints *entities,
                                     uint32_t index, const bot_node *scene)
 {
@@ -15,11 +21,12 @@ static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_b
     const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, scene);
     tl_read_struct(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
     self->parent = parent == scene ? NULL : parent;
-    self->transform = bot_transform_child(&parent->transform, self->def.pos, self->def.orientation,
-                                          self->def.scale);
+    self->transform = bot_transform_child(&parent->transform, start_of(&self->def),
+                                          self->def.orientation, self->def.scale);
     self->layer = self->def.layer ? self->def.layer : parent->layer;
     self->enabled = self->def.enabled && parent->enabled;
-    self->is_static = parent->is_static && (!self->def.has_static || self->def.is_static);
+    self->is_static =
+        parent->is_static && !self->def.motion && (!self->def.has_static || self->def.is_static);
     return self;
 }
 

@@ -9,7 +9,7 @@ typedef struct bot_node {
     const tl_blueprint *blueprint;
     const struct bot_node *parent;
     tl_entity_def def;
-    bot_transform transform;
+    bot_transform transform; /* before any motion */
     const char *layer;
     bool enabled, is_static;
 } bot_node;
