@@ -4,10 +4,14 @@ import { Client, TriplineError } from "tripline";
 
 const clients = new Map();
 
-function describe({ prefab, pos, yaw, tags, vars, enabled, used, inside, focused }) {
-  return { prefab, pos, yaw, tags, vars, enabled, used, inside,
-           focused: focused.map(({ target }) => target) };
+function describe(object) {
+  const { prefab, pos, yaw, rot, scale, tags, vars, enabled, used, inside, mode, carrier } = object;
+  return { prefab, pos, yaw, rot, scale, tags, vars, enabled, used, inside, mode, carrier,
+           pose_tick: object.poseTick, local_pos: object.localPos, local_yaw: object.localYaw,
+           focused: object.focused.map(({ target }) => target) };
 }
+
+const optional = (word, read = String) => (word === "-" ? undefined : read(word));
 
 function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   const client = new Client(url.includes("+") ? url.split("+") : url, {
@@ -23,7 +27,19 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
 
   clients.set(name, {
     move: (...pos) => client.move(pos.map(Number)),
+    turn: (x, y, z, yaw) => client.move([x, y, z].map(Number), Number(yaw)),
     press: () => client.press(),
+    press_on: (target, tick) => client.press(target, optional(tick, Number)),
+    act: (action, x, y, z, tick) =>
+      client.act(action, optional(x, () => [x, y, z].map(Number)), optional(tick, Number)),
+    swing(target) {
+      client.press(target);
+      const { pos, poseTick } = client.visible.get(target);
+      return { pos, pose_tick: poseTick };
+    },
+    delay: (seconds) => void (client.delay = Number(seconds)),
+    seen_tick: (target) => ({ tick: client.seenTick(optional(target)) ?? null }),
+    pose_at: (entity, tick) => client.poseAt(entity, Number(tick)),
     release: () => client.release(),
     leave: () => void client.leave(),
     token: (fresh) => void (client.token = fresh),
@@ -38,9 +54,9 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
     poll() {
       const visible = Object.fromEntries(
         [...client.visible].map(([entity, object]) => [entity, describe(object)]));
-      const { state, failure, entity, epoch, inside, focused } = client;
+      const { state, failure, entity, epoch, inside, focused, tick, tickRate, ride } = client;
       return { events: events.splice(0), answers: answers.splice(0), failure: failure?.code,
-               state, entity, epoch, inside, focused, visible };
+               state, entity, epoch, inside, focused, visible, tick, tick_rate: tickRate, ride };
     },
   });
 }

@@ -15,6 +15,9 @@ import drivers
 import guides
 import harness
 import jwt
+import lag
+import moving
+import moving_world
 import namespace
 import nginx
 import npm_package
@@ -36,8 +39,10 @@ def setUpModule():
     GAME = pathlib.Path(os.environ["INSTALLED_GAME"])
 
 
-class InNode(scenario.Scenario, failover.Failover, walls.Walls, harness.Case):
+class InNode(scenario.Scenario, failover.Failover, walls.Walls, moving.Moving,
+             lag.LagCompensation, harness.Case):
     websocket = True
+    test_without_a_rewind_fair_presses_miss = None  # It says nothing about the SDK.
 
     def driver_command(self):
         return ["node", GAME / "driver.js"]
@@ -82,6 +87,64 @@ class Scripts(harness.Case):
             room.call({ op: "spawn", name: "a", trigger: { onse: true } });""")
         outside.run(npm_package.MODULES / ".bin/tsc", "--strict", "--noEmit", "--module",
                     "nodenext", "--skipLibCheck", "typed.ts", "ws.d.ts", cwd=GAME)
+
+    def test_the_guides_rider_shoots_the_guard_from_the_lift(self):
+        world = moving_world.build()
+        moving_world.entity(world, "lift")["motion"]["path"] = [[-5, 0, 2], [-5, 6, 2]]
+        moving_world.entity(world, "guard")["motion"]["speed"] = 0.5
+        printed = self.node("""
+            import { Client } from "tripline";
+            import WebSocket from "ws";
+            const ann = new Client(process.argv[2], { WebSocket, pos: [-5, 0, 2] });
+            %s
+            await new Promise((resolve) => ann.on("attached", resolve));
+            const frames = setInterval(frame, 50);
+            const { target } = await new Promise((resolve) => ann.on("hit", resolve));
+            console.log(target, ann.ride.mode, { ...ann.visible.get("guard") }.pos[0] > 0);
+            const { pos: [, , z] } = await new Promise((resolve) => ann.on("detached", resolve));
+            console.log(z > 3.5 && z < 5);
+            clearInterval(frames);
+            await ann.leave();""" % guides.shown("typescript", "js", "ann.act"), world)
+        self.assertEqual(printed, "guard walk true\ntrue\n")
+
+    def test_the_clock_follows_a_server_that_loses_ticks(self):
+        """The test sets the time. The server makes 10 ticks a second, and then loses 2 seconds."""
+        printed = self.node("""
+            import { Client } from "tripline";
+            let now = 0, serverTick = 100, socket, probe, pings = 0;
+            performance.now = () => now;
+            globalThis.setInterval = (callback) => void (probe = callback);
+            const tell = (event) =>
+              socket.onmessage({ data: JSON.stringify([{ tick: serverTick, ...event }]) });
+            class Scripted {
+              constructor() { socket = this; }
+              send(text) {
+                const { op, ref } = JSON.parse(text);
+                if (op === "ping" && ++pings) tell({ ev: "pong", ref });
+              }
+            }
+            const ann = new Client("ws://localhost/", { WebSocket: Scripted });
+            tell({ ev: "welcome", entity: "ann", tick_rate: 10, epoch: 0 });
+            ann.on("pong", () => console.log("a pong"));
+            async function play(seconds, ticksPerSecond) {
+              for (let second = 0; second < seconds; second++) {
+                const before = ann.tick;
+                [now, serverTick] = [now + 1000, serverTick + ticksPerSecond];
+                if (ann.tick !== before) console.log("it moved within a frame");
+                probe();
+                await null;
+                if (ann.tick < before) console.log("it went back");
+              }
+              console.log(Math.round(ann.tick), serverTick, pings, ann.visible.get("rat")?.pos[0]);
+            }
+            await play(2, 10);
+            tell({ ev: "spawned", entity: "rat", pos: [0, 0, 0], motion: { tick_rate: 10,
+              pos: [0, 0, 0], path: [[99, 0, 0]], speed: 1, next: 0, departs: serverTick } });
+            await play(2, 10);
+            await play(2, 0);
+            await play(6, 10);""")
+        self.assertEqual(printed.splitlines(), ["120 120 0 undefined", "140 140 2 2",
+                                                "160 140 4 4", "200 200 10 8"])
 
     def test_a_view_of_20000_objects(self):
         printed = self.node("""

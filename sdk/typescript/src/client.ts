@@ -1,15 +1,19 @@
 // The public Client class. It applies the server's events to its state, and passes them to the
 // listeners. session.ts keeps the connection going.
 import { Calls } from "./calls.js";
+import { DrawClock } from "./clock.js";
 import { Session, type ClientState, type SessionConfig } from "./session.js";
 import { TriplineError } from "./error.js";
 import { KnownState, type Focused } from "./known_state.js";
 import type { SocketClass } from "./connection.js";
 import type {
-  Command, DeniedEvent, EntityKeys, EventKind, OkEvent, PongEvent, ResultEvent, ServerEvent,
-  SnapshotEvent, Vec3, WelcomeEvent,
+  ActCommand, Command, DeniedEvent, EntityKeys, EventKind, InteractCommand, OkEvent, PongEvent,
+  ResultEvent, ServerEvent, SnapshotEvent, Vec3, WelcomeEvent,
 } from "./messages.js";
-import { PositionSync } from "./position_sync.js";
+import { forwardOf, type Pose } from "./pose.js";
+import { PositionSync, type PlaceEvent } from "./position_sync.js";
+import type { Ride } from "./ride.js";
+import { chooseSeenTick } from "./seen_tick.js";
 import { NodeList } from "./node_list.js";
 import { encode, PendingCommands } from "./pending_commands.js";
 import { View } from "./view.js";
@@ -80,6 +84,7 @@ export class Client {
   readonly #view: View;
   readonly #positionSync: PositionSync;
   readonly #subscriptions: Subscriptions;
+  readonly #clock = new DrawClock();
   readonly #pending = new PendingCommands();
   readonly #calls = new Calls();
   readonly #listeners = new Map<string, readonly ((event: never) => void)[]>();
@@ -97,10 +102,10 @@ export class Client {
   constructor(url: string | readonly string[], options: ClientOptions = {}) {
     this.#options = { ...options, role: options.role ?? "player" };
     this.token = options.token;
-    this.#positionSync = new PositionSync(this.#options.role === "player");
     this.#known =
       new KnownState(options.role === "backend" ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER);
-    this.#view = new View(this.#known);
+    this.#view = new View(this.#known, this.#clock);
+    this.#positionSync = new PositionSync(this.#options.role === "player", this.#view);
     this.#subscriptions = new Subscriptions(options.role !== "backend");
     if (options.pos) this.#setPosition(options.pos, options.yaw);
     this.#encodeHello(); // Options that cannot be encoded throw here, rather than later.
@@ -111,6 +116,8 @@ export class Client {
       hello: (handoverToken, resume) => this.#encodeHello(handoverToken, resume),
       hasToken: () => Boolean(this.token),
       onEvent: (event) => this.#handleEvent(event),
+      onTick: (tick) => this.#clock.sample(tick),
+      needsTicks: () => this.#view.hasMotion,
       onConnectionLost: (cause) => this.#handleConnectionLoss(cause),
       // Deferred, so that a listener that calls leave() is not re-entered with the last events.
       onClose: (failure) => queueMicrotask(() => this.#finishClosing(failure)),
@@ -129,6 +136,29 @@ export class Client {
   get focused(): readonly Focused[] { return this.#known.relationsOf(this.entity).focused; }
   /** The objects that the player sees, by name, itself included. A backend's is empty. */
   get visible(): ReadonlyMap<string, VisibleObject> { return this.#view.objects; }
+  /** What the player rides on, which decides what `move` means. */
+  get ride(): Ride { return this.#positionSync.ride; }
+  /** The tick to draw, with a fraction. It stands still until the running code returns. */
+  get tick(): number { return this.#clock.tick; }
+  /** It is 0 before the first welcome. */
+  get tickRate(): number { return this.#clock.tickRate; }
+  /** How many seconds late the game draws the room, to interpolate between position reports. */
+  get delay(): number { return this.#clock.delay; }
+  set delay(seconds: number) { this.#clock.delay = seconds; }
+
+  /** An object's pose in the world at any tick. It is undefined if it is nowhere or not in view. */
+  poseAt(name: string, tick: number): Pose | undefined {
+    const placement = this.#view.placementOf(name);
+    return placement?.isPlaced && Number.isFinite(tick) ? placement.poseAt(tick) : undefined;
+  }
+
+  /**
+   * The tick of the pose that the view shows for `target`, or else for the nearest moving object.
+   * It is undefined, and a press has none, if the view shows no movement.
+   */
+  seenTick(target?: string): number | undefined {
+    return this.#seenTick(target, undefined);
+  }
 
   /** Listens for a kind of event, or with "*" for all. Returns a function that stops it. */
   on<Kind extends EventKind | "*">(kind: Kind,
@@ -146,11 +176,15 @@ export class Client {
   }
 
   /** The use key went down: on `target`, or on the newest focus. */
-  press(target = this.focused[0]?.target): void {
-    const { pos, yaw, epoch } = this.#positionSync;
-    // A press that waits for the welcome has no position, because the welcome may overrule it.
-    const position = this.state === "joined" && pos && { pos, yaw, epoch };
-    this.#sendPlayerCommand({ op: "interact", target, ...position });
+  press(target = this.focused[0]?.target, seenTick = this.seenTick(target)): void {
+    this.#sendPress({ op: "interact", target }, seenTick);
+  }
+
+  /** Performs one of the player's `actions`. `dir` is in world space, and by default forward. */
+  act(name: string, dir?: Vec3, seenTick?: number): void {
+    const pose = this.#positionSync.worldPose(this.entity);
+    const aim = dir ?? (pose && forwardOf(pose.rot, this.#view.up));
+    this.#sendPress({ op: "act", name, dir }, seenTick ?? this.#seenTick(undefined, aim));
   }
 
   /** The use key came up, which ends a hold. */
@@ -207,10 +241,27 @@ export class Client {
     else this.#congestionTimer = setTimeout(() => this.#sendPositionSoon(), CONGESTION_PAUSE_MS);
   }
 
+  #seenTick(target: string | undefined, dir: Vec3 | undefined): number | undefined {
+    const { entity: player, ride: { carrier } } = this;
+    if (this.state !== "joined" || player === undefined) return undefined;
+    if (this.delay > 0) return this.tick;
+    if (!this.#view.hasMotion && !this.#subscriptions.hasPositions) return undefined;
+    const from = this.#positionSync.worldPose(player)?.pos;
+    return chooseSeenTick(this.#view, { player, carrier, from, target, dir });
+  }
+
+  #sendPress(command: ActCommand | InteractCommand, seenTick: number | undefined): void {
+    if (seenTick !== undefined && !(Number.isFinite(seenTick) && seenTick >= 0))
+      throw new TriplineError("bad_value", `seenTick is ${seenTick}, must be finite and 0 or more`);
+    // A press that waits for the welcome has no position, because the welcome may overrule it.
+    const move = this.state === "joined" && this.#positionSync.moveKeys;
+    this.#sendPlayerCommand({ ...command, ...move, seen_tick: seenTick });
+  }
+
   #sendPlayerCommand(command: Command): void {
     if (this.#options.role === "backend")
       throw new TriplineError("forbidden", `a backend must send ${command.op} with an entity`);
-    // A press or release would be out of date by the time the client has reconnected.
+    // A press, release or action would be out of date by the time the client has reconnected.
     if (this.state === "reconnecting")
       throw new TriplineError("network", "the client is reconnecting");
     this.send(command);
@@ -218,8 +269,7 @@ export class Client {
 
   #encodeHello(handoverToken?: string, resume?: string): string {
     const { role, name, room, prefab } = this.#options, state = this.#resumeState;
-    const { pos, yaw = this.#options.yaw } = this.#positionSync;
-    this.#positionSync.onHello();
+    const { pos, yaw = this.#options.yaw } = this.#positionSync.takeForHello(this.entity);
     return encode({
       op: "hello", version: 1, role, name, room, prefab, token: handoverToken ?? this.token,
       pos, yaw, events: this.#subscriptions.events, resume, incarnation: state?.incarnation,
@@ -236,11 +286,25 @@ export class Client {
     }
     this.#apply(event);
     if (!this.#pending.resolve(event) || this.#calls.settle(event)) return;
-    if (!this.#subscriptions.matchReceived(event, this.#hasRejoined)) return;
+    if (event.ev === "despawned" && event.entity === this.entity) this.#positionSync.endRide();
+    const isWanted = this.#subscriptions.matchReceived(event, this.#hasRejoined);
+    if (!isWanted && !this.#changesOwnRide(event)) return;
     // A game that does not see the teleport would undo it with moves under the new epoch.
-    if (event.ev === "teleported" && event.entity === this.entity)
-      this.#positionSync.place(event.pos, event.epoch);
+    if (this.#placesPlayer(event)) {
+      this.#positionSync.place(event);
+      this.#sendPosition();
+    }
     this.#emit(event);
+  }
+
+  #placesPlayer(event: ServerEvent): event is PlaceEvent {
+    return (event.ev === "teleported" || event.ev === "attached" || event.ev === "detached") &&
+      event.entity === this.entity;
+  }
+
+  // No subscription hides these, because they change what the game's moves mean.
+  #changesOwnRide(event: ServerEvent): boolean {
+    return this.#placesPlayer(event) && event.ev !== "teleported";
   }
 
   #handleWelcome(welcome: WelcomeEvent): void {
@@ -250,7 +314,9 @@ export class Client {
       this.#gapReason = incarnation === previous.incarnation ? "disconnected" : "restart";
     this.#resumeState = { entity, incarnation };
     this.#seq = welcome.seq ?? 0;
-    const teleport = this.#positionSync.applyWelcome(welcome, this.#hasRejoined);
+    this.#view.up = welcome.up === "z" ? "z" : "y";
+    this.#clock.start(welcome.tick_rate, welcome.tick);
+    const placeEvents = this.#positionSync.applyWelcome(welcome, this.#hasRejoined);
     const renewal = previous && this.#subscriptions.renewCommand(), { connection } = this.#session;
     this.#sendPosition();
     if (renewal) connection?.send(encode(renewal));
@@ -260,7 +326,7 @@ export class Client {
     this.#onJoin(welcome);
     this.#emit(welcome);
     this.#positionSync.stalePos = undefined;
-    if (teleport) this.#emitSynthetic([teleport]);
+    this.#emitSynthetic(placeEvents);
   }
 
   #apply(event: ServerEvent): void {
@@ -280,7 +346,7 @@ export class Client {
   #emitSynthetic(events: readonly ServerEvent[]): void {
     for (const event of events) {
       this.#apply(event);
-      if (this.#subscriptions.match(event)) this.#emit(event);
+      if (this.#subscriptions.match(event) || this.#changesOwnRide(event)) this.#emit(event);
     }
   }
 

@@ -8,6 +8,10 @@ export type SocketClass = new (url: string) => object;
 export interface ConnectionOwner {
   onOpen(): void;
   onEvent(event: ServerEvent): void;
+  /** An event of this tick has arrived. That may be the answer to a ping, which is no onEvent. */
+  onTick(tick: number): void;
+  /** Whether a quiet server should be pinged every second, to learn its tick. */
+  needsTicks(): boolean;
   /** `byServer` is true if the error's code came from the server's close frame. */
   onClose(cause: TriplineError, byServer: boolean): void;
 }
@@ -21,6 +25,7 @@ export interface Timeouts {
 
 const GOODBYE = 1000, WILL_RETURN = 3000, FIRST_STATUS = 4000;
 const PING_REF = "$alive";
+const MAX_PROBE_INTERVAL_MS = 1000;
 const UNKNOWN_CAUSE = "no server is there, its certificate is not trusted, or it refuses this " +
   "origin or unencrypted clients";
 
@@ -55,7 +60,8 @@ export class Connection {
     // A close event follows. Node.js gives a cause, such as a bad certificate, but browsers do not.
     this.#socket.onerror = (event) => (this.#socketError = (event as ErrorEvent).message);
     const shortestMs = Math.min(timeouts.connectMs, timeouts.silenceMs);
-    this.#livenessTimer = setInterval(() => this.#probe(), Math.min(shortestMs / 8, 1000));
+    this.#livenessTimer =
+      setInterval(() => this.#probe(), Math.min(shortestMs / 8, MAX_PROBE_INTERVAL_MS));
   }
 
   get bufferedBytes(): number {
@@ -93,9 +99,11 @@ export class Connection {
     this.#awaitingSince = undefined;
     const events = parse(data);
     if (!events) return this.#end("malformed", "a message must be an array of events");
-    for (const event of events)
-      if (this.#phase === "established" && !("ref" in event && event.ref === PING_REF))
-        this.owner.onEvent(event);
+    for (const event of events) {
+      if (this.#phase !== "established") return;
+      this.owner.onTick(event.tick);
+      if (!("ref" in event && event.ref === PING_REF)) this.owner.onEvent(event);
+    }
   }
 
   #closed(code: number): void {
@@ -114,7 +122,9 @@ export class Connection {
     this.#lastBuffered = this.bufferedBytes;
     this.#isOverdue = false;
     if (this.#awaitingSince === undefined) {
-      if (now - this.#quietSince < this.timeouts.silenceMs / 4) return;
+      const quietMs = now - this.#quietSince;
+      const needsTick = this.owner.needsTicks() && quietMs >= MAX_PROBE_INTERVAL_MS / 2;
+      if (quietMs < this.timeouts.silenceMs / 4 && !needsTick) return;
       this.#awaitingSince = now;
       this.send(JSON.stringify({ op: "ping", ref: PING_REF }));
     } else if (draining) {

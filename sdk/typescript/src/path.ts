@@ -1,18 +1,11 @@
 // Finds and keeps the last corners of the player's path. A straight walk has none.
 import type { Vec3 } from "./messages.js";
+import { between, distance, dot, minus, scaled } from "./pose.js";
 
 export const MAX_CORNERS = 64;
 // A path that stays this close to a line counts as straight. The server may then stray twice as
 // far from the path, which is no more than the gap between a 10 cm body and its core.
 const STRAIGHT_METRES = 0.025;
-
-const minus = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const scaled = ([x, y, z]: Vec3, factor: number): Vec3 => [x * factor, y * factor, z * factor];
-const between = (a: Vec3, b: Vec3, fraction: number): Vec3 =>
-  minus(a, scaled(minus(a, b), fraction));
-
-export const distance = (a: Vec3, b: Vec3): number => Math.hypot(...minus(a, b));
 
 function distanceToSegment(point: Vec3, a: Vec3, b: Vec3): number {
   const step = minus(b, a), fraction = dot(minus(point, a), step) / (dot(step, step) || 1);

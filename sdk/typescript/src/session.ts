@@ -1,7 +1,7 @@
 // Keeps a client's session in a room going across connections. It connects, and when an attempt or
 // a connection ends, it decides whether to try another node, to pause and retry, or to close.
 import { TriplineError } from "./error.js";
-import { Connection, type SocketClass } from "./connection.js";
+import { Connection, type ConnectionOwner, type SocketClass } from "./connection.js";
 import { CODES_BY_NUMBER, type RedirectEvent, type ServerEvent } from "./messages.js";
 import type { NodeList } from "./node_list.js";
 import { isNodeFailure, isUnreachable, MAX_REDIRECTS, Failover } from "./failover.js";
@@ -18,7 +18,7 @@ export interface SessionConfig {
   allowPlaintext: boolean;
 }
 
-export interface SessionOwner {
+export interface SessionOwner extends Pick<ConnectionOwner, "onTick" | "needsTicks"> {
   /** Encodes a hello. `handoverToken` replaces the token, and `resume` is the resume key. */
   hello(handoverToken: string | undefined, resume: string | undefined): string;
   hasToken(): boolean;
@@ -83,6 +83,8 @@ export class Session {
         this.#sendHello();
       },
       onEvent: (event) => this.#handleEvent(event),
+      onTick: (tick) => this.owner.onTick(tick),
+      needsTicks: () => this.state === "joined" && this.owner.needsTicks(),
       onClose: (cause, byServer) => this.#recover(this.#chooseCause(cause, byServer)),
     });
   }

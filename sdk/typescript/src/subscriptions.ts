@@ -12,7 +12,7 @@ const REPLIES = ["ok", "result", "pong", "denied", "error", "welcome", "snapshot
 const VIEW_KINDS: readonly EventKind[] = [
   "appeared", "disappeared", "spawned", "despawned", "configured", "teleported", "enter", "exit",
   "empty", "focus", "unfocus", "hold", "hold_end", "interact", "used", "restarted", "changed",
-  "tagged", "untagged", "enabled", "disabled",
+  "tagged", "untagged", "enabled", "disabled", "attached", "detached",
 ];
 const MAX_HERTZ = 240;
 
@@ -44,6 +44,8 @@ export class Subscriptions {
 
   /** The event kinds that the next hello asks for. */
   get events(): EventKind[] | undefined { return this.#kindsForServer(this.#events); }
+
+  get hasPositions(): boolean { return this.#positions > 0; }
 
   /** Returns the command to send in place of the game's. */
   widen(command: Command): Command {

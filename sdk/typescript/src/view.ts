@@ -1,10 +1,13 @@
 // The objects that a player or an observer sees, by name. It follows the table under "Views" in
 // docs/protocol.md, apart from the visits and focuses, which known_state.ts keeps.
+import type { DrawClock } from "./clock.js";
 import type { KnownState } from "./known_state.js";
 import type {
   Appearance, AppearedEvent, ConfiguredEvent, Outage, Scalar, ServerEvent, SnapshotEvent,
   SpawnedEvent,
 } from "./messages.js";
+import { Placement, type Scene } from "./placement.js";
+import type { UpAxis } from "./pose.js";
 import { copyVars, TrackedObject, type Vars } from "./visible_object.js";
 
 const MAX_BYTES = 256 << 20;
@@ -19,23 +22,34 @@ function estimateSize(value: unknown): number {
   return size;
 }
 
-export class View {
+export class View implements Scene {
   readonly objects = new Map<string, TrackedObject>();
+  up: UpAxis = "y";
+  revision = 0;
+  readonly #withMotion = new Set<string>();
   // It has names that are out of view too, because a `configured` may bring one into view.
   readonly #used = new Set<string>();
   #size = 0;
   #player = "";
 
-  constructor(private known: KnownState) {}
+  constructor(private known: KnownState, readonly clock: DrawClock) {}
+
+  get hasMotion(): boolean { return this.#withMotion.size > 0; }
+
+  placementOf(name: string | undefined): Placement | undefined {
+    return name === undefined ? undefined : this.objects.get(name)?.placement;
+  }
 
   clear(): void {
     this.objects.clear();
+    this.#withMotion.clear();
     this.#used.clear();
     this.#size = 0;
   }
 
   apply(event: ServerEvent, player: string): void {
     this.#player = player;
+    this.revision++;
     switch (event.ev) {
       case "snapshot": return this.#load(event);
       case "appeared": case "spawned": return this.#introduce(event);
@@ -59,7 +73,7 @@ export class View {
 
   /** Returns the synthetic events for the objects that the snapshot lacks, and for the new ones. */
   reconcile(snapshot: SnapshotEvent, player: string): { gone: ServerEvent[], come: ServerEvent[] } {
-    const next = new View(this.known), { tick } = snapshot;
+    const next = new View(this.known, this.clock), { tick } = snapshot;
     next.apply(snapshot, player);
     const disabled = new Map<string, Outage[]>();
     for (const row of snapshot.disabled)
@@ -101,8 +115,10 @@ export class View {
   }
 
   #add(row: Appearance & { vars?: Vars }, tick: number): void {
-    const object = this.objects.get(row.entity) ?? new TrackedObject(row.entity, this.known);
+    const object = this.objects.get(row.entity) ??
+      new TrackedObject(row.entity, this.known, new Placement(this));
     object.describe(row, tick);
+    this.#noteMotion(object);
     object.vars = copyVars(row.vars);
     object.enabled = true;
     object.used = this.#used.has(row.entity);
@@ -110,7 +126,13 @@ export class View {
     this.#measure(object);
   }
 
+  #noteMotion({ entity, placement }: TrackedObject): void {
+    if (placement.motion) this.#withMotion.add(entity);
+    else this.#withMotion.delete(entity);
+  }
+
   #remove(name: string): void {
+    this.#withMotion.delete(name);
     this.#setUsed(name, false);
     this.#size -= this.objects.get(name)?.size ?? 0;
     this.objects.delete(name);
@@ -154,7 +176,11 @@ export class View {
     if (!object) return;
     switch (event.ev) {
       case "moved": case "teleported":
-        return object.place(event, event.tick);
+        return object.placement.report(event, event.tick);
+      case "attached": case "detached":
+        object.placement.setRide(event);
+        this.#noteMotion(object);
+        return object.placement.report(event, event.tick);
       case "changed":
         if (event.value === null) Reflect.deleteProperty(object.vars, event.var);
         else object.vars[event.var] = event.value as Scalar;
