@@ -3,11 +3,12 @@
 
 /* A page ends once it reaches either limit, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 5000 };
+enum { MAX_PATH_POINTS = 256 };
 
 typedef struct survey_page {
     tl_world *world;
     tl_arena *arena;
-    size_t corners; /* of all footprints (outlines seen from above) so far */
+    size_t corners; /* of all footprints (outlines seen from above) and paths so far */
 } survey_page;
 
 /* Rounds to a tenth of a millimetre, which keeps the reply short. Adding 0 turns -0 into 0. */
@@ -22,6 +23,13 @@ static tl_value list_of_two(tl_arena *arena, tl_value first, tl_value second)
     tl_list_add(arena, &list, first);
     tl_list_add(arena, &list, second);
     return list;
+}
+
+static tl_value point_in_metres(tl_arena *arena, tl_vec3 at)
+{
+    tl_value point = list_of_two(arena, metres(at.x), metres(at.y));
+    tl_list_add(arena, &point, metres(at.z));
+    return point;
 }
 
 static tl_value text_list(tl_arena *arena, tl_texts all)
@@ -55,12 +63,8 @@ static tl_value describe_footprint(survey_page *page, const tl_footprint *footpr
 static void add_volume(survey_page *page, tl_value *piece, const tl_footprint *footprint)
 {
     tl_value points = tl_list();
-    for (uint32_t i = 0; i < footprint->vertex_count; i++) {
-        tl_vec3 at = footprint->vertices[i];
-        tl_value point = list_of_two(page->arena, metres(at.x), metres(at.y));
-        tl_list_add(page->arena, &point, metres(at.z));
-        tl_list_add(page->arena, &points, point);
-    }
+    for (uint32_t i = 0; i < footprint->vertex_count; i++)
+        tl_list_add(page->arena, &points, point_in_metres(page->arena, footprint->vertices[i]));
     page->corners += footprint->vertex_count;
     tl_map_add(page->arena, piece, "heights",
                list_of_two(page->arena, metres(footprint->low), metres(footprint->high)));
@@ -142,6 +146,75 @@ static void add_tags_and_gates(tl_arena *arena, tl_value *map, const tl_entity_e
     add_if_any(arena, map, "triggered", gates);
 }
 
+static void add_flag(tl_arena *arena, tl_value *map, const char *key, bool is_set)
+{
+    if (is_set)
+        tl_map_add(arena, map, key, tl_bool(true));
+}
+
+static void add_path(survey_page *page, tl_value *map, const tl_entity *entity,
+                     const tl_motion_def *def)
+{
+    const tl_entity *parent = tl_parent_of(entity);
+    tl_pose frame = parent ? tl_pose_now(page->world, parent) : (tl_pose){.rot.w = 1};
+    tl_value points = tl_list();
+    for (uint32_t i = 0; i < def->path.count && i < MAX_PATH_POINTS; i++) {
+        tl_pose local = {def->path.items[i], {.w = 1}};
+        tl_list_add(
+            page->arena, &points,
+            point_in_metres(page->arena, tl_pose_to_world(frame, tl_scale_of(parent), local).pos));
+    }
+    page->corners += points.size;
+    add_if_any(page->arena, map, "path", points);
+    add_flag(page->arena, map, "loops",
+             points.size > 0 && points.size == def->path.count && def->repeat == TL_REPEAT_LOOP);
+}
+
+static void add_motion(survey_page *page, tl_value *map, const tl_entity *entity)
+{
+    bool is_moving = false, is_deforming = false;
+    for (const tl_entity *each = entity; each; each = tl_pose_parent_of(each)) {
+        const tl_mover *mover = tl_mover_of(page->world, each);
+        bool is_active = mover && tl_mover_is_active(mover);
+        is_moving |= is_active;
+        is_deforming |= is_active && (mover->is_scaling || each->object != each);
+    }
+    add_flag(page->arena, map, "movable", !entity->is_static);
+    add_flag(page->arena, map, "moving", is_moving);
+    add_flag(page->arena, map, "deforming", is_deforming);
+    const tl_mover *own = tl_mover_of(page->world, entity);
+    if (own)
+        add_path(page, map, entity, &own->def);
+}
+
+/* Adds what a tool needs to steer the entity towards a place in the world. */
+static void add_steering(survey_page *page, tl_value *map, const tl_entity *entity)
+{
+    if (entity->epoch > 0)
+        tl_map_add(page->arena, map, "epoch", tl_int(entity->epoch));
+    tl_add_ride(page->world, entity, page->arena, map);
+    if (!tl_rides_as(entity, TL_RIDE_WALK))
+        return;
+    const tl_entity *carrier = tl_carrier_of(entity);
+    tl_pose frame = {.rot = tl_pose_now(page->world, carrier).rot};
+    const tl_vec3 units[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    tl_value steps = tl_list();
+    for (size_t i = 0; i < TL_COUNT(units); i++) {
+        tl_pose step = tl_pose_to_local(frame, tl_scale_of(carrier), (tl_pose){units[i], {.w = 1}});
+        tl_list_add(page->arena, &steps, tl_vector(page->arena, step.pos));
+    }
+    tl_map_add(page->arena, map, "local_axes", steps);
+}
+
+static void add_action_names(tl_arena *arena, tl_value *map, const tl_value *keys)
+{
+    tl_value names = tl_list();
+    EACH_MEMBER (action, tl_get(keys, "actions"))
+        if (action->value.kind != TL_NULL)
+            tl_list_add(arena, &names, tl_text(action->key.text));
+    add_if_any(arena, map, "actions", names);
+}
+
 /* Returns whether the key is set. */
 static bool copy_key(tl_arena *arena, tl_value *map, const tl_value *keys, const char *key)
 {
@@ -165,12 +238,14 @@ static tl_value describe_entity(survey_page *page, const tl_entity *entity)
     copy_key(page->arena, &map, &keys, "audience");
     tl_map_add_text(page->arena, &map, "team", tl_team_of(page->world, entity));
     tl_audience audience = tl_audience_of(page->world, entity);
-    if (!(audience & TL_AUDIENCE_ALL))
-        tl_map_add(page->arena, &map, "restricted", tl_bool(true));
-    if ((audience & (TL_AUDIENCE_ALL | TL_AUDIENCE_NEAR)) == TL_AUDIENCE_NEAR)
-        tl_map_add(page->arena, &map, "by_range", tl_bool(true));
+    add_flag(page->arena, &map, "restricted", !(audience & TL_AUDIENCE_ALL));
+    add_flag(page->arena, &map, "by_range",
+             (audience & (TL_AUDIENCE_ALL | TL_AUDIENCE_NEAR)) == TL_AUDIENCE_NEAR);
     add_footprint(page, &map, &entity->shape, pose.rot, is_solid);
     add_hierarchy(page->arena, &map, entity);
+    add_motion(page, &map, entity);
+    add_steering(page, &map, entity);
+    add_action_names(page->arena, &map, &keys);
     add_tags_and_gates(page->arena, &map, tl_extras_of(entity));
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))

@@ -2,6 +2,7 @@ tl_add_python_test(survey test_survey.py)
 tl_add_python_test(inspector test_page.py)
 tl_add_python_test(inspector_solids test_solids.py)
 tl_add_python_test(inspector_viewpoint test_viewpoint.py)
+tl_add_python_test(inspector_moving test_moving.py)
 tl_add_python_test(browser_clients test_browser_clients.py)
-set_tests_properties(inspector inspector_solids inspector_viewpoint browser_clients
-                     PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(inspector inspector_solids inspector_viewpoint inspector_moving
+                     browser_clients PROPERTIES SKIP_RETURN_CODE 77)

@@ -37,6 +37,38 @@ class Survey(harness.Case):
         self.rows = {row["entity"]: row for row in answer["entities"]}
         return answer
 
+    def test_motions(self):
+        long_path = [[n, 0, 0] for n in range(300)]
+        self.survey({"entities": [
+            {"name": "yard", "pos": [10, 0, 0], "yaw": 90, "scale": 2, "children": [
+                {"name": "dog", "motion": {"path": [[0, 0, 0], [0, 1, 3]], "speed": 1,
+                                           "repeat": "loop"}}]},
+            {"name": "train", "motion": {"path": long_path, "speed": 1, "repeat": "loop"},
+             "children": [{"name": "seat"}]},
+            {"name": "parked", "motion": {"path": long_path[:2], "speed": 0}},
+            {"name": "zone", "motion": {"scale_to": 2, "scale_seconds": 9},
+             "children": [{"name": "edge"}]}]}, STEP)
+        flags = "movable", "moving", "deforming", "loops"
+        self.assertEqual({name: " ".join(filter(row.get, flags))
+                          for name, row in self.rows.items()}, {
+            "yard": "", "yard/dog": "movable moving deforming loops", "parked": "movable",
+            "train": "movable moving", "train/seat": "movable moving",
+            "zone": "movable moving deforming", "zone/edge": "movable moving deforming"})
+        self.assertEqual(self.rows["yard/dog"]["path"], [[10, 0, 0], [16, 2, 0]])
+        self.assertEqual(self.rows["train"]["path"], long_path[:256])
+
+    def test_a_walker_with_actions_on_a_scaled_and_turned_carrier(self):
+        self.survey({"entities": [
+            {"name": "raft", "yaw": 90, "scale": 2, "static": False},
+            {"name": "ann", "pos": [4, 0, 0], "static": False, "actions": {"wave": {}}}]},
+            {"op": "attach", "entity": "ann", "to": "raft", "mode": "walk"}, STEP)
+        ann = self.rows["ann"]
+        self.assertEqual([ann[key] for key in ("carrier", "mode", "epoch", "actions")],
+                         ["raft", "walk", 1, ["wave"]])
+        self.assertEqual([[round(part, 9) for part in vector]
+                          for vector in (ann["local_pos"], *ann["local_axes"])],
+                         [[0, 0, 2], [0, 0, 0.5], [0, 0.5, 0], [-0.5, 0, 0]])
+
     def test_a_scaled_and_turned_child_is_given_along_the_worlds_axes(self):
         self.survey({"entities": [{
             "name": "cart", "pos": [10, 1, 0], "yaw": 90, "scale": [2, 2, 2], "tags": ["heavy"],

@@ -45,6 +45,8 @@ export function listenToKeys(view, map, testPlayers) {
       if (key !== "t" || !event.repeat) action();
     } else if (direction) {
       testPlayers.walk(direction[0] * step, direction[1] * step);
+    } else if (/^Digit[1-9]$/.test(event.code)) {
+      if (!event.repeat) testPlayers.buttons.act(Number(event.code.at(-1)));
     } else {
       return;
     }

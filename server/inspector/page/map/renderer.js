@@ -2,6 +2,7 @@
 import { clip, decimal } from "../dom.js";
 import { FloorPlan } from "./floor_plan.js";
 import { outerOutline } from "./footprint.js";
+import { drawPaths, drawSelectedPath } from "./paths.js";
 
 /**
  * @import { Entity, Style } from "../room/entity.js"
@@ -22,6 +23,7 @@ const STYLES = /** @type {(keyof typeof OPACITY)[]} */ (Object.keys(OPACITY));
 
 const MAX_OUTLINES = 400, MAX_FILLS = 1500, BLOCK_PIXELS = 5;
 const MAX_LABELS = 80, LABEL_LENGTH = 28, SPAWN_PIXELS = 6;
+const RIDES = { seat: "sits on", walk: "walks on", drive: "drives" };
 const FONT = "500 11px Inter, system-ui, sans-serif";
 
 export class Renderer {
@@ -53,17 +55,18 @@ export class Renderer {
     this.#cut = cut;
     const css = getComputedStyle(canvas);
     for (const name of [...STYLES, "solid", "conditional", "transparent", "bounds", "ground",
-      "viewpoint", "line", "text", "muted"])
+      "viewpoint", "path", "line", "text", "muted"])
       this.#colours[name] = css.getPropertyValue(`--${name}`);
     this.floorPlan = new FloorPlan(room, view, camera, cut, (name) => this.#colours[name]);
   }
 
   /** @param {string} hovered */
   render(hovered) {
-    const shown = [], doors = [], { entities } = this.#room;
+    const shown = [], doors = [], movers = [], { entities } = this.#room;
     const isShown = (/** @type {Entity} */ entity) =>
       this.#camera.isVisible(entity, entity.radius) && this.#view.isOnMap(entity);
     for (const entity of entities.values()) {
+      if (entity.survey.path && isShown(entity) && this.#view.matches(entity)) movers.push(entity);
       if (entity.kind !== "solid") {
         if (isShown(entity)) shown.push(entity);
       } else if (doors.length <= MAX_LABELS && entity.canOpen && isShown(entity)) {
@@ -82,6 +85,7 @@ export class Renderer {
     this.floorPlan.drawTo(this.#context);
     this.#drawBounds();
     this.#drawRange();
+    this.#drawPaths(movers, entities.get(this.#view.selected));
     const layers = this.#groupByStyle(shown);
     for (const style of STYLES) {
       if (style === "spawn_point") this.#drawSpawnPoints(spawnPoints);
@@ -320,6 +324,21 @@ export class Renderer {
     }
   }
 
+  /**
+   * @param {Entity[]} movers
+   * @param {Entity | undefined} selected
+   */
+  #drawPaths(movers, selected) {
+    const context = this.#context, { axes } = this.#room;
+    const toScreen = (/** @type {number[]} */ point) => this.#camera.toScreen(axes.toMap(point));
+    this.#usePixelSpace();
+    context.font = FONT;
+    this.#setColour("muted", 0.6);
+    if (movers.length <= MAX_OUTLINES) drawPaths(context, movers, toScreen);
+    this.#setColour("path");
+    if (selected) drawSelectedPath(context, selected, toScreen);
+  }
+
   /** @param {Entity} entity */
   #drawHighlight(entity) {
     const context = this.#context, scale = this.#camera.scale;
@@ -354,7 +373,7 @@ export class Renderer {
       const crowded = scale < 5 || (entities.length > MAX_LABELS && entity.kind !== "player");
       const small = crowded && shape.size * scale < 60;
       if (i >= marked && (minor || small || !this.#view.matches(entity))) continue;
-      const text = labelOf(entity);
+      const text = labelOf(entity, this.#room);
       const { x, y: centre } = this.#camera.toScreen(entity.centreOf(shape));
       const half = Math.max(4, ((shape.bottom - shape.top) / 2) * scale);
       const above = centre - half - 7, below = centre + half + 16;
@@ -372,8 +391,12 @@ export class Renderer {
   }
 }
 
-/** @param {Entity} entity */
-function labelOf({ name, inside }) {
-  const text = clip(name, LABEL_LENGTH);
-  return inside.size > 0 ? `${text} · ${inside.size}` : text;
+/**
+ * @param {Entity} entity
+ * @param {Room} room a player's view of it may lack the carrier
+ */
+function labelOf({ name, inside, survey: { mode, carrier = "" } }, room) {
+  const ride =
+    mode && room.entities.has(carrier) && `${RIDES[mode]} ${clip(carrier, LABEL_LENGTH)}`;
+  return [clip(name, LABEL_LENGTH), ride, inside.size].filter(Boolean).join(" · ");
 }

@@ -13,12 +13,13 @@ import { coalesced } from "./coalesced.js";
 const MAX_CHARACTERS = 4000, MAX_PROPS = 200;
 const COMPONENTS = { trigger: "trigger", interactor: "player", interactable: "interactable",
   controller: "body" };
-const RELATIVES = ["parent", "object", "attached_to"];
+const RELATIVES = { parent: "parent", object: "object", attached_to: "carrier" };
 const COMPUTED = ["rot", "local_pos"];
 /** The keys of the result that are shown elsewhere or not at all, and so not under Settings. */
 const NOT_SETTINGS = new Set(["ev", "tick", "ref", "entity", "name", "pos", "yaw", "enabled",
   "tags", "vars", "inside", "colliders", "active", "within", "candidates", "focused", "used",
-  "solid", "spawn_point", "audience", "team", ...RELATIVES, ...Object.keys(COMPONENTS)]);
+  "solid", "spawn_point", "audience", "team", "mode", "motion", "actions",
+  ...Object.keys(RELATIVES), ...Object.keys(COMPONENTS)]);
 
 export class Details {
   #panel = byId("details", HTMLElement);
@@ -66,6 +67,8 @@ export class Details {
         ...answer.tags.slice(0, MAX_PROPS).map((/** @type {string} */ tag) => chip(`#${tag}`))),
       ...section("Now", this.#state(answer)),
       ...section("Vars", settings(answer.vars)),
+      ...section("Motion", settings(answer.motion ?? {})),
+      ...section("Actions", settings(answer.actions ?? {})),
       ...components.flatMap(([key, kind]) => section(key, settings(answer[key]), kind)),
       ...section("Solid", answer.solid ? describeSolid(answer.solid) : []),
       ...section("Spawn point", answer.spawn_point ? describeSpawnPoint(answer.spawn_point) : [],
@@ -102,9 +105,10 @@ export class Details {
     const holdsIt = (/** @type {string} */ name) => Boolean(entities.get(name)?.inside.has(object));
     if (answer.within.length > 0 || !answer.static)
       props.push(["within", known(answer.within, holdsIt)]);
-    for (const key of RELATIVES)
+    for (const [key, label] of Object.entries(RELATIVES))
       if (answer[key] && answer[key] !== answer.entity && (!viewpoint || entities.has(answer[key])))
-        props.push([key, nameButton(answer[key])]);
+        props.push([label, nameButton(answer[key])]);
+    if (entity?.survey.mode) props.push(["mode", entity.survey.mode]);
     if (entity?.survey.children) props.push(["children", known(entity.survey.children)]);
     return props;
   }

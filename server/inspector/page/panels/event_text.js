@@ -26,7 +26,12 @@ const FORMATS = {
   hold_end: ["", "<object> let go of <target>"],
   interact: ["good", "<object> used <target>"],
   used: ["good", "<target> was used up"],
-  denied: ["bad", "<object> was denied[ <target>] · {reason}"],
+  denied: ["bad", "<object> was denied[ <target>][ {action}] · {reason}"],
+  act: ["good", "<entity> did {name}[ · rewound {rewind} s]"],
+  hit: ["occupied", "<entity> hit <target> with {name} at {pos}"],
+  attached: ["player", "<entity> got on[ <carrier>] · {mode}"],
+  detached: ["player", "<entity> got off[ <carrier>]"],
+  arrived: ["", "<entity> arrived at point {point}"],
   spawned: ["player", "<entity> was spawned[ from {prefab}]"],
   despawned: ["", "<entity> was despawned"],
   appeared: ["player", "<entity> came into view"],
@@ -59,6 +64,7 @@ function textOf(event, field) {
   const value = event[field];
   if (field === "triggered") return value ? "triggered" : "reset";
   if (field === "pos") return value.map((/** @type {number} */ part) => decimal(part)).join(", ");
+  if (field === "rewind") return decimal(value, 3);
   const plain = typeof value === "string" && field !== "value";
   return clip(plain ? value : JSON.stringify(value), MAX_CHARACTERS);
 }
@@ -81,9 +87,11 @@ const TEMPLATES = new Map(
 const TOO_FAST = parse("<entity> moved too fast, and was put back at {pos}");
 const OUT_OF_BOUNDS = parse("<entity> tried to leave the room's bounds, and was put back at {pos}");
 const BLOCKED = parse("<entity> was blocked[ by <by>], and put back at {pos}");
+const SCALED = parse("<entity> reached its final scale");
 
 /** @param {RoomEvent} event */
-function templateOf({ ev, reason, by }) {
+function templateOf({ ev, reason, by, point }) {
+  if (ev === "arrived" && !point) return SCALED;
   if (ev !== "teleported" || reason === "teleport") return TEMPLATES.get(ev);
   if (reason === "too_fast") return TOO_FAST;
   return by === "$bounds" ? OUT_OF_BOUNDS : BLOCKED;

@@ -1,6 +1,8 @@
 // Test players: entities that this page spawns and steers. They are despawned when it disconnects.
 import { Connection } from "../connection.js";
 import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
+import { moveCommand } from "../room/move_command.js";
+import { TestPlayerButtons } from "./test_player_buttons.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
@@ -19,6 +21,7 @@ const DEFAULT_PLAYER = {
 };
 
 export class TestPlayers {
+  buttons = new TestPlayerButtons((command) => this.#command({ ...command, entity: this.#active }));
   #prefabs = byId("prefabs", HTMLSelectElement);
   #elevationInput = byId("tester-height", HTMLInputElement);
   /** @type {Set<string>} */
@@ -79,8 +82,10 @@ export class TestPlayers {
 
   /** @param {RoomEvent} event */
   handleEvent(event) {
-    if (event.ev === "teleported" && event.entity === this.#active) {
-      this.#goal = this.room.axes.toMap(event.pos);
+    if (event.ev === "teleported" && this.has(event.entity)) {
+      const survey = this.room.entities.get(event.entity)?.survey;
+      if (survey && !survey.mode) survey.epoch = event.epoch;
+      if (event.entity === this.#active) this.#goal = this.room.axes.toMap(event.pos);
     } else if (event.ev === "focus" && this.has(event.object)) {
       this.#prompts.set(event.target, clip(event.prompt ?? "", 100));
     }
@@ -102,7 +107,10 @@ export class TestPlayers {
     if (!from) return;
     const dx = point.x - from.x, dy = point.y - from.y;
     const yaw = dx || dy ? this.room.axes.yaw(Math.atan2(dy, dx)) : undefined;
-    this.#moveTo(op, { ...point, elevation: from.elevation }, yaw);
+    // A lift may have risen since the last step, and the step must not undo that.
+    const { mode, pos } = this.room.entities.get(name)?.survey ?? {};
+    const { elevation } = mode && pos ? this.room.axes.toMap(pos) : from;
+    this.#moveTo(op, { ...point, elevation }, yaw);
   }
 
   /**
@@ -132,6 +140,8 @@ export class TestPlayers {
     byId("add-tester", HTMLButtonElement).disabled = !live;
     const position = live ? this.#position() : undefined;
     byId("tester", HTMLElement).hidden = !position;
+    const { entities } = this.room;
+    this.buttons.update(position && entities.get(this.#active), entities.get(this.view.selected));
     if (!position) return;
     show(byId("tester-name", HTMLElement), nameButton(this.#active));
     if (document.activeElement !== this.#elevationInput)
@@ -226,8 +236,9 @@ export class TestPlayers {
    */
   async #moveTo(op, position, yaw) {
     const entity = this.#active;
+    const pose = { pos: this.room.axes.toWorld(position), yaw };
     this.#goal = position;
-    this.#command({ op, entity, pos: this.room.axes.toWorld(position), yaw });
+    this.#command(op === "move" ? moveCommand(this.room, entity, pose) : { op, entity, ...pose });
     // In a crowded room positions arrive rarely, so fetch this one to keep up with the pointer.
     const moveNumber = ++this.#moveCount;
     await this.session.call({ op: "survey", entities: [entity] });
@@ -242,7 +253,8 @@ export class TestPlayers {
    */
   async #command(command, sender = this.session) {
     const reply = await sender.call(command);
-    if (reply?.ev === "error") this.callbacks.refused(reply.message);
+    if (reply?.ev === "error" && reply.code !== "stale_epoch")
+      this.callbacks.refused(reply.message);
     return reply !== undefined && reply.ev !== "error";
   }
 }

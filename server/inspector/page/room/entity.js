@@ -14,7 +14,11 @@ import { Footprint } from "../map/footprint.js";
  *   parent?: string, object?: string, children?: string[], triggered?: Record<string, string[]>,
  *   trigger?: Component, interactor?: Component, interactable?: Component,
  *   controller?: Component, solid?: true | Solid, spawn_point?: true | string,
- *   audience?: string | string[], restricted?: boolean, by_range?: boolean}} EntitySurvey
+ *   audience?: string | string[], restricted?: boolean, by_range?: boolean,
+ *   movable?: boolean, moving?: boolean, deforming?: boolean, path?: number[][], loops?: boolean,
+ *   mode?: "seat" | "walk" | "drive", carrier?: string, local_pos?: number[], local_yaw?: number,
+ *   local_axes?: number[][], carrier_pos?: number[], epoch?: number,
+ *   carrier_yaw?: number, actions?: string[]}} EntitySurvey
  * @typedef {{when?: string[], transparent?: boolean}} Solid
  *
  * @typedef {"player" | "trigger" | "interactable" | "spawn_point" | "body" | "marker" |
@@ -100,7 +104,8 @@ export class Entity {
     /** Whether it is likely to be a door, which deserves a label. */
     this.canOpen = Boolean(this.solid?.when?.length || survey.controller || !survey.on);
     this.searchText = [this.name, this.kind, this.solid && "solid", ...this.solidTraits,
-      survey.spawn_point && "spawn_point", ...(survey.tags ?? [])].join("\n").toLowerCase();
+      survey.spawn_point && "spawn_point", survey.moving && "moving", survey.mode && "rider",
+      ...(survey.tags ?? [])].join("\n").toLowerCase();
 
     this.body = new Footprint(survey, axes);
     this.triggerArea = survey.trigger?.footprint && new Footprint(survey.trigger, axes);

@@ -13,8 +13,8 @@ import { Viewpoint } from "./viewpoint.js";
 export const MAX_ENTITIES = 250_000;
 
 /** These events do not say enough about the change, so the entity must be fetched again. */
-const NEEDS_REFETCH = new Set(
-  ["spawned", "appeared", "configured", "enabled", "disabled", "restarted", "tagged", "untagged"]);
+const NEEDS_REFETCH = new Set(["spawned", "appeared", "configured", "enabled", "disabled",
+  "restarted", "tagged", "untagged", "attached", "detached"]);
 
 export class Room {
   /** @type {Map<string, Entity>} */
@@ -36,6 +36,10 @@ export class Room {
   viewpoint;
   /** @type {Set<string>} the entities to fetch again */
   stale = new Set();
+  /** @type {Set<string>} those whose footprint changes with no event to say how, oldest first */
+  #changing = new Set();
+  /** @type {Set<string>} the objects whose last `moved` had a tilt */
+  #tilted = new Set();
   /** @type {Set<string>} the entities that have moved recently */
   movers = new Set();
   /** @type {Set<string>} the entities that the current full scan has found */
@@ -54,6 +58,8 @@ export class Room {
     this.solids.clear();
     this.bounds = undefined;
     this.stale.clear();
+    this.#changing.clear();
+    this.#tilted.clear();
     this.graphs = [];
     this.complete = this.usesRange = false;
     this.version++;
@@ -144,6 +150,18 @@ export class Room {
       survey.spawn_point && survey.on && placed).sort((a, b) => needsTag(a) - needsTag(b));
   }
 
+  /**
+   * Marks as stale the changing entities that have waited longest. Their surveys queue them again.
+   * @param {number} count
+   */
+  expireChanging(count) {
+    for (const name of this.#changing) {
+      if (count-- === 0) return;
+      this.#changing.delete(name);
+      this.stale.add(name);
+    }
+  }
+
   /** Removes the entities that the full scan, which has just ended, did not find. */
   endScan() {
     for (const name of this.entities.keys()) if (!this.#found.has(name)) this.#remove(name);
@@ -155,6 +173,8 @@ export class Room {
   /** @param {string} name */
   #remove(name) {
     this.entities.delete(name);
+    this.#changing.delete(name);
+    this.#tilted.delete(name);
     if (this.solids.delete(name)) this.solidsVersion++;
   }
 
@@ -183,6 +203,8 @@ export class Room {
     if (this.viewpoint && survey.trigger) entity.inside = this.viewpoint.inside.of(name);
     if (this.viewpoint && survey.interactor) entity.focused = this.viewpoint.focused.of(name);
     this.entities.set(name, entity);
+    // A player is sent no `moved` for a motion.
+    if (this.viewpoint ? survey.moving : survey.deforming) this.#changing.add(name);
     if (entity.solid && entity.kind !== "player") this.solids.set(name, entity);
     else this.solids.delete(name);
     // Every entity is reread in turn, and most have not changed.
@@ -217,18 +239,22 @@ export class Room {
   }
 
   /**
-   * `moved` is sent only for a whole object, so this moves the descendants that belong to it.
+   * `moved` is sent only for a whole object, so this moves the descendants that belong to it. A
+   * footprint can be turned only about the up axis, so that of a tilted object is fetched again.
    * @param {RoomEvent} event
    */
-  #move({ entity: name, pos, yaw }) {
+  #move({ entity: name, pos, yaw, rot }) {
     const object = this.entities.get(name);
     if (!object) return;
     this.movers.add(object.name);
-    const to = this.axes.toMap(pos), turn = this.axes.heading(yaw) - object.heading;
+    const tilts = Boolean(rot) || this.#tilted.has(name);
+    toggle(this.#tilted, name, Boolean(rot));
+    const to = this.axes.toMap(pos), turn = tilts ? 0 : this.axes.heading(yaw) - object.heading;
     const { x, y, elevation } = object, cos = Math.cos(turn), sin = Math.sin(turn);
     for (const entity of object.survey.children ? this.subtree(name) : [object]) {
       if (entity !== object && entity.survey.object !== name) continue;
       if (!entity.placed) this.stale.add(entity.name);
+      if (tilts) this.#changing.add(entity.name);
       const dx = entity.x - x, dy = entity.y - y;
       entity.x = to.x + dx * cos - dy * sin;
       entity.y = to.y + dx * sin + dy * cos;

@@ -6,6 +6,7 @@
  */
 
 const PAGE_ENTITIES = 500;
+const PAUSE_MS = 30, CHANGING_PER_PAUSE = 100;
 const MAX_POSITIONS_PER_SECOND = 30_000;
 
 /** @param {number} ms */
@@ -23,7 +24,7 @@ export function startSync(connection, room) {
 
 /**
  * Fetches the whole room, and then rescans it at one `survey` a second, because no event reports
- * that a child has moved by itself, that an entity has tilted, or that a reload changed a graph.
+ * that a child has moved by itself, or that a reload changed a graph.
  * @param {Connection} connection
  * @param {Room} room
  */
@@ -46,6 +47,8 @@ async function scanContinuously(connection, room) {
 }
 
 /**
+ * Fetches what events have changed, and in between what a motion moves. A motion may tilt and scale
+ * an entity and its parts, and only the server knows the footprints that result.
  * @param {Connection} connection
  * @param {Room} room
  */
@@ -57,7 +60,8 @@ async function refetchStale(connection, room) {
       if (entities.push(name) === PAGE_ENTITIES) break;
     }
     if (entities.length === 0) {
-      await sleep(30);
+      await sleep(PAUSE_MS);
+      if (!document.hidden) room.expireChanging(CHANGING_PER_PAUSE);
       continue;
     }
     const { cursor } = await connection.call({ op: "survey", entities });
