@@ -110,8 +110,9 @@ typedef struct tl_event {
     double seconds; /* `seconds` of a hold; `hold` of a focus; `rewind` of an act or a hit */
 
     const char *prompt, *component;
-    const char
-        *name; /* `name` of an emit; also the wire's `var`, `tag`, `gate`, `root`, `action` */
+    /* `name` of an emit, an act or a hit; also the wire's `var`, `tag`, `gate`, `root` and `action`
+     */
+    const char *name;
     const char *graph;
     bool triggered;
 

@@ -35,6 +35,8 @@ static tl_absent_entity capture_entity(tl_world *world, tl_entity *entity,
     saved.reparented =
         definition && !is_player &&
         tl_record_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
+    if (tl_mover_of(world, entity))
+        saved.motion = tl_mover_progress(world, tl_mover_of(world, entity));
     /* Capture even a removed component, since the reload that removed it may be undone. */
     if (entity->components[TL_INTERACTABLE])
         capture_used_state(world, tl_interactable_state(entity), &saved);

@@ -11,15 +11,28 @@ static const tl_column columns[] = {{COLUMN("name", NAME, name), .required = tru
                                     {COLUMN("identity", COUNTER, identity)},
                                     {COLUMN("overrides", MAP, overrides)},
                                     {COLUMN("gates", LIST, gates)},
+                                    {COLUMN("point", EPOCH, motion.point)},
+                                    {COLUMN("backward", FLAG, motion.backward)},
+                                    {COLUMN("ended", FLAG, motion.has_ended)},
+                                    {COLUMN("wait", NUMBER, motion.wait)},
+                                    {COLUMN("scaling", FLAG, motion.is_scaling)},
+                                    {COLUMN("scale_seconds", NUMBER, motion.scaling)},
                                     {COLUMN("used", FLAG, used)},
                                     {COLUMN("ready", COUNTER, ready_tick)},
                                     {COLUMN("used_by", LIST, used_by)},
                                     {0}};
 
+static bool is_duration(double seconds)
+{
+    return seconds >= 0 && seconds <= TL_MAX_SECONDS + 1; /* it was rounded through ticks */
+}
+
 bool tl_absent_entity_read(tl_state_codec *codec, const tl_value *row, tl_absent_entity *out)
 {
     *out = (tl_absent_entity){0};
-    return tl_row_read(codec, columns, row, out);
+    return tl_row_read(codec, columns, row, out) &&
+           ((is_duration(out->motion.wait) && is_duration(out->motion.scaling)) ||
+            tl_codec_fail(codec, "its motion has an impossible time left"));
 }
 
 tl_absent_entities tl_absent_unpack(tl_world *world, const tl_absent_record *record)

@@ -178,6 +178,8 @@ void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *de
         }
         tl_identity_set(world, saved->identity, restored.entity, NULL);
         restore_used_state(world, restored.entity, saved);
+        if (saved->motion.point && tl_mover_of(world, restored.entity))
+            tl_mover_resume(world, restored.entity, saved->motion);
         tl_gates_from_rows(world, restored.entity, &saved->gates);
         TL_APPEND_IN(world->scratch, *out) = restored;
     }

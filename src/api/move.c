@@ -1,5 +1,5 @@
 /* The public calls that move entities by id, one at a time or many at once. */
-#include "rules/rules.h"
+#include "commands/commands.h"
 
 typedef struct move_request {
     tl_entity_id id;
@@ -34,13 +34,13 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
     tl_quat rot =
         request->yaw ? tl_quat_from_yaw(*request->yaw, world->settings.up) : TL_QUAT_IDENTITY;
     tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
-    if (request->by_player && !has_nothing_to_judge(world))
+    if (request->by_player && (!has_nothing_to_judge(world) || tl_must_wait_to_move(entity)))
         return tl_move_as_player(world, entity, move, err);
     if (request->by_player)
         move = tl_free_part_of_move(world, entity, move);
     tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
-        tl_move_entity(world, entity, move);
+        tl_move_freely(world, entity, move);
     return status;
 }
 

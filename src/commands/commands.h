@@ -47,10 +47,12 @@ tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
 bool tl_op_needs_entity(tl_op op);
 void tl_execute_deferred(tl_world *world, tl_resolved_command *resolved);
 
-/* deferred.c. The deferred copy takes over the command's ref, and so its reply. tl_defer_in_path
- * and tl_defer_if_moved return false, and do nothing, if the command should run at once. */
+/* deferred.c. The deferred copy takes over the command's ref, and so its reply. The first three
+ * return false, and do nothing, if the command should run at once. */
 bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved);
 bool tl_defer_if_moved(tl_world *world, tl_resolved_command *resolved);
+/* The moves so far began at the old pose, and must be swept first. Later moves then wait too. */
+bool tl_defer_pose_change(tl_world *world, tl_resolved_command *resolved);
 void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *resolved);
 void tl_defer_to_next_tick(tl_world *world, tl_resolved_command *resolved);
 void tl_schedule_path_commands(tl_world *world);
@@ -77,6 +79,10 @@ tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const t
 void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
+
+/* Makes a backend's or a reaction's move, which has passed tl_move_check. A teleport ends a ride.
+ */
+void tl_move_freely(tl_world *world, tl_entity *entity, tl_move move);
 
 /* Makes the move that a press or an `act` may carry, and takes it out of the command. A stale move,
  * or one for which its player is put back, does not fail. */

@@ -53,8 +53,7 @@ tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_err
     keep_movable(world, entity, &resolved->command.keys);
     tl_entity_change change = {world, entity, .patch = resolved->command.keys,
                                .effects = tl_patch_effects_of(&resolved->command.keys)};
-    /* Defer the change: this tick's moves began at the old pose, and must be swept first. */
-    if (change.effects.pose && tl_has_moved(world, entity) && tl_defer_in_path(world, resolved))
+    if (change.effects.pose && tl_defer_pose_change(world, resolved))
         return TL_OK;
 
     change.tree = change.effects.descendants ? tl_with_descendants(world, entity)

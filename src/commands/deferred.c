@@ -15,7 +15,6 @@ static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command 
                                  .has_pos = command->has_pos,
                                  .pos = command->pos,
                                  .orientation = command->orientation,
-                                 .teleport_reason = command->teleport_reason,
                                  .mode = command->mode,
                                  .has_seen_tick = command->has_seen_tick,
                                  .seen_tick = command->seen_tick,
@@ -50,6 +49,13 @@ bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved)
         return false;
     defer_at_path_end(world, resolved, resolved->entity);
     return true;
+}
+
+bool tl_defer_pose_change(tl_world *world, tl_resolved_command *resolved)
+{
+    bool waits = tl_has_moved(world, resolved->entity) && tl_defer_in_path(world, resolved);
+    resolved->entity->pose_pending |= waits;
+    return waits;
 }
 
 /* Returns `entity` if it or an entity that it follows has moved, else a moved descendant. */

@@ -16,7 +16,11 @@ static tl_status do_trigger(tl_world *world, tl_resolved_command *resolved, tl_e
 
 static tl_status do_controller(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    (void)err;
+    /* A reaction or a trigger may signal whatever is there, but a backend that asks is told. */
+    if (resolved->reply.ref && !resolved->context &&
+        !tl_is_on(resolved->entity->components[TL_CONTROLLER]))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "the controller of %s is disabled",
+                       tl_quote(resolved->entity->name).text);
     bool activate = resolved->command.op == TL_OP_ACTIVATE;
     tl_controller_signal(world, resolved->entity,
                          activate ? TL_EVENT_ACTIVATE : TL_EVENT_DEACTIVATE, NULL,

@@ -1,6 +1,22 @@
 /* The `move`, `teleport`, `attach` and `detach` commands. */
 #include "commands/commands.h"
 
+void tl_move_freely(tl_world *world, tl_entity *entity, tl_move move)
+{
+    if (tl_must_wait_to_move(entity)) {
+        tl_resolved_command later = {
+            {move.teleport ? TL_OP_TELEPORT : TL_OP_MOVE, .has_pos = move.pos,
+             .pos = move.pos ? *move.pos : (tl_vec3){0},
+             .orientation = {.has_rot = move.rot, .rot = move.rot ? *move.rot : TL_QUAT_IDENTITY}},
+            .entity = entity};
+        if (tl_defer_in_path(world, &later))
+            return;
+    }
+    if (move.teleport && !move.cause.reason)
+        tl_detach(world, entity);
+    tl_move_entity(world, entity, move);
+}
+
 static tl_status move_by_command(tl_world *world, const tl_resolved_command *resolved,
                                  tl_error *err)
 {
@@ -20,12 +36,9 @@ static tl_status move_by_command(tl_world *world, const tl_resolved_command *res
     if (resolved->player)
         return tl_move_as_player(world, entity, move, err);
     tl_status status = tl_move_check(world, entity, move, err);
-    if (status != TL_OK)
-        return status;
-    if (move.teleport && !too_fast)
-        tl_detach(world, entity);
-    tl_move_entity(world, entity, move);
-    return TL_OK;
+    if (status == TL_OK)
+        tl_move_freely(world, entity, move);
+    return status;
 }
 
 /* Whether a move was stale or its player was put back. A `teleported` event tells the player of
@@ -46,30 +59,36 @@ tl_status tl_move_before_press(tl_world *world, tl_resolved_command *resolved, t
     return is_routine_refusal(resolved, status) ? TL_OK : status;
 }
 
-/* Clients and backends go on sending the positions of a passenger, so those are not errors unless
- * they ask for a reply. */
-static tl_status check_has_effect(const tl_resolved_command *resolved, tl_error *err)
+/* Clients go on sending the positions of a passenger, so those are not errors unless they ask for a
+ * reply. */
+static tl_status check_has_effect(const tl_world *world, const tl_resolved_command *resolved,
+                                  tl_error *err)
 {
     const tl_command *command = &resolved->command;
-    const tl_entity *entity = tl_moved_by(resolved->entity);
+    const tl_entity *entity = resolved->entity;
     if (command->op != TL_OP_MOVE || !resolved->reply.ref)
         return TL_OK;
-    if (entity->attach_pending)
-        return tl_fail(err, TL_ERR_STALE_EPOCH, "%s is being attached",
+    if (resolved->player && tl_must_wait_to_move(entity))
+        return tl_fail(err, TL_ERR_STALE_EPOCH, "a backend is setting the pose of %s in this tick",
                        tl_quote(entity->name).text);
-    if (tl_is_seated(entity) && !command->orientation.has_yaw && !command->orientation.has_rot)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "%s has a seat, where it can only turn; detach or teleport it",
-                       tl_quote(entity->name).text);
-    return TL_OK;
+    bool turns = command->orientation.has_yaw || command->orientation.has_rot;
+    tl_move move = {command->has_pos ? &command->pos : NULL,
+                    .rot = turns ? &TL_QUAT_IDENTITY : NULL};
+    tl_move rest = tl_free_part_of_move(world, entity, move);
+    if (rest.pos || rest.rot)
+        return TL_OK;
+    if (!tl_is_seated(entity))
+        return tl_move_check(world, entity, move, err);
+    return tl_fail(err, TL_ERR_BAD_VALUE,
+                   "%s has a seat, where it can only turn; detach or teleport it",
+                   tl_quote(entity->name).text);
 }
 
 tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    if (resolved->entity->attach_pending && !resolved->player && tl_defer_in_path(world, resolved))
-        return TL_OK;
-    tl_status status = resolved->entity->despawning ? tl_unknown_entity(resolved->entity->name, err)
-                                                    : check_has_effect(resolved, err);
+    if (resolved->entity->despawning && world->phase == TL_PHASE_CROSSINGS && !resolved->context)
+        return TL_OK; /* it has waited in the path of an entity that has since gone */
+    tl_status status = check_has_effect(world, resolved, err);
     if (status == TL_OK)
         status = move_by_command(world, resolved, err);
     if (is_routine_refusal(resolved, status) && !resolved->reply.ref)
@@ -102,18 +121,13 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
 {
     const tl_command *command = &resolved->command;
     tl_entity *rider = resolved->entity, *carrier = resolved->other;
-    if (tl_is_too_late_for_search(world))
-        rider->attach_pending = false;
     tl_status status = check_ride(world, rider, carrier, command->mode, err);
     if (status != TL_OK)
         return status;
 
-    /* The rider's moves up to now must still be swept, so the attach waits for them. */
-    rider->attach_pending = tl_has_moved(world, rider) && tl_defer_in_path(world, resolved);
-    if (rider->attach_pending)
-        tl_update_motion_flags(world, rider);
-    else
-        tl_attach(world, rider, carrier, command->mode, command->has_pos ? &command->pos : NULL);
+    if (tl_defer_pose_change(world, resolved))
+        return TL_OK;
+    tl_attach(world, rider, carrier, command->mode, command->has_pos ? &command->pos : NULL);
     tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;
 }
@@ -122,7 +136,7 @@ tl_status tl_do_detach(tl_world *world, tl_resolved_command *resolved, tl_error 
 {
     (void)err;
     tl_entity *rider = resolved->entity;
-    if ((rider->attach_pending && tl_defer_in_path(world, resolved)) ||
+    if ((rider->pose_pending && tl_defer_in_path(world, resolved)) ||
         (resolved->other && resolved->other != tl_carrier_of(rider)))
         return TL_OK;
     tl_detach(world, rider);

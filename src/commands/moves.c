@@ -27,7 +27,7 @@ static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved
     tl_cached_name *cached = &world->deferred->name_cache.items[index];
     const tl_entity *entity = tl_resolve_entity(world, name->text, resolved->context);
     *cached = (tl_cached_name){.slot = (uint32_t)NO_SLOT, .size = UINT32_MAX};
-    if (!entity || tl_moved_by(entity)->attach_pending || (tl_is_seated(entity) && !command->yaws))
+    if (!entity || (tl_is_seated(entity) && !command->yaws && !tl_must_wait_to_move(entity)))
         return TL_OK;
     cached->slot = entity->slot;
     cached->generation = tl_motion_of(world, entity)->generation;
@@ -86,7 +86,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
         /* The check can fail here only for a name that is repeated until its path is too long. */
         if (tl_move_check(world, tl_entity_at(world, slot), move, NULL) == TL_OK)
-            tl_move_entity(world, tl_entity_at(world, slot), move);
+            tl_move_freely(world, tl_entity_at(world, slot), move);
     }
 }
 

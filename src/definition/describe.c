@@ -70,11 +70,38 @@ void tl_add_disabled_rows(tl_arena *arena, const tl_entity *entity, tl_value *ro
                                   {"component", tl_text(tl_component_names[component])}));
 }
 
-void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
+static void announce(tl_world *world, tl_event_kind kind, tl_entity *entity)
 {
     tl_value *details = tl_arena_alloc(world->events->arena, sizeof *details);
     *details = tl_map();
     tl_add_appearance(world, entity, world->events->arena, details);
     entity->appearance_announced = true;
     tl_emit_entity_event(world, entity, &(tl_event){kind, .details = details});
+}
+
+static bool has_motion_in_tree(tl_world *world, tl_entity *top)
+{
+    tl_entities tree = tl_with_descendants(world, top);
+    TL_EACH (entity, tree)
+        if (tl_mover_of(world, *entity))
+            return true;
+    return false;
+}
+
+/* A motion is relative to the parent, so a client needs the poses of all ancestors. */
+static void announce_ancestors(tl_world *world, tl_entity *parent, tl_entity *entity)
+{
+    while (parent && parent->appearance_announced)
+        parent = tl_parent_of(parent);
+    if (!parent || !has_motion_in_tree(world, entity))
+        return;
+    announce_ancestors(world, tl_parent_of(parent), entity);
+    announce(world, TL_EVENT_CONFIGURED, parent);
+}
+
+void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
+{
+    announce(world, kind, entity);
+    if (world->movers.list.count > 0)
+        announce_ancestors(world, tl_parent_of(entity), entity);
 }

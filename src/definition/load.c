@@ -128,6 +128,9 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
     create_entities(&loader);
     world->entities.last_file_serial = world->entities.last_serial;
     note_public_entities(&loader);
+    TL_EACH (mover, world->movers.list) /* see tl_announce_appearance */
+        for (tl_entity *each = tl_entity_at(world, mover->slot); each; each = tl_parent_of(each))
+            each->appearance_announced = true;
     if (loader.checker.fault_count == 0)
         check_prefabs(&loader, &level.prefabs);
     if (loader.checker.fault_count == 0 &&

@@ -210,8 +210,10 @@ static bool has_moving_ancestor(const tl_world *world, const tl_entity *entity)
 
 void tl_build_tracks(tl_world *world)
 {
-    TL_EACH (path, world->paths.list)
+    TL_EACH (path, world->paths.list) {
         assign_stop_times(*path);
+        (*path)->entity->pose_pending = false;
+    }
 
     /* This loop appends paths for children and riders; those have no moves, so skip them. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {

@@ -32,6 +32,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch,
  * again. tl_mover_plan ignores an entity without `motion`. */
 enum { TL_RESTART_PATH = 1, TL_RESTART_SCALING = 2 };
 void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart);
+tl_motion_progress tl_mover_progress(const tl_world *world, const tl_mover *mover);
+void tl_mover_resume(tl_world *world, const tl_entity *entity, tl_motion_progress progress);
 void tl_mover_begin_leg(tl_mover *mover, tl_up_axis up);
 /* Takes back the arrivals that the rest of this tick would have brought. */
 void tl_mover_cut_short(tl_world *world, const tl_entity *entity);
@@ -51,11 +53,6 @@ void tl_finish_paths(tl_world *world);
 /* Returns the entity's current pose in the frame of `base`, or of the world if that is NULL. */
 tl_pose tl_pose_relative_to(const tl_world *world, const tl_entity *entity, const tl_entity *base);
 void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move);
-
-/* riders.c. These emit `attached` and `detached`. */
-void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mode mode,
-               const tl_vec3 *pos);
-void tl_detach(tl_world *world, tl_entity *rider); /* ignores an entity that does not ride */
 
 /* pose_details.c. Each adds nothing where it does not apply. The ride's poses are the local pose
  * and, for a driver, the carrier's. The ride is those, `carrier` and `mode`. */

@@ -151,8 +151,6 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
         if (!move.pos && !move.rot && !move.teleport)
             return;
     }
-    if (entity->attach_pending && !is_ordinary_teleport(move))
-        return;
     if (is_ordinary_teleport(move) || !entity->placed)
         tl_pose_history_before_jump(world, entity);
     tl_mover *mover = tl_motion_of(world, entity)->needs_checks ? tl_mover_of(world, entity) : NULL;

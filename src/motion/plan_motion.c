@@ -91,49 +91,72 @@ static void restart_path(tl_mover *mover)
                        tl_length(tl_sub(mover->def.path.items[0], mover->from)) < SAME_POINT_METRES;
 }
 
-/* The seconds until `tick` that were left when the mover last ran. */
-static double seconds_left(const tl_mover *mover, double tick, double now)
+/* Once a tick runs, its part of the motion has been made. */
+static double planning_tick(const tl_world *world)
 {
-    double since = mover->is_paused ? mover->planned_at : now;
+    return (double)(world->tick - (world->phase == TL_PHASE_COMMANDS));
+}
+
+/* The seconds until `tick` that were left when the mover last ran. */
+static double seconds_left(const tl_world *world, const tl_mover *mover, double tick)
+{
+    double since = mover->is_paused ? mover->planned_at : planning_tick(world);
     return tick > since ? (tick - since) / mover->tick_rate : 0;
 }
 
-void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart)
+tl_motion_progress tl_mover_progress(const tl_world *world, const tl_mover *mover)
+{
+    return (tl_motion_progress){mover->next + 1,
+                                mover->backward,
+                                mover->has_ended,
+                                mover->is_scaling,
+                                seconds_left(world, mover, mover->departs),
+                                seconds_left(world, mover, mover->scale_ends)};
+}
+
+void tl_mover_resume(tl_world *world, const tl_entity *entity, tl_motion_progress progress)
 {
     tl_mover *mover = tl_mover_of(world, entity);
-    if (!mover)
-        return;
-    /* Once a tick runs, its part of the motion has been made. */
-    double now = (double)(world->tick - (world->phase == TL_PHASE_COMMANDS));
-    double wait = seconds_left(mover, mover->departs, now);
-    double scaling = seconds_left(mover, mover->scale_ends, now);
     tl_pose pose = tl_local_pose_after_moves(world, entity);
     mover->from = pose.pos;
     mover->rot = pose.rot;
     mover->yaw = tl_quat_yaw(pose.rot, world->settings.up);
     mover->scale_from = mover->scale;
 
-    if (mover->is_new || restart & TL_RESTART_PATH || mover->next >= mover->def.path.count) {
+    mover->next = progress.point - 1;
+    mover->backward = progress.backward && mover->def.repeat == TL_REPEAT_BOUNCE;
+    mover->has_ended = progress.has_ended;
+    if (mover->next >= mover->def.path.count) {
         restart_path(mover);
-        wait = 0;
+        progress.wait = 0;
     }
-    mover->backward &= mover->def.repeat == TL_REPEAT_BOUNCE;
     if (mover->has_ended)
         choose_next_point(mover);
-    if (mover->is_new || restart & TL_RESTART_SCALING) {
-        mover->is_scaling = true;
-        scaling = mover->def.scale_seconds;
-    }
-    mover->is_scaling &= mover->def.has_scale_to;
+    mover->is_scaling = progress.is_scaling && mover->def.has_scale_to;
 
-    mover->planned_at = now;
+    double now = mover->planned_at = planning_tick(world);
     mover->tick_rate = world->settings.tick_rate;
-    mover->departs = snap_to_tick(now + wait * mover->tick_rate);
-    mover->scale_ends = snap_to_tick(now + scaling * mover->tick_rate);
+    mover->departs = snap_to_tick(now + progress.wait * mover->tick_rate);
+    mover->scale_ends = snap_to_tick(now + progress.scaling * mover->tick_rate);
     mover->is_paused = !tl_motion_may_run(entity);
     mover->is_new = mover->is_interrupted = mover->is_outdated = false;
     tl_mover_begin_leg(mover, world->settings.up);
     world->movers.legs.items[mover - world->movers.list.items].ticks_left = 0;
     world->movers.may_be_active = true;
     world->movers.may_be_scaling |= mover->is_scaling;
+}
+
+void tl_mover_plan(tl_world *world, const tl_entity *entity, unsigned restart)
+{
+    const tl_mover *mover = tl_mover_of(world, entity);
+    if (!mover)
+        return;
+    tl_motion_progress progress = tl_mover_progress(world, mover);
+    if (mover->is_new || restart & TL_RESTART_PATH)
+        progress.point = 0;
+    if (mover->is_new || restart & TL_RESTART_SCALING) {
+        progress.is_scaling = true;
+        progress.scaling = mover->def.scale_seconds;
+    }
+    tl_mover_resume(world, entity, progress);
 }

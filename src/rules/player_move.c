@@ -8,7 +8,7 @@ bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_
 {
     const tl_entity *moved = tl_moved_by(player);
     double max_speed = moved->extras ? moved->extras->max_speed : TL_DEFAULT_MAX_SPEED;
-    if (isinf(max_speed) || !moved->placed || moved->is_static || moved->attach_pending ||
+    if (isinf(max_speed) || !moved->placed || moved->is_static || tl_must_wait_to_move(player) ||
         !tl_free_part_of_move(world, moved, (tl_move){.pos = &(tl_vec3){0}}).pos)
         return false;
     *out = (tl_speed_limit){max_speed, tl_local_pose_after_moves(world, moved).pos,
@@ -54,6 +54,15 @@ static tl_status refuse_blocked(tl_world *world, tl_entity *moved, const char *o
     return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
 }
 
+static void watch_with_riders(tl_world *world, tl_entity *moved)
+{
+    tl_entities followers =
+        moved->hierarchy ? tl_with_followers(world, moved) : (tl_entities){&moved, 1, 1};
+    TL_EACH (follower, followers)
+        if (tl_is_player(*follower))
+            tl_watch_for_walls(world, *follower);
+}
+
 tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl_error *err)
 {
     tl_entity *moved = tl_moved_by(player);
@@ -66,8 +75,10 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
         move.rot = &upright;
     }
     tl_status status = tl_move_check(world, moved, move, err);
-    if (status != TL_OK || player->attach_pending || moved->attach_pending)
+    if (status != TL_OK || tl_must_wait_to_move(player))
         return status;
+    if (tl_carrier_of(player))
+        tl_ensure_extras(world, player)->moved_by_player = true;
     if (tl_is_seated(moved)) {
         tl_move_entity(world, moved, move);
         return TL_OK;
@@ -75,7 +86,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
 
     tl_speed_limit limit;
     uint64_t paid_until = extras->travel_paid_until;
-    if (move.pos && !world->host_checks_speed && tl_speed_limit_of(world, moved, &limit)) {
+    if (move.pos && !world->host_checks_speed && tl_speed_limit_of(world, player, &limit)) {
         tl_speed_verdict verdict = check_speed(world, &limit, *move.pos, &paid_until);
         if (verdict == TL_SPEED_TOO_FAST) {
             put_back(world, moved, TL_REASON_TOO_FAST, NULL);
@@ -87,7 +98,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
 
     uint64_t work_before = tl_world_work(world);
     tl_core core = tl_core_of(world, moved);
-    const char *obstacle = tl_find_obstacle(world, moved, &core, &move);
+    const char *obstacle = tl_find_obstacle(world, player, &core, &move);
     tl_costs_charge_move(world, moved, tl_world_work(world) - work_before);
     if (obstacle)
         return refuse_blocked(world, moved, obstacle, err);
@@ -99,6 +110,6 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
     extras->last_core = (tl_last_core){
         move.pos ? *move.pos : tl_local_pose_after_moves(world, moved).pos, core.offset, true};
     if (moved->contacts.first || moved->hierarchy)
-        tl_watch_for_walls(world, moved);
+        watch_with_riders(world, moved);
     return TL_OK;
 }

@@ -1,10 +1,11 @@
 #include "rules/rewind.h"
 
-/* Tick 0 is the start of the first. */
+/* Tick 0 is the start of the first. Rounding lets a lag go through seconds and come back the same.
+ */
 static double within_history(const tl_world *world, double lag)
 {
     double oldest = tl_min(tl_max_rewind_ticks(world), (double)world->tick);
-    return tl_min(tl_max(lag, 1), oldest);
+    return tl_min(tl_max(round(lag * TL_INSTANTS) / TL_INSTANTS, 1), oldest);
 }
 
 double tl_lag_of(const tl_world *world, const tl_command *command)
@@ -43,8 +44,13 @@ const tl_rewind *tl_rewind_by(const tl_world *world, const tl_entity *actor, dou
         return NULL;
     const tl_entity *carrier = tl_pose_parent_of(storage->own);
     if (carrier) {
-        storage->carrier_then = past_pose(world, carrier, storage->tick);
+        /* It has not been where the carrier was before it got on. */
+        double boarded =
+            tl_carrier_of(storage->own) ? (double)storage->own->hierarchy->attached_tick : 0;
         storage->carrier_now = tl_pose_now(world, carrier);
+        storage->carrier_then = boarded < (double)world->tick
+                                    ? past_pose(world, carrier, tl_max(storage->tick, boarded))
+                                    : storage->carrier_now;
         storage->is_carried = !poses_equal(storage->carrier_then, storage->carrier_now);
     }
     return storage;

@@ -28,6 +28,11 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
 void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* it must be unlinked already */
 
+/* riders.c. These emit `attached` and `detached`. */
+void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mode mode,
+               const tl_vec3 *pos);
+void tl_detach(tl_world *world, tl_entity *rider); /* ignores an entity that does not ride */
+
 /* trigger.c */
 void tl_trigger_filter_contact(tl_world *world, tl_contact *contact); /* may admit or eject it */
 void tl_trigger_recheck_blocked(tl_world *world,

@@ -94,9 +94,46 @@ static void convert_to_world(const tl_world *world, const tl_entity *entity, tl_
         *local = tl_pose_to_world(tl_pose_after_moves(world, base), tl_scale_of(base), *local);
 }
 
+static tl_pose current_pose(const tl_world *world, const tl_entity *entity)
+{
+    return world->phase == TL_PHASE_COMMANDS ? tl_pose_after_moves(world, entity)
+                                             : tl_pose_now(world, entity);
+}
+
+static const char *first_blocking(tl_world *world, solid_hits hits, const tl_entity *player)
+{
+    TL_EACH (hit, hits)
+        if (tl_solid_effect_on(world, hit->solid, (tl_entity *)player).cause == TL_CAUSE_BLOCKED)
+            return hit->solid->name;
+    return NULL;
+}
+
+/* Solids stop only the core of a vehicle that a player moves. A rider that it has pushed through a
+ * wall shares that core. */
+static bool find_shared_core(tl_world *world, const tl_entity *rider, tl_core *core)
+{
+    const tl_entity *vehicle = tl_carrier_of(rider);
+    while (vehicle && !tl_is_player(vehicle))
+        vehicle = tl_pose_parent_of(vehicle);
+    if (!vehicle || !rider->placed || world->space.solid_count == 0)
+        return false;
+    tl_core shared = tl_core_of(world, vehicle);
+    tl_pose pose = current_pose(world, rider);
+    tl_ball_move ball = {tl_point_in_pose(current_pose(world, vehicle), shared.offset),
+                         tl_point_in_pose(pose, core->offset), tl_min(shared.radius, core->radius)};
+    solid_hits hits = {0};
+    add_hits(world, vehicle, &ball, &hits);
+    if (!first_blocking(world, hits, rider))
+        return false;
+    core->offset = tl_rotate(tl_quat_inverse(pose.rot), tl_sub(ball.from, pose.pos));
+    return true;
+}
+
 tl_core tl_core_of(tl_world *world, const tl_entity *player)
 {
     tl_core core = tl_defined_core(player);
+    if (tl_carrier_of(player) && find_shared_core(world, player, &core))
+        return core;
     const tl_last_core *last = &tl_extras_of(player)->last_core;
     if (!last->is_set || tl_vec3_equal(last->offset, core.offset) ||
         !tl_vec3_equal(tl_local_pose_after_moves(world, player).pos, last->pos))
@@ -140,17 +177,37 @@ static solid_hits hits_along(tl_world *world, const tl_entity *player, const tl_
 const char *tl_find_obstacle(tl_world *world, tl_entity *player, const tl_core *core,
                              const tl_move *move)
 {
-    tl_pose from = tl_local_pose_after_moves(world, player);
+    const tl_entity *moved = tl_moved_by(player);
+    tl_pose from = tl_local_pose_after_moves(world, moved);
     tl_pose to = {*(move->pos ? move->pos : &from.pos), *(move->rot ? move->rot : &from.rot)};
-    convert_to_world(world, player, &from);
-    convert_to_world(world, player, &to);
-    if (!player->placed)
+    convert_to_world(world, moved, &from);
+    convert_to_world(world, moved, &to);
+    if (!moved->placed)
         return move->pos && !tl_is_within_bounds(world, to.pos) ? TL_BOUNDS_NAME : NULL;
-    solid_hits hits = hits_along(world, player, core, &from, &to);
-    TL_EACH (hit, hits)
-        if (tl_solid_effect_on(world, hit->solid, player).cause == TL_CAUSE_BLOCKED)
-            return hit->solid->name;
-    return stays_in_bounds(world, from.pos, to.pos) ? NULL : TL_BOUNDS_NAME;
+    const char *solid = first_blocking(world, hits_along(world, moved, core, &from, &to), player);
+    return solid || stays_in_bounds(world, from.pos, to.pos) ? solid : TL_BOUNDS_NAME;
+}
+
+bool tl_rest_of_ride_is_clear(tl_world *world, const tl_entity *walker, const tl_core *core)
+{
+    if (!tl_is_player(walker) || world->space.solid_count == 0)
+        return true;
+    tl_waypoint storage[2];
+    tl_track track = tl_track_of(world, walker, storage);
+    solid_hits hits = {0};
+    tl_ball_move ball = {.to = tl_point_in_pose(tl_pose_now(world, walker), core->offset),
+                         .radius = core->radius};
+    for (; track.first < track.last; track.first++) {
+        double from = tl_max(track.first->at.time, world->now.time), to = track.first[1].at.time;
+        int chords = track.first[1].curve.turn_rate > 0 ? MAX_CHORDS / 4 : 1;
+        for (int i = 1; from < to && i <= chords; i++) {
+            ball.from = ball.to;
+            ball.to = tl_point_in_pose(tl_pose_on_leg(track, from + (to - from) * i / chords),
+                                       core->offset);
+            add_hits(world, tl_carrier_of(walker), &ball, &hits);
+        }
+    }
+    return !first_blocking(world, hits, walker);
 }
 
 bool tl_way_is_clear(tl_world *world, tl_entity *player, tl_vec3 from, tl_vec3 to)

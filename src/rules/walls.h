@@ -16,12 +16,18 @@ bool tl_is_within_bounds(const tl_world *world, tl_vec3 pos);
 const tl_entity *tl_solid_around(tl_world *world, tl_vec3 pos);
 
 /* A change of the player's body, such as standing up, moves its core. While a solid lies on the way
- * from the core's last place to its new one, the core stays where it was. */
+ * from the core's last place to its new one, the core stays where it was. A rider whom a wall
+ * cuts off from the vehicle that a player drives has that vehicle's core. */
 tl_core tl_core_of(tl_world *world, const tl_entity *player);
 
-/* Returns the name of the first thing that would stop the player's own move, or NULL. */
+/* Returns the name of the first thing that would stop the player's own move, or NULL. `core` is
+ * that of the entity that it moves. */
 const char *tl_find_obstacle(tl_world *world, tl_entity *player, const tl_core *core,
                              const tl_move *move);
+
+/* A walker's moves were judged before its carrier's, which may swing the rest of them through a
+ * wall. The carrier's own solids do not count. */
+bool tl_rest_of_ride_is_clear(tl_world *world, const tl_entity *walker, const tl_core *core);
 
 /* Runs no Lua, so a solid with conditions counts as in the way. The positions are local. */
 bool tl_way_is_clear(tl_world *world, tl_entity *player, tl_vec3 from, tl_vec3 to);

@@ -30,6 +30,7 @@ typedef struct tl_entity_row {
     tl_value children; /* names in order; null if all are as in the file */
     tl_value riders;
     bool walks, drives; /* a rider that does neither has a seat */
+    uint64_t attached_tick;
 
     uint64_t identity; /* links it to its earlier self across an absence */
     tl_value hidden[TL_HIDDEN_KINDS];

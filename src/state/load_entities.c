@@ -256,6 +256,8 @@ static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
         return false;
     if (tl_pose_parent_of(entity) && (entity->keys_changed || row.moved_tick))
         entity->hierarchy->local = row.local;
+    if (tl_carrier_of(entity))
+        entity->hierarchy->attached_tick = row.attached_tick;
     if (row.walks || row.drives) {
         if (!tl_carrier_of(entity) || (row.drives && tl_driver_of(tl_carrier_of(entity))))
             return tl_codec_fail(codec, "it has no carrier, or that has another driver");

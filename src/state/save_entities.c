@@ -42,6 +42,7 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("riders", LIST, riders)},
     {COLUMN("walks", FLAG, walks)},
     {COLUMN("drives", FLAG, drives)},
+    {COLUMN("attached", COUNTER, attached_tick)},
     {COLUMN("identity", COUNTER, identity)},
     {COLUMN("hidden_overrides", MAP, hidden[TL_HIDDEN_OVERRIDES])},
     {COLUMN("hidden_gates", LIST, hidden[TL_HIDDEN_GATES])},
@@ -105,27 +106,28 @@ static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
     const tl_entity_motion *motion = tl_motion_of(codec->world, entity);
     const tl_entity_extras *extras = tl_extras_of(entity);
     const uint64_t *owner = tl_transient_owner_of(entity);
-    tl_entity_row row = {.name = entity->name,
-                         .spawned = !tl_is_from_world_file(codec->world, entity),
-                         .despawned = entity->despawned,
-                         .object =
-                             entity->despawned && entity->object != entity ? entity->object : NULL,
-                         .disabled = !entity->enabled,
-                         .appearance_announced = entity->appearance_announced,
-                         .transient = owner,
-                         .sender = owner ? *owner : 0,
-                         .moved_tick = motion->moved_tick,
-                         .epoch = entity->epoch,
-                         .walks = tl_rides_as(entity, TL_RIDE_WALK),
-                         .drives = tl_rides_as(entity, TL_RIDE_DRIVE),
-                         .moved_by_player = extras->moved_by_player,
-                         .watched_for_walls = extras->watched_for_walls && !entity->despawned,
-                         .travel_paid_until = extras->travel_paid_until,
-                         .last_core = extras->last_core,
-                         .spawn_turn = extras->spawn_turn,
-                         .nowhere = !entity->placed,
-                         .needs_overlap_test = entity->needs_overlap_test && !entity->despawned,
-                         .teleported = entity->teleported && !entity->despawned};
+    tl_entity_row row = {
+        .name = entity->name,
+        .spawned = !tl_is_from_world_file(codec->world, entity),
+        .despawned = entity->despawned,
+        .object = entity->despawned && entity->object != entity ? entity->object : NULL,
+        .disabled = !entity->enabled,
+        .appearance_announced = entity->appearance_announced,
+        .transient = owner,
+        .sender = owner ? *owner : 0,
+        .moved_tick = motion->moved_tick,
+        .epoch = entity->epoch,
+        .attached_tick = tl_carrier_of(entity) ? entity->hierarchy->attached_tick : 0,
+        .walks = tl_rides_as(entity, TL_RIDE_WALK),
+        .drives = tl_rides_as(entity, TL_RIDE_DRIVE),
+        .moved_by_player = extras->moved_by_player,
+        .watched_for_walls = extras->watched_for_walls && !entity->despawned,
+        .travel_paid_until = extras->travel_paid_until,
+        .last_core = extras->last_core,
+        .spawn_turn = extras->spawn_turn,
+        .nowhere = !entity->placed,
+        .needs_overlap_test = entity->needs_overlap_test && !entity->despawned,
+        .teleported = entity->teleported && !entity->despawned};
     if (entity->keys_changed || motion->moved_tick) {
         row.pose = (tl_pose){motion->pos, entity->rot};
         if (tl_pose_parent_of(entity))

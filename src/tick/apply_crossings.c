@@ -113,6 +113,8 @@ static void run_path_command(tl_world *world, const tl_path_command *waiting)
         tl_update_dirty_focus(world);
     } else if ((!path->cancelled || stop->epoch == path->entity->epoch) &&
                !path->entity->despawned) {
+        if (!stop->cause.reason && !path->cancelled)
+            tl_detach(world, path->entity); /* a reaction has attached it on its way here */
         /* A cancelled teleport is announced too, if no later one tells the player its new epoch. */
         tl_emit_teleported(world, path->entity, stop->epoch, stop->cause);
     }

@@ -60,9 +60,10 @@ typedef struct tl_hierarchy_node {
     tl_entity *entity, *parent, *carrier;
     tl_list_head children, riders;
     tl_list_link as_child, as_rider;
-    tl_pose local;     /* relative to the carrier, or else the parent */
-    tl_vec3 scale;     /* along its own axes, including its ancestors' scale */
-    tl_ride_mode mode; /* while it has a carrier */
+    tl_pose local;          /* relative to the carrier, or else the parent */
+    tl_vec3 scale;          /* along its own axes, including its ancestors' scale */
+    tl_ride_mode mode;      /* while it has a carrier */
+    uint64_t attached_tick; /* likewise */
 } tl_hierarchy_node;
 
 /* Hidden state is saved state that refers to something the current world file lacks. It is kept in
@@ -130,15 +131,15 @@ struct tl_entity {
     struct tl_entity_path *path; /* NULL unless its moves need one; see path.h */
     uint32_t slot;               /* its index in tl_entity_store */
     uint32_t layer : 8;
-    uint32_t frozen_volumes : 5;       /* volumes that cross nothing more in this tick */
-    uint32_t is_static : 1, root : 1;  /* its `static` and `root` keys */
-    uint32_t enabled : 1;              /* its `enabled` key, ignoring its ancestors */
-    uint32_t live : 1;                 /* it and its ancestors are enabled and not despawning */
-    uint32_t placed : 1;               /* it has a position; otherwise it is "nowhere" */
-    uint32_t needs_overlap_test : 1;   /* what it overlaps at time 0 is not yet known */
-    uint32_t teleported : 1;           /* a teleport is why it needs that test */
-    uint32_t disable_pending : 1;      /* a `disable` is deferred in its path */
-    uint32_t attach_pending : 1;       /* an `attach` is deferred in its path */
+    uint32_t frozen_volumes : 5;      /* volumes that cross nothing more in this tick */
+    uint32_t is_static : 1, root : 1; /* its `static` and `root` keys */
+    uint32_t enabled : 1;             /* its `enabled` key, ignoring its ancestors */
+    uint32_t live : 1;                /* it and its ancestors are enabled and not despawning */
+    uint32_t placed : 1;              /* it has a position; otherwise it is "nowhere" */
+    uint32_t needs_overlap_test : 1;  /* what it overlaps at time 0 is not yet known */
+    uint32_t teleported : 1;          /* a teleport is why it needs that test */
+    uint32_t disable_pending : 1;     /* a `disable` is deferred in its path */
+    uint32_t pose_pending : 1; /* an `attach` or `configure` that sets its pose waits in its path */
     uint32_t name_released : 1;        /* another entity may take its name */
     uint32_t leaving : 1;              /* it is exiting its triggers, to become absent */
     uint32_t despawning : 1;           /* its despawn has begun */
@@ -247,6 +248,12 @@ static inline tl_entity *tl_moved_by(const tl_entity *entity)
     while (tl_rides_as(entity, TL_RIDE_DRIVE))
         entity = entity->hierarchy->carrier;
     return (tl_entity *)entity;
+}
+
+/* Whether a move of the entity would overtake a command that waits to set a pose. */
+static inline bool tl_must_wait_to_move(const tl_entity *entity)
+{
+    return entity->pose_pending || tl_moved_by(entity)->pose_pending;
 }
 
 /* Whether the entity's own moves can only turn something. */

@@ -56,9 +56,7 @@ void tl_set_motion(tl_world *world, tl_entity *entity, const tl_value *motion, t
     mover->def = copy_def(world, def);
     mover->on_arrive = def.on_arrive ? tl_reaction_spec_acquire(world, def.on_arrive, NULL) : NULL;
     mover->scale = scale;
-    /* A client computes its pose from its own description and those of its ancestors. */
-    for (; entity; entity = tl_parent_of(entity))
-        entity->appearance_announced = true;
+    entity->appearance_announced = true; /* a client cannot know its pose from the world file */
 }
 
 void tl_mover_interrupt(tl_world *world, const tl_entity *entity)

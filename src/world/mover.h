@@ -34,6 +34,13 @@ typedef struct tl_mover {
     tl_component_spec *on_arrive; /* see tl_reaction_spec_acquire; or NULL */
 } tl_mover;
 
+/* How far a motion has got, apart from its entity's pose. */
+typedef struct tl_motion_progress {
+    uint32_t point; /* 1 + the mover's `next`; 0 if its path is to start from the beginning */
+    bool backward, has_ended, is_scaling;
+    double wait, scaling; /* the seconds that are left */
+} tl_motion_progress;
+
 /* All that a tick needs of a mover in the middle of a leg, in one cache line. */
 typedef struct tl_steady_leg {
     tl_vec3 from, velocity; /* metres a tick */

@@ -51,7 +51,7 @@ START_TEST(every_kind_comes_back_as_it_went)
                      4,
                      0.25,
                      {1, 2, 3},
-                     {4, 5, 6},
+                     {{4, 5, 6}},
                      90,
                      1.5,
                      "prompt",

@@ -73,7 +73,8 @@ class Moving(harness.Case):
             client.call("subscribe", positions=120)
         self.server.wait(lambda: len(self.backend.received("moved", entity="guard")) > 5)
         fixtures.wait_until_delivered(ann)
-        self.assertEqual(ann.received("moved", entity="guard"), [])
+        # The first report after a `subscribe` covers everything.
+        self.assertLessEqual(len(ann.received("moved", entity="guard")), 1)
 
     def test_a_hit_tells_nobody_of_a_player_that_it_does_not_see(self):
         ann, bob = self.start()
@@ -85,6 +86,20 @@ class Moving(harness.Case):
         self.assertEqual(fixtures.recipients_of([ann, bob, far, self.backend], "hit", target="far"),
                          {None})
         self.assertEqual(far.received("act"), [])
+
+    def test_a_childs_path_goes_on_when_its_player_returns(self):
+        ann, _ = self.start()
+        path = {"path": [[0, 0, 0], [1, 0, 0], [1, 0, 1], [1, 9, 1]], "speed": 30,
+                "wait": [0, 0, 600, 0]}
+        self.backend.call("spawn", name="drone", parent="ann", motion=path)
+        self.backend.expect("arrived", point=3)
+        ann.close()
+        self.backend.expect("despawned", entity="ann")
+        self.server.join(name="ann")
+        self.backend.expect("spawned", entity="drone")
+        back = self.backend.expect("spawned", entity="drone")
+        self.assertEqual([back["motion"]["pos"], back["motion"]["next"]], [[1, 0, 1], 3])
+        self.assertGreater(back["motion"]["departs"] - back["tick"], 500 * 120)
 
     def test_a_cooldown_outlasts_leaving_and_a_crash(self):
         folder = tempfile.TemporaryDirectory()

@@ -1,5 +1,5 @@
 /* Begins and ends rides. */
-#include "motion/motion.h"
+#include "rules/rules.h"
 
 #define CHORD_ERROR_METRES 0.001
 #define MAX_CHORD_RADIANS 1.0
@@ -11,12 +11,21 @@ static bool sends_positions(const tl_entity *rider)
     return tl_carrier_of(rider) && rider->hierarchy->mode != TL_RIDE_SEAT;
 }
 
+/* A teleport that is still to be announced must not tell the player an older epoch. */
+static void raise_epoch(tl_entity *rider)
+{
+    uint32_t epoch = tl_next_epoch(rider);
+    for (uint32_t i = 0; rider->path && i < rider->path->stops.count; i++)
+        if (rider->path->stops.items[i].epoch)
+            rider->path->stops.items[i].epoch = epoch;
+}
+
 static void announce(tl_world *world, tl_event_kind kind, tl_entity *rider,
                      const tl_entity *carrier, bool has_new_frame)
 {
     tl_mover_interrupt(world, rider);
     if (has_new_frame)
-        tl_next_epoch(rider);
+        raise_epoch(rider);
     tl_value details = tl_map();
     tl_add_ride(world, rider, world->scratch, &details);
     details = tl_map_without(world->scratch, &details, "carrier");
@@ -78,6 +87,7 @@ void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mo
         tl_set_pose(world, rider, (tl_move){.pos = &local.pos, .rot = &local.rot});
     }
     rider->hierarchy->mode = mode;
+    rider->hierarchy->attached_tick = world->tick;
     rider->appearance_announced = true; /* so that snapshots tell of the ride */
     announce(world, TL_EVENT_ATTACHED, rider, carrier, sent_positions || sends_positions(rider));
 }
@@ -124,18 +134,24 @@ void tl_detach(tl_world *world, tl_entity *rider)
     if (!carrier)
         return;
     bool sent_positions = sends_positions(rider);
+    tl_core core = tl_core_of(world, rider);
+    bool walks_on = finishes_its_moves(world, rider, rider->hierarchy->mode) &&
+                    tl_rest_of_ride_is_clear(world, rider, &core);
     tl_pose pose = parent && world->phase == TL_PHASE_COMMANDS
                        ? tl_pose_to_local(tl_pose_after_moves(world, parent), tl_scale_of(parent),
                                           tl_pose_after_moves(world, rider))
                        : tl_pose_relative_to(world, rider, parent);
     if (!parent && world->phase == TL_PHASE_COMMANDS) {
         copy_ride_into_path(world, rider);
-    } else if (!parent && (finishes_its_moves(world, rider, rider->hierarchy->mode) ||
-                           tl_vec3_equal(pose.pos, tl_motion_of(world, rider)->pos))) {
+    } else if (!parent && (walks_on || tl_vec3_equal(pose.pos, tl_motion_of(world, rider)->pos))) {
         change_carrier_in_place(world, rider, NULL);
     } else {
         tl_set_carrier(world, rider, NULL);
         tl_set_pose(world, rider, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
     }
+    /* If its seat has poked through a wall, its core stays on the vehicle's side. */
+    if (tl_is_player(rider) && world->space.solid_count > 0)
+        rider->extras->last_core =
+            (tl_last_core){tl_local_pose_after_moves(world, rider).pos, core.offset, true};
     announce(world, TL_EVENT_DETACHED, rider, carrier, sent_positions);
 }
