@@ -29,6 +29,9 @@ static void compare(const model *m, const model_entity *entity, const tl_value *
     if (entity->carrier ? !same(carrier, entity->carrier->name) : carrier != NULL)
         fail_case("tick %" PRIu64 ": %s rides on %s", m->tick - 1, entity->name,
                   carrier ? carrier : "nothing");
+    if (entity->carrier != entity->announced_carrier)
+        fail_case("tick %" PRIu64 ": a change in the ride of %s was not announced", m->tick - 1,
+                  entity->name);
     if (!is_placed(entity))
         return;
     tl_vec3 pos = pose_at(entity, TICK_END).pos;
@@ -39,8 +42,19 @@ static void compare(const model *m, const model_entity *entity, const tl_value *
                   m->tick - 1, entity->name, metres, radians, pos.x, pos.y, pos.z);
 }
 
+static void note_announced_rides(model *m, const tl_world *world)
+{
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++)
+        if (event->kind == TL_EVENT_ATTACHED || event->kind == TL_EVENT_DETACHED ||
+            event->kind == TL_EVENT_SPAWNED)
+            model_entity_named(m, event->entity)->announced_carrier =
+                event->kind == TL_EVENT_ATTACHED ? model_entity_named(m, event->target) : NULL;
+}
+
 void check_answers(model *m, const tl_world *world)
 {
+    note_announced_rides(m, world);
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
         if (event->kind != TL_EVENT_RESULT)

@@ -110,7 +110,6 @@ static void detach_for_teleport(model_entity *rider)
 {
     if (is_moving(rider) || is_moving(rider->parent))
         rider->unchecked_from = 0;
-    rider->is_undecided |= rider->parent && rider->unchecked_from == 0;
     reparent(rider, rider->parent, NULL, TICK_END);
     rider->waypoint_count = 0;
 }

@@ -47,6 +47,7 @@ typedef struct model_entity {
     bool exists, placed, enabled;
     uint64_t serial;
     struct model_entity *parent, *carrier;
+    struct model_entity *announced_carrier; /* by `attached` and `detached` */
     tl_ride_mode mode;
     tl_pose local;
     tl_vec3 scale; /* its own */

@@ -37,7 +37,8 @@ static bool has_exit_at(const tl_world *world, double time)
 {
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(world, i)); i++)
-        if (event->kind == TL_EVENT_COLLIDER_EXIT && event->at == time)
+        if (event->kind == TL_EVENT_COLLIDER_EXIT && event->reason == TL_REASON_LEFT &&
+            event->at == time)
             return true;
     return false;
 }
