@@ -4,12 +4,17 @@
 #include <inttypes.h>
 
 /* Reactions that trigger each other can make any number of events, so such a case is discarded. */
-enum { MAX_EVENTS = 20000, MAX_GRANTS = 1024 };
+enum { MAX_EVENTS = 20000, MAX_SLOTS = 1024 };
 
 typedef struct grant_count {
     tl_entity_id id;
     int remaining; /* one, and another for each `restarted` */
 } grant_count;
+
+typedef struct told_epoch {
+    tl_entity_id id;
+    uint32_t epoch;
+} told_epoch;
 
 typedef struct watcher {
     event_tracker tracked;
@@ -18,7 +23,8 @@ typedef struct watcher {
     bool was_reset[NAMES]; /* at any time so far */
     bool lingers[NAMES];   /* it has had a `sweep_interval` */
     tl_event_kind last_signal[NAMES];
-    grant_count grants[MAX_GRANTS];
+    grant_count grants[MAX_SLOTS];
+    told_epoch epochs[MAX_SLOTS];
 } watcher;
 
 static int index_of(const char *name)
@@ -54,7 +60,7 @@ static void watch_signals(watcher *w, const tl_event *event)
 
 static void watch_grants(watcher *w, const tl_event *event, const tl_route *route)
 {
-    grant_count *grant = &w->grants[route->subject.slot % MAX_GRANTS];
+    grant_count *grant = &w->grants[route->subject.slot % MAX_SLOTS];
     if (grant->id.generation != route->subject.generation || grant->id.slot != route->subject.slot)
         *grant = (grant_count){route->subject, 1};
     /* A `configure` can add `single_use` after a delayed press was accepted without it. */
@@ -62,6 +68,27 @@ static void watch_grants(watcher *w, const tl_event *event, const tl_route *rout
         event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
     if (route->uses_up && --grant->remaining < 0)
         fail_case("tick %" PRIu64 ": %s is granted twice", event->tick, event->target);
+}
+
+/* A client adopts each epoch that it is told, and its moves are dropped while that is too low. */
+static void watch_epochs(watcher *w, const tl_event *event, const tl_route *route)
+{
+    told_epoch *last = &w->epochs[route->subject.slot % MAX_SLOTS];
+    if (last->id.generation == route->subject.generation && last->id.slot == route->subject.slot &&
+        event->epoch < last->epoch)
+        fail_case("tick %" PRIu64 ": the epoch of %s goes down", event->tick, event->entity);
+    *last = (told_epoch){route->subject, event->epoch};
+}
+
+static void check_last_epochs(const watcher *w, const fixture *fix)
+{
+    for (const told_epoch *last = w->epochs; last < w->epochs + MAX_SLOTS; last++) {
+        tl_entity_location location;
+        if (last->id.generation && tl_world_locate(fix->world, last->id, &location) &&
+            location.epoch != last->epoch)
+            fail_case("tick %" PRIu64 ": %s was not told its epoch", tl_world_tick(fix->world),
+                      location.name);
+    }
 }
 
 static void watch_despawning(const watcher *w, const tl_event *event)
@@ -89,6 +116,8 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
         watch_grants(w, event, route);
     if (kind == TL_EVENT_ACTIVATE || kind == TL_EVENT_DEACTIVATE)
         watch_signals(w, event);
+    if (kind == TL_EVENT_TELEPORTED || kind == TL_EVENT_ATTACHED || kind == TL_EVENT_DETACHED)
+        watch_epochs(w, event, route);
     if (kind == TL_EVENT_DESPAWNED)
         watch_despawning(w, event);
     if (kind == TL_EVENT_EMPTY && count_facts(&w->tracked, TOUCHING, event->trigger, NULL) > 0)
@@ -144,6 +173,7 @@ static void check_invariants(const test_case *input)
         uint64_t seq = w.tracked.seq;
         track_tick(&w.tracked, &fix, watch, &w);
         check_replies(&fix, tick);
+        check_last_epochs(&w, &fix);
 
         world_query now = world_query_read(&fix, arena);
         world_query_check_facts(&now, &w.tracked, &fix);
