@@ -12,8 +12,8 @@ add_library(tl_any_command STATIC any_command/world_query.c any_command/generato
 target_link_libraries(tl_any_command PUBLIC tl_oracle)
 
 tl_add_suite(oracle SOURCES oracle.c LIBRARIES tl_oracle Threads::Threads)
-tl_add_suite(rewind SOURCES rewind.c rewind/generator.c rewind/history.c rewind/presses.c
-  rewind/shots.c LIBRARIES tl_oracle)
+tl_add_suite(rewind SOURCES rewind.c rewind/boxes.c rewind/generator.c rewind/history.c
+  rewind/presses.c rewind/shots.c LIBRARIES tl_oracle)
 tl_add_suite(invariants SOURCES invariants.c LIBRARIES tl_any_command)
 tl_add_suite(views SOURCES views.c views/client_view.c views/trajectory.c LIBRARIES tl_any_command)
 tl_add_suite(secrets SOURCES secrets.c LIBRARIES tl_property)

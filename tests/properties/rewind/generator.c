@@ -35,7 +35,8 @@ static tl_value generate_world(generator *gen)
 {
     return generate_value(
         gen, "{settings: {tick_rate: <10|30|30>, <40%% max_rewind: <0|0.1|0.5|2>>}, entities: ["
-             "{@player}, {name: car, shape: point, max_speed: false, @moving}, "
+             "{@player}, {name: car, shape: point, core: {offset: [0, 0, 0], radius: 0.1}, "
+             "max_speed: false, @moving}, "
              "{name: t0, @target, @moving}, {name: t1, @target, @moving}, "
              "{name: t2, @target, @moving}, {name: t3, @target, @moving}, "
              "{name: t4, @target, pos: @near, parent: <car|w0>, <50%% root: true>}, "

@@ -89,6 +89,22 @@ static void build_scenes(history *past, attempt *made, double time)
         made->seen[i] = rewinds ? rewind_to(past, made->now, seen, i) : made->now[i];
 }
 
+/* A rider whose seat pokes through a wall reaches nothing beyond it, so it looks from elsewhere. */
+static bool may_be_cut_off(const scene readings[READINGS])
+{
+    const model *m = readings->model;
+    const model_entity *player = readings->player;
+    if (!player->carrier || player->mode == TL_RIDE_WALK)
+        return false;
+    for (const scene *at = readings; at < readings + READINGS; at++)
+        for (const model_entity *solid = m->entities; solid < m->entities + m->count; solid++)
+            if (tl_get(&solid->keys, "solid") &&
+                least_distance_to_box(body_in(at, solid), middle_of(body_in(at, player)),
+                                      body_in(at, player->carrier).pose.pos) < 0.3)
+                return true;
+    return false;
+}
+
 static bool has_teleport(const tl_value *tick)
 {
     EACH_ITEM (line, tick)
@@ -137,7 +153,8 @@ void judge_attempts(const test_case *input, void (*judge)(const attempt *made))
         /* Within one instant, a teleport of another entity may come before or after the attempt. */
         if (made.command && !has_teleport(tick)) {
             build_scenes(&past, &made, time_of_waypoint(mover, waypoints_reached));
-            judge(&made);
+            if (!may_be_cut_off(made.now) && !may_be_cut_off(made.seen))
+                judge(&made);
         }
         model_end_tick(m);
     }

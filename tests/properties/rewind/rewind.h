@@ -46,6 +46,10 @@ static inline bool is_solid(const model_entity *entity)
     return solid && !tl_get(solid, "when");
 }
 
+/* boxes.c. Every solid here is a box. A distance is negative inside it. */
+double distance_to_box(tl_body box, tl_vec3 point);
+double least_distance_to_box(tl_body box, tl_vec3 from, tl_vec3 to);
+
 /* history.c. Plays the case, and calls `judge` for the press or the `act` of each tick. */
 void judge_attempts(const test_case *input, void (*judge)(const attempt *made));
 
