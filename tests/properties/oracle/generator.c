@@ -65,7 +65,7 @@ static const rule motion_rules[] = {
 
 static const rule ride_rules[] = {
     {"more_keys",
-     "<15% motion: {<spin: <-900.0..900.0>|path: [@pos, @pos], speed: 40, repeat: loop>}, >"},
+     "<15% motion: {<spin: <-900.0..900.0>|path: [[0, 2, 0], @pos], speed: 40, repeat: loop>}, >"},
     {"reactions",
      "<20% on_enter: <@reaction|[{op: @ride}]|[{op: @ride}]>, ><15% on_exit: [{when: 'event.reason "
      "== \"left\"', op: <@ride|@ride|despawn|teleport, pos: @pos, @yaw>}]>"},
