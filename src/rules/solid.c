@@ -138,7 +138,7 @@ tl_core tl_core_of(tl_world *world, const tl_entity *player)
     if (!last->is_set || tl_vec3_equal(last->offset, core.offset) ||
         !tl_vec3_equal(tl_local_pose_after_moves(world, player).pos, last->pos))
         return core;
-    tl_pose pose = tl_pose_after_moves(world, player);
+    tl_pose pose = current_pose(world, player);
     solid_hits hits = {0};
     add_hits(world, player,
              &(tl_ball_move){tl_point_in_pose(pose, last->offset),
