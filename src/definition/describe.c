@@ -96,6 +96,7 @@ static void announce_ancestors(tl_world *world, tl_entity *parent, tl_entity *en
     if (!parent || !has_motion_in_tree(world, entity))
         return;
     announce_ancestors(world, tl_parent_of(parent), entity);
+    tl_mark_changed(world, parent, TL_CHANGE_OTHER);
     announce(world, TL_EVENT_CONFIGURED, parent);
 }
 

@@ -113,10 +113,13 @@ static void run_path_command(tl_world *world, const tl_path_command *waiting)
         tl_update_dirty_focus(world);
     } else if ((!path->cancelled || stop->epoch == path->entity->epoch) &&
                !path->entity->despawned) {
-        if (!stop->cause.reason && !path->cancelled)
-            tl_detach(world, path->entity); /* a reaction has attached it on its way here */
+        /* A reaction may have attached it on its way here. */
+        bool ends_ride = !stop->cause.reason && !path->cancelled && tl_carrier_of(path->entity);
+        if (ends_ride)
+            tl_detach(world, path->entity);
         /* A cancelled teleport is announced too, if no later one tells the player its new epoch. */
-        tl_emit_teleported(world, path->entity, stop->epoch, stop->cause);
+        tl_emit_teleported(world, path->entity, ends_ride ? path->entity->epoch : stop->epoch,
+                           stop->cause);
     }
 }
 

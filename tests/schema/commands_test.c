@@ -170,7 +170,7 @@ START_TEST(a_player_is_forbidden_before_anything_else)
                            tl_op_name(op));
     }
     ck_assert_str_eq(allowed,
-                     " move interact release focus unfocus focus_next hello subscribe ping");
+                     " move interact release focus unfocus focus_next act hello subscribe ping");
 }
 END_TEST
 

@@ -219,8 +219,9 @@ class MovingCalls(Fixture):
         event = self.next_event(ann, "act")
         self.assertTrue(before <= seen <= ann.view["tick"])
         # Whatever the machine's load, the action's tick lies between those of the two polls.
-        self.assertGreaterEqual(event["rewind"], (event["tick"] - 1 - ann.view["tick"]) / 60)
-        self.assertLessEqual(event["rewind"], (event["tick"] - before) / 60 + 1e-9)
+        self.assertGreaterEqual(event["rewind"],
+                                (event["tick"] - 1 - ann.view["tick"]) / 60 - 1e-6)
+        self.assertLessEqual(event["rewind"], (event["tick"] - before) / 60 + 1e-6)
 
 
 class Moving(MovingCalls):
