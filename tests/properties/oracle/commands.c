@@ -30,6 +30,15 @@ tl_pose pose_from_command(const model *m, const tl_value *command, tl_pose pose)
     return pose;
 }
 
+static void put_on_first_point(model_entity *entity)
+{
+    const tl_value *path = tl_get(entity->def.motion, "path");
+    if (!path)
+        return;
+    entity->local.pos = vector_of(path->items);
+    entity->placed = true;
+}
+
 static model_entity *create(model *m, const tl_value *keys)
 {
     model_entity *entity = model_entity_named(m, tl_as_text(tl_get(keys, "name")));
@@ -44,11 +53,8 @@ static model_entity *create(model *m, const tl_value *keys)
     entity->local = pose_from_command(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         entity->on[c] = entity->def.components[c];
-    const tl_value *path = tl_get(entity->def.motion, "path");
-    if (path && !entity->def.has_pos) {
-        entity->local.pos = vector_of(path->items);
-        entity->placed = true;
-    }
+    if (!entity->def.has_pos)
+        put_on_first_point(entity);
     entity->motion = (model_motion){0};
     configure_motion(m, entity, entity->def.motion);
     return entity;
@@ -218,6 +224,8 @@ static void configure(model *m, model_entity *entity, const tl_value *command)
     EACH_MEMBER (key, &patch)
         entity->motion.path.has_departed &=
             !tl_is_one_of(key->key.text, "pos", "yaw", "rot") && !same(key->key.text, "scale");
+    if (!base_of(entity) && !entity->placed)
+        put_on_first_point(entity);
     configure_motion(m, entity, tl_get(&patch, "motion"));
     if (!tl_get(&patch, "shape") && !tl_get(&patch, "scale") && !tl_get(&patch, "pos"))
         mark_contacts_reset(m, entity);
