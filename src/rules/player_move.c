@@ -54,14 +54,6 @@ static tl_status refuse_blocked(tl_world *world, tl_entity *moved, const char *o
     return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
 }
 
-/* A player looks from its core, so what it and its riders see may change. */
-static void mark_as_player(tl_world *world, tl_entity *entity)
-{
-    if (!tl_is_player(entity) && world->space.solid_count > 0)
-        tl_recheck_seen_candidates(world, tl_with_followers(world, entity));
-    tl_ensure_extras(world, entity)->moved_by_player = true;
-}
-
 static void watch_with_riders(tl_world *world, tl_entity *moved)
 {
     tl_entities followers =
@@ -86,7 +78,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
     if (status != TL_OK || tl_must_wait_to_move(player))
         return status;
     if (tl_carrier_of(player))
-        mark_as_player(world, player);
+        tl_ensure_extras(world, player)->moved_by_player = true;
     if (tl_is_seated(moved)) {
         tl_move_entity(world, moved, move);
         return TL_OK;
@@ -111,7 +103,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
     if (obstacle)
         return refuse_blocked(world, moved, obstacle, err);
     extras->travel_paid_until = paid_until;
-    mark_as_player(world, moved);
+    extras->moved_by_player = true;
     tl_move_entity(world, moved, move);
     if (world->space.solid_count == 0)
         return TL_OK;

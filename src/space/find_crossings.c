@@ -87,6 +87,5 @@ void tl_find_crossings(tl_world *world)
         apply_limits(world, &space->threads[i]);
     gather_crossings(world, space->threads, space->threads + thread_count);
 
-    tl_indexes_remove_paths(world);
     space->dirty.count = 0;
 }

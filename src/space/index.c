@@ -125,7 +125,6 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
 {
     tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
-    /* A sensor's whole path is indexed, for colliders to find. A collider needs only its end. */
     static const tl_grid empty_grid;
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
@@ -142,7 +141,7 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
 
 /* Each pass prefetches what the next pass will read. */
 static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_t *slots,
-                           uint32_t count)
+                           uint32_t count, bool with_paths)
 {
     const tl_grid *grid = &world->space.indexes[volume].grid;
     bool is_sensor = volume <= TL_VOLUME_AREA;
@@ -157,7 +156,7 @@ static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_
         }
     }
     for (uint32_t i = 0; i < count; i++)
-        update_proxy(world, volume, entities[i], is_sensor);
+        update_proxy(world, volume, entities[i], with_paths);
 }
 
 /* A dirty collider searches for its sensors itself, so the search does not need its box updated. */
@@ -165,6 +164,9 @@ static void update_index(tl_world *world, tl_volume_kind volume, bool for_search
 {
     tl_slots *stale = &world->space.indexes[volume].stale;
     bool skip_dirty = for_search && volume > TL_VOLUME_AREA;
+    /* The search needs the whole paths of sensors, for colliders to find. A line that is tested in
+     * the middle of a tick needs them of everything. */
+    bool with_paths = for_search ? volume <= TL_VOLUME_AREA : world->phase == TL_PHASE_CROSSINGS;
     uint32_t kept = 0, batch[TL_SEARCH_BATCH], count = 0;
     TL_EACH (slot, *stale) {
         tl_entity_motion *motion = &world->entities.motions.items[*slot];
@@ -176,11 +178,11 @@ static void update_index(tl_world *world, tl_volume_kind volume, bool for_search
         if (motion->volumes >> volume & 1)
             batch[count++] = *slot;
         if (count == TL_SEARCH_BATCH) {
-            update_proxies(world, volume, batch, count);
+            update_proxies(world, volume, batch, count, with_paths);
             count = 0;
         }
     }
-    update_proxies(world, volume, batch, count);
+    update_proxies(world, volume, batch, count, with_paths);
     stale->count = kept;
 }
 

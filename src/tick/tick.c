@@ -20,6 +20,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     tl_schedule_path_commands(world);
     tl_find_crossings(world); /* the only phase that uses the host's threads */
     tl_apply_crossings(world);
+    tl_indexes_remove_paths(world);
 
     enter_phase(world, TL_PHASE_END, 1);
     tl_recheck_walls(world);

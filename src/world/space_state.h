@@ -14,7 +14,7 @@ typedef struct tl_contact_store {
 typedef struct tl_spatial_index {
     tl_grid grid;
     tl_slots stale;        /* slots whose boxes are updated before the next search */
-    tl_slots path_proxies; /* boxes along long paths, removed after each search */
+    tl_slots path_proxies; /* boxes along long paths, removed once the crossings are applied */
 } tl_spatial_index;
 
 typedef struct tl_space {
