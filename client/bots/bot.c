@@ -1,6 +1,9 @@
 /* A bot's behaviour: it joins, walks its route, presses what it focuses, acts, and leaves. */
 #include "bots/bot.h"
 
+#include "bots/lookahead.h"
+#include "sdk/view_poses.h"
+
 #define LEAVING_SECONDS 2.0
 #define ACT_CHANCE 0.3 /* whenever it stands */
 #define MIN_AIM_METRES 0.1
@@ -160,6 +163,28 @@ static void face(bot *self, tl_vec3 direction)
     self->position.yaw = round(radians * 180 / M_PI);
 }
 
+/* If a solid will be in the way of this step, the bot chooses another way. */
+static bool avoids_obstacle(bot *self, tl_vec3 from, tl_vec3 to, double now)
+{
+    const tl_client_view *view = &self->view.known.view;
+    const tl_client_object *own = self->ride.is_riding ? tl_view_find(view, self->name) : NULL;
+    double round_trip = self->connection.link.peer->roundTripTime / 1000.0;
+    double tick_rate = self->clock.tick_rate;
+    const bot_lookahead ahead = {.room = self->route.walker.room,
+                                 .view = view,
+                                 .ride = &self->ride,
+                                 .carrier = own ? own->carrier : NULL,
+                                 .tick = tl_draw_clock_advance(&self->clock, now) +
+                                         round_trip * tick_rate,
+                                 .tick_rate = tick_rate};
+    const char *solid = bot_lookahead_find_obstacle(&ahead, from, to);
+    if (solid && self->ride.is_riding)
+        bot_ride_on_obstacle(&self->ride, TL_REASON_BLOCKED);
+    else if (solid)
+        bot_route_avoid(&self->route, from, vec_sub(to, from), solid, now);
+    return solid != NULL;
+}
+
 /* Returns false if the bot should stop where this step ends. */
 static bool take_step(bot *self, double now)
 {
@@ -169,6 +194,10 @@ static bool take_step(bot *self, double now)
     bool goes_on = self->ride.is_riding
                        ? bot_ride_advance(&self->ride, &self->route.goals, &to, &self->position.yaw)
                        : bot_route_advance(&self->route, &to, now);
+    if (among_solids && avoids_obstacle(self, from, to, now)) {
+        to = from;
+        goes_on = false;
+    }
     if (among_solids) {
         tl_trail_move(&self->trail, &self->position, to, (uint32_t)(now * 1000));
     } else {
@@ -205,18 +234,19 @@ static void start_walking(bot *self, double now)
  * could otherwise arrive after later positions and bend the path. */
 static void press(bot *self, const tl_client_focus *focus, double now)
 {
+    double seen_tick = tl_draw_clock_advance(&self->clock, now);
     send_command(self, TL_COMMAND_CHANNEL,
                  (tl_player_command){.op = "interact",
                                      .target = focus->target,
                                      .position = &self->position,
-                                     .seen_tick = &self->seen_tick});
+                                     .seen_tick = &seen_tick});
     self->shared->counters->presses++;
     begin_path(self, false);
     request_confirmation(self, TL_COMMAND_CHANNEL, now);
 }
 
-/* Aims at a random object in view, where it was last told of. Returns false if that is no use. */
-static bool choose_aim(bot *self, tl_vec3 *dir)
+/* Aims at a random object, where the view has it. Returns false if that is no use. */
+static bool choose_aim(bot *self, double tick, tl_vec3 *dir)
 {
     const tl_client_view *view = &self->view.known.view;
     double count = (double)tl_view_count(view);
@@ -224,21 +254,25 @@ static bool choose_aim(bot *self, tl_vec3 *dir)
         return false;
     const tl_client_object *target =
         tl_view_at(view, (size_t)bot_goals_random(&self->route.goals, 0, count));
-    *dir = vec_sub(target->pos, self->position.pos);
-    return target->has_pos && vec_length(*dir) > MIN_AIM_METRES;
+    tl_client_pose pose;
+    if (!tl_view_pose_at(view, tl_view_find_shown(view, target->entity), tick, &pose))
+        return false;
+    *dir = vec_sub(pose.pos, self->position.pos);
+    return vec_length(*dir) > MIN_AIM_METRES;
 }
 
 static void act(bot *self, double now)
 {
+    double seen_tick = tl_draw_clock_advance(&self->clock, now);
     tl_vec3 dir;
     const tl_value *actions = self->shared->world->player.actions;
     uint32_t index = (uint32_t)bot_goals_random(&self->route.goals, 0, actions->size);
     send_command(self, TL_COMMAND_CHANNEL,
                  (tl_player_command){.op = "act",
                                      .name = actions->members[index].key.text,
-                                     .dir = choose_aim(self, &dir) ? &dir : NULL,
+                                     .dir = choose_aim(self, seen_tick, &dir) ? &dir : NULL,
                                      .position = &self->position,
-                                     .seen_tick = &self->seen_tick});
+                                     .seen_tick = &seen_tick});
     self->shared->counters->acts++;
     begin_path(self, false);
     request_confirmation(self, TL_COMMAND_CHANNEL, now);

@@ -8,6 +8,7 @@
 #include "bots/ride.h"
 #include "bots/route.h"
 #include "bots/stream_checker.h"
+#include "sdk/clock.h"
 #include "sdk/inbox.h"
 #include "sdk/packets.h"
 #include "sdk/trail.h"
@@ -75,7 +76,7 @@ typedef struct bot {
     uint32_t ref;            /* of the latest reliable move; earlier replies are ignored */
     uint8_t ref_channel;     /* the ENet channel of that move */
     bool must_resend_move;
-    double seen_tick; /* of the last confirmation, which every press and action follows */
+    tl_draw_clock clock;
 
     bot_route route;
     bot_ride ride;

@@ -44,6 +44,8 @@ static void handle_welcome(bot *self, const tl_event *welcome, double now)
     self->connection.link.peer->packetThrottleDeceleration = 0;
     snprintf(self->name, sizeof self->name, "%s", welcome->entity ? welcome->entity : "");
     self->stream.seq = welcome->seq;
+    tl_draw_clock_start(&self->clock, tl_as_number(tl_get(welcome->details, "tick_rate"), 0),
+                        (double)welcome->tick, now);
     self->shared->counters->joins++;
     self->position.trail.total = 0;
     bot_route_restart(&self->route);
@@ -128,7 +130,7 @@ static void handle_teleport(bot *self, const tl_event *event, double now)
         counters->too_fast += event->reason == TL_REASON_TOO_FAST;
         bot_route_restart(&self->route);
     }
-    bot_ride_on_put_back(&self->ride, event->reason);
+    bot_ride_on_obstacle(&self->ride, event->reason);
     bot_oracle_abandon_path(&self->oracle);
     bot_confirm_arrival(self, event, now);
 }
@@ -142,8 +144,10 @@ static void handle_ride(bot *self, const tl_event *event, double now)
     if (begins) {
         const tl_client_object *carrier =
             event->target ? tl_view_find(&self->view.known.view, event->target) : NULL;
-        self->ride = bot_ride_begin(shared->world, event, carrier ? carrier->prefab : NULL,
-                                    shared->stride, shared->options->rate);
+        self->ride =
+            bot_ride_begin(shared->world, event, carrier, shared->stride, shared->options->rate);
+    } else if (bot_walker_is_in_wall(&self->route.walker, event->pos)) {
+        self->leave_at = now; /* No route leads out of where the carrier has left it. */
     }
     bot_route_restart(&self->route);
     bot_confirm_arrival(self, event, now);
@@ -194,7 +198,6 @@ static void handle_confirmation(bot *self, const tl_event *ok)
     else
         bot_range_checker_on_confirmed(&self->range, ok->tick, self->position.pos,
                                        bot_path_bounds(&oracle->path));
-    self->seen_tick = (double)ok->tick;
     self->state = BOT_STANDING;
 }
 
@@ -206,6 +209,7 @@ static void handle_game_event(bot *self, const tl_event *event, double now)
         self->shared->counters->events++;
         bot_stream_check(&self->stream, &self->oracle, event);
     }
+    tl_draw_clock_sample(&self->clock, (double)event->tick, now);
     bot_room_solids_on_event(self->route.walker.room, event);
     double distance = bot_oracle_on_event(&self->oracle, event);
     if (event->seq) /* Without one, a trigger has only come into view. */

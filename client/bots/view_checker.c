@@ -207,6 +207,8 @@ void bot_view_checker_reset(bot_view_checker *self)
     self->budget->bytes -= size_of(&self->known);
     tl_known_state_clear(&self->known);
     self->known = (tl_known_state){.limit = SIZE_MAX,
-                                   .view = {.allocator = bot_allocator, .max_bytes = SIZE_MAX}};
+                                   .view = {.allocator = bot_allocator,
+                                            .max_bytes = SIZE_MAX,
+                                            .is_z_up = self->world->up == TL_UP_Z}};
     self->is_dropped = false;
 }

@@ -84,6 +84,16 @@ class Moving(test_bots.Watched):
         self.assertNotEqual(self.backend.expect("attached")["entity"], first)
         self.assertEqual(self.stop()["put_back"], NEVER)
 
+    def test_a_bot_that_is_set_down_in_a_wall_joins_again(self):
+        world = with_one_carrier("seat", pos=[9, 0, 0])
+        world["entities"].append(block("rock", [5, -9, -9], [19, 9, 9], solid=True))
+        self.open(world)
+        self.play("--players", 1)
+        first = self.backend.expect("attached")["entity"]
+        self.backend.call("detach", entity=first)
+        self.assertNotEqual(self.backend.expect("attached")["entity"], first)
+        self.assertEqual(self.stop()["put_back"], NEVER)
+
     def test_they_keep_within_the_rails_of_a_large_deck_that_turns(self):
         rails = [block(f"rail{n}", low, high, solid=True) for n, (low, high) in enumerate([
             ([-2, 0, -2], [-1.9, 3, 2]), ([1.9, 0, -2], [2, 3, 2]),
@@ -93,10 +103,22 @@ class Moving(test_bots.Watched):
                                    motion={"spin": 45}))
         self.play("--speed", 50)
         self.wait_for(8, "exit", trigger="cart/mast")
-        self.stop()
-        # A bot on foot does not know how far the deck has turned, and may walk into a rail.
-        self.assertEqual([each for each in self.backend.received("teleported")
-                          if "local_pos" in each], [])
+        self.assertEqual(self.stop()["put_back"], NEVER)
+
+    def test_they_see_a_solid_coming_and_the_walls_beside_their_carrier(self):
+        world = with_one_carrier("walk", motion={"path": [[0, 0, 0], [0, 3, 0]], "speed": 1,
+                                                 "repeat": "bounce"})
+        world["entities"] += [
+            block("west", [-3, -4, -9], [-2.9, 9, 9], solid=True),
+            block("east", [2.9, -4, -9], [3, 9, 9], solid=True),
+            block("line", [-2, -4, -9], [-1.9, 9, 9], trigger={}),
+            {"name": "gatepost", "shape": "box", "size": [0.2, 30, 9], "solid": True,
+             "motion": {"path": [[-11, 0, 9], [-11, 0, 0]], "speed": 99}}]
+        self.open(world)
+        self.backend.expect("arrived", entity="gatepost")
+        self.play()
+        self.wait_for(8, "exit", trigger="line")
+        self.assertEqual(self.stop()["put_back"], NEVER)
 
     def test_they_drive_a_spawned_car_at_its_prefabs_speed_and_not_into_walls(self):
         world = with_one_carrier("drive")

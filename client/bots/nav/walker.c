@@ -88,12 +88,27 @@ static void test_overlap(void *context, void *data)
     ball->radius = min_of(ball->radius, bot_primitive_distance(piece->shape, ball->from).low);
 }
 
+static void test_overlap_with_wall(void *context, void *data)
+{
+    if (!((const bot_piece *)data)->entity->is_door)
+        test_overlap(context, data);
+}
+
+static bool is_free(const bot_walker *self, tl_vec3 pos, double radius, bot_bvh_visitor *test)
+{
+    bot_sweep ball = query_between(self, pos, pos, radius).sweep;
+    bot_room_solids_query(self->room, bot_sweep_bounds(&ball), test, &ball);
+    return ball.radius == radius;
+}
+
 bool bot_walker_fits(const bot_walker *self, tl_vec3 pos)
 {
-    double clearance = bot_walker_clearance(self);
-    bot_sweep ball = query_between(self, pos, pos, clearance).sweep;
-    bot_room_solids_query(self->room, bot_sweep_bounds(&ball), test_overlap, &ball);
-    return ball.radius == clearance;
+    return is_free(self, pos, bot_walker_clearance(self), test_overlap);
+}
+
+bool bot_walker_is_in_wall(const bot_walker *self, tl_vec3 pos)
+{
+    return !is_free(self, pos, self->room->world->player.core.radius, test_overlap_with_wall);
 }
 
 /* Returns the gap under the ball while the body stands on a floor. */

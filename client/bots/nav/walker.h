@@ -34,6 +34,7 @@ typedef struct bot_walker {
 /* Returns how far a planned route keeps the middle of the core from solids. */
 double bot_walker_clearance(const bot_walker *self);
 bool bot_walker_fits(const bot_walker *self, tl_vec3 pos);
+bool bot_walker_is_in_wall(const bot_walker *self, tl_vec3 pos); /* its core; doors do not count */
 /* Moves `pos` to standing height. Returns false if the floor is more than `max_drop` lower. */
 bool bot_walker_land(const bot_walker *self, tl_vec3 *pos, double max_drop);
 /* Returns whether the straight line keeps the clearance and, on the ground, has a floor under it.

@@ -24,6 +24,12 @@ typedef struct bot_core {
     double radius;
 } bot_core;
 
+/* The margin is for the corners that lost positions cut. */
+static inline double bot_core_safe_radius(bot_core core)
+{
+    return core.radius / BOT_SWEEP_ACCURACY + 0.15;
+}
+
 typedef struct bot_body {
     bot_collider *colliders;
     uint32_t count;
