@@ -97,7 +97,7 @@ double tl_yaw_of_direction(tl_vec3 direction, tl_up_axis up)
 {
     double ahead = up == TL_UP_Y ? direction.z : direction.x;
     double aside = up == TL_UP_Y ? direction.x : direction.y;
-    if (fabs(ahead) + fabs(aside) < 1e-12)
+    if (fabs(ahead) + fabs(aside) < 1e-12 || (aside == 0 && ahead > 0))
         return 0;
 
     double degrees = angle_degrees(fabs(aside), fabs(ahead));

@@ -35,11 +35,13 @@ tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_
                           !tl_is_yaw_only(from->pose.rot, up) || !tl_is_yaw_only(to->pose.rot, up)};
 }
 
-static void append_waypoint(const tl_world *world, waypoints *points, tl_waypoint point)
+static void append_waypoint(const tl_world *world, waypoints *points, const tl_waypoint *point)
 {
-    const tl_waypoint *from = points->count > 0 ? &points->items[points->count - 1] : &point;
-    point.curve = tl_curve_between(from, &point, world->settings.up);
-    points->items[points->count++] = point;
+    tl_waypoint *added = &points->items[points->count++];
+    *added = *point;
+    added->curve = points->count > 1 && !added->teleport
+                       ? tl_curve_between(added - 1, added, world->settings.up)
+                       : (tl_curve){0};
 }
 
 static tl_track track_through(waypoints points)
@@ -70,7 +72,7 @@ static tl_track add_motion(tl_world *world, const tl_entity_path *path, tl_track
         if ((has_begun || (keeps_rot && pair.at.time > 0)) && path->motion_turns)
             pose.rot = pair.poses[1].rot;
         append_waypoint(world, &points,
-                        (tl_waypoint){pair.at, pair.teleport, pair.has_event, .pose = pose});
+                        &(tl_waypoint){pair.at, pair.teleport, pair.has_event, .pose = pose});
     } while (tl_track_pair_next(&pair));
     return track_through(points);
 }
@@ -79,7 +81,7 @@ static tl_track local_track(tl_world *world, const tl_entity_path *path)
 {
     waypoints points = allocate_waypoints(world, path->stops.count);
     TL_EACH (stop, path->stops)
-        append_waypoint(world, &points, stop->point);
+        append_waypoint(world, &points, &stop->point);
     return path->motion.first ? add_motion(world, path, track_through(points))
                               : track_through(points);
 }

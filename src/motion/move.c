@@ -99,7 +99,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_t
     tl_value details = tl_map();
     tl_map_add_text(arena, &details, "by", cause.by);
     tl_add_tilt(world, arena, &details, "rot", pose.rot);
-    tl_add_ride_poses(world, entity, arena, &details);
+    if (entity->hierarchy)
+        tl_add_ride_poses(world, entity, arena, &details);
     tl_event event = {.kind = TL_EVENT_TELEPORTED,
                       .entity = entity->name,
                       .reason = cause.reason ? cause.reason : TL_REASON_TELEPORT,
@@ -169,12 +170,12 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
         return;
 
     tl_entity_path *path = tl_ensure_path(world, entity);
-    tl_pose last = path->stops.items[path->stops.count - 1].point.pose;
-    tl_waypoint point = {
-        .teleport = move.teleport,
-        .has_event = move.teleport,
-        .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
-    TL_APPEND_IN(world->events->arena, path->stops) =
-        (tl_path_stop){point, move.teleport ? tl_next_epoch(entity) : 0, .cause = move.cause};
+    tl_path_stop *stop = &TL_APPEND_IN(world->events->arena, path->stops);
+    *stop = (tl_path_stop){{.teleport = move.teleport, .has_event = move.teleport},
+                           .cause = move.cause};
+    stop->point.pose.pos = move.pos ? *move.pos : stop[-1].point.pose.pos;
+    stop->point.pose.rot = move.rot ? *move.rot : stop[-1].point.pose.rot;
+    if (move.teleport)
+        stop->epoch = tl_next_epoch(entity);
     tl_index_moved_solids(world, entity);
 }

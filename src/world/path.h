@@ -133,10 +133,19 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
 /* track.c. If the entity has no path, its track is built in `storage`. */
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2]);
-tl_pose tl_pose_on_leg(tl_track track, double time); /* the leg from `track.first` */
+tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time);
 tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
+
+/* The leg is the one from `track.first`. Most callers ask for one of its ends. */
+static inline tl_pose tl_pose_on_leg(tl_track track, double time)
+{
+    const tl_waypoint *from = track.first;
+    if (from == track.last || time <= from->at.time)
+        return from->pose;
+    return time >= from[1].at.time ? from[1].pose : tl_pose_within_leg(from, track.parts, time);
+}
 
 /* How much further than along its chord the leg that ends at `point` can move the shape. */
 double tl_leg_excess(const tl_waypoint *point, const tl_shape *shape);

@@ -100,21 +100,29 @@ void tl_pose_history_before_move(tl_world *world, tl_entity *entity)
         tl_pose_history_begin(world, entity);
 }
 
+static void note_jump(tl_world *world, tl_entity *entity)
+{
+    tl_pose_history *history = tl_pose_history_of(world, entity);
+    bool can_press = entity->placed && !entity->despawned &&
+                     (tl_interactor_of(entity) || world->pose_histories.has_actions);
+    if (!history && (can_press || is_wanted(world, entity)))
+        history = tl_pose_history_begin(world, entity);
+    if (history)
+        history->jumped_tick = world->tick;
+}
+
 void tl_pose_history_before_jump(tl_world *world, tl_entity *entity)
 {
     if (world->settings.max_rewind == 0)
         return;
+    if (!entity->hierarchy) {
+        note_jump(world, entity);
+        return;
+    }
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities followers = tl_with_followers(world, entity);
-    TL_EACH (each, followers) {
-        tl_pose_history *history = tl_pose_history_of(world, *each);
-        bool can_press = (*each)->placed && !(*each)->despawned &&
-                         (tl_interactor_of(*each) || world->pose_histories.has_actions);
-        if (!history && (can_press || is_wanted(world, *each)))
-            history = tl_pose_history_begin(world, *each);
-        if (history)
-            history->jumped_tick = world->tick;
-    }
+    TL_EACH (follower, followers)
+        note_jump(world, *follower);
     tl_arena_rewind(world->scratch, mark);
 }
 

@@ -42,14 +42,9 @@ static tl_pose pose_on_track(tl_track track, tl_moment at)
     return tl_pose_on_leg(track, at.time);
 }
 
-tl_pose tl_pose_on_leg(tl_track track, double time)
+tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time)
 {
-    const tl_waypoint *from = track.first, *to = from + 1;
-    if (from == track.last || time <= from->at.time)
-        return from->pose;
-    if (time >= to->at.time)
-        return to->pose;
-    const tl_track_parts *parts = track.parts;
+    const tl_waypoint *to = from + 1;
     if (parts && to->curve.turn_rate > 0)
         return tl_pose_to_world(pose_on_track(parts->base, (tl_moment){time, 0}), parts->scale,
                                 pose_on_track(parts->local, (tl_moment){time, 0}));
