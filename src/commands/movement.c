@@ -127,6 +127,8 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
 
     if (tl_defer_pose_change(world, resolved))
         return TL_OK;
+    if (!rider->appearance_announced) /* only a description can tell a latecomer of the ride */
+        tl_announce_appearance(world, TL_EVENT_CONFIGURED, rider);
     tl_attach(world, rider, carrier, command->mode, command->has_pos ? &command->pos : NULL);
     tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;

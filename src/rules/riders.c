@@ -88,7 +88,6 @@ void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mo
     }
     rider->hierarchy->mode = mode;
     rider->hierarchy->attached_tick = world->tick;
-    rider->appearance_announced = true; /* so that snapshots tell of the ride */
     announce(world, TL_EVENT_ATTACHED, rider, carrier, sent_positions || sends_positions(rider));
 }
 

@@ -102,13 +102,16 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
         tl_entity_push(lua, entity.parent);
     else if (!strcmp(field, "carrier"))
         tl_entity_push(lua, entity.carrier);
+    else if (!strcmp(field, "driver"))
+        tl_entity_push(lua, tl_view_driver(tl_script_of(lua)->world, id));
     else if (!strcmp(field, "yaw") || !strcmp(field, "forward"))
         push_facing(lua, id, !strcmp(field, "yaw"));
     else if (strcmp(field, "pos") != 0)
-        luaL_error(lua,
-                   "an entity has name, pos, yaw, forward, enabled, parent, carrier, team, vars "
-                   "and tags, but no %s",
-                   tl_quote(field).text);
+        luaL_error(
+            lua,
+            "an entity has name, pos, yaw, forward, enabled, parent, carrier, driver, team, vars "
+            "and tags, but no %s",
+            tl_quote(field).text);
     else if (entity.placed)
         tl_position_push(lua, entity.pos);
     else

@@ -42,6 +42,11 @@ tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
     return tl_forward(rot, world->settings.up);
 }
 
+tl_entity_id tl_view_driver(const tl_world *world, tl_entity_id entity)
+{
+    return tl_id_of(world, tl_driver_of(tl_entity_by_id(world, entity)));
+}
+
 tl_value tl_view_vars(const tl_world *world)
 {
     return tl_vars_value(&world->vars);

@@ -19,6 +19,7 @@ typedef struct tl_entity_view {
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out);
 /* Its forward direction in the world, and the yaw of that. The entity must be visible. */
 tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw);
+tl_entity_id tl_view_driver(const tl_world *world, tl_entity_id entity); /* likewise */
 tl_value tl_view_vars(const tl_world *world);
 uint64_t tl_view_tick(const tl_world *world); /* the tick that is running */
 bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity);

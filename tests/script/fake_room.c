@@ -32,6 +32,12 @@ tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
     return (tl_vec3){1, 0, 0};
 }
 
+tl_entity_id tl_view_driver(const tl_world *world, tl_entity_id entity)
+{
+    (void)world, (void)entity;
+    return (tl_entity_id){0};
+}
+
 tl_value tl_view_vars(const tl_world *world)
 {
     static const tl_member vars[] = {
