@@ -103,13 +103,13 @@ class MovingWorld(unittest.TestCase):
     def test_the_car_takes_a_driver_and_a_passenger(self):
         self.play("name: car", "attached detached teleported denied", """
             1 > spawn ida 2,0,1 prefab=player
-              > spawn bob 2,0,-1 prefab=player
+              > spawn bob 1,0,0 prefab=player
             2 > interact as=ida target=car/wheel
+              > interact as=bob target=car/wheel
               > interact as=bob target=car/seat
                 attached ida car drive
-                attached bob car seat
-              > interact as=bob target=car/wheel
                 denied bob car/wheel condition
+                attached bob car seat
             3 > move as=ida pos=0,0,30 yaw=90
               > move as=bob yaw=180
             4 > act as=bob name=leave
