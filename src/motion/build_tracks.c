@@ -79,6 +79,8 @@ static tl_track add_motion(tl_world *world, const tl_entity_path *path, tl_track
 
 static tl_track local_track(tl_world *world, const tl_entity_path *path)
 {
+    if (path->motion.first && path->stops.count == 1)
+        return path->motion;
     waypoints points = allocate_waypoints(world, path->stops.count);
     TL_EACH (stop, path->stops)
         append_waypoint(world, &points, &stop->point);
@@ -230,7 +232,7 @@ void tl_build_tracks(tl_world *world)
         tl_arena_rewind(world->scratch, mark);
     }
     TL_EACH (path, world->paths.list)
-        if ((*path)->motion.first)
+        if (world->space.solid_count > 0 && (*path)->motion.first)
             tl_index_moved_solids(world, (*path)->entity);
 }
 

@@ -17,7 +17,8 @@ static double snap_to_tick(double tick)
 void tl_mover_begin_leg(tl_mover *mover, tl_up_axis up)
 {
     mover->is_travelling = !mover->has_ended && mover->def.speed > 0;
-    mover->spins = mover->def.spin != 0;
+    mover->spin = mover->def.spin / mover->tick_rate;
+    mover->spins = mover->spin != 0;
     mover->turn = mover->turn_ends = 0;
     if (!mover->is_travelling)
         return;

@@ -3,6 +3,7 @@
 
 /* A leg turns along the shorter arc, so a longer turn is split. */
 #define MAX_LEG_DEGREES 90.0
+#define RADIANS_PER_DEGREE_OR_MORE 0.0174533
 
 static tl_steady_leg leg_of(const tl_mover *mover)
 {
@@ -30,12 +31,26 @@ static tl_vec3 position_at(const tl_mover *mover, double tick)
 static double degrees_at(const tl_mover *mover, double tick)
 {
     if (mover->spins)
-        return mover->def.spin * (tick - mover->planned_at) / mover->tick_rate;
+        return mover->spin * (tick - mover->planned_at);
     if (tick >= mover->turn_ends)
         return mover->yaw + mover->turn;
     if (tick <= mover->departs)
         return mover->yaw;
     return mover->yaw + mover->turn * (tick - mover->departs) / (mover->turn_ends - mover->departs);
+}
+
+static tl_quat rotation_at(const tl_mover *mover, double tick, tl_up_axis up)
+{
+    /* Two turns give the same quaternion, and fmod is slow for the angle of a long spin. */
+    double degrees = degrees_at(mover, tick);
+    tl_quat turn = tl_quat_from_yaw(degrees - 720 * trunc(degrees / 720), up);
+    return mover->spins ? tl_quat_mul(mover->rot, turn) : turn;
+}
+
+static tl_curve spin_curve(const tl_mover *mover, tl_up_axis up)
+{
+    return (tl_curve){fabs(mover->spin) * RADIANS_PER_DEGREE_OR_MORE,
+                      .tilts = !tl_is_yaw_only(mover->rot, up)};
 }
 
 typedef struct track_builder {
@@ -49,17 +64,15 @@ static void add_waypoint(track_builder *builder, double tick)
 {
     const tl_mover *mover = builder->mover;
     tl_up_axis up = builder->world->settings.up;
-    tl_waypoint *last = &builder->points.items[builder->points.count - 1];
-    tl_waypoint point = {.at.time = tick - builder->start, .pose = last->pose};
-    if (mover->is_travelling)
-        point.pose.pos = position_at(mover, tick);
-    if (mover->spins)
-        point.pose.rot = tl_quat_mul(mover->rot, tl_quat_from_yaw(degrees_at(mover, tick), up));
-    else if (tl_mover_faces(mover))
-        point.pose.rot = tl_quat_from_yaw(degrees_at(mover, tick), up);
-    point.curve = tl_curve_between(last, &point, up);
-    if (point.at.time > last->at.time)
-        TL_APPEND_IN(builder->world->scratch, builder->points) = point;
+    double time = tick - builder->start;
+    if (time <= builder->points.items[builder->points.count - 1].at.time)
+        return;
+    tl_waypoint *point = &TL_APPEND_IN(builder->world->events->arena, builder->points);
+    *point = (tl_waypoint){.at.time = time};
+    point->pose.pos = mover->is_travelling ? position_at(mover, tick) : point[-1].pose.pos;
+    point->pose.rot =
+        mover->spins || tl_mover_faces(mover) ? rotation_at(mover, tick, up) : point[-1].pose.rot;
+    point->curve = mover->spins ? spin_curve(mover, up) : tl_curve_between(point - 1, point, up);
 }
 
 /* Between the last waypoint and `tick`, the mover goes straight and turns evenly. */
@@ -70,7 +83,7 @@ static void extend_to(track_builder *builder, double tick)
     if (tick <= from)
         return;
     double degrees = fabs(degrees_at(builder->mover, tick) - degrees_at(builder->mover, from));
-    int legs = (int)ceil(degrees / MAX_LEG_DEGREES);
+    int legs = degrees > MAX_LEG_DEGREES ? (int)ceil(degrees / MAX_LEG_DEGREES) : 1;
     for (int i = 1; i < legs; i++)
         add_waypoint(builder, from + (tick - from) * i / legs);
     add_waypoint(builder, tick);
@@ -99,26 +112,33 @@ static void run_general(tl_world *world, tl_mover *mover)
 {
     tl_entity *entity = tl_entity_at(world, mover->slot);
     bool moves = mover->is_travelling, turns = mover->spins || tl_mover_faces(mover);
-    tl_arena_mark mark = tl_arena_save(world->scratch);
-    track_builder builder = {world, mover, .start = (double)(world->tick - 1)};
-    TL_APPEND_IN(world->scratch, builder.points) =
-        (tl_waypoint){.pose = tl_local_pose_after_moves(world, entity)};
-    follow_path(&builder, mover, entity);
-    extend_to(&builder, builder.start + 1);
+    tl_arena *arena = world->events->arena;
+    tl_arena_mark mark = tl_arena_save(arena);
+    track_builder builder = {world,
+                             mover,
+                             (double)(world->tick - 1),
+                             {tl_arena_alloc(arena, 2 * sizeof(tl_waypoint)), 1, 2}};
+    builder.points.items[0] = (tl_waypoint){.pose = tl_local_pose_after_moves(world, entity)};
+    if (moves)
+        follow_path(&builder, mover, entity);
+    if (moves || fabs(mover->spin) > MAX_LEG_DEGREES)
+        extend_to(&builder, builder.start + 1);
+    else
+        add_waypoint(&builder, builder.start + 1);
 
-    const tl_pose *end = &builder.points.items[builder.points.count - 1].pose;
+    tl_waypoint *first = builder.points.items, *last = first + builder.points.count - 1;
     tl_unfreeze_for_move(world, entity);
-    if (builder.points.count > 2 ||
-        !tl_try_linear_move(world, entity, (tl_move){&end->pos, .rot = &end->rot})) {
-        size_t size = builder.points.count * sizeof(tl_waypoint);
-        const tl_waypoint *points =
-            memcpy(tl_arena_alloc(world->events->arena, size), builder.points.items, size);
-        tl_entity_path *path = tl_ensure_path(world, entity);
-        path->motion = (tl_track){points, .last = points + builder.points.count - 1};
-        path->motion_moves = moves;
-        path->motion_turns = turns;
+    bool must_sweep_turn = mover->spins && !tl_motion_of(world, entity)->ignores_yaw;
+    if (builder.points.count <= 2 && !must_sweep_turn &&
+        tl_try_linear_move(world, entity, (tl_move){&last->pose.pos, .rot = &last->pose.rot})) {
+        tl_arena_rewind(arena, mark);
+        return;
     }
-    tl_arena_rewind(world->scratch, mark);
+    tl_entity_path *path = tl_ensure_path(world, entity);
+    first->has_event = path->stops.items[0].point.has_event;
+    path->motion = (tl_track){first, .last = last};
+    path->motion_moves = moves;
+    path->motion_turns = turns;
 }
 
 /* Returns whether the mover is active. */
@@ -128,8 +148,7 @@ static bool run_mover(tl_world *world, tl_mover *mover, tl_steady_leg *leg)
     leg->ticks_left = 0;
     if (!tl_mover_is_active(mover))
         return false;
-    bool waits = end <= mover->departs && end < mover->arrives;
-    if (mover->spins || (mover->is_travelling && !waits))
+    if (mover->spins || (mover->is_travelling && (end > mover->departs || end >= mover->arrives)))
         run_general(world, mover);
     if (mover->is_travelling && !mover->spins && mover->departs <= end && mover->turn_ends <= end &&
         mover->arrives > end + 1) {
@@ -139,21 +158,54 @@ static bool run_mover(tl_world *world, tl_mover *mover, tl_steady_leg *leg)
     return true;
 }
 
+/* Each pass prefetches what the next one reads. */
+static bool run_batch(tl_world *world, const uint32_t *indexes, uint32_t count)
+{
+    tl_mover *movers = world->movers.list.items;
+    for (uint32_t i = 0; i < count; i++) {
+        const tl_mover *mover = &movers[indexes[i]];
+        if (!tl_mover_is_active(mover))
+            continue;
+        tl_prefetch(mover, mover->is_travelling ? sizeof *mover : offsetof(tl_mover, from));
+        tl_entity_prefetch(world, mover->slot, sizeof(tl_entity));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const tl_mover *mover = &movers[indexes[i]];
+        if (!tl_mover_is_active(mover) || !mover->is_travelling)
+            continue;
+        tl_prefetch(&mover->def.path.items[mover->next], 2 * sizeof(tl_vec3));
+        __builtin_prefetch(&mover->def.wait.items[mover->next]);
+        tl_prefetch(tl_entity_at(world, mover->slot)->extras,
+                    offsetof(tl_entity_extras, last_core));
+    }
+    bool any_active = false;
+    for (uint32_t i = 0; i < count; i++)
+        any_active |= run_mover(world, &movers[indexes[i]], &world->movers.legs.items[indexes[i]]);
+    return any_active;
+}
+
 void tl_run_movers(tl_world *world)
 {
     tl_steady_leg *legs = world->movers.legs.items;
+    tl_entity_motion *motions = world->entities.motions.items;
     double end = (double)world->tick;
+    uint32_t batch[TL_SEARCH_BATCH], waiting = 0;
     bool any_active = false;
     for (uint32_t i = 0, count = world->movers.legs.count; i < count; i++) {
         tl_steady_leg *leg = &legs[i];
-        if (leg->ticks_left > 0 &&
-            tl_may_move_linearly(world, &world->entities.motions.items[leg->slot])) {
+        if (leg->ticks_left > 0 && motions[leg->slot].can_move_linearly &&
+            motions[leg->slot].moved_tick != world->tick) {
             leg->ticks_left--;
             tl_move_linearly(world, leg->slot, position_on(leg, end));
             any_active = true;
-        } else {
-            any_active |= run_mover(world, &world->movers.list.items[i], leg);
+            continue;
+        }
+        __builtin_prefetch(&world->movers.list.items[i].slot);
+        batch[waiting++] = i;
+        if (waiting == TL_SEARCH_BATCH) {
+            any_active |= run_batch(world, batch, waiting);
+            waiting = 0;
         }
     }
-    world->movers.may_be_active = any_active;
+    world->movers.may_be_active = run_batch(world, batch, waiting) || any_active;
 }

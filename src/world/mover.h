@@ -8,14 +8,19 @@
 #include "world/component.h"
 
 typedef struct tl_mover {
-    tl_vec3 from, to;
-    double departs, arrives;
-    double turn_ends; /* with `face`: when it has turned to this leg's heading; otherwise 0 */
+    /* A spin reads only the fields before `from`. */
     uint32_t slot;
     bool is_travelling; /* it has a point to go to, and a speed */
     bool spins, is_scaling;
     bool is_paused; /* its entity is disabled, nowhere or riding */
+    double planned_at;
+    double spin; /* degrees a tick */
+    tl_quat rot; /* at `planned_at` */
 
+    tl_vec3 from, to;
+    double departs, arrives, tick_rate;
+    double turn_ends;    /* with `face`: when it has turned to this leg's heading; otherwise 0 */
+    double yaw, turn;    /* with `face`: degrees at `departs`, and how far it turns from there */
     bool is_new;         /* it has yet to be started */
     bool is_interrupted; /* the next tick plans it again, from where its entity then is */
     bool has_ended;      /* it has no point to go to */
@@ -23,9 +28,6 @@ typedef struct tl_mover {
     bool backward;
     uint32_t next;          /* the index of the point that it goes to, or at which it has ended */
     uint32_t first_arrival; /* an index of `arrivals`, if it has any in this tick */
-    double planned_at, tick_rate;
-    double yaw, turn; /* with `face`: degrees at `departs`, and how far it turns from there */
-    tl_quat rot;      /* at `planned_at` */
     tl_vec3 scale, scale_from; /* its entity's own: now, and at `planned_at` */
     double scale_ends;
     uint64_t commanded_tick; /* the last tick in which something else moved its entity */
