@@ -1,4 +1,5 @@
-/* Guards that patrol the town by their `motion`, against the same guards moved by a backend. */
+/* Guards that patrol the town by their `motion`, and blades that spin, against the same moved by a
+ * backend. */
 #include "base/base.h"
 #include "bench/benchmarks.h"
 
@@ -7,14 +8,24 @@
 #include <tripline/tripline.h>
 
 #define SPEED 5.0
+#define SPIN 90.0
 
 enum { CORNERS = 4 };
 
-typedef enum mover_kind { BY_MOTION, BY_MOVES, BY_ID, BY_MOTION_WITH_ACTIONS, KINDS } mover_kind;
+typedef enum mover_kind {
+    BY_MOTION,
+    BY_MOVES,
+    BY_ID,
+    BY_MOTION_WITH_ACTIONS,
+    BLADES_BY_MOTION,
+    BLADES_BY_MOVES,
+    KINDS
+} mover_kind;
 
-static const char *const kind_names[KINDS] = {"a tick with `motion`", "a tick with `moves`",
-                                              "a tick with tl_world_move_all",
-                                              "a tick with `motion`, in a room with actions"};
+static const char *const kind_names[KINDS] = {
+    "guards with `motion`",          "guards with `moves`",
+    "guards with tl_world_move_all", "guards with `motion`, in a room with actions",
+    "blades with `motion`",          "blades with `moves`"};
 
 typedef struct patrol {
     const bench_scene *scene;
@@ -22,7 +33,7 @@ typedef struct patrol {
     tl_world *world;
     tl_value moves; /* the command, which points to `positions` */
     tl_entity_id *ids;
-    float (*positions)[3];
+    float (*positions)[3], *yaws;
     uint64_t ticks, enters;
 } patrol;
 
@@ -45,7 +56,14 @@ static tl_vec3 point_on_route(const bench_scene *scene, uint32_t guard, double s
 static tl_value guard_keys(const patrol *self, uint32_t guard, tl_arena *arena)
 {
     tl_value keys = bench_scene_entity(self->scene, self->scene->first_mover + guard, arena);
-    if (self->kind == BY_MOVES || self->kind == BY_ID)
+    if (self->kind >= BLADES_BY_MOTION) {
+        keys = tl_map_without(arena, &keys, "prefab");
+        tl_map_add(arena, &keys, "shape", tl_text("box"));
+        tl_map_add(arena, &keys, "size", tl_vector(arena, (tl_vec3){4, 1, 0.1}));
+    }
+    if (self->kind == BLADES_BY_MOTION)
+        tl_map_add(arena, &keys, "motion", TL_MAP_OF(arena, {"spin", tl_float(SPIN)}));
+    if (self->kind != BY_MOTION && self->kind != BY_MOTION_WITH_ACTIONS)
         return keys;
     tl_value path = tl_list();
     for (int corner = 0; corner < CORNERS; corner++)
@@ -61,7 +79,8 @@ static tl_value guard_keys(const patrol *self, uint32_t guard, tl_arena *arena)
 static patrol create(const bench_scene *scene, mover_kind kind, tl_arena *arena)
 {
     patrol self = {scene, kind, .ids = bench_alloc(scene->movers, sizeof *self.ids),
-                   .positions = bench_alloc(scene->movers, sizeof *self.positions)};
+                   .positions = bench_alloc(scene->movers, sizeof *self.positions),
+                   .yaws = bench_alloc(scene->movers, sizeof *self.yaws)};
     tl_value level = bench_scene_level(scene, scene->first_mover, arena), names = tl_list();
     tl_error err;
     bench_must(tl_world_create(&(tl_world_def){.level = &level}, &self.world, &err), &err);
@@ -79,6 +98,10 @@ static patrol create(const bench_scene *scene, mover_kind kind, tl_arena *arena)
     tl_value bytes = {TL_BYTES, scene->movers * sizeof *self.positions,
                       .bytes = (const uint8_t *)self.positions};
     self.moves = TL_MAP_OF(arena, {"op", tl_text("moves")}, {"entities", names}, {"pos", bytes});
+    if (kind == BLADES_BY_MOVES)
+        tl_map_add(arena, &self.moves, "yaw",
+                   (tl_value){TL_BYTES, scene->movers * sizeof *self.yaws,
+                              .bytes = (const uint8_t *)self.yaws});
     return self;
 }
 
@@ -88,16 +111,18 @@ static double play(patrol *self, uint32_t ticks)
     tl_error err;
     double us = 0;
     for (uint32_t tick = 0; tick < ticks; tick++) {
-        double metres = SPEED * (double)++self->ticks / BENCH_TICK_RATE;
+        double seconds = (double)++self->ticks / BENCH_TICK_RATE;
+        double metres = self->kind >= BLADES_BY_MOTION ? 0 : SPEED * seconds;
         for (uint32_t guard = 0; guard < self->scene->movers; guard++) {
             tl_vec3 pos = point_on_route(self->scene, guard, metres / side_of(guard));
             float *out = self->positions[guard];
             out[0] = (float)pos.x, out[1] = (float)pos.y, out[2] = (float)pos.z;
+            self->yaws[guard] = (float)fmod(SPIN * seconds, 360);
         }
         double began = bench_cpu_us();
         tl_moves by_id = {
             .count = self->scene->movers, .entities = self->ids, .floats = *self->positions};
-        if (self->kind == BY_MOVES)
+        if (self->kind == BY_MOVES || self->kind == BLADES_BY_MOVES)
             bench_must(tl_world_submit(self->world, &self->moves, NULL, &err), &err);
         else if (self->kind == BY_ID)
             bench_must(tl_world_move_all(self->world, &by_id, &err), &err);
@@ -110,6 +135,16 @@ static double play(patrol *self, uint32_t ticks)
     return us / ticks / 1000;
 }
 
+static void expect_no_dearer(bench_result *result, const char *what, double ratio,
+                             const patrol *by_motion, const patrol *by_moves)
+{
+    bench_add_target(result,
+                     (bench_target){what, "x", ratio, BENCH_AT_MOST, 1, .is_correctness = false});
+    double apart = fabs((double)by_motion->enters / (double)by_moves->enters - 1);
+    bench_add_target(result, (bench_target){"difference in their enters", "%", 100 * apart,
+                                            BENCH_AT_MOST, 1, .is_correctness = true});
+}
+
 void bench_motion(const bench_definition *row, const bench_options *options, bench_result *result)
 {
     bench_scene scene = bench_scene_create(row->kind, row->size);
@@ -119,24 +154,27 @@ void bench_motion(const bench_definition *row, const bench_options *options, ben
         patrols[kind] = create(&scene, kind, arena);
         play(&patrols[kind], row->ticks); /* to warm up */
     }
-    double ratio = 0;
+    double guards = 0, blades = 0;
     for (uint32_t i = 0; i < options->method.repeats; i++) {
         double ms[KINDS];
         for (mover_kind kind = 0; kind < KINDS; kind++) {
             ms[kind] = play(&patrols[kind], row->ticks);
             bench_sample(result, kind_names[kind], " ms", ms[kind]);
         }
-        ratio = bench_sample(result, "`motion` against `moves`", "x", ms[BY_MOTION] / ms[BY_MOVES]);
+        guards = bench_sample(result, "guards, `motion` against `moves`", "x",
+                              ms[BY_MOTION] / ms[BY_MOVES]);
+        blades = bench_sample(result, "blades, `motion` against `moves`", "x",
+                              ms[BLADES_BY_MOTION] / ms[BLADES_BY_MOVES]);
     }
-    bench_add_target(result, (bench_target){"cost against a backend's moves", "x", ratio,
-                                            BENCH_AT_MOST, 1, .is_correctness = false});
-    double apart = fabs((double)patrols[BY_MOTION].enters / (double)patrols[BY_MOVES].enters - 1);
-    bench_add_target(result, (bench_target){"difference in enters", "%", 100 * apart, BENCH_AT_MOST,
-                                            1, .is_correctness = true});
+    expect_no_dearer(result, "guards against a backend's", guards, &patrols[BY_MOTION],
+                     &patrols[BY_MOVES]);
+    expect_no_dearer(result, "blades against a backend's", blades, &patrols[BLADES_BY_MOTION],
+                     &patrols[BLADES_BY_MOVES]);
     for (mover_kind kind = 0; kind < KINDS; kind++) {
         tl_world_destroy(patrols[kind].world);
         free(patrols[kind].ids);
         free(patrols[kind].positions);
+        free(patrols[kind].yaws);
     }
     tl_arena_destroy(arena);
     bench_scene_destroy(&scene);
