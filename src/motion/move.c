@@ -87,9 +87,10 @@ tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move 
 
 uint32_t tl_next_epoch(tl_entity *entity)
 {
-    for (tl_entity *each = entity; each; each = tl_driver_of(each))
-        each->epoch++;
-    return entity->epoch;
+    tl_entity *driver = tl_driver_of(entity);
+    if (driver)
+        tl_next_epoch(driver);
+    return ++entity->epoch;
 }
 
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_teleport_cause cause)

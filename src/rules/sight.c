@@ -39,7 +39,7 @@ static const tl_entity *viewer_of(const tl_sensor *sensor)
     const tl_entity *entity = sensor->base.entity, *object = entity->object;
     if (tl_is_player(object))
         return object;
-    while (entity != object && !tl_is_body_shape(entity))
+    while (entity != object && tl_parent_of(entity) && !tl_is_body_shape(entity))
         entity = tl_parent_of(entity);
     /* An interactor without any collider, such as a hand, looks from its object's body. */
     bool uses_object = tl_is_area(sensor) && !tl_body_of(sensor->base.entity);

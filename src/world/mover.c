@@ -43,7 +43,7 @@ void tl_set_motion(tl_world *world, tl_entity *entity, const tl_value *motion, t
             remove_mover(world, entity);
         return;
     }
-    if (!tl_mover_of(world, entity)) {
+    if (!tl_extras_of(entity)->mover_number) {
         TL_APPEND(&world->heap, world->movers.list) =
             (tl_mover){.slot = entity->slot, .is_new = true};
         TL_APPEND(&world->heap, world->movers.legs) = (tl_steady_leg){0};
