@@ -11,7 +11,7 @@ tl_hello_packet tl_client_make_hello(void *owner)
     def.yaw = sync->position.has_yaw ? sync->position.yaw : def.yaw;
     sync->hello_pos = sync->position.pos;
     sync->hello_has_pos = sync->has_position;
-    /* A player that cannot resume starts without its carrier, so it needs a place in the world. */
+    /* A player that cannot resume may lose its carrier, so it needs a place in the world. */
     if (sync->has_position && client->ride.mode != TL_CLIENT_RIDE_NONE) {
         tl_transform own = {.rot.w = 1};
         sync->hello_has_pos = tl_client_find_own_pose(client, &own);

@@ -125,12 +125,16 @@ static const tl_field sweep[] = {
 
 static void sweep_rule(const tl_key_path *path, const tl_value *map)
 {
+    tl_key_path from = tl_key_path_member(path, "from"),
+                on_hit = tl_key_path_member(path, "on_hit");
     if (!tl_get(map, "range") && !tl_get(map, "from"))
-        tl_report_missing(path, map, "from");
-    if (!tl_get(map, "range") && !tl_get(map, "to"))
+        tl_report_fault(&from, map, TL_ERR_BAD_VALUE,
+                        "is missing; give `from` and `to`, or in an action `range`");
+    else if (!tl_get(map, "range") && !tl_get(map, "to"))
         tl_report_missing(path, map, "to");
     if (!tl_get(map, "on_hit") && (tl_get(map, "pierce") || tl_get(map, "layers")))
-        tl_report_missing(path, map, "on_hit");
+        tl_report_fault(&on_hit, map, TL_ERR_BAD_VALUE, "is missing, and `%s` needs it",
+                        tl_get(map, "pierce") ? "pierce" : "layers");
     tl_shape_rule(path, map);
 }
 

@@ -31,8 +31,9 @@ static const tl_field motion_fields[] = {
 static void require_with(const tl_key_path *path, const tl_value *motion, const char *given,
                          const char *needed)
 {
+    tl_key_path here = tl_key_path_member(path, needed);
     if (tl_get(motion, given) && !tl_get(motion, needed))
-        tl_report_missing(path, motion, needed);
+        tl_report_fault(&here, motion, TL_ERR_BAD_VALUE, "is missing, and `%s` needs it", given);
 }
 
 static void motion_rule(const tl_key_path *path, const tl_value *motion)

@@ -27,6 +27,7 @@ typedef struct tl_absent_entity {
     bool reparented;    /* it has a definition, but play gave it another parent */
     uint64_t identity;  /* links it to the timers that refer to it */
     tl_value overrides, gates;
+    tl_last_ride ride;         /* only of the player itself */
     tl_motion_progress motion; /* zero if it has none */
 
     /* The state of its interactable component. */

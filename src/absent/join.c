@@ -1,6 +1,8 @@
 /* Joins a player: creates its entity from the prefab, then applies its remembered state. */
 #include "absent/capture.h"
 
+#define SAME_START_METRES 2.0 /* a handover's token has the position of a few ticks before */
+
 static tl_absent_record *record_to_restore(const tl_world *world, const char *account)
 {
     return account && world->settings.remember ? tl_absent_with_account(world, account) : NULL;
@@ -150,6 +152,33 @@ static tl_restored_list restore(tl_world *world, tl_player *player, const join_s
     return restored;
 }
 
+static tl_status check_rode(tl_world *world, void *account, tl_error *err)
+{
+    (void)err;
+    tl_absent_entities entities = tl_absent_unpack(world, record_to_restore(world, account));
+    return entities.count > 0 && entities.items[0].ride.carrier ? TL_OK : TL_ERR_UNKNOWN_ENTITY;
+}
+
+bool tl_world_left_riding(tl_world *world, const char *account)
+{
+    return account && tl_guarded_call(world, check_rode, (void *)account, NULL) == TL_OK;
+}
+
+/* A ferry goes on during a restart. A seat or the wheel may have been taken, so only walkers return
+ * to their carrier, and only if they have not been sent to start elsewhere. */
+static void return_to_carrier(tl_world *world, const join_state *self, tl_vec3 left_at)
+{
+    const tl_last_ride *ride = &self->entities.items[0].ride;
+    tl_entity *entity = self->entity, *carrier = tl_entity_named(world, ride->carrier);
+    if (!ride->walks || !carrier || !carrier->live || !carrier->placed || !entity->placed ||
+        entity->is_static || entity->despawning ||
+        tl_length(tl_sub(tl_pose_now(world, entity).pos, left_at)) > SAME_START_METRES ||
+        tl_depends_on(world, carrier, entity) ||
+        tl_check_depth(world, entity, carrier, NULL) != TL_OK)
+        return;
+    tl_attach(world, entity, carrier, TL_RIDE_WALK, &ride->local_pos);
+}
+
 static void emit_events(tl_world *world, const join_state *self, tl_restored_list restored)
 {
     tl_announce_appearance(world, TL_EVENT_SPAWNED, self->entity);
@@ -191,7 +220,10 @@ static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
     tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
     grant_tags(world, player, join->tags);
     tl_participant_join(world, join, self->sender);
+    tl_vec3 left_at = self->record ? self->record->pose.pos : (tl_vec3){0};
     emit_events(world, self, restored);
+    if (self->record)
+        return_to_carrier(world, self, left_at);
     tl_run_deferred(world, tl_take_deferred(world, &player->unused_children));
     return TL_OK;
 }

@@ -8,6 +8,11 @@ void tl_player_save_pose(tl_world *world, tl_player *player)
     player->has_last_pose = true;
     player->placed = player->entity->placed;
     player->last_pose = tl_pose_now(world, player->entity);
+    const tl_entity *carrier = tl_carrier_of(player->entity);
+    if (carrier)
+        player->last_ride = (tl_last_ride){tl_event_copy_text(world, carrier->name),
+                                           tl_rides_as(player->entity, TL_RIDE_WALK),
+                                           tl_local_pose(world, player->entity).pos};
 }
 
 /* Emits `left` or `evicted`. Vars and tags come from the entity `keys`, the rest from `record`. */
@@ -46,6 +51,7 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
     tl_definitions definitions = tl_player_definitions(world, player);
     tl_absent_entities entities = {0};
     tl_capture(world, player->entity, &definitions, NULL, &entities);
+    entities.items[0].ride = player->last_ride;
 
     tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
     TL_EACH (saved, unused_children)

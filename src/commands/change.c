@@ -181,6 +181,9 @@ static void apply_enabled_key(const tl_entity_change *change, const tl_value *ke
 void tl_entity_change_finish(const tl_entity_change *change)
 {
     tl_world *world = change->world;
+    tl_entity *driver = change->effects.pose ? tl_driver_of(change->entity) : NULL;
+    if (driver) /* or else its next move would take the car back */
+        tl_emit_teleported(world, driver, tl_next_epoch(driver), (tl_teleport_cause){0});
     tl_end_inactive_contacts(world, change->tree, TL_REASON_DISABLED);
     tl_end_contacts_if_nowhere(world, change->entity);
     tl_refilter_contacts(world, tl_contacts_of(world, change->tree),

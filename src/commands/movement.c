@@ -103,6 +103,10 @@ static tl_status check_ride(tl_world *world, tl_entity *rider, tl_entity *carrie
 {
     if (rider->despawning || carrier->despawning)
         return tl_unknown_entity(rider->despawning ? rider->name : carrier->name, err);
+    if (carrier == rider)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "%s cannot ride on itself; name the rider in `entity`, such as $object",
+                       tl_quote(rider->name).text);
     if (tl_depends_on(world, carrier, rider))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s cannot ride on %s, which moves with it",
                        tl_quote(rider->name).text, tl_quote(carrier->name).text);

@@ -86,6 +86,8 @@ bool tl_world_knows_account(const tl_world *world, const char *account); /* pres
 bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos,
                               double *yaw);
 
+bool tl_world_left_riding(tl_world *world, const char *account); /* which may be NULL */
+
 /* The team with which the account would join as this prefab, if its token had none; or NULL. */
 const char *tl_world_starting_team(tl_world *world, const char *account, const char *prefab,
                                    tl_arena *arena);

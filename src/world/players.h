@@ -20,6 +20,13 @@ typedef struct tl_absent_record {
     bool placed, has_core;
 } tl_absent_record;
 
+/* The ride that a player was on when it left. */
+typedef struct tl_last_ride {
+    const char *carrier; /* NULL if it did not ride */
+    bool walks;
+    tl_vec3 local_pos;
+} tl_last_ride;
+
 /* A player that is connected, whether or not it has an entity. */
 typedef struct tl_player {
     char *name;
@@ -37,6 +44,7 @@ typedef struct tl_player {
 
     bool has_last_pose, placed; /* saved before the reactions to its final exits */
     tl_pose last_pose;
+    tl_last_ride last_ride; /* its name lasts for the tick */
     tl_list_link in_order;
 } tl_player;
 

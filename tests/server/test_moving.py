@@ -101,6 +101,24 @@ class Moving(harness.Case):
         self.assertEqual([back["motion"]["pos"], back["motion"]["next"]], [[1, 0, 1], 3])
         self.assertGreater(back["motion"]["departs"] - back["tick"], 500 * 120)
 
+    def test_after_a_restart_a_walker_is_aboard_and_a_passenger_where_it_was_taken(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        flags = ("--data", folder.name)
+        ann, bob = self.start(CAR, flags=flags)
+        self.backend.call("attach", entity="ann", to="car", mode="walk")
+        self.backend.call("attach", entity="bob", to="car")
+        self.backend.call("move", entity="car", pos=[2, 0, 50])
+        self.server.crash()
+
+        self.server = self.serve(self.world, *flags)
+        self.server.backend().call("move", entity="car", pos=[2, 0, 90])
+        ann, bob = (self.server.join(name=old.welcome["entity"], pos=fixtures.HALL,
+                                     resume=old.welcome["resume"]) for old in (ann, bob))
+        self.assertEqual(ann.expect("attached", entity="ann", mode="walk")["pos"], [0, 0, 90])
+        self.assertEqual(bob.welcome["pos"], [8, 0, 50])
+        self.assertEqual(fixtures.recipients_of([bob], "attached", entity="bob"), set())
+
     def test_a_cooldown_outlasts_leaving_and_a_crash(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)

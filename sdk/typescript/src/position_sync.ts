@@ -97,7 +97,7 @@ export class PositionSync {
     return texts;
   }
 
-  /** Returns the pose for a hello. A player that cannot resume starts without its carrier. */
+  /** Returns the pose for a hello. A player that cannot resume may start without its carrier. */
   takeForHello(player: string | undefined): { pos?: Vec3, yaw?: number } {
     const { pos, yaw } = this.ride.mode && this.pos ? this.worldPose(player) ?? {} : this;
     this.#helloPos = pos;
