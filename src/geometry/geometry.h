@@ -9,6 +9,11 @@ typedef struct tl_pose {
     tl_quat rot;
 } tl_pose;
 
+static inline bool tl_pose_equal(tl_pose a, tl_pose b)
+{
+    return tl_vec3_equal(a.pos, b.pos) && tl_quat_equal(a.rot, b.rot);
+}
+
 /* A shape that is scaled and ready to test. It may be copied, and the copies share `detail`. It
  * must fit in a cache line, because every entity has one. */
 typedef struct tl_shape {

@@ -28,11 +28,6 @@ static tl_pose past_pose(const tl_world *world, const tl_entity *entity, double 
                : tl_pose_now(world, entity);
 }
 
-static bool poses_equal(tl_pose a, tl_pose b)
-{
-    return tl_vec3_equal(a.pos, b.pos) && tl_quat_equal(a.rot, b.rot);
-}
-
 const tl_rewind *tl_rewind_by(const tl_world *world, const tl_entity *actor, double lag,
                               tl_rewind *storage)
 {
@@ -51,7 +46,7 @@ const tl_rewind *tl_rewind_by(const tl_world *world, const tl_entity *actor, dou
         storage->carrier_then = boarded < (double)world->tick
                                     ? past_pose(world, carrier, tl_max(storage->tick, boarded))
                                     : storage->carrier_now;
-        storage->is_carried = !poses_equal(storage->carrier_then, storage->carrier_now);
+        storage->is_carried = !tl_pose_equal(storage->carrier_then, storage->carrier_now);
     }
     return storage;
 }
@@ -75,7 +70,7 @@ tl_body tl_seen_body(const tl_world *world, const tl_rewind *rewind, const tl_en
 
 bool tl_has_moved_since(const tl_world *world, const tl_rewind *rewind, const tl_entity *entity)
 {
-    return !poses_equal(tl_seen_pose(world, rewind, entity), tl_pose_now(world, entity));
+    return !tl_pose_equal(tl_seen_pose(world, rewind, entity), tl_pose_now(world, entity));
 }
 
 void tl_add_rewound_near(tl_world *world, const tl_rewind *rewind, tl_ball_move ball,

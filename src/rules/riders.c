@@ -142,7 +142,7 @@ void tl_detach(tl_world *world, tl_entity *rider)
                        : tl_pose_relative_to(world, rider, parent);
     if (!parent && world->phase == TL_PHASE_COMMANDS) {
         copy_ride_into_path(world, rider);
-    } else if (!parent && (walks_on || tl_vec3_equal(pose.pos, tl_motion_of(world, rider)->pos))) {
+    } else if (!parent && (walks_on || tl_pose_equal(pose, tl_pose_after_moves(world, rider)))) {
         change_carrier_in_place(world, rider, NULL);
     } else {
         tl_set_carrier(world, rider, NULL);

@@ -47,7 +47,8 @@ static int setting_of(const watcher *w, const char *name, const char *component,
 
 static void watch_signals(watcher *w, const tl_event *event)
 {
-    if (!same(event->controller, event->trigger))
+    /* A returning player's child may have been renamed. */
+    if (!same(event->controller, event->trigger) || index_of(event->trigger) < 0)
         return;
     tl_event_kind *last = &w->last_signal[index_of(event->trigger)];
     int continuous = setting_of(w, event->trigger, "trigger", "continuous", false);
