@@ -213,6 +213,11 @@ typedef struct tl_motion_def {
     const tl_value *on_arrive; /* or NULL */
 } tl_motion_def;
 
+static inline double tl_wait_at(const tl_motion_def *def, uint32_t point)
+{
+    return def->wait.count ? def->wait.items[point % def->wait.count] : 0;
+}
+
 /* One of an entity's `actions`. A tl_action, in contrast, is one command of any reaction. */
 typedef struct tl_player_action_def {
     double cooldown;

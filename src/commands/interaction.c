@@ -90,9 +90,9 @@ static uint64_t fitness(tl_world *world, const tl_interactor *interactor, tl_ent
         TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
             if (presence->focused && presence->focus_order > newest)
                 newest = presence->focus_order;
-        return newest > 0                                    ? newest + 2
-               : tl_best_target_seen(world, interactor, lag) ? 2
-                                                             : tl_is_on(&interactor->sensor.base);
+        if (newest > 0)
+            return newest + 2;
+        return tl_best_target_seen(world, interactor, lag) ? 2 : tl_is_on(&interactor->sensor.base);
     }
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     bool reaches = (presence && presence->candidate) ||
@@ -112,10 +112,12 @@ static uint64_t fitness(tl_world *world, const tl_interactor *interactor, tl_ent
 static tl_entity *fittest(tl_world *world, tl_entities interactors,
                           const tl_resolved_command *resolved)
 {
-    double lag = tl_lag_of(world, &resolved->command);
     tl_entity *best = interactors.items[0];
+    if (interactors.count == 1)
+        return best;
+    double lag = tl_lag_of(world, &resolved->command);
     uint64_t best_fitness = 0;
-    for (uint32_t i = 0; interactors.count > 1 && i < interactors.count; i++) {
+    for (uint32_t i = 0; i < interactors.count; i++) {
         uint64_t own =
             fitness(world, tl_interactor_state(interactors.items[i]), resolved->other, lag);
         if (own > best_fitness) {

@@ -12,7 +12,7 @@ void tl_move_freely(tl_world *world, tl_entity *entity, tl_move move)
         if (tl_defer_in_path(world, &later))
             return;
     }
-    if (move.teleport && !move.cause.reason)
+    if (tl_is_ordinary_teleport(move))
         tl_detach(world, entity);
     tl_move_entity(world, entity, move);
 }

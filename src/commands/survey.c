@@ -159,7 +159,7 @@ static void add_path(survey_page *page, tl_value *map, const tl_entity *entity,
     tl_pose frame = parent ? tl_pose_now(page->world, parent) : (tl_pose){.rot.w = 1};
     tl_value points = tl_list();
     for (uint32_t i = 0; i < def->path.count && i < MAX_PATH_POINTS; i++) {
-        tl_pose local = {def->path.items[i], {.w = 1}};
+        tl_pose local = {def->path.items[i], TL_QUAT_IDENTITY};
         tl_list_add(
             page->arena, &points,
             point_in_metres(page->arena, tl_pose_to_world(frame, tl_scale_of(parent), local).pos));
@@ -200,7 +200,8 @@ static void add_steering(survey_page *page, tl_value *map, const tl_entity *enti
     const tl_vec3 units[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     tl_value steps = tl_list();
     for (size_t i = 0; i < TL_COUNT(units); i++) {
-        tl_pose step = tl_pose_to_local(frame, tl_scale_of(carrier), (tl_pose){units[i], {.w = 1}});
+        tl_pose step =
+            tl_pose_to_local(frame, tl_scale_of(carrier), (tl_pose){units[i], TL_QUAT_IDENTITY});
         tl_list_add(page->arena, &steps, tl_vector(page->arena, step.pos));
     }
     tl_map_add(page->arena, map, "local_axes", steps);

@@ -11,11 +11,6 @@ void tl_default_to_path_start(tl_arena *arena, tl_entity_def *def)
     def->has_pos = true;
 }
 
-static double wait_at(const tl_motion_def *def, uint32_t point)
-{
-    return def->wait.count ? def->wait.items[point % def->wait.count] : 0;
-}
-
 /* The mean time of a leg and its wait, in a path that repeats. */
 static double seconds_per_arrival(const tl_motion_def *def)
 {
@@ -25,7 +20,7 @@ static double seconds_per_arrival(const tl_motion_def *def)
     for (uint32_t i = 0; i < legs; i++) {
         uint32_t next = (i + 1) % def->path.count;
         seconds += tl_length(tl_sub(def->path.items[next], def->path.items[i])) / def->speed +
-                   (wait_at(def, i) + wait_at(def, next)) / 2;
+                   (tl_wait_at(def, i) + tl_wait_at(def, next)) / 2;
     }
     return seconds / legs;
 }

@@ -85,6 +85,11 @@ static tl_bounds bounds_of_pieces(const tl_piece *pieces, uint32_t count, tl_qua
     return bounds;
 }
 
+double tl_shape_bounding_radius(const tl_shape *shape)
+{
+    return tl_length(shape->offset) + tl_length(shape->half);
+}
+
 tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot)
 {
     tl_bounds bounds;

@@ -43,6 +43,9 @@ tl_turn_radii tl_shape_turn_radii(const tl_shape *shape, bool is_upright);
 /* The bounds are relative to the entity's position, and fit tightly. */
 tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot);
 
+/* A ball of this radius around the entity's position contains the shape at any rotation. */
+double tl_shape_bounding_radius(const tl_shape *shape);
+
 /* A shape at its entity's pose. */
 typedef struct tl_body {
     const tl_shape *shape;

@@ -12,6 +12,12 @@ typedef struct tl_move {
     tl_teleport_cause cause;
 } tl_move;
 
+/* Whether it is a teleport, other than one that puts a player back. */
+static inline bool tl_is_ordinary_teleport(tl_move move)
+{
+    return move.teleport && !move.cause.reason;
+}
+
 /* move.c. The move of a rider does what its mode says. Before a teleport, other than a put-back,
  * the caller must end the ride. */
 tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move,

@@ -40,11 +40,6 @@ uint32_t tl_path_position_round(tl_path_position position)
                             : TL_ROUND_DEFERRED_COMMANDS;
 }
 
-static bool is_ordinary_teleport(tl_move move)
-{
-    return move.teleport && !move.cause.reason;
-}
-
 tl_move tl_free_part_of_move(const tl_world *world, const tl_entity *entity, tl_move move)
 {
     entity = tl_moved_by(entity);
@@ -58,7 +53,7 @@ tl_move tl_free_part_of_move(const tl_world *world, const tl_entity *entity, tl_
 
 tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move move, tl_error *err)
 {
-    if (!is_ordinary_teleport(move))
+    if (!tl_is_ordinary_teleport(move))
         entity = tl_moved_by(entity);
     if (entity->is_static)
         return tl_fail(err, TL_ERR_STATIC, "%s is static; give it static: false to move it",
@@ -66,7 +61,7 @@ tl_status tl_move_check(const tl_world *world, const tl_entity *entity, tl_move 
     if (entity->path && entity->path->stops.count > TL_MAX_PATH)
         return tl_fail(err, TL_ERR_LIMIT, "%s has made %d moves in this tick, which is the limit",
                        tl_quote(entity->name).text, TL_MAX_PATH);
-    if (tl_carrier_of(entity) && !is_ordinary_teleport(move))
+    if (tl_carrier_of(entity) && !tl_is_ordinary_teleport(move))
         return TL_OK;
     tl_move allowed = move.teleport ? move : tl_free_part_of_move(world, entity, move);
     if (allowed.pos != move.pos || allowed.rot != move.rot)
@@ -153,7 +148,7 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
         if (!move.pos && !move.rot && !move.teleport)
             return;
     }
-    if (is_ordinary_teleport(move) || !entity->placed)
+    if (tl_is_ordinary_teleport(move) || !entity->placed)
         tl_pose_history_before_jump(world, entity);
     tl_mover *mover = tl_motion_of(world, entity)->needs_checks ? tl_mover_of(world, entity) : NULL;
     if (mover)

@@ -53,13 +53,19 @@ static bool finishes_its_moves(const tl_world *world, const tl_entity *rider, tl
            world->rules.reaction_depth > 0 && rider->placed;
 }
 
+static tl_pose relative_pose_after_moves(tl_world *world, const tl_entity *entity,
+                                         const tl_entity *base)
+{
+    return tl_pose_to_local(tl_pose_after_moves(world, base), tl_scale_of(base),
+                            tl_pose_after_moves(world, entity));
+}
+
 static void change_carrier_in_place(tl_world *world, tl_entity *rider, tl_entity *carrier)
 {
     tl_set_carrier(world, rider, carrier);
     const tl_entity *base = tl_pose_parent_of(rider);
     if (base)
-        rider->hierarchy->local = tl_pose_to_local(
-            tl_pose_after_moves(world, base), tl_scale_of(base), tl_pose_after_moves(world, rider));
+        rider->hierarchy->local = relative_pose_after_moves(world, rider, base);
     tl_entity_motion *motion = tl_motion_of(world, rider);
     motion->moved_linearly = tl_is_moving_linearly(world, motion);
     tl_mark_moved(world, rider->slot);
@@ -137,8 +143,7 @@ void tl_detach(tl_world *world, tl_entity *rider)
     bool walks_on = finishes_its_moves(world, rider, rider->hierarchy->mode) &&
                     tl_rest_of_ride_is_clear(world, rider, &core);
     tl_pose pose = parent && world->phase == TL_PHASE_COMMANDS
-                       ? tl_pose_to_local(tl_pose_after_moves(world, parent), tl_scale_of(parent),
-                                          tl_pose_after_moves(world, rider))
+                       ? relative_pose_after_moves(world, rider, parent)
                        : tl_pose_relative_to(world, rider, parent);
     if (!parent && world->phase == TL_PHASE_COMMANDS) {
         copy_ride_into_path(world, rider);

@@ -66,9 +66,8 @@ static tl_entities volumes_near(const flight *self, tl_volume_kind volume)
 {
     tl_world *world = self->world;
     const tl_shot *shot = self->shot;
-    const tl_shape *shape = &shot->entity->shape;
     tl_ball_move ball = {shot->from, point_at(shot, self->end),
-                         tl_length(shape->offset) + tl_length(shape->half)};
+                         tl_shape_bounding_radius(&shot->entity->shape)};
     tl_entities near = {0};
     tl_add_entities_near(world, tl_updated_grid(world, volume), ball, &near);
     tl_add_rewound_near(world, shot->rewind, ball, &near);

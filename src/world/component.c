@@ -87,12 +87,18 @@ tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, cons
     return spec;
 }
 
+tl_value tl_reaction_spec_keys(tl_arena *arena, const tl_value *reaction, const tl_value *audience)
+{
+    tl_value keys = TL_MAP_OF(arena, {"on_activate", *reaction});
+    if (audience)
+        tl_map_add(arena, &keys, "audience", *audience);
+    return keys;
+}
+
 tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *reaction,
                                             const tl_value *audience)
 {
-    tl_value keys = TL_MAP_OF(world->scratch, {"on_activate", *reaction});
-    if (audience)
-        tl_map_add(world->scratch, &keys, "audience", *audience);
+    tl_value keys = tl_reaction_spec_keys(world->scratch, reaction, audience);
     return tl_spec_acquire(world, TL_CONTROLLER, &keys);
 }
 

@@ -88,6 +88,7 @@ typedef struct tl_component_store {
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
 /* Wraps a reaction that no component has, so that timers can retain it. The result is a controller
  * whose `on_activate` is the reaction. `audience` may be NULL. */
+tl_value tl_reaction_spec_keys(tl_arena *arena, const tl_value *reaction, const tl_value *audience);
 tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *reaction,
                                             const tl_value *audience);
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */

@@ -27,7 +27,7 @@ static tl_motion_def copy_def(tl_world *world, tl_motion_def def)
     double *waits = count ? (double *)(points + count) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         points[i] = def.path.items[i];
-        waits[i] = def.wait.count ? def.wait.items[i % def.wait.count] : 0;
+        waits[i] = tl_wait_at(&def, i);
     }
     def.path.items = points;
     def.wait.items = waits;

@@ -29,7 +29,7 @@ static bool is_wanted(const tl_world *world, const tl_entity *entity)
 
 static double radius_of(const tl_shape *shape)
 {
-    return shape ? tl_length(shape->offset) + tl_length(shape->half) : 0;
+    return shape ? tl_shape_bounding_radius(shape) : 0;
 }
 
 bool tl_pose_history_update(const tl_world *world, const tl_entity *entity)

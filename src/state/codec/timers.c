@@ -70,13 +70,11 @@ void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t wa
  * is wrapped in the keys of a controller that has only this reaction. */
 static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
 {
-    tl_value keys = TL_MAP_OF(arena, {"on_activate", {TL_LIST, 1, .items = &row->action}});
+    tl_value reaction = {TL_LIST, 1, .items = &row->action};
     tl_value audiences = row->audience ? tl_list() : row->audiences;
     if (row->audience)
         tl_list_add(arena, &audiences, tl_text(row->audience));
-    if (audiences.kind)
-        tl_map_add(arena, &keys, "audience", audiences);
-    return keys;
+    return tl_reaction_spec_keys(arena, &reaction, audiences.kind ? &audiences : NULL);
 }
 
 /* Releasing at once is safe: a spec lives until the tick ends, and the timer retains it by then. */
