@@ -78,14 +78,14 @@ void bot_finish_leaving(bot *self)
 /* Ignores a failure to queue the packet, because that shows up later as a timeout. */
 static void send_command(bot *self, uint8_t channel, tl_player_command command)
 {
-    command.is_seated = bot_ride_is(&self->ride, TL_RIDE_SEAT);
+    command.is_seated = self->ride.mode == TL_CLIENT_RIDE_SEAT;
     tl_link_send(&self->connection.link, channel,
                  tl_packet_player_command(&self->shared->encoder, command));
 }
 
 static void send_position(bot *self)
 {
-    ENetPacket *packet = bot_ride_is(&self->ride, TL_RIDE_SEAT)
+    ENetPacket *packet = self->ride.mode == TL_CLIENT_RIDE_SEAT
                              ? tl_packet_turn(&self->shared->encoder, &self->position, false)
                              : tl_packet_position(&self->position, false);
     self->shared->counters->positions +=
@@ -131,7 +131,7 @@ void bot_confirm_arrival(bot *self, const tl_event *event, double now)
      * is made here, where the oracle predicts no crossings. */
     self->position.has_yaw = !body->has_rot;
     self->position.yaw = body->yaw;
-    if (self->ride.is_riding)
+    if (bot_is_riding(&self->ride))
         bot_ride_read_pose(&self->ride, event, &self->position);
     tl_trail_restart(&self->trail, &self->position);
     begin_path(self, true);
@@ -155,7 +155,7 @@ static bool wants_to_leave(const bot *self, double now)
 static void face(bot *self, tl_vec3 direction)
 {
     const bot_world *world = self->shared->world;
-    if (!world->player.ignores_yaw || self->ride.is_riding)
+    if (!world->player.ignores_yaw || bot_is_riding(&self->ride))
         return;
     double radians =
         world->up == TL_UP_Y ? atan2(direction.x, direction.z) : atan2(direction.y, direction.x);
@@ -167,7 +167,8 @@ static void face(bot *self, tl_vec3 direction)
 static bool avoids_obstacle(bot *self, tl_vec3 from, tl_vec3 to, double now)
 {
     const tl_client_view *view = &self->view.known.view;
-    const tl_client_object *own = self->ride.is_riding ? tl_view_find(view, self->name) : NULL;
+    const tl_client_object *own =
+        bot_is_riding(&self->ride) ? tl_view_find(view, self->name) : NULL;
     double round_trip = self->connection.link.peer->roundTripTime / 1000.0;
     double tick_rate = self->clock.tick_rate;
     const bot_lookahead ahead = {.room = self->route.walker.room,
@@ -178,7 +179,7 @@ static bool avoids_obstacle(bot *self, tl_vec3 from, tl_vec3 to, double now)
                                          round_trip * tick_rate,
                                  .tick_rate = tick_rate};
     const char *solid = bot_lookahead_find_obstacle(&ahead, from, to);
-    if (solid && self->ride.is_riding)
+    if (solid && bot_is_riding(&self->ride))
         bot_ride_on_obstacle(&self->ride, TL_REASON_BLOCKED);
     else if (solid)
         bot_route_avoid(&self->route, from, vec_sub(to, from), solid, now);
@@ -191,7 +192,7 @@ static bool take_step(bot *self, double now)
     bot_shared *shared = self->shared;
     bool among_solids = bot_room_has_solids(self->route.walker.room);
     tl_vec3 from = self->position.pos, to = from;
-    bool goes_on = self->ride.is_riding
+    bool goes_on = bot_is_riding(&self->ride)
                        ? bot_ride_advance(&self->ride, &self->route.goals, &to, &self->position.yaw)
                        : bot_route_advance(&self->route, &to, now);
     if (among_solids && avoids_obstacle(self, from, to, now)) {
@@ -250,7 +251,7 @@ static bool choose_aim(bot *self, double tick, tl_vec3 *dir)
 {
     const tl_client_view *view = &self->view.known.view;
     double count = (double)tl_view_count(view);
-    if (count == 0 || self->ride.is_riding)
+    if (count == 0 || bot_is_riding(&self->ride))
         return false;
     const tl_client_object *target =
         tl_view_at(view, (size_t)bot_goals_random(&self->route.goals, 0, count));
@@ -288,7 +289,7 @@ static void choose_next_action(bot *self, double now)
 {
     const tl_value *actions = self->shared->world->player.actions;
     bool presses =
-        self->wants_to_press || (self->ride.is_riding && by_chance(self, RIDER_PRESS_CHANCE));
+        self->wants_to_press || (bot_is_riding(&self->ride) && by_chance(self, RIDER_PRESS_CHANCE));
     const tl_client_focus *focus = presses ? tl_known_state_focused(&self->view.known, 0) : NULL;
     if (self->holding && now < self->hold_until && !self->shared->finishing) {
         send_position(self);

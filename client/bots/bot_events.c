@@ -74,7 +74,7 @@ static void handle_error(bot *self, const tl_event *event)
         return;
     /* A move that was on its way when the bot was seated has no yaw, and so no effect. */
     if (event->code == TL_ERR_BAD_VALUE && event->ref && !answers_last_move(self, event) &&
-        bot_ride_is(&self->ride, TL_RIDE_SEAT))
+        self->ride.mode == TL_CLIENT_RIDE_SEAT)
         return;
     /* A cluster's storage stalls now and then. */
     if (event->code == TL_ERR_STORAGE && tl_node_list_is_cluster(&self->shared->nodes)) {
@@ -124,7 +124,7 @@ static void handle_teleport(bot *self, const tl_event *event, double now)
         const bot_entity *solid = bot_world_find(self->shared->world, by);
         bool is_wall = solid ? bot_entity_is_fixed_solid(solid) : by[0] == '$';
         ++*(is_wall ? &counters->blocked_by_walls : &counters->blocked_by_doors);
-        if (!self->ride.is_riding)
+        if (!bot_is_riding(&self->ride))
             bot_route_avoid(&self->route, event->pos, refused_step(self, event->pos), by, now);
     } else {
         counters->too_fast += event->reason == TL_REASON_TOO_FAST;

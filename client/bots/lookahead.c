@@ -20,10 +20,9 @@ static void test_piece(void *context, void *data)
         query->obstacle = piece->entity->name;
 }
 
-static tl_rotation rotation_of(const tl_client_pose *pose, double sign)
+static tl_quat rotation_of(const tl_client_pose *pose, double sign)
 {
-    return (tl_rotation){sign * pose->rot[0], sign * pose->rot[1], sign * pose->rot[2],
-                         pose->rot[3]};
+    return (tl_quat){sign * pose->rot[0], sign * pose->rot[1], sign * pose->rot[2], pose->rot[3]};
 }
 
 static tl_vec3 to_world(const tl_client_pose *frame, tl_vec3 local)
@@ -71,10 +70,10 @@ static const char *find_obstacle_at(const bot_lookahead *self, double tick, tl_v
 {
     const bot_ride *ride = self->ride;
     const char *obstacle = NULL;
-    bot_core core = ride->is_riding ? ride->core : self->room->world->player.core;
+    bot_core core = bot_is_riding(ride) ? ride->core : self->room->world->player.core;
     core_step step = {tick, bot_core_safe_radius(core), vec_add(from, core.offset),
                       vec_add(to, core.offset)};
-    if (bot_ride_is(ride, TL_RIDE_WALK)) {
+    if (ride->mode == TL_CLIENT_RIDE_WALK) {
         const tl_view_record *carrier = tl_view_find_shown(self->view, self->carrier);
         tl_client_pose frame;
         if (!carrier || !tl_view_pose_at(self->view, carrier, tick, &frame))
@@ -93,7 +92,7 @@ static const char *find_obstacle_at(const bot_lookahead *self, double tick, tl_v
 
 const char *bot_lookahead_find_obstacle(const bot_lookahead *self, tl_vec3 from, tl_vec3 to)
 {
-    bool is_needed = bot_ride_is(self->ride, TL_RIDE_WALK) ||
+    bool is_needed = self->ride->mode == TL_CLIENT_RIDE_WALK ||
                      (self->view->motion_count > 0 && self->room->world->solids_may_move);
     const char *obstacle = NULL;
     for (size_t i = 0; is_needed && !obstacle && i < TL_COUNT(seconds_late); i++)

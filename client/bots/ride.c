@@ -1,18 +1,10 @@
 #include "bots/ride.h"
 
+#include "sdk/view_poses.h"
+
 #define MAX_LEG_METRES 8.0
 #define SEATED_DEGREES_PER_METRE 20.0 /* A seated bot turns in place of walking. */
 enum { MAX_LEGS = 30, MAX_LEG_STRIDES = 60 };
-
-static tl_ride_mode mode_of(const tl_event *attached)
-{
-    const char *name = tl_get_text(attached->details, "mode");
-    for (tl_ride_mode mode = TL_RIDE_WALK; name && mode <= TL_RIDE_DRIVE; mode++) {
-        if (strcmp(name, tl_ride_mode_names[mode]) == 0)
-            return mode;
-    }
-    return TL_RIDE_SEAT;
-}
 
 /* The file has been checked, so its prefabs do not inherit in a circle. */
 static const tl_value *max_speed_of_prefab(const bot_world *world, const char *prefab)
@@ -26,14 +18,13 @@ bot_ride bot_ride_begin(const bot_world *world, const tl_event *attached,
                         const tl_client_object *seen, double stride, double rate)
 {
     const bot_entity *carrier = bot_world_find(world, attached->target);
-    bot_ride ride = {.is_riding = true,
-                     .mode = mode_of(attached),
+    bot_ride ride = {.mode = tl_ride_mode_of(attached->details),
                      .carrier = carrier ? carrier->node : NULL,
                      .core = world->player.core,
                      .stride = stride};
-    if (ride.mode == TL_RIDE_WALK && seen)
+    if (ride.mode == TL_CLIENT_RIDE_WALK && seen)
         ride.stride /= max_of(seen->scale.x, max_of(seen->scale.y, seen->scale.z));
-    if (ride.mode != TL_RIDE_DRIVE)
+    if (ride.mode != TL_CLIENT_RIDE_DRIVE)
         return ride;
     if (ride.carrier)
         ride.core = bot_core_of(world->nodes, world->entity_count, ride.carrier);
@@ -46,15 +37,15 @@ bot_ride bot_ride_begin(const bot_world *world, const tl_event *attached,
 
 void bot_ride_read_pose(const bot_ride *self, const tl_event *event, tl_position *out)
 {
-    const char *key = self->mode == TL_RIDE_DRIVE ? "carrier_pos" : "local_pos";
+    const char *key = self->mode == TL_CLIENT_RIDE_DRIVE ? "carrier_pos" : "local_pos";
     out->pos = vec_from_value(tl_get(event->details, key), event->pos);
-    out->has_yaw = self->mode == TL_RIDE_SEAT;
+    out->has_yaw = self->mode == TL_CLIENT_RIDE_SEAT;
     out->yaw = tl_as_number(tl_get(event->details, "local_yaw"), 0);
 }
 
 bool bot_ride_drives(const bot_ride *self, const bot_entity *entity)
 {
-    if (!bot_ride_is(self, TL_RIDE_DRIVE) || !self->carrier)
+    if (self->mode != TL_CLIENT_RIDE_DRIVE || !self->carrier)
         return false;
     while (entity && entity->node != self->carrier)
         entity = entity->parent;
@@ -91,7 +82,7 @@ static void begin_leg(bot_ride *self, bot_goals *goals, tl_vec3 from)
     self->legs++;
     self->goal =
         vec_add(from, bot_world_horizontal(room->world, length * cos(angle), length * sin(angle)));
-    if (self->mode == TL_RIDE_DRIVE)
+    if (self->mode == TL_CLIENT_RIDE_DRIVE)
         plan_drive(self, room, from);
     /* A car that is slow or cannot move must not keep its driver in one leg for good. */
     double strides = vec_distance(from, self->goal) / self->stride;
@@ -103,7 +94,7 @@ bool bot_ride_advance(bot_ride *self, bot_goals *goals, tl_vec3 *pos, double *ya
     if (self->strides_left == 0)
         begin_leg(self, goals, *pos);
     double stride = self->stride, distance = vec_distance(*pos, self->goal);
-    if (self->mode == TL_RIDE_SEAT)
+    if (self->mode == TL_CLIENT_RIDE_SEAT)
         *yaw = remainder(*yaw + SEATED_DEGREES_PER_METRE * stride, 360);
     else
         *pos = distance > stride ? vec_lerp(*pos, self->goal, stride / distance) : self->goal;

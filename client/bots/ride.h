@@ -9,8 +9,7 @@
 
 /* A zeroed ride is that of a bot on foot. */
 typedef struct bot_ride {
-    bool is_riding;
-    tl_ride_mode mode;
+    tl_client_ride_mode mode;
     const bot_node *carrier; /* NULL if it is not the world file's, or the bot does not see it */
     bot_core core;           /* of what the bot's moves move: itself, or the carrier */
     double stride;           /* between two positions, in their frame */
@@ -39,7 +38,7 @@ void bot_ride_on_obstacle(bot_ride *self, tl_reason reason);
 /* Whether the entity is the vehicle that the bot drives, or a part of it. */
 bool bot_ride_drives(const bot_ride *self, const bot_entity *entity);
 
-static inline bool bot_ride_is(const bot_ride *self, tl_ride_mode mode)
+static inline bool bot_is_riding(const bot_ride *self)
 {
-    return self->is_riding && self->mode == mode;
+    return self->mode != TL_CLIENT_RIDE_NONE;
 }

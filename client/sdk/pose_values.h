@@ -15,12 +15,12 @@ static inline bool tl_read_point(const tl_value *list, tl_vec3 *out)
     return true;
 }
 
-static inline bool tl_read_rotation(const tl_value *list, tl_rotation *out)
+static inline bool tl_read_rotation(const tl_value *list, tl_quat *out)
 {
     if (!list || list->kind != TL_LIST || list->size != 4)
         return false;
     const tl_value *items = list->items;
-    *out = (tl_rotation){tl_as_number(&items[0], 0), tl_as_number(&items[1], 0),
-                         tl_as_number(&items[2], 0), tl_as_number(&items[3], 0)};
+    *out = (tl_quat){tl_as_number(&items[0], 0), tl_as_number(&items[1], 0),
+                     tl_as_number(&items[2], 0), tl_as_number(&items[3], 0)};
     return true;
 }

@@ -26,7 +26,7 @@ typedef struct tl_trajectory {
     double lap_ticks;
     tl_trajectory_leg first_leg, current_leg;
 
-    tl_rotation rot;
+    tl_quat rot;
     double spin, spin_tick;
 
     bool scales;

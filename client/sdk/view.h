@@ -17,7 +17,7 @@ typedef struct tl_view_record {
     uint32_t index; /* in the view's `visible` */
     uint64_t report_tick;
     bool has_local_pose;
-    tl_rotation local_rot;
+    tl_quat local_rot;
     tl_vec3 own_scale;
     tl_trajectory *trajectory; /* or NULL */
     /* For the view's list of derived poses. The second points to what points here, or is NULL. */

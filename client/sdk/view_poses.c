@@ -25,7 +25,8 @@ static bool has_base(const tl_view_record *record)
     return record->has_local_pose || record->object.parent || is_riding(record);
 }
 
-const tl_view_record *tl_view_base_of(const tl_client_view *view, const tl_view_record *record)
+/* Returns NULL if the object has no base, or if that is not in view. */
+static const tl_view_record *base_of(const tl_client_view *view, const tl_view_record *record)
 {
     return tl_view_find_shown(view,
                               is_riding(record) ? record->object.carrier : record->object.parent);
@@ -51,14 +52,14 @@ static void update_derived_list(tl_client_view *view, tl_view_record *record)
     }
 }
 
-static void store_rotation(double out[4], tl_rotation rot)
+static void store_rotation(double out[4], tl_quat rot)
 {
     memcpy(out, (double[]){rot.x, rot.y, rot.z, rot.w}, 4 * sizeof *out);
 }
 
-static tl_rotation rotation_or_yaw(const tl_client_view *view, const tl_value *rot, double yaw)
+static tl_quat rotation_or_yaw(const tl_client_view *view, const tl_value *rot, double yaw)
 {
-    tl_rotation found;
+    tl_quat found;
     return tl_read_rotation(rot, &found) ? found : tl_rotation_of_yaw(yaw, view->is_z_up);
 }
 
@@ -88,14 +89,9 @@ void tl_view_add_local_pose(const tl_view_record *record, tl_arena *arena, tl_va
 {
     if (!record->has_local_pose)
         return;
-    const tl_rotation *rot = &record->local_rot;
-    const double numbers[] = {rot->x, rot->y, rot->z, rot->w};
-    tl_value list = tl_list();
-    for (size_t i = 0; i < TL_COUNT(numbers); i++)
-        tl_list_add(arena, &list, tl_float(numbers[i]));
     tl_map_add(arena, map, "local_pos", tl_vector(arena, record->object.local_pos));
     tl_map_add(arena, map, "local_yaw", tl_float(record->object.local_yaw));
-    tl_map_add(arena, map, "local_rot", list);
+    tl_map_add(arena, map, "local_rot", tl_quat_to_value(arena, record->local_rot));
 }
 
 static bool read_trajectory(tl_client_view *view, tl_view_record *record)
@@ -157,7 +153,7 @@ static derivation derive(const tl_client_view *view, const tl_view_record *recor
                          int depth)
 {
     derivation own = {tl_view_shown_pose(record), record->trajectory != NULL, record->report_tick};
-    const tl_view_record *base = record->has_local_pose ? tl_view_base_of(view, record) : NULL;
+    const tl_view_record *base = record->has_local_pose ? base_of(view, record) : NULL;
     bool follows_base = base && base->object.has_pos && depth < TL_MAX_HIERARCHY;
     tl_transform local = {own.pose.pos, own.pose.rot, record->own_scale};
     if (follows_base)

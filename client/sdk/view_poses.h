@@ -14,9 +14,6 @@ bool tl_view_pose_at(const tl_client_view *view, const tl_view_record *record, d
 
 tl_transform tl_view_shown_pose(const tl_view_record *record);
 
-/* Returns NULL if the object has no base, or if that is not in view. */
-const tl_view_record *tl_view_base_of(const tl_client_view *view, const tl_view_record *record);
-
 /* Takes a report of the pose, unless a later one has overtaken it. `pos` is NULL for nowhere, and
  * `details` may have `rot` and a local pose. */
 void tl_view_report_pose(tl_client_view *view, tl_view_record *record, uint64_t tick,

@@ -60,12 +60,16 @@ static tl_quake_role role_of_class(const tl_quake_entity *entity)
     return TL_QUAKE_OTHER;
 }
 
+static bool has_name(const tl_quake_entity *entity)
+{
+    return tl_quake_text(entity, "targetname")[0] != '\0';
+}
+
 /* In Quake, a named teleporter works only at the moment of an activation, and is for monsters. */
 static bool teleports_players(const tl_quake_entity *entity, tl_quake_game game)
 {
     enum { QUAKE_3_ONLY_SPECTATORS = 1, HALF_LIFE_NO_PLAYERS = 2 };
-    return is_class(entity, "trigger_teleport") &&
-           !(game == TL_QUAKE && tl_quake_text(entity, "targetname")[0]) &&
+    return is_class(entity, "trigger_teleport") && !(game == TL_QUAKE && has_name(entity)) &&
            !(game == TL_QUAKE_3 && tl_quake_has_flag(entity, QUAKE_3_ONLY_SPECTATORS)) &&
            !(game == TL_HALF_LIFE && tl_quake_has_flag(entity, HALF_LIFE_NO_PLAYERS));
 }
@@ -114,9 +118,9 @@ static void read_secret_door(tl_quake_behavior *does, const tl_quake_entity *ent
     enum { QUAKE_OPENS_ONCE = 1, QUAKE_2_ALWAYS_SHOOTABLE = 1, QUAKE_ALWAYS_SHOOTABLE = 16 };
     bool once = game == TL_QUAKE && tl_quake_has_flag(entity, QUAKE_OPENS_ONCE);
     does->wait = once ? -1 : tl_quake_number(entity, "wait", 5);
-    does->shootable = !tl_quake_text(entity, "targetname")[0] ||
-                      tl_quake_has_flag(entity, game == TL_QUAKE ? QUAKE_ALWAYS_SHOOTABLE
-                                                                 : QUAKE_2_ALWAYS_SHOOTABLE);
+    does->shootable =
+        !has_name(entity) || tl_quake_has_flag(entity, game == TL_QUAKE ? QUAKE_ALWAYS_SHOOTABLE
+                                                                        : QUAKE_2_ALWAYS_SHOOTABLE);
 }
 
 static void read_plain_door(tl_quake_behavior *does, const tl_quake_entity *entity,
@@ -131,8 +135,7 @@ static void read_plain_door(tl_quake_behavior *does, const tl_quake_entity *enti
     does->shootable = game != TL_HALF_LIFE && has_health(entity);
     does->links_by_touch = game == TL_QUAKE && !tl_quake_has_flag(entity, QUAKE_UNLINKED);
     does->opens_on_press |= game == TL_HALF_LIFE && tl_quake_has_flag(entity, HALF_LIFE_USE_ONLY);
-    does->opens_on_approach =
-        !tl_quake_text(entity, "targetname")[0] && !does->shootable && !does->opens_on_press;
+    does->opens_on_approach = !has_name(entity) && !does->shootable && !does->opens_on_press;
     if (game == TL_QUAKE && tl_quake_has_flag(entity, QUAKE_GOLD_KEY | QUAKE_SILVER_KEY))
         does->key = tl_quake_has_flag(entity, QUAKE_GOLD_KEY) ? "gold_key" : "silver_key";
     /* A negative `skin` gives other contents, such as water. */
@@ -167,11 +170,6 @@ static void read_quake_2_wall(tl_quake_behavior *does, const tl_quake_entity *en
     does->wait = -1;
     does->toggles = tl_quake_has_flag(entity, TOGGLES | STARTS_ON);
     does->starts_disabled = !tl_quake_has_flag(entity, STARTS_ON);
-}
-
-static bool has_name(const tl_quake_entity *entity)
-{
-    return tl_quake_text(entity, "targetname")[0] != '\0';
 }
 
 static void read_train(tl_quake_behavior *does, const tl_quake_entity *entity, tl_quake_game game)

@@ -60,9 +60,7 @@ static void write_rotator(tl_import_ctx *ctx, const tl_quake_node *rotator)
 static void tilt_to_axis(tl_import_ctx *ctx, const tl_quake_node *rotator)
 {
     double half = rotator->does.axis == TL_QUAKE_ABOUT_X ? 0.5 : -0.5;
-    tl_value rot = tl_list();
-    for (int i = 0; i < 4; i++)
-        tl_list_add(ctx->arena, &rot, tl_float(i < 3 ? half : 0.5));
+    tl_value rot = tl_quat_to_value(ctx->arena, (tl_quat){half, half, half, 0.5});
     tl_map_add(ctx->arena, &rotator->object->pose, "rot", rot);
 }
 
