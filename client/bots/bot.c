@@ -164,7 +164,7 @@ static void face(bot *self, tl_vec3 direction)
 }
 
 /* If a solid will be in the way of this step, the bot chooses another way. */
-static bool avoids_obstacle(bot *self, tl_vec3 from, tl_vec3 to, double now)
+static bool turn_away_if_blocked(bot *self, tl_vec3 from, tl_vec3 to, double now)
 {
     const tl_client_view *view = &self->view.known.view;
     const tl_client_object *own =
@@ -195,7 +195,7 @@ static bool take_step(bot *self, double now)
     bool goes_on = bot_is_riding(&self->ride)
                        ? bot_ride_advance(&self->ride, &self->route.goals, &to, &self->position.yaw)
                        : bot_route_advance(&self->route, &to, now);
-    if (among_solids && avoids_obstacle(self, from, to, now)) {
+    if (among_solids && turn_away_if_blocked(self, from, to, now)) {
         to = from;
         goes_on = false;
     }

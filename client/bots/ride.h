@@ -29,7 +29,7 @@ void bot_ride_read_pose(const bot_ride *self, const tl_event *event, tl_position
  * for a moment. */
 bool bot_ride_advance(bot_ride *self, bot_goals *goals, tl_vec3 *pos, double *yaw);
 
-/* Nothing that a player does may end a ride, so the bot then leaves the room and joins again. */
+/* A world may give a player no way off, so after many legs the bot leaves and joins again. */
 bool bot_ride_is_too_long(const bot_ride *self);
 
 /* Ends the current leg, because the bot was put back or would be. */

@@ -282,9 +282,9 @@ void tl_client_sync_position(tl_client *client, tl_event *welcome)
         announce_ride(client, welcome);
     }
     /* A resumed entity ignores the position in the hello. */
-    bool has_news =
+    bool has_move_to_repeat =
         client->ride.mode == TL_CLIENT_RIDE_SEAT ? sync->position.has_yaw : sync->has_position;
-    sync->needs_repeat |= has_news && tl_get_flag(welcome->details, "resumed");
+    sync->needs_repeat |= has_move_to_repeat && tl_get_flag(welcome->details, "resumed");
     if (sync->needs_repeat && has_place)
         resend_path(client, client->ride.pos);
     else

@@ -144,8 +144,8 @@ tl_transform tl_view_shown_pose(const tl_view_record *record)
 
 typedef struct derivation {
     tl_transform pose;
-    bool has_motion;      /* in the object or below it */
-    uint64_t report_tick; /* the newest there */
+    bool has_motion;      /* in the object or one of its bases */
+    uint64_t report_tick; /* the newest of those */
 } derivation;
 
 /* The depth is limited, because reports that overtake each other can make a cycle. */
@@ -167,12 +167,13 @@ static derivation derive(const tl_client_view *view, const tl_view_record *recor
         own.pose.scale = local.scale;
         own.has_motion = false;
     } else {
-        derivation below = derive(view, base, tick, depth + 1);
-        own.pose = tl_transform_compose(below.pose, local);
+        derivation of_base = derive(view, base, tick, depth + 1);
+        own.pose = tl_transform_compose(of_base.pose, local);
         if (is_riding(record))
             own.pose.scale = local.scale; /* A carrier scales only its riders' positions. */
-        own.has_motion |= below.has_motion;
-        own.report_tick = below.report_tick > own.report_tick ? below.report_tick : own.report_tick;
+        own.has_motion |= of_base.has_motion;
+        own.report_tick =
+            of_base.report_tick > own.report_tick ? of_base.report_tick : own.report_tick;
     }
     return own;
 }

@@ -253,5 +253,5 @@ void tl_read_quake(tl_import_ctx *ctx, const tl_import_file *text)
     tl_quake_add_controllers(&self);
     tl_import_assign_names(ctx);
     tl_quake_write_reactions(&self);
-    tl_quake_hide_movers(&self);
+    tl_quake_make_triggers_ignore_movers(&self);
 }

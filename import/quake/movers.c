@@ -119,7 +119,7 @@ void tl_quake_write_mover(tl_quake_reader *self, const tl_quake_node *mover)
 }
 
 /* Otherwise a passing train would use up a `trigger_once`, open doors and be teleported. */
-void tl_quake_hide_movers(tl_quake_reader *self)
+void tl_quake_make_triggers_ignore_movers(tl_quake_reader *self)
 {
     tl_import_ctx *ctx = self->ctx;
     if (!self->has_movers)

@@ -165,7 +165,7 @@ void tl_quake_write_mover(tl_quake_reader *self, const tl_quake_node *mover);
 void tl_quake_write_platform(tl_quake_reader *self, const tl_quake_node *platform);
 void tl_quake_write_train(tl_quake_reader *self, const tl_quake_node *train);
 /* Makes every trigger ignore movers. This is the last step. */
-void tl_quake_hide_movers(tl_quake_reader *self);
+void tl_quake_make_triggers_ignore_movers(tl_quake_reader *self);
 tl_quake_command tl_quake_set_motion(tl_import_ctx *ctx, const tl_quake_node *mover, tl_value keys,
                                      const char *when);
 /* Returns a condition that is false once the mover has been despawned, and otherwise is `when`,

@@ -14,7 +14,7 @@ static bool is_in_range(tl_vec3 pos)
            fabs(pos.z) <= TL_MAX_COORDINATE;
 }
 
-static bool has_nothing_to_judge(const tl_world *world)
+static bool can_skip_player_checks(const tl_world *world)
 {
     return world->host_checks_speed && world->space.solid_count == 0 && !world->settings.has_bounds;
 }
@@ -34,13 +34,13 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
     tl_quat rot =
         request->yaw ? tl_quat_from_yaw(*request->yaw, world->settings.up) : TL_QUAT_IDENTITY;
     tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
-    if (request->by_player && (!has_nothing_to_judge(world) || tl_must_wait_to_move(entity)))
+    if (request->by_player && (!can_skip_player_checks(world) || tl_must_wait_to_move(entity)))
         return tl_move_as_player(world, entity, move, err);
     if (request->by_player)
         move = tl_free_part_of_move(world, entity, move);
     tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
-        tl_move_freely(world, entity, move);
+        tl_move_as_backend(world, entity, move);
     return status;
 }
 
@@ -55,7 +55,7 @@ __attribute__((noinline)) static tl_status move_general_guarded(tl_world *world,
 static inline bool is_linear_move(const tl_entity_motion *motion, uint32_t generation,
                                   uint64_t tick, tl_vec3 pos)
 {
-    return motion->generation == generation && motion->can_move_linearly && !motion->needs_checks &&
+    return motion->generation == generation && motion->can_move_linearly && !motion->has_mover &&
            motion->moved_tick != tick && is_in_range(pos);
 }
 
@@ -80,7 +80,7 @@ tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const
 tl_status tl_world_move_player(tl_world *world, tl_entity_id player, tl_vec3 pos, const double *yaw,
                                tl_error *err)
 {
-    if (!yaw && has_nothing_to_judge(world) && try_fast_path(world, player, pos))
+    if (!yaw && can_skip_player_checks(world) && try_fast_path(world, player, pos))
         return TL_OK;
     return tl_guarded_call(world, move_general, &(move_request){player, pos, yaw, true}, err);
 }

@@ -147,7 +147,7 @@ void tl_entity_change_apply(tl_entity_change *change, uint64_t sender)
                     .rot = TL_HAS_ANY(&change->patch, "yaw", "rot") ? rotation_of(change, desc)
                                                                     : NULL};
     if (move.pos)
-        tl_pose_history_before_jump(world, change->entity);
+        tl_pose_history_before_teleport(world, change->entity);
     if (move.pos || move.rot || reparented || rescaled || tl_get(&change->patch, "scale"))
         tl_set_pose(world, change->entity, move);
     TL_EACH (rider, riders)

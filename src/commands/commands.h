@@ -80,9 +80,9 @@ void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *na
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
 
-/* Makes a backend's or a reaction's move, which has passed tl_move_check. A teleport ends a ride.
- */
-void tl_move_freely(tl_world *world, tl_entity *entity, tl_move move);
+/* Makes a move that has passed tl_move_check, without testing speed, solids or bounds. A teleport
+ * ends a ride. */
+void tl_move_as_backend(tl_world *world, tl_entity *entity, tl_move move);
 
 /* Makes the move that a press or an `act` may carry, and takes it out of the command. A stale move,
  * or one for which its player is put back, does not fail. */

@@ -1,7 +1,7 @@
 /* The `move`, `teleport`, `attach` and `detach` commands. */
 #include "commands/commands.h"
 
-void tl_move_freely(tl_world *world, tl_entity *entity, tl_move move)
+void tl_move_as_backend(tl_world *world, tl_entity *entity, tl_move move)
 {
     if (tl_must_wait_to_move(entity)) {
         tl_resolved_command later = {
@@ -37,7 +37,7 @@ static tl_status move_by_command(tl_world *world, const tl_resolved_command *res
         return tl_move_as_player(world, entity, move, err);
     tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
-        tl_move_freely(world, entity, move);
+        tl_move_as_backend(world, entity, move);
     return status;
 }
 

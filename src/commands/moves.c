@@ -16,7 +16,7 @@ static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, co
         return false;
     const tl_entity_motion *motion = &world->entities.motions.items[cached->slot];
     return motion->generation == cached->generation && motion->can_move_linearly &&
-           !motion->needs_checks;
+           !motion->has_mover;
 }
 
 static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
@@ -78,7 +78,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         if (slot == (uint32_t)NO_SLOT)
             continue;
         const tl_entity_motion *motion = &world->entities.motions.items[slot];
-        if (!command->yaws && !motion->needs_checks && tl_may_move_linearly(world, motion)) {
+        if (!command->yaws && !motion->has_mover && tl_may_move_linearly(world, motion)) {
             tl_move_linearly(world, slot, pos);
             continue;
         }
@@ -86,7 +86,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
         /* The check can fail here only for a name that is repeated until its path is too long. */
         if (tl_move_check(world, tl_entity_at(world, slot), move, NULL) == TL_OK)
-            tl_move_freely(world, tl_entity_at(world, slot), move);
+            tl_move_as_backend(world, tl_entity_at(world, slot), move);
     }
 }
 

@@ -86,7 +86,8 @@ bool tl_world_knows_account(const tl_world *world, const char *account); /* pres
 bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos,
                               double *yaw);
 
-bool tl_world_left_riding(tl_world *world, const char *account); /* which may be NULL */
+/* Whether the account was riding when it left the room. `account` may be NULL. */
+bool tl_world_left_riding(tl_world *world, const char *account);
 
 /* The team with which the account would join as this prefab, if its token had none; or NULL. */
 const char *tl_world_starting_team(tl_world *world, const char *account, const char *prefab,
@@ -124,8 +125,8 @@ typedef struct tl_entity_location {
 /* Returns false if the entity has been despawned. */
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_location *out);
 
-/* The details of a `moved`, which are seldom any: `rot` if it is tilted, and perhaps its pose
- * relative to its base. */
+/* The details of a `moved`, usually none: `rot` if the entity is tilted, and with `with_local` its
+ * pose relative to any carrier or parent. */
 tl_value tl_world_move_details(const tl_world *world, tl_entity_id entity, bool with_local,
                                tl_arena *arena);
 

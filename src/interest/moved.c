@@ -34,7 +34,7 @@ static void move_relations(tl_world *world, tl_tracked_entity *object)
 static bool is_predictable(const tl_world *world, const tl_entity *entity)
 {
     const tl_entity_motion *motion = tl_motion_of(world, entity);
-    const tl_mover *mover = motion->needs_checks ? tl_mover_of(world, entity) : NULL;
+    const tl_mover *mover = motion->has_mover ? tl_mover_of(world, entity) : NULL;
     return mover && mover->commanded_tick != motion->moved_tick && !tl_pose_parent_of(entity);
 }
 

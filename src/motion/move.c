@@ -149,8 +149,8 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
             return;
     }
     if (tl_is_ordinary_teleport(move) || !entity->placed)
-        tl_pose_history_before_jump(world, entity);
-    tl_mover *mover = tl_motion_of(world, entity)->needs_checks ? tl_mover_of(world, entity) : NULL;
+        tl_pose_history_before_teleport(world, entity);
+    tl_mover *mover = tl_motion_of(world, entity)->has_mover ? tl_mover_of(world, entity) : NULL;
     if (mover)
         mover->commanded_tick = world->tick;
     if (mover && (move.teleport || mover->is_outdated))

@@ -3,7 +3,7 @@
 
 /* A leg turns along the shorter arc, so a longer turn is split. */
 #define MAX_LEG_DEGREES 90.0
-#define RADIANS_PER_DEGREE_OR_MORE 0.0174533
+#define RADIANS_PER_DEGREE_ROUNDED_UP 0.0174533
 
 static tl_steady_leg leg_of(const tl_mover *mover)
 {
@@ -49,7 +49,7 @@ static tl_quat rotation_at(const tl_mover *mover, double tick, tl_up_axis up)
 
 static tl_curve spin_curve(const tl_mover *mover, tl_up_axis up)
 {
-    return (tl_curve){fabs(mover->spin) * RADIANS_PER_DEGREE_OR_MORE,
+    return (tl_curve){fabs(mover->spin) * RADIANS_PER_DEGREE_ROUNDED_UP,
                       .tilts = !tl_is_yaw_only(mover->rot, up)};
 }
 

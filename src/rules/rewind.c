@@ -1,7 +1,7 @@
 #include "rules/rewind.h"
 
-/* Tick 0 is the start of the first. Rounding lets a lag go through seconds and come back the same.
- */
+/* Clamps a lag, in ticks, to what the histories hold. It is rounded so that converting it to
+ * seconds and back does not change it. */
 static double within_history(const tl_world *world, double lag)
 {
     double oldest = tl_min(tl_max_rewind_ticks(world), (double)world->tick);
@@ -14,16 +14,16 @@ double tl_lag_of(const tl_world *world, const tl_command *command)
                                   : 0;
 }
 
-static bool has_jumped_since(const tl_world *world, const tl_entity *entity, double tick)
+static bool has_teleported_since(const tl_world *world, const tl_entity *entity, double tick)
 {
     const tl_pose_history *history = tl_pose_history_of(world, entity);
-    return history && (double)history->jumped_tick > tick;
+    return history && (double)history->teleported_tick > tick;
 }
 
 static tl_pose past_pose(const tl_world *world, const tl_entity *entity, double tick)
 {
     const tl_pose_history *history = tl_pose_history_of(world, entity);
-    return history && history->is_wanted && !has_jumped_since(world, entity, tick)
+    return history && history->keeps_poses && !has_teleported_since(world, entity, tick)
                ? tl_pose_history_at(world, history, tick)
                : tl_pose_now(world, entity);
 }
@@ -35,7 +35,7 @@ const tl_rewind *tl_rewind_by(const tl_world *world, const tl_entity *actor, dou
         return NULL;
     *storage = (tl_rewind){(double)world->tick - within_history(world, lag),
                            .own = tl_moved_by(actor->object)};
-    if (has_jumped_since(world, actor, storage->tick))
+    if (has_teleported_since(world, actor, storage->tick))
         return NULL;
     const tl_entity *carrier = tl_pose_parent_of(storage->own);
     if (carrier) {

@@ -84,7 +84,7 @@ void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mo
     } else {
         tl_pose local = tl_pose_relative_to(world, rider, carrier);
         if (pos || !rider->placed || !carrier->placed)
-            tl_pose_history_before_jump(world, rider);
+            tl_pose_history_before_teleport(world, rider);
         if (pos)
             local.pos = *pos;
         else if (!rider->placed || !carrier->placed)

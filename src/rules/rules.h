@@ -164,7 +164,7 @@ void tl_run_timers(tl_world *world);
 void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds);
 bool tl_is_cooling_down(const tl_world *world, tl_entity *actor, const char *action);
 
-/* shot.c. Takes a shot, which must be nowhere, along its line at once, and despawns it. */
+/* shot.c. Sweeps a shot along its line at once, and despawns it. It must have no position yet. */
 typedef struct tl_shot {
     tl_entity *entity, *actor;
     tl_vec3 from, to;

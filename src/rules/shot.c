@@ -94,7 +94,7 @@ static bool can_be_hit(const flight *self, const tl_entity *collider)
            (!self->shot->layers.items || tl_texts_have(self->shot->layers, layer));
 }
 
-/* Keeps the first hit of each object, and ends the flight at the first of all unless it pierces. */
+/* Keeps the first hit of each object, or only the very first unless the shot pierces. */
 static void find_hits(flight *self)
 {
     tl_entities colliders = volumes_near(self, TL_VOLUME_COLLIDER);

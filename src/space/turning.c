@@ -13,9 +13,9 @@
 
 #define TIME_RESOLUTION 0x1p-24
 
-/* Slices get shorter than 1 / 2^MAX_DEPTH of a leg only to settle a doubt, which a budget limits.
- */
-enum { MAX_DEPTH = 8, MAX_DOUBTS = 256, MAX_CHORD_CROSSINGS = 8 };
+/* Slices get shorter than 1 / 2^MAX_DEPTH of a leg only where the true poses do not confirm a
+ * chord; see follow_chord. */
+enum { MAX_DEPTH = 8, MAX_UNCONFIRMED_CHORDS = 256, MAX_CHORD_CROSSINGS = 8 };
 
 typedef struct sample {
     double time;
@@ -33,7 +33,7 @@ typedef struct turning_pair {
     double acceleration; /* of one centre relative to the other */
     double spin_speed;   /* of the other body's surface about its centre, in the frame */
     bool inside;
-    uint32_t tests, doubts;
+    uint32_t tests, unconfirmed_chords;
 } turning_pair;
 
 static sample sample_at(turning_pair *pair, double time)
@@ -178,10 +178,11 @@ static void sweep_slice(turning_pair *pair, sample *from, sample *to, int depth)
     double error = bend + spin;
     if (depth >= MAX_DEPTH ||
         error <= (pair->inside ? INSIDE_ERROR_METRES : OUTSIDE_ERROR_METRES)) {
-        bool is_final = pair->doubts == MAX_DOUBTS || duration <= TIME_RESOLUTION;
+        bool is_final =
+            pair->unconfirmed_chords == MAX_UNCONFIRMED_CHORDS || duration <= TIME_RESOLUTION;
         if (follow_chord(pair, from, to, is_final))
             return;
-        pair->doubts++;
+        pair->unconfirmed_chords++;
     }
     sample middle = sample_at(pair, from->time + duration / 2);
     sweep_slice(pair, from, &middle, depth + 1);

@@ -4,13 +4,13 @@
 
 typedef struct history_row {
     tl_entity *entity;
-    uint64_t jumped_tick;
+    uint64_t teleported_tick;
     tl_value positions, rotations; /* oldest first; one rotation stands for all */
 } history_row;
 
 static const tl_column columns[] = {
     {TL_COLUMN("entity", ENTITY, history_row, entity), .required = true},
-    {TL_COLUMN("jumped", COUNTER, history_row, jumped_tick)},
+    {TL_COLUMN("jumped", COUNTER, history_row, teleported_tick)},
     {TL_COLUMN("pos", LIST, history_row, positions), .required = true},
     {TL_COLUMN("rot", LIST, history_row, rotations), .required = true},
     {0}};
@@ -29,7 +29,7 @@ void tl_save_pose_histories(tl_state_codec *codec, tl_value *section)
         const tl_pose_history *history = tl_pose_history_of(world, *entity);
         if (!history)
             continue;
-        history_row row = {*entity, history->jumped_tick, tl_list(), tl_list()};
+        history_row row = {*entity, history->teleported_tick, tl_list(), tl_list()};
         bool turns = false;
         for (uint32_t i = 1; i < length; i++)
             turns |= !tl_quat_equal(history->poses[i].rot, history->poses[0].rot);
@@ -52,11 +52,11 @@ bool tl_load_pose_history(tl_state_codec *codec, const tl_value *map)
     if (!tl_row_read(codec, columns, map, &row))
         return false;
     if (row.entity->despawned || tl_pose_history_of(world, row.entity) ||
-        row.jumped_tick >= world->tick || row.positions.size != length ||
+        row.teleported_tick >= world->tick || row.positions.size != length ||
         (row.rotations.size != length && row.rotations.size != 1))
         return tl_codec_fail(codec, "it does not fit the entity, or `max_rewind`");
     tl_pose_history *history = tl_pose_history_begin(world, row.entity);
-    history->jumped_tick = row.jumped_tick;
+    history->teleported_tick = row.teleported_tick;
     for (uint32_t i = 0; i < length; i++) {
         tl_pose *pose = nth_oldest(world, history, i);
         if (!tl_cell_read(codec, TL_CELL_VECTOR, &row.positions.items[i], &pose->pos) ||

@@ -46,7 +46,7 @@ typedef struct tl_entity_motion {
     uint64_t moved_tick : 47;
     uint64_t moved_linearly : 1;    /* its only move in moved_tick was a straight line */
     uint64_t can_move_linearly : 1; /* see tl_update_motion_flags */
-    uint64_t needs_checks : 1;      /* a command's move must go through tl_move_entity */
+    uint64_t has_mover : 1;         /* so a command's move must go through tl_move_entity */
     uint64_t ignores_yaw : 1;       /* a change of yaw cannot cause a crossing */
     uint64_t dirty : 1;             /* the next search for crossings must test it */
     uint64_t volumes : 5;           /* a bit for each active tl_volume_kind */

@@ -28,7 +28,7 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity)
     motion->ignores_yaw = !entity->is_static && ignores_yaw(world, entity);
 
     const tl_mover *mover = tl_mover_of(world, entity);
-    motion->needs_checks = mover != NULL;
+    motion->has_mover = mover != NULL;
     if (mover && mover->is_paused == tl_motion_may_run(entity))
         tl_mover_interrupt(world, entity);
 }

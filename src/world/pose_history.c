@@ -14,7 +14,7 @@ tl_pose_history *tl_pose_history_of(const tl_world *world, const tl_entity *enti
     return number ? &world->pose_histories.list.items[number - 1] : NULL;
 }
 
-static bool is_wanted(const tl_world *world, const tl_entity *entity)
+static bool needs_poses(const tl_world *world, const tl_entity *entity)
 {
     const tl_hierarchy_node *node = entity->hierarchy;
     unsigned volumes = tl_motion_of(world, entity)->volumes;
@@ -36,9 +36,9 @@ bool tl_pose_history_update(const tl_world *world, const tl_entity *entity)
 {
     tl_pose_history *history = tl_pose_history_of(world, entity);
     if (!history)
-        return is_wanted(world, entity);
+        return needs_poses(world, entity);
     const tl_trigger *trigger = tl_trigger_of(entity);
-    history->is_wanted = is_wanted(world, entity);
+    history->keeps_poses = needs_poses(world, entity);
     history->radius =
         tl_max(radius_of(&entity->shape), radius_of(trigger ? trigger->sensor.area : NULL));
     return false;
@@ -96,33 +96,33 @@ void tl_pose_history_end(tl_world *world, tl_entity *entity)
 
 void tl_pose_history_before_move(tl_world *world, tl_entity *entity)
 {
-    if (!tl_pose_history_of(world, entity) && is_wanted(world, entity))
+    if (!tl_pose_history_of(world, entity) && needs_poses(world, entity))
         tl_pose_history_begin(world, entity);
 }
 
-static void note_jump(tl_world *world, tl_entity *entity)
+static void note_teleport(tl_world *world, tl_entity *entity)
 {
     tl_pose_history *history = tl_pose_history_of(world, entity);
     bool can_press = entity->placed && !entity->despawned &&
                      (tl_interactor_of(entity) || world->pose_histories.has_actions);
-    if (!history && (can_press || is_wanted(world, entity)))
+    if (!history && (can_press || needs_poses(world, entity)))
         history = tl_pose_history_begin(world, entity);
     if (history)
-        history->jumped_tick = world->tick;
+        history->teleported_tick = world->tick;
 }
 
-void tl_pose_history_before_jump(tl_world *world, tl_entity *entity)
+void tl_pose_history_before_teleport(tl_world *world, tl_entity *entity)
 {
     if (world->settings.max_rewind == 0)
         return;
     if (!entity->hierarchy) {
-        note_jump(world, entity);
+        note_teleport(world, entity);
         return;
     }
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities followers = tl_with_followers(world, entity);
     TL_EACH (follower, followers)
-        note_jump(world, *follower);
+        note_teleport(world, *follower);
     tl_arena_rewind(world->scratch, mark);
 }
 
@@ -141,15 +141,15 @@ void tl_pose_histories_record(tl_world *world)
         tl_pose_history *history = &world->pose_histories.list.items[i];
         tl_entity *entity = tl_entity_at(world, history->slot);
         const tl_entity_motion *motion = &world->entities.motions.items[history->slot];
-        uint64_t moved_tick = history->is_wanted ? motion->moved_tick : 0;
+        uint64_t moved_tick = history->keeps_poses ? motion->moved_tick : 0;
         uint64_t last_change =
-            moved_tick > history->jumped_tick ? moved_tick : history->jumped_tick;
+            moved_tick > history->teleported_tick ? moved_tick : history->teleported_tick;
         if (last_change == 0 || world->tick - last_change >= length) {
             tl_pose_history_end(world, entity);
             continue;
         }
         history->poses[index] = (tl_pose){motion->pos, entity->rot};
-        if (history->jumped_tick == world->tick)
+        if (history->teleported_tick == world->tick)
             fill(world, history, history->poses[index]);
         if (!box_contains(history, motion->pos))
             tl_pose_history_index(world, history);

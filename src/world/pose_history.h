@@ -1,6 +1,6 @@
 /* The poses that moving entities had at the ends of recent ticks, for lag compensation. Only what a
  * press or a shot can be judged against has a history, and only until it has rested for as long as
- * a rewind reaches. So an entity without one has been where it is. */
+ * a rewind reaches. So an entity without one is judged at its current pose. */
 #pragma once
 
 #include "world/entity.h"
@@ -8,10 +8,10 @@
 typedef struct tl_pose_history {
     tl_pose *poses; /* a ring; the end of tick t is at t % tl_pose_history_length */
     uint32_t slot, proxy_id;
-    tl_aabb box;          /* contains the entity at all of those poses */
-    double radius;        /* from its position to the furthest point of its shape or trigger */
-    uint64_t jumped_tick; /* the last tick in which it was teleported, or 0 */
-    bool is_wanted;       /* otherwise it only remembers the jump */
+    tl_aabb box;              /* contains the entity at all of those poses */
+    double radius;            /* from its position to the furthest point of its shape or trigger */
+    uint64_t teleported_tick; /* the last tick in which it was teleported, or 0 */
+    bool keeps_poses;         /* otherwise it only has `teleported_tick` */
 } tl_pose_history;
 
 typedef struct tl_pose_histories {
@@ -33,9 +33,9 @@ tl_pose_history *tl_pose_history_of(const tl_world *world, const tl_entity *enti
 /* Notices changes of the entity. Returns whether its next move must begin a history. */
 bool tl_pose_history_update(const tl_world *world, const tl_entity *entity);
 
-/* Call one of these before an entity's pose changes. A jump covers its followers too. */
+/* Call one of these before an entity's pose changes. A teleport covers its followers too. */
 void tl_pose_history_before_move(tl_world *world, tl_entity *entity);
-void tl_pose_history_before_jump(tl_world *world, tl_entity *entity);
+void tl_pose_history_before_teleport(tl_world *world, tl_entity *entity);
 
 /* Begins a history of standing still. After changing its poses, index it again. */
 tl_pose_history *tl_pose_history_begin(tl_world *world, tl_entity *entity);

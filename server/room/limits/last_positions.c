@@ -110,14 +110,14 @@ tl_status tl_spawn_plan_make(tl_room *room, const tl_hello *hello, tl_spawn_plan
                              tl_error *err)
 {
     /* A client that reconnects cannot know where its carrier has taken it. */
-    bool asks = hello->has_pos && !((hello->resume || hello->incarnation) &&
-                                    tl_world_left_riding(room->world, hello->name));
+    bool uses_hello_pos = hello->has_pos && !((hello->resume || hello->incarnation) &&
+                                              tl_world_left_riding(room->world, hello->name));
     const tl_start_def def = {hello->name,
                               hello->prefab,
                               .tags = hello->tags.items,
                               .tag_count = hello->tags.count,
                               .granted_pos = hello->pos_from_token ? &hello->pos : NULL,
-                              .requested_pos = asks ? &hello->pos : NULL,
+                              .requested_pos = uses_hello_pos ? &hello->pos : NULL,
                               .requested_yaw = hello->has_yaw ? &hello->yaw : NULL,
                               .is_trusted = !room->context->config->secret_path};
     tl_start start;

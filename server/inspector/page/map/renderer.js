@@ -62,11 +62,13 @@ export class Renderer {
 
   /** @param {string} hovered */
   render(hovered) {
-    const shown = [], doors = [], movers = [], { entities } = this.#room;
+    const shown = [], doors = [], withPaths = [], { entities } = this.#room;
     const isShown = (/** @type {Entity} */ entity) =>
       this.#camera.isVisible(entity, entity.radius) && this.#view.isOnMap(entity);
     for (const entity of entities.values()) {
-      if (entity.survey.path && isShown(entity) && this.#view.matches(entity)) movers.push(entity);
+      if (entity.survey.path && isShown(entity) && this.#view.matches(entity)) {
+        withPaths.push(entity);
+      }
       if (entity.kind !== "solid") {
         if (isShown(entity)) shown.push(entity);
       } else if (doors.length <= MAX_LABELS && entity.canOpen && isShown(entity)) {
@@ -85,7 +87,7 @@ export class Renderer {
     this.floorPlan.drawTo(this.#context);
     this.#drawBounds();
     this.#drawRange();
-    this.#drawPaths(movers, entities.get(this.#view.selected));
+    this.#drawPaths(withPaths, entities.get(this.#view.selected));
     const layers = this.#groupByStyle(shown);
     for (const style of STYLES) {
       if (style === "spawn_point") this.#drawSpawnPoints(spawnPoints);
@@ -325,16 +327,16 @@ export class Renderer {
   }
 
   /**
-   * @param {Entity[]} movers
+   * @param {Entity[]} withPaths
    * @param {Entity | undefined} selected
    */
-  #drawPaths(movers, selected) {
+  #drawPaths(withPaths, selected) {
     const context = this.#context, { axes } = this.#room;
     const toScreen = (/** @type {number[]} */ point) => this.#camera.toScreen(axes.toMap(point));
     this.#usePixelSpace();
     context.font = FONT;
     this.#setColour("muted", 0.6);
-    if (movers.length <= MAX_OUTLINES) drawPaths(context, movers, toScreen);
+    if (withPaths.length <= MAX_OUTLINES) drawPaths(context, withPaths, toScreen);
     this.#setColour("path");
     if (selected) drawSelectedPath(context, selected, toScreen);
   }
