@@ -1,7 +1,6 @@
 /* A player gains nothing by what it claims in a press or an `act`: a tick, a rate or an actor. */
 #include "world/fixture.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const tl_sender eve = {.id = 1, .player = "eve"}, bob = {.id = 2, .player = "bob"};

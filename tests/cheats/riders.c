@@ -12,8 +12,8 @@ typedef struct ride {
     const room *place;
     const char *mode;
     double max_speed;
-    /* Takes what `eve` sends to the place where the room was built. A room that is on the carrier
-     * moves with it, and so stays there. */
+    /* Converts a position that `eve` sends into the coordinates that the room was built in. It is
+     * the identity if the room is on the carrier. */
     tl_pose frame;
     double scale;
 } ride;

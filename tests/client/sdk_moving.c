@@ -193,7 +193,8 @@ START_TEST(the_seen_tick_is_that_of_what_the_player_aims_at)
     server_sends_and_waits("{'ev':'appeared','tick':90,'entity':'rock','pos':[0,0,1]},"
                            "{'ev':'appeared','tick':90,'entity':'rat','pos':[9,0,0]," SPINS "},"
                            "{'ev':'appeared','tick':90,'entity':'bob','pos':[0,0,5]}");
-    /* A report counts as recent for a second, so the clock needs a real rate, and must stand. */
+    /* A report counts as recent for a second, so the clock needs a real rate. It must not advance.
+     */
     client->clock.tick_rate = 5;
     client->known.view.tick = 100;
     tl_known_state_apply(

@@ -149,8 +149,9 @@ class SampleLevel(importing.Case):
 
 
 class Level(importing.Case):
-    def build(self, *entities, game=""):
-        return self.load(self.write((f"// Game: {game}\n" if game else "") + "".join(entities)))
+    def build(self, *entities, game="", flags=()):
+        header = f"// Game: {game}\n" if game else ""
+        return self.load(self.write(header + "".join(entities)), *flags)
 
     def run_for(self, *steps, at=(-20, 0)):
         """Joins ann. A step is a command, a name to activate, seconds, or her next x, y."""

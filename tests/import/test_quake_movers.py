@@ -3,7 +3,7 @@ import math
 import random
 import unittest
 
-import importing
+import test_quake
 from test_quake import HEIGHT, brush, entity
 
 HALF = (1, 1, 0.5)  # from the lowest corner of a train to its middle
@@ -42,12 +42,9 @@ SAMPLE = (train(targetname="go", spawnflags=2) + corner("a", 0, 0, "b", wait=0.5
                    origin="640 0 0"))
 
 
-class Level(importing.Case):
+class Level(test_quake.Level):
     def build(self, *entities, game="Quake", flags=()):
-        return self.load(self.write(f"// Game: {game}\n" + "".join(entities)), *flags)
-
-    def named(self, ev, field):
-        return [event.get(field) for event in self.events if event["ev"] == ev]
+        return super().build(*entities, game=game, flags=flags)
 
 
 class Together(Level):

@@ -55,10 +55,10 @@ class Examples(unittest.TestCase):
 class MovingWorld(unittest.TestCase):
     """The worlds of docs/moving.md."""
 
-    def play(self, word, kinds, script, extra=""):
+    def play(self, word, kinds, script):
         [world] = [text for _, text in blocks("moving.md") if word in text]
         lines = [line.strip() for line in script.strip().splitlines()]
-        scenario = scenarios.read_scenario("moving.md", world + extra, f"{word}: {kinds}", lines)
+        scenario = scenarios.read_scenario("moving.md", world, f"{word}: {kinds}", lines)
         if report := scenarios.play(scenario):
             self.fail(report)
 

@@ -77,7 +77,8 @@ static void mark_contacts_reset(model *m, const model_entity *top)
         entity->contacts_reset |= is_under(entity, top);
 }
 
-void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at)
+/* Changes an entity's parent or carrier, and keeps its pose in the world. */
+static void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at)
 {
     const model_entity *top = entity, *base = carrier ? carrier : parent, *other_top = base;
     while (base_of(top))

@@ -159,8 +159,6 @@ void model_load(model *m, const tl_value *world);
 void model_apply_command(model *m, const tl_value *command); /* one that the world has accepted */
 tl_pose pose_from_command(const model *m, const tl_value *command, tl_pose pose);
 tl_ride_mode ride_mode_of(const tl_value *map);
-/* Changes an entity's parent or carrier, and keeps its pose in the world. */
-void reparent(model_entity *entity, model_entity *parent, model_entity *carrier, moment at);
 void model_despawn(model *m, const model_entity *top);
 
 /* motion.c */
