@@ -86,7 +86,9 @@ bool begin_motion(model_entity *entity)
             continue;
         if (travels)
             discard_case();
-        if (motion->path.def.spin != 0)
+        if (motion->path.def.spin != 0 &&
+            !tl_quat_equal(entity->local.rot,
+                           entity->waypoints[entity->waypoint_count - 1].pose.rot))
             entity->unchecked_from = 0, entity->is_undecided = true;
     }
     if (travels)
