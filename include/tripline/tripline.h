@@ -108,14 +108,18 @@ typedef struct tl_start {
 TL_API tl_status tl_world_choose_start(tl_world *world, const tl_start_def *def, tl_start *out,
                                        tl_error *err);
 
-/* Positions in the game's own array, with x, y and z adjacent. Set `floats` or `doubles`. */
+/* Positions in the game's own array, with x, y and z adjacent. Set `floats` or `doubles`. To turn
+ * the entities too, also set `float_yaws` or `double_yaws`. */
 typedef struct tl_moves {
     size_t count;
     const tl_entity_id *entities;
     const float *floats;
     const double *doubles;
     size_t stride; /* bytes from one position to the next; 0 if they are packed */
-    uint64_t reserved[4];
+    const float *float_yaws;
+    const double *double_yaws;
+    size_t yaw_stride; /* likewise */
+    uint64_t reserved[1];
 } tl_moves;
 
 /* Does the same as tl_world_move for each entity in turn, but faster, and on the workers' threads.

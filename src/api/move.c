@@ -103,6 +103,18 @@ static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
     return (tl_vec3){at[0], at[1], at[2]};
 }
 
+static inline bool has_yaws(const tl_moves *moves)
+{
+    return moves->float_yaws || moves->double_yaws;
+}
+
+static inline double yaw_of(const tl_moves *moves, size_t i)
+{
+    size_t offset = i * moves->yaw_stride;
+    return moves->double_yaws ? *(const double *)((const char *)moves->double_yaws + offset)
+                              : *(const float *)((const char *)moves->float_yaws + offset);
+}
+
 static void move_range_linearly(void *job, tl_thread_state *thread, size_t first, size_t end)
 {
     tl_world *world = ((const move_batch *)job)->world;
@@ -116,7 +128,8 @@ static void move_range_linearly(void *job, tl_thread_state *thread, size_t first
             __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
         uint32_t slot = ids[i].slot;
         tl_vec3 pos = position_of(&moves, i);
-        if (slot >= slots || !is_linear_move(&motions[slot], ids[i].generation, tick, pos))
+        if (has_yaws(&moves) || slot >= slots ||
+            !is_linear_move(&motions[slot], ids[i].generation, tick, pos))
             TL_APPEND(&thread->heap, thread->slow_moves) = i;
         else if (tl_record_linear_move(&motions[slot], tick, pos))
             TL_APPEND(&thread->heap, thread->dirty) = slot;
@@ -194,7 +207,9 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
     tl_status first_refusal = TL_OK;
     TL_EACH (i, slow_moves) {
         tl_error why;
-        move_request one = {batch->moves.entities[*i], .pos = position_of(&batch->moves, *i)};
+        double yaw = has_yaws(&batch->moves) ? yaw_of(&batch->moves, *i) : 0;
+        move_request one = {batch->moves.entities[*i], position_of(&batch->moves, *i),
+                            .yaw = has_yaws(&batch->moves) ? &yaw : NULL};
         tl_status status = move_general(world, &one, &why);
         if (status != TL_OK && first_refusal == TL_OK)
             first_refusal = tl_fail(err, status, "move %zu: %s", *i, why.message);
@@ -208,7 +223,11 @@ tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *er
         return tl_fail(err, TL_ERR_LIMIT, "%d moves at once are the limit", INT32_MAX);
     if (moves->count > 0 && (!moves->entities || !moves->floats == !moves->doubles))
         return tl_fail(err, TL_ERR_BAD_VALUE, "moves need entities, and either floats or doubles");
+    if (moves->float_yaws && moves->double_yaws)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "moves take float_yaws or double_yaws, not both");
     move_batch batch = {world, .moves = *moves};
+    if (moves->yaw_stride == 0)
+        batch.moves.yaw_stride = moves->double_yaws ? sizeof(double) : sizeof(float);
     if (moves->stride == 0)
         batch.moves.stride = 3 * (moves->doubles ? sizeof(double) : sizeof(float));
     return tl_guarded_call(world, move_all, &batch, err);

@@ -145,6 +145,7 @@ static void at_two_sizes(const bench_definition *row, const bench_options *optio
 }
 
 const bench_definition bench_definitions[] = {
+    {"real-town", "The real town", against_bullet, BENCH_REAL_TOWN, 10000, 30},
     {"town", "The town", against_bullet, BENCH_TOWN, 10000, 30},
     {"big-town", "The town, ten times the size", against_bullet, BENCH_TOWN, 100000, 15},
     {"tenth", "The town with a tenth moving", a_tenth_moving, BENCH_TOWN, 10000, 150},
@@ -159,6 +160,8 @@ const bench_definition bench_definitions[] = {
     {"motion", "10,000 guards that patrol the town, or blades that spin", bench_motion, BENCH_TOWN,
      10000, 150},
     {"server", "The whole server, fed the town by a backend", whole_server, BENCH_TOWN, 10000, 45},
+    {"real-server", "The whole server, fed the real town", whole_server, BENCH_REAL_TOWN, 10000,
+     45},
     {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 100},
     {"encrypted", "10,000 encrypted clients at 20 Hz in one room", bench_encrypted_clients,
      BENCH_TOWN, 10000, 100},

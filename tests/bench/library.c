@@ -80,6 +80,8 @@ static bench_counts tick(void *state)
     const bench_scene *scene = game->scene;
     float(*at)[3] = scene->positions + scene->first_mover;
     tl_moves moves = {.count = scene->movers, .entities = game->ids, .floats = *at};
+    if (scene->kind == BENCH_REAL_TOWN)
+        moves.float_yaws = scene->headings;
     if (!game->names)
         must(game, tl_world_move_all(game->world, &moves, &game->err));
     for (uint32_t i = 0; game->names && i < scene->movers; i++)

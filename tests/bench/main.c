@@ -56,7 +56,7 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
         {BENCH_MEMORY_FLAG, "N", "only play a town of this size, and print its peak in MB",
          .count = &request->peak_of_town, .min = 100, .max = 500000},
     };
-    char names[256];
+    char names[512];
     list_names(names, sizeof names);
     const char *unknown = NULL;
     const tl_operand operand = {"NAME...", names, &unknown, .optional = true};

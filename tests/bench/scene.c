@@ -87,11 +87,13 @@ bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size)
 {
     bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .slowdown = 1, .seed = 1};
     scene.first_chest = kind == BENCH_CROWD ? 1 : size;
-    scene.first_player = scene.first_chest + (kind == BENCH_CROWD ? size / 10 : 0);
+    uint32_t chests = kind == BENCH_CROWD ? size / 10 : kind == BENCH_REAL_TOWN ? size : 0;
+    scene.first_player = scene.first_chest + chests;
     scene.count = scene.first_player + size;
     scene.first_mover = kind == BENCH_MOVING ? 0 : scene.first_player;
     scene.movers = kind == BENCH_QUIET_TOWN ? size / 10 : scene.count - scene.first_mover;
-    scene.walls = kind == BENCH_WALLED_TOWN ? BENCH_WALLS_A_PLAYER * size : 0;
+    scene.walls =
+        kind == BENCH_WALLED_TOWN || kind == BENCH_REAL_TOWN ? BENCH_WALLS_A_PLAYER * size : 0;
     double area_each = kind == BENCH_CROWD ? CROWD_AREA_EACH : TOWN_AREA_EACH;
     scene.half_side = (kind == BENCH_TOWER ? ROOMS_ACROSS * ROOM_SIDE : sqrt(size * area_each)) / 2;
 
@@ -163,15 +165,40 @@ static tl_value map_of(tl_arena *arena, const char *key, tl_value value)
     return map;
 }
 
+static tl_value interactor_keys(tl_arena *arena, double reach)
+{
+    tl_value area = map_of(arena, "shape", tl_text("sphere"));
+    tl_map_add(arena, &area, "radius", tl_float(reach));
+    return map_of(arena, "area", area);
+}
+
+static tl_value child_colliders(tl_arena *arena)
+{
+    tl_value hand = map_of(arena, "name", tl_text("hand")), children = tl_list();
+    tl_map_add(arena, &hand, "pos", tl_vector(arena, (tl_vec3){BENCH_HAND_POS}));
+    tl_map_add(arena, &hand, "shape", tl_text("sphere"));
+    tl_map_add(arena, &hand, "radius", tl_float(BENCH_HAND_RADIUS));
+    tl_list_add(arena, &children, hand);
+    tl_value pack = map_of(arena, "name", tl_text("pack"));
+    tl_map_add(arena, &pack, "pos", tl_vector(arena, (tl_vec3){BENCH_PACK_POS}));
+    tl_map_add(arena, &pack, "shape", tl_text("box"));
+    tl_map_add(arena, &pack, "size", tl_vector(arena, (tl_vec3){BENCH_PACK_SIZE}));
+    tl_list_add(arena, &children, pack);
+    return children;
+}
+
 static tl_value player_keys(const bench_scene *scene, tl_arena *arena)
 {
     tl_value keys = map_of(arena, "shape", tl_text("capsule"));
     tl_map_add(arena, &keys, "radius", tl_float(BENCH_PLAYER_RADIUS));
     tl_map_add(arena, &keys, "height", tl_float(BENCH_PLAYER_HEIGHT));
-    if (scene->kind == BENCH_CROWD) {
-        tl_value area = map_of(arena, "shape", tl_text("sphere"));
-        tl_map_add(arena, &area, "radius", tl_float(BENCH_REACH));
-        tl_map_add(arena, &keys, "interactor", map_of(arena, "area", area));
+    if (scene->kind == BENCH_CROWD)
+        tl_map_add(arena, &keys, "interactor", interactor_keys(arena, BENCH_REACH));
+    if (scene->kind == BENCH_REAL_TOWN) {
+        tl_value interactor = interactor_keys(arena, BENCH_REAL_REACH);
+        tl_map_add(arena, &interactor, "max_angle", tl_float(BENCH_MAX_ANGLE));
+        tl_map_add(arena, &keys, "interactor", interactor);
+        tl_map_add(arena, &keys, "children", child_colliders(arena));
     }
     return keys;
 }

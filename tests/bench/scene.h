@@ -13,8 +13,17 @@ enum { BENCH_TICK_RATE = 30 };
 #define BENCH_PLAYER_HEIGHT 1.8
 #define BENCH_REACH 2.0 /* the radius of an interactor's area */
 
+/* A player of the real town. Its two child colliders are off its axis, so a turn moves them. */
+#define BENCH_REAL_REACH 3.0
+#define BENCH_MAX_ANGLE 60.0
+#define BENCH_HAND_RADIUS 0.15
+#define BENCH_HAND_POS 0.45, 0.1, 0.3
+#define BENCH_PACK_SIZE 0.5, 0.6, 0.3
+#define BENCH_PACK_POS 0, 0.2, -0.45
+
 typedef enum bench_scene_kind {
     BENCH_TOWN,
+    BENCH_REAL_TOWN,   /* with chests and walls, and players who turn and have several parts */
     BENCH_QUIET_TOWN,  /* a tenth of the players move */
     BENCH_WALLED_TOWN, /* the players slide along walls */
     BENCH_CROWD,       /* players with interactors, and a chest for every ten, in one trigger */
@@ -46,7 +55,7 @@ typedef struct bench_scene {
     double slowdown; /* by which its clock is slower than real time, with the same work in a tick */
     const char *audience; /* of its world file; NULL for the default */
 
-    float *headings;
+    float *headings;  /* in degrees; in the real town, also the yaws */
     double half_side; /* of the square that they keep to */
     uint64_t seed;
 } bench_scene;

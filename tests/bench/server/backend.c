@@ -51,6 +51,10 @@ static tl_value moves_of(const bench_scene *scene, tl_arena *arena)
     tl_map_add(arena, &moves, "pos",
                (tl_value){TL_BYTES, scene->movers * sizeof *scene->positions,
                           .bytes = (const uint8_t *)scene->positions[scene->first_mover]});
+    if (scene->kind == BENCH_REAL_TOWN)
+        tl_map_add(arena, &moves, "yaw",
+                   (tl_value){TL_BYTES, scene->movers * sizeof *scene->headings,
+                              .bytes = (const uint8_t *)scene->headings});
     tl_map_add(arena, &moves, "ref", tl_int(1));
     return moves;
 }
