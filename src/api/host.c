@@ -34,15 +34,15 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_locat
     const tl_entity *found = tl_existing_entity_by_id(world, entity);
     if (!found)
         return false;
-    const tl_entity_motion *motion = tl_motion_of(world, found);
+    tl_pose pose = tl_pose_of(world, found);
     *out = (tl_entity_location){.name = found->name,
                                 .object = tl_id_of(world, found->object),
                                 .placed = found->placed,
-                                .pos = motion->pos,
-                                .yaw = tl_quat_yaw(found->rot, world->settings.up),
+                                .pos = pose.pos,
+                                .yaw = tl_quat_yaw(pose.rot, world->settings.up),
                                 .base = tl_id_of(world, tl_pose_parent_of(found)),
                                 .epoch = found->epoch,
-                                .moved_tick = motion->moved_tick};
+                                .moved_tick = tl_moved_tick_of(world, found)};
     return true;
 }
 
@@ -52,7 +52,7 @@ tl_value tl_world_move_details(const tl_world *world, tl_entity_id entity, bool 
     const tl_entity *found = tl_existing_entity_by_id(world, entity);
     tl_value details = tl_map();
     if (found)
-        tl_add_tilt(world, arena, &details, "rot", found->rot);
+        tl_add_tilt(world, arena, &details, "rot", tl_pose_of(world, found).rot);
     if (found && with_local)
         tl_add_local_pose(world, found, arena, &details);
     return details;

@@ -274,7 +274,7 @@ void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bo
     tl_pose pose = {desc->def.pos, desc->rot};
     if (parent) {
         entity->hierarchy->local = pose;
-        tl_pose base = {tl_motion_of(world, parent)->pos, parent->rot};
+        tl_pose base = tl_pose_of(world, parent);
         pose = tl_pose_to_world(base, tl_scale_of(parent), pose);
     }
     tl_motion_of(world, entity)->pos = pose.pos;

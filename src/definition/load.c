@@ -92,7 +92,7 @@ static void check_spawn_points(level_loader *loader)
         if (!tl_extras_of(entity)->spawn_point)
             continue;
         const tl_value *keys = &loader->blueprints.items[i].keys;
-        tl_vec3 pos = tl_motion_of(world, entity)->pos;
+        tl_vec3 pos = tl_pose_of(world, entity).pos;
         const tl_entity *solid = tl_solid_around(world, pos);
         if (!tl_is_within_bounds(world, pos))
             tl_checker_warn(&loader->checker, keys, "the spawn point %s is outside the bounds",

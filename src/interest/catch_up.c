@@ -113,7 +113,7 @@ static bool is_untouched_scenery(const tl_world *world, const tl_entity *entity)
     const tl_interactable *interactable = tl_interactable_state(entity);
     return !tl_tracked(world, entity) && !tl_needs_item(world, entity) && entity->enabled &&
            tl_is_public_in_file(world, entity) && !entity->appearance_announced &&
-           tl_extras_of(entity)->vars.count == 0 && !tl_motion_of(world, entity)->moved_tick &&
+           tl_extras_of(entity)->vars.count == 0 && !tl_moved_tick_of(world, entity) &&
            !(interactable && (interactable->used || interactable->used_by.count > 0));
 }
 
@@ -163,7 +163,7 @@ static void create_interest(tl_world *world)
         if (entity->ref_count == 0 || entity->despawned)
             continue;
         read_relations_of(world, entity);
-        if (tl_motion_of(world, entity)->moved_tick && !entity->is_shot)
+        if (tl_moved_tick_of(world, entity) && !entity->is_shot)
             tl_note_moved(world, tl_tracked(world, entity));
     }
 }

@@ -65,8 +65,8 @@ bool tl_is_described(const tl_world *world, const tl_tracked_entity *tracked)
     if (!item)
         return false;
     const tl_entity *top = item->tracked->entity;
-    bool is_as_in_file = top->is_static && tl_is_from_world_file(world, top) &&
-                         !tl_motion_of(world, top)->moved_tick;
+    bool is_as_in_file =
+        top->is_static && tl_is_from_world_file(world, top) && !tl_moved_tick_of(world, top);
     return !is_as_in_file || !tl_should_be_public(world, item);
 }
 

@@ -50,7 +50,7 @@ static void read_move(tl_world *world, tl_tracked_entity *tracked)
         tl_item_update_place(world, tracked->item, entity->hierarchy);
 
     /* A child that moves without its object may change that object's size. */
-    if (tl_motion_of(world, entity->object)->moved_tick != tl_motion_of(world, entity)->moved_tick)
+    if (tl_moved_tick_of(world, entity->object) != tl_moved_tick_of(world, entity))
         tl_mark_resized(world, tracked->parent);
     if (!is_predictable(world, entity))
         tl_note_moved(world, tracked);
@@ -160,7 +160,7 @@ static void visit_movers(const tl_world *world, const report *job)
     TL_EACH (mover, world->movers.list) {
         const tl_entity *entity = tl_entity_at(world, mover->slot);
         const tl_tracked_entity *tracked = tl_tracked(world, entity);
-        if (tl_motion_of(world, entity)->moved_tick > job->tick && tracked &&
+        if (tl_moved_tick_of(world, entity) > job->tick && tracked &&
             !(tracked->moved_list && tracked->moved_tick > job->tick))
             visit_object(world, job, entity);
     }

@@ -126,21 +126,23 @@ void tl_space_unfreeze(tl_world *world);
 
 /* index.c */
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume);
-/* Fills `boxes` so that they cover the shape along the entity's path, and are small wherever `grid`
- * is occupied. The last box also covers the safe distance. */
-void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
-                   const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes);
 void tl_mark_stale(tl_world *world, uint32_t slot);
 void tl_indexes_prepare(tl_world *world);
 void tl_indexes_remove_paths(tl_world *world);
 const tl_grid *tl_updated_grid(tl_world *world,
                                tl_volume_kind volume); /* for use outside a search */
 
-/* A box around a shape's bounds at every point from `a` to `b`, and `reach` metres more. */
+/* cover.c. A box around a shape's bounds at every point from `a` to `b`, and `reach` metres more.
+ */
 tl_aabb tl_box_along(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach);
+/* These fill `boxes` so that they cover a way, and are small wherever `grid` is occupied. For an
+ * entity, the last box also covers its safe distance. */
+void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
+                   const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes);
+void tl_cover_ball(tl_heap *heap, tl_ball_move ball, const tl_grid *grid, tl_aabbs *boxes);
 
-/* Appends the entities whose boxes are near the ball's way, in any order and maybe repeated. The
- * list is in the scratch arena. */
+/* near.c. Appends the entities whose boxes are near the ball's way, in any order and maybe
+ * repeated. The list is in the scratch arena. */
 void tl_add_entities_near(tl_world *world, const tl_grid *grid, tl_ball_move ball,
                           tl_entities *list);
 

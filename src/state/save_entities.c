@@ -61,7 +61,7 @@ static bool is_pristine(const tl_world *world, const tl_entity *entity)
 {
     /* Before the first tick, every entity needs an overlap test. */
     if (entity->keys_changed || entity->state_changed || entity->despawned ||
-        entity->appearance_announced || tl_motion_of(world, entity)->moved_tick ||
+        entity->appearance_announced || tl_moved_tick_of(world, entity) ||
         (entity->needs_overlap_test && world->tick > 1))
         return false;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
@@ -103,7 +103,6 @@ static void save_children_and_riders(tl_state_codec *codec, const tl_hierarchy_n
 
 static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
 {
-    const tl_entity_motion *motion = tl_motion_of(codec->world, entity);
     const tl_entity_extras *extras = tl_extras_of(entity);
     const uint64_t *owner = tl_transient_owner_of(entity);
     tl_entity_row row = {
@@ -115,7 +114,7 @@ static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
         .appearance_announced = entity->appearance_announced,
         .transient = owner,
         .sender = owner ? *owner : 0,
-        .moved_tick = motion->moved_tick,
+        .moved_tick = tl_moved_tick_of(codec->world, entity),
         .epoch = entity->epoch,
         .attached_tick = tl_carrier_of(entity) ? entity->hierarchy->attached_tick : 0,
         .walks = tl_rides_as(entity, TL_RIDE_WALK),
@@ -128,8 +127,8 @@ static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
         .nowhere = !entity->placed,
         .needs_overlap_test = entity->needs_overlap_test && !entity->despawned,
         .teleported = entity->teleported && !entity->despawned};
-    if (entity->keys_changed || motion->moved_tick) {
-        row.pose = (tl_pose){motion->pos, entity->rot};
+    if (entity->keys_changed || row.moved_tick) {
+        row.pose = tl_pose_of(codec->world, entity);
         if (tl_pose_parent_of(entity))
             row.local = entity->hierarchy->local;
     }

@@ -11,6 +11,7 @@
 #include "schema/commands.h"
 #include "support/atom.h"
 #include "support/pool.h"
+#include "world/entity_motion.h"
 #include <tripline/tripline.h>
 
 typedef struct tl_entity tl_entity;
@@ -36,23 +37,6 @@ enum {
     TL_INTERACTABLE_BIT = 1 << TL_VOLUME_INTERACTABLE,
     TL_ALL_VOLUMES = (1 << TL_VOLUME_COUNT) - 1
 };
-
-/* Everything that a linear move touches, in one cache line of a dense array. */
-typedef struct tl_entity_motion {
-    tl_vec3 pos;         /* in the world */
-    tl_vec3 from;        /* where this tick's linear move began */
-    float safe_distance; /* metres that it may travel untested; see space/space.h */
-    uint32_t generation; /* changes when the slot is freed, so that stale ids fail */
-    uint64_t moved_tick : 47;
-    uint64_t moved_linearly : 1;    /* its only move in moved_tick was a straight line */
-    uint64_t can_move_linearly : 1; /* see tl_update_motion_flags */
-    uint64_t has_mover : 1;         /* so a command's move must go through tl_move_entity */
-    uint64_t ignores_yaw : 1;       /* a change of yaw cannot cause a crossing */
-    uint64_t dirty : 1;             /* the next search for crossings must test it */
-    uint64_t volumes : 5;           /* a bit for each active tl_volume_kind */
-    uint64_t stale_volumes : 5;     /* volumes whose box in the index is out of date */
-    uint64_t halvings : 2;          /* times to halve its next safe distance */
-} tl_entity_motion;
 
 /* Only an entity with a parent, a carrier, children, riders or a scale has one of these. A rider is
  * an entity that `attach` has put on a carrier. */

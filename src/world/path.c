@@ -56,6 +56,16 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
     return entity->path = path;
 }
 
+tl_pose tl_pose_of(const tl_world *world, const tl_entity *entity)
+{
+    return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+}
+
+uint64_t tl_moved_tick_of(const tl_world *world, const tl_entity *entity)
+{
+    return tl_motion_of(world, entity)->moved_tick;
+}
+
 bool tl_has_moved(const tl_world *world, const tl_entity *entity)
 {
     return entity->path ? tl_path_has_moves(entity->path)

@@ -118,6 +118,9 @@ static inline bool tl_path_has_moves(const tl_entity_path *path)
 
 /* path.c */
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
+/* The world pose after its linear move, or after its path once the tick has built that. */
+tl_pose tl_pose_of(const tl_world *world, const tl_entity *entity);
+uint64_t tl_moved_tick_of(const tl_world *world, const tl_entity *entity); /* 0 if it never has */
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);

@@ -140,18 +140,17 @@ void tl_pose_histories_record(tl_world *world)
     for (uint32_t i = world->pose_histories.list.count; i-- > 0;) {
         tl_pose_history *history = &world->pose_histories.list.items[i];
         tl_entity *entity = tl_entity_at(world, history->slot);
-        const tl_entity_motion *motion = &world->entities.motions.items[history->slot];
-        uint64_t moved_tick = history->keeps_poses ? motion->moved_tick : 0;
+        uint64_t moved_tick = history->keeps_poses ? tl_moved_tick_of(world, entity) : 0;
         uint64_t last_change =
             moved_tick > history->teleported_tick ? moved_tick : history->teleported_tick;
         if (last_change == 0 || world->tick - last_change >= length) {
             tl_pose_history_end(world, entity);
             continue;
         }
-        history->poses[index] = (tl_pose){motion->pos, entity->rot};
+        history->poses[index] = tl_pose_of(world, entity);
         if (history->teleported_tick == world->tick)
             fill(world, history, history->poses[index]);
-        if (!box_contains(history, motion->pos))
+        if (!box_contains(history, history->poses[index].pos))
             tl_pose_history_index(world, history);
     }
 }
