@@ -30,7 +30,7 @@ typedef struct bench_result {
     size_t run_count;
     bench_figure figures[64];
     size_t figure_count;
-    bench_target targets[8];
+    bench_target targets[16];
     size_t target_count;
 } bench_result;
 
@@ -47,15 +47,21 @@ typedef void bench_measure(const bench_definition *row, const bench_options *opt
 struct bench_definition {
     const char *name, *title;
     bench_measure *measure;
-    bench_scene_kind kind;
+    const bench_scene_kind *kind;
     uint32_t size;
-    uint32_t ticks; /* in a repeat, for both sides: few where Bullet is slow */
+    uint32_t ticks; /* in a repeat, the same for a run and its baselines */
 };
 
-bench_measure bench_long_moves, bench_motion;
+bench_measure bench_real_library, bench_plain_library, bench_real_server, bench_plain_server,
+    bench_teleports, bench_two_sizes, bench_tenth_moving, bench_two_threads, bench_long_moves,
+    bench_motion;
 
 extern const bench_definition bench_definitions[];
 extern const size_t bench_definition_count;
+
+/* Adds a run on one thread, for bench_run_interleaved to play. */
+bench_run *bench_add_run(bench_result *result, const bench_engine *engine,
+                         const bench_scene_kind *kind, uint32_t size, uint32_t ticks);
 
 /* Adds one repeat's value to the figure called `what`, and returns its median so far. */
 double bench_sample(bench_result *result, const char *what, const char *unit, double value);

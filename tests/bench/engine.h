@@ -1,5 +1,5 @@
 /* The interface of an engine that a benchmark can time: the library, the whole server, or
- * Bullet. */
+ * a baseline. */
 #pragma once
 
 #include "bench/scene.h"
@@ -10,7 +10,8 @@ extern "C" {
 
 typedef struct bench_counts {
     uint64_t enters; /* of players into triggers */
-    uint64_t events; /* of all kinds; for the peer, overlaps that began or ended */
+    uint64_t focuses;
+    uint64_t events; /* of all kinds */
 } bench_counts;
 
 typedef struct bench_engine {
@@ -24,7 +25,7 @@ typedef struct bench_engine {
     double (*cpu_ms)(void *state); /* so far, if its work is done by another process; or NULL */
 } bench_engine;
 
-extern const bench_engine bench_tripline, bench_served, bench_bullet;
+extern const bench_engine bench_tripline, bench_served, bench_bullet, bench_grid;
 
 #ifdef __cplusplus
 }

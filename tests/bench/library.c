@@ -41,7 +41,7 @@ static void populate(bench_game *game)
             must(game, tl_world_step(game->world));
     }
     game->ids = bench_alloc(scene->movers, sizeof *game->ids);
-    if (scene->kind == BENCH_TELEPORT)
+    if (bench_scene_has(scene, BENCH_TELEPORTS))
         game->names = bench_alloc(scene->movers, sizeof *game->names);
     for (uint32_t i = 0; i < scene->movers; i++) {
         bench_name name = bench_scene_name(scene, scene->first_mover + i);
@@ -80,7 +80,7 @@ static bench_counts tick(void *state)
     const bench_scene *scene = game->scene;
     float(*at)[3] = scene->positions + scene->first_mover;
     tl_moves moves = {.count = scene->movers, .entities = game->ids, .floats = *at};
-    if (scene->kind == BENCH_REAL_TOWN)
+    if (bench_scene_has(scene, BENCH_YAW))
         moves.float_yaws = scene->headings;
     if (!game->names)
         must(game, tl_world_move_all(game->world, &moves, &game->err));
@@ -90,8 +90,10 @@ static bench_counts tick(void *state)
 
     bench_counts counts = {0};
     for (const tl_event *event; (event = tl_world_event(game->world, counts.events));
-         counts.events++)
+         counts.events++) {
         counts.enters += event->kind == TL_EVENT_ENTER;
+        counts.focuses += event->kind == TL_EVENT_FOCUS;
+    }
     return counts;
 }
 

@@ -51,6 +51,8 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
          .min = 100, .max = 500000},
         {"cpu-time", .on = &options->method.cpu_time,
          .doc = "count processor time, which a busy machine upsets less"},
+        {"hash", .on = &options->method.hashed,
+         .doc = "print a hash of each library run's events, to compare two builds"},
         {"world", .on = &request->world,
          .doc = "only print the first one's scene, as a world file"},
         {BENCH_MEMORY_FLAG, "N", "only play a town of this size, and print its peak in MB",

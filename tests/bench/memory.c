@@ -40,8 +40,11 @@ double bench_memory_bytes(pid_t process, const char *label)
 
 void bench_print_peak(uint32_t size)
 {
-    bench_run run = {
-        .engine = &bench_tripline, .size = size, .threads = 1, .ticks = BENCH_TICK_RATE};
+    bench_run run = {.engine = &bench_tripline,
+                     .kind = &bench_town,
+                     .size = size,
+                     .threads = 1,
+                     .ticks = BENCH_TICK_RATE};
     bench_run_interleaved(&run, 1, (bench_method){.repeats = 9});
     printf("%.1f\n", bench_memory_bytes(getpid(), "VmHWM:") / 1e6);
 }

@@ -2,27 +2,29 @@
 
 #include <inttypes.h>
 
-static const char *variant(const bench_run *run)
-{
-    return run->threads > 1 ? "two threads" : run->kind == BENCH_QUIET_TOWN ? "a tenth moving" : "";
-}
-
 static const char *bound_text(const bench_target *target)
 {
     return target->bound == BENCH_AT_LEAST ? "at least" : "at most";
 }
 
+static void print_run(FILE *out, const bench_run *run)
+{
+    fprintf(out, "  %-8s %-32s %7u %9.3f %9.3f %9.3f %8" PRIu64 " %8" PRIu64 " %8" PRIu64,
+            run->engine->name, run->threads > 1 ? "two threads" : run->kind->name, run->size,
+            run->ms, run->fastest_ms, run->slowest_ms, run->counts.enters, run->counts.focuses,
+            run->counts.events);
+    if (run->hash)
+        fprintf(out, " hash %016" PRIx64, run->hash);
+    fputc('\n', out);
+}
+
 void bench_print_result(FILE *out, const bench_result *result)
 {
     if (result->run_count > 0)
-        fprintf(out, "  %-23s %7s %10s %21s %9s %9s\n", "", "size", "ms a tick", "fastest, slowest",
-                "enters", "events");
-    for (size_t i = 0; i < result->run_count; i++) {
-        const bench_run *run = &result->runs[i];
-        fprintf(out, "  %-8s %-14s %7u %10.3f %10.3f %10.3f %9" PRIu64 " %9" PRIu64 "\n",
-                run->engine->name, variant(run), run->size, run->ms, run->fastest_ms,
-                run->slowest_ms, run->counts.enters, run->counts.events);
-    }
+        fprintf(out, "  %-41s %7s %9s %19s %8s %8s %8s\n", "", "size", "ms a tick",
+                "fastest, slowest", "enters", "focuses", "events");
+    for (size_t i = 0; i < result->run_count; i++)
+        print_run(out, &result->runs[i]);
     if (result->figure_count > 0)
         fprintf(out, "  %-44s %10s %21s\n", "", "median", "least, most");
     for (size_t i = 0; i < result->figure_count; i++) {
@@ -43,13 +45,15 @@ static tl_value run_value(tl_arena *arena, const bench_run *run)
 {
     tl_value map = tl_map();
     tl_map_add(arena, &map, "engine", tl_text(run->engine->name));
-    tl_map_add(arena, &map, "variant", tl_text(variant(run)));
+    tl_map_add(arena, &map, "scene", tl_text(run->kind->name));
+    tl_map_add(arena, &map, "threads", tl_int(run->threads));
     tl_map_add(arena, &map, "size", tl_int(run->size));
     tl_map_add(arena, &map, "ticks", tl_int(run->ticks));
     tl_map_add(arena, &map, "ms", tl_float(run->ms));
     tl_map_add(arena, &map, "fastest_ms", tl_float(run->fastest_ms));
     tl_map_add(arena, &map, "slowest_ms", tl_float(run->slowest_ms));
     tl_map_add(arena, &map, "enters", tl_int((int64_t)run->counts.enters));
+    tl_map_add(arena, &map, "focuses", tl_int((int64_t)run->counts.focuses));
     tl_map_add(arena, &map, "events", tl_int((int64_t)run->counts.events));
     return map;
 }

@@ -15,6 +15,18 @@
 
 enum { ROOMS_ACROSS = 5, ROOMS_ON_A_FLOOR = ROOMS_ACROSS * ROOMS_ACROSS };
 
+const bench_scene_kind bench_town = {.name = "town"};
+const bench_scene_kind bench_real_town = {
+    "real town", .features = BENCH_YAW | BENCH_CHILD_COLLIDERS | BENCH_ANGLE_LIMIT, .reach = 3,
+    .chests = 1, .walls = 3};
+const bench_scene_kind bench_quiet_town = {"a tenth moving", .features = BENCH_TENTH_MOVING};
+const bench_scene_kind bench_walled_town = {"walled town", .walls = 3};
+const bench_scene_kind bench_moving_town = {"moving triggers", .features = BENCH_MOVING_TRIGGERS};
+const bench_scene_kind bench_teleporting_town = {"teleports", .features = BENCH_TELEPORTS};
+const bench_scene_kind bench_mixed = {"mixed sizes", .layout = BENCH_MIXED};
+const bench_scene_kind bench_crowd = {"crowd", BENCH_CROWD, .reach = 2, .chests = 0.1};
+const bench_scene_kind bench_tower = {"tower", .layout = BENCH_TOWER};
+
 void bench_fail(const char *what, const char *cause)
 {
     fprintf(stderr, "tripline-bench: %s: %s\n", what, cause);
@@ -51,14 +63,14 @@ static void scatter(bench_scene *scene, uint32_t body)
 static bench_volume make_trigger(bench_scene *scene, uint32_t body)
 {
     float side = (float)scene->half_side + 1, mixed = body % 1000 ? 0.5F : 500;
-    if (scene->kind == BENCH_CROWD)
+    if (scene->kind->layout == BENCH_CROWD)
         return (bench_volume){BENCH_BOX, {side, 5, side}, 0};
-    if (scene->kind == BENCH_TOWER)
+    if (scene->kind->layout == BENCH_TOWER)
         return (bench_volume){BENCH_BOX, {ROOM_SIDE / 2 - 0.5F, 1.5F, ROOM_SIDE / 2 - 0.5F}, 0};
 
     bench_volume volume = {.shape = body % 3};
     for (int axis = 0; axis < 3; axis++)
-        volume.half[axis] = scene->kind == BENCH_MIXED ? mixed : between(scene, 2, 8);
+        volume.half[axis] = scene->kind->layout == BENCH_MIXED ? mixed : between(scene, 2, 8);
     if (volume.shape == BENCH_BOX)
         volume.yaw = between(scene, 0, 360);
     return volume;
@@ -69,33 +81,33 @@ static void place(bench_scene *scene, uint32_t body)
     float *pos = scene->positions[body];
     bool is_trigger = body < scene->first_chest;
     uint32_t index = is_trigger ? body : body - scene->first_player;
-    uint32_t floor = scene->kind == BENCH_TOWER ? index / ROOMS_ON_A_FLOOR : 0;
+    uint32_t floor = scene->kind->layout == BENCH_TOWER ? index / ROOMS_ON_A_FLOOR : 0;
     pos[1] = FLOOR_HEIGHT * (float)floor + (float)BENCH_PLAYER_HEIGHT / 2;
 
-    if (is_trigger && scene->kind == BENCH_TOWER) {
+    if (is_trigger && scene->kind->layout == BENCH_TOWER) {
         uint32_t column = index % ROOMS_ACROSS, row = index / ROOMS_ACROSS % ROOMS_ACROSS;
         pos[0] = (float)((column + 0.5) * ROOM_SIDE - scene->half_side);
         pos[2] = (float)((row + 0.5) * ROOM_SIDE - scene->half_side);
-    } else if (!is_trigger || scene->kind != BENCH_CROWD) {
+    } else if (!is_trigger || scene->kind->layout != BENCH_CROWD) {
         scatter(scene, body);
     }
     if (!is_trigger && scene->walls)
         bench_keep_off_walls(scene, pos);
 }
 
-bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size)
+bench_scene bench_scene_create(const bench_scene_kind *kind, uint32_t size)
 {
     bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .slowdown = 1, .seed = 1};
-    scene.first_chest = kind == BENCH_CROWD ? 1 : size;
-    uint32_t chests = kind == BENCH_CROWD ? size / 10 : kind == BENCH_REAL_TOWN ? size : 0;
-    scene.first_player = scene.first_chest + chests;
+    scene.first_chest = kind->layout == BENCH_CROWD ? 1 : size;
+    scene.first_player = scene.first_chest + (uint32_t)(kind->chests * size);
     scene.count = scene.first_player + size;
-    scene.first_mover = kind == BENCH_MOVING ? 0 : scene.first_player;
-    scene.movers = kind == BENCH_QUIET_TOWN ? size / 10 : scene.count - scene.first_mover;
-    scene.walls =
-        kind == BENCH_WALLED_TOWN || kind == BENCH_REAL_TOWN ? BENCH_WALLS_A_PLAYER * size : 0;
-    double area_each = kind == BENCH_CROWD ? CROWD_AREA_EACH : TOWN_AREA_EACH;
-    scene.half_side = (kind == BENCH_TOWER ? ROOMS_ACROSS * ROOM_SIDE : sqrt(size * area_each)) / 2;
+    scene.first_mover = bench_scene_has(&scene, BENCH_MOVING_TRIGGERS) ? 0 : scene.first_player;
+    scene.movers =
+        bench_scene_has(&scene, BENCH_TENTH_MOVING) ? size / 10 : scene.count - scene.first_mover;
+    scene.walls = (uint32_t)(kind->walls * size);
+    double area_each = kind->layout == BENCH_CROWD ? CROWD_AREA_EACH : TOWN_AREA_EACH;
+    scene.half_side =
+        (kind->layout == BENCH_TOWER ? ROOMS_ACROSS * ROOM_SIDE : sqrt(size * area_each)) / 2;
 
     scene.volumes = bench_alloc(scene.first_player, sizeof *scene.volumes);
     scene.positions = bench_alloc(scene.count, sizeof *scene.positions);
@@ -136,7 +148,7 @@ static void wander(bench_scene *scene, float *pos, float *heading)
 void bench_scene_advance(bench_scene *scene)
 {
     for (uint32_t i = 0; i < scene->movers; i++) {
-        if (scene->kind == BENCH_TELEPORT)
+        if (bench_scene_has(scene, BENCH_TELEPORTS))
             scatter(scene, scene->first_mover + i);
         else
             wander(scene, scene->positions[scene->first_mover + i], &scene->headings[i]);
@@ -165,25 +177,40 @@ static tl_value map_of(tl_arena *arena, const char *key, tl_value value)
     return map;
 }
 
-static tl_value interactor_keys(tl_arena *arena, double reach)
+static tl_value interactor_keys(const bench_scene *scene, tl_arena *arena)
 {
     tl_value area = map_of(arena, "shape", tl_text("sphere"));
-    tl_map_add(arena, &area, "radius", tl_float(reach));
-    return map_of(arena, "area", area);
+    tl_map_add(arena, &area, "radius", tl_float(scene->kind->reach));
+    if (bench_scene_has(scene, BENCH_OFFSET_AREA))
+        tl_map_add(arena, &area, "offset", tl_vector(arena, (tl_vec3){0, 0, 1}));
+    tl_value keys = map_of(arena, "area", area);
+    if (bench_scene_has(scene, BENCH_ANGLE_LIMIT))
+        tl_map_add(arena, &keys, "max_angle", tl_float(BENCH_MAX_ANGLE));
+    return keys;
 }
 
-static tl_value child_colliders(tl_arena *arena)
+static tl_value child_at(tl_arena *arena, const char *name, tl_vec3 pos)
 {
-    tl_value hand = map_of(arena, "name", tl_text("hand")), children = tl_list();
-    tl_map_add(arena, &hand, "pos", tl_vector(arena, (tl_vec3){BENCH_HAND_POS}));
-    tl_map_add(arena, &hand, "shape", tl_text("sphere"));
-    tl_map_add(arena, &hand, "radius", tl_float(BENCH_HAND_RADIUS));
-    tl_list_add(arena, &children, hand);
-    tl_value pack = map_of(arena, "name", tl_text("pack"));
-    tl_map_add(arena, &pack, "pos", tl_vector(arena, (tl_vec3){BENCH_PACK_POS}));
-    tl_map_add(arena, &pack, "shape", tl_text("box"));
-    tl_map_add(arena, &pack, "size", tl_vector(arena, (tl_vec3){BENCH_PACK_SIZE}));
-    tl_list_add(arena, &children, pack);
+    tl_value child = map_of(arena, "name", tl_text(name));
+    tl_map_add(arena, &child, "pos", tl_vector(arena, pos));
+    return child;
+}
+
+static tl_value player_children(const bench_scene *scene, tl_arena *arena)
+{
+    tl_value children = tl_list();
+    if (bench_scene_has(scene, BENCH_SHAPELESS_CHILD))
+        tl_list_add(arena, &children, child_at(arena, "label", (tl_vec3){0, 1.2, 0}));
+    if (bench_scene_has(scene, BENCH_CHILD_COLLIDERS)) {
+        tl_value hand = child_at(arena, "hand", (tl_vec3){BENCH_HAND_POS});
+        tl_map_add(arena, &hand, "shape", tl_text("sphere"));
+        tl_map_add(arena, &hand, "radius", tl_float(BENCH_HAND_RADIUS));
+        tl_list_add(arena, &children, hand);
+        tl_value pack = child_at(arena, "pack", (tl_vec3){BENCH_PACK_POS});
+        tl_map_add(arena, &pack, "shape", tl_text("box"));
+        tl_map_add(arena, &pack, "size", tl_vector(arena, (tl_vec3){BENCH_PACK_SIZE}));
+        tl_list_add(arena, &children, pack);
+    }
     return children;
 }
 
@@ -192,14 +219,13 @@ static tl_value player_keys(const bench_scene *scene, tl_arena *arena)
     tl_value keys = map_of(arena, "shape", tl_text("capsule"));
     tl_map_add(arena, &keys, "radius", tl_float(BENCH_PLAYER_RADIUS));
     tl_map_add(arena, &keys, "height", tl_float(BENCH_PLAYER_HEIGHT));
-    if (scene->kind == BENCH_CROWD)
-        tl_map_add(arena, &keys, "interactor", interactor_keys(arena, BENCH_REACH));
-    if (scene->kind == BENCH_REAL_TOWN) {
-        tl_value interactor = interactor_keys(arena, BENCH_REAL_REACH);
-        tl_map_add(arena, &interactor, "max_angle", tl_float(BENCH_MAX_ANGLE));
-        tl_map_add(arena, &keys, "interactor", interactor);
-        tl_map_add(arena, &keys, "children", child_colliders(arena));
-    }
+    if (scene->kind->reach > 0)
+        tl_map_add(arena, &keys, "interactor", interactor_keys(scene, arena));
+    if (bench_scene_has(scene, BENCH_ACTIONS))
+        tl_map_add(arena, &keys, "actions", map_of(arena, "wave", tl_map()));
+    tl_value children = player_children(scene, arena);
+    if (children.size > 0)
+        tl_map_add(arena, &keys, "children", children);
     return keys;
 }
 

@@ -11,27 +11,43 @@ enum { BENCH_TICK_RATE = 30 };
 
 #define BENCH_PLAYER_RADIUS 0.4
 #define BENCH_PLAYER_HEIGHT 1.8
-#define BENCH_REACH 2.0 /* the radius of an interactor's area */
-
-/* A player of the real town. Its two child colliders are off its axis, so a turn moves them. */
-#define BENCH_REAL_REACH 3.0
 #define BENCH_MAX_ANGLE 60.0
+
+/* A player's two child colliders are off its axis, so a turn moves them. */
 #define BENCH_HAND_RADIUS 0.15
 #define BENCH_HAND_POS 0.45, 0.1, 0.3
 #define BENCH_PACK_SIZE 0.5, 0.6, 0.3
 #define BENCH_PACK_POS 0, 0.2, -0.45
 
-typedef enum bench_scene_kind {
-    BENCH_TOWN,
-    BENCH_REAL_TOWN,   /* with chests and walls, and players who turn and have several parts */
-    BENCH_QUIET_TOWN,  /* a tenth of the players move */
-    BENCH_WALLED_TOWN, /* the players slide along walls */
-    BENCH_CROWD,       /* players with interactors, and a chest for every ten, in one trigger */
-    BENCH_MOVING,      /* the town's triggers wander too */
-    BENCH_MIXED,       /* 1 m triggers, and one in a thousand of 1 km */
-    BENCH_TELEPORT,    /* the town's players all teleport in every tick */
-    BENCH_TOWER        /* floors of 25 rooms and 25 players */
+typedef enum bench_layout {
+    BENCH_TOWN,  /* triggers of 2 to 8 m from centre to side, at random */
+    BENCH_MIXED, /* 1 m triggers, and one in a thousand of 1 km */
+    BENCH_CROWD, /* one trigger around everything */
+    BENCH_TOWER  /* floors of 25 rooms and 25 players */
+} bench_layout;
+
+typedef enum bench_feature {
+    BENCH_YAW = 1 << 0, /* players face the way that they walk */
+    BENCH_SHAPELESS_CHILD = 1 << 1,
+    BENCH_CHILD_COLLIDERS = 1 << 2,
+    BENCH_OFFSET_AREA = 1 << 3, /* the interactor's area is ahead of the player */
+    BENCH_ANGLE_LIMIT = 1 << 4, /* the interactor has a `max_angle` */
+    BENCH_ACTIONS = 1 << 5,
+    BENCH_TELEPORTS = 1 << 6, /* players teleport in every tick, instead of walking */
+    BENCH_MOVING_TRIGGERS = 1 << 7,
+    BENCH_TENTH_MOVING = 1 << 8, /* the other players stand still */
+} bench_feature;
+
+typedef struct bench_scene_kind {
+    const char *name;
+    bench_layout layout;
+    unsigned features;
+    double reach;         /* the radius of each player's interactor, or 0 for none */
+    double chests, walls; /* for each player. Chests are interactables, and walls block sight */
 } bench_scene_kind;
+
+extern const bench_scene_kind bench_town, bench_real_town, bench_quiet_town, bench_walled_town,
+    bench_moving_town, bench_teleporting_town, bench_mixed, bench_crowd, bench_tower;
 
 typedef enum bench_shape { BENCH_SPHERE, BENCH_BOX, BENCH_CYLINDER } bench_shape;
 
@@ -44,7 +60,7 @@ typedef struct bench_volume {
 /* Bodies are numbered: first the triggers, then the chests, then the players. Positions are floats,
  * so that every engine and the wire get exactly the same ones. */
 typedef struct bench_scene {
-    bench_scene_kind kind;
+    const bench_scene_kind *kind;
     uint32_t first_chest, first_player, count;
     uint32_t first_mover, movers; /* the bodies that bench_scene_advance moves */
     bench_volume *volumes;        /* of the triggers and chests */
@@ -55,15 +71,20 @@ typedef struct bench_scene {
     double slowdown; /* by which its clock is slower than real time, with the same work in a tick */
     const char *audience; /* of its world file; NULL for the default */
 
-    float *headings;  /* in degrees; in the real town, also the yaws */
+    float *headings;  /* in degrees; with BENCH_YAW, also the yaws */
     double half_side; /* of the square that they keep to */
     uint64_t seed;
 } bench_scene;
 
 /* `size` is the number of players, and also of triggers except in the crowd. */
-bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size);
+bench_scene bench_scene_create(const bench_scene_kind *kind, uint32_t size);
 void bench_scene_destroy(bench_scene *scene);
 void bench_scene_advance(bench_scene *scene); /* by one tick */
+
+static inline bool bench_scene_has(const bench_scene *scene, bench_feature feature)
+{
+    return (scene->kind->features & feature) != 0;
+}
 
 typedef struct bench_name {
     char text[16];

@@ -29,8 +29,9 @@ static double repeat(bench_run *run, bench_runner *runner, bench_method method)
         bench_counts counts = run->engine->tick(runner->state);
         spent += now_ms(run, runner, method) - start;
         run->counts.enters += counts.enters;
+        run->counts.focuses += counts.focuses;
         run->counts.events += counts.events;
-        if (run->hashed)
+        if (method.hashed && run->engine->hash)
             run->hash = run->hash * 31 + run->engine->hash(runner->state);
     }
     return (run->engine->cpu_ms ? now_ms(run, runner, method) - began : spent) / run->ticks;

@@ -4,14 +4,13 @@
 
 #include "bench/engine.h"
 
-enum { BENCH_MAX_REPEATS = 1000, BENCH_MAX_RUNS = 4 };
+enum { BENCH_MAX_REPEATS = 1000, BENCH_MAX_RUNS = 16 };
 
 typedef struct bench_run {
     const bench_engine *engine;
-    bench_scene_kind kind;
+    const bench_scene_kind *kind;
     uint32_t size, threads;
     uint32_t ticks; /* in a repeat. One more repeat comes first, to warm up, and is left out */
-    bool hashed;
 
     /* The results, over the timed ticks. */
     double ms, fastest_ms, slowest_ms; /* a tick: the median repeat, and the extremes */
@@ -22,6 +21,7 @@ typedef struct bench_run {
 typedef struct bench_method {
     uint32_t repeats;
     bool cpu_time; /* of all threads, instead of the time that passes */
+    bool hashed;   /* each run's events, if its engine can */
 } bench_method;
 
 void bench_run_interleaved(bench_run *runs, size_t count, bench_method method);

@@ -32,6 +32,7 @@ static bench_counts tick(void *state)
         for (const tl_value *event = events.items; event < events.items + events.size; event++) {
             counts.events += tl_get(event, "seq") != NULL;
             counts.enters += bench_is(event, "enter");
+            counts.focuses += bench_is(event, "focus");
             answered |= bench_is(event, "ok");
         }
     }
@@ -51,7 +52,7 @@ static tl_value moves_of(const bench_scene *scene, tl_arena *arena)
     tl_map_add(arena, &moves, "pos",
                (tl_value){TL_BYTES, scene->movers * sizeof *scene->positions,
                           .bytes = (const uint8_t *)scene->positions[scene->first_mover]});
-    if (scene->kind == BENCH_REAL_TOWN)
+    if (bench_scene_has(scene, BENCH_YAW))
         tl_map_add(arena, &moves, "yaw",
                    (tl_value){TL_BYTES, scene->movers * sizeof *scene->headings,
                               .bytes = (const uint8_t *)scene->headings});
@@ -95,4 +96,4 @@ static void destroy(void *state)
     free(self);
 }
 
-const bench_engine bench_served = {"Tripline", create, tick, .destroy = destroy, .cpu_ms = cpu_ms};
+const bench_engine bench_served = {"server", create, tick, .destroy = destroy, .cpu_ms = cpu_ms};

@@ -41,7 +41,7 @@ static bench_game *begin_game(ENetAddress server, uint32_t players, uint32_t roo
                               bool may_be_disconnected)
 {
     bench_game *game = bench_alloc(1, sizeof *game);
-    game->town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    game->town = bench_scene_create(&bench_town, TRIGGERS);
     game->town.rate = BENCH_CLIENT_RATE;
     game->clients = bench_clients_join(
         &(bench_clients_def){&game->town, players, server, .welcomed = true,
@@ -224,7 +224,7 @@ static double lose_node(bench_trial *trial, int signal, uint32_t players)
 
 void bench_cluster(const bench_definition *row, const bench_options *options, bench_result *result)
 {
-    bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    bench_scene town = bench_scene_create(&bench_town, TRIGGERS);
     bench_trial trial = {row, result,
                          .world = bench_world_file_write(&town, town.first_player, "actor")};
     bench_scene_destroy(&town);

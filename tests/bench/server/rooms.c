@@ -11,7 +11,7 @@ enum { TRIGGERS = 400, PLAYERS_IN_A_MATCH = 10, SETTLING_ROUNDS = BENCH_CLIENT_R
 
 static bench_world_file write_town(void)
 {
-    bench_scene scene = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    bench_scene scene = bench_scene_create(&bench_town, TRIGGERS);
     bench_world_file world = bench_world_file_write(&scene, scene.first_player, NULL);
     bench_scene_destroy(&scene);
     return world;
@@ -63,7 +63,7 @@ typedef struct bench_rest {
 
 static bench_rest rest_on(bench_process server, const bench_definition *row, bool ours)
 {
-    bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    bench_scene town = bench_scene_create(&bench_town, TRIGGERS);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
     bench_clients *clients = bench_clients_join(
         &(bench_clients_def){&town, row->size, server.address, .welcomed = ours, .room_size = 1});

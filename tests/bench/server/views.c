@@ -49,7 +49,7 @@ static void time_walking(const view_load *load, const bench_process *server, ben
 
 static view_cost measure(view_load load)
 {
-    bench_scene scene = bench_scene_create(BENCH_TOWN, load.size);
+    bench_scene scene = bench_scene_create(&bench_town, load.size);
     scene.rate = BENCH_CLIENT_RATE;
     scene.slowdown = fmax(load.slowdown, 1);
     bench_world_file world = bench_world_file_write(
