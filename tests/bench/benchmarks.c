@@ -3,6 +3,7 @@
 #include "base/base.h"
 #include "bench/memory.h"
 #include "bench/server/benchmarks.h"
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -46,6 +47,14 @@ void bench_add_target(bench_result *result, bench_target target)
     result->targets[result->target_count++] = target;
 }
 
+void bench_expect_linear(bench_result *result, const char *what, const bench_run *small,
+                         const bench_run *large)
+{
+    double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
+    bench_add_target(result, (bench_target){what, "x", large->ms / small->ms, BENCH_AT_MOST,
+                                            fmax(12, more_events), .is_correctness = false});
+}
+
 static void peak_memory(const bench_definition *row, const bench_options *options,
                         bench_result *result)
 {
@@ -62,14 +71,18 @@ const bench_definition bench_definitions[] = {
      10000, 60},
     {"server", "The whole server, fed the plain town", bench_plain_server, &bench_town, 10000, 60},
     {"teleport", "Everyone teleporting, every tick", bench_teleports, &bench_teleporting_town,
-     10000, 30},
+     10000, 60},
     {"big-real-town", "The real town, ten times the size", bench_two_sizes, &bench_real_town,
-     100000, 30},
-    {"big-town", "The plain town, ten times the size", bench_two_sizes, &bench_town, 100000, 100},
-    {"crowd", "Players with interactors, in one trigger", bench_two_sizes, &bench_crowd, 20000, 60},
+     100000, 100},
+    {"big-town", "The plain town, ten times the size", bench_two_sizes, &bench_town, 100000, 150},
+    {"crowd", "Players with interactors, in one trigger", bench_two_sizes, &bench_crowd, 20000,
+     150},
     {"moving", "Moving triggers", bench_two_sizes, &bench_moving_town, 10000, 150},
-    {"mixed", "1 m and 1 km volumes", bench_two_sizes, &bench_mixed, 20000, 100},
-    {"tower", "A tower of floors", bench_two_sizes, &bench_tower, 20000, 60},
+    {"mixed", "1 m and 1 km volumes", bench_two_sizes, &bench_mixed, 20000, 150},
+    {"tower", "A tower of floors", bench_two_sizes, &bench_tower, 20000, 150},
+    {"features", "What each feature costs", bench_features, &bench_town, 10000, 150},
+    {"gates", "A gate for each player", bench_gates, &bench_town, 10000, 150},
+    {"pile", "Players who walk through a pile of items", bench_pile, &bench_town, 100, 300},
     {"tenth", "The town with a tenth moving", bench_tenth_moving, &bench_town, 10000, 300},
     {"memory", "The big town's memory", peak_memory, &bench_town, 100000, 0},
     {"threads", "The big town on two threads", bench_two_threads, &bench_town, 100000, 120},
@@ -94,6 +107,8 @@ const bench_definition bench_definitions[] = {
      60},
     {"rooms", "500 rooms of 10 players", bench_busy_rooms, &bench_town, 5000, 120},
     {"idle", "1,000 rooms of one player, nobody moving", bench_idle_rooms, &bench_town, 1000, 60},
+    {"further-room", "A further room of a world of 10,000 triggers", bench_further_room,
+     &bench_town, 10000, 150},
     {"cluster", "2,000 players in rooms of 25, on NATS", bench_cluster, &bench_town, 2000, 120},
 };
 

@@ -52,9 +52,13 @@ struct bench_definition {
     uint32_t ticks; /* in a repeat, the same for a run and its baselines */
 };
 
+/* comparisons.c */
 bench_measure bench_real_library, bench_plain_library, bench_real_server, bench_plain_server,
-    bench_teleports, bench_two_sizes, bench_tenth_moving, bench_two_threads, bench_long_moves,
-    bench_motion;
+    bench_teleports, bench_two_sizes, bench_tenth_moving, bench_two_threads;
+/* features.c */
+bench_measure bench_features, bench_gates, bench_pile;
+
+bench_measure bench_long_moves, bench_motion;
 
 extern const bench_definition bench_definitions[];
 extern const size_t bench_definition_count;
@@ -70,4 +74,9 @@ void bench_must(tl_status status, const tl_error *err); /* exits unless it is TL
 double bench_cpu_us(void);                              /* of this process, so far */
 
 void bench_add_target(bench_result *result, bench_target target);
+
+/* Ten times the size may cost twelve times as much, or more if its events grow faster. */
+void bench_expect_linear(bench_result *result, const char *what, const bench_run *small,
+                         const bench_run *large);
+
 bool bench_target_holds(const bench_target *target);

@@ -132,11 +132,7 @@ static void compare_two_sizes(const comparison *self, double times_bullet)
     play(self);
     expect_speed(self->result, "speed against Bullet, small", small, small_bullet, times_bullet);
     expect_speed(self->result, "speed against Bullet, large", large, large_bullet, times_bullet);
-
-    double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
-    bench_add_target(self->result,
-                     (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
-                                    BENCH_AT_MOST, fmax(12, more_events), .is_correctness = false});
+    bench_expect_linear(self->result, "cost of ten times the size", small, large);
     expect_bullets_events(self->result, large, large_bullet);
 }
 

@@ -25,7 +25,9 @@ typedef struct bench_engine {
     double (*cpu_ms)(void *state); /* so far, if its work is done by another process; or NULL */
 } bench_engine;
 
-extern const bench_engine bench_tripline, bench_served, bench_bullet, bench_grid;
+extern const bench_engine bench_tripline, bench_served;
+extern const bench_engine bench_bullet; /* it has no offset areas, actions or gates */
+extern const bench_engine bench_grid;   /* only for bare capsules among static triggers */
 
 #ifdef __cplusplus
 }

@@ -93,6 +93,8 @@ static bench_counts tick(void *state)
          counts.events++) {
         counts.enters += event->kind == TL_EVENT_ENTER;
         counts.focuses += event->kind == TL_EVENT_FOCUS;
+        if (event->kind == TL_EVENT_ERROR)
+            bench_fail(scene->kind->name, "the world reported an error");
     }
     return counts;
 }

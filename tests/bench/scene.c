@@ -5,11 +5,11 @@
 #include "support/random.h"
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WALKING_SPEED 5.0  /* m/s */
 #define TOWN_AREA_EACH 400 /* square metres: 10,000 in a 2 km square */
 #define CROWD_AREA_EACH 4
+#define PILE_HALF_SIDE 1.0
 #define ROOM_SIDE 8.0F
 #define FLOOR_HEIGHT 4.0F
 
@@ -54,10 +54,15 @@ static float between(bench_scene *scene, double low, double high)
     return (float)random_between(&scene->seed, low, high);
 }
 
-static void scatter(bench_scene *scene, uint32_t body)
+static void scatter(bench_scene *scene, uint32_t body, double half_side)
 {
-    scene->positions[body][0] = between(scene, -scene->half_side, scene->half_side);
-    scene->positions[body][2] = between(scene, -scene->half_side, scene->half_side);
+    scene->positions[body][0] = between(scene, -half_side, half_side);
+    scene->positions[body][2] = between(scene, -half_side, half_side);
+}
+
+static bool is_crowded(const bench_scene_kind *kind)
+{
+    return kind->layout == BENCH_CROWD || kind->layout == BENCH_PLAZA;
 }
 
 static bench_volume make_trigger(bench_scene *scene, uint32_t body)
@@ -65,6 +70,8 @@ static bench_volume make_trigger(bench_scene *scene, uint32_t body)
     float side = (float)scene->half_side + 1, mixed = body % 1000 ? 0.5F : 500;
     if (scene->kind->layout == BENCH_CROWD)
         return (bench_volume){BENCH_BOX, {side, 5, side}, 0};
+    if (scene->kind->layout == BENCH_PLAZA)
+        return (bench_volume){BENCH_BOX, {side * 0.7F, 5, side * 0.7F}, 0};
     if (scene->kind->layout == BENCH_TOWER)
         return (bench_volume){BENCH_BOX, {ROOM_SIDE / 2 - 0.5F, 1.5F, ROOM_SIDE / 2 - 0.5F}, 0};
 
@@ -88,8 +95,9 @@ static void place(bench_scene *scene, uint32_t body)
         uint32_t column = index % ROOMS_ACROSS, row = index / ROOMS_ACROSS % ROOMS_ACROSS;
         pos[0] = (float)((column + 0.5) * ROOM_SIDE - scene->half_side);
         pos[2] = (float)((row + 0.5) * ROOM_SIDE - scene->half_side);
-    } else if (!is_trigger || scene->kind->layout != BENCH_CROWD) {
-        scatter(scene, body);
+    } else if (!is_trigger || !is_crowded(scene->kind)) {
+        bool is_piled = scene->kind->layout == BENCH_PLAZA && body < scene->first_player;
+        scatter(scene, body, is_piled ? PILE_HALF_SIDE : scene->half_side);
     }
     if (!is_trigger && scene->walls)
         bench_keep_off_walls(scene, pos);
@@ -98,14 +106,14 @@ static void place(bench_scene *scene, uint32_t body)
 bench_scene bench_scene_create(const bench_scene_kind *kind, uint32_t size)
 {
     bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .slowdown = 1, .seed = 1};
-    scene.first_chest = kind->layout == BENCH_CROWD ? 1 : size;
+    scene.first_chest = is_crowded(kind) ? 1 : size;
     scene.first_player = scene.first_chest + (uint32_t)(kind->chests * size);
     scene.count = scene.first_player + size;
     scene.first_mover = bench_scene_has(&scene, BENCH_MOVING_TRIGGERS) ? 0 : scene.first_player;
     scene.movers =
         bench_scene_has(&scene, BENCH_TENTH_MOVING) ? size / 10 : scene.count - scene.first_mover;
     scene.walls = (uint32_t)(kind->walls * size);
-    double area_each = kind->layout == BENCH_CROWD ? CROWD_AREA_EACH : TOWN_AREA_EACH;
+    double area_each = is_crowded(kind) ? CROWD_AREA_EACH : TOWN_AREA_EACH;
     scene.half_side =
         (kind->layout == BENCH_TOWER ? ROOMS_ACROSS * ROOM_SIDE : sqrt(size * area_each)) / 2;
 
@@ -149,7 +157,7 @@ void bench_scene_advance(bench_scene *scene)
 {
     for (uint32_t i = 0; i < scene->movers; i++) {
         if (bench_scene_has(scene, BENCH_TELEPORTS))
-            scatter(scene, scene->first_mover + i);
+            scatter(scene, scene->first_mover + i, scene->half_side);
         else
             wander(scene, scene->positions[scene->first_mover + i], &scene->headings[i]);
     }
@@ -168,123 +176,4 @@ bench_name bench_number(uint32_t number)
     bench_name name;
     snprintf(name.text, sizeof name.text, "%u", number);
     return name;
-}
-
-static tl_value map_of(tl_arena *arena, const char *key, tl_value value)
-{
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, key, value);
-    return map;
-}
-
-static tl_value interactor_keys(const bench_scene *scene, tl_arena *arena)
-{
-    tl_value area = map_of(arena, "shape", tl_text("sphere"));
-    tl_map_add(arena, &area, "radius", tl_float(scene->kind->reach));
-    if (bench_scene_has(scene, BENCH_OFFSET_AREA))
-        tl_map_add(arena, &area, "offset", tl_vector(arena, (tl_vec3){0, 0, 1}));
-    tl_value keys = map_of(arena, "area", area);
-    if (bench_scene_has(scene, BENCH_ANGLE_LIMIT))
-        tl_map_add(arena, &keys, "max_angle", tl_float(BENCH_MAX_ANGLE));
-    return keys;
-}
-
-static tl_value child_at(tl_arena *arena, const char *name, tl_vec3 pos)
-{
-    tl_value child = map_of(arena, "name", tl_text(name));
-    tl_map_add(arena, &child, "pos", tl_vector(arena, pos));
-    return child;
-}
-
-static tl_value player_children(const bench_scene *scene, tl_arena *arena)
-{
-    tl_value children = tl_list();
-    if (bench_scene_has(scene, BENCH_SHAPELESS_CHILD))
-        tl_list_add(arena, &children, child_at(arena, "label", (tl_vec3){0, 1.2, 0}));
-    if (bench_scene_has(scene, BENCH_CHILD_COLLIDERS)) {
-        tl_value hand = child_at(arena, "hand", (tl_vec3){BENCH_HAND_POS});
-        tl_map_add(arena, &hand, "shape", tl_text("sphere"));
-        tl_map_add(arena, &hand, "radius", tl_float(BENCH_HAND_RADIUS));
-        tl_list_add(arena, &children, hand);
-        tl_value pack = child_at(arena, "pack", (tl_vec3){BENCH_PACK_POS});
-        tl_map_add(arena, &pack, "shape", tl_text("box"));
-        tl_map_add(arena, &pack, "size", tl_vector(arena, (tl_vec3){BENCH_PACK_SIZE}));
-        tl_list_add(arena, &children, pack);
-    }
-    return children;
-}
-
-static tl_value player_keys(const bench_scene *scene, tl_arena *arena)
-{
-    tl_value keys = map_of(arena, "shape", tl_text("capsule"));
-    tl_map_add(arena, &keys, "radius", tl_float(BENCH_PLAYER_RADIUS));
-    tl_map_add(arena, &keys, "height", tl_float(BENCH_PLAYER_HEIGHT));
-    if (scene->kind->reach > 0)
-        tl_map_add(arena, &keys, "interactor", interactor_keys(scene, arena));
-    if (bench_scene_has(scene, BENCH_ACTIONS))
-        tl_map_add(arena, &keys, "actions", map_of(arena, "wave", tl_map()));
-    tl_value children = player_children(scene, arena);
-    if (children.size > 0)
-        tl_map_add(arena, &keys, "children", children);
-    return keys;
-}
-
-static void add_shape(tl_arena *arena, tl_value *keys, const bench_volume *volume)
-{
-    static const char *const names[] = {"sphere", "box", "cylinder"};
-    tl_vec3 size = tl_scale((tl_vec3){volume->half[0], volume->half[1], volume->half[2]}, 2);
-    tl_map_add(arena, keys, "shape", tl_text(names[volume->shape]));
-    if (volume->shape == BENCH_BOX) {
-        tl_map_add(arena, keys, "size", tl_vector(arena, size));
-        tl_map_add(arena, keys, "yaw", tl_float(volume->yaw));
-    } else {
-        tl_map_add(arena, keys, "radius", tl_float(volume->half[0]));
-    }
-    if (volume->shape == BENCH_CYLINDER)
-        tl_map_add(arena, keys, "height", tl_float(size.y));
-}
-
-tl_value bench_scene_entity(const bench_scene *scene, uint32_t body, tl_arena *arena)
-{
-    bench_name name = bench_scene_name(scene, body);
-    const float *pos = scene->positions[body];
-    tl_value keys =
-        map_of(arena, "name", tl_text(tl_arena_text(arena, name.text, strlen(name.text))));
-    tl_map_add(arena, &keys, "pos", tl_vector(arena, (tl_vec3){pos[0], pos[1], pos[2]}));
-    tl_map_add(arena, &keys, "static", tl_bool(body < scene->first_mover));
-    if (body >= scene->first_player) {
-        tl_map_add(arena, &keys, "prefab", tl_text("player"));
-    } else {
-        add_shape(arena, &keys, &scene->volumes[body]);
-        tl_map_add(arena, &keys, body < scene->first_chest ? "trigger" : "interactable", tl_map());
-    }
-    return keys;
-}
-
-static tl_value wall_entity(const bench_scene *scene, uint32_t cell, tl_arena *arena)
-{
-    bench_name name = bench_number(cell);
-    bench_wall wall = bench_wall_of(scene, cell);
-    tl_value keys =
-        map_of(arena, "name", tl_text(tl_arena_text(arena, name.text, strlen(name.text))));
-    tl_map_add(arena, &keys, "pos", tl_vector(arena, wall.pos));
-    tl_map_add(arena, &keys, "solid", tl_bool(true));
-    add_shape(arena, &keys, &wall.box);
-    return keys;
-}
-
-tl_value bench_scene_level(const bench_scene *scene, uint32_t bodies, tl_arena *arena)
-{
-    tl_value entities = tl_list();
-    for (uint32_t body = 0; body < bodies; body++)
-        tl_list_add(arena, &entities, bench_scene_entity(scene, body, arena));
-    for (uint32_t cell = 0; cell < scene->walls; cell++)
-        tl_list_add(arena, &entities, wall_entity(scene, cell, arena));
-    tl_value settings = map_of(arena, "tick_rate", tl_float(BENCH_TICK_RATE / scene->slowdown));
-    if (scene->audience)
-        tl_map_add(arena, &settings, "audience", tl_text(scene->audience));
-    tl_value level = map_of(arena, "settings", settings);
-    tl_map_add(arena, &level, "prefabs", map_of(arena, "player", player_keys(scene, arena)));
-    tl_map_add(arena, &level, "entities", entities);
-    return level;
 }

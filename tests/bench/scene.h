@@ -23,6 +23,7 @@ typedef enum bench_layout {
     BENCH_TOWN,  /* triggers of 2 to 8 m from centre to side, at random */
     BENCH_MIXED, /* 1 m triggers, and one in a thousand of 1 km */
     BENCH_CROWD, /* one trigger around everything */
+    BENCH_PLAZA, /* a crowd that walks in and out of one trigger, with the chests in a pile */
     BENCH_TOWER  /* floors of 25 rooms and 25 players */
 } bench_layout;
 
@@ -44,6 +45,7 @@ typedef struct bench_scene_kind {
     unsigned features;
     double reach;         /* the radius of each player's interactor, or 0 for none */
     double chests, walls; /* for each player. Chests are interactables, and walls block sight */
+    const char *gate;     /* the condition of a gate that each player has, or NULL */
 } bench_scene_kind;
 
 extern const bench_scene_kind bench_town, bench_real_town, bench_quiet_town, bench_walled_town,
@@ -76,7 +78,7 @@ typedef struct bench_scene {
     uint64_t seed;
 } bench_scene;
 
-/* `size` is the number of players, and also of triggers except in the crowd. */
+/* `size` is the number of players, and also of triggers except in a crowd or a plaza. */
 bench_scene bench_scene_create(const bench_scene_kind *kind, uint32_t size);
 void bench_scene_destroy(bench_scene *scene);
 void bench_scene_advance(bench_scene *scene); /* by one tick */
