@@ -1,5 +1,6 @@
 /* Validates, hashes and quotes text that comes from users. */
 #include "base/base.h"
+#include "base/bytes.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
@@ -24,26 +25,12 @@ size_t tl_utf8_decode(const char *text, size_t size, uint32_t *code)
     return *code < min_code[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
-static uint64_t load64(const void *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-static uint64_t load32(const void *bytes)
-{
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 bool tl_utf8_valid(const char *text, size_t size)
 {
     for (size_t at = 0; at < size;) {
         uint32_t code;
         size_t step;
-        if (size - at >= 8 && !(load64(text + at) & 0x8080808080808080U))
+        if (size - at >= 8 && !(tl_load64(text + at) & 0x8080808080808080U))
             step = 8;
         else if ((uint8_t)text[at] < 0x80)
             step = 1;
@@ -56,17 +43,6 @@ bool tl_utf8_valid(const char *text, size_t size)
     return true;
 }
 
-/* Loads up to eight bytes into a word without a loop. Inputs of the same size give the same word
- * only if they are equal. */
-static uint64_t load_tail(const uint8_t *bytes, size_t size)
-{
-    if (size >= 4)
-        return load32(bytes) | load32(bytes + size - 4) << 32;
-    if (size == 0)
-        return 0;
-    return bytes[0] | (uint64_t)bytes[size / 2] << 8 | (uint64_t)bytes[size - 1] << 16;
-}
-
 static uint64_t mix_bits(uint64_t bits)
 {
     bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
@@ -75,11 +51,11 @@ static uint64_t mix_bits(uint64_t bits)
 
 uint64_t tl_hash(const void *bytes, size_t size)
 {
-    const uint8_t *at = bytes;
+    const char *at = bytes;
     uint64_t hash = (size + 1) * 0x9e3779b97f4a7c15U;
     for (; size > 8; size -= 8, at += 8)
-        hash = mix_bits(hash ^ load64(at));
-    return mix_bits(mix_bits(hash ^ load_tail(at, size)));
+        hash = mix_bits(hash ^ tl_load64(at));
+    return mix_bits(mix_bits(hash ^ (size ? tl_load_short(at, size) : 0)));
 }
 
 /* These characters could end a log line, control a terminal, or reorder the text that follows. */

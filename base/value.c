@@ -1,4 +1,5 @@
 /* Implements tl_value, the JSON-like tree of <tripline/value.h>. */
+#include "base/bytes.h"
 #include "base/each.h"
 
 tl_value tl_null(void)
@@ -126,7 +127,7 @@ const tl_value *tl_get(const tl_value *map, const char *key)
     for (uint32_t i = 0; i < map->size; i++) {
         const tl_member *member = &map->members[i];
         if (member->key.size == size && member->key.text[0] == key[0] &&
-            memcmp(member->key.text, key, size) == 0)
+            tl_same_bytes(member->key.text, key, size))
             return &member->value;
     }
     return NULL;

@@ -1,5 +1,6 @@
 /* Checks the long lists of `moves`. They arrive in every tick, so a valid list is scanned quickly
  * and never copied. Any other list goes through the general checker, which reports the fault. */
+#include "base/bytes.h"
 #include "schema/check.h"
 
 #include <math.h>
@@ -21,38 +22,12 @@ static double float64_at(const uint8_t *bytes, size_t index)
     return number;
 }
 
-/* Returns a word in which some byte has its top bit set if any byte is NUL or not ASCII. */
-static uint32_t nul_or_high_bits(uint32_t word)
-{
-    return word | (word - 0x01010101U);
-}
-
-static uint32_t nul_or_high_bits_at(const uint8_t *bytes)
-{
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return nul_or_high_bits(word);
-}
-
-static bool is_ascii_without_nul(const uint8_t *bytes, uint32_t size)
-{
-    if (size < 4)
-        return !(nul_or_high_bits(bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16) &
-                 0x808080U);
-    /* Three words, which may overlap, cover most names. */
-    uint32_t bits = nul_or_high_bits_at(bytes) | nul_or_high_bits_at(bytes + size / 2 - 2) |
-                    nul_or_high_bits_at(bytes + size - 4);
-    for (uint32_t at = 4; size > 12 && at + 4 < size; at += 4)
-        bits |= nul_or_high_bits_at(bytes + at);
-    return !(bits & 0x80808080U);
-}
-
 static bool is_valid_name(const tl_value *name)
 {
     if (name->kind != TL_TEXT || name->size == 0 || name->size > TL_MAX_NAME ||
         name->text[0] == '$')
         return false;
-    return is_ascii_without_nul(name->bytes, name->size) ||
+    return tl_is_ascii(name->text, name->size) ||
            (!memchr(name->text, '\0', name->size) && tl_utf8_valid(name->text, name->size));
 }
 

@@ -1,6 +1,8 @@
 /* Looks up fields and choices in the tables, and defines the types that several tables share. */
 #include "schema/fields.h"
 
+#include "base/bytes.h"
+
 const tl_type tl_bool_type = {.form = TL_FORM_BOOL};
 const tl_type tl_id_type = {.form = TL_FORM_INT, .min = INT32_MIN, .max = INT32_MAX};
 const tl_type tl_seconds_type = {.form = TL_FORM_NUMBER, .max = TL_MAX_SECONDS};
@@ -38,7 +40,7 @@ tl_field_match tl_field_find(const tl_record *record, const tl_value *key)
         const tl_field *field = &record->fields[i];
         if (field->name) {
             if (field->name_size == key->size && field->name[0] == key->text[0] &&
-                memcmp(field->name, key->text, key->size) == 0)
+                tl_same_bytes(field->name, key->text, key->size))
                 return (tl_field_match){.field = field};
             continue;
         }

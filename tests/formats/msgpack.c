@@ -1,4 +1,5 @@
 /* Tests the MessagePack reader and writer. */
+#include "formats/packed.h"
 #include "formats/samples.h"
 #include "formats/wire.h"
 
@@ -161,8 +162,9 @@ END_TEST
 
 START_TEST(a_long_list_of_names_may_hold_anything_anywhere)
 {
-    const tl_value others[] = {tl_text(""), tl_text("門"), tl_int(7), tl_list(),
-                               tl_text("a name of more than thirty-one bytes")};
+    const tl_value others[] = {tl_text(""),   tl_text("門"),
+                               tl_int(7),     tl_list(),
+                               tl_float(0.1), tl_text("a name of more than thirty-one bytes")};
     for (size_t round = 0; round < 20 * TL_COUNT(others); round++) {
         tl_value names = tl_list(), sent = tl_map(), received;
         for (size_t i = 0; i < 20; i++)
@@ -171,9 +173,32 @@ START_TEST(a_long_list_of_names_may_hold_anything_anywhere)
                                         : tl_text(&"player_number_00001234"[i]));
         tl_map_add(arena, &sent, "entities", names);
         tl_map_add(arena, &sent, "again", names);
+        tl_map_add(arena, &sent, "and again", names);
         tl_buffer_clear(&buffer);
         tl_msgpack_write(&buffer, &sent);
         ck_assert(read_buffer(&received) == TL_OK && tl_value_equal(&sent, &received));
+    }
+    assert_every_truncation_is_refused(tl_msgpack_read, buffer.bytes, buffer.size);
+    assert_survives_mutation(tl_msgpack_read, buffer.bytes, buffer.size, 1);
+}
+END_TEST
+
+/* A packed value has floats of both widths. */
+START_TEST(a_long_list_of_numbers_may_hold_anything_anywhere)
+{
+    const tl_value others[] = {tl_float(0.5), tl_float(1e300), tl_int(7), tl_null(), tl_text("a")};
+    for (size_t round = 0; round < 40 * TL_COUNT(others); round++) {
+        tl_value sent = tl_list();
+        for (size_t i = 0; i < 20; i++)
+            tl_list_add(arena, &sent,
+                        i == round % 20 ? others[round / 40]
+                                        : tl_float((double)i / (round / 20 % 2 ? -4 : 7)));
+        uint8_t packed[256];
+        tl_value_pack(&sent, packed);
+        tl_value received = tl_value_unpack(arena, packed);
+        ck_assert(tl_value_equal(&sent, &received));
+        tl_buffer_clear(&buffer);
+        tl_msgpack_write(&buffer, &sent);
     }
     assert_every_truncation_is_refused(tl_msgpack_read, buffer.bytes, buffer.size);
     assert_survives_mutation(tl_msgpack_read, buffer.bytes, buffer.size, 1);
@@ -236,6 +261,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, random_values_come_back_and_msgpack_c_agrees);
     tcase_add_loop_test(tests, damage_and_lack_of_memory_are_survived, 1, 4);
     tcase_add_test(tests, a_long_list_of_names_may_hold_anything_anywhere);
+    tcase_add_test(tests, a_long_list_of_numbers_may_hold_anything_anywhere);
     tcase_add_test(tests, steady_reading_and_writing_allocate_nothing);
     tcase_add_test(tests, a_writer_without_memory_says_so_until_cleared);
     tcase_add_test(tests, array_headers_take_the_shortest_form);

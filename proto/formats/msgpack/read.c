@@ -81,7 +81,8 @@ typedef struct reader {
     tl_error *err;
 } reader;
 
-enum { WORD = sizeof(uint64_t), FIXSTR = 0xa0, FIXSTR_SIZES = 32 };
+enum { WORD = sizeof(uint64_t) };
+enum { FIXSTR = 0xa0, FIXSTR_SIZES = 32, FLOAT32 = 0xca, FLOAT64 = 0xcb, STR8 = 0xd9 };
 
 #define OUT_OF_MEMORY "out of memory while reading MessagePack"
 
@@ -129,16 +130,54 @@ static tl_value *read_short_strings(reader *self, tl_value *item, const tl_value
 {
     const char *header = self->bytes + self->offset, *input_end = self->bytes + self->size;
     char *text = self->next_text;
-    while (item < end && input_end - header > FIXSTR_SIZES + WORD) {
+    while (item < end && input_end - header > 2 + UINT8_MAX + WORD) {
+        const char *from = header + 1;
         uint32_t size = (uint8_t)*header ^ FIXSTR;
-        if (size >= FIXSTR_SIZES || !copy_ascii(text, header + 1, size))
+        if ((uint8_t)*header == STR8)
+            size = (uint8_t)*from++;
+        else if (size >= FIXSTR_SIZES)
+            break;
+        if (!copy_ascii(text, from, size))
             break;
         text[size] = '\0';
         *item++ = (tl_value){TL_TEXT, size, .text = text};
         text += size + 1;
-        header += size + 1;
+        header = from + size;
     }
     self->next_text = text;
+    self->offset = (size_t)(header - self->bytes);
+    return item;
+}
+
+static uint32_t load_be32(const char *from)
+{
+    const uint8_t *bytes = (const uint8_t *)from;
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+/* The same fast path for positions and yaws that come as a list. */
+static tl_value *read_floats(reader *self, tl_value *item, const tl_value *end)
+{
+    const char *header = self->bytes + self->offset, *input_end = self->bytes + self->size;
+    while (item < end && input_end - header > WORD) {
+        if ((uint8_t)*header == FLOAT64) {
+            union {
+                uint64_t bits;
+                double number;
+            } read = {(uint64_t)load_be32(header + 1) << 32 | load_be32(header + 5)};
+            *item++ = (tl_value){TL_FLOAT, .number = read.number};
+            header += 1 + sizeof read;
+        } else if ((uint8_t)*header == FLOAT32) {
+            union {
+                uint32_t bits;
+                float number;
+            } read = {load_be32(header + 1)};
+            *item++ = (tl_value){TL_FLOAT, .number = read.number};
+            header += 1 + sizeof read;
+        } else {
+            break;
+        }
+    }
     self->offset = (size_t)(header - self->bytes);
     return item;
 }
@@ -177,6 +216,21 @@ TL_ALWAYS_INLINE tl_status read_value(reader *self, tl_value *out, uint32_t leve
     return needs_copy ? copy_contents(self, out) : TL_OK;
 }
 
+/* An item that no fast path takes, such as a name that is not ASCII, interrupts it only briefly. */
+static tl_status read_long_list(reader *self, tl_value *item, const tl_value *end,
+                                uint32_t levels_left)
+{
+    tl_status status = TL_OK;
+    while (item < end && status == TL_OK) {
+        status = read_value(self, item++, levels_left);
+        if (status == TL_OK && item[-1].kind == TL_TEXT)
+            item = read_short_strings(self, item, end);
+        else if (status == TL_OK && item[-1].kind == TL_FLOAT)
+            item = read_floats(self, item, end);
+    }
+    return status;
+}
+
 /* Reads the contents of a list or map whose header is in `container`. */
 static tl_status read_container(reader *self, tl_value *container, uint32_t levels_left)
 {
@@ -197,7 +251,9 @@ static tl_status read_container(reader *self, tl_value *container, uint32_t leve
         return tl_fail(self->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
     container->items = items;
     const tl_value *end = items + count;
-    tl_value *item = !is_map && count >= LONG_LIST ? read_short_strings(self, items, end) : items;
+    if (!is_map && count >= LONG_LIST)
+        return read_long_list(self, items, end, levels_left - 1);
+    tl_value *item = items;
     for (bool ends_member = false; item < end; item++, ends_member ^= is_map) {
         tl_status status = read_value(self, item, levels_left - 1);
         if (status != TL_OK)

@@ -6,6 +6,8 @@
 #include "room/audience/subscription.h"
 #include "room/limits/budget.h"
 
+enum { LOOK_AHEAD = 8 };
+
 typedef struct event_router {
     tl_room *room;
     uint64_t now;
@@ -77,12 +79,26 @@ static void bind_entity(const event_router *router, const tl_route *route)
         member->entity = route->subject;
 }
 
+/* The simulation does not read the names in its events, so they are seldom in the cache. */
+TL_PREFETCHER void prefetch_names(const tl_event *event)
+{
+    if (!event)
+        return;
+    __builtin_prefetch(event->entity);
+    __builtin_prefetch(event->object);
+    __builtin_prefetch(event->collider);
+    __builtin_prefetch(event->trigger);
+    __builtin_prefetch(event->interactor);
+    __builtin_prefetch(event->target);
+}
+
 static void finish_event(void *data, size_t number)
 {
     event_router *router = data;
     tl_room *room = router->room;
     const tl_event *event = router->event;
     const tl_route *route = tl_world_route(room->world, number);
+    prefetch_names(tl_world_event(room->world, number + LOOK_AHEAD));
     if (event->seq == 0 && route->sender) {
         tl_room_member *sender = tl_worker_context_member(room->context, route->sender);
         if (sender)
