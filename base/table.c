@@ -61,6 +61,13 @@ void tl_table_remove(tl_table *table, uint64_t hash, const void *item)
     table->count--;
 }
 
+void tl_table_clear(tl_table *table)
+{
+    if (table->count > 0)
+        memset(table->slots, 0, ((size_t)table->mask + 1) * sizeof *table->slots);
+    table->count = 0;
+}
+
 void *tl_table_next(const tl_table *table, uint32_t *cursor)
 {
     void *item = NULL;

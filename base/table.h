@@ -38,6 +38,7 @@ bool tl_table_reserve(tl_allocator allocator, tl_table *table, uint32_t count);
 /* Does not look for a duplicate. Adds nothing if the allocator returns NULL. */
 void tl_table_add(tl_allocator allocator, tl_table *table, uint64_t hash, void *item);
 void tl_table_remove(tl_table *table, uint64_t hash, const void *item); /* must be present */
+void tl_table_clear(tl_table *table);                                   /* keeps its memory */
 
 /* Returns the next item, or NULL at the end. Start `cursor` at 0, and do not change the table. */
 void *tl_table_next(const tl_table *table, uint32_t *cursor);

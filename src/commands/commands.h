@@ -2,6 +2,7 @@
  * its names are resolved, and its handler runs. A handler that fails must change nothing. */
 #pragma once
 
+#include "commands/name_cache.h"
 #include "definition/definition.h"
 
 /* A command whose entity names have been resolved to entities. */
@@ -28,7 +29,7 @@ typedef struct tl_path_command {
 typedef struct tl_deferred_commands {
     TL_ARRAY(tl_path_command) in_paths;
     TL_ARRAY(tl_resolved_command *) at_tick_end, shots;
-    TL_ARRAY(struct tl_cached_name) name_cache; /* the names in the previous `moves` */
+    tl_name_cache name_cache; /* for `moves` */
 } tl_deferred_commands;
 
 /* names.c */

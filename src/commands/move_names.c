@@ -1,43 +1,36 @@
-/* Looks up the names of a `moves` command. */
 #include "commands/move_names.h"
 
-/* A backend sends the same names in the same order in every tick. Comparing them with the previous
- * list reads memory sequentially, which is much quicker than a hash lookup for each. */
-typedef struct tl_cached_name {
-    uint32_t slot, generation, size; /* `size` is UINT32_MAX if no name is cached */
-    char name[36];                   /* a longer name is never cached */
-} tl_cached_name;
+enum { BATCH = 256 }; /* of names whose entities stay in the first-level cache */
 
-static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, const tl_value *name)
+/* Whether the entity still has the name, and may make any move without further checks. */
+static bool moves_freely(const tl_world *world, tl_entity_id id)
 {
-    if (cached->size != name->size || memcmp(cached->name, name->text, name->size) != 0)
-        return false;
-    const tl_entity_motion *motion = &world->entities.motions.items[cached->slot];
-    return motion->generation == cached->generation && motion->can_move_linearly &&
-           !motion->has_mover;
+    const tl_entity_motion *motion = &world->entities.motions.items[id.slot];
+    return motion->generation == id.generation && motion->can_move_linearly && !motion->has_mover;
 }
 
-static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
-                            tl_error *err)
+static const tl_entity *find_entity(tl_world *world, const tl_resolved_command *resolved,
+                                    const char *name, tl_cached_name *cached)
 {
-    const tl_command *command = &resolved->command;
-    const tl_value *name = &command->names->items[index];
-    tl_cached_name *cached = &world->deferred->name_cache.items[index];
-    const tl_entity *entity = tl_resolve_entity(world, name->text, resolved->context);
-    *cached = (tl_cached_name){.slot = TL_NO_SLOT, .size = UINT32_MAX};
-    if (!entity || (tl_is_seated(entity) && !command->yaws && !tl_must_wait_to_move(entity)))
-        return TL_OK;
-    cached->slot = entity->slot;
-    cached->generation = tl_motion_of(world, entity)->generation;
-    if (name->size <= sizeof cached->name && name->text[0] != '$') {
-        cached->size = name->size;
-        memcpy(cached->name, name->text, name->size);
+    if (!cached)
+        return name[0] == '$' ? tl_resolve_entity(world, name, resolved->context) : NULL;
+    const tl_entity *entity = tl_entity_by_id(world, cached->id);
+    if (!entity || entity->name_released) {
+        entity = tl_entity_named(world, name);
+        cached->id = tl_id_of(world, entity);
     }
+    return entity;
+}
 
-    double yaw = 0;
-    if (command->yaws)
+static tl_status check_move(const tl_world *world, const tl_command *command, uint32_t index,
+                            const tl_entity *entity, tl_error *err)
+{
+    tl_quat rot;
+    if (command->yaws) {
+        double yaw;
         tl_numbers_read(command->yaws, command->names->size, index, 1, &yaw);
-    tl_quat rot = tl_quat_from_yaw(yaw, world->settings.up);
+        rot = tl_quat_from_yaw(yaw, world->settings.up);
+    }
     return tl_move_check(world, entity,
                          (tl_move){&(tl_vec3){0}, .rot = command->yaws ? &rot : NULL}, err);
 }
@@ -45,19 +38,30 @@ static tl_status cache_name(tl_world *world, const tl_resolved_command *resolved
 tl_status tl_look_up_moved_names(tl_world *world, const tl_resolved_command *resolved,
                                  uint32_t *slots, tl_value *skipped, tl_error *err)
 {
-    const tl_value *names = resolved->command.names;
-    while (world->deferred->name_cache.count < names->size)
-        TL_APPEND(&world->heap, world->deferred->name_cache) = (tl_cached_name){.size = UINT32_MAX};
-    const tl_cached_name *cached = world->deferred->name_cache.items;
-    for (uint32_t i = 0; i < names->size; i++) {
-        tl_status status = is_cache_hit(world, &cached[i], &names->items[i])
-                               ? TL_OK
-                               : cache_name(world, resolved, i, err);
+    const tl_command *command = &resolved->command;
+    const tl_value *names = command->names->items;
+    uint32_t count = command->names->size;
+    tl_cached_name *batch[BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % BATCH == 0)
+            tl_name_cache_find(world, &world->deferred->name_cache, names + i,
+                               count - i < BATCH ? count - i : BATCH, batch);
+        tl_cached_name *cached = batch[i % BATCH];
+        if (cached && moves_freely(world, cached->id)) {
+            slots[i] = cached->id.slot;
+            continue;
+        }
+        const tl_entity *entity = find_entity(world, resolved, names[i].text, cached);
+        if (!entity || (tl_is_seated(entity) && !command->yaws && !tl_must_wait_to_move(entity))) {
+            slots[i] = TL_NO_SLOT;
+            if (resolved->reply.ref)
+                tl_list_add(world->scratch, skipped, names[i]);
+            continue;
+        }
+        tl_status status = check_move(world, command, i, entity, err);
         if (status != TL_OK)
             return status;
-        slots[i] = cached[i].slot;
-        if (cached[i].slot == TL_NO_SLOT && resolved->reply.ref)
-            tl_list_add(world->scratch, skipped, names->items[i]);
+        slots[i] = entity->slot;
     }
     return TL_OK;
 }
