@@ -105,6 +105,15 @@ const tl_value *tl_inline_lua_source(const tl_value *value);
 /* Evaluates a {lua: ...} in the mode TL_LUA_EVALUATED. Any other value is returned unchanged. */
 tl_value tl_evaluate_if_lua(tl_key_path *path, const tl_value *value);
 
+/* read_struct.c. Stores a checked value as the C type of its form. Only a list needs the arena. */
+void tl_read_value(const tl_type *type, const tl_value *value, void *at, tl_arena *arena);
+
+/* The two ways in which tl_command_read works, with the same result. The first is quick, reports
+ * nothing, and returns false for a command that is invalid or is not simple. */
+bool tl_read_simple_command(tl_checker *checker, const tl_value *value, bool player,
+                            tl_command *out);
+bool tl_read_any_command(tl_checker *checker, const tl_value *value, bool player, tl_command *out);
+
 /* visit.c */
 
 typedef void tl_visitor(void *context, const tl_key_path *path, const tl_type *type,

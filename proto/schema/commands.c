@@ -200,7 +200,7 @@ static tl_value entity_keys_in(tl_arena *arena, const tl_record *record, const t
     return keys;
 }
 
-bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out)
+bool tl_read_any_command(tl_checker *checker, const tl_value *value, bool player, tl_command *out)
 {
     checked_command checked;
     bool valid = check_command(checker, value, player, &checked);
@@ -217,6 +217,13 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
         out->name = tl_get_text(&out->keys, "name");
     }
     return tl_check_memory(checker);
+}
+
+bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out)
+{
+    if (tl_read_simple_command(checker, value, player, out))
+        return tl_check_memory(checker);
+    return tl_read_any_command(checker, value, player, out);
 }
 
 static bool read_session_command(tl_checker *checker, const tl_value *value, tl_op op, void *out,

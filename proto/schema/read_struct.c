@@ -44,8 +44,6 @@ static void store_defaults(const tl_record *record, char *out)
     }
 }
 
-static void read_value(const tl_type *type, const tl_value *value, void *at, tl_arena *arena);
-
 static size_t item_size(const tl_type *item)
 {
     switch (item->form) {
@@ -68,7 +66,7 @@ static void read_list(const tl_type *item, const tl_value *list, void *at, tl_ar
     size_t size = item_size(item);
     char *items = tl_arena_alloc(arena, list->size * size);
     for (uint32_t i = 0; items && i < list->size; i++)
-        read_value(item, &list->items[i], items + i * size, arena);
+        tl_read_value(item, &list->items[i], items + i * size, arena);
     /* Every list struct has the same layout as tl_texts: `items`, then `count`. */
     tl_texts read = {(const char *const *)(void *)items, items ? list->size : 0};
     memcpy(at, &read, sizeof read);
@@ -85,7 +83,7 @@ static void read_action(const tl_value *value, tl_action *out, tl_arena *arena)
         if (!field)
             members[out->command.size++] = *member;
         else if (!lua)
-            read_value(field->type, &member->value, (char *)out + field->value_at - 1, arena);
+            tl_read_value(field->type, &member->value, (char *)out + field->value_at - 1, arena);
         else if (field->value_at == TL_MEMBER_AT(tl_action, delay))
             out->delay_lua = lua;
         else
@@ -109,7 +107,7 @@ static uint64_t flags_in(const tl_type *type, const tl_value *list)
     return bits;
 }
 
-static void read_value(const tl_type *type, const tl_value *value, void *at, tl_arena *arena)
+void tl_read_value(const tl_type *type, const tl_value *value, void *at, tl_arena *arena)
 {
     switch (type->form) {
     case TL_FORM_BOOL:
@@ -176,6 +174,6 @@ void tl_read_struct(const tl_record *record, const tl_value *value, void *out, t
         if (field->flags & TL_KEEP_AS_VALUE)
             *(const tl_value **)(base + field->value_at - 1) = given;
         else
-            read_value(field->type, given, base + field->value_at - 1, arena);
+            tl_read_value(field->type, given, base + field->value_at - 1, arena);
     }
 }

@@ -1,6 +1,7 @@
 /* Tests checking commands and reading them into structs. */
+#include "base/each.h"
 #include "fixture.h"
-#include "schema/fields.h"
+#include "schema/check.h"
 #include "schema/session.h"
 
 #include <math.h>
@@ -351,6 +352,84 @@ START_TEST(hello_and_subscribe_have_structs_of_their_own)
 }
 END_TEST
 
+static tl_value random_command(tl_op op, const tl_value *values, uint64_t *seed)
+{
+    tl_command_record_storage storage;
+    tl_record record = tl_command_record(op, false, &storage);
+    tl_field_match fields[TL_MAX_FIELDS];
+    size_t count = tl_fields_list(&record, 0, fields);
+    tl_value command = TL_MAP_OF(checker.arena, {"op", tl_text(tl_op_name(op))});
+    for (uint64_t left = random_bits(seed) % 5; left > 0; left--) {
+        size_t chosen = random_bits(seed) % (count + 1);
+        const tl_field *field = chosen < count ? fields[chosen].field : NULL;
+        /* Most values are drawn again until they suit the field. */
+        const tl_value *value;
+        tl_checker trial = {.arena = checker.arena};
+        int tries = field && random_bits(seed) % 4 ? 20 : 1;
+        do {
+            value = &values->items[random_bits(seed) % values->size];
+            trial.fault_count = 1;
+            if (field)
+                tl_check_value(&(tl_key_path){.checker = &trial}, field->type, value);
+        } while (trial.fault_count > 1 && --tries > 0);
+        tl_map_add(checker.arena, &command, field ? field->name : "other", *value);
+    }
+    return command;
+}
+
+static void expect_same_value(const tl_value **a, const tl_value **b)
+{
+    ck_assert(tl_value_equal(*a, *b) && (!*a || (*a)->kind == (*b)->kind));
+    *a = *b = NULL;
+}
+
+START_TEST(a_simple_command_is_read_as_the_general_checker_reads_it)
+{
+    tl_value values = tl_list();
+    EACH_ITEM (value,
+               json("[null, true, false, 0, 1, 2.0, -1, 1.5, 1e7, -1e7, 1e9, 5e9, 1e30, '', "
+                    "'ann', 'the_hall_of_mirrors', '門', '$self', '$object/hand', '$world', "
+                    "'$slef', 'walk', "
+                    "'too_fast', 'trigger', [], {}, {'lua':'1'}, [1,2], [1,2.5,-3], [0,1e7,-1e7], "
+                    "[0,1e8,0], [0,'1',0], [0,0,0,0], [0,1,0,1], ['ann']]"))
+        tl_list_add(checker.arena, &values, *value);
+    EACH_ITEM (value, yaml("[007, 12, null, true, ann, [1, 2, 3]]"))
+        tl_list_add(checker.arena, &values, *value);
+    char long_name[TL_MAX_NAME + 2] = "";
+    memset(long_name, 'x', TL_MAX_NAME + 1);
+    const tl_value others[] = {tl_text(long_name), tl_text(long_name + 1),
+                               tl_text("a\xff"),   {TL_TEXT, 3, .text = "a\0b"},
+                               tl_float(NAN),      tl_float(INFINITY)};
+    for (size_t i = 0; i < TL_COUNT(others); i++)
+        tl_list_add(checker.arena, &values, others[i]);
+
+    uint64_t seed = 1, simple_count = 0;
+    for (int round = 0; round < 1000 * TL_OP_COUNT; round++) {
+        tl_arena_mark mark = tl_arena_save(checker.arena);
+        tl_value given = random_command((tl_op)(round % TL_OP_COUNT), &values, &seed);
+        bool player = random_bits(&seed) % 4 == 0;
+        tl_command simple, general;
+        memset(&simple, 0, sizeof simple);
+        memset(&general, 0, sizeof general);
+        if (tl_read_simple_command(&checker, &given, player, &simple)) {
+            ck_assert_msg(tl_read_any_command(&checker, &given, player, &general), "%s",
+                          checker.error.message);
+            expect_same_value(&simple.ref, &general.ref);
+            expect_same_value(&simple.key, &general.key);
+            expect_same_value(&simple.value, &general.value);
+            ck_assert_mem_eq(&simple, &general, sizeof simple);
+            simple_count++;
+        }
+        tl_arena_rewind(checker.arena, mark);
+    }
+    ck_assert_uint_eq(checker.fault_count, 0);
+    ck_assert_uint_gt(simple_count, 4000);
+    const tl_value *teleport =
+        json("{'op':'teleport','entity':'ann','pos':[1,2,3],'yaw':9,'ref':1}");
+    ck_assert(tl_read_simple_command(&checker, teleport, false, &(tl_command){0}));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_checker(tests);
@@ -360,6 +439,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_player_is_forbidden_before_anything_else);
     tcase_add_test(tests, a_usable_ref_survives_refusal);
     tcase_add_test(tests, fields_land_in_the_struct);
+    tcase_add_test(tests, a_simple_command_is_read_as_the_general_checker_reads_it);
     tcase_add_test(tests, entity_keys_are_a_patch_apart_from_the_fields);
     tcase_add_test(tests, moves_takes_lists_and_both_widths_without_copying);
     tcase_add_test(tests, moves_sees_a_bad_byte_anywhere_in_a_name);
