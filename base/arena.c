@@ -79,6 +79,15 @@ static block *allocate_block(tl_arena *arena, size_t size)
     return fresh;
 }
 
+void tl_arena_trim(tl_arena *arena)
+{
+    block **spares = arena->current ? &arena->current->next : &arena->first;
+    while (*spares)
+        unlink_and_free(arena, spares);
+    if (!arena->current)
+        arena->next_capacity = FIRST_BLOCK;
+}
+
 /* The allocator may longjmp out, so the block list must be consistent at every call to it. */
 static bool start_next_block(tl_arena *arena, size_t size)
 {

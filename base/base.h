@@ -58,6 +58,7 @@ typedef struct tl_arena_mark {
 
 tl_arena_mark tl_arena_save(const tl_arena *arena);
 void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
+void tl_arena_trim(tl_arena *arena); /* frees the blocks that rewinding has kept for reuse */
 
 enum { TL_CACHE_LINE = 64 };
 

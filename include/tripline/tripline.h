@@ -1,5 +1,6 @@
 /* The simulation: commands go in, and events come out. It uses no socket, file, thread or clock of
- * its own. A world belongs to one thread at a time, and different worlds share nothing. */
+ * its own. A world belongs to one thread at a time, and different worlds share nothing that
+ * changes. */
 #ifndef TRIPLINE_TRIPLINE_H
 #define TRIPLINE_TRIPLINE_H
 
@@ -26,6 +27,24 @@ typedef struct tl_workers {
     uint32_t lanes;
 } tl_workers;
 
+/* A level that has been loaded once, so that worlds can be made from it quickly. They share its
+ * static entities, and each copies only those that it changes. Any thread may use a template. */
+typedef struct tl_world_template tl_world_template;
+
+/* Every field may be left zero, and means what it does in a tl_world_def. */
+typedef struct tl_world_template_def {
+    const tl_value *level;
+    tl_faults *faults;
+    tl_allocator allocator;
+    const tl_limits *limits;
+    uint64_t reserved[4];
+} tl_world_template_def;
+
+TL_API tl_status tl_world_template_create(const tl_world_template_def *def, tl_world_template **out,
+                                          tl_error *err);
+/* Its worlds keep working. Its memory is freed when the last of them is destroyed. */
+TL_API void tl_world_template_destroy(tl_world_template *world_template);
+
 /* Every field may be left zero. */
 typedef struct tl_world_def {
     const tl_value *level;  /* a world file, as read by <tripline/formats.h>; copied */
@@ -39,7 +58,8 @@ typedef struct tl_world_def {
     /* The world checks players' `max_speed` against its ticks. Set this if you check it yourself,
      * as the server does against real time. */
     bool host_checks_speed;
-    uint64_t reserved[5];
+    const tl_world_template *world_template; /* if set, `level` and `faults` are not used */
+    uint64_t reserved[4];
 } tl_world_def;
 
 /* Once any call has returned TL_ERR_MEMORY, the world has failed. It produces no more events and

@@ -2,30 +2,24 @@
 
 #include "cluster/cluster.h"
 #include "common/log.h"
-#include "common/world_loader.h"
 
 /* Unlike inotify, polling sees a file that is replaced, symlinked or mounted into a container. A
  * half-written file may be a valid world, so it is read only after it stops changing. */
 enum { POLL_MS = 200, SETTLE_MS = 500 };
-
-typedef struct loaded_level {
-    tl_arena *arena;
-    const tl_value *level;
-} loaded_level;
 
 struct tl_reloader {
     tl_frontend *frontend;
     const tl_config *config;
     uv_fs_poll_t poll;
     uv_timer_t settle_timer;
-    loaded_level current;
+    tl_loaded_level current;
     bool busy, stopped;
     bool is_pending;   /* another reload is due */
     bool is_requested; /* by SIGHUP, so its outcome is logged even if nothing has changed */
 
     /* Only the job uses these while it runs. */
     uv_work_t job;
-    loaded_level next;
+    tl_loaded_level next;
     tl_revision *revision;
     uint64_t world_hash;
     bool is_valid, reports_no_change;
@@ -36,9 +30,8 @@ static void begin_if_pending(tl_reloader *self);
 static void discard_next(tl_reloader *self)
 {
     tl_revision_destroy(self->revision);
-    tl_arena_destroy(self->next.arena);
+    tl_loaded_level_release(&self->next);
     self->revision = NULL;
-    self->next = (loaded_level){0};
     self->busy = false;
 }
 
@@ -46,7 +39,7 @@ static void on_reloaded(void *context)
 {
     tl_reloader *self = context;
     tl_revision_counts counts = tl_revision_count(self->revision);
-    loaded_level old = self->current;
+    tl_loaded_level old = self->current;
     self->current = self->next;
     self->next = old;
     discard_next(self);
@@ -58,13 +51,11 @@ static void on_reloaded(void *context)
 static void read_file(uv_work_t *job)
 {
     tl_reloader *self = job->data;
-    tl_revision_def def = {.before = self->current.level, .limits = &self->config->limits};
-    self->next.arena = tl_arena_create(NULL);
+    tl_revision_def def = {.before = self->current.value, .limits = &self->config->limits};
     tl_world_source file = {.path = self->config->world_path};
-    self->is_valid = tl_load_revision(file, self->next.arena, &def, &self->revision);
-    self->next.level = def.after;
+    self->is_valid = tl_load_revision(file, def, &self->next, &self->revision);
     if (self->revision && self->config->nats)
-        self->world_hash = tl_world_file_hash(def.after);
+        self->world_hash = tl_world_file_hash(self->next.value);
 }
 
 static void on_read(uv_work_t *job, int cancelled)
@@ -75,7 +66,8 @@ static void on_read(uv_work_t *job, int cancelled)
         return;
     if (self->revision) {
         tl_frontend_reload(self->frontend,
-                           (tl_reload_message){self->next.level, self->revision, self->world_hash},
+                           (tl_reload_message){self->next.value, self->next.world_template,
+                                               self->revision, self->world_hash},
                            on_reloaded, self);
         return;
     }
@@ -118,10 +110,10 @@ static void on_change(uv_fs_poll_t *poll, int status, const uv_stat_t *before, c
 }
 
 tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_config *config,
-                               tl_arena *arena, const tl_value *level)
+                               tl_loaded_level level)
 {
     tl_reloader *self = TL_NEW(tl_reloader, 1);
-    *self = (tl_reloader){frontend, config, .current = {arena, level}};
+    *self = (tl_reloader){frontend, config, .current = level};
     uv_fs_poll_init(loop, &self->poll);
     uv_timer_init(loop, &self->settle_timer);
     self->poll.data = self->settle_timer.data = self->job.data = self;
@@ -142,6 +134,6 @@ void tl_reloader_stop(tl_reloader *self)
 void tl_reloader_destroy(tl_reloader *self)
 {
     discard_next(self);
-    tl_arena_destroy(self->current.arena);
+    tl_loaded_level_release(&self->current);
     free(self);
 }

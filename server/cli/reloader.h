@@ -3,13 +3,14 @@
  * before the next begins. */
 #pragma once
 
+#include "common/world_loader.h"
 #include "frontend/frontend.h"
 
 typedef struct tl_reloader tl_reloader;
 
-/* `level` is the parsed world file now in use. The reloader takes over `arena`, which holds it. */
+/* `level` is the world file now in use. The reloader takes it over. */
 tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_config *config,
-                               tl_arena *arena, const tl_value *level);
+                               tl_loaded_level level);
 void tl_reloader_request(tl_reloader *reloader);
 void tl_reloader_stop(tl_reloader *reloader);    /* before the front end is stopped */
 void tl_reloader_destroy(tl_reloader *reloader); /* once the loop is closed */

@@ -27,7 +27,7 @@ typedef struct server {
     tl_config config;
     tl_address address, http_address;
     tl_world_def world_def; /* of every room, until a reload */
-    tl_arena *arena;        /* holds `world_def.level`, until the reloader takes it over */
+    tl_loaded_level level;  /* what `world_def` points at, until the reloader takes it over */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
     tl_access *access;   /* NULL without a secret */
@@ -167,9 +167,8 @@ static void serve(server *self, tl_world *main_world)
         tl_http_serve(&self->http, self->tcp, self->frontend, self->storage);
     if (self->cluster)
         self->nats_api = tl_nats_api_start(&self->loop, self->frontend);
-    self->reloader = tl_reloader_start(&self->loop, self->frontend, &self->config, self->arena,
-                                       self->world_def.level);
-    self->arena = NULL;
+    self->reloader = tl_reloader_start(&self->loop, self->frontend, &self->config, self->level);
+    self->level = (tl_loaded_level){0};
     catch_signal(self, &self->interrupt, SIGINT);
     catch_signal(self, &self->terminate, SIGTERM);
     catch_signal(self, &self->hangup, SIGHUP);
@@ -234,18 +233,17 @@ int tl_serve_main(int argc, char **argv)
             return TL_EXIT_FAILED;
     }
 
-    self.arena = tl_arena_create(&tl_aborting_allocator);
     tl_thread_pool *thread_pool = tl_thread_pool_start(self.config.threads);
     self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(thread_pool),
                                     .host_checks_speed = true,
                                     .log = tl_log_debug_line,
                                     .limits = &self.config.limits};
     tl_world_source file = {.path = self.config.world_path};
-    tl_world *main_world = tl_load_world(file, self.arena, &self.world_def);
+    tl_world *main_world = tl_load_world(file, &self.world_def, &self.level);
     exit_status = main_world ? run(&self, main_world) : TL_EXIT_FAILED;
 
     tl_thread_pool_stop(thread_pool);
     tl_access_destroy(self.access);
-    tl_arena_destroy(self.arena);
+    tl_loaded_level_release(&self.level);
     return exit_status;
 }

@@ -92,9 +92,10 @@ typedef struct tl_thread_message {
 } tl_thread_message;
 
 typedef struct tl_reload_message {
-    const tl_value *level;              /* for the rooms that open from now on */
-    const struct tl_revision *revision; /* for the rooms that are open */
-    uint64_t world_hash;                /* in a cluster, the hash that identifies the level */
+    const tl_value *level;                          /* for the rooms that open from now on */
+    const struct tl_world_template *world_template; /* likewise */
+    const struct tl_revision *revision;             /* for the rooms that are open */
+    uint64_t world_hash; /* in a cluster, the hash that identifies the level */
 } tl_reload_message;
 
 static inline bool tl_thread_message_is_from_client(const tl_thread_message *message)

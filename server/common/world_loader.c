@@ -52,46 +52,65 @@ static bool report_faults(loader_state *loader, tl_status build_status)
     return is_valid;
 }
 
-tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *def)
+static tl_status create_template(loader_state *loader, const tl_limits *limits, tl_faults *faults,
+                                 tl_loaded_level *out)
+{
+    out->value = loader->level;
+    return tl_world_template_create(&(tl_world_template_def){out->value, faults, .limits = limits},
+                                    &out->world_template, &loader->err);
+}
+
+void tl_loaded_level_release(tl_loaded_level *level)
+{
+    tl_world_template_destroy(level->world_template);
+    tl_arena_destroy(level->arena);
+    *level = (tl_loaded_level){0};
+}
+
+tl_world *tl_load_world(tl_world_source source, tl_world_def *def, tl_loaded_level *out)
 {
     loader_state loader = {.source = source};
+    *out = (tl_loaded_level){.arena = tl_arena_create(NULL)};
     tl_world *world = NULL;
     tl_status build_status = TL_OK;
-    if (read_file(&loader, arena, def->limits)) {
-        def->level = loader.level;
-        tl_world_def with_faults = *def;
-        with_faults.faults = loader.faults;
-        build_status = tl_world_create(&with_faults, &world, &loader.err);
-    }
+    if (read_file(&loader, out->arena, def->limits))
+        build_status = create_template(&loader, def->limits, loader.faults, out);
+    def->level = out->value;
+    def->world_template = out->world_template;
+    if (out->world_template)
+        build_status = tl_world_create(def, &world, &loader.err);
     if (report_faults(&loader, build_status))
         return world;
     tl_world_destroy(world);
+    tl_loaded_level_release(out);
     return NULL;
 }
 
 tl_world *tl_load_standalone_world(const char *path, tl_world_def def)
 {
-    tl_arena *arena = tl_arena_create(NULL);
-    tl_world *world = tl_load_world((tl_world_source){path, .report = stderr}, arena, &def);
-    tl_arena_destroy(arena);
+    tl_loaded_level level;
+    tl_world *world = tl_load_world((tl_world_source){path, .report = stderr}, &def, &level);
+    tl_loaded_level_release(&level);
     return world;
 }
 
-bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
+bool tl_load_revision(tl_world_source source, tl_revision_def def, tl_loaded_level *after,
                       tl_revision **out)
 {
     loader_state loader = {.source = source};
+    *after = (tl_loaded_level){.arena = tl_arena_create(NULL)};
     *out = NULL;
     tl_status build_status = TL_OK;
-    if (read_file(&loader, arena, def->limits) && !tl_value_equal(def->before, loader.level)) {
-        def->after = loader.level;
-        tl_revision_def with_faults = *def;
-        with_faults.faults = loader.faults;
+    if (read_file(&loader, after->arena, def.limits) && !tl_value_equal(def.before, loader.level)) {
+        def.after = loader.level;
+        def.faults = loader.faults;
         /* An empty file is refused, because an editor may have only just begun to write it. */
         build_status = loader.status == TL_OK && loader.level->size == 0
                            ? tl_fail(&loader.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
-                           : tl_revision_create(&with_faults, out, &loader.err);
+                           : tl_revision_create(&def, out, &loader.err);
     }
+    if (*out)
+        build_status = create_template(&loader, def.limits, NULL, after);
     if (report_faults(&loader, build_status))
         return true;
     tl_revision_destroy(*out);

@@ -12,17 +12,26 @@ typedef struct tl_world_source {
     size_t size;
 } tl_world_source;
 
-/* Reads the file into `arena`, and creates a world from it and the other fields of `def`.
- * Afterwards `def->level` points into the arena, so more worlds can be created from `def` while the
- * arena lives. Returns NULL if the file has a fault. Warnings are not faults. */
-tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *def);
+/* A world file that has been read and checked. */
+typedef struct tl_loaded_level {
+    tl_arena *arena; /* holds `value` */
+    const tl_value *value;
+    tl_world_template *world_template;
+} tl_loaded_level;
+
+void tl_loaded_level_release(tl_loaded_level *level); /* it may be zeroed or already released */
+
+/* Reads the file into `out`, and creates a world from it and the other fields of `def`. Afterwards
+ * `def` points into `out`, so more worlds can be created from it until that is released. Returns
+ * NULL, and leaves `out` released, if the file has a fault. Warnings are not faults. */
+tl_world *tl_load_world(tl_world_source source, tl_world_def *def, tl_loaded_level *out);
 
 /* For a program that needs only one world. It keeps nothing of the file, and reports to stderr. */
 tl_world *tl_load_standalone_world(const char *path, tl_world_def def);
 
-/* Reads a changed file into `def->after`, and creates the revision from `def->before` to it.
- * Returns false if the file has a fault. If nothing has changed, `*out` is NULL. */
-bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
+/* Reads a changed file into `after`, and creates the revision from `def.before` to it. Returns
+ * false if the file has a fault. If nothing has changed, `*out` is NULL. Always release `after`. */
+bool tl_load_revision(tl_world_source source, tl_revision_def def, tl_loaded_level *after,
                       tl_revision **out);
 
 #define TL_EMPTY_FILE_MESSAGE                                                                      \

@@ -175,6 +175,7 @@ static void handle_reload(tl_room_worker *worker, const uint8_t *body)
         if (worker->rooms.items[i] && !worker->rooms.items[i]->world_override)
             tick_before_reload(worker, worker->rooms.items[i]);
     worker->context.world_def.level = reload.level;
+    worker->context.world_def.world_template = reload.world_template;
     if (worker->commit_queue) {
         tl_buffer_release(&worker->context.level_blob.bytes);
         worker->context.level_blob = tl_level_blob_encode(reload.level);

@@ -52,8 +52,10 @@ void tl_room_destroy(tl_room *room)
 tl_world_def tl_room_world_def(const tl_room *room)
 {
     tl_world_def def = room->context->world_def;
-    if (room->world_override)
+    if (room->world_override) {
         def.level = &room->world_override->level;
+        def.world_template = NULL;
+    }
     return def;
 }
 

@@ -1,5 +1,6 @@
 #include "room/opening.h"
 
+#include "host/template_api.h"
 #include "room/audience/webhook_feed.h"
 #include "room/journal/room_journal.h"
 #include "room/lifecycle.h"
@@ -11,7 +12,9 @@ typedef struct tl_room_opening {
     uv_work_t job;
     tl_storage *storage;
     const tl_config *config;
-    tl_world_def world_def; /* without its level, which a reload may free meanwhile */
+    tl_world_def world_def;            /* without its level, which a reload may free meanwhile */
+    tl_world_template *world_template; /* retained for that reason */
+    int64_t template_hash;
     char *name;
     tl_write_serial wait_for; /* recovery waits for this write, which follows the room's last */
     tl_recovery recovery;
@@ -105,8 +108,9 @@ static void recover_room(uv_work_t *job)
 {
     room_opening *opening = job->data;
     if (tl_journal_writer_wait(opening->storage->writer, opening->wait_for))
-        opening->status = tl_recover(opening->storage->store, opening->config, &opening->world_def,
-                                     opening->name, &opening->recovery, &opening->err);
+        opening->status =
+            tl_recover(opening->storage->store, opening->config, &opening->world_def,
+                       opening->template_hash, opening->name, &opening->recovery, &opening->err);
     else
         opening->status =
             tl_fail(&opening->err, TL_ERR_STORAGE, "the server cannot store anything now");
@@ -173,6 +177,7 @@ static void on_room_recovered(uv_work_t *job, int cancelled)
     if (opening->room)
         handle_deferred_messages(opening, finish_opening(opening), opening->err.message);
     tl_recovery_release(&opening->recovery);
+    tl_world_template_destroy(opening->world_template);
     free(opening->name);
     free(opening);
 }
@@ -186,6 +191,8 @@ static void start_opening(tl_room_opener *opener, tl_room *room, uint32_t room_n
         .storage = storage,
         .config = room->context->config,
         .world_def = room->context->world_def,
+        .world_template = tl_world_template_retain(room->context->world_def.world_template),
+        .template_hash = room->context->level_blob.hash,
         .name = tl_strdup(room->name),
         .wait_for = tl_journal_writer_progress(storage->writer).submitted,
         .opener = opener,

@@ -2,12 +2,14 @@
 
 #include "base/limits.h"
 #include "common/packets.h"
+#include "host/template_api.h"
 #include <inttypes.h>
 
 #define MAX_TICK (UINT64_C(1) << 53)
 
 static void release_level(tl_stored_level *level)
 {
+    tl_world_template_destroy(level->world_template);
     tl_buffer_release(&level->bytes);
     tl_arena_destroy(level->arena);
     *level = (tl_stored_level){0};
@@ -62,10 +64,34 @@ static tl_status read_level(tl_store *store, int64_t hash, tl_stored_level *out,
     *out = (tl_stored_level){.hash = hash,
                              .bytes.allocator = tl_aborting_allocator,
                              .arena = tl_arena_create(&tl_aborting_allocator)};
-    tl_status status = store->methods->read_level(store, hash, &out->bytes, err);
-    tl_record_reader in = {.rest = tl_bytes_of(&out->bytes)};
-    out->value = tl_record_read_value(&in, out->arena);
-    return status == TL_OK && in.failed ? unreadable(err) : status;
+    return store->methods->read_level(store, hash, &out->bytes, err);
+}
+
+static tl_status decode_level(tl_stored_level *level, tl_error *err)
+{
+    if (level->value.kind != TL_NULL)
+        return TL_OK;
+    tl_record_reader in = {.rest = tl_bytes_of(&level->bytes)};
+    level->value = tl_record_read_value(&in, level->arena);
+    return in.failed ? unreadable(err) : TL_OK;
+}
+
+tl_status tl_playback_decode_level(tl_playback *self, tl_error *err)
+{
+    return decode_level(&self->level, err);
+}
+
+/* An older level gets a template too, or it would count towards the room's memory limit. */
+static tl_status ensure_template(tl_playback *self, const tl_limits *limits, tl_error *err)
+{
+    tl_stored_level *level = &self->level;
+    if (!level->world_template && level->hash == self->template_hash)
+        level->world_template = tl_world_template_retain(self->def.world_template);
+    if (level->world_template)
+        return TL_OK;
+    tl_world_template_def def = {&level->value, .allocator = self->def.allocator, .limits = limits};
+    tl_status status = decode_level(level, err);
+    return status == TL_OK ? tl_world_template_create(&def, &level->world_template, err) : status;
 }
 
 static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkpoint, tl_error *err)
@@ -86,12 +112,15 @@ static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkp
     /* The saved world may exceed its own limits, if they were lowered while it ran. */
     tl_limits limits = tl_highest_limits;
     limits.memory_mib = self->def.limits ? self->def.limits->memory_mib : 0;
+    tl_status status = ensure_template(self, &limits, err);
+    if (status != TL_OK)
+        return status;
     tl_world_def def = self->def;
     def.limits = &limits;
     def.host_checks_speed = true; /* the journal has the outcome of each check */
-    def.level = &self->level.value;
+    def.world_template = self->level.world_template;
     def.saved = &saved;
-    tl_status status = tl_world_create(&def, &self->world, err);
+    status = tl_world_create(&def, &self->world, err);
     if (status == TL_OK)
         tl_world_set_limits(self->world, &self->header.limits);
     return status;
@@ -158,7 +187,9 @@ tl_status tl_playback_reload_level(tl_playback *self, const tl_value *level, tl_
     tl_revision *revision = NULL;
     tl_revision_def def = {
         .before = &self->level.value, .after = level, .limits = &tl_highest_limits};
-    tl_status status = tl_revision_create(&def, &revision, err);
+    tl_status status = decode_level(&self->level, err);
+    if (status == TL_OK)
+        status = tl_revision_create(&def, &revision, err);
     if (status == TL_OK) {
         self->reload_counts = tl_revision_count(revision);
         status = tl_world_reload(self->world, revision, err);
@@ -171,6 +202,8 @@ static tl_status play_reload(tl_playback *self, int64_t hash, tl_error *err)
 {
     tl_stored_level level;
     tl_status status = read_level(self->store, hash, &level, err);
+    if (status == TL_OK)
+        status = decode_level(&level, err);
     if (status == TL_OK)
         status = tl_playback_reload_level(self, &level.value, err);
     release_level(&self->level);

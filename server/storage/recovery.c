@@ -30,7 +30,8 @@ static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *
 static tl_status restart_as_announced(tl_playback *replayed, const tl_store_entry_ids *segment,
                                       tl_error *err)
 {
-    tl_playback start = {.store = replayed->store, .def = replayed->def};
+    tl_playback start = {
+        .store = replayed->store, .def = replayed->def, .template_hash = replayed->template_hash};
     tl_playback_open(&start);
     tl_value announced = tl_list();
     tl_status status = tl_playback_play(&start, segment->items[0], err);
@@ -102,12 +103,13 @@ static tl_status read_history(tl_recovery *self, const tl_config *config, bool i
 }
 
 tl_status tl_recover(tl_store *main_store, const tl_config *config, const tl_world_def *def,
-                     const char *room, tl_recovery *out, tl_error *err)
+                     int64_t template_hash, const char *room, tl_recovery *out, tl_error *err)
 {
     tl_store *store = main_store->methods->open_room_reader
                           ? main_store->methods->open_room_reader(main_store, room)
                           : main_store;
-    *out = (tl_recovery){.playback = {.store = store, .def = *def}, .clock = main_store->clock};
+    *out = (tl_recovery){.playback = {.store = store, .def = *def, .template_hash = template_hash},
+                         .clock = main_store->clock};
     tl_playback_open(&out->playback);
     tl_store_entry_ids segment = {0};
     tl_status status = tl_store_list_entries(store, room, false, &segment, err);
@@ -116,6 +118,8 @@ tl_status tl_recover(tl_store *main_store, const tl_config *config, const tl_wor
         status = rebuild(out, &segment, room, err);
     }
     free(segment.items);
+    if (status == TL_OK && out->playback.header.has_world_override) /* the room keeps a copy */
+        status = tl_playback_decode_level(&out->playback, err);
     if (status == TL_OK)
         status = read_history(out, config, store != main_store, err);
     if (store != main_store)

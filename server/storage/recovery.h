@@ -20,9 +20,10 @@ typedef struct tl_recovery {
 } tl_recovery;
 
 /* Creates the world from `def`, but with the room's stored level and limits. If the room was not
- * closed cleanly, it calls tl_world_restart. Release `out` even after a failure. */
+ * closed cleanly, it calls tl_world_restart. Release `out` even after a failure. It uses the
+ * template in `def` if the stored level has the hash `template_hash`. */
 tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
-                     const char *room, tl_recovery *out, tl_error *err);
+                     int64_t template_hash, const char *room, tl_recovery *out, tl_error *err);
 
 /* Applies the current limits and the current level, whose blob has this hash, to a recovered world.
  * If `current` has no `level`, the world keeps the stored one. */

@@ -5,7 +5,7 @@
 
 tl_absent_record *tl_absent_containing(const tl_world *world, const char *name)
 {
-    if (tl_entity_named(world, name))
+    if (tl_peek_named(world, name))
         return NULL;
     tl_absent_record *record = tl_absent_named(&world->absences.players, name);
     if (record || (record = tl_absent_named(&world->absences.entities, name)))
@@ -39,7 +39,7 @@ static tl_absent_record *record_for(tl_world *world, const char *name,
     if (name && name[0] == '$')
         return tl_absent_record_of(world, tl_entity_in_role(name, context));
     /* Only timers defer on a plain name. Otherwise a graph could defer a command every tick. */
-    if (!name || !world->rules.in_timer || tl_entity_named(world, name))
+    if (!name || !world->rules.in_timer || tl_peek_named(world, name))
         return NULL;
     tl_absent_record *record = record_with_child(world, name, context);
     return record ? record : tl_absent_containing(world, name);

@@ -14,7 +14,7 @@ const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number)
 
 static bool is_in_use(const tl_world *world, const char *name)
 {
-    return tl_entity_named(world, name) || tl_absent_named(&world->absences.entities, name);
+    return tl_peek_named(world, name) || tl_absent_named(&world->absences.entities, name);
 }
 
 /* A child that was despawned in play is not created again, so its name cannot clash. */

@@ -78,7 +78,7 @@ tl_status tl_world_choose_start(tl_world *world, const tl_start_def *def, tl_sta
 
 void tl_world_use_spawn_point(tl_world *world, const char *name)
 {
-    tl_entity *entity = world->heap.failed ? NULL : tl_entity_named(world, name);
-    if (entity && tl_extras_of(entity)->spawn_point)
-        tl_use_spawn_point(world, entity);
+    const tl_entity *entity = world->heap.failed ? NULL : tl_peek_named(world, name);
+    if (entity && tl_extras_of(entity)->spawn_point) /* so it is not shared */
+        tl_use_spawn_point(world, tl_entity_at(world, entity->slot));
 }

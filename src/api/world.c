@@ -1,5 +1,5 @@
 /* The public calls that create a world, destroy it and submit commands to it. */
-#include "state/state.h"
+#include "api/template.h"
 
 static bool discard_absent_player(tl_world *world, const char *name)
 {
@@ -8,17 +8,42 @@ static bool discard_absent_player(tl_world *world, const char *name)
     return record;
 }
 
+/* The first tick tests what each entity overlaps, and a template has done that for its own. */
+static void entity_copied(tl_world *world, tl_entity *entity)
+{
+    if (world->tick > 1 || world->phase != TL_PHASE_COMMANDS ||
+        !tl_motion_of(world, entity)->volumes)
+        return;
+    entity->needs_overlap_test = true;
+    tl_space_retest(world, entity);
+}
+
 static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction,
                                              .forget = tl_do_forget,
                                              .defer_if_absent = tl_defer_if_absent,
                                              .discard_absent_player = discard_absent_player,
+                                             .entity_copied = entity_copied,
                                              .entity_spawned = tl_player_respawned,
                                              .player_leave = tl_player_leave,
                                              .player_despawned = tl_player_despawned};
 
+typedef struct creation {
+    tl_world_def def;
+    tl_level *unshared;
+} creation;
+
+static tl_status load_level(tl_world *world, const creation *given, tl_error *err)
+{
+    const tl_world_def *def = &given->def;
+    if (def->world_template)
+        return tl_world_load_template(world, def->world_template, err);
+    world->fingerprint = tl_level_fingerprint(def->level);
+    return tl_world_load(world, def->level, def->faults, given->unshared, err);
+}
+
 static tl_status init_world(tl_world *world, void *job, tl_error *err)
 {
-    const tl_world_def *def = job;
+    const tl_world_def *def = &((const creation *)job)->def;
     tl_status status = tl_limits_resolve(def->limits, &world->limits, err);
     if (status != TL_OK)
         return status;
@@ -30,12 +55,12 @@ static tl_status init_world(tl_world *world, void *job, tl_error *err)
     world->published->arena = tl_arena_create(&world->heap_allocator);
     world->deferred = tl_heap_alloc(&world->heap, sizeof *world->deferred);
     tl_space_init(world, def->workers);
-    world->fingerprint = tl_level_fingerprint(def->level);
-    status = tl_world_load(world, def->level, def->faults, err);
+    status = load_level(world, job, err);
     return status == TL_OK && def->saved ? tl_state_load(world, def->saved, err) : status;
 }
 
-tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err)
+tl_status tl_world_create_source(const tl_world_def *def, tl_level *unshared, tl_world **out,
+                                 tl_error *err)
 {
     tl_world_def given = def ? *def : (tl_world_def){0};
     tl_world *world = *out = tl_resize(&given.allocator, NULL, sizeof *world);
@@ -51,12 +76,17 @@ tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err
                         .tick = 1,
                         .events = &world->event_buffers[0],
                         .published = &world->event_buffers[1]};
-    tl_status status = tl_guarded_call(world, init_world, &given, err);
+    tl_status status = tl_guarded_call(world, init_world, &(creation){given, unshared}, err);
     if (status != TL_OK) {
         tl_world_destroy(world);
         *out = NULL;
     }
     return status;
+}
+
+tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err)
+{
+    return tl_world_create_source(def, NULL, out, err);
 }
 
 void tl_world_destroy(tl_world *world)
@@ -66,6 +96,7 @@ void tl_world_destroy(tl_world *world)
     tl_script_destroy(world->rules.script);
     tl_space_destroy(&world->space);
     tl_heap_free_all(&world->heap);
+    tl_world_template_destroy(world->world_template);
     tl_allocator allocator = world->budget.source;
     tl_resize(&allocator, world, 0);
 }

@@ -12,7 +12,7 @@ static void press(tl_world *world, tl_interactor *interactor, tl_resolved_comman
     tl_entity *target =
         resolved->other ? resolved->other : tl_best_target_seen(world, interactor, options.lag);
     if (target)
-        tl_press(world, interactor, target, options, &resolved->reply);
+        tl_press(world, interactor, tl_own(world, target), options, &resolved->reply);
     else
         tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &resolved->reply);
 }

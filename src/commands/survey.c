@@ -301,7 +301,7 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
 static const tl_entity *entity_at(const tl_world *world, const tl_value *names, uint32_t cursor)
 {
     const tl_entity *entity =
-        names ? tl_entity_named(world, names->items[cursor].text) : tl_entity_at(world, cursor);
+        names ? tl_peek_named(world, names->items[cursor].text) : tl_entity_at(world, cursor);
     return entity && entity->ref_count > 0 && !entity->despawned ? entity : NULL;
 }
 

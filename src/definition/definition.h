@@ -5,9 +5,11 @@
 #include "level/level.h"
 #include "rules/rules.h"
 
-/* load.c */
+/* load.c. For a template, `unshared` gets the vars, graphs and entities that other worlds cannot
+ * share with this one, which owns that copy. Those worlds pass it to tl_world_load_unshared. */
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
-                        tl_error *err);
+                        tl_level *unshared, tl_error *err);
+tl_status tl_world_load_unshared(tl_world *world, const tl_level *unshared, tl_error *err);
 
 void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and prefabs */
 

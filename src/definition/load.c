@@ -1,5 +1,6 @@
 /* Creates a world's settings, graphs and entities from a world file. */
 #include "definition/entity_desc.h"
+#include "world/sharing.h"
 
 typedef struct level_loader {
     tl_world *world;
@@ -29,6 +30,16 @@ static void init_entity(level_loader *loader, uint32_t index)
     tl_arena_rewind(loader->world->scratch, mark);
 }
 
+/* A world that has a template has a slot for each of the file's entities already. */
+static tl_entity *create_entity(tl_world *world, const char *name)
+{
+    if (!world->world_template)
+        return tl_entity_create(world, name);
+    tl_entity *entity = tl_entity_replace(world, tl_peek_named(world, name));
+    *tl_motion_of(world, entity) = (tl_entity_motion){.generation = 1};
+    return entity;
+}
+
 static void create_entities(level_loader *loader)
 {
     const tl_blueprint *blueprints = loader->blueprints.items;
@@ -37,7 +48,7 @@ static void create_entities(level_loader *loader)
         tl_arena_alloc(loader->checker.arena, (count + 1) * sizeof *loader->entities);
     for (uint32_t i = 0; i < count; i++)
         loader->entities[i] =
-            blueprints[i].faulty ? NULL : tl_entity_create(loader->world, blueprints[i].name);
+            blueprints[i].faulty ? NULL : create_entity(loader->world, blueprints[i].name);
     for (uint32_t i = 0; i < count; i++)
         if (loader->entities[i] && blueprints[i].parent != TL_NO_PARENT)
             tl_set_parent(loader->world, loader->entities[i],
@@ -111,33 +122,94 @@ void tl_adopt_level_settings(tl_world *world, const tl_level *level)
     world->prefabs = tl_value_copy(world->level_arena, &level->prefabs);
 }
 
-tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults, tl_error *err)
+static uint32_t top_slot_of(const tl_entity *entity)
+{
+    while (tl_parent_of(entity))
+        entity = tl_parent_of(entity);
+    return entity->slot;
+}
+
+/* The level has no fault, so each entity's slot is the index of its blueprint. */
+static tl_blueprints unshared_blueprints(const level_loader *loader)
+{
+    tl_arena *scratch = loader->checker.arena, *arena = loader->world->level_arena;
+    uint32_t count = loader->blueprints.count, kept_count = 0;
+    bool *is_unshared_top = tl_arena_zeroed(scratch, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        is_unshared_top[top_slot_of(loader->entities[i])] |=
+            !tl_may_share(loader->world, loader->entities[i]);
+    uint32_t *new_index = tl_arena_alloc(scratch, (count + 1) * sizeof *new_index);
+    for (uint32_t i = 0; i < count; i++)
+        new_index[i] =
+            is_unshared_top[top_slot_of(loader->entities[i])] ? kept_count++ : UINT32_MAX;
+
+    tl_blueprints kept = {tl_arena_alloc(arena, (kept_count + 1) * sizeof *kept.items), kept_count};
+    for (uint32_t i = 0; i < count; i++) {
+        const tl_blueprint *old = &loader->blueprints.items[i];
+        if (new_index[i] != UINT32_MAX)
+            kept.items[new_index[i]] =
+                (tl_blueprint){loader->entities[i]->name, tl_value_copy(arena, &old->keys),
+                               old->parent == TL_NO_PARENT ? TL_NO_PARENT : new_index[old->parent],
+                               .has_children = old->has_children};
+    }
+    return kept;
+}
+
+static level_loader begin_loading(tl_world *world)
 {
     level_loader loader = {.world = world, .checker = tl_checker_for(world, NULL)};
     loader.checker.arena = tl_arena_create(&world->heap_allocator);
+    return loader;
+}
+
+static void create_contents(level_loader *loader, const tl_level *level)
+{
+    tl_world *world = loader->world;
+    tl_vars_assign(world, &world->vars, &level->vars);
+    tl_graphs_load(world, &level->graphs);
+    loader->blueprints = level->entities;
+    create_entities(loader);
+    TL_EACH (mover, world->movers.list) /* see tl_announce_appearance */
+        for (tl_entity *each = tl_entity_at(world, mover->slot); each; each = tl_parent_of(each))
+            each->appearance_announced = true;
+}
+
+static tl_status end_loading(level_loader *loader, tl_error *err)
+{
+    tl_arena_destroy(loader->checker.arena);
+    if (loader->checker.fault_count == 0)
+        return TL_OK;
+    return tl_fail(err, loader->checker.status, "%s", loader->checker.error.message);
+}
+
+tl_status tl_world_load_unshared(tl_world *world, const tl_level *unshared, tl_error *err)
+{
+    level_loader loader = begin_loading(world);
+    create_contents(&loader, unshared);
+    return end_loading(&loader, err);
+}
+
+tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
+                        tl_level *unshared, tl_error *err)
+{
+    level_loader loader = begin_loading(world);
     loader.checker.faults = faults;
     tl_level level;
     tl_level_read(&loader.checker, document ? document : &(tl_value){.kind = TL_MAP}, &level);
 
     tl_adopt_level_settings(world, &level);
-    tl_vars_assign(world, &world->vars, &level.vars);
     tl_ensure_layer(world, "default");
-    tl_graphs_load(world, &level.graphs);
-
-    loader.blueprints = level.entities;
-    create_entities(&loader);
+    create_contents(&loader, &level);
     world->entities.last_file_serial = world->entities.last_serial;
     note_public_entities(&loader);
-    TL_EACH (mover, world->movers.list) /* see tl_announce_appearance */
-        for (tl_entity *each = tl_entity_at(world, mover->slot); each; each = tl_parent_of(each))
-            each->appearance_announced = true;
     if (loader.checker.fault_count == 0)
         check_prefabs(&loader, &level.prefabs);
     if (loader.checker.fault_count == 0 &&
         faults) /* it only warns, so a room need not wait for it */
         check_spawn_points(&loader);
-    tl_arena_destroy(loader.checker.arena);
-    if (loader.checker.fault_count == 0)
-        return TL_OK;
-    return tl_fail(err, loader.checker.status, "%s", loader.checker.error.message);
+    if (loader.checker.fault_count == 0 && unshared)
+        *unshared = (tl_level){.vars = tl_value_copy(world->level_arena, &level.vars),
+                               .graphs = tl_value_copy(world->level_arena, &level.graphs),
+                               .entities = unshared_blueprints(&loader)};
+    return end_loading(&loader, err);
 }

@@ -19,6 +19,7 @@ static inline bool tl_pose_equal(tl_pose a, tl_pose b)
 typedef struct tl_shape {
     uint8_t kind;                   /* tl_shape_kind */
     uint8_t up;                     /* tl_up_axis */
+    bool is_borrowed;               /* another shape owns `detail` */
     tl_vec3 half, offset;           /* half-size and centre of its bounds, before any rotation */
     struct tl_shape_detail *detail; /* NULL for an unrotated primitive */
 } tl_shape;
@@ -28,6 +29,14 @@ typedef struct tl_shape {
 tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err);
 void tl_shape_destroy(tl_shape *shape, const tl_allocator *allocator); /* leaves TL_SHAPE_NONE */
+
+/* Returns a copy that can be destroyed without harm to `shape`, which must outlive it. */
+static inline tl_shape tl_shape_borrow(const tl_shape *shape)
+{
+    tl_shape copy = *shape;
+    copy.is_borrowed = true;
+    return copy;
+}
 
 /* Returns true if no yaw of its entity changes the space that the shape takes up. */
 bool tl_shape_ignores_yaw(const tl_shape *shape);

@@ -216,7 +216,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
 
 void tl_shape_destroy(tl_shape *shape, const tl_allocator *allocator)
 {
-    if (shape->detail)
+    if (shape->detail && !shape->is_borrowed)
         tl_resize(allocator, shape->detail, 0);
     *shape = (tl_shape){.kind = TL_SHAPE_NONE};
 }

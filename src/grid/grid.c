@@ -73,7 +73,7 @@ static void corner_coordinates(const tl_grid_proxy *proxy, unsigned corner, int3
         at[axis] = proxy->at[axis] + (int32_t)(corner >> axis & 1);
 }
 
-static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_proxy *proxy, unsigned corner,
+static tl_grid_cell *cell_of(const tl_grid *grid, const tl_grid_proxy *proxy, unsigned corner,
                              int32_t at[3])
 {
     corner_coordinates(proxy, corner, at);
@@ -167,21 +167,45 @@ static void grow_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
     cell->entries = entries;
 }
 
+void tl_grid_set_base(tl_heap *heap, tl_grid *grid, const tl_grid *base, uint32_t slots)
+{
+    if (!base->occupied_levels)
+        return;
+    grid->base = base;
+    grid->base_proxies = base->proxies.count;
+    grid->occupied_levels = base->occupied_levels;
+    grid->removed = tl_heap_alloc(heap, (slots / 64 + 1) * sizeof *grid->removed);
+}
+
+static tl_grid_proxy *own_proxy(const tl_grid *grid, uint32_t id)
+{
+    return &grid->proxies.items[id - grid->base_proxies - 1];
+}
+
+static void remove_from_base(tl_grid *grid, uint32_t proxy_id)
+{
+    const tl_grid_proxy *proxy = own_proxy(grid->base, proxy_id);
+    int32_t at[3];
+    uint32_t slot = cell_of(grid->base, proxy, 0, at)->entries[proxy->index[0]].slot;
+    grid->removed[slot / 64] |= UINT64_C(1) << slot % 64;
+    grid->any_removed = true;
+}
+
 static uint32_t allocate_proxy(tl_heap *heap, tl_grid *grid)
 {
     uint32_t id = grid->free_proxy;
     if (id) {
-        grid->free_proxy = grid->proxies.items[id - 1].index[0];
+        grid->free_proxy = own_proxy(grid, id)->index[0];
         return id;
     }
     TL_RESERVE(heap, grid->proxies, grid->proxies.count + 1);
-    return ++grid->proxies.count;
+    return grid->base_proxies + ++grid->proxies.count;
 }
 
 uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot)
 {
     uint32_t id = allocate_proxy(heap, grid);
-    tl_grid_proxy *proxy = &grid->proxies.items[id - 1];
+    tl_grid_proxy *proxy = own_proxy(grid, id);
     *proxy = choose_cells(grid, box);
     reserve_cells(heap, &grid->levels[proxy->level], 8);
 
@@ -195,26 +219,33 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
         proxy->index[corner] = cell->count;
         cell->entries[cell->count++] = (tl_grid_entry){*box, id * 8 + corner, slot};
     }
-    grid->occupied_levels |= 1U << proxy->level;
+    grid->own_levels |= 1U << proxy->level;
+    grid->occupied_levels |= grid->own_levels;
     return id;
 }
 
 void tl_grid_remove(tl_grid *grid, uint32_t proxy_id)
 {
-    tl_grid_proxy *removed = &grid->proxies.items[proxy_id - 1];
+    if (proxy_id <= grid->base_proxies) {
+        remove_from_base(grid, proxy_id);
+        return;
+    }
+    tl_grid_proxy *removed = own_proxy(grid, proxy_id);
     tl_grid_level *level = &grid->levels[removed->level];
     for (unsigned corner = 0; corner < 8; corner = next_corner(removed, corner)) {
         int32_t at[3];
         tl_grid_cell *cell = cell_of(grid, removed, corner, at);
         tl_grid_entry last = cell->entries[--cell->count];
         cell->entries[removed->index[corner]] = last;
-        grid->proxies.items[last.proxy_and_corner / 8 - 1].index[last.proxy_and_corner % 8] =
+        own_proxy(grid, last.proxy_and_corner / 8)->index[last.proxy_and_corner % 8] =
             removed->index[corner];
         if (cell->count == 0)
             destroy_cell(grid, removed->level, cell);
     }
-    if (level->cell_count == 0)
-        grid->occupied_levels &= ~(1U << removed->level);
+    if (level->cell_count == 0) {
+        grid->own_levels &= ~(1U << removed->level);
+        grid->occupied_levels = grid->own_levels | (grid->base ? grid->base->own_levels : 0);
+    }
     removed->index[0] = grid->free_proxy;
     grid->free_proxy = proxy_id;
 }
@@ -222,10 +253,10 @@ void tl_grid_remove(tl_grid *grid, uint32_t proxy_id)
 uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy_id, const tl_aabb *box,
                       uint32_t slot)
 {
-    const tl_grid_proxy *old = &grid->proxies.items[proxy_id - 1];
+    const tl_grid_proxy *old = proxy_id > grid->base_proxies ? own_proxy(grid, proxy_id) : NULL;
     const tl_cell_range metres = tl_box_in_whole_metres(box);
     tl_grid_proxy now;
-    if (!try_fit(&metres, old->level, &now) || now.spans != old->spans ||
+    if (!old || !try_fit(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
         tl_grid_remove(grid, proxy_id);
         return tl_grid_add(heap, grid, box, slot);
@@ -240,9 +271,9 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy_id, const tl_
 
 void tl_grid_prefetch(const tl_grid *grid, uint32_t proxy_id, tl_grid_prefetch_stage stage)
 {
-    if (!proxy_id)
+    if (proxy_id <= grid->base_proxies)
         return;
-    const tl_grid_proxy *found = &grid->proxies.items[proxy_id - 1];
+    const tl_grid_proxy *found = own_proxy(grid, proxy_id);
     if (stage == TL_PREFETCH_PROXY) {
         tl_prefetch(found, sizeof *found);
         return;

@@ -24,8 +24,13 @@ typedef struct tl_grid_level {
 
 /* A zeroed grid is empty. */
 typedef struct tl_grid {
-    uint32_t occupied_levels; /* a bit for each level that has cells */
+    uint32_t occupied_levels; /* a bit for each level that has cells, here or in the base */
+    uint32_t own_levels;      /* likewise, without the base */
     uint32_t free_proxy;
+    uint32_t base_proxies; /* the ids up to this one are the base's */
+    const struct tl_grid *base;
+    uint64_t *removed; /* a bit for each slot whose box in the base no longer counts */
+    bool any_removed;
     tl_grid_level levels[TL_GRID_LEVELS];
     /* For each level, a table that counts its occupied cells by block of 32 cells per axis. A
      * search along a long path uses it to skip empty space. */
@@ -36,6 +41,10 @@ typedef struct tl_grid {
 
 typedef TL_ARRAY(uint32_t) tl_slots;
 typedef TL_ARRAY(tl_aabb) tl_aabbs;
+
+/* Makes an empty grid start with the boxes and proxy ids of `base`, without copying them. The base
+ * must never change, and has at most one box for each slot below `slots`. */
+void tl_grid_set_base(tl_heap *heap, tl_grid *grid, const tl_grid *base, uint32_t slots);
 
 /* A proxy id is the handle of a box in a grid, and is never 0. Moving a box may change its id. */
 uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot);

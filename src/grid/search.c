@@ -112,8 +112,10 @@ static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_cell_rang
 
 bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
 {
+    if (grid->base && !tl_grid_is_clear(grid->base, box, metres))
+        return false;
     const tl_cell_range whole = tl_box_in_whole_metres(box);
-    for (uint32_t left = grid->occupied_levels; left; left &= left - 1) {
+    for (uint32_t left = grid->own_levels; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         tl_cell_range cells;
         if ((double)(INT64_C(2) << 2 * index) < metres &&
@@ -124,11 +126,11 @@ bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
     return true;
 }
 
-static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
+TL_ALWAYS_INLINE void visit_levels(tl_heap *heap, tl_grid_search *search, const tl_grid *grid,
+                                   uint32_t query)
 {
     const tl_cell_range metres = tl_box_in_whole_metres(&search->queries.items[query].box);
-    const tl_grid *grid = search->queries.items[query].grid;
-    for (uint32_t left = grid->occupied_levels; left; left &= left - 1) {
+    for (uint32_t left = grid->own_levels; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
         tl_cell_range cells;
@@ -141,6 +143,30 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
         else
             visit_range(heap, search, level, query, &cells);
     }
+}
+
+static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
+{
+    for (const tl_grid *grid = search->queries.items[query].grid; grid; grid = grid->base)
+        if (grid->own_levels)
+            visit_levels(heap, search, grid, query);
+}
+
+/* Whether the slot's box in this cell has been removed, although the cell still lists it. */
+static bool is_removed(const tl_grid *grid, const tl_grid_visit *visit, uint32_t slot)
+{
+    return grid->any_removed && visit->entries[0].proxy_and_corner / 8 <= grid->base_proxies &&
+           grid->removed[slot / 64] >> slot % 64 & 1;
+}
+
+static tl_grid_hit *drop_removed(const tl_grid *grid, const tl_grid_visit *visit,
+                                 tl_grid_hit *first, const tl_grid_hit *end)
+{
+    tl_grid_hit *kept = first;
+    for (const tl_grid_hit *hit = first; hit < end; hit++)
+        if (!is_removed(grid, visit, hit->slot))
+            *kept++ = *hit;
+    return kept;
 }
 
 /* Finds and prefetches the cell of each visit. Returns their total number of entries. */
@@ -214,8 +240,11 @@ void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
         scan = scan_with_avx;
 #endif
     tl_grid_hit *out = search->hits.items;
-    TL_EACH (visit, search->visits)
-        out = scan(visit, &search->queries.items[visit->query], out);
+    TL_EACH (visit, search->visits) {
+        const tl_grid_query *query = &search->queries.items[visit->query];
+        tl_grid_hit *end = scan(visit, query, out);
+        out = query->grid->any_removed ? drop_removed(query->grid, visit, out, end) : end;
+    }
     search->hits.count = (uint32_t)(out - search->hits.items);
     search->queries.count = 0;
 }
@@ -251,7 +280,8 @@ void tl_grid_search_region(tl_heap *heap, tl_grid_search *search, const tl_grid 
         for (uint32_t i = 0; i < visit->count; i++) {
             tl_grid_entry *entry = &visit->entries[i];
             if (entry->proxy_and_corner & visit->duplicate_axes ||
-                !glm_aabb_aabb(entry->box.corners, region->corners))
+                !glm_aabb_aabb(entry->box.corners, region->corners) ||
+                is_removed(grid, visit, entry->slot))
                 continue;
             if (!glm_aabb_aabb(entry->box.corners, inner.corners)) {
                 cut_off(region, &inner, &entry->box);

@@ -105,6 +105,17 @@ static void read_changes(tl_world *world)
     log->changes.count = 0;
 }
 
+static bool has_vars_for_players(const tl_world *world, const tl_entity *entity)
+{
+    const tl_settings *settings = &world->settings;
+    TL_EACH (var, tl_extras_of(entity)->vars)
+        if (tl_texts_have(settings->public_vars, var->key.text) ||
+            tl_texts_have(settings->team_vars, var->key.text) ||
+            tl_texts_have(settings->actor_vars, var->key.text))
+            return true;
+    return false;
+}
+
 static bool is_untouched_scenery(const tl_world *world, const tl_entity *entity)
 {
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
@@ -113,7 +124,7 @@ static bool is_untouched_scenery(const tl_world *world, const tl_entity *entity)
     const tl_interactable *interactable = tl_interactable_state(entity);
     return !tl_tracked(world, entity) && !tl_needs_item(world, entity) && entity->enabled &&
            tl_is_public_in_file(world, entity) && !entity->appearance_announced &&
-           tl_extras_of(entity)->vars.count == 0 && !tl_moved_tick_of(world, entity) &&
+           !has_vars_for_players(world, entity) && !tl_moved_tick_of(world, entity) &&
            !(interactable && (interactable->used || interactable->used_by.count > 0));
 }
 
@@ -160,7 +171,7 @@ static void create_interest(tl_world *world)
     read_all_entities(world);
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         const tl_entity *entity = tl_entity_at(world, slot);
-        if (entity->ref_count == 0 || entity->despawned)
+        if (tl_is_shared(world, slot) || entity->ref_count == 0 || entity->despawned)
             continue;
         read_relations_of(world, entity);
         if (tl_moved_tick_of(world, entity) && !entity->is_shot)

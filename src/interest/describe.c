@@ -97,7 +97,7 @@ static tl_value ride_for_player(const tl_world *world, tl_arena *arena, const tl
                                 const tl_entity *entity, tl_value details)
 {
     const char *name = tl_get_text(&details, "carrier");
-    const tl_entity *carrier = tl_entity_named(world, name);
+    const tl_entity *carrier = tl_peek_named(world, name);
     return !name || (carrier && tl_may_name(world, viewer, carrier, 0))
                ? details
                : tl_without_carrier(arena, viewer, entity, &details);
@@ -124,7 +124,7 @@ static tl_value appearance_for_player(const tl_world *world, tl_arena *arena,
                                       const tl_viewer *viewer, const tl_entity *entity,
                                       const tl_value *appearance)
 {
-    const tl_entity *parent = tl_entity_named(world, tl_get_text(appearance, "parent"));
+    const tl_entity *parent = tl_peek_named(world, tl_get_text(appearance, "parent"));
     bool hides_parent = entity->object == entity && tl_get(appearance, "parent") &&
                         !(parent && tl_may_name(world, viewer, parent, 0));
     tl_value shown =

@@ -105,7 +105,7 @@ void tl_reintroduce_namesakes(tl_world *world, tl_viewer *viewer, tl_tracked_ent
     for (tl_tracked_entity *each = removed; each;) {
         const tl_entity *gone = each->entity;
         tl_tracked_entity *namesake =
-            gone->name_released ? tl_tracked(world, tl_entity_named(world, gone->name)) : NULL;
+            gone->name_released ? tl_tracked(world, tl_peek_named(world, gone->name)) : NULL;
         bool is_repeated = namesake && namesake->created_seq < world->interest->now &&
                            tl_knows(viewer, tl_item_of(namesake));
         if (is_repeated)

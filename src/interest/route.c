@@ -425,7 +425,7 @@ static void route_description(const routing *self)
     if (!tracked || tracked->is_gone)
         return; /* a shot, which no event would remove from a view */
     tl_viewers hearers = find_hearers(self), groups[2] = {0};
-    const tl_entity *parent = tl_entity_named(world, tl_get_text(self->event->details, "parent"));
+    const tl_entity *parent = tl_peek_named(world, tl_get_text(self->event->details, "parent"));
     bool is_personal = (parent && tracked->entity->object == tracked->entity) ||
                        tl_get(self->event->details, "carrier");
     TL_EACH_MEMBER (member, tracked)

@@ -51,7 +51,7 @@ static void add_sensors(snapshot_builder *builder, const tl_entity *entity)
 
 static void add_whole_room(snapshot_builder *builder)
 {
-    tl_entities all_entities = tl_all_entities(builder->world);
+    tl_entities all_entities = tl_all_entities_in(builder->world, builder->world->scratch);
     TL_EACH (entity, all_entities) {
         if ((*entity)->despawned)
             continue;
@@ -150,6 +150,8 @@ tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, tl_viewer *viewer)
     tl_value snapshot = tl_map(), despawned = tl_list();
     if (tl_guarded_call(world, add_room, &builder, NULL) != TL_OK)
         return snapshot;
+    if (!viewer) /* it has listed every entity */
+        tl_arena_trim(world->scratch);
     TL_EACH (each, world->entities.despawned_file_entities)
         if (!viewer || each->is_public_in_file)
             tl_list_add(arena, &despawned, tl_text(each->name));

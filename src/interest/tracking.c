@@ -4,12 +4,13 @@
 tl_tracked_entity *tl_track_unlinked(tl_world *world, tl_entity *entity)
 {
     tl_interest *interest = world->interest;
+    TL_RESERVE_EXACTLY(&world->heap, interest->by_slot, world->entities.motions.capacity);
     while (interest->by_slot.count <= entity->slot)
-        TL_APPEND(&world->heap, interest->by_slot) = NULL;
+        interest->by_slot.items[interest->by_slot.count++] = NULL;
     tl_tracked_entity **tracked = &interest->by_slot.items[entity->slot];
     if (!*tracked) {
         *tracked = tl_pool_alloc(&world->heap, &interest->tracked_pool, sizeof **tracked);
-        (*tracked)->entity = entity;
+        (*tracked)->entity = tl_own(world, entity);
     }
     return *tracked;
 }

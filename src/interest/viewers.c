@@ -185,7 +185,7 @@ static tl_status check_name(tl_world *world, void *job, tl_error *err)
 {
     const name_check *check = job;
     tl_interest_catch_up(world, world->events);
-    const tl_entity *entity = tl_entity_named(world, check->name);
+    const tl_entity *entity = tl_peek_named(world, check->name);
     if (entity && tl_may_name(world, check->viewer, entity, 0))
         return TL_OK;
     return tl_unknown_entity(check->name, err);

@@ -9,6 +9,34 @@ typedef struct reload_state {
     uint32_t final_count; /* how many entities the room will have */
 } reload_state;
 
+static bool is_tagged_for_a_graph(const tl_revision *revision, const tl_entity *entity)
+{
+    EACH_ITEM (graph, &revision->level.graphs) {
+        const char *tag = tl_get_text(graph, "per");
+        if (tag && tl_has_tag(entity, tag))
+            return true;
+    }
+    return false;
+}
+
+void tl_own_edited_entities(tl_world *world, const tl_revision *revision)
+{
+    if (!world->world_template)
+        return;
+    TL_EACH (removal, revision->removals)
+        tl_own(world, tl_peek_named(world, removal->name));
+    for (uint32_t i = 0; i < revision->edits.count; i++) {
+        const tl_entity_edit *edit = &revision->edits.items[i];
+        const tl_entity *entity = tl_peek_named(world, edit->name);
+        /* An entity that has another place in the file gets another serial. */
+        if (entity && (edit->after.kind || entity->serial != i + 1 ||
+                       is_tagged_for_a_graph(revision, entity)))
+            tl_own(world, entity);
+        if (edit->after.kind && edit->parent != TL_NO_PARENT)
+            tl_own(world, tl_peek_named(world, revision->edits.items[edit->parent].name));
+    }
+}
+
 static void match_entities(reload_state *state, tl_entities entities)
 {
     tl_world *world = state->world;
@@ -20,14 +48,15 @@ static void match_entities(reload_state *state, tl_entities entities)
             tl_name_index_add(world->scratch, &all_despawned, (*entity)->name, *entity);
 
     TL_EACH (edit, state->revision->edits) {
-        tl_entity *entity = tl_entity_named(world, edit->name);
-        if (entity && !tl_is_from_world_file(world, entity))
-            entity = NULL;
+        const tl_entity *named = tl_peek_named(world, edit->name);
+        tl_entity *entity =
+            named && tl_is_from_world_file(world, named) ? tl_entity_at(world, named->slot) : NULL;
         tl_entity *despawned = tl_name_index_find(&all_despawned, edit->name);
         if (entity || despawned)
             state->by_slot[entity ? entity->slot : despawned->slot] = state->list.count;
         TL_APPEND_IN(world->scratch, state->list) =
-            (tl_reload_item){edit, entity, .despawned = despawned};
+            (tl_reload_item){edit, entity, .despawned = despawned,
+                             .is_shared = entity && tl_is_shared(world, entity->slot)};
     }
     state->final_count = world->entities.count;
     TL_EACH (each, entities) {
@@ -183,7 +212,7 @@ static void keep_unchanged(reload_state *state, tl_reload_item *item)
 static const tl_reload_item *reload_entity(reload_state *state, uint32_t index)
 {
     tl_reload_item *item = &state->list.items[index];
-    if (item->visited)
+    if (item->visited || item->is_shared)
         return item;
     item->visited = true;
     tl_error cause;
@@ -215,7 +244,7 @@ static void renumber(tl_world *world, tl_reload_list list)
         store->last_serial++;
         store->last_file_serial += item->edit != NULL;
         tl_entity *entity = item->entity ? item->entity : item->despawned;
-        if (!entity)
+        if (!entity || item->is_shared)
             continue;
         entity->serial = store->last_serial;
         if (!item->edit || item->despawned)
@@ -243,7 +272,7 @@ static void reorder_children(tl_reload_list list)
     for (uint32_t i = list.count; i-- > 0;) {
         const tl_reload_item *item = &list.items[i];
         tl_entity *parent = item->entity ? tl_parent_of(item->entity) : NULL;
-        if (!parent || !item->edit || item->edit->parent == TL_NO_PARENT ||
+        if (!parent || item->is_shared || !item->edit || item->edit->parent == TL_NO_PARENT ||
             list.items[item->edit->parent].entity != parent)
             continue;
         tl_list_remove(&parent->hierarchy->children, &item->entity->hierarchy->as_child);

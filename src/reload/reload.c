@@ -168,6 +168,7 @@ static tl_status reload(tl_world *world, void *context, tl_error *err)
         return status;
     world->input_stage = TL_STAGE_STATE_EDITED;
 
+    tl_own_edited_entities(world, revision);
     tl_entities entities = tl_all_entities(world);
     swap_level(world, revision, entities);
     tl_reload_list list = tl_reload_entities(world, revision, entities);
@@ -185,5 +186,7 @@ static tl_status reload(tl_world *world, void *context, tl_error *err)
 
 tl_status tl_world_reload(tl_world *world, const tl_revision *revision, tl_error *err)
 {
-    return tl_guarded_call(world, reload, (void *)revision, err);
+    tl_status status = tl_guarded_call(world, reload, (void *)revision, err);
+    tl_arena_trim(world->scratch); /* it has listed every entity */
+    return status;
 }

@@ -42,12 +42,15 @@ typedef struct tl_reload_item {
     tl_value vars;              /* the vars that the edit changes */
     tl_restored_list restored;  /* the entities restored from its absent record */
     tl_timer_list deferred;     /* the commands that waited for its return */
+    bool is_shared;             /* so the reload leaves it as it is */
     bool visited, added, removed, goes_with_parent;
 } tl_reload_item;
 
 typedef TL_ARRAY(tl_reload_item) tl_reload_list;
 
-/* entities.c. Creates and patches entities without emitting events. The result is in the scratch
+/* entities.c. Copies the shared entities that the revision affects. The rest stay shared. */
+void tl_own_edited_entities(tl_world *world, const tl_revision *revision);
+/* Creates and patches entities without emitting events. The result is in the scratch
  * arena, and lists the new file's entities first and then all others. */
 tl_reload_list tl_reload_entities(tl_world *world, const tl_revision *revision,
                                   tl_entities entities);

@@ -49,7 +49,7 @@ static tl_status refuse_blocked(tl_world *world, tl_entity *moved, const char *o
 {
     put_back(world, moved, TL_REASON_BLOCKED, obstacle);
     /* The player reads this message, and may not see the solid. */
-    if (!tl_is_public(world, tl_entity_named(world, obstacle)))
+    if (!tl_is_public(world, tl_peek_named(world, obstacle)))
         return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked");
     return tl_fail(err, TL_ERR_BLOCKED, "the move is blocked by %s", tl_quote(obstacle).text);
 }

@@ -27,8 +27,8 @@ static void note_crossing(void *context, double time)
 {
     flight *self = context;
     self->is_inside = !self->is_inside;
-    TL_APPEND_IN(self->world->scratch, self->encounters) =
-        (encounter){time * self->end, self->is_inside ? ENTRY : EXIT, self->swept};
+    TL_APPEND_IN(self->world->scratch, self->encounters) = (encounter){
+        time * self->end, self->is_inside ? ENTRY : EXIT, tl_own(self->world, self->swept)};
 }
 
 /* Only its middle is stopped by solids, so a wide shot may reach through a wall. */
@@ -131,7 +131,7 @@ static void find_encounters(flight *self)
         self->end = self->encounters.items[0].fraction;
     else if (stop.solid)
         TL_APPEND_IN(self->world->scratch, self->encounters) =
-            (encounter){stop.fraction, HIT, stop.solid};
+            (encounter){stop.fraction, HIT, tl_own(self->world, stop.solid)};
 
     tl_entities triggers = volumes_near(self, TL_VOLUME_TRIGGER);
     TL_EACH (entity, triggers) {

@@ -95,8 +95,7 @@ tl_timer *tl_timer_create(tl_world *world, tl_timer initial)
         *timer->event = *initial.context.event;
     timer->context.event = timer->event;
     timer->context.since = NULL;
-    if (timer->context.spec)
-        timer->context.spec->ref_count++;
+    tl_spec_retain(timer->context.spec);
     change_references(world, timer, RETAIN);
     return timer;
 }

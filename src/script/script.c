@@ -28,7 +28,7 @@ tl_script *tl_script_create(tl_world *world, const tl_allocator *allocator)
     script->lua = tl_lua_budget_open(&script->budget);
     if (script->lua && script->arena) {
         lua_pushcfunction(script->lua, open_sandbox);
-        if (lua_pcall(script->lua, 0, 0, 0) == LUA_OK)
+        if (lua_pcall(script->lua, 0, 0, 0) == LUA_OK && script->budget.status == TL_OK)
             return script;
     }
     tl_script_destroy(script);

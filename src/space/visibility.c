@@ -6,7 +6,7 @@ const char *const tl_cause_names[] = {TL_CAUSES(CAUSE_NAME)};
 
 static bool is_owned(const tl_world *world, const char *owner, const tl_entity *collider)
 {
-    const tl_entity *named = tl_entity_named(world, owner);
+    const tl_entity *named = tl_peek_named(world, owner);
     return named ? named->object == collider->object : strcmp(owner, collider->object->name) == 0;
 }
 

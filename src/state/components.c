@@ -120,7 +120,7 @@ bool tl_load_component_state(tl_state_codec *codec, tl_entity *entity, tl_compon
     if (entity->keys_changed) {
         /* Even a removed component is created, because pending work may still refer to it. */
         state = state ? state : tl_component_create(world, entity, component);
-        fields.spec->ref_count++;
+        tl_spec_retain(fields.spec);
         tl_spec_release(world, state->spec);
         state->spec = fields.spec;
         state->id = fields.id;

@@ -199,6 +199,8 @@ bool tl_check_presences(tl_state_codec *codec)
 {
     const tl_world *world = codec->world;
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
+        if (tl_is_shared(world, slot))
+            continue;
         const tl_entity *entity = tl_entity_at(world, slot);
         TL_EACH_LINKED (tl_presence, presence, entity->presences, in_entity)
             if (presence->collider_count == 0 && !tl_is_area(presence->sensor))

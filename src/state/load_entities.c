@@ -241,7 +241,7 @@ static bool activate_all(tl_state_codec *codec)
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         tl_entity *entity = tl_entity_at(world, slot);
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (!tl_parent_of(entity) && !activate_tree(codec, entity))
+        if (!tl_is_shared(world, slot) && !tl_parent_of(entity) && !activate_tree(codec, entity))
             return false;
         tl_arena_rewind(world->scratch, mark);
     }

@@ -153,7 +153,9 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
 tl_status tl_world_save(tl_world *world, tl_arena *arena, tl_value *out, tl_error *err)
 {
     *out = tl_null();
-    return tl_guarded_call(world, save, &(save_args){arena, out}, err);
+    tl_status status = tl_guarded_call(world, save, &(save_args){arena, out}, err);
+    tl_arena_trim(world->scratch); /* saving needs far more than a tick does */
+    return status;
 }
 
 static bool load_vars(tl_state_codec *codec, const tl_value *vars)

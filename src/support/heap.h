@@ -34,4 +34,11 @@ _Noreturn void tl_heap_fail(tl_heap *heap);
 tl_allocator tl_heap_allocator(tl_heap *heap);
 
 #define TL_RESERVE(heap, array, wanted) TL_RESERVE_WITH(tl_heap_allocator(heap), array, wanted)
+/* For a large array that is expected to stay at this size. */
+#define TL_RESERVE_EXACTLY(heap, array, wanted)                                                    \
+    ((wanted) > (array).capacity                                                                   \
+         ? (void)((array).items =                                                                  \
+                      tl_heap_resize(heap, (array).items, (wanted) * sizeof *(array).items),       \
+                  (array).capacity = (wanted))                                                     \
+         : (void)0)
 #define TL_APPEND(heap, array) TL_APPEND_WITH(tl_heap_allocator(heap), array)

@@ -123,8 +123,25 @@ static void run_path_command(tl_world *world, const tl_path_command *waiting)
     }
 }
 
+/* The search may have met shared entities, which a contact must not point at. */
+static void own_crossed_entities(tl_world *world)
+{
+    TL_EACH (crossing, world->space.crossings) {
+        if (crossing->collider_slot < world->entities.template_slots)
+            crossing->collider = tl_own(world, crossing->collider);
+        /* The lowest bit of the order marks an interactor's area, which is never shared. */
+        if (crossing->sensor_slot < world->entities.template_slots &&
+            crossing->sensor_order % 2 == 0)
+            crossing->sensor =
+                (tl_sensor *)tl_own(world, tl_entity_at(world, crossing->sensor_slot))
+                    ->components[TL_TRIGGER];
+    }
+}
+
 void tl_apply_crossings(tl_world *world)
 {
+    if (world->world_template)
+        own_crossed_entities(world);
     const tl_crossings crossings = world->space.crossings;
     const tl_deferred_commands *deferred = world->deferred;
     uint32_t crossings_done = 0, commands_done = 0;

@@ -80,10 +80,13 @@ tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, cons
     shared = tl_map_without(world->scratch, &shared, "enabled");
     spec_key key = {component, tl_pack_key(world->scratch, &shared)};
     uint64_t hash = tl_hash(key.packed.bytes, key.packed.size);
-    tl_component_spec *spec = tl_table_find(&world->components.specs, hash, has_key, &key);
+    const tl_component_store *store = &world->components;
+    tl_component_spec *spec = tl_table_find(&store->specs, hash, has_key, &key);
+    if (!spec && store->shared)
+        spec = tl_table_find(&store->shared->specs, hash, has_key, &key);
     if (!spec)
         spec = create_spec(world, &key, hash);
-    spec->ref_count++;
+    tl_spec_retain(spec);
     return spec;
 }
 
@@ -102,9 +105,15 @@ tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *rea
     return tl_spec_acquire(world, TL_CONTROLLER, &keys);
 }
 
+void tl_spec_retain(tl_component_spec *spec)
+{
+    if (spec && !spec->is_shared)
+        spec->ref_count++;
+}
+
 void tl_spec_release(tl_world *world, tl_component_spec *spec)
 {
-    if (!spec || --spec->ref_count > 0 || spec->release_pending)
+    if (!spec || spec->is_shared || --spec->ref_count > 0 || spec->release_pending)
         return;
     spec->release_pending = true;
     TL_APPEND(&world->heap, world->components.pending_release) = spec;

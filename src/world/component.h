@@ -19,6 +19,7 @@ typedef struct tl_component_spec {
     tl_layer_set layers, blockers; /* from the keys `layers` and `blocked_by` */
     tl_component component;
     bool release_pending;
+    bool is_shared; /* it belongs to a template, so its references are not counted */
     uint64_t ref_count, hash;
     tl_arena *arena;
     tl_value keys;
@@ -79,6 +80,7 @@ typedef struct tl_interactable {
 
 typedef struct tl_component_store {
     tl_table specs;
+    const struct tl_component_store *shared; /* the template's, or NULL */
     TL_ARRAY(tl_component_spec *) pending_release;
     TL_ARRAY(const char *) layers; /* names, as atoms; a layer's number is its index here */
     tl_pool state_pools[TL_COMPONENT_COUNT];
@@ -91,6 +93,7 @@ tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, cons
 tl_value tl_reaction_spec_keys(tl_arena *arena, const tl_value *reaction, const tl_value *audience);
 tl_component_spec *tl_reaction_spec_acquire(tl_world *world, const tl_value *reaction,
                                             const tl_value *audience);
+void tl_spec_retain(tl_component_spec *spec);                   /* ignores NULL */
 void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
 
 int tl_ensure_layer(tl_world *world, const char *name); /* -1 if a new layer passes the limit */

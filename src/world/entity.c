@@ -13,16 +13,22 @@ static uint32_t hash_name(const char *name)
 
 _Static_assert(sizeof(tl_entity_motion) == TL_CACHE_LINE, "a move touches one line");
 
-static void grow_motions(tl_world *world)
+/* Only the slots after the template's are doubled, because most worlds add few to those. */
+void tl_grow_slots(tl_world *world, const tl_entity_motion *motions, uint32_t count)
 {
     tl_entity_store *store = &world->entities;
-    uint32_t count = store->motions.count, capacity = count ? 2 * count : TL_PAGE_ENTITIES;
-    tl_entity_motion *motions = tl_heap_alloc_aligned(&world->heap, capacity * sizeof *motions);
+    uint32_t added = count - store->template_slots;
+    uint32_t capacity = count + (added ? added : TL_PAGE_ENTITIES);
+    tl_entity_motion *grown = tl_heap_alloc_aligned(&world->heap, capacity * sizeof *grown);
     if (count > 0)
-        memcpy(motions, store->motions.items, count * sizeof *motions);
+        memcpy(grown, motions, count * sizeof *grown);
     tl_heap_free_aligned(&world->heap, store->motions.items);
-    store->motions.items = motions;
+    store->motions.items = grown;
+    store->motions.count = count;
     store->motions.capacity = capacity;
+    TL_RESERVE_EXACTLY(&world->heap, world->space.dirty, capacity);
+    if (world->change_log.is_on)
+        TL_RESERVE_EXACTLY(&world->heap, world->change_log.moved, capacity);
 }
 
 static uint32_t take_slot(tl_world *world)
@@ -32,38 +38,68 @@ static uint32_t take_slot(tl_world *world)
         return store->free_slots.items[--store->free_slots.count];
 
     uint32_t slot = store->motions.count;
-    if (slot % TL_PAGE_ENTITIES == 0) {
+    if ((slot - store->template_slots) % TL_PAGE_ENTITIES == 0) {
         tl_entity *page = tl_heap_alloc_aligned(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
         TL_APPEND(&world->heap, store->pages) = page;
     }
-    TL_RESERVE(&world->heap, world->space.dirty, slot + 1);
+    if (slot == store->motions.capacity)
+        tl_grow_slots(world, store->motions.items, slot);
     if (world->change_log.is_on)
         TL_RESERVE(&world->heap, world->change_log.moved, slot + 1);
-    if (slot == store->motions.capacity)
-        grow_motions(world);
     store->motions.items[store->motions.count++] = (tl_entity_motion){.generation = 1};
     return slot;
 }
 
-tl_entity *tl_entity_create(tl_world *world, const char *name)
+static tl_entity *init_entity(tl_world *world, uint32_t slot, uint64_t serial, const char *name)
 {
-    uint32_t slot = take_slot(world);
     tl_entity *entity = tl_entity_at(world, slot);
     *entity = (tl_entity){.rot = TL_QUAT_IDENTITY,
                           .object = entity,
                           .slot = slot,
-                          .serial = ++world->entities.last_serial,
+                          .serial = serial,
                           .name = tl_heap_copy_text(&world->heap, name),
                           .name_hash = hash_name(name),
                           .ref_count = 1};
     tl_table_add(world->heap_allocator, &world->entities.names, entity->name_hash, entity);
-    world->entities.count++;
     return entity;
 }
 
-tl_entity *tl_entity_named(const tl_world *world, const char *name)
+tl_entity *tl_entity_create(tl_world *world, const char *name)
 {
-    return name ? tl_table_find(&world->entities.names, hash_name(name), is_named, name) : NULL;
+    world->entities.count++;
+    return init_entity(world, take_slot(world), ++world->entities.last_serial, name);
+}
+
+tl_entity *tl_entity_replace(tl_world *world, const tl_entity *shared)
+{
+    tl_entity_store *store = &world->entities;
+    uint32_t page = shared->slot / TL_PAGE_ENTITIES;
+    tl_entity ***table = &store->directory[page];
+    if (*table == store->shared->directory[page]) {
+        size_t size = TL_PAGE_ENTITIES * sizeof **table;
+        *table = memcpy(tl_heap_resize(&world->heap, NULL, size), *table, size);
+    }
+    (*table)[shared->slot % TL_PAGE_ENTITIES] =
+        tl_pool_alloc(&world->heap, &store->replacement_pool, sizeof(tl_entity));
+    return init_entity(world, shared->slot, shared->serial, shared->name);
+}
+
+const tl_entity *tl_peek_named(const tl_world *world, const char *name)
+{
+    if (!name)
+        return NULL;
+    const tl_entity_store *store = &world->entities;
+    uint32_t hash = hash_name(name);
+    const tl_entity *entity = tl_table_find(&store->names, hash, is_named, name);
+    if (entity || !store->shared)
+        return entity;
+    entity = tl_table_find(&store->shared->names, hash, is_named, name);
+    return entity && tl_is_shared(world, entity->slot) ? entity : NULL;
+}
+
+tl_entity *tl_entity_named(tl_world *world, const char *name)
+{
+    return tl_own(world, tl_peek_named(world, name));
 }
 
 tl_status tl_unknown_entity(const char *name, tl_error *err)
@@ -146,19 +182,24 @@ void tl_sort_unique(tl_world *world, tl_entities *list)
     list->count = kept;
 }
 
-tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena)
+static tl_entities list_entities(const tl_world *world, tl_arena *arena, bool with_shared)
 {
-    tl_entities all_entities = {0};
+    tl_entities list = {0};
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++)
-        if (tl_entity_at(world, slot)->ref_count > 0)
-            TL_APPEND_IN(arena, all_entities) = tl_entity_at(world, slot);
-    TL_SORT(arena, all_entities, tl_entity_is_older);
-    return all_entities;
+        if (tl_is_shared(world, slot) ? with_shared : tl_entity_at(world, slot)->ref_count > 0)
+            TL_APPEND_IN(arena, list) = tl_entity_at(world, slot);
+    TL_SORT(arena, list, tl_entity_is_older);
+    return list;
 }
 
 tl_entities tl_all_entities(const tl_world *world)
 {
-    return tl_all_entities_in(world, world->scratch);
+    return list_entities(world, world->scratch, false);
+}
+
+tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena)
+{
+    return list_entities(world, arena, true);
 }
 
 tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id)

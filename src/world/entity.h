@@ -158,20 +158,32 @@ typedef struct tl_despawned_name {
 typedef struct tl_entity_store {
     TL_ARRAY(tl_entity_motion) motions; /* by slot */
     TL_ARRAY(tl_entity *) pages;        /* never moved, so entities keep their address */
+    /* The first slots are those of the world's template, if it has one; see sharing.h. They are in
+     * no page. `directory` points at their entities, through a table for each TL_PAGE_ENTITIES. */
+    uint32_t template_slots;
+    tl_entity ***directory;
+    const struct tl_entity_store *shared;
     TL_ARRAY(uint32_t) free_slots;
     tl_table names, transient_owners;
     tl_entities pending_release;
     TL_ARRAY(tl_despawned_name) despawned_file_entities;
     const bool *public_in_file; /* in the file's order; in the level's arena */
-    tl_pool hierarchy_pool, extras_pool;
+    tl_pool replacement_pool, hierarchy_pool, extras_pool;
     uint32_t count;
     uint64_t last_serial, last_file_serial; /* the world file's entities are created first */
 } tl_entity_store;
 
 /* entity.c. A new entity has no position, no shape and no active volume. */
 tl_entity *tl_entity_create(tl_world *world, const char *name);
-tl_entity *tl_entity_named(const tl_world *world, const char *name); /* NULL for a NULL name */
+/* Like tl_entity_create, with the name, slot and serial of a shared entity. */
+tl_entity *tl_entity_replace(tl_world *world, const tl_entity *shared);
+/* Makes space for more slots than `count`, the first of which get these motions. */
+void tl_grow_slots(tl_world *world, const tl_entity_motion *motions, uint32_t count);
+/* Both return NULL for a NULL name. The first copies a shared entity, so it may allocate. */
+tl_entity *tl_entity_named(tl_world *world, const char *name);
+const tl_entity *tl_peek_named(const tl_world *world, const char *name);
 tl_status tl_unknown_entity(const char *name, tl_error *err);
+/* These two may return a shared entity. */
 tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id); /* even if despawned */
 tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id);
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
@@ -182,9 +194,13 @@ void tl_entity_free(tl_world *world, tl_entity *entity);
 bool tl_entity_is_older(const void *a, const void *b);   /* a comparison for tl_entities */
 void tl_sort_unique(tl_world *world, tl_entities *list); /* oldest first, without repeats */
 /* These list the entities oldest first, including despawned ones that are still retained.
- * tl_all_entities uses the scratch arena. */
+ * tl_all_entities uses the scratch arena, and leaves out the shared ones. */
 tl_entities tl_all_entities(const tl_world *world);
 tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena);
+
+/* sharing.c. Returns the world's own version of an entity, which it may change and point at. */
+tl_entity *tl_own(tl_world *world, const tl_entity *entity); /* NULL for NULL */
+void tl_own_all(tl_world *world);
 
 /* hierarchy.c. Lists are in the scratch arena, and have `top` first and ancestors before their
  * descendants. Followers are the children and riders that move when `top` moves. */

@@ -23,7 +23,7 @@ tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job,
 
 tl_entity_id tl_world_find(const tl_world *world, const char *name)
 {
-    return tl_id_of(world, world->heap.failed ? NULL : tl_entity_named(world, name));
+    return tl_id_of(world, world->heap.failed ? NULL : tl_peek_named(world, name));
 }
 
 const tl_event *tl_world_event(const tl_world *world, size_t index)

@@ -36,6 +36,7 @@ typedef struct tl_world_callbacks {
     tl_status (*forget)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);
+    void (*entity_copied)(tl_world *world, tl_entity *entity);
     void (*entity_spawned)(tl_world *world, tl_entity *entity);
     void (*player_leave)(tl_world *world, tl_player *player, tl_reason reason);
     void (*player_despawned)(tl_world *world, tl_player *player);
@@ -52,6 +53,7 @@ struct tl_world {
     const tl_world_callbacks *callbacks;
     bool host_checks_speed;
 
+    tl_world_template *world_template; /* or NULL; retained, because the world points into it */
     tl_settings settings;
     tl_value prefabs;
     uint64_t fingerprint; /* a hash of the level, to match saved states */
@@ -93,9 +95,22 @@ struct tl_world {
 typedef tl_status tl_guarded_function(tl_world *world, void *job, tl_error *err);
 tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err);
 
+/* The entity may be shared with other worlds, and is then read-only; see sharing.h. */
 static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
 {
-    return &world->entities.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
+    const tl_entity_store *store = &world->entities;
+    if (slot < store->template_slots)
+        return store->directory[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
+    slot -= store->template_slots;
+    return &store->pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
+}
+
+static inline bool tl_is_shared(const tl_world *world, uint32_t slot)
+{
+    const tl_entity_store *store = &world->entities;
+    return slot < store->template_slots &&
+           tl_entity_at(world, slot) ==
+               &store->shared->pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
 }
 
 TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot, size_t bytes)

@@ -1,5 +1,5 @@
 add_library(tl_property STATIC framework/grammar.c framework/event_tracker.c
-            framework/fixture.c framework/runner.c)
+            framework/fixture.c framework/read_only.c framework/runner.c)
 target_include_directories(tl_property PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tl_property PUBLIC tl_test_main tl_src tl_proto_formats_json)
 

@@ -27,8 +27,14 @@ static bool play_until_refused(fixture *fix, const test_case *input)
 static bool survives(const test_case *input, uint64_t fail_at)
 {
     fixture fix = {.arena = tl_arena_create(NULL), .memory.fail_at = fail_at};
-    tl_world_def def = {.level = &input->world, .allocator = counting_allocator(&fix.memory)};
-    tl_status status = tl_world_create(&def, &fix.world, NULL);
+    tl_allocator allocator = counting_allocator(&fix.memory);
+    tl_world_template *loaded;
+    tl_status status = tl_world_template_create(
+        &(tl_world_template_def){&input->world, .allocator = allocator}, &loaded, NULL);
+    if (status == TL_OK)
+        status = tl_world_create(&(tl_world_def){.allocator = allocator, .world_template = loaded},
+                                 &fix.world, NULL);
+    tl_world_template_destroy(loaded);
     if (status != TL_OK && status != TL_ERR_MEMORY && fix.memory.allocations < fail_at)
         discard_case();
     if (fix.memory.allocations >= fail_at && (status != TL_ERR_MEMORY || fix.world))

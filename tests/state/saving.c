@@ -38,6 +38,10 @@ void fixture_reopen(fixture *fix, const tl_value *level)
     tl_world_destroy(fix->world);
     tl_world_def def = {
         .level = level, .saved = &saved, .allocator = counting_allocator(&fix->memory)};
+    if (fix->shared) {
+        read_only_template_destroy(fix->shared);
+        fix->shared = read_only_template_create(level, &def);
+    }
     tl_error err;
     if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("loading fails: %s", err.message);

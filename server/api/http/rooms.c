@@ -141,18 +141,17 @@ static void load_upload(tl_http_exchange *self)
 {
     upload *state = self->state;
     look_in_store(self);
-    tl_arena *arena = tl_arena_create(NULL);
     tl_world_def def = {.limits = &self->http->config->limits};
     char *faults = NULL;
     size_t size;
     FILE *report = tl_must_alloc(open_memstream(&faults, &size));
     tl_buffer_reserve(&self->body, 1);
     tl_world_source source = {"body", report, self->body.bytes, self->body.size};
-    tl_world *trial = tl_load_world(source, arena, &def);
+    tl_loaded_level level;
+    tl_world *trial = tl_load_world(source, &def, &level);
     if (trial)
-        state->override = tl_world_override_create(arena, *def.level);
-    else
-        tl_arena_destroy(arena);
+        state->override = tl_world_override_create(level.arena, *level.value);
+    tl_world_template_destroy(level.world_template); /* one room has no other to share with */
     tl_world_destroy(trial);
 
     (void)fclose(report);

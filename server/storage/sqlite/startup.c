@@ -36,13 +36,13 @@ static tl_status recover_first_room(tl_store *store, const tl_config *config, tl
                                     const char *room, tl_recovery *out, tl_error *err)
 {
     tl_error why;
-    tl_status status = tl_recover(store, config, &def, room, out, &why);
+    tl_level_blob current = tl_level_blob_encode(def.level);
+    tl_buffer_release(&current.bytes);
+    tl_status status = tl_recover(store, config, &def, current.hash, room, out, &why);
     if (status == TL_OK) {
-        tl_level_blob current = tl_level_blob_encode(def.level);
         if (out->playback.header.has_world_override)
             def.level = NULL;
         status = tl_recovery_update(out, &def, current.hash, &why);
-        tl_buffer_release(&current.bytes);
     }
     if (status != TL_OK)
         return tl_fail(err, status, "room %s: %s", tl_quote(room).text, why.message);

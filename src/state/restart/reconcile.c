@@ -61,7 +61,7 @@ static void reset_to_checkpoint(tl_world *world, const tl_announced *announced, 
 {
     const tl_world *checkpoint = announced->checkpoint;
     const tl_entity *saved =
-        spawned_at(announced, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
+        spawned_at(announced, entity) ? NULL : tl_peek_named(checkpoint, entity->name);
     if (saved && !tl_history_of(announced, entity->name)->configured)
         copy_tags_vars_and_enabled(world, entity, saved);
     if (!saved && tl_identity(entity))

@@ -130,7 +130,7 @@ static bool restore_focus(tl_world *world, const tl_event *start)
     return true;
 }
 
-static tl_trigger *trigger_of(const tl_world *world, const tl_event *start)
+static tl_trigger *trigger_of(tl_world *world, const tl_event *start)
 {
     const tl_entity *entity = tl_entity_named(world, start->trigger);
     return entity ? tl_trigger_of(entity) : NULL;
@@ -192,7 +192,7 @@ static bool is_lost(const tl_world *world, const tl_announced *announced,
                     const tl_entity_history *history)
 {
     return (history->in_checkpoint || history->spawned) &&
-           !tl_announced_as_despawned(announced, history) && !tl_entity_named(world, history->name);
+           !tl_announced_as_despawned(announced, history) && !tl_peek_named(world, history->name);
 }
 
 static tl_status restart_as_announced(tl_world *world, void *context, tl_error *err)
@@ -206,6 +206,7 @@ static tl_status restart_as_announced(tl_world *world, void *context, tl_error *
     if ((status = tl_announced_build(announced, err)) != TL_OK)
         return status;
     world->input_stage = TL_STAGE_STATE_EDITED;
+    tl_own_all(world); /* the announced events may concern any entity */
     reconcile_silently(world, announced);
 
     /* An entity that only the replay despawned cannot be rebuilt, so send a `despawned`. */

@@ -38,20 +38,34 @@ static void ignore_line(void *context, const char *line)
     (void)context, (void)line;
 }
 
-void fixture_open(fixture *fix, const test_case *input, tl_workers workers)
+static void create_world(fixture *fix, tl_world_def def)
 {
-    *fix = (fixture){.arena = tl_arena_create(NULL)};
-    tl_world_def def = {.level = &input->world, .workers = workers, .log = ignore_line};
-    if (!workers.run)
+    fix->arena = tl_arena_create(NULL);
+    def.log = ignore_line;
+    if (!def.workers.run)
         def.allocator = counting_allocator(&fix->memory);
     tl_error err;
     if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("the world does not load: %s", err.message);
 }
 
+void fixture_open(fixture *fix, const test_case *input, tl_workers workers)
+{
+    tl_world_def def = {.workers = workers};
+    *fix = (fixture){.shared = read_only_template_create(&input->world, &def)};
+    create_world(fix, def);
+}
+
+void fixture_open_unshared(fixture *fix, const test_case *input)
+{
+    *fix = (fixture){0};
+    create_world(fix, (tl_world_def){.level = &input->world});
+}
+
 void fixture_close(fixture *fix)
 {
     tl_world_destroy(fix->world);
+    read_only_template_destroy(fix->shared);
     tl_arena_destroy(fix->arena);
     if (fix->memory.bytes != 0)
         fail_case("%" PRIu64 " bytes were not freed", fix->memory.bytes);

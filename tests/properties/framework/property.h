@@ -49,6 +49,11 @@ void count_checked(uint64_t count);
 _Noreturn void fail_case(const char *format, ...) TL_PRINTF(1, 2);
 _Noreturn void discard_case(void); /* the property cannot check this case */
 
+/* read_only.c. Loads the level as a template for `def`. Destroy its worlds first. */
+typedef struct read_only_template read_only_template;
+read_only_template *read_only_template_create(const tl_value *level, tl_world_def *def);
+void read_only_template_destroy(read_only_template *self); /* ignores NULL */
+
 /* fixture.c */
 typedef struct alloc_counter {
     uint64_t allocations, bytes;
@@ -61,9 +66,12 @@ typedef struct fixture {
     tl_world *world;
     tl_arena *arena; /* is reset by each step */
     alloc_counter memory;
+    read_only_template *shared; /* or NULL */
 } fixture;
 
+/* The first makes its world from a template, as the server does. */
 void fixture_open(fixture *fix, const test_case *input, tl_workers workers);
+void fixture_open_unshared(fixture *fix, const test_case *input);
 void fixture_close(fixture *fix); /* fails the case if the world has leaked */
 void fixture_step(fixture *fix);
 tl_status fixture_submit(fixture *fix, const tl_value *line);
