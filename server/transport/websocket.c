@@ -1,6 +1,7 @@
 #include "transport/websocket.h"
 
 #include "common/packets.h"
+#include "transport/websocket_frame.h"
 #include <wslay/wslay.h>
 
 #define PING_INTERVAL (10 * TL_SECOND)
@@ -22,6 +23,7 @@ struct tl_websocket {
     wslay_event_context_ptr framing;
     uint64_t bytes_read, frames_end; /* stream offsets; equal when no frame is incomplete */
     bool in_control_frame, awaits_fragment;
+    tl_long_frame long_frame; /* bypasses wslay, and is not counted in the offsets */
 
     tl_buffer incoming; /* the message that is arriving */
     uint64_t stall_due; /* 0 between messages */
@@ -146,6 +148,14 @@ static uint64_t frame_size(uint64_t payload)
     return (payload < 126 ? 6 : payload <= UINT16_MAX ? 8 : 14) + payload;
 }
 
+/* The first message decides the format of all that is sent. */
+static void note_format(tl_websocket *self, bool is_json)
+{
+    if (!self->has_format)
+        self->uses_json = is_json;
+    self->has_format = true;
+}
+
 static void on_frame_start(wslay_event_context_ptr framing,
                            const struct wslay_event_on_frame_recv_start_arg *frame, void *context)
 {
@@ -156,10 +166,32 @@ static void on_frame_start(wslay_event_context_ptr framing,
     if (self->in_control_frame)
         return;
     self->awaits_fragment = !frame->fin;
-    if (!self->has_format) {
-        self->has_format = true;
-        self->uses_json = frame->opcode == WSLAY_TEXT_FRAME;
-    }
+    note_format(self, frame->opcode == WSLAY_TEXT_FRAME);
+}
+
+static void add_to_message(tl_websocket *self, const uint8_t *bytes, size_t size)
+{
+    if (!self->connection.session)
+        return;
+    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->server->loop));
+
+    /* One byte over the limit is enough for the front end to refuse the packet. */
+    size_t most = (size_t)self->connection.max_packet + 1;
+    size_t space = most > self->incoming.size ? most - self->incoming.size : 0;
+    size = size < space ? size : space;
+    tl_buffer_reserve(&self->incoming, 1);
+    tl_buffer_append(&self->incoming, bytes, size);
+    if (size > 0 || !self->stall_due)
+        self->stall_due = tl_now() + self->connection.stall_ms * TL_MILLISECOND;
+}
+
+static void end_message(tl_websocket *self, bool is_json)
+{
+    if (!self->connection.session)
+        return;
+    self->stall_due = 0;
+    deliver_message(self, is_json);
+    tl_buffer_recycle(&self->incoming);
 }
 
 static void on_frame_data(wslay_event_context_ptr framing,
@@ -167,18 +199,8 @@ static void on_frame_data(wslay_event_context_ptr framing,
 {
     (void)framing;
     tl_websocket *self = context;
-    if (self->in_control_frame || !self->connection.session)
-        return;
-    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->server->loop));
-
-    /* One byte over the limit is enough for the front end to refuse the packet. */
-    size_t most = (size_t)self->connection.max_packet + 1;
-    size_t space = most > self->incoming.size ? most - self->incoming.size : 0;
-    size_t size = chunk->data_length < space ? chunk->data_length : space;
-    tl_buffer_reserve(&self->incoming, 1);
-    tl_buffer_append(&self->incoming, chunk->data, size);
-    if (size > 0 || !self->stall_due)
-        self->stall_due = tl_now() + self->connection.stall_ms * TL_MILLISECOND;
+    if (!self->in_control_frame)
+        add_to_message(self, chunk->data, chunk->data_length);
 }
 
 /* wslay answers a ping and a close by itself. */
@@ -191,10 +213,8 @@ static void on_message(wslay_event_context_ptr framing,
     } else if (message->opcode == WSLAY_PING) {
         self->reply_bytes += 2 + message->msg_length;
         wslay_event_send(framing);
-    } else if (message->opcode != WSLAY_PONG && self->connection.session) {
-        self->stall_due = 0;
-        deliver_message(self, message->opcode == WSLAY_TEXT_FRAME);
-        tl_buffer_recycle(&self->incoming);
+    } else if (message->opcode != WSLAY_PONG) {
+        end_message(self, message->opcode == WSLAY_TEXT_FRAME);
     }
 }
 
@@ -214,9 +234,31 @@ static wslay_event_context_ptr create_framing(tl_websocket *self)
     return framing;
 }
 
+/* Reads until the input ends, or until a frame comes that needs wslay. */
+static void read_long_frames(tl_websocket *self)
+{
+    tl_byte_queue *input = &self->tcp->input;
+    tl_long_frame *frame = &self->long_frame;
+    while (tl_byte_queue_size(input) > 0) {
+        uint8_t *bytes = input->buffer.bytes + input->consumed;
+        size_t size = tl_byte_queue_size(input), header = 0;
+        if (frame->left == 0 &&
+            (self->framing || !(header = tl_long_frame_begin(frame, bytes, size))))
+            return;
+        self->active_at = tl_now();
+        note_format(self, false);
+        size = tl_long_frame_unmask(frame, bytes + header, size - header);
+        add_to_message(self, bytes + header, size);
+        tl_byte_queue_consume(input, header + size);
+        if (frame->left == 0)
+            end_message(self, false);
+    }
+}
+
 /* False if the client has closed, or has sent a bad frame. */
 static bool read_frames(tl_websocket *self)
 {
+    read_long_frames(self);
     if (tl_byte_queue_size(&self->tcp->input) == 0)
         return true;
     if (!self->framing)

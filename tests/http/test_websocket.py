@@ -5,6 +5,7 @@ import random
 import unittest
 
 import fixture
+import msgpack
 import web
 import websocket
 from fixture import HALL, OUTSIDE
@@ -46,6 +47,39 @@ class Frames(fixture.Case):
                     backend.link.sock.sendall(piece)
                     self.ask("GET", "/healthz")  # so that the server reads each piece by itself
             backend.expect("pong", ref=ref)
+
+    def test_long_binary_frames_may_be_cut_anywhere_among_others(self):
+        self.start()
+        backend = self.socket(binary=True).join(role="backend")
+        rng, frame = random.Random(2), websocket.ABNF
+        sizes = [200, 90, 111, 112, 113, 4097, 65520, 65521, 65522, 70001]
+        for largest_piece in 300_000, 20_000, 9_000:
+            refs = ["".join(rng.choices("abcdefg", k=size)) for size in sizes]
+            frames = [(msgpack.packb({"op": "ping", "ref": ref}), frame.OPCODE_BINARY)
+                      for ref in refs]
+            frames.insert(4, (b"", frame.OPCODE_PING))
+            encoded = [frame.create_frame(*one).format() for one in frames]
+            for data in [b"".join(encoded)] if largest_piece > 100_000 else encoded:
+                rest = io.BytesIO(data)
+                cuts_header = largest_piece < 10_000
+                while piece := rest.read(rng.randint(
+                        1, 9 if cuts_header and rest.tell() < 16 else largest_piece)):
+                    backend.link.sock.sendall(piece)
+                    self.ask("GET", "/healthz")
+            for ref in refs:
+                backend.expect("pong", ref=ref)
+
+    def test_a_long_frame_with_a_faulty_header_closes_the_connection(self):
+        self.start()
+        mask, payload = bytes(4), msgpack.packb({"op": "ping", "ref": "x" * 200})
+        size = len(payload)
+        for header in [b"\x82\x7e" + size.to_bytes(2, "big"),  # not masked
+                       b"\xc2\xfe" + size.to_bytes(2, "big") + mask,  # a reserved bit
+                       b"\x82\xff" + size.to_bytes(8, "big") + mask]:  # not the shortest length
+            backend = self.socket(binary=True).join(role="backend")
+            backend.link.sock.sendall(header + payload)
+            backend.wait_closed()
+            self.assertEqual(backend.received("pong"), [])
 
     def test_the_first_subprotocol_that_is_offered_is_chosen(self):
         self.start()
@@ -132,7 +166,11 @@ class Closing(fixture.Case):
         self.start("--stall-timeout", 1)
         ann = self.socket().join()
         ann.link.send_frame(websocket.ABNF.create_frame("[", websocket.ABNF.OPCODE_TEXT, 0))
+        bob = self.socket(binary=True).join()
+        bob.link.sock.sendall(
+            websocket.ABNF.create_frame(bytes(300), websocket.ABNF.OPCODE_BINARY).format()[:-1])
         ann.expect("error", code="timeout")
+        bob.expect("error", code="timeout")
 
 
 if __name__ == "__main__":
