@@ -33,6 +33,10 @@ bool tl_udp_report_local_address(int socket, int family);
 /* Use a batch either for receiving or for sending. Release it with free. NULL without memory. */
 tl_udp_batch *tl_udp_batch_create(void);
 
+/* Makes the batch send a run of equally large datagrams to one client in one piece, which the
+ * kernel or the network card splits again. It does nothing if the kernel lacks UDP_SEGMENT. */
+void tl_udp_batch_use_segmentation(tl_udp_batch *batch, int socket);
+
 /* Returns the number of datagrams in `*out`, which are valid until the next call. One that is too
  * large has the size 0. */
 size_t tl_udp_batch_receive(tl_udp_batch *batch, int socket, tl_udp_datagram **out);

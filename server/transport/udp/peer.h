@@ -53,7 +53,8 @@ typedef struct tl_udp_peer {
     ENetListNode due_node;   /* in the worker's `due`, or zero */
     tl_wheel_timer timer;
     tl_stall_timers stalls;
-    uint64_t deadline; /* for leaving a phase other than OPEN */
+    uint64_t check_due; /* when `timer` is due unless something must be resent sooner */
+    uint64_t deadline;  /* for leaving a phase other than OPEN */
     tl_status close_reason;
     tl_allocation_log *allocations; /* of `dtls`, during its handshake */
 

@@ -37,6 +37,7 @@ static inline void tl_udp_peer_set_due(tl_udp_peer *self, bool is_due)
 
 static inline void tl_udp_peer_check_by(tl_udp_peer *self, uint64_t due)
 {
+    self->check_due = due;
     tl_timer_wheel_start(&self->worker->timers, &self->timer, due);
 }
 

@@ -69,9 +69,14 @@ void tl_udp_peer_service(tl_udp_peer *self)
     if (tl_udp_peer_awaits_acknowledgement(self)) {
         uint64_t now = self->worker->now;
         int32_t wait_ms = (int32_t)(self->enet.nextTimeout - (enet_uint32)now);
-        tl_udp_peer_check_by(self,
+        tl_timer_wheel_start(&self->worker->timers, &self->timer,
                              now + (uint64_t)ENET_MAX(0, ENET_MIN(wait_ms, TL_PEER_CHECK_MS)));
         count_acked_fragments(self);
+    } else if (self->phase == TL_PEER_OPEN &&
+               self->timer.step * TL_WHEEL_STEP_MS < self->check_due) {
+        /* Nothing is left to resend, so waking up for that would be wasted. */
+        tl_timer_wheel_stop(&self->timer);
+        tl_udp_peer_check_by(self, self->check_due);
     }
     if (self->delivered > 0)
         tl_udp_peer_tell_main_thread(self, TL_MESSAGE_PEER_DELIVERED, self->delivered, NULL, 0);
