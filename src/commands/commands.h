@@ -29,7 +29,7 @@ typedef struct tl_path_command {
 typedef struct tl_deferred_commands {
     TL_ARRAY(tl_path_command) in_paths;
     TL_ARRAY(tl_resolved_command *) at_tick_end, shots;
-    tl_name_cache name_cache; /* for `moves` */
+    tl_name_cache name_cache;
 } tl_deferred_commands;
 
 /* names.c */

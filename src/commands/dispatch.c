@@ -97,6 +97,12 @@ bool tl_op_needs_entity(tl_op op)
     return (int)op < TL_WORLD_OP_COUNT && ops[op].needs <= ENTITY_OR_WORLD;
 }
 
+static bool is_backends_move(const tl_resolved_command *resolved)
+{
+    tl_op op = resolved->command.op;
+    return (op == TL_OP_MOVE || op == TL_OP_TELEPORT) && !resolved->context && !resolved->player;
+}
+
 static tl_status find_entity(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     const char *name = resolved->command.entity, *op = tl_op_name(resolved->command.op);
@@ -104,7 +110,9 @@ static tl_status find_entity(tl_world *world, tl_resolved_command *resolved, tl_
     if (needs == NO_ENTITY)
         return TL_OK;
     if (name && strcmp(name, "$world") != 0) {
-        resolved->entity = tl_resolve_entity(world, name, resolved->context);
+        resolved->entity = is_backends_move(resolved)
+                               ? tl_next_moved_entity(world, &world->deferred->name_cache, name)
+                               : tl_resolve_entity(world, name, resolved->context);
         return resolved->entity ? TL_OK : tl_unknown_entity(name, err);
     }
     if (!name && resolved->context && resolved->context->subject) {

@@ -12,14 +12,9 @@ static bool moves_freely(const tl_world *world, tl_entity_id id)
 static const tl_entity *find_entity(tl_world *world, const tl_resolved_command *resolved,
                                     const char *name, tl_cached_name *cached)
 {
-    if (!cached)
-        return name[0] == '$' ? tl_resolve_entity(world, name, resolved->context) : NULL;
-    const tl_entity *entity = tl_entity_by_id(world, cached->id);
-    if (!entity || entity->name_released) {
-        entity = tl_entity_named(world, name);
-        cached->id = tl_id_of(world, entity);
-    }
-    return entity;
+    if (cached)
+        return tl_cached_entity(world, cached, name);
+    return name[0] == '$' ? tl_resolve_entity(world, name, resolved->context) : NULL;
 }
 
 static tl_status check_move(const tl_world *world, const tl_command *command, uint32_t index,

@@ -110,8 +110,30 @@ void tl_name_cache_find(tl_world *world, tl_name_cache *cache, const tl_value *n
     for (uint32_t done = 0, batch = 1; done < count; done += batch) {
         uint32_t found = follow_links(world, cache, names + done, count - done, out + done);
         done += found;
+        if (done == count)
+            return;
         batch = found > 0 ? 1 : batch < MAX_BATCH ? 2 * batch : batch;
         batch = batch < count - done ? batch : count - done;
         look_up(world, cache, names + done, batch, out + done);
     }
+}
+
+tl_entity *tl_cached_entity(tl_world *world, tl_cached_name *entry, const char *name)
+{
+    tl_entity *entity = tl_entity_by_id(world, entry->id);
+    if (!entity || entity->name_released) {
+        entity = tl_entity_named(world, name);
+        entry->id = tl_id_of(world, entity);
+    }
+    return entity;
+}
+
+tl_entity *tl_next_moved_entity(tl_world *world, tl_name_cache *cache, const char *name)
+{
+    tl_cached_name *entry;
+    tl_name_cache_find(world, cache, &(tl_value){TL_TEXT, (uint32_t)strlen(name), .text = name}, 1,
+                       &entry);
+    if (entry && entry->next)
+        tl_entity_prefetch(world, entry->next->id.slot, sizeof(tl_entity));
+    return entry ? tl_cached_entity(world, entry, name) : NULL;
 }

@@ -1,4 +1,4 @@
-/* Remembers the entities that `moves` commands have named, on the world's thread.
+/* Remembers the entities that backends have moved by name, on the world's thread.
  *
  * A backend sends nearly the same names in nearly the same order in every tick. So each name links
  * to the one that followed it last time, and only a name that breaks that order is looked up. A
@@ -9,7 +9,7 @@
 
 typedef struct tl_cached_name {
     struct tl_cached_name *next; /* the name that followed it last time, or NULL */
-    tl_entity_id id;             /* may be stale; the caller checks and corrects it */
+    tl_entity_id id;             /* may be stale; see tl_cached_entity */
     uint8_t size;
     char text[]; /* without a NUL */
 } tl_cached_name;
@@ -27,3 +27,10 @@ typedef struct tl_name_cache {
  * in use. The entries are valid until the next call. */
 void tl_name_cache_find(tl_world *world, tl_name_cache *cache, const tl_value *names,
                         uint32_t count, tl_cached_name **out);
+
+/* Returns the entity that has the entry's name now, or NULL, and corrects the entry's id. */
+tl_entity *tl_cached_entity(tl_world *world, tl_cached_name *entry, const char *name);
+
+/* Like tl_entity_named, for a backend that moves its entities with a command each. It prefetches
+ * the entity that is expected next. */
+tl_entity *tl_next_moved_entity(tl_world *world, tl_name_cache *cache, const char *name);

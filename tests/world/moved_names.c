@@ -94,6 +94,25 @@ START_TEST(a_name_follows_its_entity_through_despawns_and_respawns)
 }
 END_TEST
 
+START_TEST(single_moves_share_the_cache)
+{
+    move_players(0, PLAYERS);
+    SUBMIT("op: despawn, entity: %s", names[7]);
+    ck_assert_int_eq(submit_as(NULL, "op: move, entity: %s, yaw: 1", names[7]),
+                     TL_ERR_UNKNOWN_ENTITY);
+    SUBMIT("op: spawn, name: %s, pos: [0, 0, 0]", names[7]);
+    for (uint32_t i = 0; i < PLAYERS; i++)
+        SUBMIT("op: teleport, entity: %s, pos: [%u, 0, 0]", names[i], i);
+    run_ticks(1);
+    ck_assert_uint_le(world->deferred->name_cache.lookups, PLAYERS + 8);
+    for (uint32_t i = 0; i < PLAYERS; i++) {
+        tl_entity_location found;
+        ck_assert(tl_world_locate(world, tl_world_find(world, names[i]), &found) &&
+                  found.pos.x == i);
+    }
+}
+END_TEST
+
 START_TEST(names_that_have_gone_do_not_pile_up)
 {
     for (uint32_t round = 0; round < 60; round++) {
@@ -113,5 +132,6 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, spawn_players, destroy_world);
     tcase_add_test(tests, only_a_change_of_order_costs_lookups);
     tcase_add_test(tests, a_name_follows_its_entity_through_despawns_and_respawns);
+    tcase_add_test(tests, single_moves_share_the_cache);
     tcase_add_test(tests, names_that_have_gone_do_not_pile_up);
 }
