@@ -65,7 +65,7 @@ static inline bool try_fast_path(tl_world *world, tl_entity_id entity, tl_vec3 p
     if (entity.slot >= all->motions.count || world->heap.failed ||
         !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
         return false;
-    tl_move_linearly(world, entity.slot, pos);
+    tl_move_linearly(world, entity.slot, pos, NULL);
     return true;
 }
 
@@ -86,7 +86,7 @@ tl_status tl_world_move_player(tl_world *world, tl_entity_id player, tl_vec3 pos
 }
 
 /* Below this many moves, waking a thread costs more than it saves. */
-enum { MIN_PARALLEL_MOVES = 16384, MOVES_PER_BATCH = 1024, LOOK_AHEAD = 32 };
+enum { MIN_PARALLEL_MOVES = 16384, MOVES_PER_BATCH = 256, LOOK_AHEAD = 32 };
 
 typedef struct move_batch {
     tl_world *world;
@@ -115,12 +115,14 @@ static inline double yaw_of(const tl_moves *moves, size_t i)
                               : *(const float *)((const char *)moves->float_yaws + offset);
 }
 
-static void move_range_linearly(void *job, tl_thread_state *thread, size_t first, size_t end)
+/* `yaws` begins with that of `first`, or is NULL. */
+TL_ALWAYS_INLINE void move_range(const move_batch *batch, tl_thread_state *thread, size_t first,
+                                 size_t end, const tl_yaw *yaws)
 {
-    tl_world *world = ((const move_batch *)job)->world;
-    const tl_moves moves = ((const move_batch *)job)->moves;
+    const tl_world *world = batch->world;
+    const tl_moves moves = batch->moves;
     const tl_entity_id *ids = moves.entities;
-    tl_entity_motion *motions = world->entities.motions.items;
+    const tl_entity_motion *motions = world->entities.motions.items;
     uint32_t slots = world->entities.motions.count;
     uint64_t tick = world->tick;
     for (size_t i = first; i < end; i++) {
@@ -128,12 +130,28 @@ static void move_range_linearly(void *job, tl_thread_state *thread, size_t first
             __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
         uint32_t slot = ids[i].slot;
         tl_vec3 pos = position_of(&moves, i);
-        if (has_yaws(&moves) || slot >= slots ||
-            !is_linear_move(&motions[slot], ids[i].generation, tick, pos))
+        if (slot >= slots || !is_linear_move(&motions[slot], ids[i].generation, tick, pos) ||
+            (yaws && !(tl_may_turn_linearly(&motions[slot]) && isfinite(yaw_of(&moves, i)))))
             TL_APPEND(&thread->heap, thread->slow_moves) = i;
-        else if (tl_record_linear_move(&motions[slot], tick, pos))
+        else if (tl_record_linear_move(world, slot, pos, yaws ? &yaws[i - first] : NULL,
+                                       tl_move_order(world, i)))
             TL_APPEND(&thread->heap, thread->dirty) = slot;
     }
+}
+
+static void move_range_linearly(void *job, tl_thread_state *thread, size_t first, size_t end)
+{
+    const move_batch *batch = job;
+    if (!has_yaws(&batch->moves)) {
+        move_range(batch, thread, first, end, NULL);
+        return;
+    }
+    double degrees[MOVES_PER_BATCH];
+    tl_yaw yaws[MOVES_PER_BATCH];
+    for (size_t i = first; i < end; i++)
+        degrees[i - first] = yaw_of(&batch->moves, i);
+    tl_yaws_from_degrees(degrees, end - first, thread->search.portable, yaws);
+    move_range(batch, thread, first, end, yaws);
 }
 
 static bool slots_ascend(const tl_entity_id *ids, size_t count)
@@ -205,7 +223,9 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
     log_linear_moves(world, &batch->moves, slow_moves);
 
     tl_status first_refusal = TL_OK;
+    uint32_t clock = world->paths.clock;
     TL_EACH (i, slow_moves) {
+        world->paths.clock = clock + 2 * (uint32_t)*i;
         tl_error why;
         double yaw = has_yaws(&batch->moves) ? yaw_of(&batch->moves, *i) : 0;
         move_request one = {batch->moves.entities[*i], position_of(&batch->moves, *i),
@@ -214,6 +234,7 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
         if (status != TL_OK && first_refusal == TL_OK)
             first_refusal = tl_fail(err, status, "move %zu: %s", *i, why.message);
     }
+    world->paths.clock = clock + 2 * (uint32_t)batch->moves.count;
     return first_refusal;
 }
 

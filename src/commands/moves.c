@@ -1,7 +1,7 @@
 /* The `moves` command, which gives the positions of many entities at once. */
 #include "commands/move_names.h"
 
-enum { BATCH = 256 };
+enum { BATCH = 256, LOOK_AHEAD = 32 };
 
 static void move_batch(tl_world *world, const tl_command *command, const uint32_t *slots,
                        uint32_t first, uint32_t count)
@@ -9,20 +9,27 @@ static void move_batch(tl_world *world, const tl_command *command, const uint32_
     double xyz[3 * BATCH], yaws[BATCH];
     size_t total = command->names->size;
     tl_numbers_read(command->positions, 3 * total, 3 * (size_t)first, 3 * (size_t)count, xyz);
-    if (command->yaws)
+    tl_yaw turns[BATCH];
+    if (command->yaws) {
         tl_numbers_read(command->yaws, total, first, count, yaws);
+        tl_yaws_from_degrees(yaws, count, world->space.line_search.portable, turns);
+    }
 
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = slots[first + i];
         tl_vec3 pos = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
+        if (first + i + LOOK_AHEAD < total && slots[first + i + LOOK_AHEAD] != TL_NO_SLOT)
+            __builtin_prefetch(&world->entities.motions.items[slots[first + i + LOOK_AHEAD]]);
         if (slot == TL_NO_SLOT)
             continue;
         const tl_entity_motion *motion = &world->entities.motions.items[slot];
-        if (!command->yaws && !motion->has_mover && tl_may_move_linearly(world, motion)) {
-            tl_move_linearly(world, slot, pos);
+        if (!motion->has_mover && tl_may_move_linearly(world, motion) &&
+            (!command->yaws || tl_may_turn_linearly(motion))) {
+            tl_move_linearly(world, slot, pos, command->yaws ? &turns[i] : NULL);
             continue;
         }
-        tl_quat rot = tl_quat_from_yaw(command->yaws ? yaws[i] : 0, world->settings.up);
+        tl_quat rot =
+            command->yaws ? tl_yaw_to_quat(turns[i], world->settings.up) : TL_QUAT_IDENTITY;
         tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
         /* The check can fail here only for a name that is repeated until its path is too long. */
         if (tl_move_check(world, tl_entity_at(world, slot), move, NULL) == TL_OK)

@@ -10,27 +10,27 @@ static double polynomial(const double *terms, size_t count, double x)
     return sum;
 }
 
+/* These Taylor series are accurate to about the last bit within 45 degrees. */
+static const double sine_terms[] = {1,
+                                    -1.0 / 6,
+                                    1.0 / 120,
+                                    -1.0 / 5040,
+                                    1.0 / 362880,
+                                    -1.0 / 39916800,
+                                    1.0 / 6227020800,
+                                    -1.0 / 1307674368000};
+static const double cosine_terms[] = {1,
+                                      -1.0 / 2,
+                                      1.0 / 24,
+                                      -1.0 / 720,
+                                      1.0 / 40320,
+                                      -1.0 / 3628800,
+                                      1.0 / 479001600,
+                                      -1.0 / 87178291200,
+                                      1.0 / 20922789888000};
+
 void tl_sincos_degrees(double degrees, double *sine, double *cosine)
 {
-    /* These Taylor series are accurate to about the last bit within 45 degrees. */
-    static const double sine_terms[] = {1,
-                                        -1.0 / 6,
-                                        1.0 / 120,
-                                        -1.0 / 5040,
-                                        1.0 / 362880,
-                                        -1.0 / 39916800,
-                                        1.0 / 6227020800,
-                                        -1.0 / 1307674368000};
-    static const double cosine_terms[] = {1,
-                                          -1.0 / 2,
-                                          1.0 / 24,
-                                          -1.0 / 720,
-                                          1.0 / 40320,
-                                          -1.0 / 3628800,
-                                          1.0 / 479001600,
-                                          -1.0 / 87178291200,
-                                          1.0 / 20922789888000};
-
     if (!(fabs(degrees) <= 360))
         degrees = isfinite(degrees) ? fmod(degrees, 360) : 0; /* fmod never rounds */
     int quarters = (int)(degrees / 90 + 4.5);
@@ -68,7 +68,72 @@ tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up)
 {
     double sine, cosine;
     tl_sincos_degrees(degrees / 2, &sine, &cosine);
-    return up == TL_UP_Y ? (tl_quat){0, sine, 0, cosine} : (tl_quat){0, 0, sine, cosine};
+    return tl_yaw_to_quat((tl_yaw){sine, cosine}, up);
+}
+
+enum { LANES = 4 };
+typedef double doubles __attribute__((vector_size(LANES * sizeof(double))));
+typedef int64_t masks __attribute__((vector_size(LANES * sizeof(int64_t))));
+typedef int32_t ints __attribute__((vector_size(LANES * sizeof(int32_t))));
+
+#define SELECT(mask, a, b) ((doubles)(((mask) & (masks)(a)) | (~(mask) & (masks)(b))))
+
+/* Each lane does the arithmetic of tl_sincos_degrees. Returns how many yaws it has converted, and
+ * stops at any that is too large for this. */
+TL_ALWAYS_INLINE size_t convert_yaws(const double *yaws, size_t count, tl_yaw *out)
+{
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES) {
+        doubles degrees, s = {0}, c = {0};
+        memcpy(&degrees, yaws + done, sizeof degrees);
+        degrees /= 2;
+        masks is_small = degrees * degrees < 360 * 360;
+        if (!(is_small[0] & is_small[1] & is_small[2] & is_small[3]))
+            break;
+        ints quarters = __builtin_convertvector(degrees / 90 + 4.5, ints);
+        doubles rest = degrees - __builtin_convertvector(90 * (quarters - 4), doubles);
+        doubles x = rest * RADIANS_PER_DEGREE,
+                quarter = __builtin_convertvector(quarters & 3, doubles);
+        for (size_t i = TL_COUNT(cosine_terms); i-- > 0;)
+            c = c * (x * x) + cosine_terms[i];
+        for (size_t i = TL_COUNT(sine_terms); i-- > 0;)
+            s = s * (x * x) + sine_terms[i];
+        s = SELECT(rest == -45, -c, x * s);
+        masks is_odd = (quarter == 1) | (quarter == 3);
+        doubles sine = SELECT(is_odd, c, s), cosine = SELECT(is_odd, 0 - s, c);
+        sine = SELECT(quarter >= 2, 0 - sine, sine);
+        cosine = SELECT(quarter == 2, -c, SELECT(quarter == 3, s, cosine));
+        for (int lane = 0; lane < LANES; lane++)
+            out[done + lane] = (tl_yaw){sine[lane], cosine[lane]};
+    }
+    return done;
+}
+
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) static size_t convert_with_avx(const double *yaws, size_t count,
+                                                               tl_yaw *out)
+{
+    return convert_yaws(yaws, count, out);
+}
+#endif
+
+static size_t convert_some_yaws(const double *yaws, size_t count, bool portable, tl_yaw *out)
+{
+#if defined(__x86_64__)
+    if (!portable && __builtin_cpu_supports("avx2"))
+        return convert_with_avx(yaws, count, out);
+#endif
+    (void)portable;
+    return convert_yaws(yaws, count, out);
+}
+
+void tl_yaws_from_degrees(const double *degrees, size_t count, bool portable, tl_yaw *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        i += convert_some_yaws(degrees + i, count - i, portable, out + i);
+        if (i < count)
+            tl_sincos_degrees(degrees[i] / 2, &out[i].sine, &out[i].cosine);
+    }
 }
 
 static tl_quat divided(tl_quat q, double by)

@@ -105,6 +105,37 @@ static inline tl_vec3 tl_rotate(tl_quat q, tl_vec3 v)
 void tl_sincos_degrees(double degrees, double *sine, double *cosine);
 
 tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
+
+/* A rotation about the up axis: the two parts of its quaternion that are not zero. */
+typedef struct tl_yaw {
+    double sine, cosine; /* of half the angle */
+} tl_yaw;
+
+static inline tl_quat tl_yaw_to_quat(tl_yaw yaw, tl_up_axis up)
+{
+    return up == TL_UP_Y ? (tl_quat){0, yaw.sine, 0, yaw.cosine}
+                         : (tl_quat){0, 0, yaw.sine, yaw.cosine};
+}
+
+/* Returns false unless tl_yaw_to_quat gives the same bits back. */
+static inline bool tl_yaw_from_quat(tl_quat rot, tl_up_axis up, tl_yaw *out)
+{
+    double aside = up == TL_UP_Y ? rot.z : rot.y;
+    *out = (tl_yaw){up == TL_UP_Y ? rot.y : rot.z, rot.w};
+    return rot.x == 0 && aside == 0 && !signbit(rot.x) && !signbit(aside);
+}
+
+/* An upper bound on the radians between two yaws, along the shorter arc. */
+static inline double tl_yaw_turn_bound(tl_yaw from, tl_yaw to)
+{
+    double sine = fabs(to.sine * from.cosine - to.cosine * from.sine);
+    return sine * (2 + 1.1416 * sine * sine);
+}
+
+/* Gives the same bits as tl_quat_from_yaw does for each, with or without `portable`, which avoids
+ * AVX instructions. */
+void tl_yaws_from_degrees(const double *degrees, size_t count, bool portable, tl_yaw *out);
+
 /* Returns a unit quaternion: the identity if neither `yaw` nor `rot` was given. */
 tl_quat tl_quat_from_orientation(const tl_orientation *turn, tl_up_axis up);
 tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);

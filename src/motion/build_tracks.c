@@ -25,16 +25,6 @@ static waypoints allocate_waypoints(tl_world *world, size_t count)
                        (uint32_t)count};
 }
 
-tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_axis up)
-{
-    double duration = to->at.time - from->at.time;
-    if (duration == 0 || tl_quat_equal(from->pose.rot, to->pose.rot))
-        return (tl_curve){0};
-    return (tl_curve){tl_turn_bound(from->pose.rot, to->pose.rot) / duration,
-                      .tilts =
-                          !tl_is_yaw_only(from->pose.rot, up) || !tl_is_yaw_only(to->pose.rot, up)};
-}
-
 static void append_waypoint(const tl_world *world, waypoints *points, const tl_waypoint *point)
 {
     tl_waypoint *added = &points->items[points->count++];
@@ -92,23 +82,14 @@ static tl_track local_track(tl_world *world, const tl_entity_path *path)
 static tl_curve compose_curves(const tl_world *world, const tl_track_pair *from,
                                const tl_track_pair *to, tl_vec3 scale)
 {
-    double duration = to->at.time - from->at.time;
-    tl_curve base = tl_first_curve(from->tracks[0]), local = tl_first_curve(from->tracks[1]);
-    if (duration == 0 || base.turn_rate + local.turn_rate == 0)
-        return (tl_curve){0};
-    tl_up_axis up = world->settings.up;
-    bool base_tilts = base.tilts || !tl_is_yaw_only(from->poses[0].rot, up);
-    tl_vec3 start = tl_mul_components(from->poses[1].pos, scale),
-            end = tl_mul_components(to->poses[1].pos, scale);
-    if (!base_tilts) {
-        start = tl_horizontal(start, up);
-        end = tl_horizontal(end, up);
-    }
-    double coriolis = 2 * base.turn_rate * tl_length(tl_sub(end, start)) / duration;
-    double radius = tl_max(tl_length(start), tl_length(end));
-    return (tl_curve){base.turn_rate + local.turn_rate,
-                      base.acceleration + tl_turn_acceleration(base.turn_rate, radius) + coriolis,
-                      base_tilts || local.tilts || !tl_is_yaw_only(from->poses[1].rot, up)};
+    const tl_carried_leg leg = {tl_first_curve(from->tracks[0]),
+                                tl_first_curve(from->tracks[1]),
+                                from->poses[0].rot,
+                                from->poses[1].rot,
+                                tl_mul_components(from->poses[1].pos, scale),
+                                tl_mul_components(to->poses[1].pos, scale),
+                                to->at.time - from->at.time};
+    return tl_carried_curve(&leg, world->settings.up);
 }
 
 /* The result may point to both tracks, so their waypoints must last for the tick. */
@@ -139,7 +120,8 @@ static tl_track lasting_track_of(tl_world *world, const tl_entity *entity)
 {
     return entity->path && entity->path->track.first
                ? entity->path->track
-               : tl_track_of(world, entity, allocate_waypoints(world, 2).items);
+               : tl_track_of(world, entity,
+                             tl_arena_alloc(world->events->arena, sizeof(tl_track_storage)));
 }
 
 tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity)
@@ -179,8 +161,9 @@ static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_t
         else
             jumps |= leg > 0 || turns;
     }
+    entity->path->travel = jumps ? 0 : metres;
     if (jumps)
-        tl_space_mark_dirty(&world->space, motion, entity->slot, 0);
+        tl_space_mark_dirty(&world->space, motion, entity->slot);
     else if (tl_safe_distance_consume(motion, metres))
         world->space.dirty.items[world->space.dirty.count++] = entity->slot;
 }
@@ -212,8 +195,17 @@ static bool has_moving_ancestor(const tl_world *world, const tl_entity *entity)
     return false;
 }
 
+static bool began_earlier(const void *a, const void *b)
+{
+    return (*(tl_entity_path *const *)a)->order < (*(tl_entity_path *const *)b)->order;
+}
+
 void tl_build_tracks(tl_world *world)
 {
+    if (world->paths.is_out_of_order)
+        TL_SORT(world->scratch, world->paths.list, began_earlier);
+    if (world->paths.groups.layouts.count > 0)
+        tl_groups_log_members(world);
     TL_EACH (path, world->paths.list) {
         assign_stop_times(*path);
         (*path)->entity->pose_pending = false;
@@ -221,14 +213,16 @@ void tl_build_tracks(tl_world *world)
 
     /* This loop appends paths for children and riders; those have no moves, so skip them. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
-        const tl_entity_path *path = world->paths.list.items[i];
+        tl_entity_path *path = world->paths.list.items[i];
         tl_entity *entity = path->entity;
         if (entity->path != path || !tl_path_has_moves(path) || has_moving_ancestor(world, entity))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_entities followers = tl_with_followers(world, entity);
-        TL_EACH (follower, followers)
+        TL_EACH (follower, followers) {
             build_track(world, *follower);
+            path->has_moving_follower |= *follower != entity && tl_has_moved(world, *follower);
+        }
         tl_arena_rewind(world->scratch, mark);
     }
     TL_EACH (path, world->paths.list)
@@ -236,13 +230,25 @@ void tl_build_tracks(tl_world *world)
             tl_index_moved_solids(world, (*path)->entity);
 }
 
+/* Whether a group could have made this move, and so is likely to be of use in the next tick. */
+static bool is_one_move(const tl_entity_path *path)
+{
+    return path->track.first && path->track.first + 1 == path->track.last &&
+           !path->track.last->teleport && !path->cancelled && tl_path_has_moves(path);
+}
+
 void tl_finish_paths(tl_world *world)
 {
-    TL_EACH (path, world->paths.list) {
+    tl_tick_paths *paths = &world->paths;
+    paths->any_linear_move = paths->is_out_of_order = false;
+    paths->clock = 0;
+    TL_EACH (path, paths->list) {
         tl_entity *entity = (*path)->entity;
         entity->path = NULL;
         tl_update_motion_flags(world, entity);
     }
-    world->paths.list.count = 0;
-    world->paths.any_linear_move = false;
+    TL_EACH (path, paths->list)
+        if (is_one_move(*path) && !(*path)->has_moving_follower)
+            tl_group_try_form(world, (*path)->entity);
+    paths->list.count = 0;
 }

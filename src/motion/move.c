@@ -130,12 +130,16 @@ bool tl_try_linear_move(tl_world *world, tl_entity *entity, tl_move move)
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (move.teleport || !tl_may_move_linearly(world, motion))
         return false;
-    if (move.rot && !tl_quat_equal(*move.rot, entity->rot)) {
+    tl_yaw yaw;
+    bool turns = move.rot && motion->role == TL_GROUP_ROOT;
+    if (turns && !tl_yaw_from_quat(*move.rot, world->settings.up, &yaw))
+        return false;
+    if (move.rot && !turns && !tl_quat_equal(*move.rot, entity->rot)) {
         if (!motion->ignores_yaw || !tl_is_yaw_only(*move.rot, world->settings.up))
             return false;
         entity->rot = *move.rot;
     }
-    tl_move_linearly(world, entity->slot, move.pos ? *move.pos : motion->pos);
+    tl_move_linearly(world, entity->slot, move.pos ? *move.pos : motion->pos, turns ? &yaw : NULL);
     return true;
 }
 

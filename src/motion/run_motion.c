@@ -44,7 +44,10 @@ static tl_quat rotation_at(const tl_mover *mover, double tick, tl_up_axis up)
     /* Two turns give the same quaternion, and fmod is slow for the angle of a long spin. */
     double degrees = degrees_at(mover, tick);
     tl_quat turn = tl_quat_from_yaw(degrees - 720 * trunc(degrees / 720), up);
-    return mover->spins ? tl_quat_mul(mover->rot, turn) : turn;
+    if (!mover->spins)
+        return turn;
+    tl_quat rot = tl_quat_mul(mover->rot, turn);
+    return (tl_quat){rot.x + 0.0, rot.y + 0.0, rot.z + 0.0, rot.w}; /* a tl_yaw has no -0 */
 }
 
 static tl_curve spin_curve(const tl_mover *mover, tl_up_axis up)
@@ -128,9 +131,11 @@ static void run_general(tl_world *world, tl_mover *mover)
 
     tl_waypoint *first = builder.points.items, *last = first + builder.points.count - 1;
     tl_unfreeze_for_move(world, entity);
-    bool must_sweep_turn = mover->spins && !tl_motion_of(world, entity)->ignores_yaw;
-    if (builder.points.count <= 2 && !must_sweep_turn &&
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (builder.points.count <= 2 && (!mover->spins || tl_may_turn_linearly(motion)) &&
         tl_try_linear_move(world, entity, (tl_move){&last->pose.pos, .rot = &last->pose.rot})) {
+        if (motion->role == TL_GROUP_ROOT && mover->spins)
+            tl_group_of(world, motion)->spin_rate = last->curve.turn_rate;
         tl_arena_rewind(arena, mark);
         return;
     }
@@ -196,7 +201,7 @@ void tl_run_movers(tl_world *world)
         if (leg->ticks_left > 0 && motions[leg->slot].can_move_linearly &&
             motions[leg->slot].moved_tick != world->tick) {
             leg->ticks_left--;
-            tl_move_linearly(world, leg->slot, position_on(leg, end));
+            tl_move_linearly(world, leg->slot, position_on(leg, end), NULL);
             any_active = true;
             continue;
         }

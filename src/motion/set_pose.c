@@ -68,6 +68,7 @@ static void store_pose(tl_world *world, tl_entity *entity, tl_pose pose, bool te
 
 void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
 {
+    tl_group_dissolve(world, entity);
     tl_pose pose = tl_local_pose(world, entity);
     if (move.pos)
         pose.pos = *move.pos;
@@ -87,8 +88,8 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
         const tl_entity *base = tl_pose_parent_of(*follower);
         if (base) {
             (*follower)->placed = base->placed;
-            tl_pose frame = {tl_motion_of(world, base)->pos, base->rot};
-            pose = tl_pose_to_world(frame, tl_scale_of(base), (*follower)->hierarchy->local);
+            pose = tl_pose_to_world(tl_pose_of(world, base), tl_scale_of(base),
+                                    (*follower)->hierarchy->local);
         }
         store_pose(world, *follower, pose, move.teleport);
     }

@@ -93,7 +93,7 @@ void tl_costs_pause(tl_world *world)
 
 static bool is_slower_than(const tl_world *world, const tl_entity *entity, const tl_entity *other)
 {
-    return (other->path || tl_is_moving_linearly(world, tl_motion_of(world, other))) &&
+    return (other->path || tl_is_moving_linearly(world, tl_root_motion(world, other->slot))) &&
            tl_length(tl_velocity_now(world, other)) > tl_length(tl_velocity_now(world, entity));
 }
 

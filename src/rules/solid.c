@@ -192,8 +192,8 @@ bool tl_rest_of_ride_is_clear(tl_world *world, const tl_entity *walker, const tl
 {
     if (!tl_is_player(walker) || world->space.solid_count == 0)
         return true;
-    tl_waypoint storage[2];
-    tl_track track = tl_track_of(world, walker, storage);
+    tl_track_storage storage;
+    tl_track track = tl_track_of(world, walker, &storage);
     solid_hits hits = {0};
     tl_ball_move ball = {.to = tl_point_in_pose(tl_pose_now(world, walker), core->offset),
                          .radius = core->radius};

@@ -13,8 +13,8 @@ static bool core_has_passed_through(const tl_world *world, const tl_contact *con
     if (!contact || contact->refusal.cause != TL_CAUSE_BLOCKED)
         return false;
     double since = contact->refused_at - (double)world->tick;
-    tl_waypoint storage[2];
-    tl_track track = tl_track_of(world, contact->collider->object, storage);
+    tl_track_storage storage;
+    tl_track track = tl_track_of(world, contact->collider->object, &storage);
     for (const tl_waypoint *leg = track.first; leg < track.last; leg++) {
         double from = tl_max(leg->at.time, since), to = tl_min(leg[1].at.time, world->now.time);
         if (from >= to)

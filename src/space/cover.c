@@ -1,5 +1,5 @@
 /* Covers the way of a shape or a ball with boxes, for a search of the indexes. */
-#include "space/space.h"
+#include "space/neighbours.h"
 
 /* A longer move is cut into slices with a box each, or one diagonal box could span the world. */
 #define SLICE_METRES 16.0
@@ -72,25 +72,42 @@ static tl_bounds bounds_on_leg(const tl_shape *shape, const tl_waypoint *point)
     return (tl_bounds){tl_sub(bounds.min, margin), tl_add(bounds.max, margin)};
 }
 
+void tl_cover_step(tl_heap *heap, tl_bounds shape, tl_step step, double safe_distance,
+                   const tl_grid *grid, tl_aabbs *boxes)
+{
+    boxes->count = 0;
+    tl_vec3 moved = tl_sub(step.to, step.from);
+    if (tl_dot(moved, moved) > SLICE_METRES * SLICE_METRES) {
+        tl_vec3 margin = {step.turn, step.turn, step.turn};
+        cover_leg(&(path_cover){heap, boxes, grid},
+                  (tl_bounds){tl_sub(shape.min, margin), tl_add(shape.max, margin)}, step.from,
+                  step.to);
+        step.from = step.to;
+    }
+    TL_APPEND(heap, *boxes) =
+        tl_box_along(shape, step.from, step.to, tl_max(step.turn, safe_distance));
+}
+
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
                    const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes)
 {
-    const tl_entity_motion *motion = tl_motion_of(world, entity);
-    tl_bounds bounds = tl_shape_bounds(shape, entity->rot);
-    boxes->count = 0;
+    uint32_t root = tl_root_slot(world, entity->slot);
+    const tl_entity_motion *motion = &world->entities.motions.items[root];
+    double safe_distance = tl_search_distance(world, root);
+    tl_pose end = motion->role == TL_UNGROUPED ? (tl_pose){motion->pos, entity->rot}
+                                               : tl_pose_after_moves(world, entity);
+    tl_bounds bounds = tl_shape_bounds(shape, end.rot);
     if (!entity->path) {
-        tl_vec3 from = tl_is_moving_linearly(world, motion) ? motion->from : motion->pos;
-        tl_vec3 moved = tl_sub(motion->pos, from);
-        if (tl_dot(moved, moved) > SLICE_METRES * SLICE_METRES) {
-            cover_leg(&(path_cover){heap, boxes, grid}, bounds, from, motion->pos);
-            from = motion->pos;
-        }
-        TL_APPEND(heap, *boxes) = tl_box_along(bounds, from, motion->pos, motion->safe_distance);
+        tl_step step = tl_step_of(world, motion);
+        step.from = tl_add(step.from, tl_sub(end.pos, step.to));
+        step.to = end.pos;
+        tl_cover_step(heap, bounds, step, safe_distance, grid, boxes);
         return;
     }
 
-    tl_waypoint storage[2];
-    tl_track track = tl_track_of(world, entity, storage);
+    boxes->count = 0;
+    tl_track_storage storage;
+    tl_track track = tl_track_of(world, entity, &storage);
     if (tl_starts_with_teleport(track))
         track.first++;
     double reach = max_distance_from_end(shape, track);
@@ -102,8 +119,7 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
                       point->pose.pos, to);
         }
     }
-    TL_APPEND(heap, *boxes) =
-        tl_box_along(bounds, motion->pos, motion->pos, tl_max(reach, motion->safe_distance));
+    TL_APPEND(heap, *boxes) = tl_box_along(bounds, end.pos, end.pos, tl_max(reach, safe_distance));
 }
 
 void tl_cover_ball(tl_heap *heap, tl_ball_move ball, const tl_grid *grid, tl_aabbs *boxes)

@@ -1,5 +1,5 @@
 /* Runs the search over all dirty entities, and merges the threads' results in a fixed order. */
-#include "space/space.h"
+#include "space/neighbours.h"
 
 /* Below this many entities, waking a thread costs more than it saves. */
 enum { MIN_PARALLEL_ENTITIES = 512, MAX_BUCKETS = 2048 };
@@ -7,7 +7,15 @@ enum { MIN_PARALLEL_ENTITIES = 512, MAX_BUCKETS = 2048 };
 static void search_range(void *job, tl_thread_state *thread, size_t first, size_t end)
 {
     const tl_world *world = job;
-    tl_search_batch(thread, world, world->space.dirty.items + first, (uint32_t)(end - first));
+    const tl_space *space = &world->space;
+    size_t searchers = space->dirty.count, middle = first > searchers ? first
+                                                    : end < searchers ? end
+                                                                      : searchers;
+    if (first < middle)
+        tl_search_batch(thread, world, space->dirty.items + first, (uint32_t)(middle - first));
+    if (middle < end)
+        tl_test_neighbours(thread, world, space->due.items + (middle - searchers),
+                           (uint32_t)(end - middle));
 }
 
 static bool crossing_precedes(const void *first, const void *second)
@@ -20,11 +28,9 @@ static bool crossing_precedes(const void *first, const void *second)
     return a->collider_order < b->collider_order;
 }
 
-static void mark_clean(tl_world *world, tl_entity_motion *motion,
-                       const tl_safe_distance_limit *limit)
+static void finish_own_search(tl_world *world, const tl_safe_distance_limit *limit)
 {
-    motion->halvings = limit->halvings;
-    motion->dirty = false;
+    world->entities.motions.items[limit->slot].halvings = limit->halvings;
     tl_entity *entity = tl_entity_at(world, limit->slot);
     if (limit->was_overlap_test && !entity->frozen_volumes)
         entity->needs_overlap_test = entity->teleported = false;
@@ -34,10 +40,9 @@ static void mark_clean(tl_world *world, tl_entity_motion *motion,
 static void apply_limits(tl_world *world, tl_thread_state *thread)
 {
     TL_EACH (limit, thread->limits) {
-        tl_entity_motion *motion = &world->entities.motions.items[limit->slot];
-        motion->safe_distance = glm_min(limit->safe_distance, motion->safe_distance);
+        tl_limit_search_distance(world, limit->slot, limit->safe_distance);
         if (limit->from_own_search)
-            mark_clean(world, motion, limit);
+            finish_own_search(world, limit);
     }
     thread->limits.count = 0;
 }
@@ -78,14 +83,15 @@ void tl_find_crossings(tl_world *world)
     space->crossings.count = 0;
     if (space->dirty.count == 0)
         return;
+    uint32_t count = space->dirty.count;
+    tl_neighbours_begin(world);
     tl_indexes_prepare(world);
 
-    uint32_t thread_count = space->dirty.count < MIN_PARALLEL_ENTITIES ? 1 : space->workers.lanes;
+    uint32_t thread_count = count < MIN_PARALLEL_ENTITIES ? 1 : space->workers.lanes;
     tl_parallel_for(world, thread_count,
-                    (tl_parallel_task){search_range, world, space->dirty.count, TL_SEARCH_BATCH});
+                    (tl_parallel_task){search_range, world, count, TL_SEARCH_BATCH});
     for (uint32_t i = 0; i < thread_count; i++)
         apply_limits(world, &space->threads[i]);
+    tl_neighbours_end(world);
     gather_crossings(world, space->threads, space->threads + thread_count);
-
-    space->dirty.count = 0;
 }

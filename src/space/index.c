@@ -65,7 +65,7 @@ static void update_index(tl_world *world, tl_volume_kind volume, bool for_search
     uint32_t kept = 0, batch[TL_SEARCH_BATCH], count = 0;
     TL_EACH (slot, *stale) {
         tl_entity_motion *motion = &world->entities.motions.items[*slot];
-        if (skip_dirty && motion->dirty) {
+        if (skip_dirty && tl_root_motion(world, *slot)->searches) {
             stale->items[kept++] = *slot;
             continue;
         }
@@ -84,11 +84,13 @@ static void update_index(tl_world *world, tl_volume_kind volume, bool for_search
 void tl_indexes_prepare(tl_world *world)
 {
     unsigned dirty = 0;
-    TL_EACH (slot, world->space.dirty) {
-        const tl_entity_motion *motion = &world->entities.motions.items[*slot];
-        dirty |= motion->volumes;
-        if (motion->volumes & ~motion->stale_volumes)
-            tl_mark_stale(world, *slot);
+    TL_EACH (root, world->space.dirty) {
+        TL_EACH_IN_GROUP (slot, world, *root) {
+            const tl_entity_motion *motion = &world->entities.motions.items[slot];
+            dirty |= motion->volumes;
+            if (motion->volumes & ~motion->stale_volumes)
+                tl_mark_stale(world, slot);
+        }
     }
     unsigned colliders =
         TL_COLLIDER_BIT | (world->space.any_hits_triggers ? TL_TRIGGER_COLLIDER_BIT : 0);

@@ -106,9 +106,9 @@ static void test_at_rest(pair_sweep *pair, tl_moment at, bool teleport)
 static void sweep_along_tracks(pair_sweep *pair, const tl_world *world)
 {
     const tl_entity *owner = pair->sensor->base.entity;
-    tl_waypoint storage[2][2];
-    tl_track tracks[2] = {tl_track_of(world, owner, storage[0]),
-                          tl_track_of(world, pair->collider, storage[1])};
+    tl_track_storage storage[2];
+    tl_track tracks[2] = {tl_track_of(world, owner, &storage[0]),
+                          tl_track_of(world, pair->collider, &storage[1])};
     tl_track_pair tracks_now = tl_track_pair_begin(tracks[0], tracks[1]);
     pair->volume.pose = tracks_now.poses[0];
     pair->visitor.pose = tracks_now.poses[1];
@@ -132,36 +132,32 @@ static void sweep_along_tracks(pair_sweep *pair, const tl_world *world)
     }
 }
 
-static tl_vec3 linear_displacement(const tl_world *world, const tl_entity_motion *motion)
-{
-    return tl_is_moving_linearly(world, motion) ? tl_sub(motion->pos, motion->from) : (tl_vec3){0};
-}
-
 double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *sensor,
                      tl_entity *collider, double exit_margin, bool inside)
 {
     const tl_entity *owner = sensor->base.entity;
-    const tl_entity_motion *sensor_motion = tl_motion_of(world, owner),
-                           *collider_motion = tl_motion_of(world, collider);
-    const tl_body volume = {tl_sensor_shape(sensor), {sensor_motion->pos, owner->rot}};
-    const tl_body visitor = {&collider->shape, {collider_motion->pos, collider->rot}};
+    const tl_body volume = {tl_sensor_shape(sensor), tl_pose_of(world, owner)};
+    const tl_body visitor = {&collider->shape, tl_pose_of(world, collider)};
 
     /* Most pairs end with more clearance than they moved, so they cannot have crossed. */
     bool simple = !owner->path && !collider->path;
-    tl_vec3 motion = tl_sub(linear_displacement(world, collider_motion),
-                            linear_displacement(world, sensor_motion));
+    tl_step sensor_step = tl_step_of(world, tl_root_motion(world, owner->slot));
+    tl_step collider_step = tl_step_of(world, tl_root_motion(world, collider->slot));
+    tl_vec3 motion = tl_sub(tl_sub(collider_step.to, collider_step.from),
+                            tl_sub(sensor_step.to, sensor_step.from));
     double clearance = simple ? tl_clearance(&volume, &visitor, exit_margin, inside) : 0;
-    if (clearance * clearance > tl_dot(motion, motion))
+    double spare = clearance - sensor_step.turn - collider_step.turn;
+    if (spare * fabs(spare) > tl_dot(motion, motion))
         return clearance;
 
     pair_sweep pair = {thread,  sensor,      collider, volume,
                        visitor, exit_margin, inside,   .end_time = 1};
-    if (simple && !owner->needs_overlap_test && !collider->needs_overlap_test) {
-        pair.volume.pose.pos =
-            tl_is_moving_linearly(world, sensor_motion) ? sensor_motion->from : sensor_motion->pos;
-        pair.visitor.pose.pos = tl_is_moving_linearly(world, collider_motion)
-                                    ? collider_motion->from
-                                    : collider_motion->pos;
+    if (simple && !owner->needs_overlap_test && !collider->needs_overlap_test &&
+        !tl_group_has_track(world, owner) && !tl_group_has_track(world, collider)) {
+        if (tl_has_moved(world, owner))
+            pair.volume.pose.pos = sensor_step.from;
+        if (tl_has_moved(world, collider))
+            pair.visitor.pose.pos = collider_step.from;
         sweep(&pair, motion);
     } else {
         sweep_along_tracks(&pair, world);

@@ -49,11 +49,13 @@ static unsigned volumes_of(tl_entity *entity)
 
 void tl_space_retest(tl_world *world, tl_entity *entity)
 {
-    tl_space_mark_dirty(&world->space, tl_motion_of(world, entity), entity->slot, 0);
+    tl_group_dissolve(world, entity);
+    tl_space_mark_dirty(&world->space, tl_motion_of(world, entity), entity->slot);
 }
 
 void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed)
 {
+    tl_group_dissolve(world, entity);
     tl_entity_motion *motion = tl_motion_of(world, entity);
     unsigned before = motion->volumes, now = volumes_of(entity);
     motion->volumes = now;

@@ -1,9 +1,10 @@
 /* Finds the crossings of a tick: the moments at which a collider enters or leaves a sensor.
  *
- * Every entity has a safe distance. Any sensor and any collider that it could detect can both
- * travel their safe distances without a crossing. So a move only reduces the safe distance. An
- * entity that has used it up becomes dirty: it is looked up in the indexes (the broad phase), swept
- * against its neighbours (the narrow phase), and given a new safe distance.
+ * Every entity, or rigid group, has a safe distance. Any sensor and any collider that it could
+ * detect can both travel their safe distances without a crossing. So a move only reduces the safe
+ * distance, and an entity that has used it up becomes dirty. Most often it then tests only a volume
+ * or two from its neighbour list. Otherwise it searches: it is looked up in the indexes (the broad
+ * phase), and swept against all that is near it (the narrow phase).
  *
  * The search may run on several threads. Each reads the world and writes only to its own
  * tl_thread_state, and the events do not depend on how many there are. */
@@ -11,6 +12,7 @@
 
 #include "geometry/probe.h"
 #include "space/contact.h"
+#include "world/group_access.h"
 #include <stdatomic.h>
 
 /* The sort key of everything in a tick: the instant (time in 65536ths of the tick), the round (see
@@ -79,31 +81,26 @@ typedef struct tl_thread_state {
 #define TL_SAFE_DISTANCE_MAX_MOVES 40.0F
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
-/* Renewing marks the entity dirty, and so does consuming all of its safe distance. Both return true
- * if it was clean before; the caller must then add it to the dirty list. */
-static inline bool tl_safe_distance_renew(tl_entity_motion *motion, float safe_distance)
-{
-    bool was_dirty = motion->dirty;
-    motion->safe_distance =
-        glm_min(safe_distance, TL_SAFE_DISTANCE_MAX_METRES) / (float)(1 << motion->halvings);
-    motion->dirty = true;
-    return !was_dirty;
-}
-
+/* Returns true if the entity has become dirty. The caller must then add it to the dirty list. */
 static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double metres)
 {
     if (metres == 0)
         return false;
     motion->safe_distance -= (float)metres + 2e-6F; /* covers float rounding */
-    return (motion->safe_distance <= 0 || motion->dirty) &&
-           tl_safe_distance_renew(motion, (float)metres * TL_SAFE_DISTANCE_MAX_MOVES);
+    if (motion->safe_distance > 0 || motion->dirty)
+        return false;
+    motion->dirty = true;
+    return true;
 }
 
-static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion, uint32_t slot,
-                                       float safe_distance)
+/* Makes an ungrouped entity search in the next tick. */
+static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion, uint32_t slot)
 {
-    if (tl_safe_distance_renew(motion, safe_distance))
+    if (!motion->dirty)
         space->dirty.items[space->dirty.count++] = slot;
+    motion->dirty = true;
+    motion->has_neighbours = false;
+    motion->safe_distance = 0;
 }
 
 /* parallel.c: runs a task in batches on the first `thread_count` of the host's threads. */
@@ -139,6 +136,8 @@ tl_aabb tl_box_along(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach);
  * entity, the last box also covers its safe distance. */
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
                    const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes);
+void tl_cover_step(tl_heap *heap, tl_bounds shape, tl_step step, double safe_distance,
+                   const tl_grid *grid, tl_aabbs *boxes);
 void tl_cover_ball(tl_heap *heap, tl_ball_move ball, const tl_grid *grid, tl_aabbs *boxes);
 
 /* near.c. Appends the entities whose boxes are near the ball's way, in any order and maybe
@@ -160,7 +159,8 @@ void tl_add_solids_near_player(tl_world *world, const tl_entity *player, const t
 /* find_crossings.c: leaves the tick's sorted crossings in tl_space. */
 void tl_find_crossings(tl_world *world);
 
-/* broad_phase.c: finds the crossings of a batch of dirty entities, and their new safe distances. */
+/* broad_phase.c: finds the crossings of a batch of searching entities, and their new safe
+ * distances. */
 enum { TL_SEARCH_BATCH = 32 };
 void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                      uint32_t count);

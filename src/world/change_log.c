@@ -6,7 +6,8 @@ void tl_change_log_start(tl_world *world)
     log->is_on = true;
     TL_RESERVE(&world->heap, log->moved, world->entities.motions.count);
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++)
-        if (world->entities.motions.items[slot].moved_tick == world->tick)
+        if (world->entities.motions.items[slot].moved_tick == world->tick &&
+            world->entities.motions.items[slot].role != TL_GROUP_MEMBER)
             log->moved.items[log->moved.count++] = slot;
 }
 

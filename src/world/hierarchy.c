@@ -3,6 +3,7 @@
 
 tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
 {
+    tl_group_dissolve(world, entity); /* the caller is about to change the node */
     if (!entity->hierarchy) {
         entity->hierarchy =
             tl_pool_alloc(&world->heap, &world->entities.hierarchy_pool, sizeof(tl_hierarchy_node));
@@ -15,6 +16,7 @@ tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
 /* A parent or carrier cannot use the linear fast path: its followers need a path to follow. */
 static tl_hierarchy_node *prepare_for_followers(tl_world *world, tl_entity *entity)
 {
+    tl_group_dissolve(world, entity);
     if (world->phase == TL_PHASE_COMMANDS && tl_has_moved(world, entity))
         tl_ensure_path(world, entity);
     tl_motion_of(world, entity)->can_move_linearly = false;

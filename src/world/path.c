@@ -1,5 +1,5 @@
 /* Creates an entity's path, and decides whether the entity can do without one. */
-#include "world/world.h"
+#include "world/group_access.h"
 
 static bool ignores_yaw(const tl_world *world, const tl_entity *entity)
 {
@@ -16,15 +16,14 @@ static bool ignores_yaw(const tl_world *world, const tl_entity *entity)
 
 void tl_update_motion_flags(tl_world *world, tl_entity *entity)
 {
+    tl_group_dissolve(world, entity);
     const tl_hierarchy_node *node = entity->hierarchy;
     bool alone =
         !node || !(tl_pose_parent_of(entity) || node->children.first || node->riders.first);
     tl_entity_motion *motion = tl_motion_of(world, entity);
     bool needs_history = tl_pose_history_update(world, entity);
-    motion->can_move_linearly = alone && !needs_history && entity->placed && !entity->is_static &&
-                                !entity->path && !entity->frozen_volumes &&
-                                !entity->name_released && !entity->despawning &&
-                                !tl_is_solid(entity);
+    motion->can_move_linearly =
+        alone && !needs_history && !entity->is_static && tl_may_skip_path(entity);
     motion->ignores_yaw = !entity->is_static && ignores_yaw(world, entity);
 
     const tl_mover *mover = tl_mover_of(world, entity);
@@ -35,12 +34,14 @@ void tl_update_motion_flags(tl_world *world, tl_entity *entity)
 
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
 {
+    tl_group_dissolve(world, entity);
     if (entity->path)
         return entity->path;
     tl_pose_history_before_move(world, entity);
     tl_entity_path *path =
         tl_arena_alloc(world->events->arena, sizeof *path + 2 * sizeof(tl_path_stop));
-    *path = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(path + 1), .capacity = 2}};
+    *path = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(path + 1), .capacity = 2},
+                             .order = world->paths.clock};
 
     tl_entity_motion *motion = tl_motion_of(world, entity);
     tl_pose pose = tl_local_pose(world, entity), start = pose;
@@ -56,14 +57,33 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
     return entity->path = path;
 }
 
+static tl_pose pose_in_group(const tl_world *world, const tl_entity *entity, bool before_move)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (motion->role == TL_GROUP_MEMBER) {
+        const tl_entity *parent = entity->hierarchy->parent;
+        return tl_pose_to_world(pose_in_group(world, parent, before_move), parent->hierarchy->scale,
+                                entity->hierarchy->local);
+    }
+    if (!before_move)
+        return (tl_pose){motion->pos, tl_yaw_to_quat(motion->root.yaw, world->settings.up)};
+    const tl_group *group = tl_group_of(world, motion);
+    return (tl_pose){group->from, tl_yaw_to_quat(group->from_yaw, world->settings.up)};
+}
+
+/* A group's move waits for the tick, as the path that it stands for would. */
 tl_pose tl_pose_of(const tl_world *world, const tl_entity *entity)
 {
-    return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (motion->role == TL_UNGROUPED)
+        return (tl_pose){motion->pos, entity->rot};
+    return pose_in_group(world, entity,
+                         world->phase == TL_PHASE_COMMANDS && tl_group_has_track(world, entity));
 }
 
 uint64_t tl_moved_tick_of(const tl_world *world, const tl_entity *entity)
 {
-    return tl_motion_of(world, entity)->moved_tick;
+    return tl_root_motion(world, entity->slot)->moved_tick;
 }
 
 bool tl_has_moved(const tl_world *world, const tl_entity *entity)
@@ -74,8 +94,7 @@ bool tl_has_moved(const tl_world *world, const tl_entity *entity)
 
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
 {
-    return tl_pose_parent_of(entity) ? entity->hierarchy->local
-                                     : (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+    return tl_pose_parent_of(entity) ? entity->hierarchy->local : tl_pose_of(world, entity);
 }
 
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
@@ -94,6 +113,8 @@ tl_pose tl_pose_to_local(tl_pose base, tl_vec3 scale, tl_pose pose)
 
 tl_pose tl_local_pose_after_moves(const tl_world *world, const tl_entity *entity)
 {
+    if (tl_motion_of(world, entity)->role == TL_GROUP_ROOT)
+        return pose_in_group(world, entity, false);
     const tl_entity_path *path = world->phase == TL_PHASE_COMMANDS ? entity->path : NULL;
     return path ? path->stops.items[path->stops.count - 1].point.pose
                 : tl_local_pose(world, entity);
@@ -111,8 +132,10 @@ static bool awaits_a_path(const tl_world *world, const tl_entity *entity)
 
 tl_pose tl_pose_after_moves(const tl_world *world, const tl_entity *entity)
 {
+    if (tl_motion_of(world, entity)->role != TL_UNGROUPED)
+        return pose_in_group(world, entity, false);
     if (!awaits_a_path(world, entity))
-        return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+        return tl_pose_of(world, entity);
     tl_pose local = tl_local_pose_after_moves(world, entity);
     const tl_entity *base = tl_pose_parent_of(entity);
     return base ? tl_pose_to_world(tl_pose_after_moves(world, base), tl_scale_of(base), local)

@@ -1,11 +1,11 @@
 /* Where an entity is at each moment of a tick. Most entities make one straight move, which fits in
- * their tl_entity_motion. Any other movement is a path: a list of stops in local coordinates.
- * tl_world_step turns each path into a track of timed waypoints in world coordinates.
+ * their tl_entity_motion or their group. Any other movement is a path: a list of stops in local
+ * coordinates. tl_world_step turns each path into a track of timed waypoints in world coordinates.
  *
  * Paths last for one tick. Search threads may read tracks; only the world's thread changes them. */
 #pragma once
 
-#include "world/entity.h"
+#include "world/group.h"
 
 /* Teleports take no time, so a substep orders moments that have the same time. A round is
  * a group of simultaneous events, and an entity's successive teleports at one time fall in
@@ -88,15 +88,23 @@ typedef struct tl_entity_path {
     tl_entity *entity;
     TL_ARRAY(tl_path_stop) stops; /* the first is the starting point */
     tl_track track;
+    double travel; /* metres that the track can move its volumes; 0 if it has a jump */
     /* Local waypoints from the entity's `motion`, if any, and which part of the pose they set. */
     tl_track motion;
     bool motion_moves, motion_turns;
+    bool has_moving_follower;
+    uint32_t order;              /* see tl_tick_paths.clock */
     bool cancelled;              /* a later change of position replaced this path */
     struct tl_entity_path *copy; /* the same way in world coordinates, once its ride has ended */
 } tl_entity_path;
 
 typedef struct tl_tick_paths {
     TL_ARRAY(tl_entity_path *) list;
+    tl_groups groups;
+    /* Orders this tick's moves. Simultaneous teleports are announced in the order of their paths,
+     * so a path that is made late, from a group's move, must take that move's place. */
+    uint32_t clock;
+    bool is_out_of_order;
     bool any_linear_move;
 } tl_tick_paths;
 
@@ -114,6 +122,13 @@ static inline bool tl_is_yaw_only(tl_quat rot, tl_up_axis up)
 static inline bool tl_path_has_moves(const tl_entity_path *path)
 {
     return path->stops.count > 1 || path->motion.first;
+}
+
+/* Whether the entity's state lets it move without a path of its own. */
+static inline bool tl_may_skip_path(const tl_entity *entity)
+{
+    return entity->placed && !entity->path && !entity->frozen_volumes && !entity->name_released &&
+           !entity->despawning && !tl_is_solid(entity);
 }
 
 /* path.c */
@@ -134,8 +149,16 @@ tl_pose tl_pose_after_moves(const tl_world *world, const tl_entity *entity);
  * it whenever their inputs change. */
 void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
+/* Room for one move of an entity, and of its ancestors in a group. */
+typedef struct tl_track_storage {
+    struct tl_track_level {
+        tl_waypoint points[2], local;
+        tl_track_parts parts;
+    } levels[TL_GROUP_MAX_DEPTH + 1];
+} tl_track_storage;
+
 /* track.c. If the entity has no path, its track is built in `storage`. */
-tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2]);
+tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_track_storage *storage);
 tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time);
 tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
@@ -149,6 +172,19 @@ static inline tl_pose tl_pose_on_leg(tl_track track, double time)
         return from->pose;
     return time >= from[1].at.time ? from[1].pose : tl_pose_within_leg(from, track.parts, time);
 }
+
+/* The curve of a leg that goes straight and turns evenly, or of a teleport. */
+tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_axis up);
+
+/* A leg of something that its base carries. */
+typedef struct tl_carried_leg {
+    tl_curve base, local;
+    tl_quat base_rot, local_rot; /* at the start */
+    tl_vec3 from, to;            /* local positions, scaled by the base */
+    double duration;
+} tl_carried_leg;
+
+tl_curve tl_carried_curve(const tl_carried_leg *leg, tl_up_axis up);
 
 /* How much further than along its chord the leg that ends at `point` can move the shape. */
 double tl_leg_excess(const tl_waypoint *point, const tl_shape *shape);

@@ -23,6 +23,9 @@ typedef struct tl_space {
     uint64_t static_solids_version;       /* counts the changes of that grid */
     uint32_t solid_count;                 /* including those in neither grid */
     tl_slots dirty;                       /* slots to test; has capacity for every slot */
+    tl_slots due;                         /* those of them that test only their neighbours */
+    TL_ARRAY(struct tl_neighbours *) neighbour_pages; /* see space/neighbours.h */
+    tl_pool neighbour_pool;
     tl_entities frozen;     /* changed too late for this tick's search; retested in the next */
     bool any_hits_triggers; /* set once any trigger has used `hits_triggers` */
     tl_workers workers;

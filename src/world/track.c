@@ -1,21 +1,91 @@
 /* Reads an entity's pose and velocity at a moment of the tick. */
-#include "world/world.h"
+#include "world/group_access.h"
 
 #define TANGENT_TICKS 1e-4 /* the velocity on a curve is measured over this time to either side */
 
-tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2])
+tl_curve tl_curve_between(const tl_waypoint *from, const tl_waypoint *to, tl_up_axis up)
+{
+    double duration = to->at.time - from->at.time;
+    if (duration == 0 || tl_quat_equal(from->pose.rot, to->pose.rot))
+        return (tl_curve){0};
+    return (tl_curve){tl_turn_bound(from->pose.rot, to->pose.rot) / duration,
+                      .tilts =
+                          !tl_is_yaw_only(from->pose.rot, up) || !tl_is_yaw_only(to->pose.rot, up)};
+}
+
+tl_curve tl_carried_curve(const tl_carried_leg *leg, tl_up_axis up)
+{
+    tl_curve base = leg->base, local = leg->local;
+    if (leg->duration == 0 || base.turn_rate + local.turn_rate == 0)
+        return (tl_curve){0};
+    bool base_tilts = base.tilts || !tl_is_yaw_only(leg->base_rot, up);
+    tl_vec3 start = base_tilts ? leg->from : tl_horizontal(leg->from, up);
+    tl_vec3 end = base_tilts ? leg->to : tl_horizontal(leg->to, up);
+    double coriolis = 2 * base.turn_rate * tl_length(tl_sub(end, start)) / leg->duration;
+    double radius = tl_max(tl_length(start), tl_length(end));
+    return (tl_curve){base.turn_rate + local.turn_rate,
+                      base.acceleration + tl_turn_acceleration(base.turn_rate, radius) + coriolis,
+                      base_tilts || local.tilts || !tl_is_yaw_only(leg->local_rot, up)};
+}
+
+/* Sets each field by itself, because clearing the whole waypoint first is slow. */
+static void set_waypoint(tl_waypoint *point, double time, tl_pose pose)
+{
+    point->at = (tl_moment){time, 0};
+    point->teleport = point->has_event = false;
+    point->pose = pose;
+    point->curve = (tl_curve){0};
+}
+
+/* The same track as tl_build_tracks makes from a path of this one move. */
+static tl_track track_in_group(const tl_world *world, const tl_entity *entity,
+                               struct tl_track_level *level)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    tl_up_axis up = world->settings.up;
+    tl_waypoint *points = level->points;
+    if (motion->role == TL_GROUP_ROOT) {
+        const tl_group *group = tl_group_of(world, motion);
+        set_waypoint(points, 0, (tl_pose){group->from, tl_yaw_to_quat(group->from_yaw, up)});
+        set_waypoint(points + 1, 1, (tl_pose){motion->pos, tl_yaw_to_quat(motion->root.yaw, up)});
+        points[1].curve = group->spin_rate > 0 ? (tl_curve){.turn_rate = group->spin_rate}
+                                               : tl_curve_between(points, points + 1, up);
+        return (tl_track){points, .last = points + 1};
+    }
+
+    const tl_hierarchy_node *node = entity->hierarchy;
+    tl_track base = track_in_group(world, node->parent, level + 1);
+    tl_vec3 scale = node->parent->hierarchy->scale;
+    tl_vec3 offset = tl_mul_components(node->local.pos, scale);
+    for (int i = 0; i < 2; i++)
+        set_waypoint(points + i, i, tl_pose_to_world(base.first[i].pose, scale, node->local));
+    points[1].curve =
+        tl_carried_curve(&(tl_carried_leg){base.last->curve, .base_rot = base.first->pose.rot,
+                                           node->local.rot, offset, offset, .duration = 1},
+                         up);
+    set_waypoint(&level->local, 0, node->local);
+    level->parts = (tl_track_parts){base, {&level->local, .last = &level->local}, scale};
+    return (tl_track){points, points + 1, points[1].curve.turn_rate > 0 ? &level->parts : NULL};
+}
+
+tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_track_storage *storage)
 {
     const tl_entity_path *path = entity->path;
     if (path && path->track.first)
         return path->track;
     const tl_entity_motion *motion = tl_motion_of(world, entity);
-    storage[0] = (tl_waypoint){.has_event = path && path->stops.items[0].point.has_event,
-                               .pose = {motion->pos, entity->rot}};
-    if (!tl_is_moving_linearly(world, motion))
-        return (tl_track){storage, .last = storage};
-    storage[1] = (tl_waypoint){.at.time = 1, .pose = storage[0].pose};
-    storage[0].pose.pos = motion->from;
-    return (tl_track){storage, .last = storage + 1};
+    bool has_moved = tl_is_moving_linearly(world, tl_root_motion(world, entity->slot));
+    if (has_moved && motion->role != TL_UNGROUPED)
+        return track_in_group(world, entity, storage->levels);
+
+    tl_waypoint *points = storage->levels[0].points;
+    set_waypoint(points, 0, tl_pose_of(world, entity));
+    points[0].has_event = path && path->stops.items[0].point.has_event;
+    if (!has_moved)
+        return (tl_track){points, .last = points};
+    set_waypoint(points + 1, 1, points[0].pose);
+    points[0].pose.pos = motion->from;
+    return (tl_track){points, .last = points + 1};
 }
 
 static bool is_before(tl_moment a, tl_moment b)
@@ -56,11 +126,11 @@ tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts,
 
 tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at)
 {
-    const tl_entity_motion *motion = tl_motion_of(world, entity);
-    if (!entity->path && !tl_is_moving_linearly(world, motion))
-        return (tl_pose){motion->pos, entity->rot};
-    tl_waypoint storage[2];
-    return pose_on_track(tl_track_of(world, entity, storage), at);
+    if (!entity->path &&
+        (at.time >= 1 || !tl_is_moving_linearly(world, tl_root_motion(world, entity->slot))))
+        return tl_pose_of(world, entity);
+    tl_track_storage storage;
+    return pose_on_track(tl_track_of(world, entity, &storage), at);
 }
 
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
@@ -72,8 +142,8 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS)
         return (tl_vec3){0};
-    tl_waypoint storage[2];
-    tl_track track = tl_track_of(world, entity, storage);
+    tl_track_storage storage;
+    tl_track track = tl_track_of(world, entity, &storage);
     const tl_waypoint *from = last_reached(track, world->now);
 
     /* At a stop, the arrival velocity holds until the departure. A teleport has no speed. */
