@@ -8,6 +8,5 @@ typedef struct tl_signed_gap {
     double skin;  /* see tl_skin */
 } tl_signed_gap;
 
-/* Returns false for any other bodies. The width is exact, except that it may be too small for two
- * boxes that are apart. */
+/* Returns false for any other bodies. */
 bool tl_signed_gap_of(const tl_body *a, const tl_body *b, tl_signed_gap *out);

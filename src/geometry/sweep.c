@@ -87,23 +87,57 @@ bool tl_sweep_run(const tl_sweep *sweep)
     return find_crossings(sweep, &pair, first);
 }
 
-/* Seen from above, two boxes are apart only if they are apart along one of their four sides. */
-TL_ALWAYS_INLINE double gap_of_boxes(tl_up_axis up, const tl_body *a, const tl_body *b)
+/* A rectangle in the frame of another: its centre, and its two half-sides. Heights are ignored. */
+typedef struct rectangle {
+    tl_vec3 centre, along, across;
+} rectangle;
+
+TL_ALWAYS_INLINE rectangle rectangle_in(tl_quat frame, tl_vec3 centre, tl_quat rot, tl_vec3 half)
+{
+    tl_quat inverse = tl_quat_inverse(frame);
+    tl_vec3 x = tl_rotate_upright(inverse, tl_rotate_upright(rot, (tl_vec3){1, 0, 0}));
+    return (rectangle){
+        tl_rotate_upright(inverse, centre), tl_scale(x, half.x), {-x.z * half.z, 0, x.x * half.z}};
+}
+
+/* The wider of the gaps along the frame's two axes. */
+TL_ALWAYS_INLINE double gap_along_sides(const rectangle *other, tl_vec3 half)
+{
+    tl_vec3 gaps = tl_sub(tl_abs(other->centre),
+                          tl_add(half, tl_add(tl_abs(other->along), tl_abs(other->across))));
+    return tl_max(gaps.x, gaps.z);
+}
+
+TL_ALWAYS_INLINE double square_distance_of_corners(const rectangle *other, tl_vec3 half)
+{
+    double least = INFINITY;
+    for (int corner = 0; corner < 4; corner++) {
+        tl_vec3 point = tl_add(other->centre, tl_add(tl_scale(other->along, corner & 1 ? 1 : -1),
+                                                     tl_scale(other->across, corner & 2 ? 1 : -1)));
+        double x = tl_positive_part(fabs(point.x) - half.x),
+               z = tl_positive_part(fabs(point.z) - half.z);
+        least = tl_min(least, x * x + z * z);
+    }
+    return least;
+}
+
+/* Two rectangles that overlap come apart soonest along one of their sides. Two that are apart are
+ * nearest at one of their corners. */
+static double gap_of_boxes(tl_up_axis up, const tl_body *a, const tl_body *b)
 {
     tl_quat rot_a = tl_quat_to_y_up(a->pose.rot, up), rot_b = tl_quat_to_y_up(b->pose.rot, up);
     tl_vec3 half_a = tl_to_y_up(a->shape->half, up), half_b = tl_to_y_up(b->shape->half, up);
     tl_vec3 apart = tl_add(tl_to_y_up(tl_sub(b->pose.pos, a->pose.pos), up),
                            tl_sub(tl_rotate_upright(rot_b, tl_to_y_up(b->shape->offset, up)),
                                   tl_rotate_upright(rot_a, tl_to_y_up(a->shape->offset, up))));
-    tl_vec3 in_a = tl_abs(tl_rotate_upright(tl_quat_inverse(rot_a), apart));
-    tl_vec3 in_b = tl_abs(tl_rotate_upright(tl_quat_inverse(rot_b), apart));
-    tl_vec3 axis = tl_abs(
-        tl_rotate_upright(tl_quat_inverse(rot_a), tl_rotate_upright(rot_b, (tl_vec3){1, 0, 0})));
-    double side = tl_max(tl_max(in_a.x - half_a.x - axis.x * half_b.x - axis.z * half_b.z,
-                                in_a.z - half_a.z - axis.z * half_b.x - axis.x * half_b.z),
-                         tl_max(in_b.x - half_b.x - axis.x * half_a.x - axis.z * half_a.z,
-                                in_b.z - half_b.z - axis.z * half_a.x - axis.x * half_a.z));
-    return tl_max(side, in_a.y - half_a.y - half_b.y);
+    const rectangle in_a = rectangle_in(rot_a, apart, rot_b, half_b);
+    const rectangle in_b = rectangle_in(rot_b, apart, rot_a, half_a);
+    double side = tl_max(gap_along_sides(&in_a, half_a), gap_along_sides(&in_b, half_b));
+    double cap = fabs(apart.y) - half_a.y - half_b.y, over = tl_positive_part(cap);
+    if (side <= 0)
+        return tl_max(side, cap);
+    return sqrt(over * over + tl_min(square_distance_of_corners(&in_a, half_a),
+                                     square_distance_of_corners(&in_b, half_b)));
 }
 
 TL_ALWAYS_INLINE bool signed_gap_along(tl_up_axis up, const tl_body *a, const tl_body *b,
@@ -128,10 +162,7 @@ bool tl_signed_gap_of(const tl_body *a, const tl_body *b, tl_signed_gap *out)
 double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin, bool inside)
 {
     tl_signed_gap gap;
-    /* The margin needs a gap that is not too small. */
-    if (!tl_signed_gap_of(volume, visitor, &gap) ||
-        (inside && gap.width > 0 && volume->shape->kind == TL_SHAPE_BOX &&
-         visitor->shape->kind == TL_SHAPE_BOX))
+    if (!tl_signed_gap_of(volume, visitor, &gap))
         return tl_compound_clearance(volume, visitor, exit_margin, inside);
     return tl_clearance_at(gap.width, exit_margin, gap.skin, inside);
 }
