@@ -70,11 +70,20 @@ static bool find_crossings(const tl_sweep *sweep, const tl_convex_pair *pair, tl
     return false;
 }
 
+/* Two upright boxes have no closed form for a sweep, but their gap can show that none is needed. */
+static bool is_far_from_crossing(const tl_sweep *sweep)
+{
+    tl_signed_gap gap;
+    return tl_signed_gap_of(sweep->volume, sweep->visitor, &gap) &&
+           tl_clearance_at(gap.width, sweep->exit_margin, gap.skin, sweep->inside) >
+               tl_length(sweep->motion);
+}
+
 bool tl_sweep_run(const tl_sweep *sweep)
 {
     tl_convex_pair pair;
     if (!make_simple_pair(sweep->volume, sweep->visitor, sweep->motion, &pair))
-        return tl_compound_sweep(sweep);
+        return is_far_from_crossing(sweep) ? sweep->inside : tl_compound_sweep(sweep);
 
     tl_gap first = tl_box_gap(&pair, 0);
     if (sweep->inside) {

@@ -4,7 +4,7 @@
 
 static double polynomial(const double *terms, size_t count, double x)
 {
-    double sum = 0;
+    double sum = terms[--count];
     while (count > 0)
         sum = sum * x + terms[--count];
     return sum;
@@ -31,6 +31,12 @@ static const double cosine_terms[] = {1,
 
 void tl_sincos_degrees(double degrees, double *sine, double *cosine)
 {
+    if (fabs(degrees) < 44) { /* the same result, without a division */
+        double x = degrees * RADIANS_PER_DEGREE;
+        *sine = x * polynomial(sine_terms, TL_COUNT(sine_terms), x * x);
+        *cosine = polynomial(cosine_terms, TL_COUNT(cosine_terms), x * x);
+        return;
+    }
     if (!(fabs(degrees) <= 360))
         degrees = isfinite(degrees) ? fmod(degrees, 360) : 0; /* fmod never rounds */
     int quarters = (int)(degrees / 90 + 4.5);
@@ -200,15 +206,27 @@ double tl_turn_bound(tl_quat from, tl_quat to)
     return 2 * arc.sine / tl_max(arc.cosine, 1 / (90 * RADIANS_PER_DEGREE));
 }
 
-tl_quat tl_slerp(tl_quat from, tl_quat to, double fraction)
+tl_arc tl_arc_between(tl_quat from, tl_quat to)
 {
     half_angle arc = shorter_arc(from, to);
-    if (arc.sine == 0)
-        return from;
+    return (tl_arc){from, arc.axis, arc.sine,
+                    arc.sine == 0 ? 0 : angle_degrees(arc.sine, arc.cosine)};
+}
+
+tl_quat tl_arc_at(const tl_arc *arc, double fraction)
+{
+    if (arc->sine == 0)
+        return arc->from;
     double sine, cosine;
-    tl_sincos_degrees(angle_degrees(arc.sine, arc.cosine) * fraction, &sine, &cosine);
-    tl_vec3 axis = tl_scale(arc.axis, sine / arc.sine);
-    return tl_quat_mul(from, (tl_quat){axis.x, axis.y, axis.z, cosine});
+    tl_sincos_degrees(arc->degrees * fraction, &sine, &cosine);
+    tl_vec3 axis = tl_scale(arc->axis, sine / arc->sine);
+    return tl_quat_mul(arc->from, (tl_quat){axis.x, axis.y, axis.z, cosine});
+}
+
+tl_quat tl_slerp(tl_quat from, tl_quat to, double fraction)
+{
+    const tl_arc arc = tl_arc_between(from, to);
+    return tl_arc_at(&arc, fraction);
 }
 
 /* Computes how much `scale` stretches a unit vector. Returns false if it also turns the vector. */

@@ -148,6 +148,16 @@ double tl_quat_yaw(tl_quat rot, tl_up_axis up);
 double tl_turn_bound(tl_quat from, tl_quat to);
 tl_quat tl_slerp(tl_quat from, tl_quat to, double fraction);
 
+/* The part of tl_slerp that does not depend on the fraction. */
+typedef struct tl_arc {
+    tl_quat from;
+    tl_vec3 axis;         /* times `sine` */
+    double sine, degrees; /* of half the angle */
+} tl_arc;
+
+tl_arc tl_arc_between(tl_quat from, tl_quat to);
+tl_quat tl_arc_at(const tl_arc *arc, double fraction);
+
 /* Computes the scale, along its own axes, of something rotated by `rot` inside a frame that is
  * scaled by `scale`. Returns false if that would shear it. */
 bool tl_scale_in_rotated_frame(tl_vec3 scale, tl_quat rot, tl_vec3 *out);

@@ -3,6 +3,8 @@
  * the true poses, so the slices' errors cannot make a pair flicker. */
 #include "space/turning.h"
 
+#include "geometry/convex_pair.h"
+#include "geometry/signed_gap.h"
 #include "world/body.h"
 
 /* How far from straight a slice may be. Missing a brief exit matters less than missing a hit, and
@@ -12,6 +14,11 @@
 #define NO_ERROR_METRES 1e-6
 
 #define TIME_RESOLUTION 0x1p-24
+
+/* The secant method's estimate is taken as good to a sixteenth of that once it moves this little.
+ */
+#define LAST_SECANT_STEP 0x1p-12
+enum { MAX_SECANT_STEPS = 5 };
 
 /* Slices get shorter than 1 / 2^MAX_DEPTH of a leg only where the true poses do not confirm a
  * chord; see follow_chord. */
@@ -23,6 +30,8 @@ typedef struct sample {
     tl_vec3 apart;       /* from the fixed body's centre to the other's */
     tl_vec3 in_frame;    /* the same in the fixed body's frame */
     double clearance[2]; /* by `inside`; negative until it is computed */
+    tl_signed_gap gap;
+    bool has_gap; /* both bodies are upright primitives */
 } sample;
 
 typedef struct turning_pair {
@@ -32,26 +41,35 @@ typedef struct turning_pair {
     double frame_rate;   /* its turn rate, or 0 if its surface does not move */
     double acceleration; /* of one centre relative to the other */
     double spin_speed;   /* of the other body's surface about its centre, in the frame */
+    tl_arc_cache arcs[2];
     bool inside;
     uint32_t tests, unconfirmed_chords;
 } turning_pair;
 
-static sample sample_at(turning_pair *pair, double time)
+static void place_bodies(turning_pair *pair, double time, sample *at)
 {
-    sample at = {time, .clearance = {-1, -1}};
-    tl_vec3 centres[2];
-    for (int i = 0; i < 2; i++) {
-        at.bodies[i] = (tl_body){pair->shapes[i], tl_pose_on_leg(pair->given->tracks[i], time)};
-        centres[i] = tl_point_in_pose(at.bodies[i].pose, pair->shapes[i]->offset);
-    }
-    at.in_frame = at.apart = tl_sub(centres[!pair->fixed], centres[pair->fixed]);
-    if (pair->frame_rate > 0)
-        at.in_frame = tl_rotate(tl_quat_inverse(at.bodies[pair->fixed].pose.rot), at.apart);
+    at->time = time;
+    for (int i = 0; i < 2; i++)
+        at->bodies[i] = (tl_body){
+            pair->shapes[i], tl_cached_pose_on_leg(pair->given->tracks[i], time, &pair->arcs[i])};
+    at->has_gap = tl_signed_gap_of(&at->bodies[0], &at->bodies[1], &at->gap);
     pair->tests++;
-    return at;
 }
 
-/* Two boxes cannot tell how deep they overlap, but a box and a ball inside the other one can. */
+static void take_sample(turning_pair *pair, double time, sample *at)
+{
+    place_bodies(pair, time, at);
+    at->clearance[0] = at->clearance[1] = -1;
+    tl_vec3 centres[2];
+    for (int i = 0; i < 2; i++)
+        centres[i] = tl_point_in_pose(at->bodies[i].pose, pair->shapes[i]->offset);
+    at->in_frame = at->apart = tl_sub(centres[!pair->fixed], centres[pair->fixed]);
+    if (pair->frame_rate > 0)
+        at->in_frame = tl_rotate(tl_quat_inverse(at->bodies[pair->fixed].pose.rot), at->apart);
+}
+
+/* Two tilted boxes cannot tell how deep they overlap, but a box and a ball inside the other one
+ * can. */
 static double depth_of_inner_ball(const sample *at, double exit_margin)
 {
     tl_vec3 first = at->bodies[0].shape->half, second = at->bodies[1].shape->half;
@@ -69,6 +87,8 @@ static double depth_of_inner_ball(const sample *at, double exit_margin)
 static double clearance_at(const turning_pair *pair, sample *at)
 {
     double *clearance = &at->clearance[pair->inside], margin = pair->given->sweep.exit_margin;
+    if (at->has_gap)
+        return tl_clearance_at(at->gap.width, margin, at->gap.skin, pair->inside);
     if (*clearance >= 0)
         return *clearance;
     *clearance = tl_clearance(&at->bodies[0], &at->bodies[1], margin, pair->inside);
@@ -97,23 +117,95 @@ static bool sweep_straight(const turning_pair *pair, const sample *from, tl_vec3
                                     pair->given->sweep.exit_margin, inside, note_crossing, found});
 }
 
-static bool is_inside_at(turning_pair *pair, double time, bool was_inside)
+/* How much wider the gap is than the widest at which the pair is inside. */
+static double excess_gap(const turning_pair *pair, const sample *at, bool was_inside)
 {
-    sample at = sample_at(pair, time);
-    chord_crossings unused;
-    return sweep_straight(pair, &at, (tl_vec3){0}, was_inside, &unused);
+    double skin = at->gap.skin;
+    return at->gap.width - (was_inside ? tl_exit_gap(pair->given->sweep.exit_margin, skin) : skin);
 }
 
-/* The pair is in its present state at `before`, and not at `after`. It may leave an exit margin
- * more than once in between, so the search begins at the chord's `guess`. */
-static void report_crossing_between(turning_pair *pair, double before, double guess, double after)
+static bool is_inside(const turning_pair *pair, const sample *at, bool was_inside)
 {
+    chord_crossings unused;
+    return at->has_gap ? excess_gap(pair, at, was_inside) <= 0
+                       : sweep_straight(pair, at, (tl_vec3){0}, was_inside, &unused);
+}
+
+static bool is_inside_at(turning_pair *pair, double time, bool was_inside)
+{
+    sample at;
+    place_bodies(pair, time, &at);
+    return is_inside(pair, &at, was_inside);
+}
+
+/* The pair is in its present state at `before`, and not at `after`. */
+typedef struct bracket {
+    double before, after;
+} bracket;
+
+static bool is_within(bracket known, double time)
+{
+    return time > known.before && time < known.after;
+}
+
+static bool has_crossed_by(turning_pair *pair, bracket known, double time)
+{
+    return is_within(known, time) ? is_inside_at(pair, time, pair->inside) != pair->inside
+                                  : time >= known.after;
+}
+
+static void narrow_at(turning_pair *pair, bracket *known, double time)
+{
+    if (is_within(*known, time))
+        *(has_crossed_by(pair, *known, time) ? &known->after : &known->before) = time;
+}
+
+/* Closes in on the crossing by the secant method. `rate` is a first estimate of the gap's slope. */
+static bracket narrow_by_secants(turning_pair *pair, bracket known, double time, double rate)
+{
+    double last_time = 0, last_excess = 0;
+    for (int step = 0; step < MAX_SECANT_STEPS && time >= known.before && time <= known.after;
+         step++) {
+        sample at;
+        place_bodies(pair, time, &at);
+        if (!at.has_gap)
+            break;
+        double excess = excess_gap(pair, &at, pair->inside);
+        if (step > 0)
+            rate = (excess - last_excess) / (time - last_time);
+        last_time = time;
+        last_excess = excess;
+        if (!(fabs(rate) > 0))
+            break;
+        time -= excess / rate;
+        if (fabs(time - last_time) < (step > 0 ? LAST_SECANT_STEP : TIME_RESOLUTION)) {
+            bracket tight = {time - TIME_RESOLUTION / 8, time + TIME_RESOLUTION / 8};
+            narrow_at(pair, &known, tight.before);
+            narrow_at(pair, &known, tight.after);
+            if (known.after - known.before < TIME_RESOLUTION)
+                break;
+        }
+    }
+    return known;
+}
+
+/* The pair may leave an exit margin more than once within the bracket, so the search begins at the
+ * chord's `guess`. A bisection chooses the time, but tests only the poses that `known` leaves open.
+ */
+static void report_crossing_between(turning_pair *pair, bracket found, double guess, double rate)
+{
+    bracket known = rate != 0 ? narrow_by_secants(pair, found, guess, rate) : found;
+    double before = found.before, after = found.after;
     for (double step = (after - before) / 256; step > 0 && guess + step < after; step *= 2)
-        if (is_inside_at(pair, guess + step, pair->inside) != pair->inside)
+        if (has_crossed_by(pair, known, guess + step))
             after = guess + step;
     while (after - before > TIME_RESOLUTION) {
         double middle = (before + after) / 2;
-        *(is_inside_at(pair, middle, pair->inside) == pair->inside ? &before : &after) = middle;
+        int64_t crossed = has_crossed_by(pair, known, middle);
+        /* Indexing avoids a branch that could not be predicted. */
+        double ends[] = {middle, before, after, middle};
+        before = ends[crossed];
+        after = ends[2 + crossed];
     }
     const tl_turning_sweep *given = pair->given;
     pair->inside = !pair->inside;
@@ -139,15 +231,19 @@ static bool follow_chord(turning_pair *pair, const sample *from, const sample *t
         bool is_last = i + 1 == count;
         double fraction = is_last ? 1 : (found.times[i] + found.times[i + 1]) / 2;
         times[i] = is_last ? to->time : from->time + (to->time - from->time) * fraction;
-        states[i] = is_inside_at(pair, times[i], state);
+        states[i] = is_last ? is_inside(pair, to, state) : is_inside_at(pair, times[i], state);
         if (found.count > 0 && states[i] == state && !is_final)
             return false;
         state = states[i];
     }
+    double rate = from->has_gap && to->has_gap && count == 1
+                      ? (to->gap.width - from->gap.width) / (to->time - from->time)
+                      : 0;
     for (uint32_t i = 0; i < count; i++) {
         double guess = from->time + (to->time - from->time) * (found.count ? found.times[i] : 1);
         if (states[i] != pair->inside)
-            report_crossing_between(pair, i > 0 ? times[i - 1] : from->time, guess, times[i]);
+            report_crossing_between(pair, (bracket){i > 0 ? times[i - 1] : from->time, times[i]},
+                                    guess, rate);
     }
     return true;
 }
@@ -184,7 +280,8 @@ static void sweep_slice(turning_pair *pair, sample *from, sample *to, int depth)
             return;
         pair->unconfirmed_chords++;
     }
-    sample middle = sample_at(pair, from->time + duration / 2);
+    sample middle;
+    take_sample(pair, from->time + duration / 2, &middle);
     sweep_slice(pair, from, &middle, depth + 1);
     sweep_slice(pair, &middle, to, depth + 1);
 }
@@ -218,7 +315,9 @@ uint32_t tl_turning_sweep_run(const tl_turning_sweep *turning)
     pair.fixed = spin_speeds[1] < spin_speeds[0];
     pair.spin_speed = spin_speeds[pair.fixed];
     pair.frame_rate = surface_speeds[pair.fixed] > 0 ? rates[pair.fixed] : 0;
-    sample from = sample_at(&pair, turning->from), to = sample_at(&pair, turning->to);
+    sample from, to;
+    take_sample(&pair, turning->from, &from);
+    take_sample(&pair, turning->to, &to);
     sweep_slice(&pair, &from, &to, 0);
     return pair.tests;
 }

@@ -97,12 +97,6 @@ tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
     return tl_pose_parent_of(entity) ? entity->hierarchy->local : tl_pose_of(world, entity);
 }
 
-tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
-{
-    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_mul_components(local.pos, scale))),
-                     tl_quat_mul(base.rot, local.rot)};
-}
-
 tl_pose tl_pose_to_local(tl_pose base, tl_vec3 scale, tl_pose pose)
 {
     tl_quat inverse = tl_quat_inverse(base.rot);

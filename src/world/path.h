@@ -131,6 +131,12 @@ static inline bool tl_may_skip_path(const tl_entity *entity)
            !entity->despawning && !tl_is_solid(entity);
 }
 
+TL_ALWAYS_INLINE tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
+{
+    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_mul_components(local.pos, scale))),
+                     tl_quat_mul(base.rot, local.rot)};
+}
+
 /* path.c */
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
 /* The world pose after its linear move, or after its path once the tick has built that. */
@@ -138,7 +144,6 @@ tl_pose tl_pose_of(const tl_world *world, const tl_entity *entity);
 uint64_t tl_moved_tick_of(const tl_world *world, const tl_entity *entity); /* 0 if it never has */
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
-tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);
 tl_pose tl_pose_to_local(tl_pose base, tl_vec3 scale, tl_pose pose);
 
 /* Where the moves and teleports that have arrived so far in this tick take the entity. */
@@ -159,18 +164,31 @@ typedef struct tl_track_storage {
 
 /* track.c. If the entity has no path, its track is built in `storage`. */
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_track_storage *storage);
-tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time);
+/* `cache` may be NULL. It speeds up many calls for one leg, and must start zeroed. */
+typedef struct tl_arc_cache {
+    const tl_waypoint *from;
+    tl_arc arc;
+} tl_arc_cache;
+tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time,
+                           tl_arc_cache *cache);
 tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
+tl_vec3 tl_position_now(const tl_world *world, const tl_entity *entity); /* a quicker pose.pos */
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
 
 /* The leg is the one from `track.first`. Most callers ask for one of its ends. */
-static inline tl_pose tl_pose_on_leg(tl_track track, double time)
+static inline tl_pose tl_cached_pose_on_leg(tl_track track, double time, tl_arc_cache *cache)
 {
     const tl_waypoint *from = track.first;
     if (from == track.last || time <= from->at.time)
         return from->pose;
-    return time >= from[1].at.time ? from[1].pose : tl_pose_within_leg(from, track.parts, time);
+    return time >= from[1].at.time ? from[1].pose
+                                   : tl_pose_within_leg(from, track.parts, time, cache);
+}
+
+static inline tl_pose tl_pose_on_leg(tl_track track, double time)
+{
+    return tl_cached_pose_on_leg(track, time, NULL);
 }
 
 /* The curve of a leg that goes straight and turns evenly, or of a teleport. */

@@ -106,22 +106,29 @@ static const tl_waypoint *last_reached(tl_track track, tl_moment at)
     return track.first;
 }
 
-static tl_pose pose_on_track(tl_track track, tl_moment at)
+TL_ALWAYS_INLINE tl_pose pose_on_track(tl_track track, tl_moment at, tl_arc_cache *cache)
 {
     track.first = last_reached(track, at);
-    return tl_pose_on_leg(track, at.time);
+    return tl_cached_pose_on_leg(track, at.time, cache);
 }
 
-tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time)
+tl_pose tl_pose_within_leg(const tl_waypoint *from, const tl_track_parts *parts, double time,
+                           tl_arc_cache *cache)
 {
     const tl_waypoint *to = from + 1;
     if (parts && to->curve.turn_rate > 0)
-        return tl_pose_to_world(pose_on_track(parts->base, (tl_moment){time, 0}), parts->scale,
-                                pose_on_track(parts->local, (tl_moment){time, 0}));
+        return tl_pose_to_world(pose_on_track(parts->base, (tl_moment){time, 0}, cache),
+                                parts->scale,
+                                pose_on_track(parts->local, (tl_moment){time, 0}, cache));
     double fraction = (time - from->at.time) / (to->at.time - from->at.time);
-    return (tl_pose){tl_lerp(from->pose.pos, to->pose.pos, fraction),
-                     to->curve.turn_rate > 0 ? tl_slerp(from->pose.rot, to->pose.rot, fraction)
-                                             : from->pose.rot};
+    tl_vec3 pos = tl_lerp(from->pose.pos, to->pose.pos, fraction);
+    if (to->curve.turn_rate == 0)
+        return (tl_pose){pos, from->pose.rot};
+    if (!cache)
+        return (tl_pose){pos, tl_slerp(from->pose.rot, to->pose.rot, fraction)};
+    if (cache->from != from)
+        *cache = (tl_arc_cache){from, tl_arc_between(from->pose.rot, to->pose.rot)};
+    return (tl_pose){pos, tl_arc_at(&cache->arc, fraction)};
 }
 
 tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at)
@@ -130,7 +137,7 @@ tl_pose tl_pose_at(const tl_world *world, const tl_entity *entity, tl_moment at)
         (at.time >= 1 || !tl_is_moving_linearly(world, tl_root_motion(world, entity->slot))))
         return tl_pose_of(world, entity);
     tl_track_storage storage;
-    return pose_on_track(tl_track_of(world, entity, &storage), at);
+    return pose_on_track(tl_track_of(world, entity, &storage), at, NULL);
 }
 
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
@@ -138,10 +145,33 @@ tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
     return tl_pose_at(world, entity, world->now);
 }
 
+/* Whether the entity's position follows its own tl_step, whatever its rotation does. */
+static bool is_on_its_step(const tl_entity *entity, const tl_entity_motion *motion)
+{
+    return !entity->path && motion->role != TL_GROUP_MEMBER;
+}
+
+tl_vec3 tl_position_now(const tl_world *world, const tl_entity *entity)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    double time = world->now.time;
+    if (!is_on_its_step(entity, motion))
+        return tl_pose_now(world, entity).pos;
+    if (time >= 1 || !tl_is_moving_linearly(world, motion))
+        return motion->pos;
+    tl_step step = tl_step_of(world, motion);
+    return time > 0 ? tl_lerp(step.from, step.to, time) : step.from;
+}
+
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS)
         return (tl_vec3){0};
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (is_on_its_step(entity, motion)) {
+        tl_step step = tl_step_of(world, motion);
+        return tl_scale(tl_sub(step.to, step.from), world->settings.tick_rate);
+    }
     tl_track_storage storage;
     tl_track track = tl_track_of(world, entity, &storage);
     const tl_waypoint *from = last_reached(track, world->now);
