@@ -99,16 +99,24 @@ static bench_counts tick(void *state)
     return counts;
 }
 
+/* Not the library's own hash, which may differ between the builds that are compared. */
+static uint64_t fnv1a(uint64_t sum, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        sum = (sum ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return sum;
+}
+
 static uint64_t hash(void *state)
 {
     bench_game *game = state;
-    uint64_t sum = 0;
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(game->world, i)); i++) {
         tl_value value = tl_event_to_value(game->arena, event);
         uint8_t *bytes = tl_arena_alloc(game->arena, tl_value_pack(&value, NULL));
         must(game, bytes ? TL_OK : TL_ERR_MEMORY);
-        sum = sum * 31 + tl_hash(bytes, tl_value_pack(&value, bytes));
+        sum = fnv1a(sum, bytes, tl_value_pack(&value, bytes));
         tl_arena_reset(game->arena);
     }
     return sum;

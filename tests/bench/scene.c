@@ -15,7 +15,7 @@
 
 enum { ROOMS_ACROSS = 5, ROOMS_ON_A_FLOOR = ROOMS_ACROSS * ROOMS_ACROSS };
 
-const bench_scene_kind bench_town = {.name = "town"};
+const bench_scene_kind bench_town = {.name = "plain town"};
 const bench_scene_kind bench_real_town = {
     "real town", .features = BENCH_YAW | BENCH_CHILD_COLLIDERS | BENCH_ANGLE_LIMIT, .reach = 3,
     .chests = 1, .walls = 3};
