@@ -89,11 +89,14 @@ static tl_value spawn_keys(tl_arena *arena, const tl_join *join, const tl_absent
 
 static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
 {
-    tl_atom_set *entity_tags = &player->entity->extras->tags;
+    const tl_atom_set *entity_tags = &player->entity->extras->tags;
     tl_value gates = tl_gates_to_rows(world, player->entity);
-    TL_EACH (tag, tags)
-        if (entity_tags->count < TL_MAX_TAGS && tl_atom_set_add(&world->atoms, entity_tags, *tag))
-            tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
+    TL_EACH (tag, tags) {
+        if (entity_tags->count == TL_MAX_TAGS || tl_has_tag(player->entity, *tag))
+            continue;
+        tl_set_tag(world, player->entity, *tag, true);
+        tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
+    }
     tl_graphs_update_membership(world, player->entity);
     tl_gates_from_rows(world, player->entity, &gates);
 }

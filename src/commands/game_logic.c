@@ -76,7 +76,7 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_entity *entity = resolved->entity;
-    tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
+    const tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
     bool adding = resolved->command.op == TL_OP_TAG;
     /* A command overrides the token's grant, so the tag is now remembered like any other. */
     if (tl_player_of(entity))
@@ -90,7 +90,7 @@ tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *er
 
     tl_event event = {.kind = adding ? TL_EVENT_TAGGED : TL_EVENT_UNTAGGED,
                       .name = tl_event_copy_text(world, resolved->command.name)};
-    (adding ? tl_atom_set_add : tl_atom_set_remove)(&world->atoms, tags, event.name);
+    tl_set_tag(world, entity, event.name, adding);
     entity->state_changed = true;
     tl_graphs_update_membership(world, entity);
     tl_emit_entity_event(world, entity, &event);

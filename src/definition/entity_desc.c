@@ -183,13 +183,8 @@ static void apply_component(tl_world *world, tl_entity *entity, tl_component com
 
 void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    tl_entity_extras *extras = tl_ensure_extras(world, entity);
-    tl_atom_set old = extras->tags;
-    extras->tags = (tl_atom_set){0};
-    TL_EACH (tag, def->tags)
-        tl_atom_set_add(&world->atoms, &extras->tags, *tag);
-    tl_atom_set_clear(&world->atoms, &old);
-    tl_vars_assign(world, &extras->vars, def->vars);
+    tl_assign_tags(world, entity, def->tags);
+    tl_vars_assign(world, &entity->extras->vars, def->vars);
 }
 
 /* Returns whether the audience or the team has changed. */
@@ -240,6 +235,7 @@ void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *de
                               entity->is_static != desc->inherited.is_static ||
                               entity->root != desc->def.root;
     tl_mark_changed(world, entity, may_change_viewers ? TL_CHANGE_AUDIENCE : TL_CHANGE_OTHER);
+    tl_notify_entity(world, entity->name);
     entity->keys_changed = entity->state_changed = true;
     entity->layer = (unsigned)desc->inherited.layer;
     entity->is_static = desc->inherited.is_static;

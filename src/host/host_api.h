@@ -158,6 +158,3 @@ bool tl_world_last_move(const tl_world *world, tl_entity_id entity, tl_vec3 *out
 bool tl_world_way_is_clear(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec3 to);
 
 typedef void tl_entity_visitor(void *context, tl_entity_id entity);
-void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
-                          void *context);
-bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object);

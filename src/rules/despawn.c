@@ -8,6 +8,7 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
         const tl_entity *parent = tl_parent_of(entity);
         entity->live =
             entity->enabled && !entity->despawning && !entity->leaving && (!parent || parent->live);
+        tl_notify_entity(world, entity->name);
         tl_space_update(world, entity, changed_volumes);
 
         /* A collider that is enabled again before its delayed exit is sent stays inside. */

@@ -1,5 +1,7 @@
 /* Evaluates logic graphs. A gate is triggered by its conditions, and a root node runs its reaction
- * once all its gates are triggered. A graph with `per` has one state per object with that tag. */
+ * once all its gates are triggered. A graph with `per` has one state per object with that tag.
+ *
+ * When a gate's conditions fail, it watches what they read, and skips them until that changes. */
 #include "rules/rules.h"
 
 static size_t size_of_nodes(const tl_graph *graph)
@@ -9,9 +11,14 @@ static size_t size_of_nodes(const tl_graph *graph)
 
 static tl_graph_state *create_state(tl_world *world, tl_graph *graph, tl_entity *object)
 {
-    tl_graph_state *state = tl_heap_alloc(&world->heap, sizeof *state + size_of_nodes(graph));
+    uint32_t gates = graph->def.gates.count;
+    tl_graph_state *state = tl_heap_alloc(&world->heap, sizeof *state + size_of_nodes(graph) +
+                                                            gates * sizeof(tl_watch));
     state->graph = graph;
     state->object = object;
+    state->watches = (tl_watch *)(state->nodes + gates + graph->def.roots.count);
+    for (uint32_t gate = 0; gate < gates; gate++)
+        state->watches[gate].owner = state;
     return state;
 }
 
@@ -45,7 +52,7 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
     TL_RESERVE(&world->heap, world->rules.graphs, kept.size);
     EACH_ITEM (item, &kept) {
         tl_graph *graph = &TL_APPEND(&world->heap, world->rules.graphs);
-        *graph = (tl_graph){0};
+        *graph = (tl_graph){.passed_serial = UINT64_MAX};
         tl_read_struct(&tl_graph_keys, item, &graph->def, world->level_arena);
         graph->inputs =
             tl_arena_alloc(world->level_arena, graph->def.roots.count * sizeof(uint32_t *));
@@ -56,18 +63,23 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
             for (uint32_t input = 0; input < names.count; input++)
                 graph->inputs[root][input] = tl_gate_named(graph, names.items[input]);
         }
-        if (!graph->def.per)
+        if (!graph->def.per) {
             graph->shared = create_state(world, graph, NULL);
+            tl_graph_add_member(graph->shared);
+        }
     }
 }
 
 void tl_graphs_unload(tl_world *world, tl_entities all_entities)
 {
+    tl_graphs_invalidate(world); /* stops the watches */
     TL_EACH (entity, all_entities)
         if ((*entity)->extras)
             tl_free_graph_states(world, *entity);
-    TL_EACH (graph, world->rules.graphs)
+    TL_EACH (graph, world->rules.graphs) {
         tl_heap_free(&world->heap, graph->shared);
+        tl_heap_free(&world->heap, graph->pass.items);
+    }
     world->rules.graphs.count = 0;
 }
 
@@ -95,12 +107,7 @@ static void add_member(tl_world *world, tl_graph *graph, tl_entity *object, tl_g
         object->extras->graph_states = state;
     }
     memset(state->nodes, 0, size_of_nodes(graph));
-    tl_list_link *previous = graph->members.last;
-    while (previous &&
-           TL_CONTAINER_OF(previous, tl_graph_state, in_graph)->object->serial > object->serial)
-        previous = previous->previous;
-    tl_list_insert_after(&graph->members, previous, &state->in_graph);
-    state->is_member = true;
+    tl_graph_add_member(state);
 }
 
 void tl_graphs_update_membership(tl_world *world, tl_entity *entity)
@@ -111,12 +118,10 @@ void tl_graphs_update_membership(tl_world *world, tl_entity *entity)
         tl_graph_state *state = find_state(graph, entity);
         bool belongs =
             !entity->despawned && entity->object == entity && tl_has_tag(entity, graph->def.per);
-        if (belongs && !(state && state->is_member)) {
+        if (belongs && !(state && state->is_member))
             add_member(world, graph, entity, state);
-        } else if (!belongs && state && state->is_member) {
-            tl_list_remove(&graph->members, &state->in_graph);
-            state->is_member = false;
-        }
+        else if (!belongs && state && state->is_member)
+            tl_graph_remove_member(world, state);
     }
 }
 
@@ -131,6 +136,8 @@ void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool tri
     if (state->nodes[gate].on == triggered)
         return;
     state->nodes[gate].on = triggered;
+    tl_watch_stop(world, &state->watches[gate]);
+    tl_graph_wake(world, state);
     for (uint32_t root = 0; !triggered && root < graph->def.roots.count; root++)
         for (uint32_t i = 0; i < graph->def.roots.items[root].gates.count; i++)
             root_node(state, root)->on &= graph->inputs[root][i] != gate;
@@ -139,19 +146,51 @@ void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool tri
     tl_emit_entity_event(world, state->object, &event);
 }
 
-static void evaluate_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
+/* Returns no conditions for a gate that cannot change by itself. */
+static const tl_texts *next_conditions(const tl_graph_state *state, uint32_t gate)
 {
     const tl_gate_def *def = &state->graph->def.gates.items[gate];
-    const struct tl_graph_node *node = &state->nodes[gate];
-    if (node->on && (def->auto_reset || def->reset_when.count == 0))
-        return;
-    double since = node->ran_tick
-                       ? (double)(world->tick - node->ran_tick) / world->settings.tick_rate
-                       : INFINITY;
+    if (!state->nodes[gate].on)
+        return &def->when;
+    return def->auto_reset || def->reset_when.count == 0 ? NULL : &def->reset_when;
+}
+
+static tl_condition_result test_gate(tl_world *world, const tl_graph_state *state, uint32_t gate)
+{
+    uint64_t ran_tick = state->nodes[gate].ran_tick;
+    double since =
+        ran_tick ? (double)(world->tick - ran_tick) / world->settings.tick_rate : INFINITY;
     tl_reaction_context context = {state->object, state->object, .subject = state->object,
                                    .since = &since};
-    if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &context))
-        tl_gate_set(world, state, gate, !node->on);
+    return tl_test_conditions(world, *next_conditions(state, gate), &context);
+}
+
+/* Returns whether the conditions hold. */
+typedef bool gate_test(tl_world *world, tl_graph_state *state, uint32_t gate);
+
+static bool test_always(tl_world *world, tl_graph_state *state, uint32_t gate)
+{
+    return !test_gate(world, state, gate).failed;
+}
+
+/* An error is reported in every tick, so conditions that raise one are not watched. */
+static bool test_if_changed(tl_world *world, tl_graph_state *state, uint32_t gate)
+{
+    tl_watch *watch = &state->watches[gate];
+    bool holds = false;
+    if (!tl_watch_is_unchanged(world, watch)) {
+        tl_reads reads;
+        tl_watch_stop(world, watch);
+        tl_reads_begin(world, &reads);
+        tl_condition_result result = test_gate(world, state, gate);
+        tl_reads_end(world);
+        holds = !result.failed;
+        if (!holds && !result.had_error)
+            tl_watch_start(world, watch, &reads);
+    }
+    if (!tl_watch_will_fire(watch))
+        tl_graph_wake(world, state);
+    return holds;
 }
 
 static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t root,
@@ -166,7 +205,10 @@ static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t r
             return;
 
     root_node(state, root)->on = def->once;
+    tl_graph_wake(world, state);
     for (uint32_t i = 0; i < def->gates.count; i++) {
+        if (!state->nodes[inputs[i]].ran_tick) /* `since` was infinite, which needs no watching */
+            tl_watch_stop(world, &state->watches[inputs[i]]);
         state->nodes[inputs[i]].ran_tick = world->tick;
         used_gates[inputs[i]] = true;
     }
@@ -177,15 +219,18 @@ static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t r
     tl_run_reaction(world, def->reaction, &context);
 }
 
-void tl_evaluate_graph(tl_world *world, tl_graph_state *state)
+static void evaluate(tl_world *world, tl_graph_state *state, gate_test *test)
 {
     const tl_graph_def *def = &state->graph->def;
-    if (state->object && !(state->is_member && state->object->live))
+    if (state->object && !(state->is_member && state->object->live)) {
+        tl_graph_wake(world, state); /* nothing else would, when its object is enabled */
         return;
+    }
     tl_arena_mark mark = tl_arena_save(world->scratch);
     bool *used = tl_arena_zeroed(world->scratch, def->gates.count + 1);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
-        evaluate_gate(world, state, gate);
+        if (next_conditions(state, gate) && test(world, state, gate))
+            tl_gate_set(world, state, gate, !state->nodes[gate].on);
     for (uint32_t root = 0; root < def->roots.count; root++)
         run_root_if_ready(world, state, root, used);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
@@ -195,25 +240,19 @@ void tl_evaluate_graph(tl_world *world, tl_graph_state *state)
     tl_arena_rewind(world->scratch, mark);
 }
 
+/* A script may be calling this, and then the conditions use up its budget. So none is skipped. */
+void tl_evaluate_graph(tl_world *world, tl_graph_state *state)
+{
+    evaluate(world, state, test_always);
+}
+
 void tl_evaluate_graphs(tl_world *world)
 {
     TL_EACH (graph, world->rules.graphs) {
         if (graph->def.run != TL_RUN_TICK)
             continue;
-        if (graph->shared)
-            tl_evaluate_graph(world, graph->shared);
-        TL_ARRAY(tl_graph_state *) members = {0};
-        TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
-            TL_APPEND_IN(world->scratch, members) = state;
-        TL_EACH (state, members)
-            tl_evaluate_graph(world, *state);
+        tl_graph_begin_pass(world, graph);
+        for (tl_graph_state *state; (state = tl_graph_next_in_pass(world, graph));)
+            evaluate(world, state, test_if_changed);
     }
-}
-
-bool tl_graphs_are_idle(const tl_world *world)
-{
-    TL_EACH (graph, world->rules.graphs)
-        if (graph->def.run == TL_RUN_TICK && (graph->shared || graph->members.first))
-            return false;
-    return true;
 }

@@ -92,7 +92,7 @@ void tl_attach(tl_world *world, tl_entity *rider, tl_entity *carrier, tl_ride_mo
         tl_set_carrier(world, rider, carrier);
         tl_set_pose(world, rider, (tl_move){.pos = &local.pos, .rot = &local.rot});
     }
-    rider->hierarchy->mode = mode;
+    tl_set_ride_mode(world, rider, mode);
     rider->hierarchy->attached_tick = world->tick;
     announce(world, TL_EVENT_ATTACHED, rider, carrier, sent_positions || sends_positions(rider));
 }

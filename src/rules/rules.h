@@ -9,6 +9,7 @@
 #include "rules/walls.h"
 #include "schema/commands.h"
 #include "script/script.h"
+#include "space/occupants.h"
 
 /* end_contacts.c. tl_end_inactive_contacts also ends the focus and holds of inactive components.
  * "Nowhere" means that the entity has no position. */
@@ -182,9 +183,8 @@ void tl_fire(tl_world *world, const tl_shot *shot);
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
 void tl_graphs_unload(tl_world *world, tl_entities all_entities);
 void tl_graphs_update_membership(tl_world *world, tl_entity *entity);
-bool tl_graphs_are_idle(const tl_world *world);
-void tl_evaluate_graphs(tl_world *world);
-void tl_evaluate_graph(tl_world *world, tl_graph_state *state);
+void tl_evaluate_graphs(tl_world *world); /* runs only the conditions that may have changed */
+void tl_evaluate_graph(tl_world *world, tl_graph_state *state);    /* runs them all */
 tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if unknown */
 
 /* These return an index; for an unknown name, the number of gates or of root nodes. */
@@ -194,3 +194,16 @@ uint32_t tl_root_node_named(const tl_graph *graph, const char *name);
 /* Returns NULL if the graph has no state for this object. Without `per`, the object is ignored. */
 tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object);
 void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool triggered);
+
+/* graph_schedule.c. A state is awake if the tick must evaluate it, and otherwise costs nothing. */
+void tl_graph_add_member(tl_graph_state *state);
+void tl_graph_remove_member(tl_world *world, tl_graph_state *state);
+void tl_graph_wake(tl_world *world, tl_graph_state *state);
+/* These also forget what the gates have read. Call them after writing nodes directly. */
+void tl_graph_invalidate(tl_world *world, tl_graph_state *state);
+void tl_graphs_invalidate(tl_world *world);
+bool tl_graphs_are_idle(const tl_world *world);
+/* A pass gives the awake states oldest first, and then NULL. Each is asleep until woken again. */
+void tl_graph_begin_pass(tl_world *world, tl_graph *graph);
+tl_graph_state *tl_graph_next_in_pass(tl_world *world, tl_graph *graph);
+bool tl_graph_state_is_older(const void *a, const void *b); /* compares pointers to states */

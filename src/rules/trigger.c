@@ -140,7 +140,7 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
 
     tl_presence *presence = tl_presence_find(world, &trigger->sensor, object);
     if (presence && !presence->announced) {
-        presence->announced = true;
+        tl_set_announced(world, presence, true);
         event.kind = TL_EVENT_ENTER;
         event.collider = NULL;
         tl_trigger_emit(world, trigger, &event, object, NULL);

@@ -103,17 +103,17 @@ static tl_value read_table(lua_State *lua, int table, int depth)
 
 static tl_value read_tags(lua_State *lua, tl_entity_id id)
 {
-    tl_entity_view entity = tl_check_entity_view(lua, id);
+    tl_texts names = tl_check_tags(lua, id);
     tl_value tags = tl_list();
-    for (uint32_t i = 0; i < entity.tag_count; i++)
+    for (uint32_t i = 0; i < names.count; i++)
         tl_list_add(tl_script_of(lua)->arena, &tags,
-                    copy_text(lua, entity.tags[i], strlen(entity.tags[i])));
+                    copy_text(lua, names.items[i], strlen(names.items[i])));
     return tags;
 }
 
 static tl_value read_vars(lua_State *lua, tl_entity_id id, int depth)
 {
-    tl_value vars = tl_check_vars_view(lua, id);
+    tl_value vars = tl_check_vars(lua, id);
     tl_value_push(lua, &vars);
     vars = read_table(lua, lua_gettop(lua), depth);
     lua_pop(lua, 1);
@@ -124,7 +124,7 @@ static tl_value read_userdata(lua_State *lua, int index, int depth)
 {
     tl_proxy proxy = tl_proxy_at(lua, index);
     if (proxy.kind == TL_PROXY_ENTITY) {
-        const char *name = tl_check_entity_view(lua, proxy.id).name;
+        const char *name = tl_check_name(lua, proxy.id);
         return copy_text(lua, name, strlen(name));
     }
     if (proxy.kind == TL_PROXY_VARS)

@@ -43,6 +43,13 @@ static void push_event(lua_State *lua, tl_script_call *call)
     call->has_event = true;
 }
 
+static void push_since(lua_State *lua, double since)
+{
+    if (isfinite(since))
+        tl_view_tick(tl_script_of(lua)->world); /* from then on, it changes with the tick */
+    lua_pushnumber(lua, since);
+}
+
 static void push_variable(lua_State *lua, variable which)
 {
     tl_script *script = tl_script_of(lua);
@@ -58,7 +65,7 @@ static void push_variable(lua_State *lua, variable which)
     else if (which == TICK)
         lua_pushinteger(lua, (lua_Integer)tl_view_tick(script->world));
     else if (scope->since)
-        lua_pushnumber(lua, *scope->since);
+        push_since(lua, *scope->since);
     else
         lua_pushnil(lua);
 }
@@ -76,7 +83,7 @@ int tl_global_get(lua_State *lua)
 static tl_entity_id entity_argument(lua_State *lua, int index)
 {
     if (lua_type(lua, index) == LUA_TSTRING)
-        return tl_world_find(tl_script_of(lua)->world, lua_tostring(lua, index));
+        return tl_view_find(tl_script_of(lua)->world, lua_tostring(lua, index));
     tl_proxy proxy = tl_proxy_at(lua, index);
     luaL_argexpected(lua, proxy.kind == TL_PROXY_ENTITY, index, "entity or name");
     return proxy.id;
@@ -94,7 +101,7 @@ static tl_entity_id trigger_argument(lua_State *lua)
 {
     tl_entity_id id = existing_argument(lua, 1);
     if (!tl_view_is_trigger(tl_script_of(lua)->world, id))
-        luaL_error(lua, "%s is not a trigger", tl_quote(tl_check_entity_view(lua, id).name).text);
+        luaL_error(lua, "%s is not a trigger", tl_quote(tl_check_name(lua, id)).text);
     return id;
 }
 
@@ -109,54 +116,49 @@ static int is_inside(lua_State *lua)
     tl_entity_id trigger = trigger_argument(lua);
     tl_entity_id object = entity_argument(lua, 2);
     lua_pushboolean(lua, (object.slot || object.generation) &&
-                             tl_world_is_inside(tl_script_of(lua)->world, trigger, object));
+                             tl_view_is_inside(tl_script_of(lua)->world, trigger, object));
     return 1;
 }
 
-typedef struct object_count {
-    lua_State *lua;
-    const char *tag; /* a filter, or NULL */
-    int list;        /* the stack index of a table to fill, or 0 */
-    lua_Integer seen, count;
-} object_count;
-
-static void count_object(void *context, tl_entity_id id)
+/* Both count and objects cost a step for each object in the trigger. Scripts and their replays can
+ * see the budget, so it does not follow how fast they are. */
+static uint32_t count_inside(lua_State *lua, tl_entity_id trigger, const char *tag)
 {
-    object_count *counter = context;
-    tl_entity_view entity;
-    counter->seen++;
-    /* A despawned object can linger in a trigger. It counts, but has no tags or name. */
-    if ((counter->tag || counter->list) &&
-        (!tl_view_entity(tl_script_of(counter->lua)->world, id, &entity) ||
-         (counter->tag && !tl_entity_has_tag(&entity, counter->tag))))
-        return;
-    counter->count++;
-    if (counter->list) {
-        tl_entity_push(counter->lua, id);
-        lua_rawseti(counter->lua, counter->list, counter->count);
-    }
-}
-
-static lua_Integer count_inside(lua_State *lua, int list)
-{
-    tl_entity_id trigger = trigger_argument(lua);
-    object_count counter = {.lua = lua, .tag = luaL_optstring(lua, 2, NULL), .list = list};
-    tl_world_each_inside(tl_script_of(lua)->world, trigger, count_object, &counter);
-    tl_lua_charge(lua, (double)counter.seen);
-    return counter.count;
+    tl_occupancy occupancy;
+    if (!tl_view_count(tl_script_of(lua)->world, trigger, tag, &occupancy))
+        tl_lua_abort(lua, TL_ERR_MEMORY, "out of memory");
+    tl_lua_charge(lua, occupancy.all);
+    return occupancy.matching;
 }
 
 static int count_objects(lua_State *lua)
 {
-    lua_pushinteger(lua, count_inside(lua, 0));
+    tl_entity_id trigger = trigger_argument(lua);
+    lua_pushinteger(lua, count_inside(lua, trigger, luaL_optstring(lua, 2, NULL)));
     return 1;
+}
+
+typedef struct object_list {
+    lua_State *lua; /* the list is on top of its stack */
+    lua_Integer count;
+} object_list;
+
+static void append_object(void *context, tl_entity_id id)
+{
+    object_list *list = context;
+    tl_entity_push(list->lua, id);
+    lua_rawseti(list->lua, -2, ++list->count);
 }
 
 static int list_objects(lua_State *lua)
 {
     lua_settop(lua, 2);
     lua_newtable(lua);
-    count_inside(lua, 3);
+    tl_entity_id trigger = trigger_argument(lua);
+    const char *tag = luaL_optstring(lua, 2, NULL);
+    tl_view_each_inside(tl_script_of(lua)->world, trigger, tag, append_object,
+                        &(object_list){.lua = lua});
+    count_inside(lua, trigger, tag);
     tl_sort_in_key_order(lua, 3);
     return 1;
 }
@@ -179,9 +181,9 @@ static bool position_argument(lua_State *lua, int index, tl_vec3 *out)
         }
         return true;
     }
-    tl_entity_view entity = tl_check_entity_view(lua, existing_argument(lua, index));
-    *out = entity.pos;
-    return entity.placed;
+    tl_entity_id id = existing_argument(lua, index);
+    tl_check_name(lua, id);
+    return tl_view_position(tl_script_of(lua)->world, id, out);
 }
 
 static int measure_distance(lua_State *lua)

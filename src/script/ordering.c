@@ -29,8 +29,7 @@ static bool key_precedes(lua_State *lua, int a, int b)
     if (lua_islightuserdata(lua, a)) {
         tl_entity_id first = tl_proxy_at(lua, a).id;
         tl_entity_id second = tl_proxy_at(lua, b).id;
-        int order =
-            strcmp(tl_check_entity_view(lua, first).name, tl_check_entity_view(lua, second).name);
+        int order = strcmp(tl_check_name(lua, first), tl_check_name(lua, second));
         /* An entity that has just despawned can share its name with a new one. */
         return order ? order < 0 : first.slot < second.slot;
     }
@@ -153,15 +152,15 @@ static void ensure_table(lua_State *lua)
 {
     tl_proxy proxy = tl_proxy_at(lua, 1);
     if (proxy.kind == TL_PROXY_VARS) {
-        tl_value vars = tl_check_vars_view(lua, proxy.id);
+        tl_value vars = tl_check_vars(lua, proxy.id);
         tl_value_push(lua, &vars);
         lua_replace(lua, 1);
     } else if (proxy.kind == TL_PROXY_TAGS) {
-        tl_entity_view entity = tl_check_entity_view(lua, proxy.id);
-        lua_createtable(lua, 0, (int)entity.tag_count);
-        for (uint32_t i = 0; i < entity.tag_count; i++) {
+        tl_texts names = tl_check_tags(lua, proxy.id);
+        lua_createtable(lua, 0, (int)names.count);
+        for (uint32_t i = 0; i < names.count; i++) {
             lua_pushboolean(lua, true);
-            lua_setfield(lua, -2, entity.tags[i]);
+            lua_setfield(lua, -2, names.items[i]);
         }
         lua_replace(lua, 1);
     }

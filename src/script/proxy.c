@@ -2,8 +2,6 @@
  * its kind and entity id, so it allocates nothing, compares with == and works as a table key. */
 #include "script/sandbox.h"
 
-#include <stdlib.h>
-
 enum { KIND_BITS = 4 };
 
 _Static_assert(sizeof(void *) >= sizeof(uint64_t), "a proxy must fit in a pointer");
@@ -35,38 +33,37 @@ void tl_entity_push(lua_State *lua, tl_entity_id id)
         tl_proxy_push(lua, TL_PROXY_ENTITY, id);
 }
 
-tl_entity_view tl_check_entity_view(lua_State *lua, tl_entity_id id)
+const char *tl_check_name(lua_State *lua, tl_entity_id id)
 {
-    tl_entity_view entity = {0};
-    if (!tl_view_entity(tl_script_of(lua)->world, id, &entity))
+    const char *name = tl_view_name(tl_script_of(lua)->world, id);
+    if (!name)
         luaL_error(lua, "the entity no longer exists");
-    return entity;
+    return name;
 }
 
-tl_value tl_check_vars_view(lua_State *lua, tl_entity_id id)
+/* Returns the world, once it is known that the entity can be read. The zero id is the room. */
+static const tl_world *world_with(lua_State *lua, tl_entity_id id)
 {
-    return is_zero(id) ? tl_view_vars(tl_script_of(lua)->world)
-                       : tl_check_entity_view(lua, id).vars;
+    if (!is_zero(id))
+        tl_check_name(lua, id);
+    return tl_script_of(lua)->world;
 }
 
-bool tl_entity_has_tag(const tl_entity_view *entity, const char *tag)
+tl_value tl_check_vars(lua_State *lua, tl_entity_id id)
 {
-    return entity->tag_count &&
-           bsearch(&tag, entity->tags, entity->tag_count, sizeof tag, tl_compare_texts);
+    return tl_view_vars(world_with(lua, id), id);
 }
 
-static int compare_var(const void *name, const void *member)
+tl_texts tl_check_tags(lua_State *lua, tl_entity_id id)
 {
-    return strcmp(name, ((const tl_member *)member)->key.text);
+    return tl_view_tags(world_with(lua, id), id);
 }
 
 static void push_var(lua_State *lua, tl_entity_id id, const char *name)
 {
-    tl_value vars = tl_check_vars_view(lua, id);
-    const tl_member *var =
-        vars.size ? bsearch(name, vars.members, vars.size, sizeof *var, compare_var) : NULL;
+    const tl_value *var = tl_view_var(world_with(lua, id), id, name);
     if (var)
-        tl_value_push(lua, &var->value);
+        tl_value_push(lua, var);
     else
         lua_pushnil(lua);
 }
@@ -91,19 +88,20 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
         tl_proxy_push(lua, TL_PROXY_TAGS, id);
         return;
     }
-    tl_entity_view entity = tl_check_entity_view(lua, id);
+    const tl_world *world = world_with(lua, id);
+    tl_vec3 pos;
     if (!strcmp(field, "name"))
-        lua_pushstring(lua, entity.name);
+        lua_pushstring(lua, tl_view_name(world, id));
     else if (!strcmp(field, "team"))
-        lua_pushstring(lua, entity.team);
+        lua_pushstring(lua, tl_view_team(world, id));
     else if (!strcmp(field, "enabled"))
-        lua_pushboolean(lua, entity.enabled);
+        lua_pushboolean(lua, tl_view_enabled(world, id));
     else if (!strcmp(field, "parent"))
-        tl_entity_push(lua, entity.parent);
+        tl_entity_push(lua, tl_view_parent(world, id));
     else if (!strcmp(field, "carrier"))
-        tl_entity_push(lua, entity.carrier);
+        tl_entity_push(lua, tl_view_carrier(world, id));
     else if (!strcmp(field, "driver"))
-        tl_entity_push(lua, tl_view_driver(tl_script_of(lua)->world, id));
+        tl_entity_push(lua, tl_view_driver(world, id));
     else if (!strcmp(field, "yaw") || !strcmp(field, "forward"))
         push_facing(lua, id, !strcmp(field, "yaw"));
     else if (strcmp(field, "pos") != 0)
@@ -112,8 +110,8 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
             "an entity has name, pos, yaw, forward, enabled, parent, carrier, driver, team, vars "
             "and tags, but no %s",
             tl_quote(field).text);
-    else if (entity.placed)
-        tl_position_push(lua, entity.pos);
+    else if (tl_view_position(world, id, &pos))
+        tl_position_push(lua, pos);
     else
         lua_pushnil(lua);
 }
@@ -131,8 +129,7 @@ static int get_field(lua_State *lua)
     } else if (proxy.kind == TL_PROXY_VARS) {
         push_var(lua, proxy.id, key);
     } else if (proxy.kind == TL_PROXY_TAGS) {
-        tl_entity_view entity = tl_check_entity_view(lua, proxy.id);
-        if (!tl_entity_has_tag(&entity, key))
+        if (!tl_view_has_tag(world_with(lua, proxy.id), proxy.id, key))
             return 0;
         lua_pushboolean(lua, true);
     } else {

@@ -67,9 +67,10 @@ void tl_proxies_open(lua_State *lua);
 void tl_proxy_push(lua_State *lua, tl_proxy_kind kind, tl_entity_id id);
 tl_proxy tl_proxy_at(lua_State *lua, int index);
 void tl_entity_push(lua_State *lua, tl_entity_id id); /* nil for the zero id */
-tl_entity_view tl_check_entity_view(lua_State *lua, tl_entity_id id);
-tl_value tl_check_vars_view(lua_State *lua, tl_entity_id id);
-bool tl_entity_has_tag(const tl_entity_view *entity, const char *tag);
+/* These raise an error if the entity no longer exists. */
+const char *tl_check_name(lua_State *lua, tl_entity_id id);
+tl_value tl_check_vars(lua_State *lua, tl_entity_id id);
+tl_texts tl_check_tags(lua_State *lua, tl_entity_id id);
 
 /* position.c */
 void tl_positions_open(lua_State *lua);

@@ -10,7 +10,7 @@ void tl_tostring_push(lua_State *lua, int index)
     tl_proxy proxy = tl_proxy_at(lua, index);
     const tl_vec3 *pos = tl_position_at(lua, index);
     if (proxy.kind == TL_PROXY_ENTITY)
-        lua_pushstring(lua, tl_check_entity_view(lua, proxy.id).name);
+        lua_pushstring(lua, tl_check_name(lua, proxy.id));
     else if (pos)
         lua_pushfstring(lua, "(%f, %f, %f)", pos->x, pos->y, pos->z);
     else if (lua_isstring(lua, index) || lua_isboolean(lua, index))

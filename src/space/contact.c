@@ -1,3 +1,4 @@
+#include "space/occupants.h"
 #include "space/space.h"
 
 static uint64_t hash_of(const tl_sensor *sensor, const tl_entity *entity)
@@ -164,6 +165,7 @@ tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *e
 void tl_presence_destroy(tl_world *world, tl_presence *presence)
 {
     tl_contact_store *all = &world->rules.contacts;
+    tl_set_announced(world, presence, false);
     tl_list_remove(&presence->sensor->presences, &presence->in_sensor);
     tl_list_remove(&presence->entity->presences, &presence->in_entity);
     tl_table_remove(&all->presences, hash_of(presence->sensor, presence->entity), presence);
@@ -232,28 +234,4 @@ tl_contact *tl_next_contact(const tl_world *world, tl_sensor_pairs *pairs)
     for (; !contact && pairs->count > 0; pairs->count--, pairs->items++)
         contact = tl_contact_find(world, pairs->items->sensor, pairs->items->entity);
     return contact;
-}
-
-static const tl_sensor *trigger_sensor(const tl_world *world, tl_entity_id id)
-{
-    const tl_entity *entity = tl_existing_entity_by_id(world, id);
-    return entity ? (const tl_sensor *)tl_trigger_of(entity) : NULL;
-}
-
-void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
-                          void *context)
-{
-    const tl_sensor *sensor = trigger_sensor(world, trigger);
-    if (sensor)
-        TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
-            if (presence->announced)
-                visit(context, tl_id_of(world, presence->entity));
-}
-
-bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
-{
-    const tl_sensor *sensor = trigger_sensor(world, trigger);
-    const tl_entity *entity = sensor ? tl_entity_by_id(world, object) : NULL;
-    const tl_presence *presence = entity ? tl_presence_find(world, sensor, entity) : NULL;
-    return presence && presence->announced;
 }

@@ -60,7 +60,7 @@ typedef struct tl_presence {
     uint64_t focus_order; /* when it took the focus, by focus_counter */
     uint32_t collider_count;
     tl_reason exit_reason;   /* why its last collider left */
-    bool announced;          /* its `enter` event has been sent */
+    bool announced;          /* its `enter` event has been sent; see occupants.h */
     bool swapping_colliders; /* another of its colliders enters in this round */
     /* In an area only. A candidate is eligible for focus, and is new until the next choice. */
     bool candidate, new_candidate, focused;

@@ -261,7 +261,7 @@ static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
     if (row.walks || row.drives) {
         if (!tl_carrier_of(entity) || (row.drives && tl_driver_of(tl_carrier_of(entity))))
             return tl_codec_fail(codec, "it has no carrier, or that has another driver");
-        entity->hierarchy->mode = row.drives ? TL_RIDE_DRIVE : TL_RIDE_WALK;
+        tl_set_ride_mode(codec->world, entity, row.drives ? TL_RIDE_DRIVE : TL_RIDE_WALK);
     }
     entity->needs_overlap_test = row.needs_overlap_test;
     entity->teleported = row.teleported && row.needs_overlap_test;

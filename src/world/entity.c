@@ -128,6 +128,7 @@ void tl_entity_release_name(tl_world *world, tl_entity *entity)
     if (!entity->name_released)
         tl_table_remove(&world->entities.names, entity->name_hash, entity);
     entity->name_released = true;
+    tl_notify_entity(world, entity->name);
     tl_update_motion_flags(world, entity);
 }
 

@@ -42,6 +42,7 @@ enum {
  * an entity that `attach` has put on a carrier. */
 typedef struct tl_hierarchy_node {
     tl_entity *entity, *parent, *carrier;
+    tl_entity *driver; /* the rider that drives it, or NULL */
     tl_list_head children, riders;
     tl_list_link as_child, as_rider;
     tl_pose local;          /* relative to the carrier, or else the parent */
@@ -207,7 +208,8 @@ void tl_own_all(tl_world *world);
 tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity);
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent);
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier);
-tl_entity *tl_driver_of(const tl_entity *carrier); /* or NULL */
+void tl_set_ride_mode(tl_world *world, tl_entity *rider, tl_ride_mode mode); /* after its carrier */
+tl_entity *tl_driver_of(const tl_entity *carrier);                           /* or NULL */
 tl_entities tl_with_descendants(tl_world *world, tl_entity *top);
 tl_entities tl_with_followers(tl_world *world, tl_entity *top);
 /* Returns whether `entity` is `other`, or is below it through any chain of parents and carriers. */

@@ -80,11 +80,20 @@ static void release_var(tl_world *world, const tl_member *var)
         tl_atom_release(&world->atoms, var->value.text);
 }
 
+static void notify_var(tl_world *world, tl_vars *vars, const char *name)
+{
+    const tl_entity *owner = NULL;
+    if (vars != &world->vars)
+        owner = ((tl_entity_extras *)((char *)vars - offsetof(tl_entity_extras, vars)))->entity;
+    tl_notify(world, owner, TL_ASPECT_VARS, name);
+}
+
 void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value *value)
 {
     bool exists = tl_var_get(vars, name), is_set = value->kind != TL_NULL;
     if (!exists && !is_set)
         return;
+    notify_var(world, vars, name);
     uint32_t at = lower_bound(vars, name);
     tl_member var = {0};
     if (is_set)
@@ -107,8 +116,10 @@ void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map)
     *vars = (tl_vars){0};
     EACH_MEMBER (member, map)
         tl_var_set(world, vars, member->key.text, &member->value);
-    TL_EACH (var, old)
+    TL_EACH (var, old) {
+        notify_var(world, vars, var->key.text);
         release_var(world, var);
+    }
     tl_heap_free(&world->heap, old.items);
 }
 

@@ -34,14 +34,24 @@ void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent)
         tl_update_motion_flags(world, old_parent);
     }
     node->parent = parent;
+    tl_notify_entity(world, entity->name);
     if (parent)
         tl_list_append(&prepare_for_followers(world, parent)->children, &node->as_child);
+}
+
+static void set_driver(tl_world *world, tl_entity *carrier, tl_entity *driver)
+{
+    carrier->hierarchy->driver = driver;
+    tl_notify_entity(world, carrier->name);
 }
 
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
 {
     tl_hierarchy_node *node = tl_ensure_hierarchy_node(world, entity);
+    tl_notify_entity(world, entity->name);
     if (node->carrier) {
+        if (tl_driver_of(node->carrier) == entity)
+            set_driver(world, node->carrier, NULL);
         tl_list_remove(&node->carrier->hierarchy->riders, &node->as_rider);
         tl_update_motion_flags(world, node->carrier);
     }
@@ -52,13 +62,16 @@ void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
     tl_pose_history_update(world, carrier);
 }
 
+void tl_set_ride_mode(tl_world *world, tl_entity *rider, tl_ride_mode mode)
+{
+    rider->hierarchy->mode = mode;
+    if (mode == TL_RIDE_DRIVE)
+        set_driver(world, rider->hierarchy->carrier, rider);
+}
+
 tl_entity *tl_driver_of(const tl_entity *carrier)
 {
-    if (carrier->hierarchy)
-        TL_EACH_LINKED (tl_hierarchy_node, rider, carrier->hierarchy->riders, as_rider)
-            if (rider->mode == TL_RIDE_DRIVE)
-                return rider->entity;
-    return NULL;
+    return carrier->hierarchy ? carrier->hierarchy->driver : NULL;
 }
 
 typedef enum relation { DESCENDANTS, FOLLOWERS, DEPENDANTS } relation;

@@ -40,6 +40,7 @@ void tl_participant_destroy(tl_world *world, tl_participant *participant)
     tl_table_remove(&all->by_name, tl_hash_text(participant->name), participant);
     tl_table_remove(&all->by_sender, tl_hash_pair(participant->sender, 0), participant);
     tl_list_remove(&all->in_order, &participant->in_order);
+    tl_notify_entity(world, participant->name);
     tl_heap_free(&world->heap, participant->team);
     tl_heap_free(&world->heap, participant->name);
     tl_heap_free(&world->heap, participant);
@@ -49,6 +50,7 @@ void tl_participant_set_team(tl_world *world, tl_participant *participant, const
 {
     tl_heap_free(&world->heap, participant->team);
     participant->team = tl_heap_copy_text(&world->heap, team);
+    tl_notify_entity(world, participant->name);
 }
 
 const char *tl_world_granted_team(const tl_world *world, const char *name)

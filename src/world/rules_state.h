@@ -5,6 +5,7 @@
 #include "host/host_api.h"
 #include "world/component.h"
 #include "world/space_state.h"
+#include "world/watch.h"
 
 /* A delayed reaction is charged to the player that started it. Timers that it starts in turn are
  * free; otherwise a player would pay for ever for starting a repeating timer. */
@@ -24,18 +25,26 @@ typedef struct tl_costs {
 
 typedef struct tl_graph {
     tl_graph_def def;
-    uint32_t **inputs;             /* for each root node, the indexes of its gates */
-    struct tl_graph_state *shared; /* the only state, if the graph has no `per` */
-    tl_list_head members;          /* with `per`: the objects' states, oldest first */
+    uint32_t **inputs;                   /* for each root node, the indexes of its gates */
+    struct tl_graph_state *shared;       /* the only state, if the graph has no `per` */
+    tl_list_head members;                /* the states in use, in any order */
+    tl_list_head awake;                  /* the members that the next pass evaluates */
+    TL_ARRAY(struct tl_graph_turn) pass; /* a binary heap of those that this pass has yet to */
+    uint64_t
+        passed_serial; /* of the object that this pass has reached; UINT64_MAX between passes */
 } tl_graph;
+
+typedef enum tl_graph_due { TL_DUE_NEVER, TL_DUE_THIS_PASS, TL_DUE_NEXT_PASS } tl_graph_due;
 
 /* One graph's state, for the room or for one object. */
 typedef struct tl_graph_state {
     tl_graph *graph;
     tl_entity *object;
     struct tl_graph_state *next_of_object;
-    tl_list_link in_graph;
-    bool is_member; /* it is in graph->members: the object has the `per` tag */
+    tl_list_link in_graph, in_awake;
+    tl_graph_due due;
+    bool is_member;    /* it is in graph->members: it is shared, or the object has the `per` tag */
+    tl_watch *watches; /* for each gate: on while its conditions are known to fail */
     struct tl_graph_node {
         uint64_t ran_tick; /* for a gate: when one of its roots last ran, or 0 */
         bool on;           /* a gate is triggered; a root with `once` has run */
@@ -97,8 +106,14 @@ typedef struct tl_hold {
     tl_list_link in_world, in_holder;
 } tl_hold;
 
+typedef struct tl_occupant_counts {
+    tl_table counts;
+    tl_pool pool;
+} tl_occupant_counts;
+
 typedef struct tl_rules_state {
     tl_contact_store contacts;
+    tl_occupant_counts occupants;
     tl_entities triggers_to_update; /* triggers with work at the end of the tick */
     tl_entities dirty_interactors, polled_interactors;
     /* A wall may have come between these and a trigger, or gone. They need no retaining, because
@@ -110,6 +125,7 @@ typedef struct tl_rules_state {
     tl_pool hold_pool;
     tl_timers timers;
     TL_ARRAY(tl_graph) graphs;
+    tl_watches watches;
 
     struct tl_script *script; /* created when Lua is first needed */
     /* The contexts of the running script, and of the {lua: ...} values being evaluated. */

@@ -11,18 +11,29 @@ static const tl_event entry = {
     .kind = TL_EVENT_ENTER, .tick = 7, .trigger = "pool", .object = "ida", .pos = {1, 2, 3}};
 const tl_script_scope pool_scope = {.self = {POOL, 1}, .object = {IDA, 1}, .event = &entry};
 
-bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)
+const char *tl_view_name(const tl_world *world, tl_entity_id entity)
 {
-    static const char *const tags[] = {"brave", "wet"};
-    *out = (tl_entity_view){.name = "pool", .placed = true, .enabled = true, .vars = tl_map()};
-    if (entity.slot == IDA) {
-        out->name = "ida";
-        out->pos = (tl_vec3){3, 4, 0};
-        out->vars = tl_view_vars(world);
-        out->tags = tags;
-        out->tag_count = TL_COUNT(tags);
-    }
-    return entity.slot == POOL || entity.slot == IDA;
+    (void)world;
+    return entity.slot == POOL ? "pool" : entity.slot == IDA ? "ida" : NULL;
+}
+
+const char *tl_view_team(const tl_world *world, tl_entity_id entity)
+{
+    (void)world, (void)entity;
+    return NULL;
+}
+
+bool tl_view_enabled(const tl_world *world, tl_entity_id entity)
+{
+    (void)world, (void)entity;
+    return true;
+}
+
+bool tl_view_position(const tl_world *world, tl_entity_id entity, tl_vec3 *out)
+{
+    (void)world;
+    *out = entity.slot == IDA ? (tl_vec3){3, 4, 0} : (tl_vec3){0};
+    return true;
 }
 
 tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
@@ -38,13 +49,42 @@ tl_entity_id tl_view_driver(const tl_world *world, tl_entity_id entity)
     return (tl_entity_id){0};
 }
 
-tl_value tl_view_vars(const tl_world *world)
+tl_entity_id tl_view_parent(const tl_world *world, tl_entity_id entity)
+{
+    return tl_view_driver(world, entity);
+}
+
+tl_entity_id tl_view_carrier(const tl_world *world, tl_entity_id entity)
+{
+    return tl_view_driver(world, entity);
+}
+
+tl_texts tl_view_tags(const tl_world *world, tl_entity_id entity)
+{
+    static const char *const tags[] = {"brave", "wet"};
+    (void)world;
+    return (tl_texts){tags, entity.slot == IDA ? TL_COUNT(tags) : 0};
+}
+
+bool tl_view_has_tag(const tl_world *world, tl_entity_id entity, const char *tag)
+{
+    return tl_texts_have(tl_view_tags(world, entity), tag);
+}
+
+tl_value tl_view_vars(const tl_world *world, tl_entity_id entity)
 {
     static const tl_member vars[] = {
         {{.kind = TL_TEXT, .size = 3, .text = "air"}, {.kind = TL_INT, .integer = 9}},
         {{.kind = TL_TEXT, .size = 4, .text = "cold"}, {.kind = TL_BOOL, .boolean = true}}};
     (void)world;
-    return (tl_value){.kind = TL_MAP, .size = TL_COUNT(vars), .members = vars};
+    return (tl_value){
+        .kind = TL_MAP, .size = entity.slot == POOL ? 0 : TL_COUNT(vars), .members = vars};
+}
+
+const tl_value *tl_view_var(const tl_world *world, tl_entity_id entity, const char *name)
+{
+    tl_value vars = tl_view_vars(world, entity);
+    return tl_get(&vars, name);
 }
 
 uint64_t tl_view_tick(const tl_world *world)
@@ -70,7 +110,7 @@ uint64_t *tl_view_random(tl_world *world)
     return &world->random;
 }
 
-tl_entity_id tl_world_find(const tl_world *world, const char *name)
+tl_entity_id tl_view_find(const tl_world *world, const char *name)
 {
     (void)world;
     if (!strcmp(name, "pool"))
@@ -78,14 +118,22 @@ tl_entity_id tl_world_find(const tl_world *world, const char *name)
     return strcmp(name, "ida") != 0 ? (tl_entity_id){0} : pool_scope.object;
 }
 
-void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
-                          void *context)
+bool tl_view_count(tl_world *world, tl_entity_id trigger, const char *tag, tl_occupancy *out)
 {
-    if (tl_view_is_trigger(world, trigger))
+    (void)trigger;
+    *out = (tl_occupancy){1, !tag || tl_view_has_tag(world, pool_scope.object, tag)};
+    return true;
+}
+
+void tl_view_each_inside(const tl_world *world, tl_entity_id trigger, const char *tag,
+                         tl_entity_visitor *visit, void *context)
+{
+    (void)trigger;
+    if (!tag || tl_view_has_tag(world, pool_scope.object, tag))
         visit(context, pool_scope.object);
 }
 
-bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
+bool tl_view_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
 {
     return tl_view_is_trigger(world, trigger) && object.slot == IDA;
 }

@@ -33,10 +33,12 @@ static void save_state(tl_state_codec *codec, const tl_graph_state *state, tl_en
 void tl_save_gates(tl_state_codec *codec, tl_value *section)
 {
     TL_EACH (graph, codec->world->rules.graphs) {
-        if (graph->shared)
-            save_state(codec, graph->shared, NULL, section);
+        TL_ARRAY(tl_graph_state *) states = {0};
         TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
-            save_state(codec, state, state->object, section);
+            TL_APPEND_IN(codec->arena, states) = state;
+        TL_SORT(codec->arena, states, tl_graph_state_is_older);
+        TL_EACH (state, states)
+            save_state(codec, *state, (*state)->object, section);
     }
 }
 
@@ -99,10 +101,12 @@ void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows
     EACH_ITEM (item, rows) {
         gate_row row;
         struct tl_graph_node *node = node_of_row(world, entity, item, &row);
-        if (node)
-            *node = row.node;
-        else
+        if (!node) {
             tl_list_add(world->scratch, &hidden, *item);
+            continue;
+        }
+        *node = row.node;
+        tl_graph_invalidate(world, tl_graph_state_of(tl_graph_named(world, row.graph), entity));
     }
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &hidden);
 }

@@ -46,7 +46,8 @@ static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const
         tl_entity_extras *extras = tl_ensure_extras(world, entity);
         tl_value vars = tl_vars_value(&tl_extras_of(saved)->vars);
         tl_vars_assign(world, &extras->vars, &vars);
-        copy_names(world, &extras->tags, tl_extras_of(saved)->tags);
+        const tl_atom_set *tags = &tl_extras_of(saved)->tags;
+        tl_assign_tags(world, entity, (tl_texts){tags->items, tags->count});
         tl_graphs_update_membership(world, entity);
     }
     tl_set_enabled(world, entity, NULL, saved->enabled);

@@ -91,6 +91,7 @@ static void reconcile_silently(tl_world *world, const tl_announced *announced)
     world->rules.chain_aborted = true; /* suppresses reactions */
     end_all_interactions(world);
     tl_reconcile(world, announced);
+    tl_graphs_invalidate(world);
     tl_entities entities = tl_all_entities(world);
     TL_EACH (entity, entities)
         if (tl_trigger_of(*entity))
