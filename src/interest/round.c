@@ -30,6 +30,8 @@ static void mark_gone(tl_world *world, tl_tracked_entity *tracked)
         if (tl_knows(*viewer, item))
             TL_APPEND_IN(world->scratch, knowers) = *viewer;
     tracked->is_gone = true;
+    if (tracked->as_actor.first) /* its object no longer touches what it lingers in */
+        tl_mark_object_dirty(world, tracked->entity);
     TL_EACH_LINKED (tl_relation, visit, tracked->as_actor, in_actor)
         keep_lingering_visit(world, visit, knowers);
 }

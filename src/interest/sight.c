@@ -20,7 +20,8 @@ static bool touches(const tl_world *world, const tl_viewer *viewer, const tl_vie
     tl_tracked_entity *object = object_of(world, viewer->tracked->entity);
     TL_EACH_IN_OBJECT (each, object)
         TL_EACH_LINKED (tl_relation, relation, each->as_actor, in_actor)
-            if (relation->audience != TL_AUDIENCE_BACKEND && is_in_item(relation->subject, item))
+            if (!each->is_gone && relation->audience != TL_AUDIENCE_BACKEND &&
+                is_in_item(relation->subject, item))
                 return true;
     return false;
 }
