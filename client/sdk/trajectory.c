@@ -149,6 +149,10 @@ static void follow_path(const tl_trajectory *self, double tick, tl_transform *po
     pose->pos = point_at(leg.from, leg.to, progress(tick, leg.departs, leg.arrives));
     if (!self->faces)
         return;
+    if (tick <= self->first_leg.departs) {
+        pose->rot = self->rot;
+        return;
+    }
     double turn_ends = fmin(leg.departs + TURN_SECONDS * self->tick_rate, leg.arrives);
     pose->rot = tl_rotation_of_yaw(leg.yaw + leg.turn * progress(tick, leg.departs, turn_ends),
                                    self->is_z_up);

@@ -72,7 +72,8 @@ tl_value tl_describe_motion(const tl_world *world, const tl_entity *entity, tl_a
 {
     const tl_mover *mover = tl_mover_of(world, entity);
     tl_pose pose = tl_local_pose_after_moves(world, entity);
-    if (tl_mover_faces(mover))
+    /* A tilt lasts until it departs. */
+    if (tl_mover_faces(mover) && tl_is_yaw_only(pose.rot, world->settings.up))
         pose.rot = tl_quat_from_yaw(mover->yaw, world->settings.up);
     tl_value map =
         TL_MAP_OF(arena, {"tick_rate", tl_float(mover->tick_rate)},

@@ -109,6 +109,14 @@ class Fixture(scenario.Fixture):
 class MovingCalls(Fixture):
     """These use every call and field, which is enough for an SDK that wraps the C client."""
 
+    def test_an_entity_that_faces_its_way_is_tilted_until_it_departs(self):
+        ann, tilt = self.begin(), [0.6, 0, 0, 0.8]
+        self.direct.call("spawn", name="leaner", pos=[-10, 0, 2], rot=tilt,
+                         motion={"path": [[-10, 0, 2], [-10, 0, 9]], "speed": 0.01, "face": True})
+        departs = self.next_event(ann, "spawned", entity="leaner")["motion"]["departs"]
+        self.assert_near(self.pose_at(ann, "leaner", departs)["rot"], tilt)
+        self.assert_near(self.pose_at(ann, "leaner", departs + 1)["rot"], [0, 0, 0, 1])
+
     def test_motions_give_the_servers_poses(self):
         ann = self.begin()
         self.assert_follows(ann, MOVERS, CHILDREN, ticks=55)

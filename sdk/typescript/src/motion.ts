@@ -95,6 +95,7 @@ export class Motion {
     if (!leg) return {};
     const pos = pointAt(leg.from, leg.to, progress(time, leg.start, leg.ticks));
     if (this.trajectory.yaw === undefined) return { pos };
+    if (ticks <= 0) return { pos, rot: this.trajectory.rot };
     const turnTicks = Math.min(TURN_SECONDS * this.trajectory.tick_rate, leg.ticks);
     const yaw = leg.yaw + leg.turn * progress(time, leg.start, turnTicks);
     return { pos, rot: rotationOf(yaw, this.up) };

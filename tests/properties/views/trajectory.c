@@ -39,7 +39,8 @@ void follow_trajectory(tl_arena *arena, const tl_value *motion, tl_up_axis up, d
         traveller_advance(&path, tick - number_of(motion, "departs"));
         pose->pos = path.pos;
         if (path.def.face)
-            pose->rot = tl_quat_from_yaw(path.yaw, up);
+            pose->rot = tick > number_of(motion, "departs") ? tl_quat_from_yaw(path.yaw, up)
+                                                            : quat_of(tl_get(motion, "rot"));
     }
     if (tl_get(motion, "spin")) {
         double seconds = (tick - number_of(motion, "spin_tick")) / number_of(motion, "tick_rate");
