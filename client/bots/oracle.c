@@ -348,6 +348,11 @@ double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
             return judge_crossing(self, event);
         break;
     case TL_EVENT_CONFIGURED:
+        if (!event->seq) { /* Only its parent or carrier has come into view or left it. */
+            record_motion(self, event->entity, event->details);
+            break;
+        }
+        /* fall through */
     case TL_EVENT_DISABLED:
     case TL_EVENT_ENABLED:
     case TL_EVENT_DESPAWNED:

@@ -11,6 +11,7 @@
  * 3. It routes the events. An item that is arriving is introduced just before the first event of it
  *    that the viewer should hear. One that is leaving is heard until it has gone.
  * 4. It sends the remaining `disappeared` and `appeared` events.
+ * 5. It describes again the entities whose parent or carrier has come into view or left it.
  *
  * The world is at the end of the tick throughout, while the clients are at the event `now`. */
 #pragma once
@@ -149,6 +150,12 @@ typedef struct tl_view_change {
     tl_view_item *item;
 } tl_view_change;
 
+/* A viewer whose description of an entity is out of date. */
+typedef struct tl_stale_description {
+    tl_viewer *viewer;
+    tl_tracked_entity *tracked;
+} tl_stale_description;
+
 typedef struct tl_interest {
     TL_ARRAY(tl_tracked_entity *) by_slot; /* NULL for untracked scenery */
     tl_list_head viewers;
@@ -170,6 +177,7 @@ typedef struct tl_interest {
     uint32_t events_read, moves_read;
     const tl_event_sink *sink; /* NULL except while events are being routed */
     TL_ARRAY(tl_view_change) changes;
+    TL_ARRAY(tl_stale_description) stale_descriptions;
     TL_ARRAY(tl_view_item *) unsettled; /* may become public, or be merged into their parent */
     TL_ARRAY(tl_view_item *) resized;   /* each is measured once, however many children changed */
     tl_tracked_entities despawned, deactivated;
@@ -415,6 +423,11 @@ void tl_apply_view_changes(tl_world *world);
  * it is ended for them before the tick's events, and begun again after those. */
 void tl_suspend_focus(tl_world *world, tl_relation *focus);
 void tl_resume_focus(tl_world *world, tl_relation *focus);
+
+/* followers.c. Note the followers of an item just before the viewer gains it or after it loses it.
+ */
+void tl_note_followers(tl_world *world, tl_viewer *viewer, const tl_view_item *base);
+void tl_describe_followers(tl_world *world);
 
 /* describe.c. A NULL viewer is a backend. Rows are in the forms that `snapshot` has. */
 typedef struct tl_relation_rows {

@@ -96,6 +96,7 @@ void tl_introduce(tl_world *world, tl_viewer *viewer, tl_view_item *item)
     if (tl_knows(viewer, item))
         return;
     tl_introduce(world, viewer, tl_parent_item(item));
+    tl_note_followers(world, viewer, item);
     tl_mark_known(viewer, item);
     send_appeared(world, viewer, item->tracked, false);
 }
@@ -148,6 +149,7 @@ void tl_withdraw(tl_world *world, tl_viewer *viewer, tl_view_item *item)
     tl_entry_of(viewer, item)->is_known = false;
     if (!tl_entry_of(viewer, item)->is_wanted)
         tl_entry_remove(world, viewer, item);
+    tl_note_followers(world, viewer, item);
     TL_EACH (relation, known) {
         bool is_lost = !(*relation)->item || decide_relation(world, viewer, *relation);
         if (is_lost && !is_implied(viewer, *relation, tracked))
@@ -188,11 +190,22 @@ static void apply_loss(tl_world *world, tl_viewer *viewer, tl_view_item *item)
         tl_entry_remove(world, viewer, item);
 }
 
+/* With its parent and carrier first, an entity needs no second description. */
+static void introduce_after_bases(tl_world *world, tl_viewer *viewer, tl_view_item *item)
+{
+    const tl_view_entry *entry = item ? tl_entry_of(viewer, item) : NULL;
+    if (!entry || entry->is_known)
+        return;
+    const tl_entity *entity = item->tracked->entity;
+    introduce_after_bases(world, viewer, tl_item_of(tl_tracked(world, tl_parent_of(entity))));
+    introduce_after_bases(world, viewer, tl_item_of(tl_tracked(world, tl_carrier_of(entity))));
+    tl_introduce(world, viewer, item);
+}
+
 static void apply_gain(tl_world *world, tl_viewer *viewer, tl_view_item *item)
 {
     if (!item->relation) {
-        if (tl_entry_of(viewer, item))
-            tl_introduce(world, viewer, item);
+        introduce_after_bases(world, viewer, item);
     } else if (decide_relation(world, viewer, item->relation)) {
         tl_send_relation(world, viewer, item->relation, !tl_knows(viewer, item));
     }

@@ -94,6 +94,7 @@ static void end_round(tl_world *world)
     tl_apply_view_changes(world);
     TL_EACH (focus, suspended)
         tl_resume_focus(world, *focus);
+    tl_describe_followers(world);
 
     TL_EACH (item, interest->unsettled)
         if (!(*item)->has_ended)

@@ -218,10 +218,21 @@ static void follow_motions(client_view *view)
     }
 }
 
+/* Two descriptions of one motion may differ, so follow_motions compares what they say. */
+static void check_motions_were_told(client *each, client_view *snapshot)
+{
+    for (int n = 0; n < NAMES; n++)
+        if (client_view_find(snapshot, MOVING, entity_names[n], NULL) &&
+            !client_view_find(&each->view, MOVING, entity_names[n], NULL))
+            fail_case("tick %" PRIu64 ": the events of %s lack the motion of %s",
+                      tl_world_tick(fix.world), each->name, entity_names[n]);
+}
+
 static void compare_with_snapshot(client *each)
 {
     static client_view fresh;
     tl_viewer_destroy(fix.world, take_snapshot(each, &fresh));
+    check_motions_were_told(each, &fresh);
     follow_motions(&each->view);
     follow_motions(&fresh);
     forget_unseen(each, &each->view);

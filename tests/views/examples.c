@@ -69,8 +69,57 @@ START_TEST(a_despawned_part_no_longer_shows_what_it_touched)
 }
 END_TEST
 
+#define SHIP_AND_SAILOR                                                                            \
+    "settings: {near_radius: 5, audience: near}\n"                                                 \
+    "entities:\n"                                                                                  \
+    "- {name: ann, pos: [-50, 0, 0], static: false}\n"                                             \
+    "- {name: sailor, pos: [0, 0, 0], static: false}\n"                                            \
+    "- {name: ship, pos: [8, 0, 0], static: false}\n"
+
+static const char *next_tick_at(double x)
+{
+    SUBMIT("op: teleport, entity: ann, pos: [%g, 0, 0]", x);
+    const char *events = next_tick();
+    const char *own = "teleported ann; ";
+    ck_assert_int_eq(strncmp(events, own, strlen(own)), 0);
+    return events + strlen(own);
+}
+
+START_TEST(a_rider_is_described_again_when_its_carrier_comes_and_goes)
+{
+    watch(SHIP_AND_SAILOR);
+    SUBMIT("op: attach, entity: sailor, to: ship");
+    next_tick();
+    ck_assert_str_eq(next_tick_at(-1), "appeared sailor");
+    ck_assert_str_eq(next_tick_at(4), "appeared ship; configured sailor on ship");
+    ck_assert_str_eq(next_tick_at(-1), "disappeared ship; configured sailor");
+}
+END_TEST
+
+START_TEST(a_carrier_appears_before_its_older_rider_and_they_go_together)
+{
+    watch(SHIP_AND_SAILOR);
+    SUBMIT("op: attach, entity: sailor, to: ship");
+    next_tick();
+    ck_assert_str_eq(next_tick_at(4), "appeared ship; appeared sailor on ship");
+    ck_assert_str_eq(next_tick_at(50), "disappeared ship; disappeared sailor");
+}
+END_TEST
+
+START_TEST(a_child_gets_its_parent_and_motion_when_the_parent_comes)
+{
+    watch(SHIP_AND_SAILOR);
+    SUBMIT("op: configure, entity: sailor, parent: ship, root: true, motion: {spin: 9}");
+    ck_assert_str_eq(next_tick_at(-1), "appeared sailor");
+    ck_assert_str_eq(next_tick_at(4), "appeared ship; configured sailor under ship moving");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, destroy_world);
     tcase_add_test(tests, a_despawned_part_no_longer_shows_what_it_touched);
+    tcase_add_test(tests, a_rider_is_described_again_when_its_carrier_comes_and_goes);
+    tcase_add_test(tests, a_carrier_appears_before_its_older_rider_and_they_go_together);
+    tcase_add_test(tests, a_child_gets_its_parent_and_motion_when_the_parent_comes);
 }

@@ -68,13 +68,15 @@ static void read_ride(client_view *view, const tl_value *row)
     client_view_forget(view, RIDING, entity, NULL);
     if (tl_get(row, "mode"))
         set(view, RIDING, entity, "", tl_get(row, "mode"));
+    if (tl_get(row, "mode") && tl_get(row, "carrier"))
+        set(view, RIDING, entity, "carrier", tl_get(row, "carrier"));
     if (tl_get(row, "pos"))
         client_view_move(view, entity, vector_of(tl_get(row, "pos")));
 }
 
 static void read_description(client_view *view, const tl_value *row)
 {
-    static const char *const keys[] = {"prefab", "shape", "radius", "size", "solid"};
+    static const char *const keys[] = {"prefab", "parent", "shape", "radius", "size", "solid"};
     const char *entity = tl_get_text(row, "entity");
     client_view_forget(view, GONE, entity, NULL);
     for (belief_kind kind = DESCRIBED; kind <= TAGGED; kind++)

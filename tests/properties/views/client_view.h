@@ -8,7 +8,7 @@ typedef enum belief_kind {
     DESCRIBED, /* entity, and its description without its pose and tags */
     PLACED,    /* object, and its position */
     MOVING,    /* entity, and its trajectory */
-    RIDING,    /* object, and its mode */
+    RIDING,    /* entity, and its mode; or entity, "carrier", and that */
     TAGGED,    /* entity, tag */
     HAS_VAR,   /* entity, var, and its value */
     DISABLED,  /* entity, component or "" */
