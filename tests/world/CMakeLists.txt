@@ -5,6 +5,7 @@ tl_add_suite(triggers SOURCES triggers.c LIBRARIES tl_test_world)
 tl_add_suite(focus SOURCES focus.c LIBRARIES tl_test_world)
 tl_add_suite(idempotency SOURCES idempotency.c LIBRARIES tl_test_world)
 tl_add_suite(moved_names SOURCES moved_names.c LIBRARIES tl_test_world)
+tl_add_suite(restart SOURCES restart.c LIBRARIES tl_test_world)
 tl_add_suite(space SOURCES space.c LIBRARIES tl_test_world tl_src_geometry)
 tl_add_suite(solids SOURCES solids.c LIBRARIES tl_test_world)
 tl_add_suite(move_all SOURCES move_all.c

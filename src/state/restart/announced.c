@@ -46,10 +46,18 @@ static void track_start_or_end(tl_announced *self, tl_event_kind kind, const tl_
     uint32_t index =
         tl_name_table_add(&self->starts_by_key, key, strlen(key), self->start_events.count);
     tl_event now = event->kind == kind ? *event : (tl_event){0};
-    if (index == TL_NAME_NOT_FOUND)
+    if (index == TL_NAME_NOT_FOUND) {
         TL_APPEND_IN(self->arena, self->start_events) = now;
-    else
-        self->start_events.items[index] = now;
+        return;
+    }
+    tl_event *start = &self->start_events.items[index];
+    /* `once` and `disable` send the same `disabled`, but only after `disable` do exits follow. A
+     * reaction to one may enable the trigger again, and then the other visits go on. */
+    if (!now.kind && start->kind && !tl_announced_is_open(self, start)) {
+        tl_entity_history *trigger = ensure_history(self, start->trigger);
+        trigger->cleared = trigger->cleared_before;
+    }
+    *start = now;
 }
 
 bool tl_announced_is_open(const tl_announced *self, const tl_event *start)
@@ -105,7 +113,7 @@ static void track_entity_event(tl_announced *self, tl_entity_history *history,
                                const tl_event *event)
 {
     bool of_trigger =
-        !event->component || strcmp(event->component, tl_component_names[TL_TRIGGER]) == 0;
+        event->component && strcmp(event->component, tl_component_names[TL_TRIGGER]) == 0;
     if (event->kind == TL_EVENT_SPAWNED || event->kind == TL_EVENT_CONFIGURED) {
         *(event->kind == TL_EVENT_SPAWNED ? &history->spawned : &history->configured) = event->seq;
         history->parent = tl_get_text(event->details, "parent");
@@ -118,6 +126,7 @@ static void track_entity_event(tl_announced *self, tl_entity_history *history,
     } else if (event->kind == TL_EVENT_DESPAWNED) {
         history->despawned = event->seq;
     } else if (event->kind == TL_EVENT_DISABLED && of_trigger) {
+        history->cleared_before = history->cleared;
         history->cleared = event->seq;
     }
 }
@@ -135,8 +144,10 @@ void tl_announced_track(tl_announced *self, const tl_event *event)
                                                [TL_EVENT_INTERACT] = TL_EVENT_HOLD};
     if (event->kind < TL_COUNT(started_by) && started_by[event->kind])
         track_start_or_end(self, started_by[event->kind], event);
-    if (event->kind == TL_EVENT_EMPTY && event->trigger)
-        ensure_history(self, event->trigger)->cleared = event->seq;
+    if (event->kind == TL_EVENT_EMPTY && event->trigger) {
+        tl_entity_history *history = ensure_history(self, event->trigger);
+        history->cleared = history->cleared_before = event->seq;
+    }
     if (event->kind == TL_EVENT_INTERACT && event->target)
         ensure_history(self, event->target)->interacted = event->seq;
     if (event->entity)

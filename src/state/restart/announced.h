@@ -9,9 +9,10 @@ typedef struct tl_entity_history {
     const char *name, *parent;
     bool in_checkpoint;
     uint64_t spawned, configured, despawned, interacted;
-    tl_value tagged;      /* a map whose keys are the tags that it was given */
-    const tl_value *left; /* the details of its `left` event, unless it has spawned since */
-    uint64_t cleared;     /* when its trigger was last emptied without exit events */
+    tl_value tagged;         /* a map whose keys are the tags that it was given */
+    const tl_value *left;    /* the details of its `left` event, unless it has spawned since */
+    uint64_t cleared;        /* when its trigger was last emptied without exit events */
+    uint64_t cleared_before; /* `cleared`, if its last `disabled` turns out to have had exits */
 } tl_entity_history;
 
 typedef struct tl_announced {
