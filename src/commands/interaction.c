@@ -46,6 +46,7 @@ static void drop(tl_world *world, tl_interactor *interactor, tl_entity *target)
 
 static void run_on(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
 {
+    interactor->cache.is_valid &= resolved->command.op != TL_OP_FOCUS; /* which edits a presence */
     switch (resolved->command.op) {
     case TL_OP_INTERACT:
         press(world, interactor, resolved);

@@ -47,6 +47,12 @@ static bool visit_pieces(probe *self, const tl_bvh_node *node)
     if (node->second)
         return visit_pieces(self, node + 1) || visit_pieces(self, node + node->second);
     const tl_piece *piece = &self->bvh.pieces[node->piece];
+    if (piece == &self->bvh.only_piece) { /* a primitive's piece is not rotated */
+        tl_convex_pair pair = {piece->convex, tl_sub(self->from, piece->pose.pos), self->motion,
+                               self->skin, .rotation = TL_QUAT_IDENTITY};
+        pair.fixed.ball_radius += self->radius;
+        return self->visit(self, piece, &pair);
+    }
     const tl_piece ball = {{.ball_radius = self->radius}, {self->from, TL_QUAT_IDENTITY}};
     tl_convex_pair pair = tl_convex_pair_make(piece, &ball, self->motion, self->skin);
     return self->visit(self, piece, &pair);
@@ -76,11 +82,22 @@ static void find_nearest(const probe *self, const tl_bvh_node *node, tl_separati
 
 tl_vec3 tl_nearest_point(const tl_body *body, tl_vec3 point)
 {
-    probe self;
-    init_probe(&self, body, (tl_ball_move){point, point, 0});
+    const tl_shape *shape = body->shape;
+    tl_quat rot = tl_quat_to_y_up(body->pose.rot, shape->up);
     tl_separation best = {.distance = INFINITY};
-    find_nearest(&self, self.bvh.root, &best);
-    tl_vec3 normal = tl_from_y_up(tl_rotate(self.rot, best.normal), body->shape->up);
+    if (shape->detail) {
+        probe self;
+        init_probe(&self, body, (tl_ball_move){point, point, 0});
+        find_nearest(&self, self.bvh.root, &best);
+    } else {
+        const tl_piece piece = tl_primitive_piece(shape);
+        tl_vec3 local =
+            tl_rotate(tl_quat_inverse(rot), tl_to_y_up(tl_sub(point, body->pose.pos), shape->up));
+        best = tl_point_separation(&piece.convex, tl_sub(local, piece.pose.pos), 0);
+    }
+    if (best.distance <= 0)
+        return point;
+    tl_vec3 normal = tl_from_y_up(tl_rotate(rot, best.normal), shape->up);
     return tl_sub(point, tl_scale(normal, tl_positive_part(best.distance)));
 }
 
@@ -127,6 +144,31 @@ double tl_ball_stop_time(const tl_body *body, tl_ball_move ball)
     self.visit = visit_for_stop;
     visit_pieces(&self, self.bvh.root);
     return self.time;
+}
+
+/* The gap is convex along the line, so it lies above its tangents at the two ends. */
+static bool visit_for_clearance(probe *self, const tl_piece *piece, const tl_convex_pair *pair)
+{
+    (void)piece;
+    tl_gap first = tl_convex_pair_gap(pair, 0, self->reach),
+           last = tl_convex_pair_gap(pair, 1, self->reach);
+    double least = tl_min(first.width, last.width);
+    if (least > 0 && first.rate < 0 && last.rate > 0) {
+        double meet = (last.width - last.rate - first.width) / (first.rate - last.rate);
+        least = tl_min(least, first.width + first.rate * meet);
+    }
+    self->reach = tl_min(self->reach, least - 2 * pair->skin);
+    return self->reach < 0;
+}
+
+double tl_line_clearance(const tl_body *body, tl_ball_move line)
+{
+    probe self;
+    init_probe(&self, body, line);
+    self.radius = 0;
+    self.visit = visit_for_clearance;
+    visit_pieces(&self, self.bvh.root);
+    return self.reach;
 }
 
 bool tl_sight_line_init(tl_sight_line *line, tl_vec3 eye, tl_vec3 target, bool has_volume)

@@ -18,6 +18,10 @@ bool tl_ball_touches(const tl_body *body, tl_ball_move ball);
  * that the ball overlaps at the start stops it only if the move takes it deeper into that piece. */
 double tl_ball_stop_time(const tl_body *body, tl_ball_move ball);
 
+/* A lower bound on the distance between the line and the body, or else `line.radius`, if that is
+ * less. It is negative if they may meet. */
+double tl_line_clearance(const tl_body *body, tl_ball_move line);
+
 /* Two pieces that are closer together than this hide what is behind them. A level's walls seldom
  * meet exactly, and a cheat can aim through any crack. */
 #define TL_SIGHT_SLIT_METRES 0.1

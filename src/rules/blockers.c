@@ -19,9 +19,11 @@ bool tl_travels_with(const tl_entity *entity, const tl_entity *actor)
            (sits && tl_is_part_of(entity, vehicle_of(tl_carrier_of(object))));
 }
 
-/* Lists them oldest first, so that the indexes' order cannot affect the result. */
-static tl_entities possible_blockers(tl_world *world, const tl_view *view, tl_ball_move around)
+/* Sorting keeps the indexes' order from affecting the result. */
+tl_entities tl_possible_blockers(tl_world *world, const tl_view *view, tl_ball_move around)
 {
+    if (view->near)
+        return *view->near;
     tl_entities near = {0};
     if (view->solids != TL_NO_SOLIDS)
         tl_add_solids_near(world, around, &near);
@@ -35,7 +37,7 @@ static tl_entities possible_blockers(tl_world *world, const tl_view *view, tl_ba
     return near;
 }
 
-static bool is_ignored(const tl_view *view, const tl_entity *other)
+bool tl_view_ignores(const tl_view *view, const tl_entity *other)
 {
     bool is_same_object = other->object == view->viewer->object;
     return (is_same_object && tl_is_part_of(other, view->viewer)) || other == view->ignored ||
@@ -58,7 +60,7 @@ static bool is_open(tl_world *world, const tl_view *view, tl_entity *solid)
 
 static bool blocks(tl_world *world, const tl_view *view, tl_sight_line *line, tl_entity *other)
 {
-    if (is_ignored(view, other))
+    if (tl_view_ignores(view, other))
         return false;
     if (view->layers && other->object != view->viewer->object &&
         tl_has_layer(view->layers, other)) {
@@ -87,7 +89,7 @@ const tl_entity *tl_find_blocker(tl_world *world, const tl_view *view, tl_vec3 e
         return NULL;
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities near =
-        possible_blockers(world, view, (tl_ball_move){line.from, line.to, TL_SIGHT_SLIT_METRES});
+        tl_possible_blockers(world, view, (tl_ball_move){line.from, line.to, TL_SIGHT_SLIT_METRES});
     const tl_entity *blocker = NULL;
     for (uint32_t i = 0; i < near.count && !blocker; i++)
         if (blocks(world, view, &line, near.items[i]))
@@ -99,9 +101,9 @@ const tl_entity *tl_find_blocker(tl_world *world, const tl_view *view, tl_vec3 e
 static tl_line_stop first_solid_on(tl_world *world, const tl_view *view, tl_ball_move line)
 {
     tl_line_stop stop = {.fraction = 1};
-    tl_entities near = possible_blockers(world, view, line);
+    tl_entities near = tl_possible_blockers(world, view, line);
     TL_EACH (solid, near) {
-        if (!tl_is_solid(*solid) || is_ignored(view, *solid))
+        if (!tl_is_solid(*solid) || tl_view_ignores(view, *solid))
             continue;
         const tl_body body = solid_body(world, view, *solid);
         double time = tl_ball_stop_time(&body, line);

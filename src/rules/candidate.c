@@ -1,5 +1,5 @@
 /* Decides whether an interactable is a candidate for an interactor's focus. */
-#include "rules/rules.h"
+#include "rules/focus_updates.h"
 
 bool tl_is_used(const tl_interactable *interactable, const char *object)
 {
@@ -15,19 +15,23 @@ void tl_mark_used(tl_world *world, tl_interactable *interactable, const char *ob
 }
 
 static tl_filter_result check_view_and_conditions(tl_world *world, const tl_interactor *interactor,
-                                                  tl_entity *target, const tl_rewind *rewind)
+                                                  tl_entity *target, const tl_rewind *rewind,
+                                                  tl_view_slack *slack)
 {
-    tl_filter_result view = tl_check_interactor_view(world, interactor, target, rewind);
+    tl_filter_result view = tl_check_interactor_view(world, interactor, target, rewind, slack);
     if (view.cause)
         return view;
     tl_texts conditions = tl_interactable_def_of(target)->focus_when;
+    slack->is_volatile |= conditions.count > 0;
     const char *failed =
         tl_failing_interaction_condition(world, conditions, TL_EVENT_FOCUS, interactor, target);
     return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
 }
 
-tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
-                                       tl_entity *target, bool force)
+/* `presence` is the target's, or NULL. */
+static tl_filter_result evaluate(tl_world *world, const tl_interactor *interactor,
+                                 tl_entity *target, const tl_presence *presence, bool force,
+                                 tl_view_slack *slack)
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactable *interactable = tl_interactable_state(target);
@@ -37,7 +41,6 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
     if (tl_is_used(interactable, state->entity->object->name))
         return (tl_filter_result){.cause = TL_CAUSE_USED};
 
-    const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (!target->despawning && (force || (presence && presence->forced)))
         return (tl_filter_result){0};
     if (target->despawning || !presence || presence->collider_count == 0)
@@ -46,7 +49,20 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
         return (tl_filter_result){.cause = TL_CAUSE_UNSEEN};
     if (presence->dropped)
         return (tl_filter_result){.cause = TL_CAUSE_DROPPED};
-    return check_view_and_conditions(world, interactor, target, NULL);
+    return check_view_and_conditions(world, interactor, target, NULL, slack);
+}
+
+tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
+                                       tl_entity *target, bool force)
+{
+    return evaluate(world, interactor, target, tl_presence_find(world, &interactor->sensor, target),
+                    force, &TL_FULL_VIEW_SLACK);
+}
+
+tl_cause tl_judge_candidate(tl_world *world, const tl_interactor *interactor,
+                            const tl_presence *presence, tl_view_slack *slack)
+{
+    return evaluate(world, interactor, presence->entity, presence, false, slack).cause;
 }
 
 static bool is_about_place(tl_cause cause)
@@ -75,7 +91,7 @@ tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, t
         tl_rewind_by(world, interactor->sensor.base.entity, press.lag, &storage);
     if (!rewind || !was_in_area(world, interactor, target, rewind))
         return cause;
-    return check_view_and_conditions(world, interactor, target, rewind).cause;
+    return check_view_and_conditions(world, interactor, target, rewind, &TL_FULL_VIEW_SLACK).cause;
 }
 
 static tl_entities interactables_near(tl_world *world, const tl_rewind *rewind, tl_ball_move ball)
@@ -107,7 +123,8 @@ tl_entity *tl_best_target_seen(tl_world *world, const tl_interactor *interactor,
     TL_EACH (target, targets) {
         if (!is_about_place(tl_evaluate_candidate(world, interactor, *target, false).cause) ||
             !was_in_area(world, interactor, *target, rewind) ||
-            check_view_and_conditions(world, interactor, *target, rewind).cause)
+            check_view_and_conditions(world, interactor, *target, rewind, &TL_FULL_VIEW_SLACK)
+                .cause)
             continue;
         double priority = tl_interactable_def_of(*target)->priority;
         double distance = tl_length(tl_sub(tl_seen_pose(world, rewind, *target).pos, centre));

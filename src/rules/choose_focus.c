@@ -1,29 +1,5 @@
-/* Chooses what each interactor focuses. A change only marks the interactor as dirty, and the choice
- * is made once all changes of that instant are known. */
-#include "rules/rules.h"
-
-void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor)
-{
-    if (!interactor->focus_dirty)
-        TL_APPEND(&world->heap, world->rules.dirty_interactors) = interactor->sensor.base.entity;
-    interactor->focus_dirty = true;
-}
-
-void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target)
-{
-    TL_EACH_LINKED (tl_presence, presence, target->presences, in_entity)
-        if (tl_is_area(presence->sensor))
-            tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
-}
-
-void tl_recheck_seen_candidates(tl_world *world, tl_entities tree)
-{
-    TL_EACH (entity, tree) {
-        tl_mark_focus_dirty_around(world, *entity);
-        if (tl_interactor_of(*entity))
-            tl_mark_focus_dirty(world, tl_interactor_of(*entity));
-    }
-}
+/* Judges the targets in an interactor's area, and chooses which of them it focuses. */
+#include "rules/focus_updates.h"
 
 void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider)
 {
@@ -36,7 +12,7 @@ void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity
         return;
     }
     tl_contact_admit(world, contact, tl_interactable_entity_of(collider));
-    tl_mark_focus_dirty(world, interactor);
+    tl_mark_target_changed(world, interactor, contact->presence->entity);
 }
 
 void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
@@ -48,7 +24,7 @@ void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
     bool moved = reason == TL_REASON_TELEPORTED || reason == TL_REASON_FILTERED;
     presence->exit_reason = moved ? TL_REASON_LEFT : reason;
     presence->forced &= presence->collider_count > 0;
-    tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
+    tl_mark_target_changed(world, (tl_interactor *)presence->sensor, presence->entity);
 }
 
 static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
@@ -61,28 +37,9 @@ static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
                                                                : TL_REASON_LEFT;
 }
 
-/* Angle, sight, distance and conditions can change without a crossing, so they are checked in every
- * tick. */
-static void schedule_poll(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
+static bool prefers_nearest(const tl_interactor *interactor)
 {
-    const tl_interactor_def *def = &interactor->sensor.base.spec->interactor;
-    if (interactor->polled ||
-        !(def->has_max_angle || def->blocked_by.count || tl_solids_can_hide_from(world, def) ||
-          def->prefer == TL_PREFER_NEAREST ||
-          tl_interactable_def_of(presence->entity)->focus_when.count > 0))
-        return;
-    interactor->polled = true;
-    TL_APPEND(&world->heap, world->rules.polled_interactors) = interactor->sensor.base.entity;
-}
-
-/* The table's order has no effect, because polled interactors are updated oldest first. */
-void tl_poll_all_candidates(tl_world *world)
-{
-    uint32_t cursor = 0;
-    for (const tl_presence *presence;
-         (presence = tl_table_next(&world->rules.contacts.presences, &cursor));)
-        if (presence->candidate)
-            schedule_poll(world, (tl_interactor *)presence->sensor, presence);
+    return interactor->sensor.base.spec->interactor.prefer == TL_PREFER_NEAREST;
 }
 
 typedef struct lost_candidate {
@@ -92,16 +49,45 @@ typedef struct lost_candidate {
 
 typedef TL_ARRAY(lost_candidate) lost_candidates;
 
-static lost_candidates update_candidates(tl_world *world, tl_interactor *interactor)
+typedef TL_ARRAY(tl_presence *) presences;
+
+static presences all_presences(tl_world *world, const tl_interactor *interactor)
 {
+    presences all = {0};
+    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
+        TL_APPEND_IN(world->scratch, all) = presence;
+    return all;
+}
+
+static void add_presence_of(tl_world *world, const tl_interactor *interactor,
+                            const tl_entity *target, presences *list)
+{
+    tl_presence *presence = target ? tl_presence_find(world, &interactor->sensor, target) : NULL;
+    if (presence)
+        TL_APPEND_IN(world->scratch, *list) = presence;
+}
+
+/* Judges only `target` if it is given, or else all. */
+static lost_candidates update_candidates(tl_world *world, tl_interactor *interactor,
+                                         const tl_entity *target)
+{
+    tl_focus_cache *cache = &interactor->cache;
+    presences judged = target ? (presences){0} : all_presences(world, interactor);
+    add_presence_of(world, interactor, target, &judged);
+    cache->is_partial = target != NULL;
+    cache->wants_poll &= cache->is_partial;
+    cache->changed = NULL;
+
     lost_candidates losses = {0};
-    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
-        tl_cause cause =
-            presence->forced
-                ? TL_CAUSE_NONE
-                : tl_evaluate_candidate(world, interactor, presence->entity, false).cause;
+    tl_view_slack slack = TL_FULL_VIEW_SLACK;
+    uint32_t candidates = 0;
+    TL_EACH (each, judged) {
+        tl_presence *presence = *each;
+        tl_cause cause = presence->forced ? TL_CAUSE_NONE
+                                          : tl_judge_candidate(world, interactor, presence, &slack);
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
-            schedule_poll(world, interactor, presence);
+            cache->wants_poll =
+                cache->wants_poll || tl_target_needs_poll(world, interactor, presence->entity);
         if (cause && (presence->candidate || presence->collider_count == 0)) {
             TL_APPEND_IN(world->scratch, losses) =
                 (lost_candidate){presence->entity, unfocus_reason(cause, presence)};
@@ -109,7 +95,13 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
             presence->candidate = presence->new_candidate = true;
             presence->since = ++world->rules.focus_counter;
         }
+        if (presence->focused)
+            cache->focus = presence->entity;
+        candidates += !cause;
     }
+    /* Which of two is nearer can change with any move. */
+    slack.is_volatile |= prefers_nearest(interactor) && candidates > 1;
+    tl_focus_cache_update(world, interactor, slack);
     return losses;
 }
 
@@ -156,18 +148,30 @@ static bool takes_focus_as_nearest(tl_world *world, const tl_interactor *interac
                 tl_nearest_point_in_area(world, interactor, focused->entity, centre)));
 }
 
-static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
+static bool has_new_candidate(presences list)
+{
+    TL_EACH (presence, list)
+        if ((*presence)->new_candidate)
+            return true;
+    return false;
+}
+
+static tl_entity *choose_one(tl_world *world, tl_interactor *interactor, presences list)
 {
     best_candidate all = {0}, new_candidates = {0};
     const tl_presence *focused = NULL;
-    bool prefers_nearest = interactor->sensor.base.spec->interactor.prefer == TL_PREFER_NEAREST;
-    tl_vec3 centre = tl_sensor_centre(world, &interactor->sensor, NULL);
-    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
+    bool by_distance = prefers_nearest(interactor);
+    if (!by_distance && !interactor->needs_new_focus && !has_new_candidate(list))
+        return NULL;
+    tl_vec3 centre =
+        list.count > 1 ? tl_sensor_centre(world, &interactor->sensor, NULL) : (tl_vec3){0};
+    TL_EACH (each, list) {
+        tl_presence *presence = *each;
         if (!presence->candidate)
             continue;
-        tl_vec3 point = prefers_nearest
+        tl_vec3 point = by_distance
                             ? tl_nearest_point_in_area(world, interactor, presence->entity, centre)
-                            : tl_pose_now(world, presence->entity).pos;
+                            : tl_position_now(world, presence->entity);
         double distance = tl_length(tl_sub(point, centre));
         keep_best(&all, presence, distance);
         if (presence->focused)
@@ -178,31 +182,40 @@ static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
     }
 
     if (!focused) {
-        bool among_all = interactor->needs_new_focus || (prefers_nearest && new_candidates.best);
+        bool among_all = interactor->needs_new_focus || (by_distance && new_candidates.best);
         const tl_presence *best = among_all ? all.best : new_candidates.best;
         return best ? best->entity : NULL;
     }
-    const best_candidate *rival = prefers_nearest && !focused->pinned ? &all : &new_candidates;
+    const best_candidate *rival = by_distance && !focused->pinned ? &all : &new_candidates;
     bool wins =
         rival->best &&
-        (prefers_nearest ? takes_focus_as_nearest(world, interactor, rival, focused, centre)
-                         : rival->priority >= tl_interactable_def_of(focused->entity)->priority);
+        (by_distance ? takes_focus_as_nearest(world, interactor, rival, focused, centre)
+                     : rival->priority >= tl_interactable_def_of(focused->entity)->priority);
     return wins ? rival->best->entity : NULL;
 }
 
-static tl_entities choose_targets(tl_world *world, tl_interactor *interactor)
+/* If only `target` has been judged, no other can be a new candidate. */
+static tl_entities choose_targets(tl_world *world, tl_interactor *interactor,
+                                  const tl_entity *target)
 {
-    tl_entities chosen = {0};
-    if (interactor->sensor.base.spec->interactor.single_focus) {
-        tl_entity *one = choose_one(world, interactor);
-        if (one)
-            TL_APPEND_IN(world->scratch, chosen) = one;
+    bool is_single = interactor->sensor.base.spec->interactor.single_focus;
+    presences list = {0};
+    if (target && interactor->cache.is_valid && !(is_single && interactor->needs_new_focus)) {
+        add_presence_of(world, interactor, target, &list);
+        if (interactor->cache.focus != target)
+            add_presence_of(world, interactor, interactor->cache.focus, &list);
     } else {
-        TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
-            if (presence->new_candidate)
-                TL_APPEND_IN(world->scratch, chosen) = presence->entity;
-            presence->new_candidate = false;
-        }
+        list = all_presences(world, interactor);
+    }
+
+    tl_entities chosen = {0};
+    tl_entity *one = is_single ? choose_one(world, interactor, list) : NULL;
+    if (one)
+        TL_APPEND_IN(world->scratch, chosen) = one;
+    TL_EACH (presence, list) {
+        if (!is_single && (*presence)->new_candidate)
+            TL_APPEND_IN(world->scratch, chosen) = (*presence)->entity;
+        (*presence)->new_candidate &= is_single;
     }
     interactor->needs_new_focus = false;
     return chosen;
@@ -220,22 +233,22 @@ static bool count_and_detect_loop(tl_world *world, tl_interactor *interactor)
     return interactor->focus_changes > TL_MAX_REACTIONS;
 }
 
-void tl_update_focus(tl_world *world, tl_interactor *interactor)
+static void update_focus(tl_world *world, tl_interactor *interactor, const tl_entity *only)
 {
-    if (interactor->updating_focus || !tl_is_on(&interactor->sensor.base))
-        return;
     interactor->updating_focus = true;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    lost_candidates losses = update_candidates(world, interactor);
+    lost_candidates losses = update_candidates(world, interactor, only);
+    if (interactor->cache.wants_poll)
+        tl_poll_interactor(world, interactor);
 
     /* Candidates are updated whatever the player does, so charge only the resulting events. */
     const tl_component_state *state = &interactor->sensor.base;
     bool is_charged =
         state->spec->interactor.has_max_angle && tl_costs_charge_turning(world, state->entity);
     TL_EACH (lost, losses)
-        tl_remove_candidate(world, interactor, lost->target, lost->reason);
+        tl_lose_candidate(world, interactor, lost->target, lost->reason);
     if (tl_is_on(&interactor->sensor.base)) {
-        tl_entities chosen = choose_targets(world, interactor);
+        tl_entities chosen = choose_targets(world, interactor, only);
         if (chosen.count > 0 && !count_and_detect_loop(world, interactor))
             TL_EACH (target, chosen)
                 tl_focus(world, interactor, *target);
@@ -246,29 +259,15 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
     interactor->updating_focus = false;
 }
 
-void tl_update_dirty_focus(tl_world *world)
+void tl_update_focus(tl_world *world, tl_interactor *interactor)
 {
-    tl_entities *waiting = &world->rules.dirty_interactors;
-    while (waiting->count > 0) {
-        uint32_t count = waiting->count;
-        TL_SORT(world->scratch, *waiting, tl_entity_is_older);
-        for (uint32_t i = 0; i < count; i++) {
-            tl_interactor *interactor = tl_interactor_state(waiting->items[i]);
-            interactor->focus_dirty = false;
-            tl_update_focus(world, interactor);
-        }
-        waiting->count -= count;
-        memmove(waiting->items, waiting->items + count, waiting->count * sizeof *waiting->items);
-    }
-    world->rules.focus_pass++;
-}
-
-void tl_poll_interactors(tl_world *world)
-{
-    TL_EACH (entity, world->rules.polled_interactors) {
-        tl_interactor_state(*entity)->polled = false;
-        tl_mark_focus_dirty(world, tl_interactor_state(*entity));
-    }
-    world->rules.polled_interactors.count = 0;
-    tl_update_dirty_focus(world);
+    const tl_focus_cache *cache = &interactor->cache;
+    if (interactor->updating_focus || !tl_is_on(&interactor->sensor.base))
+        return;
+    if (!tl_focus_cache_holds(world, interactor))
+        update_focus(world, interactor, NULL);
+    else if (cache->changed)
+        update_focus(world, interactor, prefers_nearest(interactor) ? NULL : cache->changed);
+    else if (cache->wants_poll)
+        tl_poll_interactor(world, interactor);
 }

@@ -1,5 +1,5 @@
 /* Gives and removes an interactor's focus, and sends the events of interactions. */
-#include "rules/rules.h"
+#include "rules/focus_updates.h"
 
 tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
                               const tl_entity *target)
@@ -100,9 +100,17 @@ static bool is_newer(const void *a, const void *b)
 tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor)
 {
     TL_ARRAY(tl_presence *) focused = {0};
-    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
-        if (presence->focused)
-            TL_APPEND_IN(world->scratch, focused) = presence;
+    const tl_focus_cache *cache = &interactor->cache;
+    if (cache->is_valid && interactor->sensor.base.spec->interactor.single_focus) {
+        tl_presence *only =
+            cache->focus ? tl_presence_find(world, &interactor->sensor, cache->focus) : NULL;
+        if (only && only->focused)
+            TL_APPEND_IN(world->scratch, focused) = only;
+    } else {
+        TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
+            if (presence->focused)
+                TL_APPEND_IN(world->scratch, focused) = presence;
+    }
     TL_SORT(world->scratch, focused, is_newer);
     tl_entities targets = {0};
     TL_EACH (presence, focused)
@@ -153,6 +161,7 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
         return;
     }
     tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
+    interactor->cache.focus = target;
     presence->focused = true;
     presence->new_candidate = false;
     presence->focus_order = ++world->rules.focus_counter;
@@ -163,8 +172,8 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
         tl_press(world, interactor, target, (tl_press_options){0}, &(tl_reply_target){0});
 }
 
-void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                         tl_reason reason)
+void tl_lose_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                       tl_reason reason)
 {
     tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (!presence)
@@ -179,8 +188,15 @@ void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *
     if (!focused)
         return;
     interactor->needs_new_focus = true;
-    tl_mark_focus_dirty(world, interactor);
+    tl_queue_focus_update(world, interactor);
     tl_interaction_emit(world, interactor, target, TL_EVENT_UNFOCUS, reason);
+}
+
+void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_reason reason)
+{
+    interactor->cache.is_valid = false;
+    tl_lose_candidate(world, interactor, target, reason);
 }
 
 void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reason reason,

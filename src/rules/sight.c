@@ -1,5 +1,6 @@
 /* Decides whether an interactor, or a trigger with `sight`, can see a collider. */
 #include "rules/rules.h"
+#include "rules/view_slack.h"
 
 /* A collider is seen if one of these samples is: its nearest point, its middle, or its points that
  * are nearest to the eight corners of a box just inside its bounds. */
@@ -64,17 +65,16 @@ tl_vec3 tl_eye_of(tl_world *world, const tl_entity *viewer, const tl_sensor *sen
     return tl_find_blocker(world, &view, core, eye, true) ? core : eye;
 }
 
-/* Names what hides the first collider's nearest point, if every sample of all is hidden. */
-static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, const tl_view *view,
-                                    tl_entities colliders)
+/* Names what hides the first body's nearest point, if every sample of all is hidden. */
+static tl_filter_result check_samples(tl_world *world, const tl_sensor *sensor, const tl_view *view,
+                                      const tl_body *bodies, uint32_t count)
 {
     tl_vec3 eye = tl_eye_of(world, view->viewer, sensor, view->rewind);
     const tl_entity *first = NULL;
-    TL_EACH (collider, colliders) {
-        const tl_body body = tl_seen_body(world, view->rewind, *collider);
-        for (int sample = 0; sample < sample_count(&body); sample++) {
+    for (const tl_body *body = bodies; body < bodies + count; body++) {
+        for (int sample = 0; sample < sample_count(body); sample++) {
             const tl_entity *blocker = tl_find_blocker(
-                world, view, eye, sample_point(&body, sample, eye), sample_count(&body) > 1);
+                world, view, eye, sample_point(body, sample, eye), sample_count(body) > 1);
             if (!blocker)
                 return (tl_filter_result){0};
             first = first ? first : blocker;
@@ -83,11 +83,10 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, co
     return (tl_filter_result){first ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE, tl_name_of(first)};
 }
 
-static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities colliders,
-                     const tl_rewind *rewind)
+static bool is_any_sample_ahead(const tl_world *world, const tl_sensor *sensor, tl_pose pose,
+                                const tl_look *look)
 {
     tl_up_axis up = world->settings.up;
-    tl_pose pose = tl_seen_pose(world, rewind, sensor->base.entity);
     tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up);
     double sine, cosine;
     tl_sincos_degrees(sensor->base.spec->interactor.max_angle, &sine, &cosine);
@@ -95,11 +94,10 @@ static bool is_ahead(const tl_world *world, const tl_sensor *sensor, tl_entities
      * long counter that runs past the player at a slant. */
     tl_vec3 half = tl_horizontal(sensor->area->half, up);
     tl_vec3 ahead = tl_add(pose.pos, tl_scale(forward, tl_max(tl_max(half.x, half.y), half.z)));
-    TL_EACH (collider, colliders) {
-        const tl_body body = tl_seen_body(world, rewind, *collider);
-        for (int sample = 0; sample <= sample_count(&body); sample++) {
-            tl_vec3 point = sample < sample_count(&body) ? sample_point(&body, sample, pose.pos)
-                                                         : tl_nearest_point(&body, ahead);
+    for (const tl_body *body = look->bodies; body < look->bodies + look->count; body++) {
+        for (int sample = sample_count(body); sample >= 0; sample--) {
+            tl_vec3 point = sample < sample_count(body) ? sample_point(body, sample, pose.pos)
+                                                        : tl_nearest_point(body, ahead);
             tl_vec3 toward = tl_horizontal(tl_sub(point, pose.pos), up);
             if (tl_dot(forward, toward) >= cosine * tl_length(forward) * tl_length(toward) - 1e-7)
                 return true;
@@ -159,30 +157,112 @@ bool tl_solids_can_hide_from(const tl_world *world, const tl_interactor_def *def
     return world->space.solid_count > 0 && !is_empty_list;
 }
 
+/* The samples turn with their collider, so their verdict lasts only while nothing moves at all. */
+static void hold_still(tl_view_slack *slack, tl_entities colliders)
+{
+    slack->angle = slack->sight = 0;
+    TL_EACH (collider, colliders)
+        slack->is_volatile |= !tl_is_fixed(*collider);
+}
+
+static bool is_ahead(const tl_world *world, const tl_sensor *sensor, const tl_look *look,
+                     tl_entities colliders, const tl_rewind *rewind)
+{
+    tl_pose pose = tl_seen_pose(world, rewind, sensor->base.entity);
+    tl_quick_answer answer =
+        tl_is_surely_ahead(look, pose, sensor->base.spec->interactor.max_angle);
+    if (answer != TL_NOT_SURE)
+        return answer == TL_SURELY;
+    hold_still(look->slack, colliders);
+    return is_any_sample_ahead(world, sensor, pose, look);
+}
+
+/* The two places that tl_eye_of may choose, whether or not the object is a player yet. Returns
+ * false if they are not fixed points of the object. */
+static bool find_eyes(const tl_world *world, const tl_entity *viewer, tl_vec3 eyes[2])
+{
+    const tl_entity *body = tl_body_of(viewer);
+    if (!body || viewer != viewer->object || tl_carrier_of(viewer))
+        return false;
+    const tl_last_core *last = &tl_extras_of(viewer)->last_core;
+    tl_vec3 core = tl_defined_core(viewer).offset;
+    tl_pose pose = tl_pose_now(world, viewer);
+    eyes[0] =
+        tl_point_in_pose(body == viewer ? pose : tl_pose_now(world, body), body->shape.offset);
+    eyes[1] = tl_point_in_pose(pose, core);
+    return !last->is_set || tl_vec3_equal(last->offset, core);
+}
+
+static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl_view view,
+                                    const tl_look *look, tl_entities colliders)
+{
+    tl_vec3 eyes[2];
+    if (view.layers || view.rewind || look->count == 0 || !find_eyes(world, view.viewer, eyes)) {
+        look->slack->is_volatile = true;
+        return check_samples(world, sensor, &view, look->bodies, look->count);
+    }
+
+    /* One search serves every line from either eye to any sample. */
+    tl_ball_move around = {eyes[0], tl_centre_of(look->bodies),
+                           tl_length(tl_sub(eyes[1], eyes[0]))};
+    for (const tl_body *body = look->bodies; body < look->bodies + look->count; body++)
+        around.radius = tl_max(around.radius, tl_length(tl_sub(tl_centre_of(body), around.to)) +
+                                                  tl_length(body->shape->half));
+    around.radius += 2 * TL_SIGHT_SLIT_METRES + TL_MAX_SIGHT_SLACK_METRES;
+    const tl_entities near = tl_possible_blockers(world, &view, around);
+    view.near = &near;
+    bool may_run_lua = false; /* which can report an error, so it must not be skipped */
+    TL_EACH (solid, near)
+        may_run_lua |= (*solid)->extras->solid.conditional;
+    if (!may_run_lua && tl_is_surely_in_sight(world, look, &view, eyes))
+        return (tl_filter_result){0};
+
+    hold_still(look->slack, colliders);
+    look->slack->is_volatile |= may_run_lua;
+    return check_samples(world, sensor, &view, look->bodies, look->count);
+}
+
+static tl_look look_at(tl_world *world, const tl_sensor *sensor, tl_entities colliders,
+                       const tl_rewind *rewind, tl_view_slack *slack)
+{
+    tl_body *bodies = tl_arena_alloc(world->scratch, (colliders.count + 1) * sizeof *bodies);
+    for (uint32_t i = 0; i < colliders.count; i++) {
+        bodies[i] = tl_seen_body(world, rewind, colliders.items[i]);
+        slack->is_volatile |= !tl_is_at_rest(world, colliders.items[i]);
+    }
+    slack->depends_on_pose = true;
+    const tl_entity *root = tl_entity_at(world, tl_root_slot(world, sensor->base.entity->slot));
+    return (tl_look){bodies, colliders.count, tl_position_now(world, root), slack};
+}
+
 tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *interactor,
-                                          tl_entity *target, const tl_rewind *rewind)
+                                          tl_entity *target, const tl_rewind *rewind,
+                                          tl_view_slack *slack)
 {
     const tl_sensor *sensor = &interactor->sensor;
     const tl_component_spec *spec = sensor->base.spec;
     bool sees_solids = tl_solids_can_hide_from(world, &spec->interactor);
-    const tl_view view = {viewer_of(sensor),
-                          target,
-                          sensor->base.entity->object,
-                          .layers = spec->interactor.blocked_by.count > 0 ? &spec->blockers : NULL,
-                          .solids = sees_solids ? TL_OPAQUE_SOLIDS : TL_NO_SOLIDS,
-                          .rewind = rewind};
-    bool needs_sight = view.layers || view.solids != TL_NO_SOLIDS;
-    if (!needs_sight && !spec->interactor.has_max_angle)
+    bool has_blockers = spec->interactor.blocked_by.count > 0;
+    if (!sees_solids && !has_blockers && !spec->interactor.has_max_angle) {
+        slack->depends_on_solids = true;
         return (tl_filter_result){0};
+    }
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities colliders = rewind ? tl_colliders_seen_in_area(world, sensor, target, rewind)
                                    : colliders_in_area(world, sensor, target);
+    const tl_look look = look_at(world, sensor, colliders, rewind, slack);
     tl_filter_result result = {0};
-    if (spec->interactor.has_max_angle && !is_ahead(world, sensor, colliders, rewind))
+    if (spec->interactor.has_max_angle && !is_ahead(world, sensor, &look, colliders, rewind))
         result.cause = TL_CAUSE_ANGLE;
-    else if (needs_sight)
-        result = check_sight(world, sensor, &view, colliders);
+    else if (sees_solids || has_blockers)
+        result = check_sight(world, sensor,
+                             (tl_view){viewer_of(sensor), target, sensor->base.entity->object,
+                                       .layers = has_blockers ? &spec->blockers : NULL,
+                                       .solids = sees_solids ? TL_OPAQUE_SOLIDS : TL_NO_SOLIDS,
+                                       .rewind = rewind},
+                             &look, colliders);
+    slack->depends_on_solids |= result.cause != TL_CAUSE_ANGLE;
     tl_arena_rewind(world->scratch, mark);
     return result;
 }
@@ -192,5 +272,6 @@ tl_filter_result tl_check_trigger_view(tl_world *world, const tl_sensor *trigger
 {
     const tl_view view = {viewer_of(trigger), collider->object, collider->object,
                           .solids = TL_OPAQUE_SOLIDS};
-    return check_sight(world, trigger, &view, (tl_entities){&collider, 1, 1});
+    const tl_body body = tl_seen_body(world, NULL, collider);
+    return check_samples(world, trigger, &view, &body, 1);
 }

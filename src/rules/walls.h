@@ -38,9 +38,11 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
 bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_limit *out);
 
 /* sight.c. These check the `max_angle` and the line of sight of an interactor or of a trigger with
- * `sight`. They return TL_CAUSE_ANGLE, TL_CAUSE_BLOCKED with the blocker's name, or no cause. */
+ * `sight`. They return TL_CAUSE_ANGLE, TL_CAUSE_BLOCKED with the blocker's name, or no cause. The
+ * first narrows `slack` to how long its result holds. */
 tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *interactor,
-                                          tl_entity *target, const tl_rewind *rewind);
+                                          tl_entity *target, const tl_rewind *rewind,
+                                          tl_view_slack *slack);
 tl_filter_result tl_check_trigger_view(tl_world *world, const tl_sensor *trigger,
                                        tl_entity *collider);
 bool tl_solids_can_hide_from(const tl_world *world, const tl_interactor_def *def);
@@ -68,11 +70,16 @@ typedef struct tl_view {
     enum { TL_NO_SOLIDS, TL_OPAQUE_SOLIDS, TL_ALL_SOLIDS } solids;
     const tl_entity *ignored; /* does not block, though its descendants do; may be NULL */
     const tl_rewind *rewind;  /* may be NULL */
+    const tl_entities *near;  /* if not NULL, all that may block, oldest first */
     bool is_shot;             /* nothing that travels with the viewer blocks */
 } tl_view;
 
 /* blockers.c. An actor travels with its object, with what it carries, and with what it sits in. */
 bool tl_travels_with(const tl_entity *entity, const tl_entity *actor);
+
+/* What may block the view's lines within the ball's way, oldest first, in the scratch arena. */
+tl_entities tl_possible_blockers(tl_world *world, const tl_view *view, tl_ball_move around);
+bool tl_view_ignores(const tl_view *view, const tl_entity *other);
 
 /* Returns the oldest entity that hides the point, or NULL. See tl_sight_line_init. */
 const tl_entity *tl_find_blocker(tl_world *world, const tl_view *view, tl_vec3 eye, tl_vec3 point,

@@ -34,6 +34,8 @@ static void begin_search(tl_world *world, uint32_t slot, tl_entity_motion *motio
         glm_min((float)travel * TL_SAFE_DISTANCE_MAX_MOVES, TL_SAFE_DISTANCE_MAX_METRES) /
         (float)(1 << motion->halvings);
     motion->searches = true;
+    if (motion->volumes & TL_INTERACTABLE_BIT)
+        tl_invalidate_views_of(tl_entity_at(world, slot));
     if (motion->safe_distance > 0) {
         tl_neighbours *list = ensure_list(world, slot);
         for (int i = 0; i < TL_MAX_NEIGHBOURS; i++)

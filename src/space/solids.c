@@ -10,6 +10,7 @@
 
 static tl_grid *grid_to_change(tl_space *space, const tl_solid_state *solid)
 {
+    space->solids_version++;
     space->static_solids_version += solid->is_indexed_as_static;
     return solid->is_indexed_as_static ? &space->static_solids : &space->moving_solids;
 }
@@ -27,6 +28,7 @@ void tl_set_solid(tl_world *world, tl_entity *entity, const tl_solid_def *def)
     if (!is_solid && !tl_is_solid(entity))
         return;
     tl_solid_state *solid = &tl_ensure_extras(world, entity)->solid;
+    world->space.solids_version++;
     world->space.solid_count += is_solid - solid->present;
     solid->present = is_solid;
     solid->conditional = is_solid && def->when.count > 0;

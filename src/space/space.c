@@ -47,6 +47,13 @@ static unsigned volumes_of(tl_entity *entity)
     return volumes;
 }
 
+void tl_invalidate_views_of(const tl_entity *collider)
+{
+    TL_EACH_LINKED (tl_contact, contact, collider->contacts, in_collider)
+        if (tl_is_area(contact->sensor))
+            ((tl_interactor *)contact->sensor)->cache.is_valid = false;
+}
+
 void tl_space_retest(tl_world *world, tl_entity *entity)
 {
     tl_group_dissolve(world, entity);
@@ -56,6 +63,10 @@ void tl_space_retest(tl_world *world, tl_entity *entity)
 void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed)
 {
     tl_group_dissolve(world, entity);
+    tl_invalidate_views_of(entity);
+    if (tl_interactor_state(entity))
+        tl_interactor_state(entity)->cache.is_valid = false;
+    world->space.shapes_version += entity->hierarchy != NULL;
     tl_entity_motion *motion = tl_motion_of(world, entity);
     unsigned before = motion->volumes, now = volumes_of(entity);
     motion->volumes = now;

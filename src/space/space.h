@@ -115,6 +115,8 @@ void tl_parallel_for(tl_world *world, uint32_t thread_count, tl_parallel_task ta
 /* space.c */
 void tl_space_init(tl_world *world, tl_workers workers);
 void tl_space_destroy(tl_space *space);
+/* Invalidates the focus caches that rely on this collider being at rest. */
+void tl_invalidate_views_of(const tl_entity *collider);
 void tl_space_retest(tl_world *world, tl_entity *entity);
 /* Recomputes which of the entity's volumes are active. New ones and those in `changed` are tested
  * at time 0 of this tick or, if it is too late for that, frozen until the next tick. */

@@ -2,7 +2,7 @@
  * changing state is in a struct of their own. Both belong to one world's thread. */
 #pragma once
 
-#include "world/entity.h"
+#include "world/focus_cache.h"
 
 typedef struct tl_layer_set {
     uint64_t words[TL_MAX_LAYERS / 64];
@@ -68,6 +68,7 @@ typedef struct tl_interactor {
     bool polled; /* its candidates are checked again at the end of the tick */
     bool stopping;
     bool needs_new_focus; /* it lost its focus, so choose again among all candidates */
+    tl_focus_cache cache;
 } tl_interactor;
 
 typedef struct tl_interactable {

@@ -21,9 +21,13 @@ typedef struct tl_space {
     tl_spatial_index indexes[TL_VOLUME_COUNT];
     tl_grid static_solids, moving_solids; /* those that are enabled and have a position */
     uint64_t static_solids_version;       /* counts the changes of that grid */
-    uint32_t solid_count;                 /* including those in neither grid */
-    tl_slots dirty;                       /* slots to test; has capacity for every slot */
-    tl_slots due;                         /* those of them that test only their neighbours */
+    /* These wrap round, which is harmless: a focus cache that needs them is checked in every tick.
+     */
+    uint32_t solids_version; /* counts the changes of all solids */
+    uint32_t shapes_version; /* counts the changes that could affect any interactor's own side */
+    uint32_t solid_count;    /* including those in neither grid */
+    tl_slots dirty;          /* slots to test; has capacity for every slot */
+    tl_slots due;            /* those of them that test only their neighbours */
     TL_ARRAY(struct tl_neighbours *) neighbour_pages; /* see space/neighbours.h */
     tl_pool neighbour_pool;
     tl_entities frozen;     /* changed too late for this tick's search; retested in the next */

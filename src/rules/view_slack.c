@@ -1,0 +1,102 @@
+#include "rules/view_slack.h"
+
+#include "space/neighbours.h"
+
+/* The test of the angle has a tolerance, which is widest for a cone of nearly 0 or 180 degrees. */
+#define ANGLE_TOLERANCE 0.001 /* metres, and as much again for each metre of distance */
+#define SIGHT_TOLERANCE 0.005 /* metres; a line goes a little way into its target */
+
+typedef struct view_cone {
+    tl_vec3 apex, forward;
+    double sine, cosine;
+    tl_up_axis up;
+} view_cone;
+
+/* As seen from above, the distance from the cone's edge. It is positive inside. */
+static double depth_in_cone(const view_cone *cone, tl_vec3 point)
+{
+    tl_vec3 toward = tl_horizontal(tl_sub(point, cone->apex), cone->up);
+    double ahead = tl_dot(toward, cone->forward),
+           aside = tl_length(tl_cross(toward, cone->forward));
+    double depth = cone->sine * ahead - cone->cosine * aside;
+    bool is_apex_nearest = cone->cosine * ahead + cone->sine * aside < 0;
+    return is_apex_nearest ? copysign(tl_length(toward), depth) : depth;
+}
+
+static double horizontal_radius(const tl_body *body)
+{
+    const tl_shape *shape = body->shape;
+    if (!tl_is_yaw_only(body->pose.rot, shape->up))
+        return tl_length(shape->half);
+    bool is_round = !shape->detail && shape->kind != TL_SHAPE_BOX;
+    return is_round ? shape->half.x : tl_length(tl_horizontal(shape->half, shape->up));
+}
+
+static float radius_from(tl_vec3 pivot, tl_vec3 point, tl_up_axis up)
+{
+    return (float)(tl_length(tl_horizontal(tl_sub(point, pivot), up)) * (1 + 1e-6));
+}
+
+tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max_angle)
+{
+    if (look->count == 0 || !tl_is_yaw_only(pose.rot, look->bodies->shape->up))
+        return TL_NOT_SURE;
+    tl_up_axis up = look->bodies->shape->up;
+    view_cone cone = {pose.pos, tl_forward(pose.rot, up), .up = up};
+    tl_sincos_degrees(max_angle, &cone.sine, &cone.cosine);
+    double inside = -INFINITY, outside = INFINITY;
+    float radius = 0;
+    for (const tl_body *body = look->bodies; body < look->bodies + look->count; body++) {
+        tl_vec3 centre = tl_centre_of(body);
+        double size = horizontal_radius(body), depth = depth_in_cone(&cone, centre);
+        outside = tl_min(outside, -depth - size);
+        inside =
+            tl_max(inside, body->shape->detail ? depth_in_cone(&cone, tl_middle_of(body)) : depth);
+        radius = glm_max(radius, radius_from(look->pivot, centre, up) + (float)size);
+    }
+    double slack = tl_max(inside, outside) -
+                   ANGLE_TOLERANCE * (1 + radius + radius_from(look->pivot, pose.pos, up));
+    if (slack <= 0)
+        return TL_NOT_SURE;
+    look->slack->angle = glm_min(look->slack->angle, tl_distance_as_float(slack));
+    look->slack->target_radius = glm_max(look->slack->target_radius, radius);
+    return inside > 0 ? TL_SURELY : TL_SURELY_NOT;
+}
+
+bool tl_is_surely_in_sight(const tl_world *world, const tl_look *look, const tl_view *view,
+                           const tl_vec3 eyes[2])
+{
+    tl_vec3 middle = tl_middle_of(look->bodies);
+    double needed = TL_SIGHT_SLIT_METRES + SIGHT_TOLERANCE;
+    double clearance = needed + TL_MAX_SIGHT_SLACK_METRES;
+    int eye_count = tl_vec3_equal(eyes[0], eyes[1]) ? 1 : 2;
+    TL_EACH (solid, *view->near) {
+        if (tl_view_ignores(view, *solid) || (*solid)->extras->solid.transparent)
+            continue;
+        const tl_body body = {&(*solid)->shape, tl_pose_after_moves(world, *solid)};
+        for (int i = 0; i < eye_count && clearance > needed; i++)
+            clearance = tl_line_clearance(&body, (tl_ball_move){eyes[i], middle, clearance});
+    }
+    if (clearance <= needed)
+        return false;
+    tl_view_slack *slack = look->slack;
+    slack->sight = glm_min(slack->sight, tl_distance_as_float(clearance - needed));
+    for (int i = 0; i < eye_count; i++)
+        slack->eye_radius =
+            glm_max(slack->eye_radius, radius_from(look->pivot, eyes[i], world->settings.up));
+    return true;
+}
+
+bool tl_is_at_rest(const tl_world *world, const tl_entity *collider)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, collider);
+    return motion->role == TL_UNGROUPED && !motion->dirty && motion->moved_tick != world->tick &&
+           tl_search_distance(world, collider->slot) == 0;
+}
+
+bool tl_is_fixed(const tl_entity *collider)
+{
+    while (collider && collider->is_static)
+        collider = tl_pose_parent_of(collider);
+    return !collider;
+}

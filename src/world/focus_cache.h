@@ -1,0 +1,30 @@
+/* What an interactor's last update of its focus has found, and how long that stays true. It lets
+ * most ticks skip the update, and lets a crossing judge only its own target. It is not saved, so no
+ * event may depend on it. Only the world's thread uses it; see rules/focus_updates.h. */
+#pragma once
+
+#include "world/entity.h"
+
+/* How far a viewer may go before the angle or the sight of any of its targets can change. At 0, it
+ * may not move at all. */
+typedef struct tl_view_slack {
+    float angle, sight;     /* metres that a target may shift in its frame, and that its eye may */
+    float target_radius;    /* how far its targets are from the axis that it turns about */
+    float eye_radius;       /* likewise */
+    bool depends_on_pose;   /* the fields above apply */
+    bool depends_on_solids; /* a change of any solid uses it up */
+    bool is_volatile;       /* something may change that none of this follows */
+} tl_view_slack;
+
+typedef struct tl_focus_cache {
+    bool is_valid;
+    bool is_partial; /* single targets have been judged since all were */
+    bool wants_poll;
+    uint32_t root;                           /* the slot whose pose carries the interactor */
+    uint32_t shapes_version, solids_version; /* see tl_space */
+    tl_view_slack slack;
+    tl_vec3 pos; /* the root's, from which the slack counts */
+    tl_yaw yaw;
+    tl_entity *changed; /* the one target whose colliders have entered or left since; or NULL */
+    tl_entity *focus;   /* with `single_focus`: the only target that may be focused; or NULL */
+} tl_focus_cache;
