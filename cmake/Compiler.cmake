@@ -20,6 +20,14 @@ add_compile_options(
   -ffp-contract=off
   -fno-math-errno)
 
+# GCC would clear and copy a struct of a few hundred bytes, such as a command or an event, with a
+# `rep` instruction that is slow to start, and would not inline a public function. A debug build
+# goes without, because clang-tidy reads its commands.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:C>,$<NOT:$<CONFIG:Debug>>>:\
+-mstringop-strategy=libcall;-fno-semantic-interposition>")
+endif()
+
 if(TRIPLINE_WERROR)
   add_compile_options(-Werror)
 endif()
