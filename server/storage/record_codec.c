@@ -19,14 +19,18 @@ enum {
 
 enum { MAX_VARINT_SIZE = 10, MAX_DEPTH = 512 };
 
-void tl_record_write_varint(tl_buffer *out, uint64_t number)
+static uint8_t *put_varint(uint8_t *at, uint64_t number)
 {
-    tl_buffer_reserve(out, MAX_VARINT_SIZE);
-    uint8_t *at = out->bytes + out->size;
     for (; number >= 0x80; number >>= 7)
         *at++ = (uint8_t)(number | 0x80);
     *at++ = (uint8_t)number;
-    out->size = (size_t)(at - out->bytes);
+    return at;
+}
+
+void tl_record_write_varint(tl_buffer *out, uint64_t number)
+{
+    tl_buffer_reserve(out, MAX_VARINT_SIZE);
+    out->size = (size_t)(put_varint(out->bytes + out->size, number) - out->bytes);
 }
 
 static inline void write_word(tl_buffer *out, uint64_t word, size_t size)
@@ -67,6 +71,19 @@ void tl_record_write_text(tl_buffer *out, const char *text)
     write_sized_text(out, text, strlen(text));
 }
 
+/* The names of `moves` come by the thousand, so each is written in one step. */
+static void write_text_value(tl_buffer *out, const tl_value *value)
+{
+    size_t size = value->size;
+    tl_buffer_reserve(out, 1 + MAX_VARINT_SIZE + size + 1);
+    uint8_t *at = out->bytes + out->size;
+    *at++ = value->kind == TL_TEXT ? TEXT : PLAIN;
+    at = put_varint(at, size);
+    at[size] = 0;
+    out->size = (size_t)(at + size + 1 - out->bytes);
+    memcpy(at, value->text, size);
+}
+
 void tl_record_write_value(tl_buffer *out, const tl_value *value)
 {
     switch (value->kind) {
@@ -86,8 +103,7 @@ void tl_record_write_value(tl_buffer *out, const tl_value *value)
         break;
     case TL_TEXT:
     case TL_PLAIN:
-        tl_buffer_append_byte(out, value->kind == TL_TEXT ? TEXT : PLAIN);
-        write_sized_text(out, value->text, value->size);
+        write_text_value(out, value);
         break;
     case TL_BYTES:
         tl_buffer_append_byte(out, BYTES);
@@ -97,7 +113,10 @@ void tl_record_write_value(tl_buffer *out, const tl_value *value)
         tl_buffer_append_byte(out, LIST);
         tl_record_write_varint(out, value->size);
         for (uint32_t i = 0; i < value->size; i++)
-            tl_record_write_value(out, &value->items[i]);
+            if (value->items[i].kind == TL_TEXT)
+                write_text_value(out, &value->items[i]);
+            else
+                tl_record_write_value(out, &value->items[i]);
         break;
     case TL_MAP:
         tl_buffer_append_byte(out, MAP);
