@@ -2,6 +2,23 @@
 #include "base/bytes.h"
 #include "base/each.h"
 
+/* The caller copies the result sixteen bytes at a time. That load would stall on several smaller
+ * stores, for longer than all else that building a value takes, so this makes one store. */
+TL_ALWAYS_INLINE tl_value stored_whole(tl_value value)
+{
+    _Static_assert(offsetof(tl_value, line) == 16, "kind, size and contents are two words");
+    union {
+        uint32_t halves[2];
+        uint64_t word;
+    } head = {{value.kind, value.size}};
+    union {
+        uint64_t words __attribute__((vector_size(16)));
+        tl_value value;
+    } whole = {{head.word, (uint64_t)value.integer}};
+    whole.value.line = whole.value.column = 0;
+    return whole.value;
+}
+
 tl_value tl_null(void)
 {
     return (tl_value){.kind = TL_NULL};
@@ -14,19 +31,19 @@ tl_value tl_bool(bool boolean)
 
 tl_value tl_int(int64_t integer)
 {
-    return (tl_value){.kind = TL_INT, .integer = integer};
+    return stored_whole((tl_value){.kind = TL_INT, .integer = integer});
 }
 
 tl_value tl_float(double number)
 {
-    return (tl_value){.kind = TL_FLOAT, .number = number};
+    return stored_whole((tl_value){.kind = TL_FLOAT, .number = number});
 }
 
 tl_value tl_text(const char *text)
 {
     if (!text)
         return tl_null();
-    return (tl_value){.kind = TL_TEXT, .size = (uint32_t)strlen(text), .text = text};
+    return stored_whole((tl_value){.kind = TL_TEXT, .size = (uint32_t)strlen(text), .text = text});
 }
 
 tl_value tl_vector(tl_arena *arena, tl_vec3 vector)
@@ -34,10 +51,10 @@ tl_value tl_vector(tl_arena *arena, tl_vec3 vector)
     tl_value *items = tl_arena_alloc(arena, 3 * sizeof *items);
     if (!items)
         return tl_null();
-    items[0] = tl_float(vector.x);
-    items[1] = tl_float(vector.y);
-    items[2] = tl_float(vector.z);
-    return (tl_value){.kind = TL_LIST, .size = 3, .items = items};
+    items[0] = (tl_value){.kind = TL_FLOAT, .number = vector.x};
+    items[1] = (tl_value){.kind = TL_FLOAT, .number = vector.y};
+    items[2] = (tl_value){.kind = TL_FLOAT, .number = vector.z};
+    return stored_whole((tl_value){.kind = TL_LIST, .size = 3, .items = items});
 }
 
 tl_value tl_list(void)

@@ -46,13 +46,38 @@ static void apply_crossing(tl_world *world, const tl_crossing *crossing)
 }
 
 /* Crossings are sorted by time, so their entities are scattered in memory and are prefetched. */
-enum { LOOK_AHEAD = 4 };
+enum { LOOK_AHEAD = 6 };
 
-TL_PREFETCHER void prefetch_crossing(const tl_world *world, const tl_crossing *crossing)
+TL_PREFETCHER void prefetch_track(const tl_entity_path *path)
 {
-    tl_entity_prefetch(world, crossing->sensor_slot, sizeof(tl_entity));
-    tl_entity_prefetch(world, crossing->collider_slot, sizeof(tl_entity));
-    tl_prefetch(crossing->sensor, sizeof(tl_trigger));
+    if (path && path->track.first)
+        tl_prefetch(path->track.first, 2 * sizeof(tl_waypoint));
+}
+
+/* Each step follows the pointers that an earlier one has fetched. `left` counts the later ones. */
+TL_PREFETCHER void prefetch_crossings(const tl_world *world, const tl_crossing *crossing,
+                                      ptrdiff_t left)
+{
+    if (left < LOOK_AHEAD)
+        return;
+    const tl_crossing *far = crossing + LOOK_AHEAD, *near = crossing + LOOK_AHEAD / 2;
+    tl_entity_prefetch(world, far->sensor_slot, sizeof(tl_entity));
+    tl_entity_prefetch(world, far->collider_slot, sizeof(tl_entity));
+    tl_prefetch(far->sensor, sizeof(tl_trigger));
+    tl_contact_prefetch(world, near->sensor, near->collider);
+    tl_prefetch(near->collider->path, sizeof(tl_entity_path));
+    prefetch_track(crossing[1].collider->path);
+}
+
+TL_PREFETCHER void prefetch_commands(const tl_path_command *waiting, uint32_t left)
+{
+    if (left < LOOK_AHEAD)
+        return;
+    tl_path_position near = waiting[LOOK_AHEAD / 2].position;
+    tl_prefetch(waiting[LOOK_AHEAD].position.path, sizeof(tl_entity_path));
+    tl_prefetch(near.path->entity, sizeof(tl_entity));
+    tl_prefetch(&near.path->stops.items[near.stop], sizeof(tl_path_stop));
+    prefetch_track(near.path);
 }
 
 /* An object stays inside when one of its colliders exits in the round in which another enters. */
@@ -81,11 +106,7 @@ static const tl_crossing *apply_round(tl_world *world, const tl_crossing *first,
         end++;
     tl_sensor_pairs swapping = mark_collider_swaps(world, first, end);
     for (const tl_crossing *crossing = first; crossing < end; crossing++) {
-        if (last_of_tick - crossing >= LOOK_AHEAD)
-            prefetch_crossing(world, crossing + LOOK_AHEAD);
-        if (last_of_tick - crossing >= LOOK_AHEAD / 2)
-            tl_contact_prefetch(world, crossing[LOOK_AHEAD / 2].sensor,
-                                crossing[LOOK_AHEAD / 2].collider);
+        prefetch_crossings(world, crossing, last_of_tick - crossing);
         apply_crossing(world, crossing);
     }
     TL_EACH (pair, swapping)
@@ -161,12 +182,15 @@ void tl_apply_crossings(tl_world *world)
         round = next;
 
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (command < crossing)
-            run_path_command(world, &deferred->in_paths.items[commands_done++]);
-        else
+        if (command < crossing) {
+            const tl_path_command *waiting = &deferred->in_paths.items[commands_done++];
+            prefetch_commands(waiting, deferred->in_paths.count - commands_done);
+            run_path_command(world, waiting);
+        } else {
             crossings_done = (uint32_t)(apply_round(world, crossings.items + crossings_done,
                                                     crossings.items + crossings.count - 1) -
                                         crossings.items);
+        }
         tl_arena_rewind(world->scratch, mark);
     }
     tl_update_dirty_focus(world);

@@ -4,22 +4,29 @@
 
 /* A buffer that a burst has enlarged is shrunk after it has been mostly empty this many times. */
 enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
+enum { LOOK_AHEAD = 4 };
 
-tl_route tl_route_for(const tl_world *world, tl_event_scope scope)
+/* The route is written in place, because copying one that was just assembled would stall. */
+void tl_append_event(tl_world *world, const tl_event *event, const tl_event_scope *scope)
 {
-    tl_route route = {scope.sender,
-                      tl_id_of(world, scope.subject),
-                      tl_id_of(world, scope.actor),
-                      tl_id_of(world, scope.source),
-                      .audience = scope.audience,
-                      .uses_up = scope.uses_up,
-                      .clears = scope.clears};
-    const tl_entity *located = scope.actor ? scope.actor : scope.subject;
-    if (located && world->interest) {
-        route.placed = located->object->placed;
-        route.where = tl_pose_now(world, located->object).pos;
-    }
-    return route;
+    tl_routed_event *entry = &TL_APPEND(&world->heap, world->events->entries);
+    /* This memory was last used two ticks ago, so it has left the cache. */
+    if (world->events->entries.count + LOOK_AHEAD < world->events->entries.capacity)
+        tl_prefetch(entry + LOOK_AHEAD, sizeof *entry);
+    const tl_entity *located = !world->interest ? NULL
+                               : scope->actor   ? scope->actor
+                                                : scope->subject;
+    tl_route *route = &entry->route;
+    route->sender = scope->sender;
+    route->subject = tl_id_of(world, scope->subject);
+    route->actor = tl_id_of(world, scope->actor);
+    route->source = tl_id_of(world, scope->source);
+    route->where = located ? tl_pose_now(world, located->object).pos : (tl_vec3){0};
+    route->audience = scope->audience;
+    route->placed = located && located->object->placed;
+    route->uses_up = scope->uses_up;
+    route->clears = scope->clears;
+    entry->event = *event;
 }
 
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
@@ -31,12 +38,7 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
         tl_idempotency_store_reply(world, event, scope);
         return;
     }
-    tl_routed_event *entry = &TL_APPEND(&world->heap, world->events->entries);
-    /* This memory was last used two ticks ago, so it has left the cache. */
-    if (world->events->entries.count + 2 < world->events->entries.capacity)
-        tl_prefetch(entry + 2, sizeof *entry);
-    entry->event = *event;
-    entry->route = tl_route_for(world, scope);
+    tl_append_event(world, event, &scope);
 }
 
 void tl_emit_entity_event(tl_world *world, const tl_entity *entity, tl_event *event)

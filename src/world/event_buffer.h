@@ -40,7 +40,8 @@ typedef struct tl_reply_target {
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
 /* Emits an event whose only subject is `entity`, and sets event->entity unless that is NULL. */
 void tl_emit_entity_event(tl_world *world, const tl_entity *entity, tl_event *event);
-tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
+/* Appends an event as it is, with the tick and seq that it has. */
+void tl_append_event(tl_world *world, const tl_event *event, const tl_event_scope *scope);
 
 void tl_reply_ok(tl_world *world, tl_reply_target reply,
                  const tl_value *details); /* if it has a ref */

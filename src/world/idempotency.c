@@ -140,8 +140,7 @@ static void send_reply(tl_world *world, tl_event reply, const tl_value *ref, tl_
     if (!ref && reply.kind == TL_EVENT_OK)
         return;
     reply.ref = tl_event_copy_value(world, ref);
-    TL_APPEND(&world->heap, world->events->entries) =
-        (tl_routed_event){reply, tl_route_for(world, scope)};
+    tl_append_event(world, &reply, &scope);
 }
 
 static void answer_again(tl_world *world, const key_record *record, tl_reply_target to)
