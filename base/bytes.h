@@ -21,14 +21,14 @@ static inline uint32_t tl_load32(const void *bytes)
     return word;
 }
 
-/* Loads 1 to 8 bytes, and repeats some of them to fill the word. Inputs of the same size give the
- * same word only if they are equal. */
+/* Loads 1 to 8 bytes without a loop. They fill the word, or below 4 its low three bytes. Inputs of
+ * the same size give the same word only if they are equal. */
 static inline uint64_t tl_load_short(const char *bytes, size_t size)
 {
     if (size >= 4)
         return tl_load32(bytes) | (uint64_t)tl_load32(bytes + size - 4) << 32;
     const uint8_t *at = (const uint8_t *)bytes;
-    return at[0] * 0x0101010101010000U | (uint64_t)at[size / 2] << 8 | at[size - 1];
+    return at[0] | (uint64_t)at[size / 2] << 8 | (uint64_t)at[size - 1] << 16;
 }
 
 static inline bool tl_same_bytes(const char *a, const char *b, size_t size)
@@ -50,8 +50,10 @@ static inline bool tl_is_ascii_word(uint64_t word)
 /* Likewise for a text. Most are ASCII, which spares them a check of their UTF-8. */
 static inline bool tl_is_ascii(const char *text, size_t size)
 {
+    if (size < 4)
+        return size == 0 || tl_is_ascii_word(tl_load_short(text, size) | 0x0101010101000000U);
     if (size <= 8)
-        return size == 0 || tl_is_ascii_word(tl_load_short(text, size));
+        return tl_is_ascii_word(tl_load_short(text, size));
     for (size_t at = 0; at < size - 8; at += 8)
         if (!tl_is_ascii_word(tl_load64(text + at)))
             return false;

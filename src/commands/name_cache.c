@@ -3,10 +3,9 @@
 #include "base/bytes.h"
 
 enum {
-    MAX_BATCH = 64,        /* of lookups whose cache misses overlap */
-    NEAR_BYTES = 1024,     /* a link this short leads to memory that has been prefetched */
-    FAR_LINKS_A_NAME = 16, /* cost about as much as adding the name again */
-    SPARE_NAMES = 1024
+    MAX_BATCH = 64,       /* of lookups whose cache misses overlap */
+    NEAR_BYTES = 1024,    /* a link this short leads to memory that has been prefetched */
+    FAR_LINKS_A_NAME = 16 /* cost about as much as adding the name again */
 };
 
 _Static_assert(TL_MAX_NAME <= UINT8_MAX, "a name's size is kept in a byte");
@@ -34,7 +33,7 @@ TL_PREFETCHER void prefetch_motion(const tl_world *world, const tl_cached_name *
 static void clear_if_outdated(const tl_world *world, tl_name_cache *cache)
 {
     uint64_t count = cache->names.count;
-    if (count <= 2 * (uint64_t)world->entities.count + SPARE_NAMES &&
+    if (count <= 2 * (uint64_t)world->entities.count &&
         cache->far_links <= FAR_LINKS_A_NAME * count)
         return;
     tl_table_clear(&cache->names);

@@ -122,7 +122,7 @@ START_TEST(names_that_have_gone_do_not_pile_up)
             SUBMIT("op: spawn, name: %s, pos: [0, 0, 0]", names[i]);
         }
         move_players(0, 100);
-        ck_assert_uint_le(world->deferred->name_cache.names.count, 5 * PLAYERS);
+        ck_assert_uint_le(world->deferred->name_cache.names.count, 3 * PLAYERS);
     }
 }
 END_TEST
