@@ -79,7 +79,7 @@ typedef struct tl_limits {
     uint32_t timers;     /* waiting in a world; 1,000,000 */
     uint32_t layers;     /* in a world; 64 */
     uint32_t points;     /* of a prism or hull; 1,024 */
-    uint32_t memory_mib; /* of a world, which fails if it needs more; no limit */
+    uint32_t memory_mib; /* of a world, without its template; it fails beyond that; no limit */
     uint32_t remembered; /* players that have left a world; 100,000 */
     uint32_t reserved[8];
 } tl_limits;

@@ -3,6 +3,10 @@
 
 #include "world/world.h"
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SCENERY = 10 };
 
 static tl_value as_scenery(tl_arena *arena, const tl_value *entity)
 {
@@ -18,34 +22,60 @@ static tl_value as_scenery(tl_arena *arena, const tl_value *entity)
     return keys;
 }
 
-/* Most generated entities could not be shared, so this changes all but `a`. */
-static void make_mostly_static(tl_arena *arena, const tl_value *level)
+/* Few generated entities can be shared, and commands soon name those. So this makes static copies
+ * of them under other names, which only crossings, moves, shots and lines of sight reach. */
+static tl_value generate_scenery(generator *gen, const tl_value *level)
 {
-    EACH_ITEM (entity, tl_get(level, "entities"))
-        if (!same(tl_get_text(entity, "name"), "a"))
-            *(tl_value *)entity = as_scenery(arena, entity);
+    const tl_value *models = tl_get(level, "entities");
+    tl_value scenery = tl_list();
+    for (int i = 0; i < SCENERY; i++) {
+        tl_value keys = as_scenery(gen->arena, &models->items[pick(gen, models->size)]);
+        tl_value place = generate_value(gen, "{name: s%d, pos: [<-9..9>, 0, <-9.0..9.0>]}", i);
+        EACH_MEMBER (member, &place)
+            keys = tl_map_with(gen->arena, &keys, member->key.text, member->value);
+        if (chance(gen, 80))
+            keys = tl_map_without(gen->arena, &keys, chance(gen, 50) ? "tags" : "vars");
+        tl_list_add(gen->arena, &scenery, tl_value_copy(gen->arena, &keys));
+    }
+    return scenery;
 }
 
-/* Naming an entity copies it, so most commands that name scenery are dropped. */
-static bool is_kept(generator *gen, const tl_value *line, double naming_percent)
+/* Puts the scenery first, now and then without one of its entities or with another's keys. */
+static void add_scenery(generator *gen, const tl_value *level, const tl_value *scenery)
 {
-    const char *name = tl_get_text(line, "entity");
-    return !name || name[0] < 'b' || name[0] > 'f' || chance(gen, naming_percent);
+    tl_value *old = (tl_value *)tl_get(level, "entities"), entities = tl_list();
+    EACH_ITEM (entity, scenery) {
+        tl_value keys = chance(gen, 90) ? *entity : scenery->items[pick(gen, SCENERY)];
+        keys = tl_map_with(gen->arena, &keys, "name", *tl_get(entity, "name"));
+        if (chance(gen, 95))
+            tl_list_add(gen->arena, &entities, tl_value_copy(gen->arena, &keys));
+    }
+    EACH_ITEM (entity, old)
+        tl_list_add(gen->arena, &entities, *entity);
+    *old = entities;
+}
+
+static void aim_at_scenery(generator *gen, const tl_value *line)
+{
+    static const char *const keys[] = {"entity", "target", "parent", "to", "object"};
+    for (size_t i = 0; i < TL_COUNT(keys); i++)
+        if (tl_get_text(line, keys[i]) && chance(gen, 6))
+            *(tl_value *)tl_get(line, keys[i]) =
+                generate_value(gen, "[s<0..%d><20%% /k>]", SCENERY - 1).items[0];
 }
 
 static test_case generate_with_scenery(generator *gen)
 {
     test_case input = chance(gen, 50) ? generate_with_reloads(gen) : generate_any_commands(gen);
-    make_mostly_static(gen->arena, &input.world);
-    double naming_percent = pick(gen, 4) * 10;
+    tl_value scenery = generate_scenery(gen, &input.world);
+    add_scenery(gen, &input.world, &scenery);
     EACH_ITEM (tick, &input.ticks) {
-        tl_value kept = tl_list();
         EACH_ITEM (line, tick) {
-            make_mostly_static(gen->arena, tl_get(line, "level"));
-            if (is_kept(gen, line, naming_percent))
-                tl_list_add(gen->arena, &kept, *line);
+            if (is_op(line, "reload"))
+                add_scenery(gen, tl_get(line, "level"), &scenery);
+            else
+                aim_at_scenery(gen, line);
         }
-        *(tl_value *)tick = kept;
     }
     return input;
 }
@@ -143,7 +173,7 @@ static void compare_with_unshared(const test_case *input)
 
 START_TEST(a_world_from_a_template_equals_one_from_the_level)
 {
-    ck_assert_uint_gt(check_property(generate_with_scenery, compare_with_unshared, 30), 200);
+    ck_assert_uint_gt(check_property(generate_with_scenery, compare_with_unshared, 20), 1000);
 }
 END_TEST
 
@@ -152,24 +182,24 @@ enum { HOUSES = 2500, ENTITIES_PER_HOUSE = 4 };
 /* A row of houses, 10 m apart along x. `extra` is added to the keys of the first house's zone. */
 static tl_value make_street(generator *gen, const char *extra)
 {
-    tl_value level = generate_value(
-        gen, "{prefabs: {player: {shape: sphere, radius: 0.5, interactor: {area: {shape: sphere, "
-             "radius: 3}}}}}");
-    tl_value entities = tl_list();
-    for (int i = 0; i < HOUSES; i++) {
-        tl_value house = generate_value(
-            gen,
-            "[{name: zone%d, pos: [%d, 0, 0], shape: box, size: [4, 4, 4], tags: [zone], "
-            "  vars: {n: %d}, trigger: {on_enter: [{op: add, entity: $self, var: n, value: 1}]}, "
-            "%s},"
-            " {name: wall%d, pos: [%d, 0, 4], shape: box, size: [8, 4, 1], solid: true},"
-            " {name: desk%d, pos: [%d, 0, 1], children: [{name: bell, interactable: {}}]}]",
-            i, 10 * i, i, i ? "" : extra, i, 10 * i, i, 10 * i);
-        EACH_ITEM (entity, &house)
-            tl_list_add(gen->arena, &entities, *entity);
-    }
-    level = tl_map_copy(gen->arena, &level);
-    tl_map_add(gen->arena, &level, "entities", entities);
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    fputs("prefabs: {player: {shape: sphere, radius: 0.5,"
+          " interactor: {area: {shape: sphere, radius: 3}}}}\nentities:\n",
+          file);
+    for (int i = 0; i < HOUSES; i++)
+        fprintf(file,
+                "- {name: zone%d, pos: [%d, 0, 0], shape: box, size: [4, 4, 4], vars: {n: 0},"
+                " trigger: {on_enter: [{op: add, entity: $self, var: n, value: 1}]}, %s}\n"
+                "- {name: wall%d, pos: [%d, 0, 4], shape: box, size: [8, 4, 1], solid: true}\n"
+                "- {name: desk%d, pos: [%d, 0, 1], children: [{name: bell, interactable: {}}]}\n",
+                i, 10 * i, i ? "" : extra, i, 10 * i, i, 10 * i);
+    fclose(file);
+    tl_value level;
+    ck_assert_int_eq(tl_world_file_read(gen->arena, text, size, NULL, &level, NULL), TL_OK);
+    level = tl_value_copy(gen->arena, &level);
+    free(text);
     return level;
 }
 
@@ -211,9 +241,10 @@ START_TEST(a_world_copies_only_what_it_touches)
     tl_viewer *viewer = tl_viewer_create(fix.world, &(tl_viewer_def){.name = "ann"});
     tl_world_snapshot(fix.world, fix.arena, viewer);
     tl_world_snapshot(fix.world, fix.arena, NULL);
+    stored_state(&fix);
+    ck_assert_uint_lt(fix.memory.bytes, 1000000);
     submit(fix.world, generate_value(&gen, "{op: survey, ref: 1}"));
     fixture_step(&fix);
-    stored_state(&fix);
     ck_assert_uint_eq(count_copies(fix.world), 0);
 
     ck_assert_uint_gt(walk_down_street(fix.world), 40);
@@ -227,6 +258,7 @@ START_TEST(a_world_copies_only_what_it_touches)
     ck_assert_int_eq(reload(&fix, &level, &edited), TL_OK);
     ck_assert_ptr_eq(level, &edited);
     ck_assert_uint_eq(count_copies(fix.world), 10);
+    ck_assert_uint_lt(fix.memory.bytes, 1000000);
     fixture_close(&fix);
     tl_arena_destroy(gen.arena);
 }
