@@ -54,6 +54,7 @@ typedef struct tl_relation {
     tl_audience audience;               /* its component's when it began, or 0 */
     tl_tracked_entity *subject, *actor; /* a trigger and an object, or a target and an interactor */
     uint64_t begin_seq, end_seq;        /* `end_seq` is UINT64_MAX while it lasts */
+    uint64_t serial; /* the order in which they began, even before there was a viewer */
     tl_list_link in_subject, in_actor;
     tl_view_item *item;
     const char *object; /* of a focus, as clients were told it; only the address is compared */
@@ -156,8 +157,11 @@ typedef struct tl_stale_description {
     tl_tracked_entity *tracked;
 } tl_stale_description;
 
+enum { TL_TRACKED_PAGE = 16 };
+
 typedef struct tl_interest {
-    TL_ARRAY(tl_tracked_entity *) by_slot; /* NULL for untracked scenery */
+    /* By slot, in pages. Most scenery is untracked, so an item or a whole page may be NULL. */
+    TL_ARRAY(tl_tracked_entity **) pages;
     tl_list_head viewers;
     tl_table viewers_by_name, relations, teams;
     tl_range_index near_items, near_viewers;
@@ -168,8 +172,8 @@ typedef struct tl_interest {
     uint32_t inside_item_count, inside_part_count;
     tl_list_head in_snapshots; /* entities that any snapshot may have to mention */
     tl_list_head moved_public, moved_restricted; /* objects, the one that moved last at the end */
-    tl_pool tracked_pool, item_pool, relation_pool;
-    uint64_t marks;
+    tl_pool page_pool, tracked_pool, item_pool, relation_pool;
+    uint64_t marks, last_relation_serial;
 
     /* A round is one tick and the routing of its events. */
     uint64_t round, first_seq;
@@ -205,11 +209,16 @@ bool tl_tracked_is_older(const void *a, const void *b); /* a comparison for tl_t
 #define TL_EACH_IN_OBJECT(each, top)                                                               \
     for (tl_tracked_entity *each = (top); each; each = tl_next_in_object(top, each))
 
+static inline tl_tracked_entity *tl_tracked_at(const tl_interest *interest, uint32_t slot)
+{
+    uint32_t index = slot / TL_TRACKED_PAGE;
+    tl_tracked_entity **page = index < interest->pages.count ? interest->pages.items[index] : NULL;
+    return page ? page[slot % TL_TRACKED_PAGE] : NULL;
+}
+
 static inline tl_tracked_entity *tl_tracked(const tl_world *world, const tl_entity *entity)
 {
-    const tl_interest *interest = world->interest;
-    return entity && entity->slot < interest->by_slot.count ? interest->by_slot.items[entity->slot]
-                                                            : NULL;
+    return entity ? tl_tracked_at(world->interest, entity->slot) : NULL;
 }
 
 /* Returns the item that decides who sees the entity, or NULL for scenery. */

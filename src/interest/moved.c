@@ -61,9 +61,7 @@ static const tl_tracked_entity *tracked_ahead(const tl_world *world, uint32_t di
     const tl_interest *interest = world->interest;
     const tl_slots *moved = &world->change_log.moved;
     uint32_t index = interest->moves_read + distance;
-    return index < moved->count && moved->items[index] < interest->by_slot.count
-               ? interest->by_slot.items[moved->items[index]]
-               : NULL;
+    return index < moved->count ? tl_tracked_at(interest, moved->items[index]) : NULL;
 }
 
 /* Each stage follows the pointers that the stage before it has fetched, a few moves earlier. */

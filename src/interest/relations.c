@@ -70,6 +70,7 @@ tl_relation *tl_relation_begin(tl_world *world, tl_event_kind kind, tl_event_sco
                               tl_ensure_tracked(world, (tl_entity *)scope.actor),
                               .begin_seq = seq,
                               .end_seq = UINT64_MAX,
+                              .serial = ++interest->last_relation_serial,
                               .object = scope.actor->object->name};
     tl_list_append(&relation->subject->as_subject, &relation->in_subject);
     tl_list_append(&relation->actor->as_actor, &relation->in_actor);
@@ -138,7 +139,7 @@ static bool precedes(const void *a, const void *b)
         return tl_tracked_is_older(&left->subject, &right->subject);
     if (left->actor != right->actor)
         return tl_tracked_is_older(&left->actor, &right->actor);
-    return left->begin_seq < right->begin_seq;
+    return left->serial < right->serial;
 }
 
 void tl_sort_relations(tl_world *world, tl_relations relations)

@@ -1,13 +1,21 @@
 /* Keeps the tree of tracked entities, and walks it. */
 #include "interest/interest.h"
 
+static tl_tracked_entity **place_of(tl_world *world, uint32_t slot)
+{
+    tl_interest *interest = world->interest;
+    while (interest->pages.count <= slot / TL_TRACKED_PAGE)
+        TL_APPEND(&world->heap, interest->pages) = NULL;
+    tl_tracked_entity ***page = &interest->pages.items[slot / TL_TRACKED_PAGE];
+    if (!*page)
+        *page = tl_pool_alloc(&world->heap, &interest->page_pool, TL_TRACKED_PAGE * sizeof **page);
+    return &(*page)[slot % TL_TRACKED_PAGE];
+}
+
 tl_tracked_entity *tl_track_unlinked(tl_world *world, tl_entity *entity)
 {
     tl_interest *interest = world->interest;
-    TL_RESERVE_EXACTLY(&world->heap, interest->by_slot, world->entities.motions.capacity);
-    while (interest->by_slot.count <= entity->slot)
-        interest->by_slot.items[interest->by_slot.count++] = NULL;
-    tl_tracked_entity **tracked = &interest->by_slot.items[entity->slot];
+    tl_tracked_entity **tracked = place_of(world, entity->slot);
     if (!*tracked) {
         *tracked = tl_pool_alloc(&world->heap, &interest->tracked_pool, sizeof **tracked);
         (*tracked)->entity = tl_own(world, entity);
@@ -51,7 +59,7 @@ void tl_track_descendants(tl_world *world, tl_tracked_entity *top)
 
 void tl_untrack(tl_world *world, tl_tracked_entity *tracked)
 {
-    world->interest->by_slot.items[tracked->entity->slot] = NULL;
+    *place_of(world, tracked->entity->slot) = NULL;
     tl_pool_free(&world->interest->tracked_pool, tracked, sizeof *tracked);
 }
 

@@ -37,7 +37,7 @@ static tl_status reserve_cost(tl_world *world, void *job, tl_error *err)
     (void)job, (void)err;
     tl_costs *costs = &world->costs;
     uint32_t slots = world->entities.motions.count;
-    TL_RESERVE(&world->heap, costs->by_slot, slots);
+    TL_RESERVE_EXACTLY(&world->heap, costs->by_slot, world->entities.motions.capacity);
     while (costs->by_slot.count < slots)
         costs->by_slot.items[costs->by_slot.count++] = 0;
     TL_RESERVE(&world->heap, costs->sources, costs->list.count + 1);

@@ -4,7 +4,7 @@ void tl_change_log_start(tl_world *world)
 {
     tl_change_log *log = &world->change_log;
     log->is_on = true;
-    TL_RESERVE(&world->heap, log->moved, world->entities.motions.count);
+    TL_RESERVE_EXACTLY(&world->heap, log->moved, world->entities.motions.capacity);
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++)
         if (world->entities.motions.items[slot].moved_tick == world->tick &&
             world->entities.motions.items[slot].role != TL_GROUP_MEMBER)

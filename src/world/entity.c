@@ -44,8 +44,6 @@ static uint32_t take_slot(tl_world *world)
     }
     if (slot == store->motions.capacity)
         tl_grow_slots(world, store->motions.items, slot);
-    if (world->change_log.is_on)
-        TL_RESERVE(&world->heap, world->change_log.moved, slot + 1);
     store->motions.items[store->motions.count++] = (tl_entity_motion){.generation = 1};
     return slot;
 }

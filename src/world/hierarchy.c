@@ -76,19 +76,20 @@ tl_entity *tl_driver_of(const tl_entity *carrier)
 
 typedef enum relation { DESCENDANTS, FOLLOWERS, DEPENDANTS } relation;
 
+/* Only a rider can be reached twice: through its parent and through its carrier. No other entity is
+ * marked, because it may be shared. */
 static void add_once(tl_world *world, tl_entities *list, tl_entity *entity)
 {
-    /* A dependant can be reached both through its parent and through its carrier. */
     if (!entity->visited)
         TL_APPEND_IN(world->scratch, *list) = entity;
-    entity->visited = true;
+    if (tl_carrier_of(entity))
+        entity->visited = true;
 }
 
 static tl_entities gather(tl_world *world, tl_entity *top, relation wanted)
 {
     tl_entities list = {0};
     TL_APPEND_IN(world->scratch, list) = top;
-    top->visited = true;
     for (uint32_t i = 0; i < list.count; i++) {
         const tl_hierarchy_node *node = list.items[i]->hierarchy;
         if (!node)
@@ -101,7 +102,8 @@ static tl_entities gather(tl_world *world, tl_entity *top, relation wanted)
                 add_once(world, &list, rider->entity);
     }
     TL_EACH (entity, list)
-        (*entity)->visited = false;
+        if (tl_carrier_of(*entity))
+            (*entity)->visited = false;
     return list;
 }
 

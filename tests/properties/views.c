@@ -58,12 +58,14 @@ static void hear(void *context, const tl_event *event, tl_viewer *const *viewers
 static bool has_namesake(const tl_tracked_entity *tracked)
 {
     const tl_interest *interest = fix.world->interest;
-    TL_EACH (other, interest->by_slot)
-        if (*other && *other != tracked && !(*other)->is_gone &&
-            same((*other)->entity->name, tracked->entity->name) &&
-            (*other)->created_seq <= interest->now && tracked->created_seq <= interest->now &&
-            (!(*other)->despawned_seq || (*other)->despawned_seq >= interest->now))
+    for (uint32_t slot = 0; slot < fix.world->entities.motions.count; slot++) {
+        const tl_tracked_entity *other = tl_tracked_at(interest, slot);
+        if (other && other != tracked && !other->is_gone &&
+            same(other->entity->name, tracked->entity->name) &&
+            other->created_seq <= interest->now && tracked->created_seq <= interest->now &&
+            (!other->despawned_seq || other->despawned_seq >= interest->now))
             return true;
+    }
     return false;
 }
 
