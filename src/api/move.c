@@ -52,18 +52,19 @@ __attribute__((noinline)) static tl_status move_general_guarded(tl_world *world,
     return tl_guarded_call(world, move_general, &(move_request){entity, pos, .yaw = yaw}, err);
 }
 
-static inline bool is_linear_move(const tl_entity_motion *motion, uint32_t generation,
-                                  uint64_t tick, tl_vec3 pos)
+TL_ALWAYS_INLINE bool is_linear_move(const tl_entity_motion *motion, uint32_t generation,
+                                     uint64_t tick, tl_vec3 pos, bool turns)
 {
-    return motion->generation == generation && motion->can_move_linearly && !motion->has_mover &&
-           motion->moved_tick != tick && is_in_range(pos);
+    return motion->generation == generation && tl_is_free_to_move(motion, tick, turns) &&
+           is_in_range(pos);
 }
 
 static inline bool try_fast_path(tl_world *world, tl_entity_id entity, tl_vec3 pos)
 {
     const tl_entity_store *all = &world->entities;
     if (entity.slot >= all->motions.count || world->heap.failed ||
-        !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
+        !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos,
+                        false))
         return false;
     tl_move_linearly(world, entity.slot, pos, NULL);
     return true;
@@ -93,9 +94,9 @@ typedef struct move_batch {
     tl_moves moves;
 } move_batch;
 
-static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
+TL_ALWAYS_INLINE tl_vec3 position_of(const tl_moves *moves, size_t i, bool has_doubles)
 {
-    if (moves->doubles) {
+    if (has_doubles) {
         const double *at = (const double *)((const char *)moves->doubles + i * moves->stride);
         return (tl_vec3){at[0], at[1], at[2]};
     }
@@ -115,35 +116,45 @@ static inline double yaw_of(const tl_moves *moves, size_t i)
                               : *(const float *)((const char *)moves->float_yaws + offset);
 }
 
-/* `yaws` begins with that of `first`, or is NULL. */
+/* `yaws` begins with that of `first`, or is NULL. Each call with constants gets its own loop. */
 TL_ALWAYS_INLINE void move_range(const move_batch *batch, tl_thread_state *thread, size_t first,
-                                 size_t end, const tl_yaw *yaws)
+                                 size_t end, bool has_doubles, const tl_yaw *yaws)
 {
-    const tl_world *world = batch->world;
+    const tl_move_context context = tl_move_context_of(batch->world);
     const tl_moves moves = batch->moves;
     const tl_entity_id *ids = moves.entities;
-    const tl_entity_motion *motions = world->entities.motions.items;
-    uint32_t slots = world->entities.motions.count;
-    uint64_t tick = world->tick;
+    uint32_t slots = batch->world->entities.motions.count;
+    size_t look_ahead = end + LOOK_AHEAD <= moves.count ? LOOK_AHEAD : 0;
+    TL_RESERVE(&thread->heap, thread->dirty, thread->dirty.count + MOVES_PER_BATCH);
+    uint32_t *dirty = thread->dirty.items + thread->dirty.count;
     for (size_t i = first; i < end; i++) {
-        if (i + LOOK_AHEAD < moves.count && ids[i + LOOK_AHEAD].slot < slots)
-            __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
+        if (ids[i + look_ahead].slot < slots)
+            __builtin_prefetch(&context.motions[ids[i + look_ahead].slot]);
         uint32_t slot = ids[i].slot;
-        tl_vec3 pos = position_of(&moves, i);
-        if (slot >= slots || !is_linear_move(&motions[slot], ids[i].generation, tick, pos) ||
-            (yaws && !(tl_may_turn_linearly(&motions[slot]) && isfinite(yaw_of(&moves, i)))))
+        tl_vec3 pos = position_of(&moves, i, has_doubles);
+        if (__builtin_expect(slot >= slots ||
+                                 !is_linear_move(&context.motions[slot], ids[i].generation,
+                                                 context.tick, pos, yaws) ||
+                                 (yaws && isnan(yaws[i - first].sine)),
+                             false)) {
             TL_APPEND(&thread->heap, thread->slow_moves) = i;
-        else if (tl_record_linear_move(world, slot, pos, yaws ? &yaws[i - first] : NULL,
-                                       tl_move_order(world, i)))
-            TL_APPEND(&thread->heap, thread->dirty) = slot;
+            continue;
+        }
+        *dirty = slot;
+        dirty +=
+            tl_record_linear_move(&context, slot, pos, yaws ? &yaws[i - first] : NULL, (uint32_t)i);
     }
+    thread->dirty.count = (uint32_t)(dirty - thread->dirty.items);
 }
 
 static void move_range_linearly(void *job, tl_thread_state *thread, size_t first, size_t end)
 {
     const move_batch *batch = job;
     if (!has_yaws(&batch->moves)) {
-        move_range(batch, thread, first, end, NULL);
+        if (batch->moves.doubles)
+            move_range(batch, thread, first, end, true, NULL);
+        else
+            move_range(batch, thread, first, end, false, NULL);
         return;
     }
     double degrees[MOVES_PER_BATCH];
@@ -151,7 +162,7 @@ static void move_range_linearly(void *job, tl_thread_state *thread, size_t first
     for (size_t i = first; i < end; i++)
         degrees[i - first] = yaw_of(&batch->moves, i);
     tl_yaws_from_degrees(degrees, end - first, thread->search.portable, yaws);
-    move_range(batch, thread, first, end, yaws);
+    move_range(batch, thread, first, end, batch->moves.doubles, yaws);
 }
 
 static bool slots_ascend(const tl_entity_id *ids, size_t count)
@@ -223,18 +234,19 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
     log_linear_moves(world, &batch->moves, slow_moves);
 
     tl_status first_refusal = TL_OK;
-    uint32_t clock = world->paths.clock;
+    const tl_move_context context = tl_move_context_of(world);
     TL_EACH (i, slow_moves) {
-        world->paths.clock = clock + 2 * (uint32_t)*i;
+        tl_count_moves(world, &context, *i);
         tl_error why;
         double yaw = has_yaws(&batch->moves) ? yaw_of(&batch->moves, *i) : 0;
-        move_request one = {batch->moves.entities[*i], position_of(&batch->moves, *i),
+        move_request one = {batch->moves.entities[*i],
+                            position_of(&batch->moves, *i, batch->moves.doubles),
                             .yaw = has_yaws(&batch->moves) ? &yaw : NULL};
         tl_status status = move_general(world, &one, &why);
         if (status != TL_OK && first_refusal == TL_OK)
             first_refusal = tl_fail(err, status, "move %zu: %s", *i, why.message);
     }
-    world->paths.clock = clock + 2 * (uint32_t)batch->moves.count;
+    tl_count_moves(world, &context, batch->moves.count);
     return first_refusal;
 }
 

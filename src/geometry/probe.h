@@ -22,6 +22,10 @@ double tl_ball_stop_time(const tl_body *body, tl_ball_move ball);
  * less. It is negative if they may meet. */
 double tl_line_clearance(const tl_body *body, tl_ball_move line);
 
+/* If one face of a box hides all of the target from the eye, returns how far the eye may move with
+ * that still true, up to `limit`. Otherwise, and for any other blocker, the result is negative. */
+double tl_shadow_depth(const tl_body *blocker, tl_vec3 eye, const tl_body *target, double limit);
+
 /* Two pieces that are closer together than this hide what is behind them. A level's walls seldom
  * meet exactly, and a cheat can aim through any crack. */
 #define TL_SIGHT_SLIT_METRES 0.1

@@ -137,7 +137,9 @@ void tl_yaws_from_degrees(const double *degrees, size_t count, bool portable, tl
 {
     for (size_t i = 0; i < count; i++) {
         i += convert_some_yaws(degrees + i, count - i, portable, out + i);
-        if (i < count)
+        if (i < count && !isfinite(degrees[i]))
+            out[i] = (tl_yaw){NAN, NAN};
+        else if (i < count)
             tl_sincos_degrees(degrees[i] / 2, &out[i].sine, &out[i].cosine);
     }
 }

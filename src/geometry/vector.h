@@ -133,7 +133,7 @@ static inline double tl_yaw_turn_bound(tl_yaw from, tl_yaw to)
 }
 
 /* Gives the same bits as tl_quat_from_yaw does for each, with or without `portable`, which avoids
- * AVX instructions. */
+ * AVX instructions. An angle that is not finite gives NaN. */
 void tl_yaws_from_degrees(const double *degrees, size_t count, bool portable, tl_yaw *out);
 
 /* Returns a unit quaternion: the identity if neither `yaw` nor `rot` was given. */

@@ -3,7 +3,7 @@
  * world's thread calls these functions, except for tl_record_linear_move. */
 #pragma once
 
-#include "space/space.h"
+#include "motion/linear_move.h"
 
 typedef struct tl_move {
     const tl_vec3 *pos; /* a local pose; `pos` and `rot` may each be NULL */
@@ -65,60 +65,3 @@ void tl_add_tilt(const tl_world *world, tl_arena *arena, tl_value *map, const ch
 typedef void tl_detail_adder(const tl_world *world, const tl_entity *entity, tl_arena *arena,
                              tl_value *map);
 tl_detail_adder tl_add_local_pose, tl_add_ride_poses, tl_add_ride;
-
-static inline bool tl_may_move_linearly(const tl_world *world, const tl_entity_motion *motion)
-{
-    return motion->can_move_linearly && !tl_is_moving_linearly(world, motion) &&
-           !tl_is_too_late_for_search(world);
-}
-
-/* Whether a linear move may also give the entity any yaw. */
-static inline bool tl_may_turn_linearly(const tl_entity_motion *motion)
-{
-    return motion->role == TL_GROUP_ROOT || motion->ignores_yaw;
-}
-
-/* A linear move takes an odd time of tl_tick_paths.clock, so no path ties with it. */
-static inline uint32_t tl_move_order(const tl_world *world, size_t moves_before)
-{
-    return world->paths.clock + 2 * (uint32_t)moves_before + 1;
-}
-
-/* The fast path of nearly every move. It touches one or two cache lines and allocates nothing, so
- * threads may call it for different entities at once. `yaw` may be NULL. Returns true if the entity
- * has become dirty. */
-TL_ALWAYS_INLINE bool tl_record_linear_move(const tl_world *world, uint32_t slot, tl_vec3 pos,
-                                            const tl_yaw *yaw, uint32_t order)
-{
-    tl_entity_motion *motion = &world->entities.motions.items[slot];
-    double metres = tl_length(tl_sub(pos, motion->pos));
-    if (motion->role == TL_UNGROUPED) {
-        motion->from = motion->pos;
-        if (yaw)
-            tl_entity_at(world, slot)->rot = tl_yaw_to_quat(*yaw, world->settings.up);
-    } else {
-        tl_group *group = tl_group_of(world, motion);
-        group->from = motion->pos;
-        group->from_yaw = motion->root.yaw;
-        group->spin_rate = 0;
-        group->order = order;
-        if (yaw) {
-            metres += motion->root.turn_radius * tl_yaw_turn_bound(motion->root.yaw, *yaw);
-            motion->root.yaw = *yaw;
-        }
-    }
-    motion->pos = pos;
-    motion->moved_tick = world->tick;
-    motion->moved_linearly = true;
-    return tl_safe_distance_consume(motion, metres);
-}
-
-TL_ALWAYS_INLINE void tl_move_linearly(tl_world *world, uint32_t slot, tl_vec3 pos,
-                                       const tl_yaw *yaw)
-{
-    world->paths.any_linear_move = true;
-    tl_mark_moved(world, slot);
-    if (tl_record_linear_move(world, slot, pos, yaw, tl_move_order(world, 0)))
-        world->space.dirty.items[world->space.dirty.count++] = slot;
-    world->paths.clock += 2;
-}

@@ -105,7 +105,7 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, tl_t
                       .yaw = tl_quat_yaw(pose.rot, world->settings.up),
                       .details = details.size > 0 ? tl_event_copy_value(world, &details) : NULL};
     tl_emit_event(world, &event,
-                  (tl_event_scope){entity, .source = tl_entity_named(world, cause.by)});
+                  (tl_event_scope){entity, .source = tl_peek_named(world, cause.by)});
 
     tl_entity *driver = tl_driver_of(entity);
     if (driver)

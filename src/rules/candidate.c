@@ -19,10 +19,13 @@ static tl_filter_result check_view_and_conditions(tl_world *world, const tl_inte
                                                   tl_view_slack *slack)
 {
     tl_filter_result view = tl_check_interactor_view(world, interactor, target, rewind, slack);
+    if (slack)
+        slack->depends_on_solids |= view.cause != TL_CAUSE_ANGLE;
     if (view.cause)
         return view;
     tl_texts conditions = tl_interactable_def_of(target)->focus_when;
-    slack->is_volatile |= conditions.count > 0;
+    if (slack)
+        slack->is_volatile |= conditions.count > 0;
     const char *failed =
         tl_failing_interaction_condition(world, conditions, TL_EVENT_FOCUS, interactor, target);
     return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
@@ -56,7 +59,7 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
                                        tl_entity *target, bool force)
 {
     return evaluate(world, interactor, target, tl_presence_find(world, &interactor->sensor, target),
-                    force, &TL_FULL_VIEW_SLACK);
+                    force, NULL);
 }
 
 tl_cause tl_judge_candidate(tl_world *world, const tl_interactor *interactor,
@@ -91,7 +94,7 @@ tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, t
         tl_rewind_by(world, interactor->sensor.base.entity, press.lag, &storage);
     if (!rewind || !was_in_area(world, interactor, target, rewind))
         return cause;
-    return check_view_and_conditions(world, interactor, target, rewind, &TL_FULL_VIEW_SLACK).cause;
+    return check_view_and_conditions(world, interactor, target, rewind, NULL).cause;
 }
 
 static tl_entities interactables_near(tl_world *world, const tl_rewind *rewind, tl_ball_move ball)
@@ -103,7 +106,8 @@ static tl_entities interactables_near(tl_world *world, const tl_rewind *rewind, 
                              &colliders);
     TL_EACH (collider, colliders)
         if (tl_interactable_entity_of(*collider))
-            TL_APPEND_IN(world->scratch, targets) = tl_interactable_entity_of(*collider);
+            TL_APPEND_IN(world->scratch, targets) =
+                tl_own(world, tl_interactable_entity_of(*collider));
     tl_sort_unique(world, &targets);
     return targets;
 }
@@ -123,8 +127,7 @@ tl_entity *tl_best_target_seen(tl_world *world, const tl_interactor *interactor,
     TL_EACH (target, targets) {
         if (!is_about_place(tl_evaluate_candidate(world, interactor, *target, false).cause) ||
             !was_in_area(world, interactor, *target, rewind) ||
-            check_view_and_conditions(world, interactor, *target, rewind, &TL_FULL_VIEW_SLACK)
-                .cause)
+            check_view_and_conditions(world, interactor, *target, rewind, NULL).cause)
             continue;
         double priority = tl_interactable_def_of(*target)->priority;
         double distance = tl_length(tl_sub(tl_seen_pose(world, rewind, *target).pos, centre));

@@ -169,6 +169,8 @@ static bool is_ahead(const tl_world *world, const tl_sensor *sensor, const tl_lo
                      tl_entities colliders, const tl_rewind *rewind)
 {
     tl_pose pose = tl_seen_pose(world, rewind, sensor->base.entity);
+    if (!look->slack)
+        return is_any_sample_ahead(world, sensor, pose, look);
     tl_quick_answer answer =
         tl_is_surely_ahead(look, pose, sensor->base.spec->interactor.max_angle);
     if (answer != TL_NOT_SURE)
@@ -196,8 +198,10 @@ static bool find_eyes(const tl_world *world, const tl_entity *viewer, tl_vec3 ey
 static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl_view view,
                                     const tl_look *look, tl_entities colliders)
 {
+    if (!look->slack)
+        return check_samples(world, sensor, &view, look->bodies, look->count);
     tl_vec3 eyes[2];
-    if (view.layers || view.rewind || look->count == 0 || !find_eyes(world, view.viewer, eyes)) {
+    if (view.layers || look->count == 0 || !find_eyes(world, view.viewer, eyes)) {
         look->slack->is_volatile = true;
         return check_samples(world, sensor, &view, look->bodies, look->count);
     }
@@ -214,8 +218,10 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl
     bool may_run_lua = false; /* which can report an error, so it must not be skipped */
     TL_EACH (solid, near)
         may_run_lua |= (*solid)->extras->solid.conditional;
-    if (!may_run_lua && tl_is_surely_in_sight(world, look, &view, eyes))
-        return (tl_filter_result){0};
+    tl_quick_answer answer =
+        may_run_lua ? TL_NOT_SURE : tl_is_surely_in_sight(world, look, &view, eyes);
+    if (answer != TL_NOT_SURE)
+        return (tl_filter_result){.cause = answer == TL_SURELY ? TL_CAUSE_NONE : TL_CAUSE_BLOCKED};
 
     hold_still(look->slack, colliders);
     look->slack->is_volatile |= may_run_lua;
@@ -226,10 +232,12 @@ static tl_look look_at(tl_world *world, const tl_sensor *sensor, tl_entities col
                        const tl_rewind *rewind, tl_view_slack *slack)
 {
     tl_body *bodies = tl_arena_alloc(world->scratch, (colliders.count + 1) * sizeof *bodies);
-    for (uint32_t i = 0; i < colliders.count; i++) {
+    for (uint32_t i = 0; i < colliders.count; i++)
         bodies[i] = tl_seen_body(world, rewind, colliders.items[i]);
-        slack->is_volatile |= !tl_is_at_rest(world, colliders.items[i]);
-    }
+    if (!slack)
+        return (tl_look){bodies, .count = colliders.count};
+    TL_EACH (collider, colliders)
+        slack->is_volatile |= !tl_is_at_rest(world, *collider);
     slack->depends_on_pose = true;
     const tl_entity *root = tl_entity_at(world, tl_root_slot(world, sensor->base.entity->slot));
     return (tl_look){bodies, colliders.count, tl_position_now(world, root), slack};
@@ -243,10 +251,8 @@ tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *
     const tl_component_spec *spec = sensor->base.spec;
     bool sees_solids = tl_solids_can_hide_from(world, &spec->interactor);
     bool has_blockers = spec->interactor.blocked_by.count > 0;
-    if (!sees_solids && !has_blockers && !spec->interactor.has_max_angle) {
-        slack->depends_on_solids = true;
+    if (!sees_solids && !has_blockers && !spec->interactor.has_max_angle)
         return (tl_filter_result){0};
-    }
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities colliders = rewind ? tl_colliders_seen_in_area(world, sensor, target, rewind)
@@ -262,7 +268,6 @@ tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *
                                        .solids = sees_solids ? TL_OPAQUE_SOLIDS : TL_NO_SOLIDS,
                                        .rewind = rewind},
                              &look, colliders);
-    slack->depends_on_solids |= result.cause != TL_CAUSE_ANGLE;
     tl_arena_rewind(world->scratch, mark);
     return result;
 }

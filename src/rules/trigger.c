@@ -17,7 +17,7 @@ tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_t
                       .collider = tl_name_of(collider)};
     if (object && kind != TL_EVENT_STAY && kind != TL_EVENT_COLLIDER_STAY) {
         event.at = (double)world->instant / TL_INSTANTS;
-        event.pos = tl_pose_now(world, object).pos;
+        event.pos = tl_position_now(world, object);
         event.velocity = tl_velocity_now(world, object);
     }
     return event;

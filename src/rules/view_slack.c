@@ -63,28 +63,55 @@ tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max
     return inside > 0 ? TL_SURELY : TL_SURELY_NOT;
 }
 
-bool tl_is_surely_in_sight(const tl_world *world, const tl_look *look, const tl_view *view,
-                           const tl_vec3 eyes[2])
+static bool is_opaque_to(const tl_view *view, const tl_entity *solid)
+{
+    return !solid->extras->solid.transparent && !tl_view_ignores(view, solid);
+}
+
+static double depth_in_shadow(const tl_body *solid, const tl_look *look, tl_vec3 eye)
+{
+    double depth = TL_MAX_SIGHT_SLACK_METRES;
+    for (uint32_t i = 0; i < look->count && depth >= 0; i++)
+        depth = tl_shadow_depth(solid, eye, &look->bodies[i], depth);
+    return depth;
+}
+
+/* Leaves in `slack` how far the eye may move. */
+static tl_quick_answer look_from(const tl_world *world, const tl_look *look, const tl_view *view,
+                                 tl_vec3 eye, double *slack)
 {
     tl_vec3 middle = tl_middle_of(look->bodies);
     double needed = TL_SIGHT_SLIT_METRES + SIGHT_TOLERANCE;
-    double clearance = needed + TL_MAX_SIGHT_SLACK_METRES;
-    int eye_count = tl_vec3_equal(eyes[0], eyes[1]) ? 1 : 2;
+    double least = needed + TL_MAX_SIGHT_SLACK_METRES;
     TL_EACH (solid, *view->near) {
-        if (tl_view_ignores(view, *solid) || (*solid)->extras->solid.transparent)
+        if (!is_opaque_to(view, *solid))
             continue;
         const tl_body body = {&(*solid)->shape, tl_pose_after_moves(world, *solid)};
-        for (int i = 0; i < eye_count && clearance > needed; i++)
-            clearance = tl_line_clearance(&body, (tl_ball_move){eyes[i], middle, clearance});
+        double clearance = tl_line_clearance(&body, (tl_ball_move){eye, middle, tl_max(least, 0)});
+        if (clearance < 0 && (*slack = depth_in_shadow(&body, look, eye)) >= 0)
+            return TL_SURELY_NOT;
+        least = tl_min(least, clearance);
     }
-    if (clearance <= needed)
-        return false;
-    tl_view_slack *slack = look->slack;
-    slack->sight = glm_min(slack->sight, tl_distance_as_float(clearance - needed));
-    for (int i = 0; i < eye_count; i++)
+    *slack = least - needed;
+    return *slack > 0 ? TL_SURELY : TL_NOT_SURE;
+}
+
+tl_quick_answer tl_is_surely_in_sight(const tl_world *world, const tl_look *look,
+                                      const tl_view *view, const tl_vec3 eyes[2])
+{
+    tl_quick_answer answer = TL_NOT_SURE;
+    for (int i = 0; i < (tl_vec3_equal(eyes[0], eyes[1]) ? 1 : 2); i++) {
+        double metres;
+        tl_quick_answer own = look_from(world, look, view, eyes[i], &metres);
+        if (own == TL_NOT_SURE || (i > 0 && own != answer))
+            return TL_NOT_SURE;
+        answer = own;
+        tl_view_slack *slack = look->slack;
+        slack->sight = glm_min(slack->sight, tl_distance_as_float(metres));
         slack->eye_radius =
             glm_max(slack->eye_radius, radius_from(look->pivot, eyes[i], world->settings.up));
-    return true;
+    }
+    return answer;
 }
 
 bool tl_is_at_rest(const tl_world *world, const tl_entity *collider)

@@ -19,10 +19,10 @@ typedef struct tl_look {
 /* Whether any of the bodies is within `max_angle` degrees of the pose's forward direction. */
 tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max_angle);
 
-/* Whether the way from each of the two eyes to the first body's middle is wide open. view->near
+/* Whether any of the bodies is in sight of both eyes, or none is in sight of either. view->near
  * must reach TL_MAX_SIGHT_SLACK_METRES beyond them. */
-bool tl_is_surely_in_sight(const tl_world *world, const tl_look *look, const tl_view *view,
-                           const tl_vec3 eyes[2]);
+tl_quick_answer tl_is_surely_in_sight(const tl_world *world, const tl_look *look,
+                                      const tl_view *view, const tl_vec3 eyes[2]);
 
 /* For a collider whose movement would invalidate the focus caches that rely on it. */
 bool tl_is_at_rest(const tl_world *world, const tl_entity *collider);

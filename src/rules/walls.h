@@ -39,7 +39,8 @@ bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_
 
 /* sight.c. These check the `max_angle` and the line of sight of an interactor or of a trigger with
  * `sight`. They return TL_CAUSE_ANGLE, TL_CAUSE_BLOCKED with the blocker's name, or no cause. The
- * first narrows `slack` to how long its result holds. */
+ * first narrows `slack`, if that is not NULL, to how long its result holds, and may then give no
+ * name. */
 tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *interactor,
                                           tl_entity *target, const tl_rewind *rewind,
                                           tl_view_slack *slack);

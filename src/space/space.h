@@ -84,13 +84,11 @@ typedef struct tl_thread_state {
 /* Returns true if the entity has become dirty. The caller must then add it to the dirty list. */
 static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double metres)
 {
-    if (metres == 0)
-        return false;
-    motion->safe_distance -= (float)metres + 2e-6F; /* covers float rounding */
-    if (motion->safe_distance > 0 || motion->dirty)
-        return false;
-    motion->dirty = true;
-    return true;
+    motion->safe_distance -= metres > 0 ? (float)metres + 2e-6F : 0; /* covers float rounding */
+    /* A branch here could not be predicted. */
+    bool becomes_dirty = (motion->safe_distance <= 0) & (metres > 0) & !motion->dirty;
+    motion->dirty |= becomes_dirty;
+    return becomes_dirty;
 }
 
 /* Makes an ungrouped entity search in the next tick. */

@@ -89,20 +89,23 @@ static double test_group(tl_thread_state *thread, const tl_world *world, const d
     const tl_entity_motion *root = &world->entities.motions.items[pair->slot];
     const tl_group_layout *layout = tl_group_of(world, root)->layout;
     const tl_group_bound *bound = &layout->bounds[volume];
-    if (bound->count > 1) {
+    if (bound->count > TL_SET_LANES || other->body.shape->detail) {
         double clearance = fabs(tl_group_clearance(world, root, volume, other));
         if (clearance > tl_max(overrun, USEFUL_BOUND_METRES))
             return clearance;
     }
 
     double least = INFINITY;
-    tl_quat rot = tl_yaw_to_quat(root->root.yaw, world->settings.up);
-    const tl_group_part *part = layout->parts + bound->first, *end = part + bound->count;
-    for (; part < end; part++) {
-        const tl_body body = {&part->shape, tl_pose_compose((tl_pose){root->pos, rot}, part->pose)};
-        double clearance = quick_clearance(&body, part->exit_margin, other);
+    tl_floats clearances = {0};
+    for (uint32_t i = 0; i < bound->count; i++) {
+        if (i % TL_SET_LANES == 0)
+            clearances = tl_upright_set_clearances(
+                &tl_sets_of(layout)[bound->first_set + i / TL_SET_LANES], root->pos, root->root.yaw,
+                &other->body, other->exit_margin);
+        double clearance = clearances[i % TL_SET_LANES];
         if (clearance <= overrun)
-            clearance = sweep(thread, world, member_at(world, pair->slot, part->member),
+            clearance = sweep(thread, world,
+                              member_at(world, pair->slot, layout->parts[bound->first + i].member),
                               pair->other, volume);
         least = tl_min(least, clearance);
     }

@@ -21,7 +21,7 @@ void tl_append_event(tl_world *world, const tl_event *event, const tl_event_scop
     route->subject = tl_id_of(world, scope->subject);
     route->actor = tl_id_of(world, scope->actor);
     route->source = tl_id_of(world, scope->source);
-    route->where = located ? tl_pose_now(world, located->object).pos : (tl_vec3){0};
+    route->where = located ? tl_position_now(world, located->object) : (tl_vec3){0};
     route->audience = scope->audience;
     route->placed = located && located->object->placed;
     route->uses_up = scope->uses_up;

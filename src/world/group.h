@@ -7,6 +7,7 @@
  * Search threads may read groups; only the world's thread forms and dissolves them. */
 #pragma once
 
+#include "geometry/upright_set.h"
 #include "world/component.h"
 
 enum { TL_GROUP_MAX_MEMBERS = 64, TL_GROUP_MAX_DEPTH = 4, TL_GROUP_SIZE_CLASSES = 10 };
@@ -25,6 +26,7 @@ typedef struct tl_group_bound {
     double inset;       /* no point of it is further than this from any of the parts */
     double exit_margin; /* the parts' largest */
     uint32_t first, count;
+    uint32_t first_set; /* the same parts, four at a time; see tl_sets_of */
 } tl_group_bound;
 
 /* Groups with the same shapes share one layout, which therefore stays in the cache. */
@@ -36,6 +38,12 @@ typedef struct tl_group_layout {
     tl_group_bound bounds[TL_VOLUME_COUNT]; /* by the kind of volume that the parts seek */
     tl_group_part parts[];
 } tl_group_layout;
+
+/* The sets follow the parts. */
+static inline tl_upright_set *tl_sets_of(const tl_group_layout *layout)
+{
+    return (tl_upright_set *)(layout->parts + layout->part_count);
+}
 
 typedef struct tl_group {
     /* These describe the root's last move. */

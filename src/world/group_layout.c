@@ -4,7 +4,9 @@
 
 static size_t size_for(uint32_t parts)
 {
-    return sizeof(tl_group_layout) + parts * sizeof(tl_group_part);
+    uint32_t sets = parts / TL_SET_LANES + TL_VOLUME_COUNT;
+    return sizeof(tl_group_layout) + parts * sizeof(tl_group_part) +
+           (sets < parts ? sets : parts) * sizeof(tl_upright_set);
 }
 
 static unsigned size_class_for(uint32_t parts)
@@ -122,25 +124,38 @@ static bool has_same_parts(const void *item, const void *key)
     return same && memcmp((const char *)a->parts, b->parts, a->part_count * sizeof *a->parts) == 0;
 }
 
+static void derive_from_parts(tl_group_layout *layout, tl_up_axis up)
+{
+    uint32_t sets = 0;
+    for (tl_group_bound *bound = layout->bounds; bound < layout->bounds + TL_VOLUME_COUNT;
+         bound++) {
+        const tl_group_part *parts = layout->parts + bound->first;
+        if (bound->count > 0)
+            fit_bound(bound, parts, up);
+        bound->first_set = sets;
+        for (uint32_t i = 0; i < bound->count; i++) {
+            sets += i % TL_SET_LANES == 0;
+            tl_upright_set_put(&tl_sets_of(layout)[sets - 1], (int)(i % TL_SET_LANES),
+                               &(tl_body){&parts[i].shape, parts[i].pose}, parts[i].exit_margin);
+            layout->turn_radius = tl_max(layout->turn_radius,
+                                         centre_radius(&parts[i]) + surface_turn_radius(&parts[i]));
+        }
+    }
+}
+
 tl_group_layout *tl_group_layout_acquire(tl_world *world, tl_entities entities)
 {
     tl_groups *groups = &world->paths.groups;
     tl_group_layout *wanted = describe(world, entities);
-    wanted->hash = tl_hash(wanted->parts, wanted->part_count * sizeof *wanted->parts);
+    size_t part_bytes = wanted->part_count * sizeof *wanted->parts;
+    wanted->hash = tl_hash(wanted->parts, part_bytes);
     tl_group_layout *layout = tl_table_find(&groups->layouts, wanted->hash, has_same_parts, wanted);
     if (!layout) {
         unsigned size_class = size_class_for(wanted->part_count);
         layout = tl_pool_alloc(&world->heap, &groups->layout_pools[size_class],
                                size_for(1U << size_class));
-        memcpy(layout, wanted, size_for(wanted->part_count));
-        for (tl_group_bound *bound = layout->bounds; bound < layout->bounds + TL_VOLUME_COUNT;
-             bound++)
-            if (bound->count > 0)
-                fit_bound(bound, layout->parts + bound->first, world->settings.up);
-        for (const tl_group_part *part = layout->parts; part < layout->parts + layout->part_count;
-             part++)
-            layout->turn_radius =
-                tl_max(layout->turn_radius, centre_radius(part) + surface_turn_radius(part));
+        memcpy(layout, wanted, sizeof *layout + part_bytes);
+        derive_from_parts(layout, world->settings.up);
         tl_table_add(world->heap_allocator, &groups->layouts, layout->hash, layout);
     }
     layout->ref_count++;
