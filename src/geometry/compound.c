@@ -168,6 +168,11 @@ static bool find_entry(compound_search *search)
     return true;
 }
 
+static bool is_one_pair(const compound_search *search)
+{
+    return !search->volume.root->second && !search->visitor.root->second;
+}
+
 /* Advances `from` to the exit, if there is one. A pair that was skipped may be in contact at the
  * later time, so the traversal repeats until it makes no progress. */
 static bool find_exit(compound_search *search)
@@ -176,7 +181,7 @@ static bool find_exit(compound_search *search)
     do {
         before = search->to = search->from;
         walk(search, visit_for_exit, tl_exit_gap(search->exit_margin, search->skin), UINT64_MAX);
-    } while (search->from > before && search->from <= 1);
+    } while (search->from > before && search->from <= 1 && !is_one_pair(search));
     search->has_left = true;
     return search->from <= 1;
 }
@@ -189,6 +194,8 @@ bool tl_compound_sweep(const tl_sweep *sweep)
     while (inside ? find_exit(&search) : find_entry(&search)) {
         inside = !inside;
         sweep->crossed(sweep->context, search.from);
+        if (!inside && search.found && is_one_pair(&search))
+            break; /* two convex pieces that have come apart stay apart */
     }
     return inside;
 }

@@ -108,6 +108,12 @@ static bool is_any_sample_ahead(const tl_world *world, const tl_sensor *sensor, 
 
 static tl_entities colliders_in_area(tl_world *world, const tl_sensor *area, tl_entity *target)
 {
+    if (!target->hierarchy) { /* its presence is in the cache, and its contact is not */
+        const tl_presence *presence = tl_presence_find(world, area, target);
+        tl_entity **only = tl_arena_alloc(world->scratch, sizeof *only);
+        *only = target;
+        return (tl_entities){only, presence && presence->collider_count > 0, 1};
+    }
     tl_entities tree = tl_with_descendants(world, target), colliders = {tree.items, 0, tree.count};
     TL_EACH (entity, tree) {
         const tl_contact *contact = tl_contact_find(world, area, *entity);

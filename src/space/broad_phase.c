@@ -2,6 +2,7 @@
  * groups, and passes each pair to the narrow phase. Cache misses dominate the
  * cost, so each pass covers the whole batch and prefetches for the next pass. */
 #include "space/neighbours.h"
+#include "space/quick_test.h"
 
 /* A dirty entity that is searching for its neighbours. */
 typedef struct dirty_entity {
@@ -291,15 +292,41 @@ static void test_parts(const search_batch *batch, tl_candidate_pair pair)
     }
 }
 
+/* Such a pair's contacts agree with its shapes, and are all among the hits. */
+static bool is_group_and_resting(const tl_world *world, const tl_candidate_pair *pair)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, pair->other);
+    if (!pair->searcher->layout || motion->role != TL_UNGROUPED || motion->searches ||
+        tl_search_distance(world, pair->other->slot) > 0)
+        return false;
+    return pair->searcher->layout->bounds[volume_of(world, pair)].exit_margin == 0 &&
+           (pair->volume > TL_VOLUME_AREA || tl_largest_exit_margin(pair->sensor) == 0);
+}
+
+static void test_group_quickly(const search_batch *batch, const tl_candidate_pair *pair)
+{
+    const tl_world *world = batch->world;
+    uint32_t root = pair->own->slot;
+    const tl_placed_volume other = tl_place_volume(world, pair->other, pair->volume);
+    double travel = tl_step_length(tl_step_of(world, pair->searcher->motion));
+    keep_clearance(batch, pair,
+                   tl_sweep_unsure(batch->thread, world, root, pair->other, pair->volume,
+                                   tl_quick_test(world, root, pair->volume, &other, travel)));
+}
+
 static void test_candidate(const search_batch *batch, const tl_candidate_pair *pair)
 {
     /* If both entities are searching, the collider's search tests the pair. */
     if (pair->volume > TL_VOLUME_AREA && tl_root_motion(batch->world, pair->other->slot)->searches)
         return;
-    if (pair->contact || !pair->searcher->layout)
+    if (is_group_and_resting(batch->world, pair)) {
+        if (!pair->contact)
+            test_group_quickly(batch, pair);
+    } else if (pair->contact || !pair->searcher->layout) {
         test_pair(batch, pair);
-    else if (!test_bound(batch, pair))
+    } else if (!test_bound(batch, pair)) {
         test_parts(batch, *pair);
+    }
 }
 
 static dirty_entity searcher_at(const tl_world *world, uint32_t slot)

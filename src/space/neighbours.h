@@ -50,20 +50,6 @@ float tl_neighbours_add(tl_neighbours *list, const tl_entity *other, tl_volume_k
 void tl_test_neighbours(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                         uint32_t count);
 
-/* A volume at the end of the tick's moves. */
-typedef struct tl_placed_volume {
-    tl_body body;
-    double exit_margin;
-} tl_placed_volume;
-
-tl_placed_volume tl_place_volume(const tl_world *world, const tl_entity *entity,
-                                 tl_volume_kind volume);
-
-/* A clearance that holds for all of a group's parts that seek this kind of volume. It is positive
- * if all are outside `other`, negative if all are inside, and 0 if that is not known. */
-double tl_group_clearance(const tl_world *world, const tl_entity_motion *root,
-                          tl_volume_kind volume, const tl_placed_volume *other);
-
 /* Rounds down. */
 static inline float tl_distance_as_float(double metres)
 {

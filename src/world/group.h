@@ -10,7 +10,7 @@
 #include "geometry/upright_set.h"
 #include "world/component.h"
 
-enum { TL_GROUP_MAX_MEMBERS = 64, TL_GROUP_MAX_DEPTH = 4, TL_GROUP_SIZE_CLASSES = 10 };
+enum { TL_GROUP_MAX_MEMBERS = 63, TL_GROUP_MAX_DEPTH = 4, TL_GROUP_SIZE_CLASSES = 10 };
 
 /* One volume of one entity of the group. */
 typedef struct tl_group_part {
@@ -26,7 +26,8 @@ typedef struct tl_group_bound {
     double inset;       /* no point of it is further than this from any of the parts */
     double exit_margin; /* the parts' largest */
     uint32_t first, count;
-    uint32_t first_set; /* the same parts, four at a time; see tl_sets_of */
+    bool has_other_shapes; /* than upright primitives */
+    uint32_t first_set;    /* the same parts, four at a time; see tl_sets_of */
 } tl_group_bound;
 
 /* Groups with the same shapes share one layout, which therefore stays in the cache. */

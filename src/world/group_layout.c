@@ -137,6 +137,7 @@ static void derive_from_parts(tl_group_layout *layout, tl_up_axis up)
             sets += i % TL_SET_LANES == 0;
             tl_upright_set_put(&tl_sets_of(layout)[sets - 1], (int)(i % TL_SET_LANES),
                                &(tl_body){&parts[i].shape, parts[i].pose}, parts[i].exit_margin);
+            bound->has_other_shapes |= !tl_sets_of(layout)[sets - 1].is_used[i % TL_SET_LANES];
             layout->turn_radius = tl_max(layout->turn_radius,
                                          centre_radius(&parts[i]) + surface_turn_radius(&parts[i]));
         }
