@@ -9,7 +9,8 @@ static tl_steady_leg leg_of(const tl_mover *mover)
 {
     tl_vec3 velocity =
         tl_scale(tl_sub(mover->to, mover->from), 1 / (mover->arrives - mover->departs));
-    return (tl_steady_leg){mover->from, velocity, mover->departs, .slot = mover->slot};
+    return (tl_steady_leg){
+        .from = mover->from, .velocity = velocity, .departs = mover->departs, .slot = mover->slot};
 }
 
 static tl_vec3 position_on(const tl_steady_leg *leg, double tick)
@@ -39,21 +40,29 @@ static double degrees_at(const tl_mover *mover, double tick)
     return mover->yaw + mover->turn * (tick - mover->departs) / (mover->turn_ends - mover->departs);
 }
 
+/* Two turns give the same quaternion, and fmod is slow for the angle of a long spin. */
+static double within_two_turns(double degrees)
+{
+    return degrees - 720 * trunc(degrees / 720);
+}
+
 static tl_quat rotation_at(const tl_mover *mover, double tick, tl_up_axis up)
 {
-    /* Two turns give the same quaternion, and fmod is slow for the angle of a long spin. */
-    double degrees = degrees_at(mover, tick);
-    tl_quat turn = tl_quat_from_yaw(degrees - 720 * trunc(degrees / 720), up);
+    tl_quat turn = tl_quat_from_yaw(within_two_turns(degrees_at(mover, tick)), up);
     if (!mover->spins)
         return turn;
     tl_quat rot = tl_quat_mul(mover->rot, turn);
     return (tl_quat){rot.x + 0.0, rot.y + 0.0, rot.z + 0.0, rot.w}; /* a tl_yaw has no -0 */
 }
 
+static double spin_rate(double degrees_a_tick)
+{
+    return fabs(degrees_a_tick) * RADIANS_PER_DEGREE_ROUNDED_UP;
+}
+
 static tl_curve spin_curve(const tl_mover *mover, tl_up_axis up)
 {
-    return (tl_curve){fabs(mover->spin) * RADIANS_PER_DEGREE_ROUNDED_UP,
-                      .tilts = !tl_is_yaw_only(mover->rot, up)};
+    return (tl_curve){spin_rate(mover->spin), .tilts = !tl_is_yaw_only(mover->rot, up)};
 }
 
 typedef struct track_builder {
@@ -158,8 +167,17 @@ static bool run_mover(tl_world *world, tl_mover *mover, tl_steady_leg *leg)
     if (mover->is_travelling && !mover->spins && mover->departs <= end && mover->turn_ends <= end &&
         mover->arrives > end + 1) {
         *leg = leg_of(mover);
-        leg->ticks_left = (uint32_t)tl_min(ceil(mover->arrives) - end - 1, UINT32_MAX);
+        leg->ticks_left = (uint32_t)tl_min(ceil(mover->arrives) - end - 1, INT32_MAX);
     }
+    tl_yaw yaw;
+    if (mover->spins && !mover->is_travelling && fabs(mover->spin) <= MAX_LEG_DEGREES &&
+        tl_yaw_from_quat(mover->rot, world->settings.up, &yaw))
+        *leg = (tl_steady_leg){.yaw = yaw,
+                               .spin = mover->spin,
+                               .departs = mover->planned_at,
+                               .slot = mover->slot,
+                               .ticks_left = INT32_MAX,
+                               .spins = true};
     return true;
 }
 
@@ -189,28 +207,61 @@ static bool run_batch(tl_world *world, const uint32_t *indexes, uint32_t count)
     return any_active;
 }
 
+/* The same arithmetic as rotation_at, for several spins at once. */
+static void run_spins(tl_world *world, const tl_steady_leg *const *legs, uint32_t count)
+{
+    double degrees[TL_SEARCH_BATCH];
+    tl_yaw turns[TL_SEARCH_BATCH];
+    for (uint32_t i = 0; i < count; i++)
+        degrees[i] = within_two_turns(legs[i]->spin * ((double)world->tick - legs[i]->departs));
+    tl_yaws_from_degrees(degrees, count, world->space.line_search.portable, turns);
+    for (uint32_t i = 0; i < count; i++) {
+        tl_yaw start = legs[i]->yaw, turn = turns[i];
+        tl_yaw yaw = {start.cosine * turn.sine + start.sine * turn.cosine + 0.0,
+                      start.cosine * turn.cosine - start.sine * turn.sine};
+        const tl_entity_motion *motion = &world->entities.motions.items[legs[i]->slot];
+        tl_move_linearly(world, legs[i]->slot, motion->pos, &yaw);
+        if (motion->role == TL_GROUP_ROOT)
+            tl_group_of(world, motion)->spin_rate = spin_rate(legs[i]->spin);
+    }
+}
+
+static bool is_steady(const tl_world *world, const tl_steady_leg *leg)
+{
+    const tl_entity_motion *motion = &world->entities.motions.items[leg->slot];
+    return leg->ticks_left > 0 && motion->can_move_linearly && motion->moved_tick != world->tick &&
+           (!leg->spins || tl_may_turn_linearly(motion));
+}
+
 void tl_run_movers(tl_world *world)
 {
     tl_steady_leg *legs = world->movers.legs.items;
-    tl_entity_motion *motions = world->entities.motions.items;
-    double end = (double)world->tick;
-    uint32_t batch[TL_SEARCH_BATCH], waiting = 0;
+    const tl_steady_leg *spins[TL_SEARCH_BATCH];
+    uint32_t batch[TL_SEARCH_BATCH], waiting = 0, spinning = 0;
     bool any_active = false;
     for (uint32_t i = 0, count = world->movers.legs.count; i < count; i++) {
         tl_steady_leg *leg = &legs[i];
-        if (leg->ticks_left > 0 && motions[leg->slot].can_move_linearly &&
-            motions[leg->slot].moved_tick != world->tick) {
+        if (!is_steady(world, leg)) {
+            __builtin_prefetch(&world->movers.list.items[i].slot);
+            batch[waiting++] = i;
+        } else if (leg->spins) {
+            spins[spinning++] = leg;
+            any_active = true;
+        } else {
             leg->ticks_left--;
-            tl_move_linearly(world, leg->slot, position_on(leg, end), NULL);
+            tl_move_linearly(world, leg->slot, position_on(leg, (double)world->tick), NULL);
             any_active = true;
             continue;
         }
-        __builtin_prefetch(&world->movers.list.items[i].slot);
-        batch[waiting++] = i;
         if (waiting == TL_SEARCH_BATCH) {
             any_active |= run_batch(world, batch, waiting);
             waiting = 0;
         }
+        if (spinning == TL_SEARCH_BATCH) {
+            run_spins(world, spins, spinning);
+            spinning = 0;
+        }
     }
+    run_spins(world, spins, spinning);
     world->movers.may_be_active = run_batch(world, batch, waiting) || any_active;
 }

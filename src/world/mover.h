@@ -43,11 +43,22 @@ typedef struct tl_motion_progress {
     double wait, scaling; /* the seconds that are left */
 } tl_motion_progress;
 
-/* All that a tick needs of a mover in the middle of a leg, in one cache line. */
+/* All that a tick needs of a mover in the middle of a leg, or of one that only spins upright, in
+ * one cache line. */
 typedef struct tl_steady_leg {
-    tl_vec3 from, velocity; /* metres a tick */
+    union {
+        struct {
+            tl_vec3 from, velocity; /* metres a tick */
+        };
+        struct {
+            tl_yaw yaw;  /* at `departs` */
+            double spin; /* degrees a tick */
+        };
+    };
     double departs;
-    uint32_t slot, ticks_left; /* with no ticks left, the mover itself must be read */
+    uint32_t slot;
+    uint32_t ticks_left : 31; /* with none left, the mover itself must be read */
+    uint32_t spins : 1;
 } tl_steady_leg;
 
 typedef struct tl_arrival {
