@@ -153,8 +153,7 @@ static void store_keys(tl_world *world, tl_entity *entity, const tl_entity_desc 
     if (desc->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
         tl_map_add(world->scratch, &kept, "shape", tl_text("point"));
 
-    entity->keys = tl_heap_resize(&world->heap, entity->keys, tl_value_pack(&kept, NULL));
-    tl_value_pack(&kept, entity->keys);
+    tl_entity_set_keys(world, entity, &kept);
 }
 
 static void apply_component(tl_world *world, tl_entity *entity, tl_component component,

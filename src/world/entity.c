@@ -151,7 +151,7 @@ void tl_entity_free(tl_world *world, tl_entity *entity)
     if (entity->hierarchy)
         tl_pool_free(&world->entities.hierarchy_pool, entity->hierarchy, sizeof *entity->hierarchy);
     tl_shape_destroy(&entity->shape, &world->heap_allocator);
-    tl_heap_free(&world->heap, entity->keys);
+    tl_entity_clear_keys(world, entity);
     tl_heap_free(&world->heap, entity->name);
 
     /* The slot may still be in a stale list or the dirty list. Keeping those flags stops its next

@@ -149,7 +149,7 @@ struct tl_entity {
     uint32_t ref_count; /* 1 until despawned, plus 1 for each timer etc. that uses it */
 };
 
-enum { TL_PAGE_ENTITIES = 64 };
+enum { TL_PAGE_ENTITIES = 64, TL_RECENT_KEYS = 64 };
 
 typedef struct tl_despawned_name {
     const char *name; /* an atom */
@@ -169,6 +169,7 @@ typedef struct tl_entity_store {
     tl_entities pending_release;
     TL_ARRAY(tl_despawned_name) despawned_file_entities;
     const bool *public_in_file; /* in the file's order; in the level's arena */
+    struct tl_packed_keys *recent_keys[TL_RECENT_KEYS]; /* by hash */
     tl_pool replacement_pool, hierarchy_pool, extras_pool;
     uint32_t count;
     uint64_t last_serial, last_file_serial; /* the world file's entities are created first */
@@ -202,6 +203,10 @@ tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena);
 /* sharing.c. Returns the world's own version of an entity, which it may change and point at. */
 tl_entity *tl_own(tl_world *world, const tl_entity *entity); /* NULL for NULL */
 void tl_own_all(tl_world *world);
+
+/* packed_keys.c */
+void tl_entity_set_keys(tl_world *world, tl_entity *entity, const tl_value *map);
+void tl_entity_clear_keys(tl_world *world, tl_entity *entity);
 
 /* hierarchy.c. Lists are in the scratch arena, and have `top` first and ancestors before their
  * descendants. Followers are the children and riders that move when `top` moves. */

@@ -95,14 +95,13 @@ static void copy_extras(tl_world *world, tl_entity *entity, const tl_entity_extr
     tl_vars_assign(world, &extras->vars, &vars);
 }
 
-static uint8_t *copy_packed(tl_world *world, const uint8_t *packed)
+static void copy_keys(tl_world *world, tl_entity *entity, const tl_entity *shared)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_value value = tl_value_unpack(world->scratch, packed);
-    uint8_t *copy = tl_heap_resize(&world->heap, NULL, tl_value_pack(&value, NULL));
-    tl_value_pack(&value, copy);
+    tl_value keys = tl_value_unpack(world->scratch, shared->keys);
+    entity->keys = NULL;
+    tl_entity_set_keys(world, entity, &keys);
     tl_arena_rewind(world->scratch, mark);
-    return copy;
 }
 
 /* The copy keeps its boxes in the shared indexes, until it moves or removes them. */
@@ -115,7 +114,7 @@ static tl_entity *copy_entity(tl_world *world, const tl_entity *shared)
     entity->hierarchy = NULL;
     entity->extras = NULL;
     entity->shape = tl_shape_borrow(&shared->shape);
-    entity->keys = copy_packed(world, shared->keys);
+    copy_keys(world, entity, shared);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (shared->components[component])
             copy_component(world, entity, component, shared->components[component]);
