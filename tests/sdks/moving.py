@@ -117,6 +117,24 @@ class MovingCalls(Fixture):
         self.assert_near(self.pose_at(ann, "leaner", departs)["rot"], tilt)
         self.assert_near(self.pose_at(ann, "leaner", departs + 1)["rot"], [0, 0, 0, 1])
 
+    def test_a_rider_follows_a_carrier_that_comes_into_view_after_it(self):
+        ann = self.begin()
+        self.direct.call("configure", entity="ferry", audience="backend")
+        self.direct.call("spawn", name="sailor", pos=[-10, 0, 2])
+        self.direct.call("attach", entity="sailor", to="ferry", pos=[1, 0, 0])
+        self.next_event(ann, "attached", entity="sailor")
+        self.assert_has(ann.view["visible"]["sailor"], mode="seat", carrier=None)
+
+        self.direct.call("configure", entity="ferry", audience="all")
+        self.next_event(ann, "configured", entity="sailor")
+        self.assert_has(ann.view["visible"]["sailor"], mode="seat", carrier="ferry")
+        self.assert_near(self.pose_at(ann, "sailor", 1e4)["pos"],
+                         on_carrier(self.pose_at(ann, "ferry", 1e4), [1, 0, 0]))
+
+        self.direct.call("configure", entity="ferry", audience="backend")
+        self.next_event(ann, "configured", entity="sailor")
+        self.assert_has(ann.view["visible"]["sailor"], mode="seat", carrier=None)
+
     def test_motions_give_the_servers_poses(self):
         ann = self.begin()
         self.assert_follows(ann, MOVERS, CHILDREN, ticks=55)
