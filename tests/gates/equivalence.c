@@ -5,39 +5,64 @@
 
 #include <inttypes.h>
 
-static const rule rules[] = {
-    {"role", "@name"}, /* for commands only; the first rule with a name wins */
+/* What a gate may read, and the commands that change it. A case has two of these themes. */
+static const struct theme {
+    const char *fact, *change;
+} themes[] = {
+    {"world.@var == 1|(world.@var or 0) % 2 == 1|next(world) == \"m\"",
+     "op: <set, value: <0|1|null>|add, value: 1>, var: @var, entity: $world"},
+    {"@who.vars.@var == 1|@who.vars.@var|next(@who.vars)|math.type(@who.vars.n) == \"float\"",
+     "op: set, var: @var, value: <1|2.5|null>, entity: @role"
+     "|op: configure, entity: @role, vars: {@var: <1|null>}"},
+    {"@who.tags.@tag|next(@who.tags) == \"blue\"",
+     "op: <tag|untag>, tag: @tag, entity: @role|op: configure, entity: @role, tags: [red, @tag]"},
+    {"inside(\"@file\", @who)|count(\"@file\") % 2 == 1|count(\"@file\", \"@tag\") % 2 == 1"
+     "|objects(\"@file\", \"@tag\")[1] == object|objects(\"@file\")[1].tags.@tag",
+     "op: <tag|untag>, tag: <blue|green>, entity: @role"
+     "|op: configure, entity: @file, static: false, trigger: {hits_triggers: true, area: {shape: "
+     "sphere, radius: <2|9>}}"},
+    {"entity(\"@name\")|@who.enabled|@who.parent",
+     "op: <enable|disable>, entity: @role|op: configure, entity: @role, parent: <@file|null>"},
+    {"@who.team == \"east\"|entity(\"p\").team == \"east\"|@who.team|@who.parent.team",
+     "op: configure, entity: @role, <team: <east|west|null>|parent: <@file|null>>"},
+    {"@who.carrier|@who.carrier == entity(\"@file\")|@who.driver",
+     "op: attach, mode: <drive|seat>, entity: @role, to: @file|op: detach, entity: @role"},
+    {"@who.pos|entity(\"g\").pos|@who.pos.x // 9 == 0|@who.yaw // 90 == 0"
+     "|distance(@who, \"@file\") // 3 == 0",
+     "op: teleport, entity: @role, pos: [<-2..2>, 0, 0], <30% yaw: <0|120>>"
+     "|op: spawn, name: g|op: teleport, entity: {lua: \"'g'\"}, pos: [0, 0, 0]"},
+    {"since == math.huge|math.min(since, <0.25|1>) == since|<tick // 3 % 2 == 0|time // 2 == 1>",
+     "op: <evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"}};
 
+enum { ROLE_IN_COMMANDS, FACT, CHANGE };
+
+static rule rules[] = {
+    [ROLE_IN_COMMANDS] = {"role", "@name"}, /* the first rule with a name wins */
+    [FACT] = {"fact", NULL},
+    [CHANGE] = {"change", NULL},
     {"file", "<a|b|c>"},
     {"name", "<@file|@file|@file|g|p|p|q|@file/k>"},
     {"role", "<@file|{lua: \"'@name'\"}>"},
     {"tag", "<red|blue|blue|green>"},
     {"var", "<n|n|m>"},
     {"who", "<(object or entity(\"@name\"))|(object or entity(\"@file\"))|entity(\"@name\")>"},
-    {"fact",
-     "<world.@var == 1|(world.@var or 0) % 2 == 1|next(world) == \"m\"|@who.vars.@var == 1"
-     "|@who.vars.@var|next(@who.vars)|math.type(@who.vars.n) == \"float\"|@who.tags.@tag"
-     "|next(@who.tags) == \"blue\"|entity(\"@name\")|@who.enabled|@who.team == \"east\"|@who.team"
-     "|@who.parent|@who.carrier|@who.carrier == entity(\"@file\")|@who.driver|@who.parent.team"
-     "|@who.pos|@who.pos.x // 9 == 0|@who.yaw // 90 == 0|distance(@who, \"@file\") // 3 == 0"
-     "|inside(\"@file\", @who)|count(\"@file\") % 2 == 1|count(\"@file\", \"@tag\") % 2 == 1"
-     "|objects(\"@file\", \"@tag\")[1] == object|objects(\"@file\")[1].tags.@tag"
-     "|math.min(since, <0.25|1>) == since|<tick // 3 % 2 == 0|time // 2 == 1>>"},
-    /* Most errors are caught, because a gate that raises one is never skipped. */
     {"test", "<@fact|@fact|@fact|(@fact) and (@fact)|(@fact) or (@fact)>"},
+    /* Most errors are caught, because a gate that raises one is never skipped. */
     {"caught", "select(2, pcall(function() return not not (@test) end)) == true"},
-    {"change", "<op: <tag|untag>, tag: @tag, entity: @role|op: <tag|untag>, tag: red, entity: @role"
-               "|op: set, var: @var, value: <0|1|1|2.5|null>, entity: <@role|$world>"
-               "|op: add, var: @var, value: 1, entity: <@role|$world>|op: <enable|enable|disable>, "
-               "entity: @role"
-               "|op: attach, mode: <drive|seat>, entity: @role, to: @file|op: detach, entity: @role"
-               "|op: configure, entity: @role, <team: <east|west|null>|parent: <@file|null>|tags: "
-               "[red, @tag]>"
-               "|op: teleport, entity: @role, pos: [<-2..2>, 0, 0]"
-               "|op: <evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>>"},
     {"do", "[{@change}, <50% {@change}, ><15% {op: untag, tag: red, entity: @file}, "
            "{op: tag, tag: red, entity: @file}>]"},
+    {"line", "<@change|@change|@change|@change|op: tag, tag: red, entity: @name"
+             "|op: join, player: p, as: {name: p, account: p, team: <east|west>}>"},
     {NULL, NULL}};
+
+static void choose_themes(generator *gen)
+{
+    const struct theme *one = &themes[pick(gen, TL_COUNT(themes))];
+    const struct theme *other = &themes[pick(gen, TL_COUNT(themes))];
+    rules[FACT].pattern = tl_arena_printf(gen->arena, "<<%s>|<%s>>", one->fact, other->fact);
+    rules[CHANGE].pattern = tl_arena_printf(gen->arena, "<<%s>|<%s>>", one->change, other->change);
+    *gen = (generator){gen->random, gen->arena, rules + FACT, 0};
+}
 
 static const char *const gate_names[] = {"x", "g1", "g2", "g3", "g4", "g5"};
 
@@ -63,8 +88,8 @@ static tl_value generate_graph(generator *gen, const char *keys)
         if (i == 0 || chance(gen, 30))
             tl_list_add(
                 gen->arena, &roots,
-                generate_value(gen, "{name: r%u, gates: [%s], <85%% once: true, ><70%% do: @do>}",
-                               i, gate_names[i]));
+                generate_value(gen, "{name: r%u, gates: [%s%s], <85%% once: true, ><70%% do: @do>}",
+                               i, gate_names[i], i > 0 && chance(gen, 50) ? ", x" : ""));
     }
     tl_map_add(gen->arena, &graph, "gates", gates);
     tl_map_add(gen->arena, &graph, "roots", roots);
@@ -87,8 +112,7 @@ static tl_value with_new_graphs(generator *gen, const tl_value *level)
 /* A command names its entity plainly, and a world file through Lua, since it may not exist. */
 static tl_value generate_change(generator *gen)
 {
-    return generate_value(&(generator){random_bits(&gen->random), gen->arena, rules, 0},
-                          "{@change}");
+    return generate_value(&(generator){random_bits(&gen->random), gen->arena, rules, 0}, "{@line}");
 }
 
 /* Any commands, but fewer in a tick, so that one change does not hide another. A tick may start
@@ -96,13 +120,13 @@ static tl_value generate_change(generator *gen)
 static test_case generate_with_gates(generator *gen)
 {
     test_case any = generate_any_commands(gen);
-    *gen = (generator){gen->random, gen->arena, rules + 1, 0};
+    choose_themes(gen);
     test_case input = {with_new_graphs(gen, &any.world), .ticks = tl_list()};
     tl_value lines = generate_value(gen, "[{op: tag, tag: red, entity: a}, {op: tag, tag: red, "
                                          "entity: c}, {op: tag, tag: <red|blue>, entity: b}]");
     EACH_ITEM (tick, &any.ticks) {
         EACH_ITEM (line, tick) {
-            tl_list_add(gen->arena, &lines, chance(gen, 30) ? generate_change(gen) : *line);
+            tl_list_add(gen->arena, &lines, chance(gen, 60) ? generate_change(gen) : *line);
             if (chance(gen, 50))
                 continue;
             tl_list_add(gen->arena, &input.ticks, lines);
@@ -208,7 +232,7 @@ static void compare_with_evaluating_all(const test_case *input)
 /* What is counted is the ticks in which skipping saved work. */
 START_TEST(skipping_unchanged_gates_changes_no_byte)
 {
-    ck_assert_uint_gt(check_property(generate_with_gates, compare_with_evaluating_all, 40), 1000);
+    ck_assert_uint_gt(check_property(generate_with_gates, compare_with_evaluating_all, 80), 4000);
 }
 END_TEST
 
