@@ -52,7 +52,8 @@ static rule rules[] = {
     {"do", "[{@change}, <50% {@change}, ><15% {op: untag, tag: red, entity: @file}, "
            "{op: tag, tag: red, entity: @file}>]"},
     {"line", "<@change|@change|@change|@change|op: tag, tag: red, entity: @name"
-             "|op: join, player: p, as: {name: p, account: p, team: <east|west>}>"},
+             "|op: join, player: p, as: {name: p, account: p, team: <east|west>, "
+             "resumed: <true|false>}>"},
     {NULL, NULL}};
 
 static void choose_themes(generator *gen)

@@ -101,6 +101,41 @@ START_TEST(the_last_of_too_many_reads_is_not_missed)
 }
 END_TEST
 
+/* `wait` is triggered in the first tick, and its reset reads `since` while that is infinite. */
+START_TEST(since_is_read_again_once_a_root_has_run)
+{
+    create_world("entities: [{name: a, tags: [t]}]\n"
+                 "graphs: [{name: g, per: t, roots: [{name: r, gates: [wait, go], once: true}],\n"
+                 "  gates: [{name: wait, reset_when: since < 9}, {name: go, when: world.go}]}]\n");
+    run_ticks(3);
+    SUBMIT("op: set, entity: $world, var: go, value: true");
+    ck_assert_str_eq(next_runs(), "a");
+    ck_assert_str_eq(next_runs(), "");
+    ck_assert_str_eq(next_runs(), "a");
+}
+END_TEST
+
+static void join_ann(const char *team, bool is_resumed)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_value fields = TL_MAP_OF(arena, {"name", tl_text("ann")}, {"team", tl_text(team)},
+                                {"resumed", tl_bool(is_resumed)});
+    ck_assert_int_eq(tl_world_join(world, &fields, 1, NULL), TL_OK);
+    tl_arena_destroy(arena);
+}
+
+START_TEST(a_new_token_with_another_team_is_noticed)
+{
+    create_world("prefabs: {player: {tags: [t]}}\n"
+                 "graphs: [{name: g, per: t, gates: [{name: x, when: object.team == 'red'}],\n"
+                 "          roots: [{name: r, gates: [x], once: true}]}]\n");
+    join_ann("blue", false);
+    ck_assert_str_eq(next_runs(), "");
+    join_ann("red", true);
+    ck_assert_str_eq(next_runs(), "ann");
+}
+END_TEST
+
 /* Each of a to e runs its root once `go` is set. The root of c also does `reaction`. */
 static void create_row(const char *reaction)
 {
@@ -159,6 +194,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_gate_that_reads_the_time_or_fails_runs_in_every_tick, 0,
                         TL_COUNT(never_skipped));
     tcase_add_test(tests, the_last_of_too_many_reads_is_not_missed);
+    tcase_add_test(tests, since_is_read_again_once_a_root_has_run);
+    tcase_add_test(tests, a_new_token_with_another_team_is_noticed);
     tcase_add_loop_test(tests, a_change_reaches_the_younger_members_in_the_same_tick, 0,
                         TL_COUNT(passes));
     tcase_add_test(tests, members_that_wake_in_any_order_run_oldest_first);
