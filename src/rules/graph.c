@@ -78,7 +78,7 @@ void tl_graphs_unload(tl_world *world, tl_entities all_entities)
             tl_free_graph_states(world, *entity);
     TL_EACH (graph, world->rules.graphs) {
         tl_heap_free(&world->heap, graph->shared);
-        tl_heap_free(&world->heap, graph->pass.items);
+        tl_heap_free(&world->heap, graph->out_of_order.items);
     }
     world->rules.graphs.count = 0;
 }
@@ -146,23 +146,21 @@ void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool tri
     tl_emit_entity_event(world, state->object, &event);
 }
 
-/* Returns no conditions for a gate that cannot change by itself. */
-static const tl_texts *next_conditions(const tl_graph_state *state, uint32_t gate)
+static bool has_conditions_to_test(const tl_graph_state *state, uint32_t gate)
 {
     const tl_gate_def *def = &state->graph->def.gates.items[gate];
-    if (!state->nodes[gate].on)
-        return &def->when;
-    return def->auto_reset || def->reset_when.count == 0 ? NULL : &def->reset_when;
+    return !state->nodes[gate].on || (!def->auto_reset && def->reset_when.count > 0);
 }
 
 static tl_condition_result test_gate(tl_world *world, const tl_graph_state *state, uint32_t gate)
 {
+    const tl_gate_def *def = &state->graph->def.gates.items[gate];
     uint64_t ran_tick = state->nodes[gate].ran_tick;
     double since =
         ran_tick ? (double)(world->tick - ran_tick) / world->settings.tick_rate : INFINITY;
     tl_reaction_context context = {state->object, state->object, .subject = state->object,
                                    .since = &since};
-    return tl_test_conditions(world, *next_conditions(state, gate), &context);
+    return tl_test_conditions(world, state->nodes[gate].on ? def->reset_when : def->when, &context);
 }
 
 /* Returns whether the conditions hold. */
@@ -229,7 +227,7 @@ static void evaluate(tl_world *world, tl_graph_state *state, gate_test *test)
     tl_arena_mark mark = tl_arena_save(world->scratch);
     bool *used = tl_arena_zeroed(world->scratch, def->gates.count + 1);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
-        if (next_conditions(state, gate) && test(world, state, gate))
+        if (has_conditions_to_test(state, gate) && test(world, state, gate))
             tl_gate_set(world, state, gate, !state->nodes[gate].on);
     for (uint32_t root = 0; root < def->roots.count; root++)
         run_root_if_ready(world, state, root, used);

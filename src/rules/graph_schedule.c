@@ -22,19 +22,19 @@ static void add_to_this_pass(tl_world *world, tl_graph_state *state)
 {
     tl_graph *graph = state->graph;
     turn added = {serial_of(state), state};
-    TL_RESERVE(&world->heap, graph->pass, graph->pass.count + 1);
-    turn *heap = graph->pass.items;
-    uint32_t index = graph->pass.count++;
+    TL_RESERVE(&world->heap, graph->out_of_order, graph->out_of_order.count + 1);
+    turn *heap = graph->out_of_order.items;
+    uint32_t index = graph->out_of_order.count++;
     for (; index > 0 && added.serial < heap[(index - 1) / 2].serial; index = (index - 1) / 2)
         heap[index] = heap[(index - 1) / 2];
     heap[index] = added;
     state->due = TL_DUE_THIS_PASS;
 }
 
-static turn take_oldest(tl_graph *graph)
+static tl_graph_state *take_from_heap(tl_graph *graph)
 {
-    turn *heap = graph->pass.items;
-    uint32_t count = --graph->pass.count, index = 0;
+    turn *heap = graph->out_of_order.items;
+    uint32_t count = --graph->out_of_order.count, index = 0;
     turn oldest = heap[0], last = heap[count];
     for (uint32_t child; (child = 2 * index + 1) < count; index = child) {
         child += child + 1 < count && heap[child + 1].serial < heap[child].serial;
@@ -43,7 +43,7 @@ static turn take_oldest(tl_graph *graph)
         heap[index] = heap[child];
     }
     heap[index] = last;
-    return oldest;
+    return oldest.state;
 }
 
 static void add_to_next_pass(tl_graph_state *state)
@@ -102,25 +102,36 @@ static void wake_fired(tl_world *world)
         tl_graph_wake(world, watch->owner);
 }
 
+/* States that stay awake are listed in order by the last pass, so most skip the heap. */
 void tl_graph_begin_pass(tl_world *world, tl_graph *graph)
 {
     wake_fired(world);
-    TL_EACH_LINKED (tl_graph_state, state, graph->awake, in_awake)
-        add_to_this_pass(world, state);
-    graph->awake = (tl_list_head){0};
+    uint64_t last_serial = 0;
+    for (tl_graph_state *state; (state = TL_FIRST(graph->awake, tl_graph_state, in_awake));) {
+        tl_list_remove(&graph->awake, &state->in_awake);
+        if (serial_of(state) < last_serial) {
+            add_to_this_pass(world, state);
+            continue;
+        }
+        tl_list_append(&graph->in_order, &state->in_awake);
+        state->due = TL_DUE_THIS_PASS;
+        last_serial = serial_of(state);
+    }
 }
 
 tl_graph_state *tl_graph_next_in_pass(tl_world *world, tl_graph *graph)
 {
     wake_fired(world);
-    if (graph->pass.count == 0) {
-        graph->passed_serial = UINT64_MAX;
-        return NULL;
-    }
-    turn next = take_oldest(graph);
-    graph->passed_serial = next.serial;
-    next.state->due = TL_DUE_NEVER;
-    return next.state;
+    tl_graph_state *next = TL_FIRST(graph->in_order, tl_graph_state, in_awake);
+    if (graph->out_of_order.count > 0 &&
+        (!next || graph->out_of_order.items[0].serial < serial_of(next)))
+        next = take_from_heap(graph);
+    else if (next)
+        tl_list_remove(&graph->in_order, &next->in_awake);
+    graph->passed_serial = next ? serial_of(next) : UINT64_MAX;
+    if (next)
+        next->due = TL_DUE_NEVER;
+    return next;
 }
 
 bool tl_graphs_are_idle(const tl_world *world)

@@ -45,9 +45,9 @@ static const tl_entity *read_entity(const tl_world *world, tl_entity_id id)
 const char *tl_view_team(const tl_world *world, tl_entity_id entity)
 {
     const tl_entity *seen = tl_entity_by_id(world, entity);
-    for (const tl_entity *part = seen; part && part != seen->object; part = tl_parent_of(part))
-        tl_note_entity_read(world, part->name);
     tl_note_entity_read(world, seen->object->name);
+    for (const tl_entity *part = seen; part && part != part->object; part = tl_parent_of(part))
+        tl_note_entity_read(world, part->name);
     return tl_team_of(world, seen);
 }
 

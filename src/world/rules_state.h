@@ -25,11 +25,13 @@ typedef struct tl_costs {
 
 typedef struct tl_graph {
     tl_graph_def def;
-    uint32_t **inputs;                   /* for each root node, the indexes of its gates */
-    struct tl_graph_state *shared;       /* the only state, if the graph has no `per` */
-    tl_list_head members;                /* the states in use, in any order */
-    tl_list_head awake;                  /* the members that the next pass evaluates */
-    TL_ARRAY(struct tl_graph_turn) pass; /* a binary heap of those that this pass has yet to */
+    uint32_t **inputs;             /* for each root node, the indexes of its gates */
+    struct tl_graph_state *shared; /* the only state, if the graph has no `per` */
+    tl_list_head members;          /* the states in use, in any order */
+    tl_list_head awake;            /* the members that the next pass evaluates */
+    /* What is left of this pass: a list, oldest first, and a binary heap of the others. */
+    tl_list_head in_order;
+    TL_ARRAY(struct tl_graph_turn) out_of_order;
     uint64_t
         passed_serial; /* of the object that this pass has reached; UINT64_MAX between passes */
 } tl_graph;

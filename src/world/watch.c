@@ -5,11 +5,11 @@ typedef struct topic {
     tl_list_head subscriptions; /* never empty */
 } topic;
 
-typedef struct tl_subscription {
+typedef struct tl_watched_topic {
     topic *topic;
     tl_watch *watch;
     tl_list_link in_topic;
-    struct tl_subscription *next_of_watch;
+    struct tl_watched_topic *next_of_watch;
 } subscription;
 
 typedef struct tl_watched_pose {

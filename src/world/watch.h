@@ -42,7 +42,7 @@ typedef enum tl_watch_state { TL_WATCH_OFF, TL_WATCH_ON, TL_WATCH_FIRED } tl_wat
 typedef struct tl_watch {
     void *owner;
     tl_watch_state state;
-    struct tl_subscription *subscriptions;
+    struct tl_watched_topic *subscriptions;
     struct tl_watched_pose *poses;
     tl_list_link in_fired;
 } tl_watch;
