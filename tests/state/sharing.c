@@ -80,12 +80,12 @@ static test_case generate_with_scenery(generator *gen)
     return input;
 }
 
-/* A world, and all that it has told its two viewers in this tick. */
+/* A world, and all that it has told each of its two viewers in this tick. */
 typedef struct room {
     fixture fix;
     const tl_value *level;
     tl_viewer *viewers[2];
-    tl_value told;
+    tl_value told[2];
 } room;
 
 static void note_told(void *context, const tl_event *event, tl_viewer *const *viewers,
@@ -94,11 +94,9 @@ static void note_told(void *context, const tl_event *event, tl_viewer *const *vi
     room *self = context;
     tl_arena *arena = self->fix.arena;
     tl_value value = tl_event_to_value(arena, event);
-    tl_list_add(arena, &self->told, tl_value_copy(arena, &value));
-    unsigned hearers = 0;
     for (uint32_t i = 0; i < count; i++)
-        hearers |= viewers[i] == self->viewers[0] ? 1 : 2;
-    tl_list_add(arena, &self->told, tl_int(hearers));
+        tl_list_add(arena, &self->told[viewers[i] == self->viewers[1]],
+                    tl_value_copy(arena, &value));
 }
 
 static void ignore_done(void *context, size_t index)
@@ -113,7 +111,7 @@ static void play_tick(room *self, const tl_value *tick)
     fixture_step(&self->fix);
     if (tl_world_event(self->fix.world, MAX_TICK_EVENTS))
         discard_case();
-    self->told = tl_list();
+    self->told[0] = self->told[1] = tl_list();
     tl_event_sink sink = {note_told, ignore_done, self, UINT64_MAX};
     if (tl_world_route_events(self->fix.world, &sink) != TL_OK)
         fail_case("routing fails");
@@ -163,7 +161,8 @@ static void compare_with_unshared(const test_case *input)
         play_tick(&shared, tick);
         play_tick(&plain, tick);
         compare_events(&shared.fix, &plain.fix);
-        compare_exactly(arena, "told", shared.told, plain.told);
+        for (size_t i = 0; i < TL_COUNT(shared.told); i++)
+            compare_exactly(arena, "told", shared.told[i], plain.told[i]);
         for (uint32_t slot = 0; slot < shared.fix.world->entities.template_slots; slot++)
             count_checked(tl_is_shared(shared.fix.world, slot));
     }
