@@ -25,6 +25,8 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 #define TL_MAX_SPIN 36000.0   /* degrees a second */
 #define TL_MAX_REWIND 2.0     /* seconds */
 
+#define TL_MAX_TICK (UINT64_C(1) << 41) /* 290 years at the highest tick rate */
+
 enum {
     TL_MAX_NAME = 128,             /* bytes of a name, tag, layer or var */
     TL_MAX_TEXT = 1 << 20,         /* bytes of a prompt, a script or a var's value */

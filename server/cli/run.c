@@ -1,4 +1,5 @@
 /* tripline run: runs a script of commands with no network or clock, and prints the events. */
+#include "base/limits.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "cmdline/line_reader.h"
@@ -105,6 +106,14 @@ static void run_step(script_run *run, const tl_value *value)
     tl_command step;
     if (!tl_command_read(&checker, value, false, &step)) {
         refuse(run, step.ref, checker.status, &checker.error);
+        return;
+    }
+    if (tl_world_tick(run->world) + step.ticks > TL_MAX_TICK) {
+        tl_error err;
+        refuse(
+            run, step.ref,
+            tl_fail(&err, TL_ERR_LIMIT, "step: a world has at most %" PRIu64 " ticks", TL_MAX_TICK),
+            &err);
         return;
     }
     run_ticks(run, step.ticks);

@@ -5,8 +5,6 @@
 #include "host/template_api.h"
 #include <inttypes.h>
 
-#define MAX_TICK (UINT64_C(1) << 53)
-
 static void release_level(tl_stored_level *level)
 {
     tl_world_template_destroy(level->world_template);
@@ -229,7 +227,7 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     case TL_RECORD_TICK:
         return play_tick(self, number, events, err);
     case TL_RECORD_SKIP:
-        if (number > MAX_TICK || number + tl_world_tick(self->world) > MAX_TICK)
+        if (number > TL_MAX_TICK || number + tl_world_tick(self->world) > TL_MAX_TICK)
             return unreadable(err);
         tl_world_skip(self->world, number);
         return TL_OK;

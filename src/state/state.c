@@ -1,6 +1,7 @@
 /* Saves and loads a whole world, section by section. Never rename a column: it is on disk. */
 #include "state/state.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct saved_state {
@@ -184,6 +185,8 @@ static bool load_idempotency_key(tl_state_codec *codec, const tl_value *row)
 static bool load(tl_state_codec *codec, const saved_state *all)
 {
     tl_world *world = codec->world;
+    if (all->tick > TL_MAX_TICK)
+        return tl_codec_fail(codec, "`tick` must be at most %" PRIu64, TL_MAX_TICK);
     world->tick = all->tick + 1;
     world->seq = all->seq;
     world->random = all->random;

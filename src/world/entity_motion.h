@@ -1,12 +1,14 @@
 /* Where an entity is, and how far it may go without being tested. */
 #pragma once
 
+#include "base/limits.h"
 #include "geometry/geometry.h"
 
 /* See group.h. */
 typedef enum tl_group_role { TL_UNGROUPED, TL_GROUP_ROOT, TL_GROUP_MEMBER } tl_group_role;
 
-enum { TL_TICK_BITS = 43 }; /* over 1,000 years at the highest tick rate */
+enum { TL_TICK_BITS = 43 };
+_Static_assert(TL_MAX_TICK < UINT64_C(1) << TL_TICK_BITS, "a world may run on from the last tick");
 
 /* All that most moves touch, in one cache line of a dense array. Read poses with tl_pose_of. */
 typedef struct tl_entity_motion {

@@ -232,6 +232,14 @@ class Run(Case):
                                {"op": "despawn", "entity": "zoë"})
         self.assertEqual(outline(done, "ok", "exit"), [(10**9, "ok", 1), (10**9 + 1, "exit", None)])
 
+    def test_a_step_past_the_last_tick_is_refused(self):
+        steps, rest = divmod(2**41, 10**9)
+        done = self.run_script(*[{**STEP, "ticks": 10**9}] * steps,
+                               {**STEP, "ticks": rest + 1, "ref": 1}, {**STEP, "ticks": rest, "ref": 2},
+                               status=1)
+        self.assertEqual(outline(done, "ok", "error"),
+                         [(steps * 10**9 + 1, "error", "limit"), (2**41, "ok", 2)])
+
     def test_debug_logs_stay_out_of_the_events(self):
         plain = self.run_script(SPAWN)
         self.save("world.yaml", WORLD.replace("{}", "{debug: true}"))

@@ -1,6 +1,9 @@
 /* A world that is saved and loaded at random ticks must behave like one that is not. */
+#include "base/limits.h"
 #include "formats/packed.h"
 #include "state/saving.h"
+
+#include <inttypes.h>
 
 static void play_tick(fixture *fix, const tl_value *tick)
 {
@@ -65,8 +68,40 @@ START_TEST(a_damaged_list_of_names_is_reported_with_its_key)
 }
 END_TEST
 
+static tl_status load_at_tick(tl_arena *arena, uint64_t tick, tl_world **world, tl_error *err)
+{
+    tl_value saved =
+        generate_value(&(generator){.arena = arena},
+                       "{tripline_state: 1, level: 0, tick: %" PRIu64 ", seq: 1, vars: {}}", tick);
+    return tl_world_create(&(tl_world_def){.saved = &saved}, world, err);
+}
+
+START_TEST(a_world_runs_on_from_the_last_tick_and_a_later_one_is_refused)
+{
+    generator gen = {.arena = tl_arena_create(NULL)};
+    tl_world *world;
+    tl_error err;
+    ck_assert_int_eq(load_at_tick(gen.arena, TL_MAX_TICK + 1, &world, &err), TL_ERR_MALFORMED);
+    ck_assert_str_eq(err.message,
+                     "the saved state is damaged: `tick` must be at most 2199023255552");
+
+    ck_assert_int_eq(load_at_tick(gen.arena, TL_MAX_TICK, &world, &err), TL_OK);
+    tl_value spawn = generate_value(&gen, "{op: spawn, name: ann, pos: [0, 0, 0]}");
+    ck_assert_int_eq(tl_world_submit(world, &spawn, NULL, NULL), TL_OK);
+    tl_entity_id ann = tl_world_find(world, "ann");
+    ck_assert_int_eq(tl_world_move(world, ann, (tl_vec3){1, 0, 0}, NULL, NULL), TL_OK);
+    ck_assert_int_eq(tl_world_step(world), TL_OK);
+    tl_entity_location location;
+    ck_assert(tl_world_locate(world, ann, &location));
+    ck_assert_uint_eq(location.moved_tick, TL_MAX_TICK + 1);
+    tl_world_destroy(world);
+    tl_arena_destroy(gen.arena);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_world_runs_on_from_the_last_tick_and_a_later_one_is_refused);
     tcase_add_test(tests, a_damaged_list_of_names_is_reported_with_its_key);
     tcase_add_test(tests, a_loaded_world_emits_the_same_events);
 }
