@@ -29,6 +29,7 @@ void add_tests(TCase *tests)
     add_property_tests(tests);
     add_oracle_tests(tests);
     add_probe_tests(tests);
+    add_clearance_tests(tests);
 }
 
 test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up_axis up, tl_pose pose)

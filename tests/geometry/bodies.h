@@ -60,6 +60,7 @@ typedef struct test_pair {
 /* `kinds` selects the pair of shape kinds, and is below CONVEX_KINDS squared. */
 test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visitor_size);
 
+void add_clearance_tests(TCase *tests);
 void add_compound_tests(TCase *tests);
 void add_exact_tests(TCase *tests);
 void add_oracle_tests(TCase *tests);

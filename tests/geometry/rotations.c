@@ -59,8 +59,82 @@ START_TEST(scale_passes_through_turns_that_do_not_shear)
 }
 END_TEST
 
+START_TEST(the_bound_on_a_turn_is_never_below_its_angle_and_little_above)
+{
+    for (int from = -720; from <= 720; from += 37) {
+        for (int tenths = -7200; tenths <= 7200; tenths += 3) {
+            tl_yaw yaws[2];
+            tl_yaws_from_degrees((double[]){from, from + tenths / 10.0}, 2, true, yaws);
+            double bound = tl_yaw_turn_bound(yaws[0], yaws[1]);
+            double radians = fabs(remainder(tenths / 10.0, 360)) * M_PI / 180;
+            REQUIRE(bound >= radians - 1e-14 && bound <= 1.2 * radians + 1e-14,
+                    "%d tenths from %d have the bound %g", tenths, from, bound);
+        }
+    }
+}
+END_TEST
+
+static double awkward_angle(uint64_t *seed)
+{
+    static const double rare[] = {0.0, -0.0, 5e-324, -5e-324, 1e300, -1e300, 88, -88};
+    double round_angle = 45 * round(random_between(seed, -18, 18));
+    switch (random_bits(seed) % 16) {
+    case 0:
+        return rare[random_bits(seed) % TL_COUNT(rare)];
+    case 1:
+        return round_angle * pow(10, round(random_between(seed, 0, 15)));
+    case 2:
+    case 3:
+        return nextafter(round_angle, random_between(seed, -999, 999));
+    case 4:
+    case 5:
+    case 6:
+        return round_angle;
+    default:
+        return random_between(seed, -730, 730);
+    }
+}
+
+static bool is_same_double(double a, double b)
+{
+    return a == b && !signbit(a) == !signbit(b);
+}
+
+START_TEST(yaws_at_once_have_the_bits_of_yaws_in_turn)
+{
+    uint64_t seed = 4100;
+    for (int round = 0; round < rounds(5000); round++) {
+        double degrees[19];
+        tl_yaw yaws[TL_COUNT(degrees)];
+        size_t count = round % (TL_COUNT(degrees) + 1);
+        for (size_t i = 0; i < count; i++)
+            degrees[i] = awkward_angle(&seed);
+        tl_yaws_from_degrees(degrees, count, _i, yaws);
+        for (size_t i = 0; i < count; i++) {
+            tl_quat one = tl_quat_from_yaw(degrees[i], TL_UP_Y);
+            REQUIRE(is_same_double(yaws[i].sine, one.y) && is_same_double(yaws[i].cosine, one.w),
+                    "%.17g gives %a and %a, not %a and %a", degrees[i], yaws[i].sine,
+                    yaws[i].cosine, one.y, one.w);
+        }
+    }
+}
+END_TEST
+
+START_TEST(an_angle_that_is_not_finite_gives_no_yaw)
+{
+    const double degrees[] = {0, NAN, 0, 0, INFINITY, 0, 0, 0, -INFINITY};
+    tl_yaw yaws[TL_COUNT(degrees)];
+    tl_yaws_from_degrees(degrees, TL_COUNT(degrees), _i, yaws);
+    for (size_t i = 0; i < TL_COUNT(degrees); i++)
+        ck_assert(isfinite(degrees[i]) ? yaws[i].cosine == 1 : isnan(yaws[i].sine));
+}
+END_TEST
+
 void add_rotation_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_bound_on_a_turn_is_never_below_its_angle_and_little_above);
+    tcase_add_loop_test(tests, yaws_at_once_have_the_bits_of_yaws_in_turn, 0, 2);
+    tcase_add_loop_test(tests, an_angle_that_is_not_finite_gives_no_yaw, 0, 2);
     tcase_add_test(tests, sine_and_cosine_match_the_c_library);
     tcase_add_loop_test(tests, a_yaw_comes_back_as_it_was_written, TL_UP_Y, TL_UP_Z + 1);
     tcase_add_test(tests, a_quarter_yaw_turns_forward_as_the_rules_say);
