@@ -76,6 +76,10 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits);
 /* Stops the world from using AVX instructions. A test checks that this changes no event. */
 void tl_world_use_portable_code(tl_world *world);
 
+/* Stops a new world from using rigid groups, safe distances, neighbour lists and focus caches. A
+ * test checks that this changes no event. */
+void tl_world_avoid_caches(tl_world *world);
+
 /* Returns an account's entity name: its previous one, or else the account's, numbered if taken. */
 const char *tl_world_player_name(tl_world *world, const char *account, const char *prefab,
                                  tl_arena *arena);

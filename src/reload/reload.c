@@ -70,6 +70,9 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     world->fingerprint = revision->new_fingerprint;
     tl_audience old_audience = world->settings.audience;
     uint32_t old_rewind = tl_max_rewind_ticks(world);
+    if (revision->up_changed) /* a group keeps its rotation as a yaw about the old axis */
+        TL_EACH (entity, entities)
+            tl_group_dissolve(world, *entity);
     tl_adopt_level_settings(world, &revision->level);
     if (tl_max_rewind_ticks(world) != old_rewind)
         tl_pose_histories_restart(world);

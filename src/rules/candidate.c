@@ -65,7 +65,9 @@ tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *int
 tl_cause tl_judge_candidate(tl_world *world, const tl_interactor *interactor,
                             const tl_presence *presence, tl_view_slack *slack)
 {
-    return evaluate(world, interactor, presence->entity, presence, false, slack).cause;
+    return evaluate(world, interactor, presence->entity, presence, false,
+                    world->avoids_caches ? NULL : slack)
+        .cause;
 }
 
 static bool is_about_place(tl_cause cause)

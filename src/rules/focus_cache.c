@@ -75,7 +75,7 @@ void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_
         !(slack.depends_on_pose || had_pose) || find_rigid_pose(world, cache->root, &now);
     if (cache->is_partial)
         slack = narrower(slack, had_pose ? slack_left(cache, &now) : cache->slack);
-    cache->is_valid = is_rigid && !slack.is_volatile;
+    cache->is_valid = is_rigid && !slack.is_volatile && !world->avoids_caches;
     cache->slack = slack;
     cache->pos = now.pos;
     cache->yaw = now.yaw;

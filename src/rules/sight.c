@@ -230,7 +230,9 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl
         return (tl_filter_result){.cause = answer == TL_SURELY ? TL_CAUSE_NONE : TL_CAUSE_BLOCKED};
 
     hold_still(look->slack, colliders);
-    look->slack->is_volatile |= may_run_lua;
+    /* A first move as a player can change which eye counts, without changing the pose. */
+    look->slack->is_volatile |=
+        may_run_lua || (!tl_is_player(view.viewer) && !tl_vec3_equal(eyes[0], eyes[1]));
     return check_samples(world, sensor, &view, look->bodies, look->count);
 }
 

@@ -31,11 +31,16 @@ static void begin_search(tl_world *world, uint32_t slot, tl_entity_motion *motio
         path = tl_entity_at(world, slot)->path;
     double travel = path ? path->travel : tl_step_length(tl_step_of(world, motion));
     motion->safe_distance =
-        glm_min((float)travel * TL_SAFE_DISTANCE_MAX_MOVES, TL_SAFE_DISTANCE_MAX_METRES) /
-        (float)(1 << motion->halvings);
+        world->avoids_caches
+            ? 0
+            : glm_min((float)travel * TL_SAFE_DISTANCE_MAX_MOVES, TL_SAFE_DISTANCE_MAX_METRES) /
+                  (float)(1 << motion->halvings);
     motion->searches = true;
-    if (motion->volumes & TL_INTERACTABLE_BIT)
-        tl_invalidate_views_of(tl_entity_at(world, slot));
+    bool is_group = motion->role == TL_GROUP_ROOT;
+    if ((is_group ? tl_group_of(world, motion)->layout->volumes : motion->volumes) &
+        TL_INTERACTABLE_BIT)
+        TL_EACH_IN_GROUP (each, world, slot)
+            tl_invalidate_views_of(tl_entity_at(world, each));
     if (motion->safe_distance > 0) {
         tl_neighbours *list = ensure_list(world, slot);
         for (int i = 0; i < TL_MAX_NEIGHBOURS; i++)

@@ -29,6 +29,11 @@ void tl_world_use_portable_code(tl_world *world)
         world->space.threads[i].search.portable = true;
 }
 
+void tl_world_avoid_caches(tl_world *world)
+{
+    world->avoids_caches = true;
+}
+
 static unsigned volumes_of(tl_entity *entity)
 {
     if (!entity->live || !entity->placed)

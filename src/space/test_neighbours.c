@@ -39,10 +39,12 @@ static tl_quick_result test_quickly(const tl_world *world, const due_pair *pair)
     const tl_neighbours *list = pair->list;
     tl_volume_kind volume = list->volumes[pair->entry];
     const tl_entity_motion *motion = &world->entities.motions.items[list->slots[pair->entry]];
-    if (!(motion->volumes >> volume & 1) || motion->searches || motion->role != TL_UNGROUPED)
+    if (!(motion->volumes >> volume & 1) ||
+        tl_root_motion(world, list->slots[pair->entry])->searches)
         return (tl_quick_result){INFINITY, 0}; /* the entry is outdated */
+    /* A move to the same place can make a group of a volume that is still at rest. */
     const tl_placed_volume other =
-        list->is_plain[pair->entry]
+        list->is_plain[pair->entry] && motion->role == TL_UNGROUPED
             ? (tl_placed_volume){.body = {&pair->other->shape, {motion->pos, pair->other->rot}}}
             : tl_place_volume(world, pair->other, volume);
     return tl_quick_test(world, pair->slot, volume, &other, -list->distances[pair->entry]);

@@ -3,9 +3,9 @@
 
 static bool may_be_grouped(const tl_world *world, const tl_entity *entity)
 {
-    return !tl_motion_of(world, entity)->dirty && !entity->needs_overlap_test &&
-           !(entity->hierarchy && entity->hierarchy->riders.first) && tl_may_skip_path(entity) &&
-           !tl_pose_history_update(world, entity);
+    return !world->avoids_caches && !tl_motion_of(world, entity)->dirty &&
+           !entity->needs_overlap_test && !(entity->hierarchy && entity->hierarchy->riders.first) &&
+           tl_may_skip_path(entity) && !tl_pose_history_update(world, entity);
 }
 
 static bool may_be_member(const tl_world *world, const tl_entity *entity)
@@ -117,13 +117,14 @@ static void ungroup(tl_world *world, const former_member *former, const tl_entit
 }
 
 /* Before the tick, the root gets the path that its move would have made. Once the tick has begun,
- * each entity gets the track that would have been built from that path. */
+ * each entity gets the track that would have been built from that path. The move needed no new pose
+ * history when it was made, so none begins here. */
 static void restore_paths(tl_world *world, const former_member *formers, uint32_t count,
                           uint32_t order, tl_pose end)
 {
     bool has_begun = world->phase != TL_PHASE_COMMANDS;
     for (uint32_t i = 0; i < (has_begun ? count : 1); i++) {
-        tl_entity_path *path = tl_ensure_path(world, formers[i].entity);
+        tl_entity_path *path = tl_create_path(world, formers[i].entity);
         if (has_begun)
             path->track = formers[i].track;
         if (i > 0)

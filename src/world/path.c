@@ -38,6 +38,11 @@ tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
     if (entity->path)
         return entity->path;
     tl_pose_history_before_move(world, entity);
+    return tl_create_path(world, entity);
+}
+
+tl_entity_path *tl_create_path(tl_world *world, tl_entity *entity)
+{
     tl_entity_path *path =
         tl_arena_alloc(world->events->arena, sizeof *path + 2 * sizeof(tl_path_stop));
     *path = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(path + 1), .capacity = 2},

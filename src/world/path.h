@@ -139,6 +139,8 @@ TL_ALWAYS_INLINE tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose l
 
 /* path.c */
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
+/* For an ungrouped entity that has no path. Unlike tl_ensure_path, it begins no pose history. */
+tl_entity_path *tl_create_path(tl_world *world, tl_entity *entity);
 /* The world pose after its linear move, or after its path once the tick has built that. */
 tl_pose tl_pose_of(const tl_world *world, const tl_entity *entity);
 uint64_t tl_moved_tick_of(const tl_world *world, const tl_entity *entity); /* 0 if it never has */

@@ -52,6 +52,7 @@ struct tl_world {
     void *log_context;
     const tl_world_callbacks *callbacks;
     bool host_checks_speed;
+    bool avoids_caches; /* see tl_world_avoid_caches */
 
     tl_world_template *world_template; /* or NULL; retained, because the world points into it */
     tl_settings settings;

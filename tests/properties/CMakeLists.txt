@@ -16,5 +16,6 @@ tl_add_suite(rewind SOURCES rewind.c rewind/boxes.c rewind/generator.c rewind/hi
   rewind/presses.c rewind/shots.c LIBRARIES tl_oracle)
 tl_add_suite(invariants SOURCES invariants.c LIBRARIES tl_any_command)
 tl_add_suite(views SOURCES views.c views/client_view.c views/trajectory.c LIBRARIES tl_any_command)
+tl_add_suite(caches SOURCES caches.c caches/generator.c LIBRARIES tl_saving)
 tl_add_suite(secrets SOURCES secrets.c LIBRARIES tl_property)
 tl_add_suite(memory SOURCES memory.c LIBRARIES tl_any_command)

@@ -7,18 +7,21 @@
 START_TEST(large_moves_cross_what_a_slow_search_says)
 {
     ck_assert_uint_gt(check_property(generate_large_moves, check_crossings, 40), 3000);
+    ck_assert_uint_gt(tallies[GROUP_CROSSINGS], 40);
 }
 END_TEST
 
 START_TEST(small_moves_cross_what_a_slow_search_says)
 {
     ck_assert_uint_gt(check_property(generate_small_moves, check_crossings, 12), 500);
+    ck_assert_uint_gt(tallies[GROUP_CROSSINGS], 150);
 }
 END_TEST
 
 START_TEST(motions_arrive_and_cross_what_a_slow_search_says)
 {
     ck_assert_uint_gt(check_property(generate_motions, check_crossings, 15), 1500);
+    ck_assert_uint_gt(tallies[GROUP_CROSSINGS], 120);
 }
 END_TEST
 

@@ -46,6 +46,9 @@ typedef void check(const test_case *input);
  * count_checked calls, so that a test can assert that it has checked something. */
 uint64_t check_property(case_generator *generate, check *property, uint32_t seeds);
 void count_checked(uint64_t count);
+/* Further counters, which a test numbers itself. They hold the sums of the last check_property. */
+enum { TALLIES = 4 };
+extern uint64_t *tallies;
 _Noreturn void fail_case(const char *format, ...) TL_PRINTF(1, 2);
 _Noreturn void discard_case(void); /* the property cannot check this case */
 

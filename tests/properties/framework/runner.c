@@ -16,9 +16,10 @@ enum { TIMEOUT_SECONDS = 100, MAX_SHRINKING_RUNS = 4000 };
 static struct outcome {
     const char *kind;
     char message[1024];
-    uint64_t checked, discarded;
+    uint64_t checked, discarded, tallies[TALLIES];
 } * outcome;
 static bool is_child;
+uint64_t *tallies;
 
 void count_checked(uint64_t count)
 {
@@ -163,6 +164,7 @@ uint64_t check_property(case_generator *generate, check *property, uint32_t seed
     outcome =
         mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     ck_assert(outcome != MAP_FAILED);
+    tallies = outcome->tallies;
     bool single = getenv("TRIPLINE_SEED");
     uint64_t first = setting("TRIPLINE_SEED", setting("TRIPLINE_FIRST", 1));
     uint64_t count = single ? 1 : seeds * setting("TRIPLINE_ROUNDS", 1);
@@ -181,5 +183,7 @@ uint64_t check_property(case_generator *generate, check *property, uint32_t seed
     if (getenv("TRIPLINE_ROUNDS"))
         fprintf(stderr, "%" PRIu64 " seeds, %" PRIu64 " discarded, %" PRIu64 " checked\n", count,
                 outcome->discarded, outcome->checked);
+    if (single) /* one case need not reach what a test requires of all */
+        memset(outcome->tallies, 0xff, sizeof outcome->tallies);
     return single ? UINT64_MAX : outcome->checked;
 }

@@ -2,6 +2,7 @@
  * must agree with the gap at every moment, and each event must be at a time where the gap calls for
  * it. */
 #include "oracle/model.h"
+#include "world/group_access.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -230,6 +231,23 @@ static void check_tick(model *m, event_tracker *tracker, fixture *fix)
     check_answers(m, fix->world);
 }
 
+static bool has_moved_in_group(const tl_world *world, const char *name)
+{
+    const tl_entity *entity = tl_peek_named(world, name);
+    const tl_entity_motion *root = entity ? tl_root_motion(world, entity->slot) : NULL;
+    return root && root->role == TL_GROUP_ROOT && root->moved_linearly &&
+           root->moved_tick == tl_world_tick(world);
+}
+
+static void count_crossings_of_groups(const tl_world *world)
+{
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++)
+        tallies[GROUP_CROSSINGS] +=
+            event->collider && (has_moved_in_group(world, event->collider) ||
+                                has_moved_in_group(world, event->trigger));
+}
+
 void check_crossings(const test_case *input)
 {
     static model m;
@@ -246,6 +264,7 @@ void check_crossings(const test_case *input)
         query_all(&m, &fix);
         fixture_step(&fix);
         check_tick(&m, &tracker, &fix);
+        count_crossings_of_groups(fix.world);
     }
     fixture_close(&fix);
 }

@@ -187,6 +187,7 @@ typedef struct approach {
 
 /* crossings.c, focus.c */
 approach approach_of(model *m, const model_entity *sensor, const model_entity *target);
+enum { GROUP_CROSSINGS }; /* a tally of the crossings in which a rigid group has moved */
 void check_crossings(const test_case *input);
 void check_focus(model *m, const event_tracker *tracker, const tl_world *world);
 
