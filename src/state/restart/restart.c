@@ -128,6 +128,7 @@ static bool restore_focus(tl_world *world, const tl_event *start)
     tl_presence *presence = tl_ensure_presence(world, &interactor->sensor, target);
     presence->candidate = presence->focused = presence->forced = true;
     presence->focus_order = ++world->rules.focus_counter;
+    interactor->cache.is_valid = false;
     return true;
 }
 
