@@ -138,9 +138,12 @@ static tl_value generate_entities(generator *gen)
             tl_list_add(
                 gen->arena, &entities,
                 generate_value(gen, "{name: %s%d, %s}", kinds[kind].prefix, i, kinds[kind].keys));
+    /* Timers keep their event only once a room has had Lua, which a checkpoint could forget. */
     tl_list_add(gen->arena, &entities,
-                generate_value(gen, "{name: cart, pos: @spot, static: false, @motion, @small, "
-                                    "children: [{name: a, pos: @close, @large, @trigger}]}"));
+                generate_value(gen,
+                               "{name: cart, pos: @spot, static: false, @motion, @small, "
+                               "controller: {on_activate: [{when: 'true', op: emit, name: on}]}, "
+                               "children: [{name: a, pos: @close, @large, @trigger}]}"));
     return entities;
 }
 
