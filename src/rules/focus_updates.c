@@ -86,6 +86,9 @@ TL_PREFETCHER void prefetch_update(const tl_world *world, const tl_entity *entit
         tl_prefetch(entity, sizeof *entity);
     } else if (stage == 2) {
         tl_prefetch(presence->entity, sizeof *presence->entity);
+        tl_prefetch(interactor->sensor.area, sizeof(tl_shape));
+        tl_prefetch(entity->extras, offsetof(tl_entity_extras, near_solids));
+        tl_prefetch(entity->hierarchy, sizeof(tl_hierarchy_node));
     } else {
         tl_prefetch(tl_interactable_state(presence->entity), sizeof(tl_interactable));
         __builtin_prefetch(tl_motion_of(world, presence->entity));
@@ -116,8 +119,15 @@ void tl_update_dirty_focus(tl_world *world)
 
 void tl_poll_interactors(tl_world *world)
 {
-    TL_EACH (entity, world->rules.polled_interactors) {
-        tl_interactor *interactor = tl_interactor_state(*entity);
+    const tl_entities polled = world->rules.polled_interactors;
+    for (uint32_t i = 0; i < polled.count; i++) {
+        if (i + 4 * LOOK_AHEAD < polled.count)
+            tl_prefetch(&polled.items[i + 4 * LOOK_AHEAD]->slot,
+                        offsetof(tl_entity, name) - offsetof(tl_entity, slot));
+        if (i + 2 * LOOK_AHEAD < polled.count)
+            tl_prefetch(tl_interactor_state(polled.items[i + 2 * LOOK_AHEAD]),
+                        sizeof(tl_interactor));
+        tl_interactor *interactor = tl_interactor_state(polled.items[i]);
         interactor->polled = false;
         /* Only judging all targets shows whether any still needs polling. */
         interactor->cache.is_valid &= !interactor->cache.is_partial && !interactor->cache.changed;

@@ -96,7 +96,9 @@ static void add_all_queries(search_batch *batch, dirty_entity *searcher)
         sought &= ~(unsigned)TL_TRIGGER_BIT;
     for (; sought; sought &= sought - 1)
         add_queries(batch, searcher, (tl_volume_kind)__builtin_ctz(sought));
-    tl_prefetch(TL_FIRST(entity->contacts, tl_contact, in_collider), sizeof(tl_contact));
+    TL_EACH_IN_GROUP (slot, batch->world, entity->slot)
+        tl_prefetch(TL_FIRST(tl_entity_at(batch->world, slot)->contacts, tl_contact, in_collider),
+                    offsetof(tl_contact, since));
 }
 
 static uint64_t sort_key(tl_grid_hit hit)
@@ -336,8 +338,8 @@ static dirty_entity searcher_at(const tl_world *world, uint32_t slot)
                              .safe_distance = motion->safe_distance};
     if (motion->role == TL_GROUP_ROOT) {
         searcher.layout = tl_group_of(world, motion)->layout;
-        TL_EACH_IN_GROUP (member, world, slot)
-            prefetch_entity(world, member);
+        for (uint32_t member = slot; (member = tl_next_in_group(world, member)) != slot;)
+            __builtin_prefetch(&tl_entity_at(world, member)->contacts);
     }
     return searcher;
 }

@@ -91,8 +91,8 @@ static double sweep(tl_thread_state *thread, const tl_world *world, tl_entity *o
                          contact != NULL);
 }
 
-static tl_entity *entity_of_part(const tl_world *world, uint32_t slot, tl_volume_kind volume,
-                                 unsigned part)
+tl_entity *tl_entity_of_part(const tl_world *world, uint32_t slot, tl_volume_kind volume,
+                             unsigned part)
 {
     const tl_entity_motion *root = &world->entities.motions.items[slot];
     if (root->role == TL_GROUP_ROOT) {
@@ -109,7 +109,7 @@ double tl_sweep_unsure(tl_thread_state *thread, const tl_world *world, uint32_t 
 {
     for (; result.unsure; result.unsure &= result.unsure - 1) {
         tl_entity *own =
-            entity_of_part(world, slot, volume, (unsigned)__builtin_ctzll(result.unsure));
+            tl_entity_of_part(world, slot, volume, (unsigned)__builtin_ctzll(result.unsure));
         result.clearance = tl_min(result.clearance, sweep(thread, world, own, other, volume));
     }
     return result.clearance;

@@ -29,6 +29,9 @@ typedef struct tl_quick_result {
 tl_quick_result tl_quick_test(const tl_world *world, uint32_t slot, tl_volume_kind volume,
                               const tl_placed_volume *other, double overrun);
 
+tl_entity *tl_entity_of_part(const tl_world *world, uint32_t slot, tl_volume_kind volume,
+                             unsigned part);
+
 /* Records the crossings of the unsure parts, and returns the clearance of all parts. */
 double tl_sweep_unsure(tl_thread_state *thread, const tl_world *world, uint32_t slot,
                        tl_entity *other, tl_volume_kind volume, tl_quick_result result);

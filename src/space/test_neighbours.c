@@ -6,7 +6,7 @@
 typedef struct due_pair {
     uint32_t slot, entry; /* of the list's owner, and in its list */
     tl_neighbours *list;
-    tl_entity *other;
+    tl_entity *other, *own; /* `own` has the first unsure part */
     tl_quick_result result;
 } due_pair;
 
@@ -50,28 +50,29 @@ static tl_quick_result test_quickly(const tl_world *world, const due_pair *pair)
     return tl_quick_test(world, pair->slot, volume, &other, -list->distances[pair->entry]);
 }
 
-TL_PREFETCHER void prefetch_entities(const tl_world *world, const due_pair *pair)
+TL_PREFETCHER void prefetch_entities(const tl_world *world, due_pair *pair)
 {
-    tl_prefetch(pair->other, offsetof(tl_entity, serial) + sizeof pair->other->serial);
-    TL_EACH_IN_GROUP (slot, world, pair->slot)
-        tl_entity_prefetch(world, slot, sizeof(tl_entity));
+    pair->own = tl_entity_of_part(world, pair->slot, pair->list->volumes[pair->entry],
+                                  (unsigned)__builtin_ctzll(pair->result.unsure));
+    tl_prefetch(&pair->other->object,
+                offsetof(tl_entity, serial) - offsetof(tl_entity, object) + 1);
+    tl_prefetch(pair->own, sizeof *pair->own);
+    tl_prefetch(&tl_entity_at(world, pair->slot)->slot,
+                offsetof(tl_entity, extras) - offsetof(tl_entity, slot));
 }
 
 TL_PREFETCHER void prefetch_contacts(const tl_world *world, const due_pair *pair)
 {
     tl_volume_kind volume = pair->list->volumes[pair->entry];
     bool as_collider = volume <= TL_VOLUME_AREA;
-    if (as_collider)
-        tl_prefetch(pair->other->components[volume], sizeof(tl_sensor));
-    else
-        tl_prefetch(TL_FIRST(pair->other->contacts, tl_contact, in_collider), sizeof(tl_contact));
-    TL_EACH_IN_GROUP (slot, world, pair->slot) {
-        const tl_entity *own = tl_entity_at(world, slot);
-        tl_prefetch(own->hierarchy, sizeof *own->hierarchy);
-        if (as_collider)
-            tl_prefetch(TL_FIRST(own->contacts, tl_contact, in_collider), sizeof(tl_contact));
-        else
-            tl_prefetch(tl_sensor_seeking(own, volume), sizeof(tl_sensor));
+    const tl_entity *collider = as_collider ? pair->own : pair->other;
+    const tl_sensor *sensor = as_collider ? (const tl_sensor *)pair->other->components[volume]
+                                          : tl_sensor_seeking(pair->own, volume);
+    tl_prefetch(sensor, sizeof *sensor);
+    tl_prefetch(TL_FIRST(collider->contacts, tl_contact, in_collider), sizeof(tl_contact));
+    if (pair->own->slot != pair->slot) {
+        tl_prefetch(pair->own->hierarchy, sizeof(tl_hierarchy_node));
+        __builtin_prefetch(&tl_entity_at(world, pair->slot)->hierarchy->scale);
     }
 }
 
