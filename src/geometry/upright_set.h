@@ -1,25 +1,44 @@
-/* Up to four upright primitives that move as one, whose gaps to a body are measured at once. It
- * works in floats, so it serves only to rule crossings out. There is no shared state. */
+/* Quick clearances between upright primitives, up to four at once. They work in floats, so they
+ * serve only to rule crossings out. There is no shared state. */
 #pragma once
 
 #include "geometry/geometry.h"
 
+/* An upright primitive about its own centre, with Y up: a box that is widened by a radius. */
+typedef struct tl_upright {
+    float half_x, half_y, half_z;
+    float radius;       /* of a ball or, if negative, of a disc */
+    float sine, cosine; /* of its yaw */
+} tl_upright;
+
+/* Returns false if the body is no upright primitive. `centre` is in the world. */
+bool tl_upright_of(const tl_body *body, tl_upright *out, tl_vec3 *centre);
+
+/* The other side of a test. */
+typedef struct tl_placed_upright {
+    const tl_upright *shape;
+    const tl_vec3 *centre;
+    float exit_margin;
+    tl_up_axis up;
+} tl_placed_upright;
+
 enum { TL_SET_LANES = 4 };
 typedef float tl_floats __attribute__((vector_size(TL_SET_LANES * sizeof(float)), aligned(4)));
 
-/* Each is a box, widened by a disc and then by a ball, in the set's frame with Y up. A zeroed set
- * is empty. */
+/* Primitives that move as one, in their common frame. A zeroed set is empty. */
 typedef struct tl_upright_set {
     tl_floats x, y, z, sine, cosine;
-    tl_floats half_x, half_y, half_z, disc, ball;
-    tl_floats exit_margin, size;
+    tl_floats half_x, half_y, half_z, radius;
+    tl_floats exit_margin;
     tl_floats is_used; /* 1 or 0 */
 } tl_upright_set;
 
 /* Leaves the lane unused if the body, whose pose is in the set's frame, is no upright primitive. */
 void tl_upright_set_put(tl_upright_set *set, int lane, const tl_body *body, double exit_margin);
 
-/* For each lane, how far the two may move before either could enter or leave the other, whichever
- * side it is on. It is 0 for an unused lane, or if `other` is no upright primitive. */
-tl_floats tl_upright_set_clearances(const tl_upright_set *set, tl_vec3 pos, tl_yaw yaw,
-                                    const tl_body *other, double exit_margin);
+/* These say how far a primitive and `other` may move before either could enter or leave the other.
+ * The result is negative if they overlap, and 0 for an unused lane or any other body. */
+tl_floats tl_upright_set_clearances(const tl_upright_set *set, const tl_vec3 *pos, tl_yaw yaw,
+                                    const tl_placed_upright *other);
+float tl_upright_clearance(const tl_shape *shape, const tl_vec3 *pos, const tl_quat *rot,
+                           double exit_margin, const tl_placed_upright *other);

@@ -210,7 +210,7 @@ static bool run_batch(tl_world *world, const uint32_t *indexes, uint32_t count)
 /* The same arithmetic as rotation_at, for several spins at once. */
 static void run_spins(tl_world *world, const tl_steady_leg *const *legs, uint32_t count)
 {
-    double degrees[TL_SEARCH_BATCH];
+    double degrees[TL_SEARCH_BATCH] = {0};
     tl_yaw turns[TL_SEARCH_BATCH];
     for (uint32_t i = 0; i < count; i++)
         degrees[i] = within_two_turns(legs[i]->spin * ((double)world->tick - legs[i]->departs));

@@ -4,27 +4,32 @@
 #include "space/neighbours.h"
 #include "space/quick_test.h"
 
-/* A dirty entity that is searching for its neighbours. */
-typedef struct dirty_entity {
-    tl_entity *entity;
-    const tl_entity_motion *motion;
-    const tl_group_layout *layout; /* NULL unless it is the root of a group */
-    double safe_distance;
+/* An entity or a group that is searching for its neighbours. */
+typedef struct searcher {
+    uint32_t slot;
     uint32_t path_boxes; /* query boxes along its path, except each query's last */
-} dirty_entity;
+    const tl_entity_motion *motion;
+    tl_entity *entity;             /* NULL for a group */
+    const tl_group_layout *layout; /* NULL for an entity */
+    double travel;                 /* in this tick; infinite if it has a path */
+    double search_distance;
+} searcher;
 
+/* A pair that its shapes alone could not rule out. */
 typedef struct tl_candidate_pair {
-    dirty_entity *searcher;
-    tl_entity *own, *other; /* `own` is the searcher's entity, or a member of its group */
-    tl_sensor *sensor;
-    const tl_contact *contact;
-    tl_volume_kind volume; /* the role of `other` in this pair */
+    searcher *by;
+    uint32_t other_slot;
+    tl_volume_kind volume; /* the role of the other entity in this pair */
+    tl_entity *other;
+    tl_sensor *sensor;         /* for an entity's search */
+    const tl_contact *contact; /* likewise, if the pair comes from its contacts */
+    tl_quick_result result;    /* for a group's search */
 } tl_candidate_pair;
 
 typedef struct search_batch {
     tl_thread_state *thread;
     const tl_world *world;
-    dirty_entity searchers[TL_SEARCH_BATCH];
+    searcher searchers[TL_SEARCH_BATCH];
     bool may_have_duplicates; /* several queries may hit the same entity */
 } search_batch;
 
@@ -36,49 +41,51 @@ static tl_entity *prefetch_entity(const tl_world *world, uint32_t slot)
     return tl_entity_prefetch(world, slot, offsetof(tl_entity, serial));
 }
 
-static void cover(const search_batch *batch, const dirty_entity *searcher, tl_volume_kind volume)
+static void cover(const search_batch *batch, const searcher *self, tl_volume_kind volume)
 {
     const tl_world *world = batch->world;
     tl_thread_state *thread = batch->thread;
     const tl_grid *grid = &world->space.indexes[volume].grid;
-    if (!searcher->layout) {
-        tl_cover_path(&thread->heap, world, searcher->entity,
-                      tl_shape_seeking(searcher->entity, volume), grid, &thread->boxes);
+    if (self->entity) {
+        tl_cover_path(&thread->heap, world, self->entity, tl_shape_seeking(self->entity, volume),
+                      grid, &thread->boxes);
         return;
     }
-    const tl_shape *bound = &searcher->layout->bounds[volume].shape;
-    tl_step step = tl_step_of(world, searcher->motion);
+    const tl_group_bound *bound = &self->layout->bounds[volume];
+    double margin = bound->exit_margin;
+    tl_vec3 half = tl_add(bound->shape.half, (tl_vec3){margin, margin, margin});
+    tl_step step = tl_step_of(world, self->motion);
     step.turn = 0; /* the bound is round */
-    tl_cover_step(
-        &thread->heap,
-        (tl_bounds){tl_sub(bound->offset, bound->half), tl_add(bound->offset, bound->half)}, step,
-        searcher->safe_distance, grid, &thread->boxes);
+    tl_cover_step(&thread->heap,
+                  (tl_bounds){tl_sub(bound->shape.offset, half), tl_add(bound->shape.offset, half)},
+                  step, self->search_distance, grid, &thread->boxes);
 }
 
-static void add_queries(search_batch *batch, dirty_entity *searcher, tl_volume_kind volume)
+static void add_queries(search_batch *batch, searcher *self, tl_volume_kind volume)
 {
     tl_thread_state *thread = batch->thread;
     const tl_spatial_index *index = &batch->world->space.indexes[volume];
     if (!index->grid.occupied_levels)
         return;
-    cover(batch, searcher, volume);
-    uint32_t tag = (uint32_t)(searcher - batch->searchers) * TAGS_PER_SEARCHER + volume;
+    cover(batch, self, volume);
+    uint32_t tag = (uint32_t)(self - batch->searchers) * TAGS_PER_SEARCHER + volume;
     TL_EACH (box, thread->boxes)
         TL_APPEND(&thread->heap, thread->search.queries) = (tl_grid_query){*box, &index->grid, tag};
-    searcher->path_boxes += thread->boxes.count - 1;
+    self->path_boxes += thread->boxes.count - 1;
     batch->may_have_duplicates |= thread->boxes.count > 1 || index->path_proxies.count > 0;
 }
 
-TL_PREFETCHER void prefetch_sensors(const dirty_entity *searcher)
+TL_PREFETCHER void prefetch_sensors(const tl_entity *entity)
 {
-    tl_prefetch(searcher->entity->components[TL_TRIGGER], sizeof(tl_sensor));
-    tl_prefetch(searcher->entity->components[TL_INTERACTOR], sizeof(tl_sensor));
+    tl_prefetch(entity->components[TL_TRIGGER], sizeof(tl_sensor));
+    tl_prefetch(entity->components[TL_INTERACTOR], sizeof(tl_sensor));
+    tl_prefetch(TL_FIRST(entity->contacts, tl_contact, in_collider), sizeof(tl_contact));
 }
 
-TL_PREFETCHER void prefetch_areas(const dirty_entity *searcher)
+TL_PREFETCHER void prefetch_areas(const tl_entity *entity)
 {
     for (tl_component component = TL_TRIGGER; component <= TL_INTERACTOR; component++) {
-        const tl_sensor *sensor = (const tl_sensor *)searcher->entity->components[component];
+        const tl_sensor *sensor = (const tl_sensor *)entity->components[component];
         if (!sensor)
             continue;
         tl_prefetch(sensor->area, sizeof *sensor->area);
@@ -86,19 +93,17 @@ TL_PREFETCHER void prefetch_areas(const dirty_entity *searcher)
     }
 }
 
-static void add_all_queries(search_batch *batch, dirty_entity *searcher)
+static void add_all_queries(search_batch *batch, searcher *self)
 {
-    const tl_entity *entity = searcher->entity;
-    const tl_group_layout *layout = searcher->layout;
-    unsigned volumes = layout ? layout->volumes : searcher->motion->volumes;
-    unsigned sought = layout ? layout->sought : tl_sought_volumes(entity, volumes);
+    if (self->entity && !self->entity->path)
+        self->travel = tl_step_length(tl_step_of(batch->world, self->motion));
+    unsigned volumes = self->layout ? self->layout->volumes : self->motion->volumes;
+    unsigned sought =
+        self->layout ? self->layout->sought : tl_sought_volumes(self->entity, volumes);
     if (!(volumes & TL_COLLIDER_BIT) && !batch->world->space.any_hits_triggers)
         sought &= ~(unsigned)TL_TRIGGER_BIT;
     for (; sought; sought &= sought - 1)
-        add_queries(batch, searcher, (tl_volume_kind)__builtin_ctz(sought));
-    TL_EACH_IN_GROUP (slot, batch->world, entity->slot)
-        tl_prefetch(TL_FIRST(tl_entity_at(batch->world, slot)->contacts, tl_contact, in_collider),
-                    offsetof(tl_contact, since));
+        add_queries(batch, self, (tl_volume_kind)__builtin_ctz(sought));
 }
 
 static uint64_t sort_key(tl_grid_hit hit)
@@ -127,74 +132,21 @@ static void remove_duplicate_hits(tl_grid_search *search)
 }
 
 /* Only long paths are charged. A short move costs the same for anyone at that position. */
-static void count_costs(const search_batch *batch, const dirty_entity *end)
+static void count_costs(const search_batch *batch, const searcher *end)
 {
     tl_thread_state *thread = batch->thread;
     uint32_t hits[TL_SEARCH_BATCH] = {0};
     TL_EACH (hit, thread->search.hits)
         hits[hit->tag / TAGS_PER_SEARCHER]++;
-    for (const dirty_entity *searcher = batch->searchers; searcher < end; searcher++) {
-        const tl_entity_path *path = searcher->entity->path;
+    for (const searcher *self = batch->searchers; self < end; self++) {
+        if (self->path_boxes == 0)
+            continue;
+        const tl_entity *entity = tl_entity_at(batch->world, self->slot);
+        const tl_entity_path *path = entity->path;
         uint64_t legs = path ? (uint64_t)(path->track.last - path->track.first) : 1;
-        if (searcher->path_boxes > 0)
-            TL_APPEND(&thread->heap, thread->costs) = (tl_search_cost){
-                searcher->entity, searcher->path_boxes + hits[searcher - batch->searchers] * legs};
+        TL_APPEND(&thread->heap, thread->costs) =
+            (tl_search_cost){entity, self->path_boxes + hits[self - batch->searchers] * legs};
     }
-}
-
-static void add_pairs_for_hits(search_batch *batch)
-{
-    tl_thread_state *thread = batch->thread;
-    TL_EACH (hit, thread->search.hits) {
-        dirty_entity *searcher = &batch->searchers[hit->tag / TAGS_PER_SEARCHER];
-        TL_APPEND(&thread->heap, thread->candidates) = (tl_candidate_pair){
-            searcher, searcher->entity, prefetch_entity(batch->world, hit->slot),
-            .volume = hit->tag % TAGS_PER_SEARCHER};
-    }
-}
-
-static void add_pairs_for_sensor(search_batch *batch, dirty_entity *searcher, tl_entity *own,
-                                 tl_volume_kind volume)
-{
-    tl_sensor *sensor = tl_sensor_seeking(own, volume);
-    TL_EACH_LINKED (tl_contact, contact, sensor->contacts, in_sensor)
-        TL_APPEND(&batch->thread->heap, batch->thread->candidates) = (tl_candidate_pair){
-            searcher, own,     prefetch_entity(batch->world, contact->collider_slot),
-            sensor,   contact, volume};
-}
-
-/* An existing contact is always tested, however far apart its two entities have moved. */
-static void add_pairs_for_contacts(search_batch *batch, dirty_entity *searcher, tl_entity *own)
-{
-    TL_EACH_LINKED (tl_contact, contact, own->contacts, in_collider) {
-        __builtin_prefetch(contact->sensor);
-        TL_APPEND(&batch->thread->heap, batch->thread->candidates) = (tl_candidate_pair){
-            searcher,        own,     prefetch_entity(batch->world, contact->sensor_slot),
-            contact->sensor, contact, TL_VOLUME_TRIGGER};
-    }
-    unsigned volumes = tl_motion_of(batch->world, own)->volumes;
-    if (volumes & TL_TRIGGER_BIT)
-        add_pairs_for_sensor(batch, searcher, own, TL_VOLUME_COLLIDER);
-    if (volumes & TL_AREA_BIT)
-        add_pairs_for_sensor(batch, searcher, own, TL_VOLUME_INTERACTABLE);
-}
-
-static void find_sensor(tl_candidate_pair *pair)
-{
-    pair->sensor = pair->volume <= TL_VOLUME_AREA
-                       ? (tl_sensor *)pair->other->components[pair->volume]
-                       : tl_sensor_seeking(pair->own, pair->volume);
-    tl_prefetch(pair->sensor, sizeof(tl_sensor));
-}
-
-/* A contact does not record in which index its other side is. */
-static tl_volume_kind volume_of(const tl_world *world, const tl_candidate_pair *pair)
-{
-    if (pair->contact && pair->volume == TL_VOLUME_TRIGGER && tl_is_area(pair->sensor))
-        return TL_VOLUME_AREA;
-    bool is_trigger = tl_motion_of(world, pair->other)->volumes & TL_TRIGGER_COLLIDER_BIT;
-    return pair->volume == TL_VOLUME_COLLIDER && is_trigger ? TL_VOLUME_TRIGGER_COLLIDER
-                                                            : pair->volume;
 }
 
 static tl_safe_distance_limit *limit_safe_distance(tl_thread_state *thread, uint32_t slot,
@@ -206,20 +158,126 @@ static tl_safe_distance_limit *limit_safe_distance(tl_thread_state *thread, uint
     return limit;
 }
 
-/* Clearance cannot grow faster than the entity travels, so after a short safe distance the next
+/* Clearance cannot grow faster than the entity travels, so after a short search distance the next
  * search can use a smaller radius. Returns how many times to halve that radius. */
-static uint8_t halvings_for(const dirty_entity *searcher)
+static uint8_t halvings_for(const searcher *self)
 {
-    float longest = searcher->motion->safe_distance * (float)(1 << searcher->motion->halvings);
-    float useful = (float)searcher->safe_distance * 1.5F + longest / TL_SAFE_DISTANCE_MAX_MOVES;
+    float longest = self->motion->safe_distance * (float)(1 << self->motion->halvings);
+    float useful = (float)self->search_distance * 1.5F + longest / TL_SAFE_DISTANCE_MAX_MOVES;
     return (useful < longest / 2) + (useful < longest / 4) + (useful < longest / 8);
+}
+
+static void keep_clearance(const search_batch *batch, searcher *self, uint32_t other_slot,
+                           tl_volume_kind volume, double clearance)
+{
+    const tl_world *world = batch->world;
+    uint32_t other = tl_root_slot(world, other_slot);
+    double other_share = tl_search_distance(world, other);
+    if (other_share == 0 && clearance < self->search_distance &&
+        world->entities.motions.items[other].role == TL_UNGROUPED)
+        clearance = tl_neighbours_add(tl_neighbours_of(world, self->slot), other, volume,
+                                      tl_distance_as_float(clearance));
+
+    /* The two entities share the clearance. The other keeps its search distance, up to half of the
+     * clearance or whatever the searcher does not need. */
+    if (other_share > 0 && other_share > clearance / 2 &&
+        other_share > clearance - self->search_distance) {
+        other_share = clearance - tl_min(self->search_distance, clearance / 2);
+        limit_safe_distance(batch->thread, other, other_share);
+    }
+    self->search_distance = tl_min(self->search_distance, clearance - other_share);
+}
+
+/* If both sides are searching, the collider's search tests the pair. */
+static bool is_left_to_collider(const tl_world *world, tl_volume_kind volume, uint32_t other)
+{
+    return volume > TL_VOLUME_AREA && tl_root_motion(world, other)->searches;
+}
+
+/* An entity may be searching because it has changed, so its shapes only show that a pair is apart.
+ * A group's contacts always agree with its shapes. */
+static void test_hit_quickly(search_batch *batch, tl_grid_hit hit)
+{
+    const tl_world *world = batch->world;
+    searcher *self = &batch->searchers[hit.tag / TAGS_PER_SEARCHER];
+    tl_volume_kind volume = hit.tag % TAGS_PER_SEARCHER;
+    if (is_left_to_collider(world, volume, hit.slot) || tl_root_slot(world, hit.slot) == self->slot)
+        return;
+    tl_quick_result result = {UINT64_MAX, .clearance = INFINITY};
+    if (world->entities.motions.items[hit.slot].has_summary && self->travel < INFINITY) {
+        result = tl_quick_test(world, self->slot, hit.slot, volume, self->travel);
+        if (!result.unsure && !result.overlaps) {
+            keep_clearance(batch, self, hit.slot, volume, result.clearance);
+            return;
+        }
+    }
+    if (self->layout)
+        tl_prefetch_members(world, self->slot);
+    TL_APPEND(&batch->thread->heap, batch->thread->candidates) = (tl_candidate_pair){
+        self, hit.slot, volume, prefetch_entity(world, hit.slot), .result = result};
+}
+
+static void add_contact(search_batch *batch, searcher *self, const tl_contact *contact,
+                        uint32_t other, tl_volume_kind volume)
+{
+    __builtin_prefetch(contact->sensor);
+    TL_APPEND(&batch->thread->heap, batch->thread->candidates) =
+        (tl_candidate_pair){self,
+                            other,
+                            volume,
+                            prefetch_entity(batch->world, other),
+                            contact->sensor,
+                            .contact = contact};
+}
+
+static void add_contacts_of_sensor(search_batch *batch, searcher *self, tl_volume_kind volume)
+{
+    const tl_world *world = batch->world;
+    TL_EACH_LINKED (tl_contact, contact, tl_sensor_seeking(self->entity, volume)->contacts,
+                    in_sensor) {
+        uint32_t other = contact->collider_slot;
+        if (!is_left_to_collider(world, volume, other) ||
+            world->entities.motions.items[other].role != TL_UNGROUPED)
+            add_contact(batch, self, contact, other, volume);
+    }
+}
+
+/* An entity tests all its contacts, however far it has jumped. A group never jumps, and boxes
+ * include exit margins, so its contacts are among its hits or are left to the entity that has. */
+static void add_contacts(search_batch *batch, searcher *self)
+{
+    TL_EACH_LINKED (tl_contact, contact, self->entity->contacts, in_collider)
+        add_contact(batch, self, contact, contact->sensor_slot, TL_VOLUME_TRIGGER);
+    if (self->motion->volumes & TL_TRIGGER_BIT)
+        add_contacts_of_sensor(batch, self, TL_VOLUME_COLLIDER);
+    if (self->motion->volumes & TL_AREA_BIT)
+        add_contacts_of_sensor(batch, self, TL_VOLUME_INTERACTABLE);
+}
+
+static void find_sensor(tl_candidate_pair *pair)
+{
+    if (pair->volume <= TL_VOLUME_AREA)
+        pair->sensor = (tl_sensor *)pair->other->components[pair->volume];
+    else if (pair->by->entity)
+        pair->sensor = tl_sensor_seeking(pair->by->entity, pair->volume);
+    tl_prefetch(pair->sensor, sizeof(tl_sensor));
+}
+
+/* A contact does not record in which index its other side is. */
+static tl_volume_kind volume_of(const tl_world *world, const tl_candidate_pair *pair)
+{
+    if (pair->volume == TL_VOLUME_TRIGGER && tl_is_area(pair->sensor))
+        return TL_VOLUME_AREA;
+    bool is_trigger = tl_motion_of(world, pair->other)->volumes & TL_TRIGGER_COLLIDER_BIT;
+    return pair->volume == TL_VOLUME_COLLIDER && is_trigger ? TL_VOLUME_TRIGGER_COLLIDER
+                                                            : pair->volume;
 }
 
 /* Looks in the searcher's own contacts, which are in the cache, and not in the other entity's. */
 static bool has_contact(const tl_world *world, const tl_candidate_pair *pair,
                         const tl_entity *collider)
 {
-    if (collider == pair->own)
+    if (collider == pair->by->entity)
         return tl_contact_find(world, pair->sensor, collider);
     int budget = 4;
     TL_EACH_LINKED (tl_contact, contact, pair->sensor->contacts, in_sensor)
@@ -228,120 +286,78 @@ static bool has_contact(const tl_world *world, const tl_candidate_pair *pair,
     return false;
 }
 
-static void keep_clearance(const search_batch *batch, const tl_candidate_pair *pair,
-                           double clearance)
-{
-    const tl_world *world = batch->world;
-    dirty_entity *searcher = pair->searcher;
-    uint32_t other = tl_root_slot(world, pair->other->slot);
-    double other_share = tl_search_distance(world, other);
-    if (other_share == 0 && clearance < searcher->safe_distance &&
-        tl_motion_of(world, pair->other)->role == TL_UNGROUPED)
-        clearance = tl_neighbours_add(tl_neighbours_of(world, searcher->entity->slot), pair->other,
-                                      volume_of(world, pair), tl_distance_as_float(clearance));
-
-    /* The two entities share the clearance. The other keeps its search distance, up to half of the
-     * clearance or whatever the searcher does not need. */
-    if (other_share > 0 && other_share > clearance / 2 &&
-        other_share > clearance - searcher->safe_distance) {
-        other_share = clearance - tl_min(searcher->safe_distance, clearance / 2);
-        limit_safe_distance(batch->thread, other, other_share);
-    }
-    searcher->safe_distance = tl_min(searcher->safe_distance, clearance - other_share);
-}
-
-static void test_pair(const search_batch *batch, const tl_candidate_pair *pair)
+static void test_entity_pair(const search_batch *batch, const tl_candidate_pair *pair)
 {
     const tl_world *world = batch->world;
     const tl_contact *contact = pair->contact;
-    tl_entity *collider = pair->volume <= TL_VOLUME_AREA ? pair->own : pair->other;
+    tl_entity *collider = pair->volume <= TL_VOLUME_AREA ? pair->by->entity : pair->other;
     if (contact
             ? contact->state == TL_CONTACT_LINGERING
             : has_contact(world, pair, collider) || tl_ignore_cause(world, pair->sensor, collider))
         return;
-    keep_clearance(batch, pair,
+    keep_clearance(batch, pair->by, pair->other_slot, volume_of(world, pair),
                    tl_sweep_pair(batch->thread, world, pair->sensor, collider,
                                  tl_exit_margin(pair->sensor, contact), contact != NULL));
 }
 
-/* Whether the group's bound has stayed clear of the other volume, so that no part needs a test. */
-static bool test_bound(const search_batch *batch, const tl_candidate_pair *pair)
+/* For a volume without a summary, which may be moving. */
+static tl_quick_result test_bound(const tl_world *world, const tl_candidate_pair *pair)
+{
+    const searcher *self = pair->by;
+    const tl_entity_motion *other_root = tl_root_motion(world, pair->other_slot);
+    tl_quick_result result = {UINT64_MAX >> (64 - self->layout->bounds[pair->volume].count),
+                              .clearance = INFINITY};
+    if (pair->other->path)
+        return result;
+    double travel = self->travel + tl_step_length(tl_step_of(world, other_root));
+    if (!other_root->searches)
+        return tl_quick_test(world, self->slot, pair->other_slot, pair->volume, travel);
+    double clearance = tl_group_clearance(world, self->motion, pair->other, pair->volume);
+    return clearance > travel ? (tl_quick_result){.clearance = tl_distance_as_float(clearance)}
+                              : result;
+}
+
+static void test_group_pair(const search_batch *batch, const tl_candidate_pair *pair)
 {
     const tl_world *world = batch->world;
-    if (pair->other->path || tl_root_slot(world, pair->other->slot) == pair->own->slot)
-        return false;
-    const tl_placed_volume other = tl_place_volume(world, pair->other, pair->volume);
-    double clearance = tl_group_clearance(world, pair->searcher->motion, pair->volume, &other);
-    double travel = tl_step_length(tl_step_of(world, pair->searcher->motion)) +
-                    tl_step_length(tl_step_of(world, tl_root_motion(world, pair->other->slot)));
-    if (clearance <= travel)
-        return false;
-    keep_clearance(batch, pair, clearance);
-    return true;
+    bool was_tested = tl_motion_of(world, pair->other)->has_summary;
+    keep_clearance(batch, pair->by, pair->other_slot, pair->volume,
+                   tl_sweep_unsure(batch->thread, world, pair->by->slot, pair->other, pair->volume,
+                                   was_tested ? pair->result : test_bound(world, pair)));
 }
 
-static void test_parts(const search_batch *batch, tl_candidate_pair pair)
-{
-    const tl_world *world = batch->world;
-    uint32_t root = pair.own->slot;
-    TL_EACH_IN_GROUP (slot, world, root) {
-        pair.own = tl_entity_at(world, slot);
-        if (tl_sought_volumes(pair.own, tl_motion_of(world, pair.own)->volumes) >> pair.volume &
-            1) {
-            find_sensor(&pair);
-            test_pair(batch, &pair);
-        }
-    }
-}
-
-/* Such a pair's contacts agree with its shapes, and are all among the hits. */
-static bool is_group_and_resting(const tl_world *world, const tl_candidate_pair *pair)
-{
-    const tl_entity_motion *motion = tl_motion_of(world, pair->other);
-    if (!pair->searcher->layout || motion->role != TL_UNGROUPED || motion->searches ||
-        tl_search_distance(world, pair->other->slot) > 0)
-        return false;
-    return pair->searcher->layout->bounds[volume_of(world, pair)].exit_margin == 0 &&
-           (pair->volume > TL_VOLUME_AREA || tl_largest_exit_margin(pair->sensor) == 0);
-}
-
-static void test_group_quickly(const search_batch *batch, const tl_candidate_pair *pair)
-{
-    const tl_world *world = batch->world;
-    uint32_t root = pair->own->slot;
-    const tl_placed_volume other = tl_place_volume(world, pair->other, pair->volume);
-    double travel = tl_step_length(tl_step_of(world, pair->searcher->motion));
-    keep_clearance(batch, pair,
-                   tl_sweep_unsure(batch->thread, world, root, pair->other, pair->volume,
-                                   tl_quick_test(world, root, pair->volume, &other, travel)));
-}
-
-static void test_candidate(const search_batch *batch, const tl_candidate_pair *pair)
-{
-    /* If both entities are searching, the collider's search tests the pair. */
-    if (pair->volume > TL_VOLUME_AREA && tl_root_motion(batch->world, pair->other->slot)->searches)
-        return;
-    if (is_group_and_resting(batch->world, pair)) {
-        if (!pair->contact)
-            test_group_quickly(batch, pair);
-    } else if (pair->contact || !pair->searcher->layout) {
-        test_pair(batch, pair);
-    } else if (!test_bound(batch, pair)) {
-        test_parts(batch, *pair);
-    }
-}
-
-static dirty_entity searcher_at(const tl_world *world, uint32_t slot)
+static searcher searcher_at(const tl_world *world, uint32_t slot)
 {
     const tl_entity_motion *motion = &world->entities.motions.items[slot];
-    dirty_entity searcher = {prefetch_entity(world, slot), motion,
-                             .safe_distance = motion->safe_distance};
-    if (motion->role == TL_GROUP_ROOT) {
-        searcher.layout = tl_group_of(world, motion)->layout;
-        for (uint32_t member = slot; (member = tl_next_in_group(world, member)) != slot;)
-            __builtin_prefetch(&tl_entity_at(world, member)->contacts);
+    searcher self = {slot, .motion = motion, .travel = INFINITY,
+                     .search_distance = motion->safe_distance};
+    if (motion->role == TL_UNGROUPED) {
+        self.entity = prefetch_entity(world, slot);
+    } else {
+        self.layout = tl_group_of(world, motion)->layout;
+        self.travel = tl_step_length(tl_step_of(world, motion));
     }
-    return searcher;
+    return self;
+}
+
+static void find_hits(search_batch *batch, searcher *end)
+{
+    tl_thread_state *thread = batch->thread;
+    for (const searcher *self = batch->searchers; self < end; self++)
+        if (self->entity)
+            prefetch_sensors(self->entity);
+    for (const searcher *self = batch->searchers; self < end; self++)
+        if (self->entity)
+            prefetch_areas(self->entity);
+    for (searcher *self = batch->searchers; self < end; self++)
+        add_all_queries(batch, self);
+    tl_grid_search_run(&thread->heap, &thread->search);
+    if (batch->may_have_duplicates)
+        remove_duplicate_hits(&thread->search);
+    if (batch->may_have_duplicates && batch->world->costs.list.count > 0)
+        count_costs(batch, end);
+    TL_EACH (hit, thread->search.hits)
+        __builtin_prefetch(&batch->world->entities.motions.items[hit->slot]);
 }
 
 void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
@@ -351,35 +367,27 @@ void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint3
     batch.thread = thread;
     batch.world = world;
     batch.may_have_duplicates = false;
-    dirty_entity *end = batch.searchers + count;
-    for (dirty_entity *searcher = batch.searchers; searcher < end; searcher++, slots++)
-        *searcher = searcher_at(world, *slots);
-    for (const dirty_entity *searcher = batch.searchers; searcher < end; searcher++)
-        prefetch_sensors(searcher);
-    for (const dirty_entity *searcher = batch.searchers; searcher < end; searcher++)
-        prefetch_areas(searcher);
-    for (dirty_entity *searcher = batch.searchers; searcher < end; searcher++)
-        add_all_queries(&batch, searcher);
-    tl_grid_search_run(&thread->heap, &thread->search);
-    if (batch.may_have_duplicates)
-        remove_duplicate_hits(&thread->search);
-    if (batch.may_have_duplicates && world->costs.list.count > 0)
-        count_costs(&batch, end);
+    searcher *end = batch.searchers + count;
+    for (searcher *self = batch.searchers; self < end; self++, slots++)
+        *self = searcher_at(world, *slots);
+    find_hits(&batch, end);
 
     thread->candidates.count = 0;
-    add_pairs_for_hits(&batch);
-    for (dirty_entity *searcher = batch.searchers; searcher < end; searcher++)
-        TL_EACH_IN_GROUP (slot, world, searcher->entity->slot)
-            add_pairs_for_contacts(&batch, searcher, tl_entity_at(world, slot));
-    for (uint32_t i = 0; i < thread->search.hits.count; i++)
+    TL_EACH (hit, thread->search.hits)
+        test_hit_quickly(&batch, *hit);
+    uint32_t from_hits = thread->candidates.count;
+    for (searcher *self = batch.searchers; self < end; self++)
+        if (self->entity)
+            add_contacts(&batch, self);
+    for (uint32_t i = 0; i < from_hits; i++)
         find_sensor(&thread->candidates.items[i]);
     TL_EACH (pair, thread->candidates)
-        test_candidate(&batch, pair);
-    for (const dirty_entity *searcher = batch.searchers; searcher < end; searcher++) {
+        (pair->by->entity ? test_entity_pair : test_group_pair)(&batch, pair);
+    for (const searcher *self = batch.searchers; self < end; self++) {
         tl_safe_distance_limit *limit =
-            limit_safe_distance(thread, searcher->entity->slot, searcher->safe_distance);
-        limit->halvings = halvings_for(searcher);
+            limit_safe_distance(thread, self->slot, self->search_distance);
+        limit->halvings = halvings_for(self);
         limit->from_own_search = true;
-        limit->was_overlap_test = searcher->entity->needs_overlap_test;
+        limit->was_overlap_test = self->entity && self->entity->needs_overlap_test;
     }
 }

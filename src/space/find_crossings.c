@@ -31,8 +31,8 @@ static bool crossing_precedes(const void *first, const void *second)
 static void finish_own_search(tl_world *world, const tl_safe_distance_limit *limit)
 {
     world->entities.motions.items[limit->slot].halvings = limit->halvings;
-    tl_entity *entity = tl_entity_at(world, limit->slot);
-    if (limit->was_overlap_test && !entity->frozen_volumes)
+    tl_entity *entity = limit->was_overlap_test ? tl_entity_at(world, limit->slot) : NULL;
+    if (entity && !entity->frozen_volumes)
         entity->needs_overlap_test = entity->teleported = false;
 }
 

@@ -16,6 +16,16 @@ void tl_mark_stale(tl_world *world, uint32_t slot)
     motion->stale_volumes |= motion->volumes;
 }
 
+static void widen(tl_aabbs *boxes, double metres)
+{
+    for (uint32_t i = 0; metres > 0 && i < boxes->count; i++) {
+        const float *min = boxes->items[i].corners[0], *max = boxes->items[i].corners[1];
+        boxes->items[i] =
+            tl_aabb_from_bounds((tl_bounds){{min[0] - metres, min[1] - metres, min[2] - metres},
+                                            {max[0] + metres, max[1] + metres, max[2] + metres}});
+    }
+}
+
 static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *entity, bool with_path)
 {
     tl_spatial_index *index = &world->space.indexes[volume];
@@ -24,6 +34,8 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
                   with_path ? &world->space.indexes[seen].grid : &empty_grid, boxes);
+    if (volume <= TL_VOLUME_AREA)
+        widen(boxes, tl_largest_exit_margin((const tl_sensor *)entity->components[volume]));
     const tl_aabb *end = &boxes->items[--boxes->count];
     uint32_t *proxy_id = &entity->proxy_ids[volume];
     *proxy_id = *proxy_id ? tl_grid_move(&world->heap, &index->grid, *proxy_id, end, entity->slot)
@@ -84,6 +96,8 @@ static void update_index(tl_world *world, tl_volume_kind volume, bool for_search
 void tl_indexes_prepare(tl_world *world)
 {
     unsigned dirty = 0;
+    TL_EACH (root, world->space.dirty)
+        tl_prefetch_members(world, *root);
     TL_EACH (root, world->space.dirty) {
         TL_EACH_IN_GROUP (slot, world, *root) {
             const tl_entity_motion *motion = &world->entities.motions.items[slot];

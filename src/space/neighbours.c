@@ -1,5 +1,6 @@
 /* Keeps each moving entity's neighbour list, and derives its safe distance from that. */
 #include "space/neighbours.h"
+#include "space/quick_test.h"
 
 _Static_assert(sizeof(tl_neighbours) == TL_CACHE_LINE, "a list is one line");
 
@@ -36,6 +37,7 @@ static void begin_search(tl_world *world, uint32_t slot, tl_entity_motion *motio
             : glm_min((float)travel * TL_SAFE_DISTANCE_MAX_MOVES, TL_SAFE_DISTANCE_MAX_METRES) /
                   (float)(1 << motion->halvings);
     motion->searches = true;
+    motion->has_summary = false;
     bool is_group = motion->role == TL_GROUP_ROOT;
     if ((is_group ? tl_group_of(world, motion)->layout->volumes : motion->volumes) &
         TL_INTERACTABLE_BIT)
@@ -94,8 +96,10 @@ static void mark_clean(tl_world *world, uint32_t slot)
 void tl_neighbours_end(tl_world *world)
 {
     tl_space *space = &world->space;
-    TL_EACH (slot, space->dirty)
+    TL_EACH (slot, space->dirty) {
         mark_clean(world, *slot);
+        tl_summarise_if_at_rest(world, *slot);
+    }
     TL_EACH (slot, space->due)
         mark_clean(world, *slot);
     space->dirty.count = space->due.count = 0;
@@ -113,22 +117,14 @@ void tl_limit_search_distance(tl_world *world, uint32_t slot, float metres)
     motion->safe_distance = safe_distance;
 }
 
-static bool is_plain(const tl_entity *entity, tl_volume_kind volume)
-{
-    const tl_sensor *sensor =
-        volume <= TL_VOLUME_AREA ? (const tl_sensor *)entity->components[volume] : NULL;
-    return !sensor || (!sensor->area && tl_largest_exit_margin(sensor) == 0);
-}
-
-float tl_neighbours_add(tl_neighbours *list, const tl_entity *other, tl_volume_kind volume,
-                        float metres)
+float tl_neighbours_add(tl_neighbours *list, uint32_t other, tl_volume_kind volume, float metres)
 {
     int farthest = 0;
     for (int i = 0; i < TL_MAX_NEIGHBOURS; i++) {
         farthest = list->distances[i] > list->distances[farthest] ? i : farthest;
         if (list->distances[i] == INFINITY) /* entries are filled in order */
             break;
-        if (list->slots[i] == other->slot && list->volumes[i] == volume) {
+        if (list->slots[i] == other && list->volumes[i] == volume) {
             list->distances[i] = glm_min(list->distances[i], metres);
             return INFINITY;
         }
@@ -137,8 +133,7 @@ float tl_neighbours_add(tl_neighbours *list, const tl_entity *other, tl_volume_k
     if (evicted <= metres)
         return metres;
     list->distances[farthest] = metres;
-    list->slots[farthest] = other->slot;
+    list->slots[farthest] = other;
     list->volumes[farthest] = (uint8_t)volume;
-    list->is_plain[farthest] = is_plain(other, volume);
     return evicted;
 }

@@ -14,11 +14,10 @@ enum { TL_MAX_NEIGHBOURS = 6, TL_NEIGHBOUR_PAGE_LISTS = 16 };
  * search distance. At other times they are metres beyond the safe distance, which no move changes.
  */
 typedef struct tl_neighbours {
-    float distances[TL_MAX_NEIGHBOURS]; /* infinite for an unused entry */
+    _Alignas(TL_CACHE_LINE) float distances[TL_MAX_NEIGHBOURS]; /* infinite for an unused entry */
     float search_distance;
     uint32_t slots[TL_MAX_NEIGHBOURS];
     uint8_t volumes[TL_MAX_NEIGHBOURS]; /* tl_volume_kind */
-    bool is_plain[TL_MAX_NEIGHBOURS];   /* it is its entity's own shape, with no exit margin */
 } tl_neighbours;
 
 static inline tl_neighbours *tl_neighbours_of(const tl_world *world, uint32_t slot)
@@ -43,15 +42,8 @@ void tl_limit_search_distance(tl_world *world, uint32_t slot, float metres);
 
 /* Returns the distance that the list cannot keep and the search distance must cover, or infinity.
  */
-float tl_neighbours_add(tl_neighbours *list, const tl_entity *other, tl_volume_kind volume,
-                        float metres);
+float tl_neighbours_add(tl_neighbours *list, uint32_t other, tl_volume_kind volume, float metres);
 
 /* test_neighbours.c: finds the crossings of a batch of entities with their due neighbours. */
 void tl_test_neighbours(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                         uint32_t count);
-
-/* Rounds down. */
-static inline float tl_distance_as_float(double metres)
-{
-    return (float)(metres * (1 - 1e-6));
-}

@@ -5,29 +5,25 @@
 
 #include "space/space.h"
 
-/* A volume at the end of the tick's moves. */
-typedef struct tl_placed_volume {
-    tl_body body;
-    double exit_margin;
-} tl_placed_volume;
-
-tl_placed_volume tl_place_volume(const tl_world *world, const tl_entity *entity,
-                                 tl_volume_kind volume);
+/* Only the world's thread calls this, for an entity that has just searched. */
+void tl_summarise_if_at_rest(tl_world *world, uint32_t slot);
 
 /* A clearance that holds for all of a group's parts that seek this kind of volume. It is positive
  * if all are outside `other`, negative if all are inside, and 0 if that is not known. */
 double tl_group_clearance(const tl_world *world, const tl_entity_motion *root,
-                          tl_volume_kind volume, const tl_placed_volume *other);
+                          const tl_entity *other, tl_volume_kind volume);
 
 typedef struct tl_quick_result {
-    double clearance; /* the least among the parts that cannot have crossed */
-    uint64_t unsure;  /* a bit for each other part that seeks this kind of volume */
+    uint64_t unsure; /* a bit for each part that seeks this kind of volume, and may have crossed */
+    float clearance; /* the least among the other parts */
+    bool overlaps;   /* an ungrouped entity is inside */
 } tl_quick_result;
 
-/* Tests an entity, which is one part, or a group against a volume at rest. `overrun` is how far it
- * has travelled beyond the pair's last clearance. */
-tl_quick_result tl_quick_test(const tl_world *world, uint32_t slot, tl_volume_kind volume,
-                              const tl_placed_volume *other, double overrun);
+/* Tests an entity, which is one part, or a group against a volume that has no path. `overrun` is
+ * how far they have travelled beyond their last clearance. If the volume has a summary, its entity
+ * is usually not read. */
+tl_quick_result tl_quick_test(const tl_world *world, uint32_t slot, uint32_t other,
+                              tl_volume_kind volume, double overrun);
 
 tl_entity *tl_entity_of_part(const tl_world *world, uint32_t slot, tl_volume_kind volume,
                              unsigned part);

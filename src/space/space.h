@@ -81,6 +81,12 @@ typedef struct tl_thread_state {
 #define TL_SAFE_DISTANCE_MAX_MOVES 40.0F
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
+/* Rounds down. */
+static inline float tl_distance_as_float(double metres)
+{
+    return (float)(metres * (1 - 1e-6));
+}
+
 /* Returns true if the entity has become dirty. The caller must then add it to the dirty list. */
 static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double metres)
 {

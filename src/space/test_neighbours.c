@@ -18,7 +18,7 @@ static due_pair *list_due_pairs(const tl_world *world, const uint32_t *slots, ui
         if (motion->role == TL_GROUP_ROOT)
             __builtin_prefetch(tl_group_of(world, motion));
         else
-            tl_entity_prefetch(world, *slot, offsetof(tl_entity, slot));
+            tl_prefetch(tl_entity_at(world, *slot), offsetof(tl_entity, slot));
         tl_neighbours *list = tl_neighbours_of(world, *slot);
         unsigned due = 0;
         for (int entry = 0; entry < TL_MAX_NEIGHBOURS; entry++)
@@ -27,8 +27,7 @@ static due_pair *list_due_pairs(const tl_world *world, const uint32_t *slots, ui
             end->slot = *slot;
             end->entry = (uint32_t)__builtin_ctz(due);
             end->list = list;
-            end->other =
-                tl_entity_prefetch(world, list->slots[end->entry], offsetof(tl_entity, object));
+            __builtin_prefetch(&world->entities.motions.items[list->slots[end->entry]]);
         }
     }
     return end;
@@ -41,21 +40,24 @@ static tl_quick_result test_quickly(const tl_world *world, const due_pair *pair)
     const tl_entity_motion *motion = &world->entities.motions.items[list->slots[pair->entry]];
     if (!(motion->volumes >> volume & 1) ||
         tl_root_motion(world, list->slots[pair->entry])->searches)
-        return (tl_quick_result){INFINITY, 0}; /* the entry is outdated */
-    /* A move to the same place can make a group of a volume that is still at rest. */
-    const tl_placed_volume other =
-        list->is_plain[pair->entry] && motion->role == TL_UNGROUPED
-            ? (tl_placed_volume){.body = {&pair->other->shape, {motion->pos, pair->other->rot}}}
-            : tl_place_volume(world, pair->other, volume);
-    return tl_quick_test(world, pair->slot, volume, &other, -list->distances[pair->entry]);
+        return (tl_quick_result){.clearance = INFINITY}; /* the entry is outdated */
+    return tl_quick_test(world, pair->slot, list->slots[pair->entry], volume,
+                         -list->distances[pair->entry]);
+}
+
+TL_PREFETCHER void prefetch_slots(const tl_world *world, const due_pair *pair)
+{
+    tl_prefetch_slot(world, pair->list->slots[pair->entry]);
+    tl_prefetch_slot(world, pair->slot);
+    tl_prefetch_members(world, pair->slot);
 }
 
 TL_PREFETCHER void prefetch_entities(const tl_world *world, due_pair *pair)
 {
     pair->own = tl_entity_of_part(world, pair->slot, pair->list->volumes[pair->entry],
                                   (unsigned)__builtin_ctzll(pair->result.unsure));
-    tl_prefetch(&pair->other->object,
-                offsetof(tl_entity, serial) - offsetof(tl_entity, object) + 1);
+    pair->other =
+        tl_entity_prefetch(world, pair->list->slots[pair->entry], offsetof(tl_entity, name));
     tl_prefetch(pair->own, sizeof *pair->own);
     tl_prefetch(&tl_entity_at(world, pair->slot)->slot,
                 offsetof(tl_entity, extras) - offsetof(tl_entity, slot));
@@ -76,23 +78,31 @@ TL_PREFETCHER void prefetch_contacts(const tl_world *world, const due_pair *pair
     }
 }
 
+static void sweep(tl_thread_state *thread, const tl_world *world, const due_pair *pair)
+{
+    double clearance = tl_sweep_unsure(thread, world, pair->slot, pair->other,
+                                       pair->list->volumes[pair->entry], pair->result);
+    pair->list->distances[pair->entry] = tl_distance_as_float(clearance);
+}
+
 void tl_test_neighbours(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                         uint32_t count)
 {
-    due_pair pairs[TL_SEARCH_BATCH * TL_MAX_NEIGHBOURS], *unsure_end = pairs;
+    due_pair pairs[TL_SEARCH_BATCH * TL_MAX_NEIGHBOURS];
+    due_pair *unsure[TL_COUNT(pairs)], **unsure_end = unsure;
     const due_pair *end = list_due_pairs(world, slots, count, pairs);
     for (due_pair *pair = pairs; pair < end; pair++) {
         pair->result = test_quickly(world, pair);
-        pair->list->distances[pair->entry] = tl_distance_as_float(pair->result.clearance);
-        if (pair->result.unsure) {
-            prefetch_entities(world, pair);
-            *unsure_end++ = *pair;
-        }
+        pair->list->distances[pair->entry] = pair->result.clearance;
+        *unsure_end = pair;
+        unsure_end += pair->result.unsure != 0;
     }
-    for (const due_pair *pair = pairs; pair < unsure_end; pair++)
-        prefetch_contacts(world, pair);
-    for (const due_pair *pair = pairs; pair < unsure_end; pair++)
-        pair->list->distances[pair->entry] =
-            tl_distance_as_float(tl_sweep_unsure(thread, world, pair->slot, pair->other,
-                                                 pair->list->volumes[pair->entry], pair->result));
+    for (due_pair **pair = unsure; pair < unsure_end; pair++)
+        prefetch_slots(world, *pair);
+    for (due_pair **pair = unsure; pair < unsure_end; pair++)
+        prefetch_entities(world, *pair);
+    for (due_pair **pair = unsure; pair < unsure_end; pair++)
+        prefetch_contacts(world, *pair);
+    for (due_pair **pair = unsure; pair < unsure_end; pair++)
+        sweep(thread, world, *pair);
 }

@@ -7,7 +7,7 @@
 /* See group.h. */
 typedef enum tl_group_role { TL_UNGROUPED, TL_GROUP_ROOT, TL_GROUP_MEMBER } tl_group_role;
 
-enum { TL_TICK_BITS = 43 };
+enum { TL_TICK_BITS = 42 };
 _Static_assert(TL_MAX_TICK < UINT64_C(1) << TL_TICK_BITS, "a world may run on from the last tick");
 
 /* All that most moves touch, in one cache line of a dense array. Read poses with tl_pose_of. */
@@ -23,6 +23,7 @@ typedef struct tl_entity_motion {
         struct {
             uint32_t root, next; /* slots; the last member's `next` is the root */
         } member;
+        tl_upright summary; /* if `has_summary`; it is centred on `pos` */
     };
     float safe_distance; /* metres that it may travel untested; see space/space.h */
     uint32_t generation; /* changes when the slot is freed, so that stale ids fail */
@@ -35,6 +36,7 @@ typedef struct tl_entity_motion {
     uint64_t dirty : 1;             /* it is listed for the next search for crossings */
     uint64_t has_neighbours : 1;    /* its neighbour list is valid; see space/neighbours.h */
     uint64_t searches : 1;          /* the running search looks it up in the indexes */
+    uint64_t has_summary : 1;       /* it is at rest, and the summary stands for all its volumes */
     uint64_t volumes : 5;           /* a bit for each active tl_volume_kind */
     uint64_t stale_volumes : 5;     /* volumes whose box in the index is out of date */
     uint64_t halvings : 2;          /* times to halve its next safe distance */

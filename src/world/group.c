@@ -53,14 +53,14 @@ static void form(tl_world *world, tl_entities tree, tl_yaw yaw)
         tl_entity_motion *member = tl_motion_of(world, tree.items[i]);
         motion->safe_distance = glm_min(motion->safe_distance, member->safe_distance);
         member->role = TL_GROUP_MEMBER;
-        member->has_neighbours = false;
+        member->has_neighbours = member->has_summary = false;
         member->member.root = root;
         member->member.next = next;
         next = tree.items[i]->slot;
     }
     world->paths.groups.list.items[index] = (tl_group){.first_member = next, .layout = layout};
     motion->role = TL_GROUP_ROOT;
-    motion->has_neighbours = false;
+    motion->has_neighbours = motion->has_summary = false;
     motion->can_move_linearly = true;
     motion->root.yaw = yaw;
     motion->root.group = index;

@@ -33,6 +33,23 @@ static inline uint32_t tl_next_in_group(const tl_world *world, uint32_t slot)
     for (uint32_t slot = (root), slot##_is_first = true; slot##_is_first || slot != (root);        \
          slot##_is_first = false, slot = tl_next_in_group(world, slot))
 
+/* Members usually have consecutive slots, so this guesses where the first few are. */
+TL_PREFETCHER void tl_prefetch_members(const tl_world *world, uint32_t root)
+{
+    const tl_entity_motion *motions = world->entities.motions.items;
+    uint32_t first = tl_next_in_group(world, root);
+    if (first != root && first + 2 <= world->entities.motions.count)
+        tl_prefetch(&motions[first], 2 * sizeof *motions);
+}
+
+/* Prefetches what tl_entity_at reads. */
+TL_PREFETCHER void tl_prefetch_slot(const tl_world *world, uint32_t slot)
+{
+    if (slot < world->entities.template_slots)
+        __builtin_prefetch(
+            &world->entities.directory[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES]);
+}
+
 /* This tick's linear move of an entity or of its group. */
 typedef struct tl_step {
     tl_vec3 from, to; /* the root's positions */
