@@ -158,3 +158,24 @@ float tl_upright_clearance(const tl_shape *shape, const tl_vec3 *pos, const tl_q
     return other->up == TL_UP_Y ? clearance_along(TL_UP_Y, shape, pos, rot, exit_margin, other)
                                 : clearance_along(TL_UP_Z, shape, pos, rot, exit_margin, other);
 }
+
+/* Seen from above, they are apart if one of the primitive's sides or the line itself divides them.
+ */
+bool tl_line_nears_upright(tl_vec3 from, tl_vec3 to, double reach, const tl_placed_upright *other)
+{
+    const tl_upright *shape = other->shape;
+    tl_vec3 middle = tl_to_y_up(tl_sub(tl_lerp(from, to, 0.5), *other->centre), other->up);
+    tl_vec3 half = tl_to_y_up(tl_scale(tl_sub(to, from), 0.5), other->up);
+    double x = shape->cosine * middle.x - shape->sine * middle.z,
+           z = shape->sine * middle.x + shape->cosine * middle.z;
+    double along_x = shape->cosine * half.x - shape->sine * half.z,
+           along_z = shape->sine * half.x + shape->cosine * half.z;
+    double length = sqrt(along_x * along_x + along_z * along_z);
+    reach += fabsf(shape->radius);
+    reach +=
+        tl_touch_slack(2 * (fabs(x) + fabs(z) + length + reach + shape->half_x + shape->half_z));
+    return (fabs(x) - fabs(along_x) <= shape->half_x + reach) &
+           (fabs(z) - fabs(along_z) <= shape->half_z + reach) &
+           (fabs(x * along_z - z * along_x) <=
+            shape->half_x * fabs(along_z) + shape->half_z * fabs(along_x) + reach * length);
+}

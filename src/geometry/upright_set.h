@@ -22,6 +22,9 @@ typedef struct tl_placed_upright {
     tl_up_axis up;
 } tl_placed_upright;
 
+/* Returns false only if the line stays more than `reach` from the primitive. */
+bool tl_line_nears_upright(tl_vec3 from, tl_vec3 to, double reach, const tl_placed_upright *other);
+
 enum { TL_SET_LANES = 4 };
 typedef float tl_floats __attribute__((vector_size(TL_SET_LANES * sizeof(float)), aligned(4)));
 

@@ -74,12 +74,12 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
     tl_focus_cache *cache = &interactor->cache;
     presences judged = target ? (presences){0} : all_presences(world, interactor);
     add_presence_of(world, interactor, target, &judged);
+    tl_view_slack slack = tl_focus_cache_begin(world, interactor);
     cache->is_partial = target != NULL;
     cache->wants_poll &= cache->is_partial;
     cache->changed = NULL;
 
     lost_candidates losses = {0};
-    tl_view_slack slack = TL_FULL_VIEW_SLACK;
     uint32_t candidates = 0;
     TL_EACH (each, judged) {
         tl_presence *presence = *each;

@@ -34,6 +34,7 @@ TL_ALWAYS_INLINE tl_view_slack slack_left(const tl_focus_cache *cache, const upr
     float turn = (float)tl_yaw_turn_bound(cache->yaw, now->yaw);
     left.angle -= metres + turn * left.target_radius;
     left.sight -= metres + turn * left.eye_radius;
+    left.last_sight.slack -= metres + turn * left.last_sight.eye_radius;
     left.target_radius += metres;
     return left;
 }
@@ -41,7 +42,7 @@ TL_ALWAYS_INLINE tl_view_slack slack_left(const tl_focus_cache *cache, const upr
 bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor)
 {
     const tl_focus_cache *cache = &interactor->cache;
-    if (!cache->is_valid ||
+    if (!cache->is_valid || cache->is_expired ||
         (cache->slack.depends_on_solids && cache->solids_version != world->space.solids_version))
         return false;
     if (!cache->slack.depends_on_pose)
@@ -54,6 +55,24 @@ bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor
     return glm_min(left.angle, left.sight) >= 0;
 }
 
+tl_view_slack tl_focus_cache_begin(const tl_world *world, const tl_interactor *interactor)
+{
+    const tl_focus_cache *cache = &interactor->cache;
+    tl_view_slack slack = {.angle = INFINITY, .sight = INFINITY};
+    const tl_entity *seen = cache->slack.last_sight.target;
+    upright_pose now;
+    if (!cache->is_valid || !seen || seen == cache->changed ||
+        cache->solids_version != world->space.solids_version ||
+        cache->shapes_version != world->space.shapes_version ||
+        !find_rigid_pose(world, cache->root, &now))
+        return slack;
+    tl_sight_verdict verdict = slack_left(cache, &now).last_sight;
+    if (verdict.slack > 0)
+        slack.last_sight = verdict;
+    return slack;
+}
+
+/* `a` is the newer. */
 static tl_view_slack narrower(tl_view_slack a, tl_view_slack b)
 {
     return (tl_view_slack){glm_min(a.angle, b.angle),
@@ -62,7 +81,8 @@ static tl_view_slack narrower(tl_view_slack a, tl_view_slack b)
                            glm_max(a.eye_radius, b.eye_radius),
                            a.depends_on_pose || b.depends_on_pose,
                            a.depends_on_solids || b.depends_on_solids,
-                           a.is_volatile || b.is_volatile};
+                           a.is_volatile || b.is_volatile,
+                           a.last_sight};
 }
 
 void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_view_slack slack)
@@ -76,7 +96,10 @@ void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_
     if (cache->is_partial)
         slack = narrower(slack, had_pose ? slack_left(cache, &now) : cache->slack);
     cache->is_valid = is_rigid && !slack.is_volatile && !world->avoids_caches;
+    cache->is_expired = false;
     cache->slack = slack;
+    if (!slack.depends_on_pose)
+        cache->slack.last_sight.target = NULL;
     cache->pos = now.pos;
     cache->yaw = now.yaw;
     cache->shapes_version = world->space.shapes_version;

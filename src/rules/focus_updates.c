@@ -76,10 +76,10 @@ TL_PREFETCHER void prefetch_update(const tl_world *world, const tl_entity *entit
         __builtin_prefetch(tl_motion_of(world, entity));
         return;
     }
-    if (stage == 1 && interactor->cache.is_valid && !tl_focus_cache_holds(world, interactor))
-        interactor->cache.is_valid = false;
+    if (stage == 1)
+        interactor->cache.is_expired = !tl_focus_cache_holds(world, interactor);
     const tl_presence *presence = TL_FIRST(interactor->sensor.presences, tl_presence, in_sensor);
-    if (interactor->cache.is_valid || !presence)
+    if (!interactor->cache.is_expired || !presence)
         return;
     if (stage == 1) {
         tl_prefetch(presence, sizeof *presence);
@@ -130,7 +130,7 @@ void tl_poll_interactors(tl_world *world)
         tl_interactor *interactor = tl_interactor_state(polled.items[i]);
         interactor->polled = false;
         /* Only judging all targets shows whether any still needs polling. */
-        interactor->cache.is_valid &= !interactor->cache.is_partial && !interactor->cache.changed;
+        interactor->cache.is_expired |= interactor->cache.is_partial || interactor->cache.changed;
         tl_queue_focus_update(world, interactor);
     }
     world->rules.polled_interactors.count = 0;

@@ -17,7 +17,8 @@ bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor
 /* Makes the cache count from now. Call it after judging some targets, which have left `slack`. */
 void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_view_slack slack);
 
-#define TL_FULL_VIEW_SLACK ((tl_view_slack){.angle = INFINITY, .sight = INFINITY})
+/* Returns unlimited slack, with the last verdict on sight if that still holds. */
+tl_view_slack tl_focus_cache_begin(const tl_world *world, const tl_interactor *interactor);
 
 /* candidate.c. The same as tl_evaluate_candidate, and narrows `slack` to how long that holds. */
 tl_cause tl_judge_candidate(tl_world *world, const tl_interactor *interactor,

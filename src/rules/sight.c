@@ -201,6 +201,14 @@ static bool find_eyes(const tl_world *world, const tl_entity *viewer, tl_vec3 ey
     return !last->is_set || tl_vec3_equal(last->offset, core);
 }
 
+static tl_filter_result use_last_sight(tl_view_slack *slack)
+{
+    const tl_sight_verdict *verdict = &slack->last_sight;
+    slack->sight = glm_min(slack->sight, verdict->slack);
+    slack->eye_radius = glm_max(slack->eye_radius, verdict->eye_radius);
+    return (tl_filter_result){.cause = verdict->is_blocked ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE};
+}
+
 static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl_view view,
                                     const tl_look *look, tl_entities colliders)
 {
@@ -224,10 +232,10 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl
     bool may_run_lua = false; /* which can report an error, so it must not be skipped */
     TL_EACH (solid, near)
         may_run_lua |= (*solid)->extras->solid.conditional;
-    tl_quick_answer answer =
-        may_run_lua ? TL_NOT_SURE : tl_is_surely_in_sight(world, look, &view, eyes);
-    if (answer != TL_NOT_SURE)
-        return (tl_filter_result){.cause = answer == TL_SURELY ? TL_CAUSE_NONE : TL_CAUSE_BLOCKED};
+    if (!may_run_lua)
+        look->slack->last_sight = tl_judge_sight_quickly(world, look, &view, eyes);
+    if (look->slack->last_sight.target == view.target)
+        return use_last_sight(look->slack);
 
     hold_still(look->slack, colliders);
     /* A first move as a player can change which eye counts, without changing the pose. */
@@ -269,6 +277,8 @@ tl_filter_result tl_check_interactor_view(tl_world *world, const tl_interactor *
     tl_filter_result result = {0};
     if (spec->interactor.has_max_angle && !is_ahead(world, sensor, &look, colliders, rewind))
         result.cause = TL_CAUSE_ANGLE;
+    else if (slack && slack->last_sight.target == target)
+        result = use_last_sight(slack);
     else if (sees_solids || has_blockers)
         result = check_sight(world, sensor,
                              (tl_view){viewer_of(sensor), target, sensor->base.entity->object,

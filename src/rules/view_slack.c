@@ -96,22 +96,21 @@ static tl_quick_answer look_from(const tl_world *world, const tl_look *look, con
     return *slack > 0 ? TL_SURELY : TL_NOT_SURE;
 }
 
-tl_quick_answer tl_is_surely_in_sight(const tl_world *world, const tl_look *look,
-                                      const tl_view *view, const tl_vec3 eyes[2])
+tl_sight_verdict tl_judge_sight_quickly(const tl_world *world, const tl_look *look,
+                                        const tl_view *view, const tl_vec3 eyes[2])
 {
-    tl_quick_answer answer = TL_NOT_SURE;
+    tl_sight_verdict verdict = {view->target, .slack = INFINITY};
     for (int i = 0; i < (tl_vec3_equal(eyes[0], eyes[1]) ? 1 : 2); i++) {
         double metres;
-        tl_quick_answer own = look_from(world, look, view, eyes[i], &metres);
-        if (own == TL_NOT_SURE || (i > 0 && own != answer))
-            return TL_NOT_SURE;
-        answer = own;
-        tl_view_slack *slack = look->slack;
-        slack->sight = glm_min(slack->sight, tl_distance_as_float(metres));
-        slack->eye_radius =
-            glm_max(slack->eye_radius, radius_from(look->pivot, eyes[i], world->settings.up));
+        tl_quick_answer answer = look_from(world, look, view, eyes[i], &metres);
+        if (answer == TL_NOT_SURE || (i > 0 && verdict.is_blocked != (answer == TL_SURELY_NOT)))
+            return (tl_sight_verdict){0};
+        verdict.is_blocked = answer == TL_SURELY_NOT;
+        verdict.slack = glm_min(verdict.slack, tl_distance_as_float(metres));
+        verdict.eye_radius =
+            glm_max(verdict.eye_radius, radius_from(look->pivot, eyes[i], world->settings.up));
     }
-    return answer;
+    return verdict;
 }
 
 bool tl_is_at_rest(const tl_world *world, const tl_entity *collider)
@@ -119,11 +118,4 @@ bool tl_is_at_rest(const tl_world *world, const tl_entity *collider)
     const tl_entity_motion *motion = tl_motion_of(world, collider);
     return motion->role == TL_UNGROUPED && !motion->dirty && motion->moved_tick != world->tick &&
            tl_search_distance(world, collider->slot) == 0;
-}
-
-bool tl_is_fixed(const tl_entity *collider)
-{
-    while (collider && collider->is_static)
-        collider = tl_pose_parent_of(collider);
-    return !collider;
 }

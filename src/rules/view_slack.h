@@ -19,15 +19,13 @@ typedef struct tl_look {
 /* Whether any of the bodies is within `max_angle` degrees of the pose's forward direction. */
 tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max_angle);
 
-/* Whether any of the bodies is in sight of both eyes, or none is in sight of either. view->near
- * must reach TL_MAX_SIGHT_SLACK_METRES beyond them. */
-tl_quick_answer tl_is_surely_in_sight(const tl_world *world, const tl_look *look,
-                                      const tl_view *view, const tl_vec3 eyes[2]);
+/* The verdict has a target only if both eyes surely see one of the bodies, or neither sees any.
+ * view->near must reach TL_MAX_SIGHT_SLACK_METRES beyond them. */
+tl_sight_verdict tl_judge_sight_quickly(const tl_world *world, const tl_look *look,
+                                        const tl_view *view, const tl_vec3 eyes[2]);
 
 /* For a collider whose movement would invalidate the focus caches that rely on it. */
 bool tl_is_at_rest(const tl_world *world, const tl_entity *collider);
-/* Whether not even its rotation can change unnoticed. */
-bool tl_is_fixed(const tl_entity *collider);
 
 static inline tl_vec3 tl_centre_of(const tl_body *body)
 {

@@ -22,7 +22,8 @@ void tl_summarise_if_at_rest(tl_world *world, uint32_t slot)
         return;
     const tl_entity *entity = tl_entity_at(world, slot);
     tl_vec3 centre;
-    motion->has_summary = !entity->path && senses_with_own_shape(entity, motion->volumes) &&
+    motion->has_summary = !entity->path && (!entity->is_static || tl_is_fixed(entity)) &&
+                          senses_with_own_shape(entity, motion->volumes) &&
                           tl_upright_of(&(tl_body){&entity->shape, {motion->pos, entity->rot}},
                                         &motion->summary, &centre) &&
                           tl_vec3_equal(centre, motion->pos);

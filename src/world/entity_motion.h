@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "geometry/geometry.h"
+#include "geometry/upright_set.h"
 
 /* See group.h. */
 typedef enum tl_group_role { TL_UNGROUPED, TL_GROUP_ROOT, TL_GROUP_MEMBER } tl_group_role;

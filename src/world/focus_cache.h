@@ -5,6 +5,13 @@
 
 #include "world/entity.h"
 
+/* Whether one target is hidden. That usually outlasts the verdict on its angle. */
+typedef struct tl_sight_verdict {
+    const tl_entity *target; /* NULL if nothing is known */
+    float slack, eye_radius; /* as below */
+    bool is_blocked;
+} tl_sight_verdict;
+
 /* How far a viewer may go before the angle or the sight of any of its targets can change. At 0, it
  * may not move at all. */
 typedef struct tl_view_slack {
@@ -14,10 +21,12 @@ typedef struct tl_view_slack {
     bool depends_on_pose;   /* the fields above apply */
     bool depends_on_solids; /* a change of any solid uses it up */
     bool is_volatile;       /* something may change that none of this follows */
+    tl_sight_verdict last_sight;
 } tl_view_slack;
 
 typedef struct tl_focus_cache {
     bool is_valid;
+    bool is_expired; /* all targets are due to be judged again, though nothing else has changed */
     bool is_partial; /* single targets have been judged since all were */
     bool wants_poll;
     uint32_t root;                           /* the slot whose pose carries the interactor */

@@ -124,6 +124,14 @@ static inline bool tl_path_has_moves(const tl_entity_path *path)
     return path->stops.count > 1 || path->motion.first;
 }
 
+/* Whether the entity and all that could carry it are static. */
+static inline bool tl_is_fixed(const tl_entity *entity)
+{
+    while (entity && entity->is_static)
+        entity = tl_pose_parent_of(entity);
+    return !entity;
+}
+
 /* Whether the entity's state lets it move without a path of its own. */
 static inline bool tl_may_skip_path(const tl_entity *entity)
 {

@@ -105,8 +105,9 @@ static void check_lane(test_body own, test_body other, double margin, double cle
     tl_signed_gap gap;
     REQUIRE(tl_signed_gap_of(BODY(other), BODY(own), &gap), "round %d has no gap", round);
     double exact = fmax(fmax(gap.width - 2 * gap.skin - margin, -gap.width), 0);
-    REQUIRE(clearance >= 0 && clearance <= exact, "round %d: %.9g is above %.9g", round, clearance,
-            exact);
+    REQUIRE(clearance * gap.width >= 0, "round %d: the wrong side", round);
+    clearance = fabs(clearance);
+    REQUIRE(clearance <= exact, "round %d: %.9g is above %.9g", round, clearance, exact);
     bool may_be_low = own.shape.kind == TL_SHAPE_BOX && other.shape.kind == TL_SHAPE_BOX;
     double least = may_be_low && gap.width > 0 ? gap.width / 2 - margin : exact;
     REQUIRE(clearance > least - 1e-3, "round %d: %g is far below %g", round, clearance, exact);
@@ -134,9 +135,18 @@ START_TEST(each_lane_of_a_set_has_almost_its_exact_clearance)
         }
         test_body other = random_primitive(&seed, _i, 3);
         other.pose.pos = tl_add(other.pose.pos, origin);
-        tl_floats found = tl_upright_set_clearances(&set, origin, yaw, BODY(other), other_margin);
-        for (int lane = 0; lane < used; lane++)
-            check_lane(parts[lane], other, margins[lane] + other_margin, found[lane], round);
+        tl_upright shape;
+        tl_vec3 centre;
+        REQUIRE(tl_upright_of(BODY(other), &shape, &centre), "round %d is not upright", round);
+        const tl_placed_upright placed = {&shape, &centre, (float)other_margin, _i};
+        tl_floats found = tl_upright_set_clearances(&set, &origin, yaw, &placed);
+        for (int lane = 0; lane < used; lane++) {
+            const test_body *part = &parts[lane];
+            float alone = tl_upright_clearance(&part->shape, &part->pose.pos, &part->pose.rot,
+                                               margins[lane], &placed);
+            check_lane(*part, other, margins[lane] + other_margin, found[lane], round);
+            check_lane(*part, other, margins[lane] + other_margin, alone, round);
+        }
         REQUIRE(used == TL_SET_LANES || found[used] == 0, "round %d: an unused lane", round);
     }
 }
@@ -149,11 +159,15 @@ START_TEST(a_set_promises_nothing_for_what_is_tilted)
     tl_upright_set set = {0};
     tl_upright_set_put(&set, 0, BODY(box), 0);
     tl_upright_set_put(&set, 1, BODY(tilted), 0);
-    tl_floats found = tl_upright_set_clearances(&set, V(9, 0, 0), (tl_yaw){0, 1}, BODY(box), 0);
+    tl_upright shape;
+    tl_vec3 centre, pos = V(9, 0, 0);
+    ck_assert(!tl_upright_of(BODY(tilted), &shape, &centre));
+    ck_assert(tl_upright_of(BODY(box), &shape, &centre));
+    const tl_placed_upright placed = {&shape, &centre, 0, TL_UP_Y};
+    tl_floats found = tl_upright_set_clearances(&set, &pos, (tl_yaw){0, 1}, &placed);
     ck_assert_float_eq_tol(found[0], 8, 1e-3);
     ck_assert_float_eq(found[1], 0);
-    found = tl_upright_set_clearances(&set, V(9, 0, 0), (tl_yaw){0, 1}, BODY(tilted), 0);
-    ck_assert_float_eq(found[0], 0);
+    ck_assert_float_eq(tl_upright_clearance(&tilted.shape, &pos, &tilted.pose.rot, 0, &placed), 0);
 }
 END_TEST
 

@@ -43,17 +43,21 @@ static const tl_entity_motion *walk_as_group(const char *name, tl_vec3 to, doubl
     return root;
 }
 
-static bool keeps_its_side(uint64_t *seed, const char *name, const tl_placed_volume *zone,
+static bool keeps_its_side(uint64_t *seed, const char *name, const tl_entity *trigger,
                            double clearance)
 {
-    tl_body part = tl_place_volume(world, tl_peek_named(world, name), TL_VOLUME_COLLIDER).body;
+    const tl_entity *entity = tl_peek_named(world, name);
+    const tl_body zone = {&trigger->shape, tl_pose_of(world, trigger)};
+    tl_body part = {&entity->shape, tl_pose_of(world, entity)};
     if (clearance >= 0)
-        return clearance == 0 || tl_distance(&zone->body, &part) >= clearance + zone->exit_margin;
+        return clearance == 0 ||
+               tl_distance(&zone, &part) >=
+                   clearance + tl_largest_exit_margin(&tl_trigger_of(trigger)->sensor);
     tl_vec3 start = part.pose.pos;
     for (int i = 0; i < 20; i++) {
         tl_vec3 way = random_vector(seed, 1);
         part.pose.pos = tl_add(start, tl_scale(way, clearance / tl_length(way)));
-        if (tl_distance(&zone->body, &part) > 0)
+        if (tl_distance(&zone, &part) > 0)
             return false;
     }
     return true;
@@ -74,13 +78,12 @@ START_TEST(a_groups_clearance_holds_for_each_of_its_parts)
         for (int place = 0; place < 15; place++) {
             tl_vec3 to = random_vector(&seed, 7);
             const tl_entity_motion *root = walk_as_group("ann", to, random_between(&seed, 0, 360));
-            const tl_placed_volume zone =
-                tl_place_volume(world, tl_peek_named(world, "zone"), TL_VOLUME_TRIGGER);
-            double clearance = tl_group_clearance(world, root, TL_VOLUME_TRIGGER, &zone);
+            const tl_entity *zone = tl_peek_named(world, "zone");
+            double clearance = tl_group_clearance(world, root, zone, TL_VOLUME_TRIGGER);
             outside += clearance > 0;
             inside += clearance < 0;
             for (size_t i = 0; i < TL_COUNT(parts); i++)
-                ck_assert_msg(keeps_its_side(&seed, parts[i], &zone, clearance),
+                ck_assert_msg(keeps_its_side(&seed, parts[i], zone, clearance),
                               "round %d: %s has less than %g", round, parts[i], clearance);
         }
         destroy_world();
