@@ -179,3 +179,24 @@ bool tl_line_nears_upright(tl_vec3 from, tl_vec3 to, double reach, const tl_plac
            (fabs(x * along_z - z * along_x) <=
             shape->half_x * fabs(along_z) + shape->half_z * fabs(along_x) + reach * length);
 }
+
+/* The gap is convex along a straight move, so it is never shallower inside than at one of the ends.
+ * Outside, the move can at worst pass a corner, which the two balls round off. A turn adds the bend
+ * of a centre's arc, and the swing of a box's corners. */
+unsigned tl_upright_set_stays_clear(const tl_upright_set *set, tl_floats before, tl_floats after,
+                                    float metres, float radians, const tl_upright *other)
+{
+    tl_floats arm = combine(absolute(set->x), absolute(set->z));
+    tl_floats swing = radians * (set->half_x + set->half_z);
+    tl_floats error = radians * radians / 8 * arm + swing / 2 + SLACK_METRES;
+    tl_floats half_chord = (metres + radians * arm) / 2 + SLACK_METRES;
+    tl_floats balls = positive_part(set->radius) + positive_part(in_all_lanes(other->radius));
+    tl_floats nearest = -larger(-before, -after) - swing / 2, wanted = balls + error;
+    masks stays_outside = (nearest > 0) & ((nearest + balls) * (nearest + balls) >
+                                           wanted * wanted + half_chord * half_chord);
+    masks stays_inside = larger(before, after) < -error - swing / 2;
+    unsigned lanes = 0;
+    for (int lane = 0; lane < TL_SET_LANES; lane++)
+        lanes |= (unsigned)(stays_outside[lane] | stays_inside[lane]) & 1U << lane;
+    return lanes;
+}

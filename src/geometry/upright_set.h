@@ -45,3 +45,8 @@ tl_floats tl_upright_set_clearances(const tl_upright_set *set, const tl_vec3 *po
                                     const tl_placed_upright *other);
 float tl_upright_clearance(const tl_shape *shape, const tl_vec3 *pos, const tl_quat *rot,
                            double exit_margin, const tl_placed_upright *other);
+
+/* Given a set's clearances before and after a straight move of `metres`, during which it has turned
+ * evenly by `radians`, returns a bit for each lane that cannot have crossed in between. */
+unsigned tl_upright_set_stays_clear(const tl_upright_set *set, tl_floats before, tl_floats after,
+                                    float metres, float radians, const tl_upright *other);

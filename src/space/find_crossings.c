@@ -11,6 +11,9 @@ static void search_range(void *job, tl_thread_state *thread, size_t first, size_
     size_t searchers = space->dirty.count, middle = first > searchers ? first
                                                     : end < searchers ? end
                                                                       : searchers;
+    for (size_t i = end; i < end + TL_SEARCH_BATCH && i < searchers + space->due.count; i++)
+        tl_prefetch_neighbours(world, i < searchers ? space->dirty.items[i]
+                                                    : space->due.items[i - searchers]);
     if (first < middle)
         tl_search_batch(thread, world, space->dirty.items + first, (uint32_t)(middle - first));
     if (middle < end)
@@ -47,23 +50,28 @@ static void apply_limits(tl_world *world, tl_thread_state *thread)
     thread->limits.count = 0;
 }
 
-static uint32_t bucket_of(const tl_crossing *crossing, uint64_t buckets)
+/* Teleports and spawns cross at time 0, so exits and entries then are spread by their sensors. */
+static uint32_t bucket_of(const tl_crossing *crossing, uint64_t buckets, double per_sensor)
 {
-    return (uint32_t)((crossing->time_key >> 40) * buckets / TL_INSTANTS);
+    if (crossing->time_key > TL_SEQUENCE_ENTRIES)
+        return (uint32_t)(2 * buckets + (crossing->time_key >> 40) * buckets / TL_INSTANTS);
+    return (uint32_t)((crossing->time_key - TL_SEQUENCE_EXITS) * buckets +
+                      (uint64_t)((double)crossing->sensor_order * per_sensor));
 }
 
 /* A bucket sort by time comes first, which leaves the merge sort little to do. */
 static void gather_crossings(tl_world *world, tl_thread_state *threads, const tl_thread_state *end)
 {
-    uint32_t count = 0, starts[MAX_BUCKETS + 2];
+    uint32_t count = 0, starts[3 * MAX_BUCKETS + 2];
     for (const tl_thread_state *thread = threads; thread < end; thread++)
         count += thread->crossings.count;
     uint64_t buckets = count < MAX_BUCKETS ? count : MAX_BUCKETS;
-    memset(starts, 0, (buckets + 2) * sizeof *starts);
+    double per_sensor = (double)buckets / (2 * (double)world->entities.last_serial + 2);
+    memset(starts, 0, (3 * buckets + 2) * sizeof *starts);
     for (const tl_thread_state *thread = threads; thread < end; thread++)
         TL_EACH (crossing, thread->crossings)
-            starts[bucket_of(crossing, buckets) + 1]++;
-    for (uint32_t bucket = 0; bucket < buckets; bucket++)
+            starts[bucket_of(crossing, buckets, per_sensor) + 1]++;
+    for (uint32_t bucket = 0; bucket < 3 * buckets; bucket++)
         starts[bucket + 1] += starts[bucket];
 
     tl_crossings *all = &world->space.crossings;
@@ -71,7 +79,7 @@ static void gather_crossings(tl_world *world, tl_thread_state *threads, const tl
     all->count = count;
     for (tl_thread_state *thread = threads; thread < end; thread++) {
         TL_EACH (crossing, thread->crossings)
-            all->items[starts[bucket_of(crossing, buckets)]++] = *crossing;
+            all->items[starts[bucket_of(crossing, buckets, per_sensor)]++] = *crossing;
         thread->crossings.count = 0;
     }
     TL_SORT(world->scratch, *all, crossing_precedes);

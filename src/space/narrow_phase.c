@@ -1,5 +1,6 @@
 /* The narrow phase: sweeps one collider against one sensor over a whole tick, and gives each
  * crossing its position in the tick's order. */
+#include "geometry/signed_gap.h"
 #include "space/space.h"
 #include "space/turning.h"
 
@@ -145,7 +146,11 @@ double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *
     tl_step collider_step = tl_step_of(world, tl_root_motion(world, collider->slot));
     tl_vec3 motion = tl_sub(tl_sub(collider_step.to, collider_step.from),
                             tl_sub(sensor_step.to, sensor_step.from));
-    double clearance = simple ? tl_clearance(&volume, &visitor, exit_margin, inside) : 0;
+    tl_signed_gap gap;
+    bool has_gap = simple && tl_signed_gap_of(&volume, &visitor, &gap);
+    double clearance = has_gap  ? tl_clearance_at(gap.width, exit_margin, gap.skin, inside)
+                       : simple ? tl_clearance(&volume, &visitor, exit_margin, inside)
+                                : 0;
     double spare = clearance - sensor_step.turn - collider_step.turn;
     if (spare * fabs(spare) > tl_dot(motion, motion))
         return clearance;
@@ -162,6 +167,8 @@ double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *
     } else {
         sweep_along_tracks(&pair, world);
     }
+    if (has_gap)
+        return tl_clearance_at(gap.width, exit_margin, gap.skin, pair.inside);
     if (simple && pair.inside == inside)
         return clearance;
     return tl_clearance(&volume, &visitor, exit_margin, pair.inside);

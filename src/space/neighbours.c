@@ -4,7 +4,7 @@
 
 _Static_assert(sizeof(tl_neighbours) == TL_CACHE_LINE, "a list is one line");
 
-enum { LOOK_AHEAD = 8 };
+enum { LOOK_AHEAD = 24 };
 
 static tl_neighbours *ensure_list(tl_world *world, uint32_t slot)
 {
@@ -58,10 +58,8 @@ void tl_neighbours_begin(tl_world *world)
     TL_RESERVE(&world->heap, space->due, count);
     space->dirty.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (i + 2 * LOOK_AHEAD < count)
-            __builtin_prefetch(&motions[slots[i + 2 * LOOK_AHEAD]]);
-        if (i + LOOK_AHEAD < count && motions[slots[i + LOOK_AHEAD]].has_neighbours)
-            __builtin_prefetch(tl_neighbours_of(world, slots[i + LOOK_AHEAD]));
+        if (i + LOOK_AHEAD < count)
+            tl_prefetch_neighbours(world, slots[i + LOOK_AHEAD]);
         uint32_t slot = slots[i];
         tl_entity_motion *motion = &motions[slot];
         float search_distance = motion->has_neighbours ? tl_search_distance(world, slot) : 0;
@@ -81,8 +79,10 @@ static void mark_clean(tl_world *world, uint32_t slot)
 {
     tl_entity_motion *motion = &world->entities.motions.items[slot];
     motion->dirty = motion->searches = false;
-    if (motion->safe_distance <= 0)
+    if (motion->safe_distance <= 0) {
+        tl_summarise_if_at_rest(world, slot);
         return;
+    }
     tl_neighbours *list = tl_neighbours_of(world, slot);
     float least = motion->safe_distance;
     for (int i = 0; i < TL_MAX_NEIGHBOURS; i++)
@@ -93,16 +93,20 @@ static void mark_clean(tl_world *world, uint32_t slot)
     motion->has_neighbours = true;
 }
 
+static void mark_all_clean(tl_world *world, tl_slots *slots)
+{
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (i + LOOK_AHEAD < slots->count)
+            tl_prefetch_neighbours(world, slots->items[i + LOOK_AHEAD]);
+        mark_clean(world, slots->items[i]);
+    }
+    slots->count = 0;
+}
+
 void tl_neighbours_end(tl_world *world)
 {
-    tl_space *space = &world->space;
-    TL_EACH (slot, space->dirty) {
-        mark_clean(world, *slot);
-        tl_summarise_if_at_rest(world, *slot);
-    }
-    TL_EACH (slot, space->due)
-        mark_clean(world, *slot);
-    space->dirty.count = space->due.count = 0;
+    mark_all_clean(world, &world->space.dirty);
+    mark_all_clean(world, &world->space.due);
 }
 
 void tl_limit_search_distance(tl_world *world, uint32_t slot, float metres)

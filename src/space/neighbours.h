@@ -26,6 +26,15 @@ static inline tl_neighbours *tl_neighbours_of(const tl_world *world, uint32_t sl
                 .items[slot / TL_NEIGHBOUR_PAGE_LISTS][slot % TL_NEIGHBOUR_PAGE_LISTS];
 }
 
+/* The list need not exist. */
+TL_PREFETCHER void tl_prefetch_neighbours(const tl_world *world, uint32_t slot)
+{
+    uint32_t page = slot / TL_NEIGHBOUR_PAGE_LISTS;
+    __builtin_prefetch(&world->entities.motions.items[slot]);
+    if (page < world->space.neighbour_pages.count && world->space.neighbour_pages.items[page])
+        __builtin_prefetch(tl_neighbours_of(world, slot));
+}
+
 /* For an ungrouped entity or a root. */
 static inline float tl_search_distance(const tl_world *world, uint32_t slot)
 {

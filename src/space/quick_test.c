@@ -17,7 +17,7 @@ static bool senses_with_own_shape(const tl_entity *entity, unsigned volumes)
 void tl_summarise_if_at_rest(tl_world *world, uint32_t slot)
 {
     tl_entity_motion *motion = &world->entities.motions.items[slot];
-    if (world->avoids_caches || motion->has_neighbours || motion->role != TL_UNGROUPED ||
+    if (world->avoids_caches || motion->role != TL_UNGROUPED ||
         tl_is_moving_linearly(world, motion))
         return;
     const tl_entity *entity = tl_entity_at(world, slot);
@@ -76,6 +76,21 @@ TL_ALWAYS_INLINE tl_quick_result test_alone(const tl_world *world, uint32_t slot
     return (tl_quick_result){is_unsure, choices[is_unsure], clearance < 0};
 }
 
+/* A closer look at this tick's move, against a volume at rest. It spares most parts that only walk
+ * along a boundary their sweep. */
+static unsigned lanes_that_stayed_clear(const tl_world *world, const tl_entity_motion *root,
+                                        const tl_upright_set *set, tl_floats now,
+                                        const tl_placed_upright *other)
+{
+    if (!tl_is_moving_linearly(world, root))
+        return 0;
+    const tl_group *group = tl_group_of(world, root);
+    return tl_upright_set_stays_clear(
+        set, tl_upright_set_clearances(set, &group->from, group->from_yaw, other), now,
+        (float)tl_length(tl_sub(root->pos, group->from)),
+        (float)tl_yaw_turn_bound(group->from_yaw, root->root.yaw), other->shape);
+}
+
 TL_ALWAYS_INLINE tl_quick_result test_group(const tl_world *world, const tl_entity_motion *root,
                                             uint32_t other_slot, tl_volume_kind volume,
                                             const tl_placed_upright *other, double overrun)
@@ -91,15 +106,21 @@ TL_ALWAYS_INLINE tl_quick_result test_group(const tl_world *world, const tl_enti
     }
 
     tl_quick_result result = {.clearance = INFINITY};
-    tl_floats clearances = {0};
-    for (uint32_t i = 0; i < bound->count; i++) {
-        if (i % TL_SET_LANES == 0 && other)
-            clearances = tl_upright_set_clearances(&sets[i / TL_SET_LANES], &root->pos,
-                                                   root->root.yaw, other);
-        float choices[] = {fabsf(clearances[i % TL_SET_LANES]), INFINITY};
-        bool is_unsure = choices[0] <= overrun;
-        result.clearance = glm_min(result.clearance, choices[is_unsure]);
-        result.unsure |= (uint64_t)is_unsure << i;
+    for (uint32_t first = 0; first < bound->count; first += TL_SET_LANES) {
+        const tl_upright_set *set = &sets[first / TL_SET_LANES];
+        uint32_t lanes = bound->count - first < TL_SET_LANES ? bound->count - first : TL_SET_LANES;
+        tl_floats now = other ? tl_upright_set_clearances(set, &root->pos, root->root.yaw, other)
+                              : (tl_floats){0};
+        unsigned unsure = 0;
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            unsure |= (unsigned)(fabsf(now[lane]) <= overrun) << lane;
+        if (unsure && world->entities.motions.items[other_slot].has_summary)
+            unsure &= ~lanes_that_stayed_clear(world, root, set, now, other);
+        for (uint32_t lane = 0; lane < lanes; lane++) {
+            float choices[] = {fabsf(now[lane]), INFINITY};
+            result.clearance = glm_min(result.clearance, choices[unsure >> lane & 1]);
+        }
+        result.unsure |= (uint64_t)unsure << first;
     }
     return result;
 }

@@ -5,7 +5,8 @@
 
 #include "space/space.h"
 
-/* Only the world's thread calls this, for an entity that has just searched. */
+/* Only the world's thread calls this, for an entity that has just been left without a safe
+ * distance. */
 void tl_summarise_if_at_rest(tl_world *world, uint32_t slot);
 
 /* A clearance that holds for all of a group's parts that seek this kind of volume. It is positive

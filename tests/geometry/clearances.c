@@ -152,6 +152,66 @@ START_TEST(each_lane_of_a_set_has_almost_its_exact_clearance)
 }
 END_TEST
 
+/* Poses along the move are tested exactly. */
+START_TEST(a_lane_that_stays_clear_crosses_nowhere_on_its_move)
+{
+    uint64_t seed = 4002;
+    int promised = 0;
+    for (int round = 0; round < rounds(6000); round++) {
+        test_body part = random_primitive(&seed, _i, 1), other = random_primitive(&seed, _i, 2);
+        tl_upright_set set = {0};
+        tl_upright_set_put(&set, 0, BODY(part), 0);
+        tl_upright shape;
+        tl_vec3 centre, ends[2] = {random_vector(&seed, 1)};
+        ck_assert(tl_upright_of(BODY(other), &shape, &centre));
+        const tl_placed_upright placed = {&shape, &centre, 0, _i};
+        ends[1] = tl_add(ends[0], random_vector(&seed, round % 2 ? 2 : 0.3));
+        double degrees = random_between(&seed, 0, 360),
+               turn = random_between(&seed, -1, 1) * (round % 3 ? 15 : 120);
+        tl_yaw yaws[2];
+        tl_yaws_from_degrees((double[]){degrees, degrees + turn}, 2, true, yaws);
+        tl_floats before = tl_upright_set_clearances(&set, &ends[0], yaws[0], &placed);
+        tl_floats after = tl_upright_set_clearances(&set, &ends[1], yaws[1], &placed);
+        if (!tl_upright_set_stays_clear(&set, before, after,
+                                        (float)tl_length(tl_sub(ends[1], ends[0])),
+                                        (float)tl_yaw_turn_bound(yaws[0], yaws[1]), &shape))
+            continue;
+        promised++;
+        for (int step = 0; step <= 32; step++) {
+            tl_pose root = {tl_lerp(ends[0], ends[1], step / 32.0),
+                            tl_quat_from_yaw(degrees + turn * step / 32, _i)};
+            tl_signed_gap gap;
+            ck_assert(tl_signed_gap_of(
+                BODY(other), &(tl_body){&part.shape, tl_pose_compose(root, part.pose)}, &gap));
+            REQUIRE(before[0] > 0 ? gap.width > 2 * gap.skin : gap.width < 0, "round %d crosses",
+                    round);
+        }
+    }
+    ck_assert_int_gt(promised, 1000);
+}
+END_TEST
+
+START_TEST(a_line_that_is_said_to_miss_a_primitive_does)
+{
+    uint64_t seed = 4003;
+    int misses = 0;
+    for (int round = 0; round < rounds(3000); round++) {
+        test_body body = random_primitive(&seed, _i, 2);
+        tl_upright shape;
+        tl_vec3 centre;
+        ck_assert(tl_upright_of(BODY(body), &shape, &centre));
+        tl_ball_move line = {random_vector(&seed, 5), random_vector(&seed, 5),
+                             random_between(&seed, 0, 1)};
+        if (tl_line_nears_upright(line.from, line.to, line.radius,
+                                  &(tl_placed_upright){&shape, &centre, 0, _i}))
+            continue;
+        misses++;
+        REQUIRE(!tl_ball_touches(BODY(body), line), "round %d touches", round);
+    }
+    ck_assert_int_gt(misses, 300);
+}
+END_TEST
+
 START_TEST(a_set_promises_nothing_for_what_is_tilted)
 {
     test_body box = body_at(SHAPE(BOX, .size = {1, 2, 3}), V(0)), tilted = box;
@@ -259,6 +319,9 @@ void add_clearance_tests(TCase *tests)
     tcase_add_test(tests, a_tilted_box_or_a_hull_has_no_signed_gap);
     tcase_add_loop_test(tests, each_lane_of_a_set_has_almost_its_exact_clearance, TL_UP_Y,
                         TL_UP_Z + 1);
+    tcase_add_loop_test(tests, a_lane_that_stays_clear_crosses_nowhere_on_its_move, TL_UP_Y,
+                        TL_UP_Z + 1);
+    tcase_add_loop_test(tests, a_line_that_is_said_to_miss_a_primitive_does, TL_UP_Y, TL_UP_Z + 1);
     tcase_add_test(tests, a_set_promises_nothing_for_what_is_tilted);
     tcase_add_loop_test(tests, a_lines_clearance_is_at_most_its_distance, TL_UP_Y, TL_UP_Z + 1);
     tcase_add_loop_test(tests, a_target_in_shadow_is_hidden_from_wherever_the_eye_may_go, TL_UP_Y,
