@@ -99,8 +99,7 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
             cache->focus = presence->entity;
         candidates += !cause;
     }
-    /* Which of two is nearer can change with any move. */
-    slack.is_volatile |= prefers_nearest(interactor) && candidates > 1;
+    cache->has_rivals = prefers_nearest(interactor) && (candidates > 1 || cache->is_partial);
     tl_focus_cache_update(world, interactor, slack);
     return losses;
 }
@@ -148,6 +147,21 @@ static bool takes_focus_as_nearest(tl_world *world, const tl_interactor *interac
                 tl_nearest_point_in_area(world, interactor, focused->entity, centre)));
 }
 
+/* A quick test by a ball around the target, which spares most items of a pile their nearest point.
+ */
+static bool cannot_beat(const tl_world *world, const tl_entity *target, const best_candidate *best,
+                        tl_vec3 centre)
+{
+    const tl_entity_motion *motion = tl_motion_of(world, target);
+    if (!best->best || target->hierarchy || motion->moved_tick == world->tick ||
+        tl_interactable_def_of(target)->priority > best->priority)
+        return false;
+    tl_vec3 apart = tl_sub(motion->pos, centre);
+    double reach = best->distance + tl_shape_bounding_radius(&target->shape);
+    reach += tl_touch_slack(reach);
+    return tl_dot(apart, apart) > reach * reach;
+}
+
 static bool has_new_candidate(presences list)
 {
     TL_EACH (presence, list)
@@ -167,7 +181,8 @@ static tl_entity *choose_one(tl_world *world, tl_interactor *interactor, presenc
         list.count > 1 ? tl_sensor_centre(world, &interactor->sensor, NULL) : (tl_vec3){0};
     TL_EACH (each, list) {
         tl_presence *presence = *each;
-        if (!presence->candidate)
+        if (!presence->candidate || (!presence->focused && !presence->new_candidate &&
+                                     cannot_beat(world, presence->entity, &all, centre)))
             continue;
         tl_vec3 point = by_distance
                             ? tl_nearest_point_in_area(world, interactor, presence->entity, centre)
@@ -200,7 +215,8 @@ static tl_entities choose_targets(tl_world *world, tl_interactor *interactor,
 {
     bool is_single = interactor->sensor.base.spec->interactor.single_focus;
     presences list = {0};
-    if (target && interactor->cache.is_valid && !(is_single && interactor->needs_new_focus)) {
+    if (target && interactor->cache.is_valid &&
+        !(is_single && (interactor->needs_new_focus || prefers_nearest(interactor)))) {
         add_presence_of(world, interactor, target, &list);
         if (interactor->cache.focus != target)
             add_presence_of(world, interactor, interactor->cache.focus, &list);
@@ -264,10 +280,10 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
     const tl_focus_cache *cache = &interactor->cache;
     if (interactor->updating_focus || !tl_is_on(&interactor->sensor.base))
         return;
-    if (!tl_focus_cache_holds(world, interactor))
+    if (!tl_focus_cache_holds(world, interactor) || (cache->has_rivals && !cache->changed))
         update_focus(world, interactor, NULL);
     else if (cache->changed)
-        update_focus(world, interactor, prefers_nearest(interactor) ? NULL : cache->changed);
+        update_focus(world, interactor, cache->changed);
     else if (cache->wants_poll)
         tl_poll_interactor(world, interactor);
 }

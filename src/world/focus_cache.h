@@ -29,7 +29,8 @@ typedef struct tl_focus_cache {
     bool is_expired; /* all targets are due to be judged again, though nothing else has changed */
     bool is_partial; /* single targets have been judged since all were */
     bool wants_poll;
-    uint32_t root;                           /* the slot whose pose carries the interactor */
+    bool has_rivals; /* with `prefer: nearest`, any move may change which candidate is nearest */
+    uint32_t root;   /* the slot whose pose carries the interactor */
     uint32_t shapes_version, solids_version; /* see tl_space */
     tl_view_slack slack;
     tl_vec3 pos; /* the root's, from which the slack counts */
