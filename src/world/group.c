@@ -154,6 +154,10 @@ void tl_group_dissolve(tl_world *world, const tl_entity *any_of_it)
         if (needs_paths && !is_waiting)
             formers[count].track = tl_track_of(
                 world, entity, tl_arena_alloc(world->events->arena, sizeof(tl_track_storage)));
+        /* The group's safe distance leaves out pairs within it, which can cross if they are two
+         * objects. */
+        if (slot != root && entity->root)
+            motion->safe_distance = 0;
         count++;
     }
     TL_APPEND(&world->heap, world->paths.groups.unused) = motion->root.group;

@@ -93,6 +93,23 @@ START_TEST(a_groups_clearance_holds_for_each_of_its_parts)
 }
 END_TEST
 
+START_TEST(a_member_that_is_an_object_of_its_own_enters_its_groups_trigger)
+{
+    create_world("entities:\n"
+                 "- {name: cart, static: false, children: [{name: bay, shape: sphere, radius: 1, "
+                 "trigger: {}}, {name: crate, root: true, pos: [1.5, 0, 0], shape: point}]}\n");
+    for (int tick = 1; tick <= 60; tick++) {
+        move_to("cart", 0.2 * tick, 0, 0);
+        run_ticks(1);
+    }
+    ck_assert_int_eq(tl_motion_of(world, tl_peek_named(world, "cart"))->role, TL_GROUP_ROOT);
+    move_to("cart/crate", 0.9, 0, 0);
+    run_ticks(1);
+    EXPECT("61 enter cart/bay cart/crate");
+    destroy_world();
+}
+END_TEST
+
 START_TEST(a_trigger_that_has_moved_to_the_same_place_is_still_entered)
 {
     create_world("entities:\n"
@@ -169,6 +186,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_move_before_the_rooms_first_action_begins_no_pose_history);
     tcase_add_loop_test(tests, a_groups_clearance_holds_for_each_of_its_parts, TL_UP_Y,
                         TL_UP_Z + 1);
+    tcase_add_test(tests, a_member_that_is_an_object_of_its_own_enters_its_groups_trigger);
     tcase_add_test(tests, a_trigger_that_has_moved_to_the_same_place_is_still_entered);
     tcase_add_test(tests, a_target_that_has_moved_to_the_same_place_is_seen_to_move_later);
 }
