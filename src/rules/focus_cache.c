@@ -36,6 +36,8 @@ TL_ALWAYS_INLINE tl_view_slack slack_left(const tl_focus_cache *cache, const upr
     left.sight -= metres + turn * left.eye_radius;
     left.last_sight.slack -= metres + turn * left.last_sight.eye_radius;
     left.target_radius += metres;
+    left.sight_radius += metres;
+    left.last_sight.sight_radius += metres;
     return left;
 }
 
@@ -43,7 +45,9 @@ bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor
 {
     const tl_focus_cache *cache = &interactor->cache;
     if (!cache->is_valid || cache->is_expired ||
-        (cache->slack.depends_on_solids && cache->solids_version != world->space.solids_version))
+        (cache->slack.depends_on_solids &&
+         tl_solids_may_have_changed(world, cache->solids_clock, cache->pos,
+                                    cache->slack.sight_radius)))
         return false;
     if (!cache->slack.depends_on_pose)
         return true;
@@ -62,7 +66,8 @@ tl_view_slack tl_focus_cache_begin(const tl_world *world, const tl_interactor *i
     const tl_entity *seen = cache->slack.last_sight.target;
     upright_pose now;
     if (!cache->is_valid || !seen || seen == cache->changed ||
-        cache->solids_version != world->space.solids_version ||
+        tl_solids_may_have_changed(world, cache->solids_clock, cache->pos,
+                                   cache->slack.last_sight.sight_radius) ||
         cache->shapes_version != world->space.shapes_version ||
         !find_rigid_pose(world, cache->root, &now))
         return slack;
@@ -79,6 +84,7 @@ static tl_view_slack narrower(tl_view_slack a, tl_view_slack b)
                            glm_min(a.sight, b.sight),
                            glm_max(a.target_radius, b.target_radius),
                            glm_max(a.eye_radius, b.eye_radius),
+                           glm_max(a.sight_radius, b.sight_radius),
                            a.depends_on_pose || b.depends_on_pose,
                            a.depends_on_solids || b.depends_on_solids,
                            a.is_volatile || b.is_volatile,
@@ -103,5 +109,5 @@ void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_
     cache->pos = now.pos;
     cache->yaw = now.yaw;
     cache->shapes_version = world->space.shapes_version;
-    cache->solids_version = world->space.solids_version;
+    cache->solids_clock = world->space.solid_changes.clock;
 }

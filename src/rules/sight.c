@@ -206,6 +206,7 @@ static tl_filter_result use_last_sight(tl_view_slack *slack)
     const tl_sight_verdict *verdict = &slack->last_sight;
     slack->sight = glm_min(slack->sight, verdict->slack);
     slack->eye_radius = glm_max(slack->eye_radius, verdict->eye_radius);
+    slack->sight_radius = glm_max(slack->sight_radius, verdict->sight_radius);
     return (tl_filter_result){.cause = verdict->is_blocked ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE};
 }
 
@@ -230,10 +231,18 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl
     const tl_entities near = tl_possible_blockers(world, &view, around);
     view.near = &near;
     bool may_run_lua = false; /* which can report an error, so it must not be skipped */
-    TL_EACH (solid, near)
+    TL_EACH (solid, near) {
         may_run_lua |= (*solid)->extras->solid.conditional;
-    if (!may_run_lua)
+        look->slack->is_volatile |= !(*solid)->extras->solid.is_indexed_as_static;
+    }
+    float radius = (float)(tl_max(tl_length(tl_sub(around.from, look->pivot)),
+                                  tl_length(tl_sub(around.to, look->pivot))) +
+                           around.radius);
+    look->slack->sight_radius = glm_max(look->slack->sight_radius, radius);
+    if (!may_run_lua) {
         look->slack->last_sight = tl_judge_sight_quickly(world, look, &view, eyes);
+        look->slack->last_sight.sight_radius = radius;
+    }
     if (look->slack->last_sight.target == view.target)
         return use_last_sight(look->slack);
 

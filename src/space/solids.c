@@ -8,9 +8,11 @@
 #define MARGIN_METRES 1.0
 #define SLACK_METRES 0.001 /* a ball touches a solid a little before it reaches it */
 
-static tl_grid *grid_to_change(tl_space *space, const tl_solid_state *solid)
+static tl_grid *grid_to_change(tl_world *world, const tl_solid_state *solid)
 {
-    space->solids_version++;
+    tl_space *space = &world->space;
+    if (solid->is_indexed_as_static)
+        tl_note_solid_change(world, NULL);
     space->static_solids_version += solid->is_indexed_as_static;
     return solid->is_indexed_as_static ? &space->static_solids : &space->moving_solids;
 }
@@ -18,7 +20,7 @@ static tl_grid *grid_to_change(tl_space *space, const tl_solid_state *solid)
 static void remove_from_index(tl_world *world, tl_solid_state *solid)
 {
     if (solid->proxy_id)
-        tl_grid_remove(grid_to_change(&world->space, solid), solid->proxy_id);
+        tl_grid_remove(grid_to_change(world, solid), solid->proxy_id);
     solid->proxy_id = 0;
 }
 
@@ -28,7 +30,8 @@ void tl_set_solid(tl_world *world, tl_entity *entity, const tl_solid_def *def)
     if (!is_solid && !tl_is_solid(entity))
         return;
     tl_solid_state *solid = &tl_ensure_extras(world, entity)->solid;
-    world->space.solids_version++;
+    if (is_solid != solid->present)
+        tl_note_solid_change(world, NULL);
     world->space.solid_count += is_solid - solid->present;
     solid->present = is_solid;
     solid->conditional = is_solid && def->when.count > 0;
@@ -51,7 +54,9 @@ void tl_index_solid(tl_world *world, tl_entity *entity)
     if (solid->is_indexed_as_static != entity->is_static)
         remove_from_index(world, solid);
     solid->is_indexed_as_static = entity->is_static;
-    tl_grid *grid = grid_to_change(&world->space, solid);
+    if (!entity->is_static)
+        tl_note_solid_change(world, &box);
+    tl_grid *grid = grid_to_change(world, solid);
     solid->proxy_id = solid->proxy_id
                           ? tl_grid_move(&world->heap, grid, solid->proxy_id, &box, entity->slot)
                           : tl_grid_add(&world->heap, grid, &box, entity->slot);

@@ -157,6 +157,12 @@ void tl_set_solid(tl_world *world, tl_entity *entity, const tl_solid_def *def);
 void tl_index_solid(tl_world *world, tl_entity *entity);
 void tl_index_moved_solids(tl_world *world, tl_entity *moved);
 
+/* solid_changes.c. `moved_to` is the new box of a solid that is not static, or else NULL. Where
+ * such a solid has been before is not recorded. `since` is a value of tl_solid_changes.clock. */
+void tl_note_solid_change(tl_world *world, const tl_aabb *moved_to);
+bool tl_solids_may_have_changed(const tl_world *world, uint64_t since, tl_vec3 centre,
+                                double radius);
+
 /* Like tl_add_entities_near. The second is quicker for a player's successive moves. */
 void tl_add_solids_near(tl_world *world, tl_ball_move ball, tl_entities *list);
 void tl_add_solids_near_player(tl_world *world, const tl_entity *player, const tl_ball_move *ball,

@@ -7,8 +7,8 @@
 
 /* Whether one target is hidden. That usually outlasts the verdict on its angle. */
 typedef struct tl_sight_verdict {
-    const tl_entity *target; /* NULL if nothing is known */
-    float slack, eye_radius; /* as below */
+    const tl_entity *target;               /* NULL if nothing is known */
+    float slack, eye_radius, sight_radius; /* as below */
     bool is_blocked;
 } tl_sight_verdict;
 
@@ -18,8 +18,9 @@ typedef struct tl_view_slack {
     float angle, sight;     /* metres that a target may shift in its frame, and that its eye may */
     float target_radius;    /* how far its targets are from the axis that it turns about */
     float eye_radius;       /* likewise */
+    float sight_radius;     /* how far from the root a solid could matter */
     bool depends_on_pose;   /* the fields above apply */
-    bool depends_on_solids; /* a change of any solid uses it up */
+    bool depends_on_solids; /* a change of such a solid uses it up */
     bool is_volatile;       /* something may change that none of this follows */
     tl_sight_verdict last_sight;
 } tl_view_slack;
@@ -31,7 +32,8 @@ typedef struct tl_focus_cache {
     bool wants_poll;
     bool has_rivals; /* with `prefer: nearest`, any move may change which candidate is nearest */
     uint32_t root;   /* the slot whose pose carries the interactor */
-    uint32_t shapes_version, solids_version; /* see tl_space */
+    uint32_t shapes_version; /* see tl_space */
+    uint64_t solids_clock;   /* see tl_solid_changes */
     tl_view_slack slack;
     tl_vec3 pos; /* the root's, from which the slack counts */
     tl_yaw yaw;

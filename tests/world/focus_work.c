@@ -67,6 +67,26 @@ START_TEST(a_player_that_stands_among_targets_judges_none)
 }
 END_TEST
 
+START_TEST(a_moving_solid_makes_only_players_near_it_judge_again)
+{
+    create_yard_with_three_items();
+    SUBMIT("op: spawn, name: lift, pos: [200, 0, 0], shape: box, size: [4, 4, 0.2], solid: true, "
+           "motion: {spin: 90}");
+    SUBMIT("op: spawn, name: door, pos: [-200, 0, -1], shape: box, size: [4, 4, 0.2], solid: true");
+    work_of_walk(-20, -2, 40);
+    work_of_walk(-2, -2, 2);
+    take_event_log();
+    ck_assert_uint_eq(work_of_walk(-2, -2, 40), 0);
+
+    move_to("door", 0, 0, -1);
+    run_ticks(1);
+    EXPECT("84 unfocus ahead ann left");
+    move_to("door", -200, 0, -1);
+    run_ticks(1);
+    EXPECT("85 focus ahead ann");
+}
+END_TEST
+
 START_TEST(a_player_that_walks_among_targets_seldom_judges_them)
 {
     uint64_t work[2];
@@ -131,6 +151,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_first_move_as_a_player_changes_the_view_even_if_it_goes_nowhere);
     tcase_add_test(tests, a_player_that_is_far_from_every_target_judges_none);
     tcase_add_test(tests, a_player_that_stands_among_targets_judges_none);
+    tcase_add_test(tests, a_moving_solid_makes_only_players_near_it_judge_again);
     tcase_add_test(tests, a_player_that_walks_among_targets_seldom_judges_them);
     tcase_add_loop_test(tests, walking_into_a_pile_is_linear_in_its_size, 0, TL_COUNT(pile_keys));
 }
