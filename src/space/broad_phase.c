@@ -57,9 +57,9 @@ static void add_all_queries(tl_searchers *batch, tl_searcher *self)
 {
     if (self->entity && !self->entity->path)
         self->travel = tl_step_length(tl_step_of(batch->world, self->motion));
-    unsigned volumes = self->layout ? self->layout->volumes : self->motion->volumes;
+    unsigned volumes = self->entity ? self->motion->volumes : self->layout->volumes;
     unsigned sought =
-        self->layout ? self->layout->sought : tl_sought_volumes(self->entity, volumes);
+        self->entity ? tl_sought_volumes(self->entity, volumes) : self->layout->sought;
     if (!(volumes & TL_COLLIDER_BIT) && !batch->world->space.any_hits_triggers)
         sought &= ~(unsigned)TL_TRIGGER_BIT;
     for (; sought; sought &= sought - 1)

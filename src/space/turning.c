@@ -52,6 +52,7 @@ static void place_bodies(turning_pair *pair, double time, sample *at)
     for (int i = 0; i < 2; i++)
         at->bodies[i] = (tl_body){
             pair->shapes[i], tl_cached_pose_on_leg(pair->given->tracks[i], time, &pair->arcs[i])};
+    at->gap = (tl_signed_gap){0};
     at->has_gap = tl_signed_gap_of(&at->bodies[0], &at->bodies[1], &at->gap);
     pair->tests++;
 }

@@ -1,6 +1,8 @@
 /* Creates an entity's path, and decides whether the entity can do without one. */
 #include "world/group_access.h"
 
+#include <assert.h>
+
 static bool ignores_yaw(const tl_world *world, const tl_entity *entity)
 {
     const tl_trigger *trigger = tl_trigger_of(entity);
@@ -67,6 +69,7 @@ static tl_pose pose_in_group(const tl_world *world, const tl_entity *entity, boo
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (motion->role == TL_GROUP_MEMBER) {
         const tl_entity *parent = entity->hierarchy->parent;
+        assert(parent);
         return tl_pose_to_world(pose_in_group(world, parent, before_move), parent->hierarchy->scale,
                                 entity->hierarchy->local);
     }
