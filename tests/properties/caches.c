@@ -147,11 +147,11 @@ static void play_with_and_without_caches(const test_case *input)
 
 START_TEST(caches_change_no_event_view_or_saved_state)
 {
-    uint64_t ticks = check_property(generate_walks, play_with_and_without_caches, 20);
-    ck_assert_uint_ge(ticks, 3000);
-    ck_assert_uint_gt(tallies[GROUP_MOVES], 10000);
-    ck_assert_uint_gt(tallies[NEIGHBOUR_LISTS], 10000);
-    ck_assert_uint_gt(tallies[SPARED_VIEWS], 600);
+    uint64_t ticks = check_property(generate_walks, play_with_and_without_caches, 40);
+    ck_assert_uint_ge(ticks, 6000);
+    ck_assert_uint_gt(tallies[GROUP_MOVES], 20000);
+    ck_assert_uint_gt(tallies[NEIGHBOUR_LISTS], 20000);
+    ck_assert_uint_gt(tallies[SPARED_VIEWS], 1200);
 }
 END_TEST
 

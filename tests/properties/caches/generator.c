@@ -36,7 +36,7 @@ static const rule rules[] = {
                 "<5% on_<enter|exit|collider_enter>: @reaction>}"},
     {"interactor",
      "interactor: {area: {<shape: sphere, radius: 3|shape: sphere, radius: 4|@large>, "
-     "<15% exit_margin: 0.3>}, <65% max_angle: <20|60|90|140>, ><15% prefer: nearest, >"
+     "<15% exit_margin: 0.3>}, <65% max_angle: <20|60|90|140>, ><25% prefer: nearest, >"
      "<30% single_focus: false, ><8% blocked_by: [<50% default>]>}"},
     {"interactable",
      "interactable: {<20% priority: <1..2>, ><3% focus_when: 'tick % 7 ~= 1', ><5% hold: 0.3, >"
@@ -253,6 +253,10 @@ static void add_commands(game *self, const tl_value *level, double unrest, tl_va
     }
     if (chance(gen, 40))
         tl_list_add(gen->arena, tick, nudge(self, level));
+    /* Teleports at one instant are announced in the order of the moves before them. */
+    for (int teleports = chance(gen, unrest) ? 3 : 0; teleports > 0; teleports--)
+        tl_list_add(gen->arena, tick,
+                    generate_value(gen, "{op: teleport, entity: @walker, pos: <@spot|@pile>}"));
 }
 
 test_case generate_walks(generator *gen)
