@@ -235,8 +235,8 @@ class Run(Case):
     def test_a_step_past_the_last_tick_is_refused(self):
         steps, rest = divmod(2**41, 10**9)
         done = self.run_script(*[{**STEP, "ticks": 10**9}] * steps,
-                               {**STEP, "ticks": rest + 1, "ref": 1}, {**STEP, "ticks": rest, "ref": 2},
-                               status=1)
+                               {**STEP, "ticks": rest + 1, "ref": 1},
+                               {**STEP, "ticks": rest, "ref": 2}, status=1)
         self.assertEqual(outline(done, "ok", "error"),
                          [(steps * 10**9 + 1, "error", "limit"), (2**41, "ok", 2)])
 

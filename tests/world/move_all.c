@@ -13,7 +13,7 @@
 
 enum { WALKERS = 17000 }; /* enough for the moves to be shared */
 
-typedef enum listing { ASCENDING, SHUFFLED, WITH_REPEATS, WITH_FAULTS } listing;
+typedef enum listing { ASCENDING, SHORT_STEPS, SHUFFLED, WITH_REPEATS, WITH_FAULTS } listing;
 
 typedef struct transform {
     double pos[3], yaw;
@@ -80,6 +80,11 @@ static size_t step_and_write(tl_world *world, tl_buffer *bytes)
 static void list_moves(listing kind, uint64_t *seed, tl_entity_id *ids, transform *to)
 {
     for (uint32_t i = 0; i < WALKERS; i++) {
+        if (kind == SHORT_STEPS) { /* which use neighbour lists */
+            to[i].pos[0] += i % 2 ? 0.4 : -0.4;
+            to[i].yaw = to[i].float_yaw += 9;
+            continue;
+        }
         to[i] = (transform){.pos = {random_between(seed, -5, 5), 0, random_between(seed, -60, 60)}};
         to[i].yaw = to[i].float_yaw = (float)random_between(seed, -800, 800);
         tl_entity_id *other = &ids[random_bits(seed) % (i + 1)], own = ids[i];
@@ -139,10 +144,11 @@ START_TEST(moves_at_once_give_the_bytes_of_moves_in_turn)
         const char *error;
     } ticks[] = {{ASCENDING, .yaws = PACKED_FLOATS},
                  {ASCENDING, .yaws = NO_YAWS},
-                 {ASCENDING, .yaws = PACKED_FLOATS},
+                 {SHORT_STEPS, .yaws = PACKED_FLOATS},
+                 {SHORT_STEPS, .yaws = PACKED_DOUBLES},
+                 {SHORT_STEPS, .yaws = SPACED_FLOATS},
                  {SHUFFLED, .yaws = SPACED_FLOATS},
                  {SHUFFLED, .yaws = NO_YAWS},
-                 {ASCENDING, .yaws = PACKED_DOUBLES},
                  {WITH_FAULTS, SPACED_DOUBLES, "move 4: yaw must be a finite number"},
                  {WITH_FAULTS, NO_YAWS, "move 7: pos must be"},
                  {WITH_REPEATS, .yaws = SPACED_DOUBLES},
@@ -165,7 +171,7 @@ START_TEST(moves_at_once_give_the_bytes_of_moves_in_turn)
         tl_status status = tl_world_move_all(at_once, &moves, &err);
         ck_assert_int_eq(status, ticks[tick].error ? TL_ERR_BAD_VALUE : TL_OK);
         ck_assert(status == TL_OK || strstr(err.message, ticks[tick].error));
-        ck_assert_uint_gt(step_and_write(in_turn, &expected), 500);
+        ck_assert_uint_gt(step_and_write(in_turn, &expected), 100);
         step_and_write(at_once, &got);
         ck_assert_uint_eq(count_different_poses(in_turn, at_once, ids), 0);
     }
