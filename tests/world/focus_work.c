@@ -118,9 +118,9 @@ static uint64_t work_of_entering_pile(const char *interactor_keys, int items)
     return work_of_walk(-20, -4, 80);
 }
 
-/* With `prefer: nearest`, or an edge of the view within the pile, each crossing judges all. */
+/* With an edge of the view within the pile, each crossing judges all. */
 static const char *const pile_keys[] = {"single_focus: true", "single_focus: false",
-                                        "max_angle: 60"};
+                                        "max_angle: 60", "prefer: nearest"};
 
 START_TEST(walking_into_a_pile_is_linear_in_its_size)
 {
