@@ -67,7 +67,6 @@ TL_ALWAYS_INLINE bool tl_record_linear_move(const tl_move_context *context, uint
     motion->pos = pos;
     motion->moved_tick = context->tick;
     motion->moved_linearly = true;
-    motion->has_summary = false;
     return tl_safe_distance_consume(motion, metres);
 }
 

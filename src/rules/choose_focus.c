@@ -74,17 +74,17 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
     tl_focus_cache *cache = &interactor->cache;
     presences judged = target ? (presences){0} : all_presences(world, interactor);
     add_presence_of(world, interactor, target, &judged);
-    tl_view_slack slack = tl_focus_cache_begin(world, interactor);
+    tl_judging judging = tl_judging_begin(world, interactor);
     cache->is_partial = target != NULL;
     cache->wants_poll &= cache->is_partial;
-    cache->changed = NULL;
 
     lost_candidates losses = {0};
     uint32_t candidates = 0;
     TL_EACH (each, judged) {
         tl_presence *presence = *each;
-        tl_cause cause = presence->forced ? TL_CAUSE_NONE
-                                          : tl_judge_candidate(world, interactor, presence, &slack);
+        tl_cause cause = presence->forced
+                             ? TL_CAUSE_NONE
+                             : tl_judging_verdict(world, interactor, &judging, presence);
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
             cache->wants_poll =
                 cache->wants_poll || tl_target_needs_poll(world, interactor, presence->entity);
@@ -100,7 +100,7 @@ static lost_candidates update_candidates(tl_world *world, tl_interactor *interac
         candidates += !cause;
     }
     cache->has_rivals = prefers_nearest(interactor) && (candidates > 1 || cache->is_partial);
-    tl_focus_cache_update(world, interactor, slack);
+    tl_judging_end(world, interactor, &judging);
     return losses;
 }
 

@@ -23,91 +23,122 @@ TL_ALWAYS_INLINE bool find_rigid_pose(const tl_world *world, uint32_t root, upri
     return tl_is_yaw_only(pose.rot, world->settings.up);
 }
 
-/* Negative fields mean that the slack is used up. */
-TL_ALWAYS_INLINE tl_view_slack slack_left(const tl_focus_cache *cache, const upright_pose *now)
+/* Uses up slack for the way to `now`. Returns the most that this takes from any verdict. */
+TL_ALWAYS_INLINE float consume(const tl_focus_cache *cache, const upright_pose *now,
+                               tl_view_slack *left)
 {
-    tl_view_slack left = cache->slack;
     if (tl_vec3_equal(now->pos, cache->pos) && now->yaw.sine == cache->yaw.sine &&
         now->yaw.cosine == cache->yaw.cosine)
-        return left;
+        return 0;
     float metres = (float)tl_length(tl_sub(now->pos, cache->pos)) + 2e-6F; /* covers rounding */
     float turn = (float)tl_yaw_turn_bound(cache->yaw, now->yaw);
-    left.angle -= metres + turn * left.target_radius;
-    left.sight -= metres + turn * left.eye_radius;
-    left.last_sight.slack -= metres + turn * left.last_sight.eye_radius;
-    left.target_radius += metres;
-    left.sight_radius += metres;
-    left.last_sight.sight_radius += metres;
-    return left;
+    float most = metres + turn * glm_max(left->target_radius, left->eye_radius);
+    left->angle -= metres + turn * left->target_radius;
+    left->sight -= metres + turn * left->eye_radius;
+    left->last_sight.slack -= metres + turn * left->last_sight.eye_radius;
+    left->target_radius += metres;
+    left->sight_radius += metres;
+    left->last_sight.sight_radius += metres;
+    return most;
+}
+
+/* Whether nothing but the interactor's own pose has changed. Before a tick begins, a target may
+ * have turned without that being known yet. */
+static bool is_undisturbed(const tl_world *world, const tl_focus_cache *cache)
+{
+    const tl_view_slack *slack = &cache->slack;
+    float radius = glm_max(slack->sight_radius, slack->last_sight.sight_radius);
+    return cache->is_valid &&
+           !((slack->depends_on_solids || slack->last_sight.target) &&
+             tl_solids_may_have_changed(world, cache->solids_clock, cache->pos, radius)) &&
+           (!slack->depends_on_pose || (cache->shapes_version == world->space.shapes_version &&
+                                        world->phase != TL_PHASE_COMMANDS));
 }
 
 bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor)
 {
     const tl_focus_cache *cache = &interactor->cache;
-    if (!cache->is_valid || cache->is_expired ||
-        (cache->slack.depends_on_solids &&
-         tl_solids_may_have_changed(world, cache->solids_clock, cache->pos,
-                                    cache->slack.sight_radius)))
+    if (cache->is_expired || !is_undisturbed(world, cache))
         return false;
     if (!cache->slack.depends_on_pose)
         return true;
     upright_pose now;
-    if (cache->shapes_version != world->space.shapes_version ||
-        !find_rigid_pose(world, cache->root, &now))
+    if (!find_rigid_pose(world, cache->root, &now))
         return false;
-    tl_view_slack left = slack_left(cache, &now);
+    tl_view_slack left = cache->slack;
+    consume(cache, &now, &left);
     return glm_min(left.angle, left.sight) >= 0;
 }
 
-tl_view_slack tl_focus_cache_begin(const tl_world *world, const tl_interactor *interactor)
-{
-    const tl_focus_cache *cache = &interactor->cache;
-    tl_view_slack slack = {.angle = INFINITY, .sight = INFINITY};
-    const tl_entity *seen = cache->slack.last_sight.target;
-    upright_pose now;
-    if (!cache->is_valid || !seen || seen == cache->changed ||
-        tl_solids_may_have_changed(world, cache->solids_clock, cache->pos,
-                                   cache->slack.last_sight.sight_radius) ||
-        cache->shapes_version != world->space.shapes_version ||
-        !find_rigid_pose(world, cache->root, &now))
-        return slack;
-    tl_sight_verdict verdict = slack_left(cache, &now).last_sight;
-    if (verdict.slack > 0)
-        slack.last_sight = verdict;
-    return slack;
-}
+#define UNLIMITED_SLACK ((tl_view_slack){.angle = INFINITY, .sight = INFINITY})
 
-/* `a` is the newer. */
-static tl_view_slack narrower(tl_view_slack a, tl_view_slack b)
-{
-    return (tl_view_slack){glm_min(a.angle, b.angle),
-                           glm_min(a.sight, b.sight),
-                           glm_max(a.target_radius, b.target_radius),
-                           glm_max(a.eye_radius, b.eye_radius),
-                           glm_max(a.sight_radius, b.sight_radius),
-                           a.depends_on_pose || b.depends_on_pose,
-                           a.depends_on_solids || b.depends_on_solids,
-                           a.is_volatile || b.is_volatile,
-                           a.last_sight};
-}
-
-void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_view_slack slack)
+tl_judging tl_judging_begin(const tl_world *world, tl_interactor *interactor)
 {
     tl_focus_cache *cache = &interactor->cache;
+    tl_judging judging = {UNLIMITED_SLACK, cache->slack, INFINITY,
+                          .keeps_verdicts = is_undisturbed(world, cache)};
     cache->root = tl_root_slot(world, interactor->sensor.base.entity->slot);
-    bool had_pose = cache->is_partial && cache->slack.depends_on_pose;
     upright_pose now = {0};
-    bool is_rigid =
-        !(slack.depends_on_pose || had_pose) || find_rigid_pose(world, cache->root, &now);
-    if (cache->is_partial)
-        slack = narrower(slack, had_pose ? slack_left(cache, &now) : cache->slack);
-    cache->is_valid = is_rigid && !slack.is_volatile && !world->avoids_caches;
-    cache->is_expired = false;
-    cache->slack = slack;
-    if (!slack.depends_on_pose)
-        cache->slack.last_sight.target = NULL;
+    judging.is_rigid = find_rigid_pose(world, cache->root, &now);
+    judging.keeps_verdicts &= judging.is_rigid || !cache->slack.depends_on_pose;
+    if (judging.keeps_verdicts && cache->slack.depends_on_pose)
+        cache->travelled += consume(cache, &now, &judging.kept);
     cache->pos = now.pos;
     cache->yaw = now.yaw;
+
+    const tl_sight_verdict *sight = &judging.kept.last_sight;
+    if (judging.keeps_verdicts && sight->slack > 0 && sight->target != cache->changed)
+        judging.slack.last_sight = *sight;
+    return judging;
+}
+
+/* Leaves `last_sight` as it is. */
+static void narrow(tl_view_slack *slack, const tl_view_slack *other)
+{
+    slack->angle = glm_min(slack->angle, other->angle);
+    slack->sight = glm_min(slack->sight, other->sight);
+    slack->target_radius = glm_max(slack->target_radius, other->target_radius);
+    slack->eye_radius = glm_max(slack->eye_radius, other->eye_radius);
+    slack->sight_radius = glm_max(slack->sight_radius, other->sight_radius);
+    slack->depends_on_pose |= other->depends_on_pose;
+    slack->depends_on_solids |= other->depends_on_solids;
+    slack->is_volatile |= other->is_volatile;
+}
+
+tl_cause tl_judging_verdict(tl_world *world, const tl_interactor *interactor, tl_judging *judging,
+                            tl_presence *presence)
+{
+    const tl_focus_cache *cache = &interactor->cache;
+    if (judging->keeps_verdicts && presence->expires_at >= cache->travelled &&
+        presence->entity != cache->changed) {
+        judging->first_expiry = tl_min(judging->first_expiry, presence->expires_at);
+        judging->has_kept = true;
+        return presence->cause;
+    }
+    tl_view_slack own = UNLIMITED_SLACK;
+    own.last_sight = judging->slack.last_sight;
+    presence->cause = tl_judge_candidate(world, interactor, presence, &own);
+    presence->expires_at = cache->travelled + glm_min(own.angle, own.sight);
+    judging->slack.last_sight = own.last_sight;
+    narrow(&judging->slack, &own);
+    return presence->cause;
+}
+
+void tl_judging_end(const tl_world *world, tl_interactor *interactor, const tl_judging *judging)
+{
+    tl_focus_cache *cache = &interactor->cache;
+    cache->slack = judging->slack;
+    tl_view_slack kept = judging->kept;
+    if (judging->has_kept)
+        kept.angle = kept.sight = tl_distance_as_float(judging->first_expiry - cache->travelled);
+    if (judging->has_kept || cache->is_partial)
+        narrow(&cache->slack, &kept);
+    if (!cache->slack.depends_on_pose)
+        cache->slack.last_sight = (tl_sight_verdict){0};
+    cache->is_valid = (judging->is_rigid || !cache->slack.depends_on_pose) &&
+                      !cache->slack.is_volatile && !world->avoids_caches;
+    cache->is_expired = false;
+    cache->changed = NULL;
     cache->shapes_version = world->space.shapes_version;
     cache->solids_clock = world->space.solid_changes.clock;
 }

@@ -14,11 +14,22 @@ bool tl_target_needs_poll(const tl_world *world, const tl_interactor *interactor
 
 /* focus_cache.c. Whether every verdict still holds, except that on cache.changed. */
 bool tl_focus_cache_holds(const tl_world *world, const tl_interactor *interactor);
-/* Makes the cache count from now. Call it after judging some targets, which have left `slack`. */
-void tl_focus_cache_update(const tl_world *world, tl_interactor *interactor, tl_view_slack slack);
 
-/* Returns unlimited slack, with the last verdict on sight if that still holds. */
-tl_view_slack tl_focus_cache_begin(const tl_world *world, const tl_interactor *interactor);
+/* One update of the cache, from tl_judging_begin to tl_judging_end. */
+typedef struct tl_judging {
+    tl_view_slack slack; /* of the verdicts so far */
+    tl_view_slack kept;  /* of the earlier verdicts */
+    double first_expiry; /* of those that it has returned again, if `has_kept` */
+    bool has_kept;
+    bool keeps_verdicts; /* those that have not expired still hold */
+    bool is_rigid;       /* the cache can follow the interactor's pose */
+} tl_judging;
+
+tl_judging tl_judging_begin(const tl_world *world, tl_interactor *interactor);
+/* Returns the presence's earlier verdict if that still holds, or else judges it. */
+tl_cause tl_judging_verdict(tl_world *world, const tl_interactor *interactor, tl_judging *judging,
+                            tl_presence *presence);
+void tl_judging_end(const tl_world *world, tl_interactor *interactor, const tl_judging *judging);
 
 /* candidate.c. The same as tl_evaluate_candidate, and narrows `slack` to how long that holds. */
 tl_cause tl_judge_candidate(tl_world *world, const tl_interactor *interactor,

@@ -83,22 +83,34 @@ static tl_filter_result check_samples(tl_world *world, const tl_sensor *sensor, 
     return (tl_filter_result){first ? TL_CAUSE_BLOCKED : TL_CAUSE_NONE, tl_name_of(first)};
 }
 
+/* The angle has one more sample: the point nearest to the far side of the area, straight ahead. It
+ * finds a long counter that runs past the player at a slant. */
+static tl_vec3 far_side_of(const tl_sensor *sensor, tl_pose pose)
+{
+    tl_up_axis up = sensor->area->up;
+    tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up),
+            half = tl_horizontal(sensor->area->half, up);
+    return tl_add(pose.pos, tl_scale(forward, tl_max(tl_max(half.x, half.y), half.z)));
+}
+
+static tl_vec3 angle_sample(const tl_body *body, int sample, tl_vec3 eye, tl_vec3 far_side)
+{
+    return sample < sample_count(body) ? sample_point(body, sample, eye)
+                                       : tl_nearest_point(body, far_side);
+}
+
 static bool is_any_sample_ahead(const tl_world *world, const tl_sensor *sensor, tl_pose pose,
                                 const tl_look *look)
 {
     tl_up_axis up = world->settings.up;
-    tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up);
+    tl_vec3 forward = tl_horizontal(tl_forward(pose.rot, up), up),
+            far_side = far_side_of(sensor, pose);
     double sine, cosine;
     tl_sincos_degrees(sensor->base.spec->interactor.max_angle, &sine, &cosine);
-    /* One more sample is the point nearest to the far side of the area, straight ahead. It finds a
-     * long counter that runs past the player at a slant. */
-    tl_vec3 half = tl_horizontal(sensor->area->half, up);
-    tl_vec3 ahead = tl_add(pose.pos, tl_scale(forward, tl_max(tl_max(half.x, half.y), half.z)));
     for (const tl_body *body = look->bodies; body < look->bodies + look->count; body++) {
         for (int sample = sample_count(body); sample >= 0; sample--) {
-            tl_vec3 point = sample < sample_count(body) ? sample_point(body, sample, pose.pos)
-                                                        : tl_nearest_point(body, ahead);
-            tl_vec3 toward = tl_horizontal(tl_sub(point, pose.pos), up);
+            tl_vec3 toward =
+                tl_horizontal(tl_sub(angle_sample(body, sample, pose.pos, far_side), pose.pos), up);
             if (tl_dot(forward, toward) >= cosine * tl_length(forward) * tl_length(toward) - 1e-7)
                 return true;
         }
@@ -163,12 +175,26 @@ bool tl_solids_can_hide_from(const tl_world *world, const tl_interactor_def *def
     return world->space.solid_count > 0 && !is_empty_list;
 }
 
-/* The samples turn with their collider, so their verdict lasts only while nothing moves at all. */
-static void hold_still(tl_view_slack *slack, tl_entities colliders)
+/* Samples turn with their collider, which may spin unnoticed unless it is fixed or summarised. */
+static void rely_on_samples(const tl_world *world, tl_view_slack *slack, tl_entities colliders)
 {
-    slack->angle = slack->sight = 0;
     TL_EACH (collider, colliders)
-        slack->is_volatile |= !tl_is_fixed(*collider);
+        slack->is_volatile |=
+            !tl_motion_of(world, *collider)->has_summary && !tl_is_fixed(*collider);
+}
+
+static tl_quick_answer judge_angle_by_samples(const tl_sensor *sensor, const tl_look *look,
+                                              tl_pose pose)
+{
+    const tl_body *body = look->bodies;
+    if (look->count != 1 || body->shape->detail || !tl_is_yaw_only(pose.rot, body->shape->up))
+        return TL_NOT_SURE;
+    tl_vec3 samples[SAMPLE_COUNT + 1], far_side = far_side_of(sensor, pose);
+    int count = sample_count(body) + 1;
+    for (int sample = 0; sample < count; sample++)
+        samples[sample] = angle_sample(body, sample, pose.pos, far_side);
+    return tl_is_any_surely_ahead(look, pose, sensor->base.spec->interactor.max_angle, samples,
+                                  count, far_side);
 }
 
 static bool is_ahead(const tl_world *world, const tl_sensor *sensor, const tl_look *look,
@@ -179,9 +205,13 @@ static bool is_ahead(const tl_world *world, const tl_sensor *sensor, const tl_lo
         return is_any_sample_ahead(world, sensor, pose, look);
     tl_quick_answer answer =
         tl_is_surely_ahead(look, pose, sensor->base.spec->interactor.max_angle);
+    if (answer == TL_NOT_SURE) {
+        rely_on_samples(world, look->slack, colliders);
+        answer = judge_angle_by_samples(sensor, look, pose);
+    }
     if (answer != TL_NOT_SURE)
         return answer == TL_SURELY;
-    hold_still(look->slack, colliders);
+    look->slack->angle = 0;
     return is_any_sample_ahead(world, sensor, pose, look);
 }
 
@@ -246,7 +276,8 @@ static tl_filter_result check_sight(tl_world *world, const tl_sensor *sensor, tl
     if (look->slack->last_sight.target == view.target)
         return use_last_sight(look->slack);
 
-    hold_still(look->slack, colliders);
+    rely_on_samples(world, look->slack, colliders);
+    look->slack->sight = 0;
     /* A first move as a player can change which eye counts, without changing the pose. */
     look->slack->is_volatile |=
         may_run_lua || (!tl_is_player(view.viewer) && !tl_vec3_equal(eyes[0], eyes[1]));

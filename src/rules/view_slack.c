@@ -37,13 +37,31 @@ static float radius_from(tl_vec3 pivot, tl_vec3 point, tl_up_axis up)
     return (float)(tl_length(tl_horizontal(tl_sub(point, pivot), up)) * (1 + 1e-6));
 }
 
+static view_cone cone_of(tl_pose pose, double max_angle, tl_up_axis up)
+{
+    view_cone cone = {pose.pos, tl_forward(pose.rot, up), .up = up};
+    tl_sincos_degrees(max_angle, &cone.sine, &cone.cosine);
+    return cone;
+}
+
+/* `metres` is how far the targets are from changing sides. Returns whether that is enough. */
+static bool keep_angle_slack(const tl_look *look, const view_cone *cone, double metres,
+                             float radius)
+{
+    metres -= ANGLE_TOLERANCE * (1 + radius + radius_from(look->pivot, cone->apex, cone->up));
+    if (metres <= 0)
+        return false;
+    look->slack->angle = glm_min(look->slack->angle, tl_distance_as_float(metres));
+    look->slack->target_radius = glm_max(look->slack->target_radius, radius);
+    return true;
+}
+
 tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max_angle)
 {
     if (look->count == 0 || !tl_is_yaw_only(pose.rot, look->bodies->shape->up))
         return TL_NOT_SURE;
     tl_up_axis up = look->bodies->shape->up;
-    view_cone cone = {pose.pos, tl_forward(pose.rot, up), .up = up};
-    tl_sincos_degrees(max_angle, &cone.sine, &cone.cosine);
+    const view_cone cone = cone_of(pose, max_angle, up);
     double inside = -INFINITY, outside = INFINITY;
     float radius = 0;
     for (const tl_body *body = look->bodies; body < look->bodies + look->count; body++) {
@@ -54,13 +72,28 @@ tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max
             tl_max(inside, body->shape->detail ? depth_in_cone(&cone, tl_middle_of(body)) : depth);
         radius = glm_max(radius, radius_from(look->pivot, centre, up) + (float)size);
     }
-    double slack = tl_max(inside, outside) -
-                   ANGLE_TOLERANCE * (1 + radius + radius_from(look->pivot, pose.pos, up));
-    if (slack <= 0)
+    if (!keep_angle_slack(look, &cone, tl_max(inside, outside), radius))
         return TL_NOT_SURE;
-    look->slack->angle = glm_min(look->slack->angle, tl_distance_as_float(slack));
-    look->slack->target_radius = glm_max(look->slack->target_radius, radius);
     return inside > 0 ? TL_SURELY : TL_SURELY_NOT;
+}
+
+/* A nearest point moves no further than the point that it follows. So in the viewer's frame, a
+ * sample shifts at most twice as far as a fixed point. */
+tl_quick_answer tl_is_any_surely_ahead(const tl_look *look, tl_pose pose, double max_angle,
+                                       const tl_vec3 *samples, int count, tl_vec3 carried)
+{
+    tl_up_axis up = look->bodies->shape->up;
+    const view_cone cone = cone_of(pose, max_angle, up);
+    double deepest = -INFINITY;
+    float radius =
+        glm_max(radius_from(look->pivot, pose.pos, up), radius_from(look->pivot, carried, up));
+    for (const tl_vec3 *sample = samples; sample < samples + count; sample++)
+        deepest = tl_max(deepest, depth_in_cone(&cone, *sample));
+    radius = glm_max(radius, radius_from(look->pivot, tl_centre_of(look->bodies), up) +
+                                 (float)horizontal_radius(look->bodies));
+    if (!keep_angle_slack(look, &cone, fabs(deepest) / 2, radius))
+        return TL_NOT_SURE;
+    return deepest > 0 ? TL_SURELY : TL_SURELY_NOT;
 }
 
 static bool is_opaque_to(const tl_view *view, const tl_entity *solid)

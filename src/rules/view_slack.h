@@ -19,6 +19,11 @@ typedef struct tl_look {
 /* Whether any of the bodies is within `max_angle` degrees of the pose's forward direction. */
 tl_quick_answer tl_is_surely_ahead(const tl_look *look, tl_pose pose, double max_angle);
 
+/* The same for the samples of one convex body. Each is fixed, or is the nearest point to a point
+ * that the viewer carries no further from its axis than `carried`. */
+tl_quick_answer tl_is_any_surely_ahead(const tl_look *look, tl_pose pose, double max_angle,
+                                       const tl_vec3 *samples, int count, tl_vec3 carried);
+
 /* The verdict has a target only if both eyes surely see one of the bodies, or neither sees any.
  * view->near must reach TL_MAX_SIGHT_SLACK_METRES beyond them. */
 tl_sight_verdict tl_judge_sight_quickly(const tl_world *world, const tl_look *look,

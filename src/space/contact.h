@@ -66,6 +66,8 @@ typedef struct tl_presence {
     bool candidate, new_candidate, focused;
     bool pinned;          /* focused by a command, which overrules `prefer: nearest` */
     bool dropped, forced; /* excluded by `drop` or `restart`; focused with `force` */
+    uint8_t cause;        /* the tl_cause of its last verdict */
+    double expires_at;    /* that verdict holds until tl_focus_cache.travelled passes this */
 } tl_presence;
 
 typedef struct tl_contact {

@@ -87,12 +87,16 @@ static inline float tl_distance_as_float(double metres)
     return (float)(metres * (1 - 1e-6));
 }
 
-/* Returns true if the entity has become dirty. The caller must then add it to the dirty list. */
+/* Returns true if the entity has become dirty. The caller must then add it to the dirty list. Any
+ * move ends a summary, even a spin that sweeps nothing, because focus caches rely on its rotation.
+ */
 static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double metres)
 {
     motion->safe_distance -= metres > 0 ? (float)metres + 2e-6F : 0; /* covers float rounding */
     /* A branch here could not be predicted. */
-    bool becomes_dirty = (motion->safe_distance <= 0) & (metres > 0) & !motion->dirty;
+    bool becomes_dirty =
+        (motion->safe_distance <= 0) & ((metres > 0) | motion->has_summary) & !motion->dirty;
+    motion->has_summary = false;
     motion->dirty |= becomes_dirty;
     return becomes_dirty;
 }

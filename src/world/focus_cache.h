@@ -35,7 +35,8 @@ typedef struct tl_focus_cache {
     uint32_t shapes_version; /* see tl_space */
     uint64_t solids_clock;   /* see tl_solid_changes */
     tl_view_slack slack;
-    tl_vec3 pos; /* the root's, from which the slack counts */
+    double travelled; /* all the slack that it had used up at `pos`, in metres */
+    tl_vec3 pos;      /* the root's, from which the slack counts */
     tl_yaw yaw;
     tl_entity *changed; /* the one target whose colliders have entered or left since; or NULL */
     tl_entity *focus;   /* with `single_focus`: the only target that may be focused; or NULL */

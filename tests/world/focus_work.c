@@ -103,7 +103,7 @@ START_TEST(a_player_that_walks_among_targets_seldom_judges_them)
 }
 END_TEST
 
-static uint64_t work_of_entering_pile(const char *interactor_keys, int items)
+static void create_pile(const char *interactor_keys, int items)
 {
     destroy_world();
     create_yard(interactor_keys);
@@ -115,10 +115,14 @@ static uint64_t work_of_entering_pile(const char *interactor_keys, int items)
         add_item(name, x, random_between(&seed, -1, 1));
     }
     run_ticks(1);
+}
+
+static uint64_t work_of_entering_pile(const char *interactor_keys, int items)
+{
+    create_pile(interactor_keys, items);
     return work_of_walk(-20, -4, 80);
 }
 
-/* With an edge of the view within the pile, each crossing judges all. */
 static const char *const pile_keys[] = {"single_focus: true", "single_focus: false",
                                         "max_angle: 60", "prefer: nearest"};
 
@@ -127,6 +131,15 @@ START_TEST(walking_into_a_pile_is_linear_in_its_size)
     uint64_t small = work_of_entering_pile(pile_keys[_i], 50);
     ck_assert_uint_ge(small, 50);
     ck_assert_uint_le(work_of_entering_pile(pile_keys[_i], 500), 12 * small);
+}
+END_TEST
+
+START_TEST(an_edge_of_the_view_within_a_pile_leaves_most_verdicts_standing)
+{
+    uint64_t work = work_of_entering_pile("max_angle: 5", 500);
+    create_pile("max_angle: 5", 500);
+    tl_world_avoid_caches(world);
+    ck_assert_uint_lt(work, work_of_walk(-20, -4, 80) / 4);
 }
 END_TEST
 
@@ -153,5 +166,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_player_that_stands_among_targets_judges_none);
     tcase_add_test(tests, a_moving_solid_makes_only_players_near_it_judge_again);
     tcase_add_test(tests, a_player_that_walks_among_targets_seldom_judges_them);
+    tcase_add_test(tests, an_edge_of_the_view_within_a_pile_leaves_most_verdicts_standing);
     tcase_add_loop_test(tests, walking_into_a_pile_is_linear_in_its_size, 0, TL_COUNT(pile_keys));
 }
