@@ -46,7 +46,7 @@ static void push_event(lua_State *lua, tl_script_call *call)
 static void push_since(lua_State *lua, double since)
 {
     if (isfinite(since))
-        tl_view_tick(tl_script_of(lua)->world); /* from then on, it changes with the tick */
+        tl_room_view_tick(tl_script_of(lua)->world); /* from then on, it changes with the tick */
     lua_pushnumber(lua, since);
 }
 
@@ -60,10 +60,10 @@ static void push_variable(lua_State *lua, variable which)
     else if (which == EVENT)
         push_event(lua, script->call);
     else if (which == TIME)
-        lua_pushnumber(lua,
-                       (double)tl_view_tick(script->world) / tl_world_tick_rate(script->world));
+        lua_pushnumber(lua, (double)tl_room_view_tick(script->world) /
+                                tl_world_tick_rate(script->world));
     else if (which == TICK)
-        lua_pushinteger(lua, (lua_Integer)tl_view_tick(script->world));
+        lua_pushinteger(lua, (lua_Integer)tl_room_view_tick(script->world));
     else if (scope->since)
         push_since(lua, *scope->since);
     else
@@ -83,7 +83,7 @@ int tl_global_get(lua_State *lua)
 static tl_entity_id entity_argument(lua_State *lua, int index)
 {
     if (lua_type(lua, index) == LUA_TSTRING)
-        return tl_view_find(tl_script_of(lua)->world, lua_tostring(lua, index));
+        return tl_room_view_find(tl_script_of(lua)->world, lua_tostring(lua, index));
     tl_proxy proxy = tl_proxy_at(lua, index);
     luaL_argexpected(lua, proxy.kind == TL_PROXY_ENTITY, index, "entity or name");
     return proxy.id;
@@ -100,7 +100,7 @@ static tl_entity_id existing_argument(lua_State *lua, int index)
 static tl_entity_id trigger_argument(lua_State *lua)
 {
     tl_entity_id id = existing_argument(lua, 1);
-    if (!tl_view_is_trigger(tl_script_of(lua)->world, id))
+    if (!tl_room_view_is_trigger(tl_script_of(lua)->world, id))
         luaL_error(lua, "%s is not a trigger", tl_quote(tl_check_name(lua, id)).text);
     return id;
 }
@@ -116,7 +116,7 @@ static int is_inside(lua_State *lua)
     tl_entity_id trigger = trigger_argument(lua);
     tl_entity_id object = entity_argument(lua, 2);
     lua_pushboolean(lua, (object.slot || object.generation) &&
-                             tl_view_is_inside(tl_script_of(lua)->world, trigger, object));
+                             tl_room_view_is_inside(tl_script_of(lua)->world, trigger, object));
     return 1;
 }
 
@@ -125,7 +125,7 @@ static int is_inside(lua_State *lua)
 static uint32_t count_inside(lua_State *lua, tl_entity_id trigger, const char *tag)
 {
     tl_occupancy occupancy;
-    if (!tl_view_count(tl_script_of(lua)->world, trigger, tag, &occupancy))
+    if (!tl_room_view_count(tl_script_of(lua)->world, trigger, tag, &occupancy))
         tl_lua_abort(lua, TL_ERR_MEMORY, "out of memory");
     tl_lua_charge(lua, occupancy.all);
     return occupancy.matching;
@@ -156,8 +156,8 @@ static int list_objects(lua_State *lua)
     lua_newtable(lua);
     tl_entity_id trigger = trigger_argument(lua);
     const char *tag = luaL_optstring(lua, 2, NULL);
-    tl_view_each_inside(tl_script_of(lua)->world, trigger, tag, append_object,
-                        &(object_list){.lua = lua});
+    tl_room_view_each_inside(tl_script_of(lua)->world, trigger, tag, append_object,
+                             &(object_list){.lua = lua});
     count_inside(lua, trigger, tag);
     tl_sort_in_key_order(lua, 3);
     return 1;
@@ -183,7 +183,7 @@ static bool position_argument(lua_State *lua, int index, tl_vec3 *out)
     }
     tl_entity_id id = existing_argument(lua, index);
     tl_check_name(lua, id);
-    return tl_view_position(tl_script_of(lua)->world, id, out);
+    return tl_room_view_position(tl_script_of(lua)->world, id, out);
 }
 
 static int measure_distance(lua_State *lua)
@@ -216,7 +216,7 @@ static int run_command(lua_State *lua)
     add_null_value(script->arena, &command);
     tl_abort_if_arena_failed(lua);
     tl_error err = {{0}};
-    tl_status status = tl_view_command(script->world, &command, &err);
+    tl_status status = tl_room_view_command(script->world, &command, &err);
     tl_abort_if_arena_failed(lua);
     tl_arena_rewind(script->arena, mark);
 

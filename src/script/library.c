@@ -84,7 +84,7 @@ static int math_random(lua_State *lua)
     tl_script *script = tl_script_of(lua);
     if (script->call->kind != TL_LUA_SCRIPT)
         return luaL_error(lua, "math.random is for scripts; an expression can change nothing");
-    uint64_t *state = tl_view_random(script->world);
+    uint64_t *state = tl_room_view_random(script->world);
     int given = lua_gettop(lua);
     if (given == 0) {
         lua_pushnumber(lua, (double)(random_bits(state) >> 11) * 0x1p-53);

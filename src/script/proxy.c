@@ -35,7 +35,7 @@ void tl_entity_push(lua_State *lua, tl_entity_id id)
 
 const char *tl_check_name(lua_State *lua, tl_entity_id id)
 {
-    const char *name = tl_view_name(tl_script_of(lua)->world, id);
+    const char *name = tl_room_view_name(tl_script_of(lua)->world, id);
     if (!name)
         luaL_error(lua, "the entity no longer exists");
     return name;
@@ -51,17 +51,17 @@ static const tl_world *world_with(lua_State *lua, tl_entity_id id)
 
 tl_value tl_check_vars(lua_State *lua, tl_entity_id id)
 {
-    return tl_view_vars(world_with(lua, id), id);
+    return tl_room_view_vars(world_with(lua, id), id);
 }
 
 tl_texts tl_check_tags(lua_State *lua, tl_entity_id id)
 {
-    return tl_view_tags(world_with(lua, id), id);
+    return tl_room_view_tags(world_with(lua, id), id);
 }
 
 static void push_var(lua_State *lua, tl_entity_id id, const char *name)
 {
-    const tl_value *var = tl_view_var(world_with(lua, id), id, name);
+    const tl_value *var = tl_room_view_var(world_with(lua, id), id, name);
     if (var)
         tl_value_push(lua, var);
     else
@@ -71,7 +71,7 @@ static void push_var(lua_State *lua, tl_entity_id id, const char *name)
 static void push_facing(lua_State *lua, tl_entity_id id, bool as_yaw)
 {
     double yaw;
-    tl_vec3 forward = tl_view_forward(tl_script_of(lua)->world, id, &yaw);
+    tl_vec3 forward = tl_room_view_forward(tl_script_of(lua)->world, id, &yaw);
     if (as_yaw)
         lua_pushnumber(lua, yaw);
     else
@@ -91,17 +91,17 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
     const tl_world *world = world_with(lua, id);
     tl_vec3 pos;
     if (!strcmp(field, "name"))
-        lua_pushstring(lua, tl_view_name(world, id));
+        lua_pushstring(lua, tl_room_view_name(world, id));
     else if (!strcmp(field, "team"))
-        lua_pushstring(lua, tl_view_team(world, id));
+        lua_pushstring(lua, tl_room_view_team(world, id));
     else if (!strcmp(field, "enabled"))
-        lua_pushboolean(lua, tl_view_enabled(world, id));
+        lua_pushboolean(lua, tl_room_view_enabled(world, id));
     else if (!strcmp(field, "parent"))
-        tl_entity_push(lua, tl_view_parent(world, id));
+        tl_entity_push(lua, tl_room_view_parent(world, id));
     else if (!strcmp(field, "carrier"))
-        tl_entity_push(lua, tl_view_carrier(world, id));
+        tl_entity_push(lua, tl_room_view_carrier(world, id));
     else if (!strcmp(field, "driver"))
-        tl_entity_push(lua, tl_view_driver(world, id));
+        tl_entity_push(lua, tl_room_view_driver(world, id));
     else if (!strcmp(field, "yaw") || !strcmp(field, "forward"))
         push_facing(lua, id, !strcmp(field, "yaw"));
     else if (strcmp(field, "pos") != 0)
@@ -110,7 +110,7 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
             "an entity has name, pos, yaw, forward, enabled, parent, carrier, driver, team, vars "
             "and tags, but no %s",
             tl_quote(field).text);
-    else if (tl_view_position(world, id, &pos))
+    else if (tl_room_view_position(world, id, &pos))
         tl_position_push(lua, pos);
     else
         lua_pushnil(lua);
@@ -129,7 +129,7 @@ static int get_field(lua_State *lua)
     } else if (proxy.kind == TL_PROXY_VARS) {
         push_var(lua, proxy.id, key);
     } else if (proxy.kind == TL_PROXY_TAGS) {
-        if (!tl_view_has_tag(world_with(lua, proxy.id), proxy.id, key))
+        if (!tl_room_view_has_tag(world_with(lua, proxy.id), proxy.id, key))
             return 0;
         lua_pushboolean(lua, true);
     } else {

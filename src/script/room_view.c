@@ -11,25 +11,25 @@ static tl_status execute_command(tl_world *world, void *command, tl_error *err)
     return status;
 }
 
-tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
+tl_status tl_room_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
     return tl_guarded_call(world, execute_command, (void *)command, err);
 }
 
-tl_entity_id tl_view_find(const tl_world *world, const char *name)
+tl_entity_id tl_room_view_find(const tl_world *world, const char *name)
 {
     tl_note_entity_read(world, name);
     return tl_world_find(world, name);
 }
 
-uint64_t tl_view_tick(const tl_world *world)
+uint64_t tl_room_view_tick(const tl_world *world)
 {
     tl_note_untracked_read(world);
     return world->tick;
 }
 
 /* A name never changes, and whatever led Lua to the entity changes before the entity is freed. */
-const char *tl_view_name(const tl_world *world, tl_entity_id entity)
+const char *tl_room_view_name(const tl_world *world, tl_entity_id entity)
 {
     return tl_name_of(tl_entity_by_id(world, entity));
 }
@@ -42,7 +42,7 @@ static const tl_entity *read_entity(const tl_world *world, tl_entity_id id)
 }
 
 /* A team may be inherited from any ancestor within the object. */
-const char *tl_view_team(const tl_world *world, tl_entity_id entity)
+const char *tl_room_view_team(const tl_world *world, tl_entity_id entity)
 {
     const tl_entity *seen = tl_entity_by_id(world, entity);
     tl_note_entity_read(world, seen->object->name);
@@ -51,22 +51,22 @@ const char *tl_view_team(const tl_world *world, tl_entity_id entity)
     return tl_team_of(world, seen);
 }
 
-bool tl_view_enabled(const tl_world *world, tl_entity_id entity)
+bool tl_room_view_enabled(const tl_world *world, tl_entity_id entity)
 {
     return read_entity(world, entity)->live;
 }
 
-tl_entity_id tl_view_parent(const tl_world *world, tl_entity_id entity)
+tl_entity_id tl_room_view_parent(const tl_world *world, tl_entity_id entity)
 {
     return tl_id_of(world, tl_parent_of(read_entity(world, entity)));
 }
 
-tl_entity_id tl_view_carrier(const tl_world *world, tl_entity_id entity)
+tl_entity_id tl_room_view_carrier(const tl_world *world, tl_entity_id entity)
 {
     return tl_id_of(world, tl_carrier_of(read_entity(world, entity)));
 }
 
-tl_entity_id tl_view_driver(const tl_world *world, tl_entity_id entity)
+tl_entity_id tl_room_view_driver(const tl_world *world, tl_entity_id entity)
 {
     return tl_id_of(world, tl_driver_of(read_entity(world, entity)));
 }
@@ -78,14 +78,14 @@ static tl_pose read_pose(const tl_world *world, const tl_entity *entity)
     return pose;
 }
 
-bool tl_view_position(const tl_world *world, tl_entity_id entity, tl_vec3 *out)
+bool tl_room_view_position(const tl_world *world, tl_entity_id entity, tl_vec3 *out)
 {
     const tl_entity *seen = tl_entity_by_id(world, entity);
     *out = read_pose(world, seen).pos;
     return seen->placed;
 }
 
-tl_vec3 tl_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
+tl_vec3 tl_room_view_forward(const tl_world *world, tl_entity_id entity, double *yaw)
 {
     tl_quat rot = read_pose(world, tl_entity_by_id(world, entity)).rot;
     *yaw = tl_quat_yaw(rot, world->settings.up) + 0.0;
@@ -99,12 +99,12 @@ static const tl_vars *read_vars(const tl_world *world, tl_entity_id id, const ch
     return entity ? &tl_extras_of(entity)->vars : &world->vars;
 }
 
-const tl_value *tl_view_var(const tl_world *world, tl_entity_id entity, const char *name)
+const tl_value *tl_room_view_var(const tl_world *world, tl_entity_id entity, const char *name)
 {
     return tl_var_get(read_vars(world, entity, name), name);
 }
 
-tl_value tl_view_vars(const tl_world *world, tl_entity_id entity)
+tl_value tl_room_view_vars(const tl_world *world, tl_entity_id entity)
 {
     return tl_vars_value(read_vars(world, entity, NULL));
 }
@@ -116,23 +116,23 @@ static const tl_atom_set *read_tags(const tl_world *world, tl_entity_id id, cons
     return &tl_extras_of(entity)->tags;
 }
 
-bool tl_view_has_tag(const tl_world *world, tl_entity_id entity, const char *tag)
+bool tl_room_view_has_tag(const tl_world *world, tl_entity_id entity, const char *tag)
 {
     return tl_atom_set_contains(read_tags(world, entity, tag), tag);
 }
 
-tl_texts tl_view_tags(const tl_world *world, tl_entity_id entity)
+tl_texts tl_room_view_tags(const tl_world *world, tl_entity_id entity)
 {
     const tl_atom_set *tags = read_tags(world, entity, NULL);
     return (tl_texts){tags->items, tags->count};
 }
 
-bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity)
+bool tl_room_view_is_trigger(const tl_world *world, tl_entity_id entity)
 {
     return tl_entity_by_id(world, entity) && tl_trigger_of(read_entity(world, entity));
 }
 
-bool tl_view_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
+bool tl_room_view_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
 {
     const tl_entity *owner = tl_entity_by_id(world, trigger);
     const tl_entity *visitor = tl_entity_by_id(world, object);
@@ -168,15 +168,15 @@ static tl_status count(tl_world *world, void *context, tl_error *err)
     return TL_OK;
 }
 
-bool tl_view_count(tl_world *world, tl_entity_id trigger, const char *tag, tl_occupancy *out)
+bool tl_room_view_count(tl_world *world, tl_entity_id trigger, const char *tag, tl_occupancy *out)
 {
     *out = (tl_occupancy){0};
     count_job job = {read_occupants(world, trigger, tag), tag, out};
     return !job.trigger || tl_guarded_call(world, count, &job, NULL) == TL_OK;
 }
 
-void tl_view_each_inside(const tl_world *world, tl_entity_id trigger, const char *tag,
-                         tl_entity_visitor *visit, void *context)
+void tl_room_view_each_inside(const tl_world *world, tl_entity_id trigger, const char *tag,
+                              tl_entity_visitor *visit, void *context)
 {
     const tl_sensor *sensor = read_occupants(world, trigger, tag);
     if (sensor)
@@ -185,7 +185,7 @@ void tl_view_each_inside(const tl_world *world, tl_entity_id trigger, const char
                 visit(context, tl_id_of(world, presence->entity));
 }
 
-uint64_t *tl_view_random(tl_world *world)
+uint64_t *tl_room_view_random(tl_world *world)
 {
     return &world->random;
 }

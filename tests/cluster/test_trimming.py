@@ -1,4 +1,5 @@
 """What survives when the journal is trimmed: closed rooms, damaged rooms and recent entries."""
+import re
 import time
 import unittest
 
@@ -46,8 +47,9 @@ class Rooms(Case):
         for room in damaged:
             self.assertEqual(b.hello(room=room)[1].get("code"), "storage")
         # Warnings are rate limited, and another damaged room's may have come first.
-        b.wait(lambda: '"gap"' in b.log() or not b.hello(room="gap"), "the warning")
-        self.assertRegex(b.log(), r'"gap".*message \d+ of its journal is missing')
+        cause = re.compile(r'"gap".*message \d+ of its journal is missing')
+        b.wait(lambda: cause.search(b.log()) or not b.hello(room="gap"), "the warning")
+        self.assertRegex(b.log(), cause)
         self.wait_for_trim("idle")
         self.assertEqual(fixture.add(idle)["ev"], "ok")
         b.crash()

@@ -232,7 +232,8 @@ tl_udp_worker *tl_udp_worker_start(const tl_udp_worker_def *def)
 
     self->received = tl_must_alloc(tl_udp_batch_create());
     self->unsent = tl_must_alloc(tl_udp_batch_create());
-    tl_udp_batch_use_segmentation(self->unsent, def->sockets.all[0]);
+    if (def->sockets.count > 0)
+        tl_udp_batch_use_segmentation(self->unsent, def->sockets.all[0]);
     open_enet_host(self);
     update_time(self);
     tl_peer_table_init(&self->peers);
