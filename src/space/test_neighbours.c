@@ -45,6 +45,25 @@ static tl_quick_result test_quickly(const tl_world *world, const due_pair *pair)
                          -list->distances[pair->entry]);
 }
 
+/* A group's layout has its area. An entity alone reaches it through its interactor. */
+TL_PREFETCHER void prefetch_areas(const tl_world *world, const due_pair *pairs, const due_pair *end)
+{
+    const tl_entity *owners[TL_SEARCH_BATCH * TL_MAX_NEIGHBOURS];
+    size_t count = 0;
+    for (const due_pair *pair = pairs; pair < end; pair++) {
+        const tl_entity_motion *motion = &world->entities.motions.items[pair->slot];
+        if (motion->role == TL_UNGROUPED && motion->volumes & TL_AREA_BIT &&
+            pair->list->volumes[pair->entry] == TL_VOLUME_INTERACTABLE) {
+            owners[count] = tl_entity_at(world, pair->slot);
+            __builtin_prefetch(&owners[count++]->components[TL_INTERACTOR]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        tl_prefetch(owners[i]->components[TL_INTERACTOR], sizeof(tl_sensor));
+    for (size_t i = 0; i < count; i++)
+        tl_prefetch(tl_sensor_seeking(owners[i], TL_VOLUME_INTERACTABLE)->area, sizeof(tl_shape));
+}
+
 TL_PREFETCHER void prefetch_slots(const tl_world *world, const due_pair *pair)
 {
     tl_prefetch_slot(world, pair->list->slots[pair->entry]);
@@ -91,6 +110,7 @@ void tl_test_neighbours(tl_thread_state *thread, const tl_world *world, const ui
     due_pair pairs[TL_SEARCH_BATCH * TL_MAX_NEIGHBOURS];
     due_pair *unsure[TL_COUNT(pairs)], **unsure_end = unsure;
     const due_pair *end = list_due_pairs(world, slots, count, pairs);
+    prefetch_areas(world, pairs, end);
     for (due_pair *pair = pairs; pair < end; pair++) {
         pair->result = test_quickly(world, pair);
         pair->list->distances[pair->entry] = pair->result.clearance;
