@@ -35,8 +35,10 @@ void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent)
     }
     node->parent = parent;
     tl_notify_entity(world, entity->name);
-    if (parent)
-        tl_list_append(&prepare_for_followers(world, parent)->children, &node->as_child);
+    if (!parent)
+        return;
+    tl_list_append(&prepare_for_followers(world, parent)->children, &node->as_child);
+    tl_pose_history_update(world, parent);
 }
 
 static void set_driver(tl_world *world, tl_entity *carrier, tl_entity *driver)

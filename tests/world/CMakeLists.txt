@@ -4,6 +4,7 @@ target_link_libraries(tl_test_world PUBLIC tl_test_main tl_src tl_level tl_proto
 tl_add_suite(triggers SOURCES triggers.c LIBRARIES tl_test_world)
 tl_add_suite(focus SOURCES focus.c LIBRARIES tl_test_world)
 tl_add_suite(focus_work SOURCES focus_work.c LIBRARIES tl_test_world)
+tl_add_suite(recent_poses SOURCES recent_poses.c LIBRARIES tl_test_world)
 tl_add_suite(groups SOURCES groups.c LIBRARIES tl_test_world)
 tl_add_suite(idempotency SOURCES idempotency.c LIBRARIES tl_test_world)
 tl_add_suite(moved_names SOURCES moved_names.c LIBRARIES tl_test_world)

@@ -128,8 +128,12 @@ static bool may_be_hidden(model *m, sensor_pair pair)
     bool has_solids = false;
     EACH_MODEL_ENTITY (entity, m)
         has_solids |= tl_is_set(tl_get(&entity->keys, "solid"));
-    const char *object = object_of(pair.collider)->name;
-    return has_solids && (pair.sensor->trigger.sight || same(object, "p") || same(object, "q"));
+    const model_entity *object = object_of(pair.collider);
+    bool is_steered = false; /* by a player, who may be driving it */
+    EACH_MODEL_ENTITY (entity, m)
+        is_steered |= (same(entity->name, "p") || same(entity->name, "q")) &&
+                      (entity == object || entity->carrier == object);
+    return has_solids && (pair.sensor->trigger.sight || is_steered);
 }
 
 static void check_trigger(model *m, model_entity *sensor, const tl_value *answer, bool was_reset)
