@@ -147,8 +147,7 @@ static bool takes_focus_as_nearest(tl_world *world, const tl_interactor *interac
                 tl_nearest_point_in_area(world, interactor, focused->entity, centre)));
 }
 
-/* A quick test by a ball around the target, which spares most items of a pile their nearest point.
- */
+/* Tests a ball around the target, which is much cheaper than finding its nearest point. */
 static bool cannot_beat(const tl_world *world, const tl_entity *target, const best_candidate *best,
                         tl_vec3 centre)
 {

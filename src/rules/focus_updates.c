@@ -67,17 +67,20 @@ void tl_poll_all_candidates(tl_world *world)
 
 enum { LOOK_AHEAD = 3, PREFETCH_STAGES = 4 };
 
+static void check_expiry(const tl_world *world, tl_interactor *interactor)
+{
+    interactor->cache.is_expired = !tl_focus_cache_holds(world, interactor);
+}
+
 /* Each stage follows the pointers that the one before it has fetched, a few interactors earlier. */
 TL_PREFETCHER void prefetch_update(const tl_world *world, const tl_entity *entity, int stage)
 {
-    tl_interactor *interactor = tl_interactor_state(entity);
+    const tl_interactor *interactor = tl_interactor_state(entity);
     if (stage == 0) {
         tl_prefetch(interactor, sizeof *interactor);
         __builtin_prefetch(tl_motion_of(world, entity));
         return;
     }
-    if (stage == 1)
-        interactor->cache.is_expired = !tl_focus_cache_holds(world, interactor);
     const tl_presence *presence = TL_FIRST(interactor->sensor.presences, tl_presence, in_sensor);
     if (!interactor->cache.is_expired || !presence)
         return;
@@ -104,8 +107,11 @@ void tl_update_dirty_focus(tl_world *world)
         for (uint32_t i = 0; i < count; i++) {
             for (int stage = 0; stage < PREFETCH_STAGES; stage++) {
                 uint32_t ahead = i + (PREFETCH_STAGES - stage) * LOOK_AHEAD;
-                if (ahead < count)
-                    prefetch_update(world, waiting->items[ahead], stage);
+                if (ahead >= count)
+                    continue;
+                if (stage == 1) /* the later stages skip an interactor whose cache holds */
+                    check_expiry(world, tl_interactor_state(waiting->items[ahead]));
+                prefetch_update(world, waiting->items[ahead], stage);
             }
             tl_interactor *interactor = tl_interactor_state(waiting->items[i]);
             interactor->focus_dirty = false;

@@ -76,8 +76,8 @@ TL_ALWAYS_INLINE tl_quick_result test_alone(const tl_world *world, uint32_t slot
     return (tl_quick_result){is_unsure, choices[is_unsure], clearance < 0};
 }
 
-/* A closer look at this tick's move, against a volume at rest. It spares most parts that only walk
- * along a boundary their sweep. */
+/* Tests both ends of this tick's move against a volume at rest. Most parts that only walk along a
+ * boundary then need no sweep. */
 static unsigned lanes_that_stayed_clear(const tl_world *world, const tl_entity_motion *root,
                                         const tl_upright_set *set, tl_floats now,
                                         const tl_placed_upright *other)

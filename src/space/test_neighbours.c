@@ -45,7 +45,7 @@ static tl_quick_result test_quickly(const tl_world *world, const due_pair *pair)
                          -list->distances[pair->entry]);
 }
 
-/* A group's layout has its area. An entity alone reaches it through its interactor. */
+/* An ungrouped entity's area is two pointers away. A group has a copy of it in its layout. */
 TL_PREFETCHER void prefetch_areas(const tl_world *world, const due_pair *pairs, const due_pair *end)
 {
     const tl_entity *owners[TL_SEARCH_BATCH * TL_MAX_NEIGHBOURS];

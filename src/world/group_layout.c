@@ -1,5 +1,6 @@
 /* Describes the shapes of a rigid group, and shares one description among equal groups. */
 #include "geometry/piece.h"
+#include "world/body.h"
 #include "world/world.h"
 
 static size_t size_for(uint32_t parts)
@@ -17,10 +18,10 @@ static unsigned size_class_for(uint32_t parts)
 _Static_assert((TL_GROUP_MAX_MEMBERS + 1) * TL_VOLUME_COUNT <= 1 << (TL_GROUP_SIZE_CLASSES - 1),
                "the largest layout has a pool");
 
-static tl_pose pose_in_group(const tl_entity *entity)
+static tl_pose pose_relative_to_root(const tl_entity *entity)
 {
     const tl_entity *parent = tl_parent_of(entity);
-    return parent ? tl_pose_to_world(pose_in_group(parent), tl_scale_of(parent),
+    return parent ? tl_pose_to_world(pose_relative_to_root(parent), tl_scale_of(parent),
                                      entity->hierarchy->local)
                   : (tl_pose){.rot = TL_QUAT_IDENTITY};
 }
@@ -32,7 +33,7 @@ static double height_of(tl_vec3 point, tl_up_axis up)
 
 static tl_vec3 centre_of(const tl_group_part *part)
 {
-    return tl_add(part->pose.pos, tl_rotate(part->pose.rot, part->shape.offset));
+    return tl_point_in_pose(part->pose, part->shape.offset);
 }
 
 static double centre_radius(const tl_group_part *part)
@@ -90,7 +91,7 @@ static void add_part(tl_group_layout *layout, const tl_entity *entity, uint32_t 
     part->shape.half = shape->half;
     part->shape.offset = shape->offset;
     part->shape.detail = shape->detail;
-    part->pose = pose_in_group(entity);
+    part->pose = pose_relative_to_root(entity);
     part->exit_margin = sensor ? tl_largest_exit_margin(sensor) : 0;
     part->member = member;
 }
