@@ -20,8 +20,13 @@ endfunction()
 find_program(TRIPLINE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # A unittest file, or the classes of it that follow. It finds the programs in $TRIPLINE_BIN.
+# A folder whose tests need large downloads sets tl_test_group, and only `ctest -C GROUP` runs them.
 function(tl_add_python_test name file)
-  add_test(NAME ${name} COMMAND ${TRIPLINE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  add_test(NAME ${name} CONFIGURATIONS ${tl_test_group}
+           COMMAND ${TRIPLINE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  if(tl_test_group)
+    set_tests_properties(${name} PROPERTIES LABELS ${tl_test_group})
+  endif()
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "TRIPLINE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
