@@ -1,6 +1,7 @@
 /* Runs an import: reads the source map, builds a world document, validates it and writes it. */
 #include "import/import.h"
 #include "import/gltf/gltf.h"
+#include "import/godot/godot.h"
 #include "import/model/flags.h"
 #include "import/output/output.h"
 #include "import/quake/quake.h"
@@ -35,15 +36,14 @@ static void prepare_for(tl_import_ctx *ctx, tl_import_format format, tl_merge_ba
 }
 
 /* Returns whether an entity may refer to any other. In Tiled, it can only follow its parent. */
-static bool read_source_map(tl_import_ctx *ctx, tl_merge_base *base)
+static bool read_source_map(tl_import_ctx *ctx, const tl_import_file *file, tl_import_file text,
+                            tl_merge_base *base)
 {
-    const tl_import_file *file = tl_import_open(ctx, ctx->def->source_path);
     if (tl_is_glb(file)) {
         prepare_for(ctx, TL_IMPORT_GLTF, base);
         tl_read_glb(ctx, file);
         return true;
     }
-    tl_import_file text = *tl_import_decode_text(ctx, file);
     const char *start = (const char *)text.bytes + strspn((const char *)text.bytes, WHITESPACE);
     if (looks_like_quake(file->path, start)) {
         prepare_for(ctx, TL_IMPORT_QUAKE, base);
@@ -52,7 +52,8 @@ static bool read_source_map(tl_import_ctx *ctx, tl_merge_base *base)
     }
     if (start[0] != '<' && start[0] != '{')
         tl_import_fail(ctx, NULL,
-                       "%s; it must be Tiled's .tmx or .tmj, .gltf, .glb or a Quake .map",
+                       "%s; it must be Tiled's .tmx or .tmj, .gltf, .glb, a Quake .map or an "
+                       "export of the Godot add-on",
                        start == (const char *)text.bytes + text.size ? "the file is empty"
                                                                      : "this is no known format");
     tl_value document = tl_parse_tiled(ctx, file, &text);
@@ -163,12 +164,35 @@ static void print_world_warnings(tl_import_ctx *ctx)
                         "warning: ", fault->message);
 }
 
+/* An export may name the entities of the world that it is merged into, so it need not load alone.
+ */
+static tl_value read_export(tl_import_ctx *ctx, const tl_import_file *text, tl_merge_base *base)
+{
+    prepare_for(ctx, TL_IMPORT_GODOT, base);
+    tl_value world = tl_read_godot(ctx, text), at;
+    tl_error err;
+    if (!ctx->def->merge_path &&
+        !tl_import_check_world(ctx, &world, ctx->world_warnings, &at, &err))
+        tl_import_fail(ctx, &at, "%s", err.message);
+    return world;
+}
+
+static tl_value read_world(tl_import_ctx *ctx, tl_merge_base *base)
+{
+    const tl_import_file *file = tl_import_open(ctx, ctx->def->source_path);
+    tl_import_file text = tl_is_glb(file) ? *file : *tl_import_decode_text(ctx, file);
+    if (tl_is_godot_export((const char *)text.bytes))
+        return read_export(ctx, &text, base);
+    bool has_references = read_source_map(ctx, file, text, base);
+    tl_value world = tl_import_build_world(ctx);
+    check_world(ctx, world, has_references);
+    return world;
+}
+
 static void run(tl_import_ctx *ctx, tl_buffer *text)
 {
     tl_merge_base base = {0};
-    bool has_references = read_source_map(ctx, &base);
-    tl_value world = tl_import_build_world(ctx);
-    check_world(ctx, world, has_references);
+    tl_value world = read_world(ctx, &base);
 
     const char *changes = NULL;
     if (ctx->def->merge_path)

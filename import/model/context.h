@@ -44,6 +44,9 @@ typedef struct tl_import_ctx {
     tl_value properties; /* of the source map as a whole */
     tl_value bounds;     /* `settings.bounds`, or null */
     bool z_up;
+    /* The source map is itself a world file, so a merge follows all its keys as logic. */
+    bool is_export;
+    tl_ordered_map sections; /* objects for an export's prefabs and the world's own keys */
 } tl_import_ctx;
 
 void tl_import_release(tl_import_ctx *ctx);

@@ -7,6 +7,8 @@ void tl_import_check_flags(tl_import_ctx *ctx, tl_import_format format)
     const tl_import_def *def = ctx->def;
     if (format == TL_IMPORT_TILED)
         return;
+    if (format == TL_IMPORT_GODOT && (def->given.solid || def->given.height || def->given.units))
+        tl_import_fail(ctx, NULL, "an export from Godot takes no --solid, --height or --units");
     const char *level = format == TL_IMPORT_GLTF ? "a glTF scene" : "a Quake map";
     if (def->given.solid)
         tl_import_fail(ctx, NULL,

@@ -4,7 +4,12 @@
 
 #include "import/model/fields.h"
 
-typedef enum tl_import_format { TL_IMPORT_TILED, TL_IMPORT_GLTF, TL_IMPORT_QUAKE } tl_import_format;
+typedef enum tl_import_format {
+    TL_IMPORT_TILED,
+    TL_IMPORT_GLTF,
+    TL_IMPORT_QUAKE,
+    TL_IMPORT_GODOT
+} tl_import_format;
 
 /* Fails if the command line has a flag that means nothing for the format. */
 void tl_import_check_flags(tl_import_ctx *ctx, tl_import_format format);

@@ -12,11 +12,27 @@ tl_value tl_view_as_list(const tl_value *value)
     return value->kind == TL_LIST ? *value : (tl_value){TL_LIST, 1, .items = value};
 }
 
+const char *tl_section_name(tl_import_ctx *ctx, const char *prefab)
+{
+    return tl_arena_printf(ctx->arena, "$%s", prefab); /* no entity's name starts like this */
+}
+
+bool tl_is_geometry_key(const char *key)
+{
+    return tl_is_one_of(key, "parent", "pos", "area") || tl_is_one_of(key, "yaw", "rot", "scale") ||
+           tl_is_shape_key(key);
+}
+
 tl_value tl_import_logic_of(tl_import_ctx *ctx, const tl_import_object *object)
 {
     tl_value logic = tl_map();
     EACH_MEMBER (member, &object->entity) {
         const char *key = member->key.text;
+        if (ctx->is_export) {
+            if (strcmp(key, "name") != 0 && !tl_is_geometry_key(key))
+                tl_map_add(ctx->arena, &logic, key, member->value);
+            continue;
+        }
         const tl_value *given = tl_get(&object->keys, key);
         if (strcmp(key, "vars") == 0 || tl_is_one_of(key, "solid", "spawn_point", "tags"))
             continue;
@@ -67,21 +83,27 @@ tl_logic_checksum tl_logic_checksum_of(const char *key, const char *member, cons
 
 typedef TL_ARRAY(tl_logic_checksum) checksum_list;
 
+static void add_checksums(tl_import_ctx *ctx, checksum_list *all, const char *key,
+                          const char *member, const tl_value *value)
+{
+    bool has_items = tl_has_itemized_value(key, member);
+    tl_value items = has_items ? tl_view_as_list(value) : (tl_value){TL_LIST, 1, .items = value};
+    EACH_ITEM (item, &items)
+        TL_APPEND_IN(ctx->arena, *all) = tl_logic_checksum_of(key, member, item);
+}
+
 const char *tl_import_checksums(tl_import_ctx *ctx, const tl_import_object *object)
 {
     checksum_list all = {0};
     tl_value logic = tl_import_logic_of(ctx, object);
     EACH_MEMBER (member, &logic) {
         const char *key = member->key.text;
-        TL_APPEND_IN(ctx->arena, all) =
-            tl_logic_checksum_of(key, "", member->value.kind == TL_MAP ? NULL : &member->value);
-        EACH_MEMBER (inner, &member->value) {
-            tl_value values = tl_is_reaction_key(inner->key.text)
-                                  ? tl_view_as_list(&inner->value)
-                                  : (tl_value){TL_LIST, 1, .items = &inner->value};
-            EACH_ITEM (value, &values)
-                TL_APPEND_IN(ctx->arena, all) = tl_logic_checksum_of(key, inner->key.text, value);
-        }
+        if (member->value.kind == TL_MAP)
+            TL_APPEND_IN(ctx->arena, all) = tl_logic_checksum_of(key, "", NULL);
+        else
+            add_checksums(ctx, &all, key, "", &member->value);
+        EACH_MEMBER (inner, &member->value)
+            add_checksums(ctx, &all, key, inner->key.text, &inner->value);
     }
     char *text = TL_IMPORT_NEW(ctx, char, all.count * sizeof *all.items + 1), *end = text;
     TL_EACH (checksum, all)
@@ -92,10 +114,14 @@ const char *tl_import_checksums(tl_import_ctx *ctx, const tl_import_object *obje
 tl_value tl_import_record(tl_import_ctx *ctx)
 {
     tl_value record = tl_map(), logic = tl_map(), flags = tl_import_flags_record(ctx);
+    TL_EACH (each, ctx->sections.values) {
+        const tl_import_object *section = *each;
+        tl_map_add(ctx->arena, &logic, section->name, tl_text(tl_import_checksums(ctx, section)));
+    }
     EACH_OBJECT (object, ctx) {
         const char *checksums = tl_import_checksums(ctx, object);
         /* Without its entry, a renamed group would pass for the user's, and keep its walls. */
-        if (checksums[0] || object->holds_imported)
+        if (checksums[0] || object->holds_imported || ctx->is_export)
             tl_map_add(ctx->arena, &logic, object->name, tl_text(checksums));
     }
     if (flags.size > 0)

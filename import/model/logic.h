@@ -1,5 +1,6 @@
 /* Records the logic that a format's reader wrote, such as a door's commands, as checksums under the
- * world key `imported`. --merge can then tell that logic from the user's. No shared state. */
+ * world key `imported`. --merge can then tell that logic from the user's. The Godot add-on writes
+ * the same record in its record.gd. No shared state. */
 #pragma once
 
 #include "import/model/objects.h"
@@ -7,6 +8,12 @@
 /* Returns the keys of the object's entity that are its reader's logic. Those that hold a map, such
  * as a component, have only the members that the reader gave. */
 tl_value tl_import_logic_of(tl_import_ctx *ctx, const tl_import_object *object);
+
+/* Returns the name under which a prefab is recorded, or with "" the world's own keys. */
+const char *tl_section_name(tl_import_ctx *ctx, const char *prefab);
+
+/* Returns whether the key of an entity or a trigger says where it is, or what shape it has. */
+bool tl_is_geometry_key(const char *key);
 
 typedef struct tl_logic_checksum {
     char text[9];
@@ -28,4 +35,11 @@ tl_value tl_view_as_list(const tl_value *value);
 static inline bool tl_is_reaction_key(const char *key)
 {
     return tl_after_prefix(key, "on_") != NULL;
+}
+
+/* The items of these lists have a checksum each, so that the user can add others. */
+static inline bool tl_has_itemized_value(const char *key, const char *member)
+{
+    return member[0] ? tl_is_reaction_key(member)
+                     : strcmp(key, "tags") == 0 || strcmp(key, "graphs") == 0;
 }

@@ -6,20 +6,12 @@ static const char *const pose_keys[] = {"parent", "pos", "yaw", "rot", "scale"};
 static const char *const shape_keys[] = {"shape", "offset", "radius", "height",
                                          "size",  "points", "parts"};
 
-bool tl_is_geometry_key(const char *key)
-{
-    for (size_t i = 0; i < TL_COUNT(pose_keys); i++)
-        if (strcmp(key, pose_keys[i]) == 0)
-            return true;
-    return tl_is_shape_key(key) || strcmp(key, "area") == 0;
-}
-
 /* Returns the value that the imported entity implies by omitting the key, or null if none. */
-static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, const char *key)
+static tl_value default_of(const tl_merge *merge, const tl_import_object *object, const char *key)
 {
     if (strcmp(key, "pos") == 0 || strcmp(key, "offset") == 0)
-        return tl_vector(ctx->arena, (tl_vec3){0});
-    if (strcmp(key, "yaw") == 0 && !tl_get(&object->entity, "rot"))
+        return tl_vector(merge->ctx->arena, (tl_vec3){0});
+    if (strcmp(key, "yaw") == 0 && !tl_merge_inherited(merge, &object->entity, "rot"))
         return tl_int(0);
     return strcmp(key, "scale") == 0 ? tl_int(1) : tl_null();
 }
@@ -29,9 +21,9 @@ static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, c
 static void add_difference(const tl_merge *merge, const tl_import_object *object,
                            const tl_value *entity, bool inherits, const char *key, tl_value *patch)
 {
-    const tl_value *wanted = tl_get(&object->entity, key);
+    const tl_value *wanted = tl_merge_inherited(merge, &object->entity, key);
     const tl_value *current = tl_merge_inherited(merge, entity, key);
-    tl_value default_value = default_of(merge->ctx, object, key);
+    tl_value default_value = default_of(merge, object, key);
     bool hides_rot =
         strcmp(key, "yaw") == 0 && inherits && tl_merge_inherited(merge, entity, "rot");
     if (!wanted && default_value.kind != TL_NULL &&
@@ -48,15 +40,29 @@ bool tl_merge_has_foreign_parent(const tl_merge *merge, const tl_value *entity)
            !tl_ordered_map_get(&merge->erased, parent);
 }
 
+/* If the imported object has no shape, the entity keeps its shape from the world file. */
+static void add_shape_differences(const tl_merge *merge, const tl_import_object *object,
+                                  const tl_value *entity, bool inherits, tl_value *patch)
+{
+    for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
+        add_difference(merge, object, entity, inherits, shape_keys[i], patch);
+}
+
+void tl_merge_shape(const tl_merge *merge, const tl_import_object *object, tl_value *prefab)
+{
+    tl_value patch = tl_map();
+    add_shape_differences(merge, object, prefab, tl_get(prefab, "prefab"), &patch);
+    EACH_MEMBER (member, &patch)
+        tl_merge_set(merge, prefab, member->key.text, member->value);
+}
+
 bool tl_merge_geometry(const tl_merge *merge, const tl_import_object *object, bool inherits,
                        tl_value *entity)
 {
     tl_value patch = tl_map();
     for (size_t i = 0; !tl_merge_has_foreign_parent(merge, entity) && i < TL_COUNT(pose_keys); i++)
         add_difference(merge, object, entity, inherits, pose_keys[i], &patch);
-    /* If the imported object has no shape, the entity keeps its shape from the world file. */
-    for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
-        add_difference(merge, object, entity, inherits, shape_keys[i], &patch);
+    add_shape_differences(merge, object, entity, inherits, &patch);
 
     const tl_value *trigger = tl_get(entity, "trigger");
     const tl_value *area = tl_get(tl_get(&object->entity, "trigger"), "area");

@@ -38,42 +38,70 @@ static bool is_new(const logic_merger *self, const char *key, const char *member
     return !is_among(self, self->earlier, tl_logic_checksum_of(key, member, value));
 }
 
-/* Returns what is left of a component's member, or null. */
-static tl_value without_stale(const logic_merger *self, const char *key, const tl_member *member)
+/* Returns what is left of a component's member, or of the key itself if `member` is "", or null. */
+static tl_value without_stale(const logic_merger *self, const char *key, const char *member,
+                              const tl_value *value)
 {
-    if (!tl_is_reaction_key(member->key.text))
-        return is_stale(self, key, member->key.text, &member->value) ? tl_null() : member->value;
-    tl_value commands = tl_view_as_list(&member->value), kept = tl_list();
-    EACH_ITEM (command, &commands)
-        if (!is_stale(self, key, member->key.text, command))
-            tl_list_add(self->merge->ctx->arena, &kept, *command);
-    return kept.size == commands.size ? member->value : kept.size > 0 ? kept : tl_null();
+    if (!tl_has_itemized_value(key, member))
+        return is_stale(self, key, member, value) ? tl_null() : *value;
+    tl_value items = tl_view_as_list(value), kept = tl_list();
+    EACH_ITEM (item, &items)
+        if (!is_stale(self, key, member, item))
+            tl_list_add(self->merge->ctx->arena, &kept, *item);
+    return kept.size == items.size ? *value : kept.size > 0 ? kept : tl_null();
 }
 
-tl_value tl_merge_remove_stale_logic(const tl_merge *merge, const tl_value *before)
+tl_value tl_merge_remove_stale_logic(const tl_merge *merge, const char *name,
+                                     const tl_value *before)
 {
-    const char *name = tl_get_text(before, "name");
     tl_value entity = *before;
     if (!name || !tl_ordered_map_get(&merge->recorded, name))
         return entity;
     logic_merger self = merger_of(merge, name);
     EACH_MEMBER (member, before) {
         const char *key = member->key.text;
+        if (tl_is_one_of(key, "entities", "prefabs", "imported"))
+            continue;
         tl_value rest = member->value;
         EACH_MEMBER (inner, &member->value) {
-            tl_value left = without_stale(&self, key, inner);
+            tl_value left = without_stale(&self, key, inner->key.text, &inner->value);
             if (!tl_value_equal(&left, &inner->value))
                 tl_merge_set(merge, &rest, inner->key.text, left);
         }
-        bool is_map = rest.kind == TL_MAP;
-        bool is_needed =
-            is_map && (rest.size > 0 || (self.object && tl_get(&self.object->entity, key)));
-        if (!is_needed && is_stale(&self, key, "", is_map ? NULL : &rest))
+        const tl_value *wanted = self.object ? tl_get(&self.object->entity, key) : NULL;
+        bool is_needed = rest.size > 0 || (wanted && wanted->kind == TL_MAP);
+        if (rest.kind != TL_MAP)
+            rest = without_stale(&self, key, "", &member->value);
+        else if (!is_needed && is_stale(&self, key, "", NULL))
             rest = tl_null();
         if (!tl_value_equal(&rest, &member->value))
             tl_merge_set(merge, &entity, key, rest);
     }
     return entity;
+}
+
+static bool has_item(const tl_value *list, const tl_value *wanted)
+{
+    EACH_ITEM (item, list)
+        if (tl_merge_matches(item, wanted))
+            return true;
+    return false;
+}
+
+static void add_new_items(const logic_merger *self, const tl_member *list, tl_value *entity)
+{
+    enum { PAIRS_PER_WORK = 64 };
+    const char *key = list->key.text;
+    tl_value own = tl_view_as_list(tl_merge_inherited(self->merge, entity, key));
+    tl_value wanted = tl_view_as_list(&list->value), all = tl_list();
+    tl_import_add_work(self->merge->ctx, NULL, (uint64_t)own.size * wanted.size / PAIRS_PER_WORK);
+    EACH_ITEM (item, &own)
+        tl_list_add(self->merge->ctx->arena, &all, *item);
+    EACH_ITEM (item, &wanted)
+        if (is_new(self, key, "", item) && !has_item(&own, item))
+            tl_list_add(self->merge->ctx->arena, &all, *item);
+    if (all.size > own.size)
+        tl_merge_set(self->merge, entity, key, all);
 }
 
 /* Returns whether `part` is the controller that the source map puts between the object and its
@@ -95,7 +123,7 @@ static bool leads_to(const logic_merger *self, const tl_value *part, const tl_va
 static bool is_same_command(const logic_merger *self, const tl_value *written,
                             const tl_value *wanted)
 {
-    static const char *const keys[] = {"op", "component", "var", "tag"};
+    static const char *const keys[] = {"op", "component", "var", "tag", "name", "to", "lua"};
     for (size_t i = 0; i < TL_COUNT(keys); i++)
         if (!tl_merge_matches(tl_get(written, keys[i]), tl_get(wanted, keys[i])))
             return false;
@@ -118,6 +146,22 @@ static uint32_t find_command(const logic_merger *self, const char *key, const ch
     return own->size;
 }
 
+/* Returns whether the user has neither added, changed, reordered nor deleted a command. */
+static bool is_untouched(const logic_merger *self, const char *key, const char *reaction,
+                         const tl_value *own, const tl_value *wanted)
+{
+    const char *rest = self->earlier;
+    EACH_ITEM (command, own) {
+        rest = strstr(rest, tl_logic_checksum_of(key, reaction, command).text);
+        if (!rest++)
+            return false;
+    }
+    EACH_ITEM (command, wanted)
+        if (!is_new(self, key, reaction, command) && !has_item(own, command))
+            return false;
+    return true;
+}
+
 /* Returns the reaction with the commands that it lacks, or null if it lacks none. Their order
  * matters, so each goes after the one before it. */
 static tl_value with_new_commands(const logic_merger *self, const char *key,
@@ -128,6 +172,8 @@ static tl_value with_new_commands(const logic_merger *self, const char *key,
     tl_value own = tl_view_as_list(written), wanted = tl_view_as_list(&reaction->value);
     tl_import_add_work(ctx, &self->object->at,
                        (uint64_t)(own.size + wanted.size) * wanted.size / PAIRS_PER_WORK);
+    if (ctx->is_export && is_untouched(self, key, reaction->key.text, &own, &wanted))
+        return tl_merge_matches(&own, &wanted) ? tl_null() : reaction->value;
     tl_value *commands = TL_IMPORT_NEW(ctx, tl_value, own.size + wanted.size);
     uint32_t count = 0, next = 0;
     EACH_ITEM (command, &own)
@@ -156,7 +202,7 @@ static tl_value with_new_commands(const logic_merger *self, const char *key,
 /* Earlier releases wrote these too, so a file without a record lacks them by the user's choice. */
 static bool may_have_been_deleted(const logic_merger *self, const char *member)
 {
-    return self->merge->recorded.values.count == 0 &&
+    return self->merge->recorded.values.count == 0 && !self->merge->ctx->is_export &&
            (tl_is_one_of(member, "once", "single_use", "cooldown") ||
             strcmp(member, "activates") == 0 || strcmp(member, "target") == 0);
 }
@@ -188,7 +234,9 @@ void tl_merge_add_logic(const tl_merge *merge, const tl_import_object *object, t
         const tl_value *own = tl_merge_inherited(merge, entity, key);
         bool is_map = member->value.kind == TL_MAP;
         bool is_deleted_trigger = object->role == TL_IMPORT_TRIGGER && strcmp(key, "trigger") == 0;
-        if (is_map && (own ? own->kind == TL_MAP : strcmp(key, "connectors") == 0))
+        if (tl_has_itemized_value(key, ""))
+            add_new_items(&self, member, entity);
+        else if (is_map && (own ? own->kind == TL_MAP : strcmp(key, "connectors") == 0))
             merge_members(&self, member, entity);
         else if (!own && !is_deleted_trigger &&
                  is_new(&self, key, "", is_map ? NULL : &member->value))

@@ -26,58 +26,6 @@ typedef struct merger {
     loss_list losses[2];
 } merger;
 
-static bool has_every_item(const tl_value *written, const tl_value *wanted)
-{
-    enum { MAX_ITEMS_SEARCHED = 1024 };
-    if (!written || written->kind != TL_LIST || written->size > MAX_ITEMS_SEARCHED)
-        return false;
-    uint32_t count = wanted->kind == TL_LIST ? wanted->size : 1, found = 0;
-    for (uint32_t i = 0; i < count && found == i; i++)
-        for (uint32_t j = 0; j < written->size && found == i; j++)
-            found += tl_merge_matches(&written->items[j],
-                                      wanted->kind == TL_LIST ? &wanted->items[i] : wanted);
-    return found == count;
-}
-
-/* Properties are not merged, so warn a designer who has changed one in the editor. */
-static void warn_of_properties(merger *self, const tl_import_object *object,
-                               const tl_value *written, const tl_value *wanted, const char *path)
-{
-    EACH_MEMBER (member, wanted) {
-        const char *key = member->key.text;
-        const tl_value *value = &member->value;
-        const tl_value *current =
-            path[0] ? tl_get(written, key) : tl_merge_inherited(&self->merge, written, key);
-        if ((strcmp(path, "vars.") != 0 && tl_is_geometry_key(key)) ||
-            (!path[0] && strcmp(key, "solid") == 0))
-            continue;
-        if (current && value->kind == TL_MAP && current->kind != TL_LIST)
-            warn_of_properties(self, object, current, value,
-                               tl_arena_printf(self->ctx->arena, "%s%s.", path, key));
-        else if (!tl_merge_matches(current, value) && !has_every_item(current, value))
-            tl_import_warn(self->ctx, &object->at,
-                           "%s of %s differs in the world, which keeps its own",
-                           tl_quote(tl_arena_printf(self->ctx->arena, "%s%s", path, key)).text,
-                           tl_quote(object->name).text);
-    }
-}
-
-static tl_value without_consumed_vars(tl_arena *arena, const tl_import_object *object)
-{
-    const tl_value *all = tl_get(&object->entity, "vars");
-    if (!all || object->consumed.size == 0)
-        return object->entity;
-    tl_name_table consumed = {.arena = arena};
-    EACH_ITEM (name, &object->consumed)
-        tl_name_table_add(&consumed, name->text, name->size, 0);
-    tl_value vars = tl_map();
-    EACH_MEMBER (var, all)
-        if (tl_name_table_find(&consumed, var->key.text, var->key.size) == TL_NAME_NOT_FOUND)
-            tl_map_add(arena, &vars, var->key.text, var->value);
-    return vars.size > 0 ? tl_map_with(arena, &object->entity, "vars", vars)
-                         : tl_map_without(arena, &object->entity, "vars");
-}
-
 static tl_value merge_entity(merger *self, const tl_import_object *object, const tl_value *before,
                              tl_value entity, const tl_text_span *span)
 {
@@ -87,7 +35,8 @@ static tl_value merge_entity(merger *self, const tl_import_object *object, const
                        tl_quote(object->name).text);
     bool inherits = tl_get(before, "prefab") || tl_span_member(span, "<<");
     bool moved = tl_merge_geometry(&self->merge, object, inherits, &entity);
-    tl_merge_solid_keys(&self->merge, object, &entity);
+    if (!self->ctx->is_export)
+        tl_merge_solid_keys(&self->merge, object, &entity);
     tl_merge_add_logic(&self->merge, object, &entity);
     ++*(moved ? &self->moved : tl_value_equal(before, &entity) ? &self->unchanged : &self->updated);
 
@@ -99,8 +48,7 @@ static tl_value merge_entity(merger *self, const tl_import_object *object, const
         tl_import_warn(self->ctx, &object->at,
                        "%s has changed, or another has taken its number: name it in the editor",
                        tl_quote(object->name).text);
-    tl_value compared = without_consumed_vars(self->ctx->arena, object);
-    warn_of_properties(self, object, &entity, &compared, "");
+    tl_merge_warn_of_properties(&self->merge, object, &entity);
     return entity;
 }
 
@@ -155,11 +103,9 @@ static tl_value merge_entities(merger *self, const tl_value *world, const tl_tex
 {
     const tl_value *entities = tl_get(world, "entities");
     tl_value current = tl_list();
-    EACH_MEMBER (member, tl_get(tl_get(world, "imported"), "logic"))
-        tl_ordered_map_set(self->ctx, &self->merge.recorded, member->key.text,
-                           (void *)tl_as_text(&member->value));
     EACH_ITEM (entity, entities)
-        tl_list_add(self->ctx->arena, &current, tl_merge_remove_stale_logic(&self->merge, entity));
+        tl_list_add(self->ctx->arena, &current,
+                    tl_merge_remove_stale_logic(&self->merge, tl_get_text(entity, "name"), entity));
     find_erased(self, &current, list->first);
     tl_merge_find_references(&self->merge, world, &current);
 
@@ -237,7 +183,8 @@ static _Noreturn void fail_at(merger *self, const tl_value *at, const char *caus
 
 /* Parses the result again, because an edit to a YAML anchor also changes its aliases. Only the
  * result has to load: the original may already refer to entities that the source map adds. */
-static void verify(merger *self, const tl_value *before, const tl_buffer *text)
+static void verify(merger *self, const tl_value *before, const tl_value *imported,
+                   const tl_buffer *text)
 {
     tl_import_ctx *ctx = self->ctx;
     tl_value after, at;
@@ -248,6 +195,9 @@ static void verify(merger *self, const tl_value *before, const tl_buffer *text)
         if (!tl_import_check_world(ctx, before, NULL, &at, &earlier) &&
             !strcmp(earlier.message, err.message))
             fail_at(self, &at, err.message);
+        if (ctx->is_export && !tl_import_check_world(ctx, imported, NULL, &at, &earlier) &&
+            !strcmp(earlier.message, err.message))
+            tl_import_fail(ctx, &at, "%s", err.message);
         fail_at(self, &(tl_value){0},
                 tl_arena_printf(ctx->arena, "with the level merged, it would not load: %s",
                                 err.message));
@@ -319,6 +269,7 @@ static void edit_world(merger *self, const tl_value *world, const tl_text_span *
 
     self->wanted = *world;
     merge_bounds(self, &self->wanted);
+    tl_merge_sections(&self->merge, &self->wanted);
     tl_value record = tl_import_record(self->ctx);
     if (!tl_merge_matches(tl_get(world, "imported"), &record))
         tl_merge_set(&self->merge, &self->wanted, "imported", record);
@@ -368,6 +319,12 @@ const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_merge_base *base,
                               {"spawn_point", "where players start", .names = ""}}};
     EACH_OBJECT (object, ctx)
         tl_ordered_map_set(ctx, &self.merge.objects, object->name, object);
+    TL_EACH (section, ctx->sections.values)
+        tl_ordered_map_set(ctx, &self.merge.objects, ((tl_import_object *)*section)->name,
+                           *section);
+    EACH_MEMBER (member, tl_get(tl_get(&base->world, "imported"), "logic"))
+        tl_ordered_map_set(ctx, &self.merge.recorded, member->key.text,
+                           (void *)tl_as_text(&member->value));
 
     const tl_text_span *root = tl_parse_spans(ctx, &base->text, &self.editor.json);
     self.editor.json |= root && root->is_flow && !root->first; /* JSON is valid in an empty {} */
@@ -377,7 +334,7 @@ const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_merge_base *base,
     tl_edit_finish(&self.editor, merged);
     if (!root)
         tl_write_world(merged, imported, ctx->def->json && base->text.size == 1);
-    verify(&self, &base->world, merged);
+    verify(&self, &base->world, imported, merged);
     copy_with_original_encoding(base->file, merged, out);
     return describe_changes(&self);
 }

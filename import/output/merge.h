@@ -34,11 +34,19 @@ void tl_merge_set_member(const tl_merge *merge, tl_value *entity, const char *ke
  * if it has a prefab or a merge key. */
 bool tl_merge_geometry(const tl_merge *merge, const tl_import_object *object, bool inherits,
                        tl_value *entity);
+void tl_merge_shape(const tl_merge *merge, const tl_import_object *object, tl_value *prefab);
 bool tl_merge_has_foreign_parent(const tl_merge *merge, const tl_value *entity);
 
 /* Returns the entity without the logic that an import wrote and the source map has lost. */
-tl_value tl_merge_remove_stale_logic(const tl_merge *merge, const tl_value *before);
+tl_value tl_merge_remove_stale_logic(const tl_merge *merge, const char *name,
+                                     const tl_value *before);
 void tl_merge_add_logic(const tl_merge *merge, const tl_import_object *object, tl_value *entity);
+
+void tl_merge_warn_of_properties(const tl_merge *merge, const tl_import_object *object,
+                                 const tl_value *entity);
+
+/* Gives the world an export's prefabs, settings, vars and graphs. */
+void tl_merge_sections(const tl_merge *merge, tl_value *world);
 
 /* Makes `entity` a solid, a spawn point or a root if the object is one, and gives it its tags. */
 void tl_merge_solid_keys(const tl_merge *merge, const tl_import_object *object, tl_value *entity);

@@ -1,7 +1,7 @@
 /* Produces the text of a world file, either new or merged into an existing one. No shared state. */
 #pragma once
 
-#include "import/model/objects.h"
+#include "import/model/logic.h"
 
 typedef struct tl_world_writer {
     tl_buffer *text;
@@ -32,9 +32,6 @@ typedef struct tl_text_span {
 
 /* Returns the top-level map of a text that tl_parse_yaml has accepted, or NULL if it has none. */
 const tl_text_span *tl_parse_spans(tl_import_ctx *ctx, const tl_import_file *text, bool *is_json);
-
-/* Returns whether the key of an entity or a trigger says where it is, or what shape it has. */
-bool tl_is_geometry_key(const char *key);
 
 /* The world file that --merge names. */
 typedef struct tl_merge_base {

@@ -128,8 +128,10 @@ int tl_import_main(int argc, char **argv)
         .program = "tripline import",
         .summary = "Turns an editor's level into a world file. A summary goes to stderr.\n"
                    "After an error, nothing is written.",
-        .operands = &(tl_operand){"LEVEL", "Tiled's .tmx or .tmj, .gltf, .glb, or a Quake .map",
-                                  .text = &def.source_path},
+        .operands =
+            &(tl_operand){"LEVEL",
+                          "Tiled's .tmx or .tmj, .gltf, .glb, a Quake .map, or a Godot export",
+                          .text = &def.source_path},
         .operand_count = 1,
         .flags = flags,
         .flag_count = TL_COUNT(flags)};

@@ -25,7 +25,7 @@ tl_add_fuzz_target(world)
 
 add_library(tl_fuzz_import STATIC importing.c)
 target_link_libraries(tl_fuzz_import PRIVATE tl_fuzz tl_import tl_server_common)
-foreach(name gltf merge quake tiled)
+foreach(name gltf godot merge quake tiled)
   tl_add_fuzz_target(${name} tl_fuzz_import)
 endforeach()
 

@@ -1,11 +1,13 @@
 """Seed inputs for the import fuzzers. A second file follows the first after SEPARATOR."""
 import json
+import random
 import re
 
 import yaml
 
 import harness
 import importing
+import test_godot
 import test_merge
 import test_quake_movers
 import test_remerge
@@ -42,6 +44,11 @@ def quake():
     return [text.encode() for text in maps + movers]
 
 
+def godot():
+    levels = [test_godot.LEVEL, *(test_godot.random_level(random.Random(seed)) for seed in range(4))]
+    return [test_godot.exported(level).encode() for level in levels]
+
+
 def merge():
     as_json = json.dumps(yaml.safe_load(test_merge.BEFORE), indent="\t")
     anchors = "prefabs: {a: &a {yaw: 1}}\nentities: &e\n  - {<<: *a, name: door, prefab: a}"
@@ -49,11 +56,12 @@ def merge():
              for world in (test_merge.BEFORE, test_merge.AFTER, as_json, anchors, "{}")]
     pairs += [(level, (test_remerge.RELEASED / f"{name}.yaml").read_text())
               for name, level in test_remerge.LEVELS.items()]
+    pairs += [(level.decode(), test_godot.exported(test_godot.LEVEL)) for level in godot()]
     return [((level if isinstance(level, str) else json.dumps(level)) + SEPARATOR + world).encode()
             for level, world in pairs]
 
 
-SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
+SEEDS = {"tiled": tiled, "gltf": gltf, "godot": godot, "quake": quake, "merge": merge}
 
 
 def words(target):
