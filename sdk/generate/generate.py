@@ -7,6 +7,7 @@ import sys
 
 import catalog
 import for_csharp
+import for_godot
 import for_lua
 import for_python
 import for_typescript
@@ -15,6 +16,9 @@ SDKS = pathlib.Path(__file__).resolve().parents[1]
 FILES = {
     "csharp/Tripline/Events.g.cs": for_csharp.events,
     "csharp/Tripline/Commands.g.cs": for_csharp.commands,
+    "godot/addons/tripline/client/events.gd": for_godot.events,
+    "godot/addons/tripline/client/event_signals.gd": for_godot.signals,
+    "godot/addons/tripline/client/commands.gd": for_godot.commands,
     "lua/tripline/types.lua": for_lua.types,
     "python/tripline/events.py": for_python.events,
     "python/tripline/commands.py": for_python.commands,

@@ -27,8 +27,8 @@ class Freshness(unittest.TestCase):
             {"name": "mood", "doc": "How it feels.", "type": "text", "required": False})
         done = check(self.messages)
         self.assertEqual(done.returncode, 1)
-        self.assertEqual({line.split("/")[1] for line in done.stderr.splitlines()},
-                         {guide.parent.name for guide in guides.SDKS.glob("*/README.md")})
+        sdks = {guide.parent.name for guide in guides.SDKS.glob("*/README.md")} | {"godot"}
+        self.assertEqual({line.split("/")[1] for line in done.stderr.splitlines()}, sdks)
 
 
 if __name__ == "__main__":

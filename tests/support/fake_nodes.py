@@ -21,6 +21,7 @@ import msgpack
 
 LOOPBACK = "127.0.0.1"
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+WHOLE_TEXT, WHOLE_BINARY = b"\x81", b"\x82"  # a frame's first byte
 
 
 def refusal(code):
@@ -106,7 +107,7 @@ class OverWebSocket(Node):
                     events = []
                     while not is_refusal(events):
                         if events := answer(node, self.receive()):
-                            self.send(json.dumps(events).encode())
+                            self.send(events)
 
             def shake_hands(self):
                 head = b"".join(itertools.takewhile(bytes.strip, self.rfile))
@@ -119,16 +120,20 @@ class OverWebSocket(Node):
 
             def receive(self):
                 head = self.rfile.read(2)
-                if head[:1] != b"\x81":  # anything but a whole text
+                if head[:1] not in (WHOLE_TEXT, WHOLE_BINARY):
                     raise EOFError
+                self.kind = head[:1]
                 size = head[1] & 127
                 size = int.from_bytes(self.rfile.read(2), "big") if size == 126 else size
                 mask = itertools.cycle(self.rfile.read(4))
-                return json.loads(bytes(byte ^ next(mask) for byte in self.rfile.read(size)))
+                data = bytes(byte ^ next(mask) for byte in self.rfile.read(size))
+                return json.loads(data) if self.kind == WHOLE_TEXT else msgpack.unpackb(data)
 
-            def send(self, text):
-                size = [len(text)] if len(text) < 126 else [126, *len(text).to_bytes(2, "big")]
-                self.wfile.write(bytes([0x81, *size]) + text)
+            def send(self, events):
+                is_text = self.kind == WHOLE_TEXT
+                data = json.dumps(events).encode() if is_text else msgpack.packb(events)
+                size = [len(data)] if len(data) < 126 else [126, *len(data).to_bytes(2, "big")]
+                self.wfile.write(self.kind + bytes(size) + data)
 
         self._server = socketserver.ThreadingTCPServer((LOOPBACK, 0), Conversation)
         self._server.daemon_threads = True

@@ -1,0 +1,88 @@
+extends "link.gd"
+## A link over WebSocket.
+
+const Endpoint := preload("endpoint.gd")
+const Trust := preload("trust.gd")
+const Writer := preload("../wire/writer.gd")
+
+## The `ref` of the client's own pings.
+const PING_REF := "$clock"
+
+const _MAX_PACKET_BYTES := (16 << 20) - 1 # The buffer takes the next power of two.
+const _MAX_QUEUED_PACKETS := 1 << 16
+const _GOODBYE := 1000
+const _TOO_BIG := 1009
+const _FIRST_STATUS := 4000
+const _WILL_RETURN := 3000
+
+var _socket := WebSocketPeer.new()
+
+
+func _init(node: Endpoint, terms: Trust.Terms) -> void:
+	_socket.inbound_buffer_size = _MAX_PACKET_BYTES
+	_socket.outbound_buffer_size = 0 # The command queue has the limit.
+	# Outside a browser, Godot discards the packets that it reads together with the connection's
+	# end, such as a redirect. With room for one packet, it stops reading after each.
+	_socket.max_queued_packets = _MAX_QUEUED_PACKETS if OS.has_feature("web") else 1
+	if _socket.connect_to_url(str(node), terms.tls) != OK:
+		_fail("network", "cannot open a socket")
+
+
+func receive() -> PackedByteArray:
+	if phase == Phase.CLOSED:
+		return PackedByteArray()
+	if _socket.get_available_packet_count() == 0:
+		_socket.poll()
+	var state := _socket.get_ready_state()
+	if phase == Phase.CONNECTING and state == WebSocketPeer.STATE_OPEN:
+		phase = Phase.OPEN
+		round_trip_ms = (Time.get_ticks_msec() - heard_at_ms) >> 2 # TCP, TLS and HTTP take 3 or 4.
+		heard_at_ms = Time.get_ticks_msec()
+		_socket.max_queued_packets = 1 << 30 # From now on this limits only what is sent.
+	elif _socket.get_available_packet_count() > 0:
+		heard_at_ms = Time.get_ticks_msec()
+		return _socket.get_packet()
+	elif state == WebSocketPeer.STATE_CLOSED:
+		_explain_close(_socket.get_close_code())
+	return PackedByteArray()
+
+
+func send_command(bytes: PackedByteArray) -> void:
+	if _socket.get_ready_state() == WebSocketPeer.STATE_OPEN:
+		_socket.send(bytes)
+
+
+func send_position(bytes: PackedByteArray, _reliably: bool) -> void:
+	send_command(bytes)
+
+
+func ping() -> void:
+	send_command(Writer.new().write({"op": "ping", "ref": PING_REF}))
+
+
+func buffered_bytes() -> int:
+	return _socket.get_current_outbound_buffered_amount()
+
+
+func leave() -> void:
+	_socket.close(_GOODBYE)
+
+
+func close(quits: bool) -> void:
+	if _socket.get_ready_state() == WebSocketPeer.STATE_OPEN:
+		_socket.close(_GOODBYE if quits else _WILL_RETURN)
+	_socket = WebSocketPeer.new() # Freeing the old one closes its connection.
+	phase = Phase.CLOSED
+
+
+func _explain_close(code: int) -> void:
+	if code > _FIRST_STATUS:
+		_fail_with_status(code - _FIRST_STATUS)
+	elif code == _TOO_BIG:
+		_fail("limit", "a packet from the server has 16 MiB or more")
+	elif phase == Phase.OPEN:
+		_fail("network", "the connection was lost")
+	else:
+		_fail("network", (
+				"cannot connect: no server is there with --http, its certificate is not trusted, "
+				+ "or it refuses this origin or unencrypted clients"))
