@@ -19,6 +19,8 @@ signal object_changed(object: TriplineObject)
 ## The server has reported an object's pose. A motion moves an object without this.
 signal object_moved(object: TriplineObject)
 signal object_removed(object: TriplineObject)
+## What [method state_of] returns for this entity may have changed.
+signal entity_changed(entity: String)
 @warning_ignore_restore("unused_signal")
 
 enum State { IDLE, JOINING, JOINED, RECONNECTING, LEAVING, CLOSED }
@@ -224,6 +226,11 @@ func request(command: Variant) -> TriplineEvents.Event:
 	if _submit(command, entry):
 		return TriplineEvents.from_fields(refusal.to_event(int(tick)))
 	return await entry.answered
+
+
+## The state of any entity, even a static one such as a door, or of [code]$world[/code].
+func state_of(entity_name: String) -> TriplineState:
+	return _member.view.state_of(entity_name)
 
 
 ## An object's [Transform3D] in the world at any tick, or null if it is nowhere or not in view.

@@ -40,6 +40,7 @@ var _held_snapshot := {}
 func _init(outbox: Outbox) -> void:
 	_outbox = outbox
 	view.noticed.connect(outbox.add_object)
+	view.others.changed.connect(outbox.add_entity)
 	session.lost.connect(_on_lost)
 	session.distrusted.connect(_add_error)
 	session.closed.connect(_on_closed)

@@ -1,11 +1,10 @@
 class_name TriplineObject
-extends RefCounted
+extends TriplineState
 ## An object in view. The client changes it in place, so copy what you want to compare later.
 
 const Placement := preload("view/placement.gd")
 const Relations := preload("view/relations.gd")
 
-var entity: String
 var prefab := ""
 var parent: String:
 	get: return _placement.parent
@@ -28,6 +27,9 @@ var transform: Transform3D:
 ## The tick that the pose is from.
 var pose_tick: float:
 	get: return _placement.shown().tick
+## The tick of the server's last report, which may be older than the pose of a rider.
+var report_tick: float:
+	get: return _placement.report_tick()
 ## How it rides, as in [member TriplineRide.mode].
 var mode: String:
 	get: return _placement.mode
@@ -39,10 +41,6 @@ var local_pos: Vector3:
 var local_yaw: float:
 	get: return _placement.local.yaw if _placement.local else 0.0
 var tags: Array[String] = []
-var vars := {}
-var enabled := true
-## Whether its interactable is used up.
-var used := false
 ## The triggers that it is in, oldest first.
 var inside: Array[String]:
 	get: return _relations.inside(entity)
@@ -57,6 +55,6 @@ var _relations: Relations
 
 
 func _init(name: String, placement: Placement, relations: Relations) -> void:
-	entity = name
+	super(name)
 	_placement = placement
 	_relations = relations

@@ -22,6 +22,13 @@ func add_state(state: int) -> void:
 func add_object(what: StringName, object: TriplineObject) -> void:
 	if _client.has_connections(what):
 		_queue.append_array([_client, what, object])
+	if what == &"object_added" or what == &"object_changed":
+		add_entity(object.entity)
+
+
+func add_entity(name: String) -> void:
+	if _client.has_connections(&"entity_changed"):
+		_queue.append_array([_client, &"entity_changed", name])
 
 
 func add_event(fields: Dictionary) -> void:

@@ -48,6 +48,10 @@ func has_motion() -> bool:
 	return _motion and not mode
 
 
+func report_tick() -> float:
+	return _reported.tick
+
+
 ## In the world, at the clock's tick. A derived pose is computed only when it is asked for.
 func shown() -> Pose:
 	if not (has_pos and (_motion or local)):

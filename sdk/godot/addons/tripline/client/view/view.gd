@@ -5,6 +5,7 @@ extends RefCounted
 signal noticed(what: StringName, object: TriplineObject)
 
 const Fields := preload("../wire/fields.gd")
+const OtherStates := preload("other_states.gd")
 const Placement := preload("placement.gd")
 const Relations := preload("relations.gd")
 
@@ -17,6 +18,7 @@ const _NOT_IN_DESCRIPTION: Array[String] = [
 ]
 
 var objects: Dictionary[String, TriplineObject] = {}
+var others := OtherStates.new()
 var space := Placement.Space.new()
 var relations := Relations.new()
 
@@ -47,11 +49,20 @@ func apply(event: Dictionary) -> void:
 		return
 	relations.apply(event)
 	if relations.player:
+		others.apply(event, objects)
 		_apply_to_objects(event)
 	for name in relations.changed:
 		if objects.has(name):
 			noticed.emit(&"object_changed", objects[name])
 	relations.changed.clear()
+
+
+func state_of(name: String) -> TriplineState:
+	if objects.has(name):
+		return objects[name]
+	var state := others.of(name)
+	state.used = _used.has(name)
+	return state
 
 
 func clear() -> void:
@@ -104,7 +115,8 @@ func _load(snapshot: Dictionary) -> void:
 		gone.erase(Fields.text(row, "entity"))
 	for name: String in gone:
 		_remove(name)
-	_used.clear()
+	for name: String in _used.keys():
+		_set_used(name, false)
 	space.forget_ticks()
 	_describe_all(rows, snapshot, Fields.map(snapshot, "vars"))
 
@@ -115,7 +127,7 @@ func _describe_all(rows: Array[Dictionary], event: Dictionary, vars: Dictionary)
 		if not outage.has("component"):
 			disabled[Fields.text(outage, "entity")] = true
 	for name in Fields.texts(event, "used"):
-		_used[name] = true
+		_set_used(name, true)
 	for row in rows:
 		var name := Fields.text(row, "entity")
 		var object := _describe(name, row, Fields.number(event, "tick"))
@@ -131,6 +143,7 @@ func _describe(name: String, row: Dictionary, tick: float) -> TriplineObject:
 	if is_new and objects.size() >= MAX_OBJECTS and name != relations.player:
 		return null
 	if is_new:
+		others.forget(name)
 		space.all[name] = Placement.new(space)
 		objects[name] = TriplineObject.new(name, space.all[name], relations)
 	var object := objects[name]
@@ -175,7 +188,9 @@ func _set_used(name: String, used: bool) -> void:
 		_used[name] = true
 	else:
 		_used.erase(name)
-	if objects.has(name) and objects[name].used != used:
+	if not objects.has(name):
+		others.changed.emit(name)
+	elif objects[name].used != used:
 		objects[name].used = used
 		noticed.emit(&"object_changed", objects[name])
 

@@ -1,0 +1,173 @@
+extends RefCounted
+## Moves the nodes that stand for a client's objects, just before each physics step.
+##
+## A client has one of these, so that a passenger that [TriplineSpawner] made, the lift that
+## [TriplineSync] moves and the [TriplinePlayer] beside them are all shown at the same tick.
+
+const Replicas := preload("replicas.gd")
+const PoseHistory := preload("pose_history.gd")
+
+const REPORT_RATE := 30.0
+## Two and a half reports, so that one may be lost.
+const DELAY := 0.08
+## Seconds by which the physics may be out of step with the client's clock.
+const MAX_DRIFT := 0.25
+const MAX_SLEW := 0.1
+const META := &"_tripline_replicas"
+
+
+class Replica:
+	var object: TriplineObject
+	var node: Node
+	var facing: bool
+	## What the node has beyond its entity's pose.
+	var own_scale: Transform3D
+	var history := PoseHistory.new()
+	var has_motion := false
+	var is_settled := false
+	var placed_in_step := -1
+
+
+var report_rate := REPORT_RATE:
+	set(rate):
+		report_rate = rate
+		_subscribe()
+
+var _client: TriplineClient
+var _replicas: Dictionary[String, Replica] = {}
+# It advances by equal steps, because a body takes on every jerk of the platform that it stands on.
+var _tick := 0.0
+var _last_client_tick := 0.0
+var _step := 0
+
+
+## The client that is closest to [param node] in the tree, such as a sibling or an autoload.
+static func find_client(node: Node) -> TriplineClient:
+	var scope := node.get_parent()
+	while scope:
+		if scope is TriplineClient:
+			return scope
+		for found in scope.find_children("*", "TriplineClient", true, false):
+			return found
+		scope = scope.get_parent()
+	push_error("%s needs a TriplineClient in the scene, or as an autoload." % node.get_path())
+	return null
+
+
+static func of(client: TriplineClient) -> Replicas:
+	if not client.has_meta(META):
+		client.set_meta(META, Replicas.new(client))
+	return client.get_meta(META)
+
+
+func _init(client: TriplineClient) -> void:
+	_client = client
+	_tick = client.tick
+	if client.delay == 0.0:
+		client.delay = DELAY
+	client.object_moved.connect(_record)
+	client.object_changed.connect(_record)
+	client.state_changed.connect(_subscribe.unbind(1))
+	client.get_tree().physics_frame.connect(_place_all)
+	_subscribe()
+
+
+## Places [param node] at once, and from then on. It must be in the tree.
+func add(object: TriplineObject, node: Node, facing: bool, own_scale: Transform3D) -> void:
+	var replica := Replica.new()
+	replica.object = object
+	replica.node = node
+	replica.facing = facing
+	replica.own_scale = own_scale
+	_replicas[object.entity] = replica
+	_record(object)
+	_place(replica)
+	node.reset_physics_interpolation()
+
+
+func remove(entity: String) -> void:
+	_replicas.erase(entity)
+
+
+func node_of(entity: String) -> Node:
+	var replica: Replica = _replicas.get(entity)
+	return replica.node if replica and is_instance_valid(replica.node) else null
+
+
+func is_facing(entity: String) -> bool:
+	return _replicas.has(entity) and _replicas[entity].facing
+
+
+## Where the game has an object now. A node counts for more than the view, because the physics
+## moves an [AnimatableBody3D] a step after it is told to.
+func pose_of(entity: String) -> Transform3D:
+	var node := node_of(entity)
+	if node and node.is_inside_tree():
+		var replica := _replicas[entity]
+		_place(replica)
+		return TriplineAxes.pose_of(node, replica.facing) * replica.own_scale.affine_inverse()
+	var pose: Variant = _client.pose_at(entity, _tick)
+	return Transform3D.IDENTITY if pose == null else pose
+
+
+func _subscribe() -> void:
+	if _client.state == TriplineClient.State.JOINED:
+		_client.send({op = "subscribe", positions = report_rate})
+
+
+func _record(object: TriplineObject) -> void:
+	var replica: Replica = _replicas.get(object.entity)
+	if not replica:
+		return
+	replica.object = object
+	replica.has_motion = object.description.has("motion") and object.mode.is_empty()
+	replica.is_settled = false
+	if replica.has_motion or not object.has_pos:
+		replica.history = PoseHistory.new()
+		return
+	var base: TriplineObject = _client.visible.get(object.carrier if object.mode else object.parent)
+	if base and base.has_pos:
+		var local := base.transform.affine_inverse() * object.transform
+		replica.history.add(object.report_tick, base.entity, local, _tick)
+	else:
+		replica.history.add(object.report_tick, "", object.transform, _tick)
+
+
+# The client's clock stands still while the server does, and goes back when the room starts again.
+func _advance_clock() -> void:
+	var step := _client.tick_rate / Engine.physics_ticks_per_second
+	var behind := _client.tick - (_tick + step)
+	var limit := MAX_DRIFT * _client.tick_rate
+	if behind > limit or _client.tick < _last_client_tick:
+		_tick = _client.tick
+	elif behind > -limit:
+		_tick += step + clampf(behind, -step, step) * MAX_SLEW
+	_last_client_tick = _client.tick
+
+
+func _place_all() -> void:
+	_advance_clock()
+	_step += 1
+	for replica: Replica in _replicas.values():
+		if not replica.is_settled:
+			_place(replica)
+
+
+func _place(replica: Replica) -> void:
+	if replica.placed_in_step == _step or not is_instance_valid(replica.node):
+		return
+	replica.placed_in_step = _step
+	var entity := replica.object.entity
+	var is_driven := _client.ride.mode == "drive" and _client.ride.carrier == entity
+	if is_driven or not replica.object.has_pos or not replica.node.is_inside_tree():
+		return
+	var pose: Transform3D
+	if replica.has_motion:
+		pose = _client.pose_at(entity, _tick)
+	else:
+		pose = replica.history.advance_to(_tick, pose_of)
+		replica.is_settled = replica.history.is_settled()
+	var before := TriplineAxes.pose_of(replica.node).origin
+	TriplineAxes.place(replica.node, pose * replica.own_scale, replica.facing)
+	if before.distance_to(pose.origin) > PoseHistory.JUMP:
+		replica.node.reset_physics_interpolation()
