@@ -26,11 +26,12 @@ class Types(unittest.TestCase):
         return project
 
     def test_the_add_on_and_the_sample_have_types_and_no_warnings(self):
-        project = self.project(*projects.SDK.glob("dungeon")).scan()
+        project = self.project(projects.SDK / "dungeon").scan()
         self.assertEqual(int(project.run("-s", "check_scripts.gd")),
                          len(list(project.path.rglob("*.gd"))))
         project.write("addons/tripline/untyped.gd", "var speed = 1\n")
-        self.assertIn('"speed" has no static type', project.attempt("-s", "check_scripts.gd").stderr)
+        errors = project.attempt("-s", "check_scripts.gd").stderr
+        self.assertIn('"speed" has no static type', errors)
 
 
 if __name__ == "__main__":

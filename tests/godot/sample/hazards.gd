@@ -1,0 +1,13 @@
+extends "autopilot.gd"
+## Meets the locked door and the guard. Then it waits for a backend to put it before the blade.
+
+
+func play() -> void:
+	await walk([Vector2(4.4, 0)])
+	await use("Door", func(): return prompt.label.text.contains("locked"))
+	seen.denial = prompt.label.text
+	await walk([Vector2(0, -2), Vector2(0, -7.3)])
+	await until("the guard", func(): return placed.size() == 2)
+	seen.after_guard = [body.position.x, body.position.z]
+	await until("the blade", func(): return placed.size() == 4)
+	seen.after_blade = [body.position.x, body.position.z]
