@@ -3,9 +3,15 @@
 #include "import/model/logic.h"
 #include "schema/check.h"
 
+/* An editor may have put a document marker or another comment first. */
 bool tl_is_godot_export(const char *text)
 {
-    return tl_after_prefix(text, "# Exported from Godot") != NULL;
+    for (; *text && strchr("#-%\n", *text); text += strspn(text, "\n")) {
+        if (tl_after_prefix(text, "# Exported from Godot"))
+            return true;
+        text += strcspn(text, "\n");
+    }
+    return false;
 }
 
 /* Names are not looked up here, since they may be those of the world that it is merged into. */

@@ -31,7 +31,8 @@ static void warn_of_properties(const tl_merge *merge, const tl_import_object *ob
         const tl_value *value = &member->value;
         const tl_value *current =
             path[0] ? tl_get(written, key) : tl_merge_inherited(merge, written, key);
-        if ((strcmp(path, "vars.") != 0 && tl_is_geometry_key(key)) ||
+        bool may_be_geometry = merge->ctx->is_export ? !path[0] : strcmp(path, "vars.") != 0;
+        if ((may_be_geometry && tl_is_geometry_key(key)) ||
             (!path[0] && strcmp(key, "solid") == 0 && !merge->ctx->is_export))
             continue;
         if (current && value->kind == TL_MAP && current->kind != TL_LIST)

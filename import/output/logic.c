@@ -153,8 +153,9 @@ static bool is_untouched(const logic_merger *self, const char *key, const char *
     const char *rest = self->earlier;
     EACH_ITEM (command, own) {
         rest = strstr(rest, tl_logic_checksum_of(key, reaction, command).text);
-        if (!rest++)
+        if (!rest)
             return false;
+        rest++;
     }
     EACH_ITEM (command, wanted)
         if (!is_new(self, key, reaction, command) && !has_item(own, command))

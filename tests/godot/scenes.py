@@ -1,5 +1,6 @@
 """Writes Godot scenes as text, exports them from the command line, and runs the worlds."""
 import json
+import os
 import subprocess
 import unittest
 
@@ -57,8 +58,13 @@ def scene_text(root):
             return f'SubResource("{len(internal) - 1}")'
         if isinstance(value, tuple):
             return f"Vector{len(value)}{value}"
-        if isinstance(value, str) and value.startswith("res://") and value.endswith((".gd", ".tscn")):
+        if isinstance(value, str) and value.startswith("res://") and value.endswith((".gd",
+                                                                                     ".tscn")):
             return refer("Script" if value.endswith(".gd") else "PackedScene", value)
+        if isinstance(value, list):
+            return f"[{', '.join(map(spell, value))}]"
+        if isinstance(value, dict):
+            return "{%s}" % ", ".join(f"{spell(key)}: {spell(each)}" for key, each in value.items())
         return value if isinstance(value, Raw) else json.dumps(value, ensure_ascii=False)
 
     def assignments(properties):
@@ -74,10 +80,19 @@ def scene_text(root):
         place = f' parent="{parent}"' if parent else ""
         nodes.append(f'[node name="{node.name}" {kind}{place}]{assignments(properties)}')
         for child in node.children:
-            add(child, "." if not parent else node.name if parent == "." else f"{parent}/{node.name}")
+            add(child, "." if not parent else node.name
+                if parent == "." else f"{parent}/{node.name}")
 
     add(root, None)
     return "\n\n".join(["[gd_scene format=3]", *external, *internal, *nodes]) + "\n"
+
+
+def environment(alone=False):
+    """Has the program `tripline` on its PATH, unless the add-on is to be `alone`."""
+    folders = [folder for folder in os.environ["PATH"].split(":")
+               if not os.path.exists(f"{folder}/tripline")]
+    own = [] if alone else [os.path.dirname(os.path.abspath(harness.program("tripline")))]
+    return {**harness.environment(), "PATH": ":".join(own + folders)}
 
 
 def run_world(path, commands):
@@ -94,6 +109,7 @@ class ExportTest(unittest.TestCase):
     """The tests of a class share one project, and each has its own scene and world file."""
 
     FILES = ()
+    TEXTS = {}
     SETTINGS = "config_version=5\n"
 
     @classmethod
@@ -101,6 +117,8 @@ class ExportTest(unittest.TestCase):
         cls.project = projects.Project(*(projects.HERE / name for name in cls.FILES),
                                        settings=cls.SETTINGS)
         cls.addClassCleanup(cls.project.close)
+        for name, text in cls.TEXTS.items():
+            cls.project.write(name, text)
         cls.project.scan()
 
     def setUp(self):
@@ -111,10 +129,12 @@ class ExportTest(unittest.TestCase):
         nodes = Node("Root", root, tripline("Level", **level), *children)
         self.project.write(self.scene, scene_text(nodes))
 
-    def export(self, *options, status=0):
+    def export(self, *options, status=0, alone=False):
         """Returns the messages."""
-        done = self.project.attempt("-s", "addons/tripline/export.gd", "--", self.scene,
-                                    "--tripline", harness.program("tripline"), *options)
+        done = subprocess.run(
+            self.project.command("-s", "addons/tripline/export.gd", "--", self.scene, *options),
+            capture_output=True, encoding="utf-8", timeout=4 * harness.TIMEOUT,
+            env=environment(alone))
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertNotRegex(done.stderr, projects.COMPLAINT)
         self.assertEqual(list(self.project.path.rglob("*.tmp")), [])

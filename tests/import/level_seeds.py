@@ -45,7 +45,8 @@ def quake():
 
 
 def godot():
-    levels = [test_godot.LEVEL, *(test_godot.random_level(random.Random(seed)) for seed in range(4))]
+    levels = [test_godot.LEVEL, *(test_godot.random_level(random.Random(seed))
+                                  for seed in range(4))]
     return [test_godot.exported(level).encode() for level in levels]
 
 

@@ -44,7 +44,8 @@ def random_level(rng):
 
     def keys():
         return {**rng.choice([BOX, {"shape": "sphere", "radius": rng.choice([1, 2])}]),
-                **some(tags=[["a"], ["b"], ["a", "b"]], vars=[some(n=[1, 2.5], on_fire=[True, False])])}
+                **some(tags=[["a"], ["b"], ["a", "b"]],
+                       vars=[some(n=[1, 2.5], on_fire=[True, False])])}
 
     entities = [{"name": name, "pos": [rng.randrange(3), 0, 0], **keys(), **some(
         solid=[True, {"transparent": True}, {"when": ["object.tags.a"]}], enabled=[False],
@@ -86,7 +87,7 @@ class Godot(importing.Case):
                          LEVEL["entities"])
 
     def test_changes_arrive_and_the_users_additions_stay(self):
-        self.start(("single_use: true", "single_use: true, on_interact: {op: disable, entity: Lava}"),
+        self.start(("use: true", "use: true, on_interact: {op: disable, entity: Lava}"),
                    ("tags: [loot, wood]", "tags: [loot, wood, mine]  # for the quest"),
                    ("reconnect_grace: 30", "reconnect_grace: 30, tick_rate: 60"),
                    ("height: 1.8", "height: 1.8, vars: {health: 9}"),
@@ -103,7 +104,8 @@ class Godot(importing.Case):
         self.assertEqual(found["Lift"], self.nodes["Lift"])
         self.assertEqual(found["Lava/Chest"], {
             **chest, "tags": ["loot", "mine", "iron"],
-            "interactable": {"prompt": "Unlock", "on_interact": {"op": "disable", "entity": "Lava"}}})
+            "interactable": {"prompt": "Unlock",
+                             "on_interact": {"op": "disable", "entity": "Lava"}}})
         self.assertEqual(self.document["prefabs"]["player"],
                          {**self.level["prefabs"]["player"], "vars": {"health": 9}})
         self.assertEqual(self.document["settings"], {"reconnect_grace": 5, "tick_rate": 60})
@@ -113,14 +115,15 @@ class Godot(importing.Case):
     def test_what_the_user_changed_or_deleted_stays_so_with_a_warning(self):
         self.start(("prompt: Open", "prompt: Mine"), ("[loot, wood]", "[loot]"),
                    ("reconnect_grace: 30", "reconnect_grace: 1"), ("solid: true", "solid: false"),
-                   ("value: -1", "value: -7"))
+                   ("value: -1", "value: -7"), ("radius: 2", "radius: 5"))
         before = yaml.safe_load(self.world.read_text())
         self.nodes["Lava/Chest"]["interactable"]["prompt"] = "Unlock"
         self.merge()
         self.assertEqual({**self.document, "imported": None}, {**before, "imported": None})
         for what in ('"interactable.prompt" of "Lava/Chest"', '"tags" of "Lava/Chest"',
                      '"settings.reconnect_grace" of the level', '"solid" of "Wall"',
-                     '"trigger.on_enter" of "Lava"'):
+                     '"trigger.on_enter" of "Lava"',
+                     '"interactor.area.radius" of the prefab "player"'):
             self.assertIn(f"{what} differs in the world", self.report)
 
     def test_a_new_command_is_not_taken_for_a_similar_one_of_the_users(self):
@@ -165,13 +168,15 @@ class Godot(importing.Case):
         self.merge()
         self.assertEqual(self.world.read_bytes(), once)
 
-    def test_an_export_as_windows_saves_it_gives_the_same_world(self):
+    def test_an_export_as_editors_save_it_gives_the_same_world(self):
         self.nodes["Lava/Chest"]["interactable"]["prompt"] = "Öffnen"
         self.start()
         clean = self.world.read_bytes()
         for encoding in "utf-8-sig", "utf-16":
             self.load(self.write(exported(self.level).replace("\n", "\r\n").encode(encoding)))
             self.assertEqual(self.world.read_bytes(), clean)
+        self.load(self.write("\n---\n# yaml-language-server\n" + exported(self.level)))
+        self.assertEqual(self.world.read_bytes(), clean)
 
     def test_a_bad_export_is_refused_at_its_place_and_changes_nothing(self):
         self.start()

@@ -45,8 +45,10 @@ func _run(arguments: Array) -> int:
 		var flag := word.get_slice("=", 0)
 		if not word.begins_with("-"):
 			scenes.append(word)
-		elif flag in _OPTIONS and (flag != word or arguments):
-			options[_OPTIONS[flag]] = arguments.pop_front() if flag == word else word.substr(len(flag) + 1)
+		elif flag in _OPTIONS and flag != word:
+			options[_OPTIONS[flag]] = word.substr(flag.length() + 1)
+		elif flag in _OPTIONS and arguments:
+			options[_OPTIONS[flag]] = arguments.pop_front()
 		else:
 			return _fail(2, "%s is no option, or lacks its value\n%s" % [word, USAGE])
 	return _export(scenes[0], options) if scenes.size() == 1 else _fail(2, USAGE)
@@ -56,19 +58,38 @@ func _export(path: String, options: Dictionary) -> int:
 	if not ProjectSettings.get_global_class_list().any(
 			func(known: Dictionary) -> bool: return known["class"] == &"TriplineLevel"):
 		return _fail(1, "Godot has not scanned this project yet. Run: godot --headless --import")
+	var missing := _missing_file(path, {})
+	if missing:
+		return _fail(1, "%s: error: %s does not exist." % [path, missing])
 	var scene := load(path) as PackedScene if ResourceLoader.exists(path) else null
-	# The scene never enters the tree, so the game's scripts neither join a server nor move anything.
+	# The scene never enters the tree, so its scripts neither join a server nor move anything.
 	var top := scene.instantiate() if scene else null
 	if not top:
 		return _fail(1, "%s: error: This is no scene that Godot can load." % path)
 	var folder := (get_script() as Script).resource_path.get_base_dir()
-	var exporter: RefCounted = (load(folder.path_join("level/export/exporter.gd")) as GDScript).new()
+	var script: GDScript = load(folder.path_join("level/export/exporter.gd"))
+	var exporter: RefCounted = script.new()
 	for option: String in options:
 		exporter.set(option, options[option])
 	var report: RefCounted = exporter.call("run_on_scene", top)
 	report.call("show_in_terminal")
 	top.free()
 	return int(report.get("failed"))
+
+
+## Godot would load a scene without such a file, and so perhaps without a wall's shape.
+func _missing_file(path: String, seen: Dictionary) -> String:
+	if not FileAccess.file_exists(path) and not ResourceLoader.exists(path):
+		return path
+	seen[path] = true
+	for dependency in ResourceLoader.get_dependencies(path):
+		var names := dependency.split("::") # It may have a UID first, and then its path last.
+		var is_known := ResourceUID.has_id(ResourceUID.text_to_id(names[0]))
+		var file := ResourceUID.uid_to_path(names[0]) if is_known else names[-1]
+		var missing := "" if file in seen else _missing_file(file, seen)
+		if missing:
+			return missing
+	return ""
 
 
 func _fail(status: int, message: String) -> int:

@@ -12,7 +12,7 @@ func _enter_tree() -> void:
 	scene_saved.connect(_on_scene_saved)
 	_list_setting(TriplineAxes.PIXELS_SETTING, TriplineAxes.DEFAULT_PIXELS, PROPERTY_HINT_RANGE,
 			"1,256,1,or_greater")
-	_list_setting(Exporter.PROGRAM_SETTING, "", PROPERTY_HINT_GLOBAL_FILE, "")
+	_list_setting(Exporter.Program.SETTING, "", PROPERTY_HINT_GLOBAL_FILE, "")
 
 
 func _exit_tree() -> void:
@@ -20,13 +20,13 @@ func _exit_tree() -> void:
 	scene_saved.disconnect(_on_scene_saved)
 
 
-func _list_setting(setting: String, default: Variant, hint: PropertyHint, hint_text: String) -> void:
+func _list_setting(setting: String, default: Variant, hint: PropertyHint, text: String) -> void:
 	if not ProjectSettings.has_setting(setting):
 		ProjectSettings.set_setting(setting, default)
 	ProjectSettings.set_initial_value(setting, default)
 	ProjectSettings.set_as_basic(setting, true)
 	ProjectSettings.add_property_info(
-			{"name": setting, "type": typeof(default), "hint": hint, "hint_string": hint_text})
+			{"name": setting, "type": typeof(default), "hint": hint, "hint_string": text})
 
 
 func _export_edited_scene() -> void:
@@ -39,7 +39,6 @@ func _export_edited_scene() -> void:
 				"Add a TriplineLevel to the scene's root first.", EditorToaster.SEVERITY_WARNING)
 
 
-## Saving a door's scene also changes the open levels that have an instance of it.
 func _on_scene_saved(path: String) -> void:
 	for root in EditorInterface.get_open_scene_roots():
 		var level := Exporter.level_of(root)

@@ -51,5 +51,8 @@ static func without_defaults(keys: Dictionary) -> Dictionary:
 
 ## Returns the lines that are not blank.
 static func lines_of(text: String) -> Array:
-	var lines := Array(text.split("\n")).map(func(line: String) -> String: return line.strip_edges())
-	return lines.filter(func(line: String) -> bool: return line != "")
+	var lines := []
+	for line in text.split("\n"):
+		if line.strip_edges():
+			lines.append(line.strip_edges())
+	return lines

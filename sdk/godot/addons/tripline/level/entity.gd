@@ -17,7 +17,7 @@ const MAX_NAME_BYTES := 128
 		entity_name = value
 		update_configuration_warnings()
 ## Labels for filters and conditions.
-@export var tags := PackedStringArray()
+@export var tags: PackedStringArray
 ## Its own state, for reactions and conditions: numbers, text and booleans.
 @export var vars: Dictionary[String, Variant] = {}:
 	set(value):
@@ -60,6 +60,8 @@ func problems() -> PackedStringArray:
 	var found := super() + problems_of_vars(vars)
 	if entity_name.begins_with("$") or entity_name.to_utf8_buffer().size() > MAX_NAME_BYTES:
 		found.append("A name has at most %d bytes, and no $ first." % MAX_NAME_BYTES)
+	if "name" in Yaml.read_map(keys):
+		found.append("Keys cannot set the name. Use Entity Name.")
 	return found
 
 

@@ -23,6 +23,8 @@ extends "component.gd"
 @export var auto := false
 ## Of several within reach, the highest gets the focus.
 @export var priority := 0.0
+
+@export_group("Conditions")
 ## Lua conditions, one a line, which must all hold for a press by [code]object[/code] to be
 ## accepted. For example: [code]object.tags.key[/code]
 @export_multiline("monospace") var when := ""

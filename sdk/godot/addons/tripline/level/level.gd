@@ -17,7 +17,9 @@ const Yaml := preload("export/yaml_reader.gd")
 ## edits. This needs the plugin to be enabled.
 @export var export_on_save := false
 ## Writes the world file now.
-@export_tool_button("Export world", "Save") var export_button := export_in_editor
+@export_tool_button("Export world", "Save") var export_button: Callable:
+	get:
+		return export_in_editor
 ## The scene of the player's body, if that is not part of this scene.
 @export var player_scene: PackedScene:
 	set(value):
@@ -35,7 +37,7 @@ const Yaml := preload("export/yaml_reader.gd")
 		vars = value
 		update_configuration_warnings()
 ## The names of the vars that players are told. All others stay on the server.
-@export var public_vars := PackedStringArray()
+@export var public_vars: PackedStringArray
 ## Players who come back have their vars, tags and place. Without this, everyone starts afresh.
 @export var remember := true
 ## How long a player whose connection dropped stays in the room.
@@ -57,7 +59,8 @@ func _enter_tree() -> void:
 
 
 func _validate_property(property: Dictionary) -> void:
-	if get_parent() and property.name == ("bounds" if get_parent() is Node2D else "bounds_2d"):
+	if (property.name == "bounds" and get_parent() is Node2D) \
+			or (property.name == "bounds_2d" and get_parent() is Node3D):
 		property.usage &= ~PROPERTY_USAGE_EDITOR
 
 
@@ -103,6 +106,13 @@ func problems() -> PackedStringArray:
 	var error := Yaml.error_in(keys, false)
 	if error:
 		found.append("Keys, %s." % error)
+	var more := Yaml.read_map(keys)
+	if "entities" in more or "imported" in more:
+		found.append('Keys cannot set "entities" or "imported".')
+	var prefabs: Variant = more.get("prefabs", {})
+	if prefabs is not Dictionary or (prefabs as Dictionary).values().any(
+			func(prefab: Variant) -> bool: return prefab is not Dictionary):
+		found.append("In Keys, prefabs must look like this: prefabs: {coin: {tags: loot}}")
 	return found
 
 

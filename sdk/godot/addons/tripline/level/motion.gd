@@ -14,12 +14,12 @@ enum Repeat {
 
 ## The places to visit, measured from where the parent stands, which is itself the first point.
 ## They follow the axes of the parent's [code]position[/code]. A lift needs one, such as (0, 6, 0).
-@export var points := PackedVector3Array():
+@export var points: PackedVector3Array:
 	set(value):
 		points = value
 		update_configuration_warnings()
 ## The places to visit, in pixels from where the parent stands, which is itself the first point.
-@export var points_2d := PackedVector2Array():
+@export var points_2d: PackedVector2Array:
 	set(value):
 		points_2d = value
 		update_configuration_warnings()

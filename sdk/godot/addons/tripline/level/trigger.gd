@@ -8,9 +8,6 @@ extends "component.gd"
 
 ## It notices only what has one of these tags. With none, it also notices moving walls.
 @export var tags: PackedStringArray = ["player"]
-## Lua conditions, one a line, which must all hold for an [code]object[/code] to enter.
-## For example: [code]object.tags.key[/code]
-@export_multiline("monospace") var when := ""
 ## It switches itself off after its first entry.
 @export var once := false
 ## It notices only those whom no solid hides from it, as a guard does.
@@ -21,6 +18,11 @@ extends "component.gd"
 @export_range(0, 10, 0.01, "or_greater", "suffix:s") var stay := 0.0
 ## How far outside a visitor must be before it exits.
 @export_range(0, 2, 0.01, "or_greater", "suffix:m") var exit_margin := 0.0
+
+@export_group("Conditions")
+## Lua conditions, one a line, which must all hold for an [code]object[/code] to enter.
+## For example: [code]object.tags.key[/code]
+@export_multiline("monospace") var when := ""
 
 @export_group("Reactions")
 ## The commands to run when a visitor enters, one a line. They are about the visitor, unless they
@@ -44,6 +46,15 @@ extends "component.gd"
 	set(value):
 		on_empty = value
 		update_configuration_warnings()
+
+
+# Godot does not know the default of a packed array, and would revert to an empty one.
+func _property_can_revert(property: StringName) -> bool:
+	return property == &"tags"
+
+
+func _property_get_revert(property: StringName) -> Variant:
+	return PackedStringArray(["player"]) as Variant if property == &"tags" else null
 
 
 func problems() -> PackedStringArray:

@@ -4,23 +4,32 @@ extends RefCounted
 ## [code]tripline import[/code] merge the level into it instead.
 
 const Outline := preload("outline.gd")
-const Record := preload("record.gd")
+const Program := preload("program.gd")
 const Report := preload("report.gd")
 const World := preload("world.gd")
-const YamlWriter := preload("yaml_writer.gd")
+const WorldText := preload("world_text.gd")
 
-## [code]tripline import[/code] knows an export by this.
-const FIRST_LINE := "# Exported from Godot. You may edit this file: later exports then merge into it."
-const CHECKSUM_LINE := "# Checksum of the unedited export: %s\n"
-const PROGRAM_SETTING := "tripline/program"
+const _NEEDS_PROGRAM := ("%s needs the program `tripline`, so nothing was written. Put that on the "
+		+ "PATH, or in the project setting " + Program.SETTING + ". Or export to another YAML "
+		+ "file, and give that to `tripline import` on the server.")
 
-## These override the level's world file, and the program that merges and checks.
+
+## GDScript goes on after an error, which could leave a part of the level out.
+class ScriptErrors extends Logger:
+	var count := 0
+
+	func _log_error(_function: String, _file: String, _line: int, _code: String, _rationale: String,
+			_notify: bool, type: int, _backtraces: Array[ScriptBacktrace]) -> void:
+		count += int(type == ERROR_TYPE_SCRIPT)
+
+
+## If set, this replaces the level's world file.
 var output := ""
+## If set, this replaces the project's setting for the program that merges and checks.
 var program := ""
 
 var _report: Report
-## The node that each line of the export comes from, or null.
-var _line_sources: Array[Node] = []
+var _export: WorldText
 
 
 ## Returns the level node of a scene, or null.
@@ -35,11 +44,17 @@ static func level_of(root: Node) -> TriplineLevel:
 func run_on_scene(root: Node) -> Report:
 	var level := level_of(root)
 	if not level:
+		level = Outline.find_script(root, &"TriplineLevel")
+	if not level:
 		level = TriplineLevel.new()
 		level.name = "TriplineLevel"
 		root.add_child(level)
 		level.owner = root
-	return run(level)
+	if level.get_parent() == root:
+		return run(level)
+	_report = Report.new(root)
+	_report.error(level, "This node must be a child of the root of the scene that is exported.")
+	return _report
 
 
 func run(level: TriplineLevel) -> Report:
@@ -49,14 +64,17 @@ func run(level: TriplineLevel) -> Report:
 	var path := output if output else _path_of(level)
 	if _report.failed:
 		return _report
-	var outline := Outline.new(level)
-	_report = outline.report
-	var builder := World.new(outline)
-	var world := {} if _report.failed else builder.build(level)
+
+	var errors := ScriptErrors.new()
+	OS.add_logger(errors)
+	var count := _build(level)
+	OS.remove_logger(errors)
+	if errors.count:
+		_report.error(null, "A script failed during the export, so nothing was written.")
 	if not _report.failed:
-		_save(_text_of(world, builder.sources, level), ProjectSettings.globalize_path(path))
+		_save(ProjectSettings.globalize_path(path if path.is_absolute_path() else "res://" + path))
 	if not _report.failed:
-		_report.inform("%s: exported %d entities" % [path, len(world.entities)])
+		_report.inform("%s: exported %d %s" % [path, count, "entity" if count == 1 else "entities"])
 	return _report
 
 
@@ -71,108 +89,86 @@ func _path_of(level: TriplineLevel) -> String:
 	return scene.get_basename() + ".world.yaml"
 
 
-func _text_of(world: Dictionary, sources: Dictionary[String, Node], level: Node) -> String:
-	var lines := PackedStringArray([FIRST_LINE])
-	var add := func(more: PackedStringArray, source: Node) -> void:
-		lines.append_array(more)
-		while _line_sources.size() < lines.size():
-			_line_sources.append(source)
-	for key: String in world:
-		if key != "entities":
-			add.call(YamlWriter.block({key: world[key]}, ""),
-					sources.get("$player", level) if key == "prefabs" else level)
-	add.call(["entities:" if world.entities else "entities: []"], level)
-	for entity: Dictionary in world.entities:
-		var block := YamlWriter.block(entity, "    ")
-		block[0] = "  - " + block[0].strip_edges()
-		add.call(block, sources[entity.name])
-	add.call(YamlWriter.block({"imported": Record.of(world)}, ""), level)
-	var text := "\n".join(lines) + "\n"
-	return text + CHECKSUM_LINE % text.sha256_text().left(16)
+## Returns the number of entities.
+func _build(level: TriplineLevel) -> int:
+	var outline := Outline.new(level)
+	_report = outline.report
+	var builder := World.new(outline)
+	var world := {} if _report.failed else builder.build(level)
+	if _report.failed:
+		return 0
+	_export = WorldText.new(world, builder.sources, level)
+	return len(world.entities)
 
 
-## Git and editors may change line ends and the byte order mark, which is no edit.
-static func _is_unedited(bytes: PackedByteArray) -> bool:
-	if bytes.has(0):
-		return false
-	var text := bytes.get_string_from_utf8().replace("\r\n", "\n")
-	var body := text.left(-(CHECKSUM_LINE % "").length() - 16)
-	return not text or text == body + CHECKSUM_LINE % body.sha256_text().left(16)
-
-
-func _save(text: String, path: String) -> void:
+func _save(path: String) -> void:
 	var exists := FileAccess.file_exists(path)
 	var before := FileAccess.get_file_as_bytes(path) if exists else PackedByteArray()
 	if exists and FileAccess.get_open_error() != OK:
 		_report.error(null, "%s cannot be read." % path)
 		return
-	var must_merge := not _is_unedited(before) or path.get_extension().to_lower() == "json"
-	var draft := "%s.%d.tmp" % [path, OS.get_process_id()]
-	var file := FileAccess.open(draft, FileAccess.WRITE)
-	if not file or not file.store_string(text):
-		_report.error(null, "%s cannot be written: %s." % [path, error_string(FileAccess.get_open_error())])
+	var is_edited := before and not WorldText.is_unedited(before)
+	var is_json := path.get_extension().to_lower() == "json"
+	var tripline := _find_program()
+	if (is_edited or is_json) and not tripline:
+		var merging := "%s has been edited by hand, and merging into it" % path
+		_report.error(null, _NEEDS_PROGRAM % (merging if is_edited else "Writing JSON"))
+	if _report.failed:
 		return
-	file.close()
-	var found := _find_program()
-	if must_merge and not found:
-		_report.error(null, ("%s is not as an export left it, so it was not changed. Merging into it "
-				+ "needs the program `tripline`: put that on the PATH, or set it in the project setting "
-				+ "%s. Or export to another file, and run `tripline import` on that.")
-				% [path, PROGRAM_SETTING])
-	elif must_merge:
-		_call(found, ["import", draft, "-o", path] + (["--merge", path] if exists else []), draft)
-	elif found:
-		_call(found, ["check", draft], draft)
-	if not must_merge and not _report.failed and before != text.to_utf8_buffer():
-		# A rename is atomic, so a server that watches the file never reads half of it.
-		var error := DirAccess.rename_absolute(draft, path)
-		if error != OK:
-			_report.error(null, "%s cannot be written: %s." % [path, error_string(error)])
+
+	var draft := "%s.%d.tmp" % [path, OS.get_process_id()]
+	_check_write(path, _write(draft))
+	if not _report.failed and (is_edited or is_json):
+		_run(tripline, ["import", draft, "-o", path] + (["--merge", path] if exists else []))
+	elif not _report.failed:
+		if tripline:
+			_run(tripline, ["check", draft])
+		if not _report.failed and before != _export.text.to_utf8_buffer():
+			# A server that watches the file must never read half of it.
+			_check_write(path, DirAccess.rename_absolute(draft, path))
 	if FileAccess.file_exists(draft):
 		DirAccess.remove_absolute(draft)
 
 
+func _write(path: String) -> Error:
+	var file := FileAccess.open(path, FileAccess.WRITE)
+	if not file:
+		return FileAccess.get_open_error()
+	var bytes := _export.text.to_utf8_buffer()
+	file.store_buffer(bytes)
+	file.close()
+	# Godot does not report an error on closing, as when the disk is full.
+	return OK if FileAccess.get_size(path) == bytes.size() else ERR_FILE_CANT_WRITE
+
+
+func _check_write(path: String, error: Error) -> void:
+	if error != OK:
+		_report.error(null, "%s cannot be written: %s." % [path, error_string(error)])
+
+
+## Without a choice, the program is optional.
 func _find_program() -> String:
-	var given: String = program if program else ProjectSettings.get_setting(PROGRAM_SETTING, "")
-	var candidates := [ProjectSettings.globalize_path(given)]
-	if "/" not in given and "\\" not in given:
-		var folders := OS.get_environment("PATH").split(";" if OS.has_feature("windows") else ":")
-		candidates = Array(folders).map(func(folder: String) -> String:
-			return folder.path_join(given if given else "tripline"))
-	for candidate: String in candidates:
-		if FileAccess.file_exists(candidate):
-			return candidate
-	if given:
-		_report.error(null, 'The program "%s" does not exist.' % given)
-	return ""
+	var chosen: String = program if program else ProjectSettings.get_setting(Program.SETTING, "")
+	var found := Program.find(chosen if chosen else "tripline")
+	# The project's setting may be that of a teammate on another system.
+	if program and not found:
+		_report.error(null, 'The program "%s" does not exist.' % program)
+	return found
 
 
 ## Reports what the program says. A line about the draft is about the node that it comes from.
-func _call(executable: String, arguments: PackedStringArray, draft: String) -> void:
-	var process := OS.execute_with_pipe(executable, arguments)
-	if not process:
-		_report.error(null, '"%s" cannot be run.' % executable)
-		return
-	var said := PackedByteArray()
-	var pipe: FileAccess = process.stderr
-	var more := pipe.get_buffer(4096)
-	while more:
-		said.append_array(more)
-		more = pipe.get_buffer(4096)
-	while OS.is_process_running(process.pid):
-		OS.delay_msec(1)
-	var has_failed := OS.get_process_exit_code(process.pid) != 0
-	var located := RegEx.create_from_string(r"^(?::(\d+):\d+)?: (warning: )?(.*)")
-	for line in said.get_string_from_utf8().split("\n", false):
-		var found := located.search(line.trim_prefix(draft))
-		var number := found.get_string(1).to_int() if found else 0
-		var source := _line_sources[number - 1] if number in range(1, _line_sources.size()) else null
-		var cause := found.get_string(3) if found else line
-		if "warning: " in line:
-			_report.warn(source, cause.replace("warning: ", ""))
-		elif has_failed:
+func _run(tripline: String, arguments: PackedStringArray) -> void:
+	var done := Program.new(tripline, arguments)
+	var located := RegEx.create_from_string(r"^(?::(\d+):\d+)?: (.*)")
+	for message in done.messages:
+		var found := located.search(message.trim_prefix(arguments[1]))
+		var source := _export.source_of(found.get_string(1).to_int()) if found else null
+		var cause := found.get_string(2) if found else message
+		if cause.begins_with("warning: ") or ": warning: " in cause:
+			_report.warn(source, "".join(cause.split("warning: ", true, 1)))
+		elif done.failed:
 			_report.error(source, cause)
-		elif cause != "ok" and not cause.begins_with("imported "):
+		elif arguments[0] == "import" and not cause.begins_with("imported "):
 			_report.inform(cause)
-	if has_failed and not _report.failed:
-		_report.error(null, '"%s" failed.' % executable)
+	if done.failed and not _report.failed:
+		_report.error(null, '"%s" could not be run.' % tripline)

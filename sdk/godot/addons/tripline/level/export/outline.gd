@@ -7,6 +7,8 @@ const Component := preload("../component.gd")
 const Report := preload("report.gd")
 const Space := preload("space.gd")
 
+## The room allows 64, which leaves some for the parts of a shape and for a rider.
+const MAX_DEPTH := 60
 const NO_PLAYER := ("No body has a TriplinePlayer, and no Player Scene is set. "
 		+ "So players get the server's default shape, and collide with layer 1.")
 
@@ -18,6 +20,8 @@ class Item:
 	var name: String
 	var role := Role.NONE
 	var parent: Item
+	## The number of entities above it.
+	var depth := 0
 	var facing := false
 	## The node's transform in the room.
 	var placed: Transform3D
@@ -40,6 +44,9 @@ class Item:
 				interactable = child
 			elif child is TriplineMotion:
 				motion = child
+
+	static func has_role(item: Item, wanted: Role) -> bool:
+		return item.role == wanted
 
 	func has_components() -> bool:
 		return entity or trigger or interactable or motion
@@ -68,6 +75,12 @@ var by_node: Dictionary[Node, Item] = {}
 var player: Node
 var player_layer := 1
 var player_mask := 1
+## Whether the level is 2D. Nodes of the other kind, such as those of a 3D game's HUD, are ignored.
+var is_flat: bool
+## In 2D, this is up the screen, as in a platformer.
+var up: Vector3:
+	get:
+		return Vector3.FORWARD if is_flat else Vector3.UP
 
 var _by_name: Dictionary[String, Item] = {}
 var _player_scene: Node
@@ -77,6 +90,8 @@ func _init(level: TriplineLevel) -> void:
 	root = level.get_parent()
 	report = Report.new(root)
 	_find_player(level)
+	var sample := player.get_parent() if player else root
+	is_flat = sample is Node2D or (sample is not Node3D and not root.find_children("*", "Node3D"))
 	var above := Space.moves_with(root) if root is Node3D or root is Node2D else null
 	_visit(root, "", Space.of(above) if above else Transform3D.IDENTITY, null, null)
 
@@ -123,7 +138,9 @@ func _visit(node: Node, path: String, above: Transform3D, parent: Item, mover: N
 	if node is Component:
 		for problem in (node as Component).problems():
 			report.error(node, problem)
-	if node is Node3D or node is Node2D:
+	if (node is Viewport or node is CanvasLayer) and not (player and node.is_ancestor_of(player)):
+		return
+	if node is Node2D if is_flat else node is Node3D:
 		if not Space.moves_with(node):
 			above = Transform3D.IDENTITY
 			parent = null
@@ -162,7 +179,8 @@ static func is_moved_by_game(node: Node) -> bool:
 func _role_of(item: Item) -> Role:
 	var node := item.node
 	if node is Area3D or node is Area2D:
-		if item.trigger or node.get("collision_mask") & player_layer:
+		var is_meant := item.trigger or (item.motion and item.motion.carry)
+		if is_meant or node.get("collision_mask") & player_layer:
 			return Role.TRIGGER
 	elif node is Marker3D or node is Marker2D:
 		if not item.interactable and (not item.entity or item.entity.spawn_point):
@@ -173,8 +191,9 @@ func _role_of(item: Item) -> Role:
 
 
 static func _blocking_layers(node: Node) -> int:
+	var is_whole_csg := node is CSGShape3D and node.get_parent() is not CSGShape3D
 	if node is StaticBody3D or node is StaticBody2D or node is GridMap \
-			or (node is CSGShape3D and node.get("use_collision") and node.get_parent() is not CSGShape3D):
+			or (is_whole_csg and node.get("use_collision")):
 		return node.get("collision_layer")
 	var layers := 0
 	var tiles := node as TileMapLayer
@@ -185,14 +204,18 @@ static func _blocking_layers(node: Node) -> int:
 
 
 func _add(item: Item, path: String, parent: Item) -> void:
-	item.name = item.entity.entity_name if item.entity and item.entity.entity_name else _fitted(path)
+	var chosen := item.entity.entity_name if item.entity else ""
+	item.name = chosen if chosen else _fitted(path)
 	item.parent = parent
+	item.depth = parent.depth + 1 if parent else 0
+	if item.depth == MAX_DEPTH + 1:
+		report.error(item.node, "More than %d entities are above it." % MAX_DEPTH)
 	if not Space.is_usable(item.placed):
 		report.error(item.node, "Its transform has a scale of zero, or is not finite.")
 		item.placed = Transform3D.IDENTITY
 	item.set_facing(item.role == Role.SPAWN_POINT or (item.motion and item.motion.face))
 	if item.name in _by_name:
-		report.error(item.node, 'The name "%s" is also that of %s. Set another with a TriplineEntity.'
+		report.error(item.node, 'The name "%s" is also that of %s. Rename one of them.'
 				% [item.name, root.get_path_to(_by_name[item.name].node)])
 	_by_name[item.name] = item
 	by_node[item.node] = item

@@ -6,6 +6,8 @@ const Piece := preload("piece.gd")
 const Space := preload("space.gd")
 
 const MAX_POINTS := 1024
+const MAX_PER_NODE := 262144
+const TOO_MANY := "It has more than %d triangles or other parts. Split it." % MAX_PER_NODE
 const _MIN_LENGTH := 1e-4
 const _SEGMENTS := 32 # around a round shape that has to become a hull
 
@@ -25,7 +27,8 @@ static func primitive(shape: String, lengths: Vector3, placed: Transform3D) -> P
 	var scale := placed.basis.get_scale().abs()
 	var axes := placed.basis.scaled_local(scale.inverse())
 	var shear := Vector3(axes.x.dot(axes.y), axes.y.dot(axes.z), axes.z.dot(axes.x)).length()
-	var is_round := _is_close(scale.x, scale.z) and (shape == "cylinder" or _is_close(scale.x, scale.y))
+	var is_round := _is_close(scale.x, scale.z) \
+			and (shape == "cylinder" or _is_close(scale.x, scale.y))
 	if shear > 1e-5 or not (shape == "box" or is_round):
 		return hull(placed * _surface(shape, lengths))
 	var piece := Piece.new()
@@ -33,6 +36,10 @@ static func primitive(shape: String, lengths: Vector3, placed: Transform3D) -> P
 	piece.pose = Space.rigid(placed)
 	piece.size = (lengths * scale).maxf(_MIN_LENGTH)
 	return piece
+
+
+static func box(extent: AABB) -> Piece:
+	return primitive("box", extent.size, Transform3D(Basis(), extent.get_center()))
 
 
 static func hull(corners: PackedVector3Array) -> Piece:
@@ -71,8 +78,9 @@ func to_keys() -> Dictionary:
 			keys["size"] = Space.vector(size)
 		"sphere", "cylinder", "capsule":
 			keys["radius"] = Space.length(maxf(size.x / 2, _MIN_LENGTH))
+			var least: float = 2 * keys.radius if kind == "capsule" else 0.0
 			if kind != "sphere":
-				keys["height"] = maxf(Space.length(size.y), 2 * keys.radius if kind == "capsule" else 0.0)
+				keys["height"] = maxf(Space.length(size.y), least)
 		"hull":
 			var corners := Array(points).map(Space.vector)
 			while corners.size() < 4: # A hull may be flat, but must list four points.
@@ -88,12 +96,15 @@ func to_keys() -> Dictionary:
 	return keys
 
 
+## It is loose for a round piece that is tilted.
 func bounds() -> AABB:
-	var corners := surface()
-	var box := AABB(corners[0], Vector3.ZERO)
-	for corner in corners:
-		box = box.expand(corner)
-	return box
+	if not points:
+		var turn := Basis.IDENTITY if kind == "sphere" else pose.basis
+		return Transform3D(turn, pose.origin) * AABB(-size / 2, size)
+	var all := AABB(points[0] - size / 2, size)
+	for point in points:
+		all = all.expand(point)
+	return all
 
 
 ## Points whose hull is the piece, or within 1% of it if it is round.

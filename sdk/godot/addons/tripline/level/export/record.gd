@@ -3,6 +3,7 @@ extends RefCounted
 ## Makes the world key [code]imported[/code], as import/model/logic.c does. If the user later edits
 ## the file, it lets a merge tell those edits from what the export wrote.
 
+const Yaml := preload("yaml_reader.gd")
 const YamlWriter := preload("yaml_writer.gd")
 
 # A merge always takes these from the scene.
@@ -39,19 +40,15 @@ static func _checksums(keys: Dictionary) -> String:
 		var start := _add_text(2166136261, key)
 		var own := _add_text(start, "")
 		if value is not Dictionary:
-			for item: Variant in _as_list(value) if key in ["tags", "graphs"] else [value]:
+			for item: Variant in Yaml.as_list(value) if key in ["tags", "graphs"] else [value]:
 				sums.append("%08x" % _add_value(own, item))
 			continue
 		sums.append("%08x" % own)
 		for member: String in value:
 			var inner: Variant = value[member]
-			for item: Variant in _as_list(inner) if member.begins_with("on_") else [inner]:
+			for item: Variant in Yaml.as_list(inner) if member.begins_with("on_") else [inner]:
 				sums.append("%08x" % _add_value(_add_text(start, member), item))
 	return " ".join(sums)
-
-
-static func _as_list(value: Variant) -> Array:
-	return value if value is Array else [] if value == null else [value]
 
 
 static func _add_value(sum: int, value: Variant) -> int:

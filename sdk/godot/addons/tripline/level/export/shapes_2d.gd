@@ -27,7 +27,8 @@ func add_node(node: Node, placed: Transform3D) -> void:
 		_add_tiles(node, placed)
 	elif node is CollisionObject2D:
 		for child in node.get_children():
-			if (child is CollisionShape2D or child is CollisionPolygon2D) and not child.get("disabled"):
+			var is_shape := child is CollisionShape2D or child is CollisionPolygon2D
+			if is_shape and not child.get("disabled"):
 				var first := pieces.size()
 				_add_child(child, placed * Piece.Space.local(child))
 				_set_one_way(first, child.get("one_way_collision"))
@@ -102,7 +103,19 @@ func _add_polygon(source: Node, corners: PackedVector2Array, placed: Transform3D
 		if 2 * part.size() > Piece.MAX_POINTS:
 			_report.error(source, "A convex polygon has at most %d points, and this has %d."
 					% [Piece.MAX_POINTS >> 1, part.size()])
-		pieces.append(Piece.prism(_in_room(part, placed), HEIGHT))
+		var prism := Piece.prism(_in_room(part, placed), HEIGHT)
+		# Rounding could make a sliver's outline cross itself, which a hull does not mind.
+		pieces.append(Piece.hull(prism.surface()) if _is_sliver(prism.points) else prism)
+
+
+static func _is_sliver(outline: PackedVector3Array) -> bool:
+	const MIN_WIDTH := 0.002
+	var area := 0.0
+	var length := 0.0
+	for i in outline.size():
+		area += (outline[i - 1] - outline[0]).cross(outline[i] - outline[0]).y / 2
+		length += outline[i - 1].distance_to(outline[i])
+	return absf(area) <= MIN_WIDTH * length
 
 
 func _add_boundary(boundary: WorldBoundaryShape2D, placed: Transform3D) -> void:
@@ -114,11 +127,14 @@ func _add_boundary(boundary: WorldBoundaryShape2D, placed: Transform3D) -> void:
 
 
 func _add_tiles(layer: TileMapLayer, placed: Transform3D) -> void:
-	var cells := layer.get_used_cells()
+	var cells: Array[Vector2i] = layer.get_used_cells()
+	if not layer.tile_set:
+		return
 	cells.sort()
 	for cell in cells:
 		var tile := layer.get_cell_tile_data(cell)
 		if not tile:
+			_check_scene_tile(layer, cell)
 			continue
 		var at := placed * TriplineAxes.from_2d(_tile_transform(layer, cell))
 		for physics in layer.tile_set.get_physics_layers_count():
@@ -128,6 +144,13 @@ func _add_tiles(layer: TileMapLayer, placed: Transform3D) -> void:
 				var first := pieces.size()
 				_add_polygon(layer, tile.get_collision_polygon_points(physics, i), at)
 				_set_one_way(first, tile.is_collision_polygon_one_way(physics, i))
+
+
+func _check_scene_tile(layer: TileMapLayer, cell: Vector2i) -> void:
+	var source := layer.get_cell_source_id(cell)
+	if layer.tile_set.has_source(source) \
+			and layer.tile_set.get_source(source) is TileSetScenesCollectionSource:
+		_report.warn(layer, "Its scene tiles are left out. Place those scenes as nodes instead.")
 
 
 static func _tile_transform(layer: TileMapLayer, cell: Vector2i) -> Transform2D:

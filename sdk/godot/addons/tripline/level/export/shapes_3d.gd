@@ -19,13 +19,17 @@ func _init(report: Report) -> void:
 
 ## [param placed] leads from the node's frame to its entity's.
 func add_node(node: Node, placed: Transform3D) -> void:
-	if node is CSGShape3D:
+	if node is CSGBox3D and not node.find_children("*", "CSGShape3D", false, false) \
+			and not node.get("flip_faces"):
+		pieces.append(Piece.primitive("box", node.get("size"), placed))
+	elif node is CSGShape3D:
 		_add_csg(node, placed)
 	elif node is GridMap:
 		_add_grid(node, placed)
 	elif node is CollisionObject3D:
 		for child in node.get_children():
-			if (child is CollisionShape3D or child is CollisionPolygon3D) and not child.get("disabled"):
+			var is_shape := child is CollisionShape3D or child is CollisionPolygon3D
+			if is_shape and not child.get("disabled"):
 				_add_child(child, placed * (child as Node3D).transform)
 
 
@@ -63,7 +67,7 @@ func _add_shape(source: Node, shape: Shape3D, placed: Transform3D) -> void:
 	elif shape is ConcavePolygonShape3D:
 		_add_triangles(placed * (shape as ConcavePolygonShape3D).get_faces())
 	elif shape is HeightMapShape3D:
-		_add_height_map(shape, placed)
+		_add_height_map(source, shape, placed)
 	elif shape is WorldBoundaryShape3D:
 		_add_boundary(placed * (shape as WorldBoundaryShape3D).plane.normalized())
 	elif shape is not SeparationRayShape3D or not source.get_parent() is CharacterBody3D:
@@ -87,7 +91,10 @@ func _add_triangles(corners: PackedVector3Array) -> void:
 
 
 ## A height that is not a number makes a hole.
-func _add_height_map(map: HeightMapShape3D, placed: Transform3D) -> void:
+func _add_height_map(source: Node, map: HeightMapShape3D, placed: Transform3D) -> void:
+	if 2 * (map.map_width - 1) * (map.map_depth - 1) > Piece.MAX_PER_NODE:
+		_report.error(source, Piece.TOO_MANY)
+		return
 	var heights := map.map_data
 	var middle := Vector3(map.map_width - 1, 0, map.map_depth - 1) / 2
 	var corners := PackedVector3Array()

@@ -2,6 +2,8 @@
 extends RefCounted
 ## Builds the values of a world file from a scene's outline.
 
+const Advice := preload("advice.gd")
+const Floors := preload("floors.gd")
 const Outline := preload("outline.gd")
 const Paths := preload("paths.gd")
 const Piece := preload("piece.gd")
@@ -10,8 +12,9 @@ const Volumes := preload("volumes.gd")
 const Yaml := preload("yaml_reader.gd")
 
 const MAX_PARTS := 1024
-const MAX_DEPTH := 62
 const MAX_COORDINATE := 1e7
+const _ATTACH := {"op": "attach", "to": "$self", "mode": "walk"}
+const _DETACH := {"op": "detach", "from": "$self"}
 ## Half the height of the server's default player.
 const _DEFAULT_DEPTH := 0.9
 
@@ -36,23 +39,16 @@ func build(level: TriplineLevel) -> Dictionary:
 		world["vars"] = level.vars
 	if _outline.player:
 		world["prefabs"] = {"player": _player()}
-	elif _is_flat():
+	elif _outline.is_flat:
 		_depth = 0.0
+	var spawn_positions := Floors.spawn_positions(_outline, _volumes, _depth)
 	for item in _outline.items:
-		_add_entity(item)
+		_add_entity(item, spawn_positions.get(item, item.pose.origin))
 	_add_default_spawn_point()
-	var more := Yaml.read_map(level.keys)
-	for key: String in ["entities", "imported"]:
-		if more.erase(key):
-			_outline.report.error(level, 'Its Keys cannot set "%s".' % key)
-	world = _overridden(world, more)
+	Advice.give(_outline, _volumes)
+	world = _overridden(world, Yaml.read_map(level.keys))
 	world["entities"] = _entities
 	return world
-
-
-func _is_flat() -> bool:
-	var sample := _outline.player.get_parent() if _outline.player else _outline.root
-	return (_outline.items[0].node if _outline.items else sample) is Node2D
 
 
 func _settings(level: TriplineLevel) -> Dictionary:
@@ -61,7 +57,7 @@ func _settings(level: TriplineLevel) -> Dictionary:
 	if not level.remember:
 		settings["remember"] = false
 	var box := level.bounds.abs()
-	if _is_flat():
+	if _outline.is_flat:
 		# Without bounds, a modified client could step over the walls.
 		box = AABB(-Vector3(1e6, 0, 1e6), Vector3(2e6, 0, 2e6))
 		var rectangle := level.bounds_2d.abs()
@@ -96,19 +92,17 @@ func _player() -> Dictionary:
 		"max_speed": _outline.player.get("max_speed"), "interactor": {"area": reach},
 	})
 	keys = _with_own_keys(keys, item)
-	keys["tags"] = ["player"] + _as_list(keys.get("tags")).filter(
+	keys["tags"] = ["player"] + Yaml.as_list(keys.get("tags")).filter(
 			func(tag: Variant) -> bool: return str(tag) != "player")
 	return keys
 
 
-func _add_entity(item: Outline.Item) -> void:
+func _add_entity(item: Outline.Item, position: Vector3) -> void:
 	var keys := {"name": item.name}
 	if item.parent:
 		keys["parent"] = item.parent.name
-	var pose := item.pose
-	if item.role == Outline.Role.SPAWN_POINT:
-		pose.origin = _volumes.above_floor(item, _depth)
-	if pose.origin.abs()[pose.origin.abs().max_axis_index()] > MAX_COORDINATE:
+	var pose := Transform3D(item.pose.basis, position)
+	if position.length() > MAX_COORDINATE:
 		_outline.report.error(item.node, "It is more than 10,000 km from the origin.")
 	Space.put_pose(keys, item.parent.pose.inverse() * pose if item.parent else pose, "pos")
 
@@ -128,8 +122,10 @@ func _add_entity(item: Outline.Item) -> void:
 		keys["enabled"] = false
 	keys = _with_own_keys(keys, item)
 	# Every player has the scene, so a windmill in the distance must not stand still.
-	if not item.parent and (item.motion or not keys.get("static", true)):
+	if (item.motion or not keys.get("static", true)) and not _is_carried(item):
 		keys.get_or_add("audience", "all")
+		if item.parent: # A guard is no part of the floor that it is listed under.
+			keys.get_or_add("root", true)
 	_entities.append(keys)
 	sources[item.name] = item.node
 	_add_further_parts(item, keys, pieces)
@@ -171,8 +167,8 @@ func _add_motion(keys: Dictionary, item: Outline.Item) -> void:
 			return
 		keys["trigger"] = {"area": Piece.shape_keys(deck), "tags": ["player"]}
 	var trigger: Dictionary = keys.trigger
-	trigger["on_enter"] = [{"op": "attach", "to": "$self", "mode": "walk"}] + trigger.get("on_enter", [])
-	trigger["on_exit"] = [{"op": "detach", "from": "$self"}] + trigger.get("on_exit", [])
+	trigger["on_enter"] = [_ATTACH] + trigger.get("on_enter", [])
+	trigger["on_exit"] = [_DETACH] + trigger.get("on_exit", [])
 
 
 ## A union has a limit, so a larger shape goes on in children.
@@ -203,6 +199,12 @@ func _add_default_spawn_point() -> void:
 		sources[keys.name] = body
 
 
+static func _is_carried(item: Outline.Item) -> bool:
+	var above := item.parent
+	return above and (above.motion or Outline.is_moved_by_game(above.node)
+			or (above.entity and above.entity.movable) or _is_carried(above))
+
+
 ## Godot takes a body or an area out of its physics while processing is disabled.
 static func _is_paused(node: Node) -> bool:
 	if not (node is CollisionObject3D or node is CollisionObject2D) \
@@ -230,7 +232,3 @@ static func _overridden(keys: Dictionary, overrides: Dictionary) -> Dictionary:
 		else:
 			result[key] = overrides[key]
 	return result
-
-
-static func _as_list(value: Variant) -> Array:
-	return value if value is Array else [] if value == null else [value]

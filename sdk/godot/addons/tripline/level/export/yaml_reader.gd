@@ -4,6 +4,7 @@ extends RefCounted
 ## in brackets. Godot has no YAML parser, and an export must work without the server's.
 
 const MAX_DEPTH := 32
+const _MAX_DIGITS := 18 # of an int
 
 static var _blank := RegEx.create_from_string(r"\G(?:\s|(?<!\S)#.*)*+")
 static var _dash := RegEx.create_from_string(r"\G-\s")
@@ -12,7 +13,8 @@ static var _single_quoted := RegEx.create_from_string(r"\G'((?:[^'\n]|'')*+)'")
 static var _plain := RegEx.create_from_string(
 		r"""\G(?![&*!|>'"]|-\s)(?:[^\s,:\[\]{}]|:(?![\s,\[\]{}]|$)|[ \t]++(?!#))++""")
 # A number with a leading zero, such as a door's code, is text.
-static var _number := RegEx.create_from_string(r"^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$")
+static var _number := RegEx.create_from_string(
+		r"^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$")
 static var _hexadecimal := RegEx.create_from_string(r"^0x[\da-fA-F]{1,15}$")
 
 var _text: String
@@ -33,6 +35,11 @@ static func read_map(text: String) -> Dictionary:
 	return new(text)._members("") if text else {}
 
 
+## For a key that takes one or more.
+static func as_list(value: Variant) -> Array:
+	return value if value is Array else [] if value == null else [value]
+
+
 ## Returns the line and the cause of the first error, or "".
 static func error_in(text: String, is_list: bool) -> String:
 	var reader := new(text)
@@ -49,8 +56,7 @@ func _commands() -> Array:
 		_take(_dash)
 		if _peek() != "{" and _peek() != "[":
 			_fail("a command must be in braces, as in {op: disable, entity: Door}")
-		var value: Variant = _value()
-		commands.append_array(value if value is Array else [value])
+		commands.append_array(as_list(_value()))
 		_skip(",")
 	return commands
 
@@ -64,7 +70,7 @@ func _members(end: String) -> Dictionary:
 		if not _skip(":"):
 			_fail('"%s" needs a colon, a space and a value' % key)
 		if not end and _next_is_on_another_line():
-			_fail('the value of "%s" must start on the same line, in brackets if it has several' % key)
+			_fail('the value of "%s" must start on the same line; nest with brackets' % key)
 		members[key] = _value()
 		_end_item(end)
 	return members
@@ -116,7 +122,8 @@ func _unquoted() -> String:
 
 static func _typed(word: String) -> Variant:
 	if _number.search(word) and is_finite(word.to_float()):
-		return word.to_int() as Variant if word.is_valid_int() and word.length() < 19 else word.to_float()
+		var fits := word.is_valid_int() and word.length() <= _MAX_DIGITS
+		return word.to_int() as Variant if fits else word.to_float()
 	if _hexadecimal.search(word):
 		return word.hex_to_int()
 	return {"true": true, "false": false, "null": null, "~": null}.get(word, word)
@@ -131,7 +138,8 @@ func _has_more(end: String) -> bool:
 
 func _end_item(end: String) -> void:
 	if not _skip(",") and end and _peek() and _peek() != end:
-		_fail('a comma or "%s" is missing before "%s"; text with : , [ or { needs quotes' % [end, _peek()])
+		_fail('a comma or "%s" is missing before "%s"; text with : , [ or { needs quotes'
+				% [end, _peek()])
 
 
 func _next_is_on_another_line() -> bool:

@@ -5,7 +5,8 @@ extends RefCounted
 const _RESERVED: PackedStringArray = ["true", "false", "null", "yes", "no", "on", "off"]
 
 static var _safe_unquoted := RegEx.create_from_string(r"^[A-Za-z_$][\w./$-]*\z")
-static var _unprintable := RegEx.create_from_string(r"[\x00-\x1f\x7f-\x9f\x{2028}\x{2029}\x{feff}\x{fffe}\x{ffff}]")
+static var _unprintable := RegEx.create_from_string(
+		r"[\x00-\x1f\x7f-\x9f\x{2028}\x{2029}\x{feff}\x{fffe}\x{ffff}]")
 
 
 ## Gives each key a line, and so too each item of a list of maps.
@@ -51,6 +52,7 @@ static func number(value: float) -> String:
 		return str(int(value))
 	var exponent := floori(log(size) / log(10.0) + 1e-14)
 	if exponent < -4 or exponent >= 15:
+		exponent += int(number(size / pow(10.0, exponent)) == "10") # Rounding can add a digit.
 		return "%se%+03d" % [number(value / pow(10.0, exponent)), exponent]
 	return String.num(value, 14 - exponent).trim_suffix(".0")
 

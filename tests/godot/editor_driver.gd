@@ -1,0 +1,50 @@
+@tool
+extends EditorPlugin
+## Uses the editor as a person would, and prints what the world file says after each step.
+
+
+func _enter_tree() -> void:
+	if "--drive" in OS.get_cmdline_user_args():
+		drive()
+
+
+func drive() -> void:
+	await get_tree().process_frame
+	while EditorInterface.get_resource_filesystem().is_scanning():
+		await get_tree().process_frame
+	EditorInterface.open_scene_from_path("res://hall.tscn")
+	await get_tree().process_frame
+	var root := EditorInterface.get_edited_scene_root()
+	var level: TriplineLevel = root.get_node("Level")
+	var handle: TriplineInteractable = root.get_node("Door/Interactable")
+
+	handle.prompt = "button"
+	EditorInterface.inspect_object(level)
+	await get_tree().process_frame
+	for button: Button in EditorInterface.get_inspector().find_children("*", "Button", true, false):
+		if button.text == "Export world":
+			button.pressed.emit()
+	tell()
+
+	handle.prompt = "menu"
+	for menu: PopupMenu in get_tree().root.find_children("*", "PopupMenu", true, false):
+		for i in menu.item_count:
+			if menu.get_item_text(i) == "Export Tripline World":
+				menu.index_pressed.emit(i)
+	tell()
+
+	for is_on: bool in [false, true]:
+		handle.prompt = "saved"
+		level.export_on_save = is_on
+		EditorInterface.save_scene()
+		tell()
+
+	handle.on_interact = "{op: disable"
+	print("told: ", handle._get_configuration_warnings(), level._get_configuration_warnings())
+	print("told: ", ProjectSettings.get_setting("tripline/pixels_per_metre"))
+	get_tree().quit()
+
+
+func tell() -> void:
+	var text := FileAccess.get_file_as_string("res://hall.world.yaml")
+	print("told: ", text.get_slice("prompt: ", 1).get_slice("}", 0))
