@@ -3,13 +3,22 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <tripline/faults.h>
 #include <tripline/value.h>
 
 #define TL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define TL_ALWAYS_INLINE static inline __attribute__((always_inline))
-#define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* To MinGW's GCC, `printf` means the formats of an old Microsoft library, which lack %zu. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define TL_PRINTF_FORMAT __MINGW_PRINTF_FORMAT
+#else
+#define TL_PRINTF_FORMAT printf
+#endif
+#define TL_PRINTF(format_at, first_at)                                                             \
+    __attribute__((format(TL_PRINTF_FORMAT, format_at, first_at)))
 
 /* Formats the message into `err`, unless `err` is NULL, and returns `status`. */
 tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_PRINTF(3, 4);

@@ -1,8 +1,13 @@
-tl_add_folder(client/connection USES net proto/formats proto/schema LINKS Threads::Threads)
+tl_add_folder(client/connection USES net proto/formats proto/schema)
 # See net/enet_host.h. A program chooses net/direct by setting its property TL_DIRECT_ENET.
 target_link_libraries(tl_client_connection INTERFACE
-  $<IF:$<BOOL:$<TARGET_PROPERTY:TL_DIRECT_ENET>>,tl_net_direct,tl_net_paired>)
+  $<IF:$<BOOL:$<TARGET_PROPERTY:TL_DIRECT_ENET>>,tl_net_direct,tl_net_for_library>)
 tl_add_folder(client/sdk USES client/connection proto/formats/msgpack LINKS m)
+
+if(tl_top_level)
+  add_executable(client-example example.c)
+  target_link_libraries(client-example PRIVATE tripline_client)
+endif()
 
 if(TRIPLINE_SDK_ONLY)
   return()
@@ -18,6 +23,3 @@ tl_add_folder(client/bots/nav USES client/bots/world)
 tl_add_folder(client/bots USES client/bots/nav client/sdk client/trust_options
               PROGRAM tripline-bots)
 set_target_properties(tripline-bots PROPERTIES TL_DIRECT_ENET ON)
-
-add_executable(client-example example.c)
-target_link_libraries(client-example PRIVATE tripline_client)

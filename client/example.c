@@ -2,7 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <tripline/client.h>
+#ifdef _WIN32
+#include <windows.h>
+#define wait_for_next_frame() Sleep(16)
+#else
 #include <unistd.h>
+#define wait_for_next_frame() usleep(16000)
+#endif
 
 int main(int argc, char **argv)
 {
@@ -13,7 +19,7 @@ int main(int argc, char **argv)
     if (tl_client_create(&def, &client, &err) != TL_OK)
         return fprintf(stderr, "%s\n", err.message), 1;
 
-    for (; tl_client_get_state(client) != TL_CLIENT_CLOSED; usleep(16000)) {
+    for (; tl_client_get_state(client) != TL_CLIENT_CLOSED; wait_for_next_frame()) {
         for (const tl_event *event; (event = tl_client_poll(client));) {
             if (event->kind == TL_EVENT_TELEPORTED && strcmp(event->entity, "ann") == 0)
                 pos = event->pos; /* where the room starts the player, or has put it back */

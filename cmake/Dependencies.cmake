@@ -1,6 +1,15 @@
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+if(TRIPLINE_BUNDLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/bundle/Bundle.cmake)
+  return()
+elseif(WIN32 OR APPLE)
+  # net/paired needs a kind of socket that these systems lack.
+  message(FATAL_ERROR "Only the self-contained client builds for ${CMAKE_SYSTEM_NAME}. "
+                      "Set TRIPLINE_BUNDLE, as docs/client-sdk.md describes.")
+endif()
+
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENET REQUIRED IMPORTED_TARGET libenet)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl>=3.0)

@@ -1,16 +1,18 @@
 # Each folder of the product is one target, named after its path: src/world is tl_src_world.
 #
-#   tl_add_folder(PATH [USES folder...] [LINKS library...] [PROGRAM target])
+#   tl_add_folder(PATH [USES folder...] [LINKS library...] [PROGRAM target] [EXCEPT file...])
 #
 # The target is a static library of the folder's .c files. It may use only folders that were added
 # before it, so the targets cannot form a cycle. With PROGRAM, the folder's main.c is left out of
-# the library and becomes an executable that links it.
+# the library and becomes an executable that links it. EXCEPT names the files for other platforms.
 function(tl_add_folder path)
-  cmake_parse_arguments(PARSE_ARGV 1 folder "" "PROGRAM" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" "PROGRAM" "USES;LINKS;EXCEPT")
   string(MAKE_C_IDENTIFIER tl_${path} target)
   set(root ${PROJECT_SOURCE_DIR})
   file(GLOB sources CONFIGURE_DEPENDS ${root}/${path}/*.c)
-  list(REMOVE_ITEM sources ${root}/${path}/main.c)
+  foreach(file main.c ${folder_EXCEPT})
+    list(REMOVE_ITEM sources ${root}/${path}/${file})
+  endforeach()
 
   set(objects "")
   if(sources)

@@ -1,39 +1,7 @@
 # The two libraries that others link, each both shared and static. They are put together from the
 # objects that our programs use, so nothing is compiled twice, and a game links one file of ours.
-include(CheckLinkerFlag)
 include(GNUInstallDirs)
-
-# The libraries have their core in common, so one list of visible functions cannot suit both.
-function(tl_write_exports file)
-  set(script "{\n  global:\n")
-  foreach(header ${ARGN})
-    file(READ ${header} text)
-    string(REGEX MATCHALL "\nTL_API [^(]+" declarations "${text}")
-    foreach(declaration ${declarations})
-      string(REGEX MATCH "[a-z0-9_]+$" name "${declaration}")
-      string(APPEND script "    ${name};\n")
-    endforeach()
-  endforeach()
-  file(GENERATE OUTPUT ${file} CONTENT "${script}  local: *;\n};\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-endfunction()
-
-check_linker_flag(C LINKER:-Bsymbolic-functions,--gc-sections TRIPLINE_ELF_LINKER)
-
-function(tl_export_only target)
-  if(NOT TRIPLINE_ELF_LINKER)
-    return()
-  endif()
-  set(exports ${PROJECT_BINARY_DIR}/${target}.exports)
-  tl_write_exports(${exports} ${ARGN})
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
-  target_link_options(${target} PRIVATE
-    LINKER:--version-script=${exports},-Bsymbolic-functions,--gc-sections)
-  # Clang leaves a sanitizer's functions for the program to bring.
-  if(NOT TRIPLINE_SANITIZE)
-    target_link_options(${target} PRIVATE LINKER:--no-undefined)
-  endif()
-endfunction()
+include(cmake/Exports.cmake)
 
 # Makes libNAME.so and libNAME.a, known to other projects as tripline::ALIAS and
 # tripline::ALIAS_static. PARTS are folders' targets, with all that they use.
@@ -74,9 +42,16 @@ set(core_headers
 
 tl_add_library(tripline-client SHARED tripline_client STATIC tripline_client_static ALIAS client
   ABOUT "Connects a game or a backend to a Tripline server"
-  PARTS tl_client_sdk tl_net_paired
+  PARTS tl_client_sdk tl_net_for_library
   HEADERS ${core_headers} include/tripline/client.h
   NEEDS ENET MSGPACK OPENSSL)
+
+if(TRIPLINE_ELF_LINKER)
+  target_link_options(tripline_client PRIVATE -Wl,-z,nodelete) # see tl_platform_init
+endif()
+if(TRIPLINE_BUNDLE)
+  include(cmake/bundle/Library.cmake)
+endif()
 
 if(TRIPLINE_SDK_ONLY)
   return()

@@ -1,7 +1,6 @@
 #include "net/address.h"
 
 #include "base/base.h"
-#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -100,7 +99,7 @@ bool tl_address_is_unicast(const tl_address *address)
         return false;
     if (plain.any.sa_family == AF_INET6)
         return !IN6_IS_ADDR_MULTICAST(&plain.v6.sin6_addr);
-    in_addr_t host = ntohl(plain.v4.sin_addr.s_addr);
+    uint32_t host = ntohl(plain.v4.sin_addr.s_addr);
     return !IN_MULTICAST(host) && host != INADDR_BROADCAST;
 }
 

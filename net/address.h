@@ -1,10 +1,7 @@
 /* Parses, resolves and formats IPv4 and IPv6 addresses. There is no shared state. */
 #pragma once
 
-#include <netinet/in.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/socket.h>
+#include "net/platform.h"
 
 /* A HOST:PORT as it was written. The host is a name, or an IP address without brackets. */
 typedef struct tl_endpoint {

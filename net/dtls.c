@@ -11,7 +11,11 @@ enum {
 };
 
 /* Only AEAD ciphers, because with the others OpenSSL ends a session at the first forged record. */
+#ifdef OPENSSL_NO_ASM /* In plain C, AES is slow and its timing depends on the key. */
+#define CIPHERS "ECDHE+CHACHA20:ECDHE+AES128+AESGCM:ECDHE+AESGCM"
+#else
 #define CIPHERS "ECDHE+AES128+AESGCM:ECDHE+CHACHA20:ECDHE+AESGCM"
+#endif
 #define GROUPS "X25519:P-256:P-384:P-521" /* the cheapest key exchange first */
 
 static int read_datagram(BIO *bio, char *out, size_t capacity, size_t *size)

@@ -3,9 +3,10 @@
  *
  * ENet has no hook for this, so there are two implementations, and a program links one:
  *
- *   net/direct  replaces ENet's system calls. It is the faster, but only a program may do that.
- *   net/paired  gives ENet one end of a socket pair. It is for the client library, which must not
- *               change an ENet that the game also uses.
+ *   net/direct  replaces ENet's socket calls. It is the faster, but only for a program, or for a
+ *               library with an ENet of its own.
+ *   net/paired  gives ENet one end of a socket pair. It is for a client library that links the
+ *               system's ENet, which the game may use too.
  *
  * A host belongs to one thread at a time, and must not move in memory. It uses its peer's `data`.
  */

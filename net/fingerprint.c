@@ -1,9 +1,9 @@
 #include "net/fingerprint.h"
 
-#include <ctype.h>
 #include <openssl/sha.h>
 #include <openssl/x509.h>
 #include <stdio.h>
+#include <string.h>
 
 tl_fingerprint tl_fingerprint_of(const EVP_PKEY *key)
 {
@@ -17,15 +17,21 @@ tl_fingerprint tl_fingerprint_of(const EVP_PKEY *key)
     return out;
 }
 
+/* The answers of <ctype.h> depend on the game's locale. */
+static bool is_among(char character, const char *characters)
+{
+    return character != '\0' && strchr(characters, character);
+}
+
 bool tl_fingerprint_parse(const char *text, size_t size, tl_fingerprint *out)
 {
+    enum { LOWER_CASE_BIT = 0x20 }; /* Digits have it already. */
     tl_fingerprint parsed = {0};
     size_t digits = 0;
     for (size_t i = 0; i < size; i++) {
-        unsigned char character = (unsigned char)text[i];
-        if (isxdigit(character) && digits < sizeof parsed.hex - 1)
-            parsed.hex[digits++] = (char)tolower(character);
-        else if (character != ':' && !isspace(character))
+        if (is_among(text[i], "0123456789abcdefABCDEF") && digits < sizeof parsed.hex - 1)
+            parsed.hex[digits++] = (char)(text[i] | LOWER_CASE_BIT);
+        else if (!is_among(text[i], ": \t\n\v\f\r"))
             return false;
     }
     if (digits < sizeof parsed.hex - 1)

@@ -28,7 +28,7 @@ typedef struct tl_connection_def {
     tl_hello_packet (*make_hello)(void *owner);
     /* Optional: gives a node's addresses, in place of a lookup for each attempt. */
     const tl_resolved *(*addresses_of)(void *owner, uint32_t node);
-    void (*watch_socket)(void *owner, int socket); /* optional */
+    void (*watch_socket)(void *owner, tl_socket socket); /* optional */
 } tl_connection_def;
 
 typedef enum tl_connection_state {

@@ -1,11 +1,11 @@
 #include "connection/dns_query.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 /* This uses malloc, because the resolver thread may outlive the client and its allocator. */
 struct tl_dns_query {
+    tl_task task; /* first, so that it leads to the query */
     tl_endpoint endpoint;
     tl_resolved found;
     atomic_bool is_done;
@@ -18,13 +18,12 @@ void tl_dns_query_destroy(tl_dns_query *query)
         free(query);
 }
 
-static void *resolve_on_thread(void *context)
+static void resolve_on_thread(tl_task *task)
 {
-    tl_dns_query *query = context;
+    tl_dns_query *query = (tl_dns_query *)task;
     query->found = tl_resolve(&query->endpoint);
     query->is_done = true;
     tl_dns_query_destroy(query);
-    return NULL;
 }
 
 tl_dns_query *tl_dns_query_create(const tl_endpoint *endpoint)
@@ -40,13 +39,12 @@ tl_dns_query *tl_dns_query_create(const tl_endpoint *endpoint)
         return query;
     }
 
-    pthread_t thread;
+    query->task.run = resolve_on_thread;
     query->ref_count = 2;
-    if (pthread_create(&thread, NULL, resolve_on_thread, query) != 0) {
+    if (!tl_task_start(&query->task)) {
         free(query);
         return NULL;
     }
-    pthread_detach(thread);
     return query;
 }
 

@@ -31,17 +31,12 @@ static tl_status no_memory(tl_error *err)
     return tl_fail(err, TL_ERR_MEMORY, "no memory for a connection");
 }
 
-static tl_status no_socket(tl_error *err)
-{
-    return tl_fail(err, TL_ERR_NETWORK, "cannot open a socket: %s", strerror(errno));
-}
-
 static tl_status open_layers(tl_link *link, const tl_link_def *def, tl_error *err)
 {
     SSL_CTX *context = def->trust->context;
     const tl_datagram_sink plain = {send_to_socket, link}, encrypted = {send_encrypted, link};
     if (!tl_enet_host_open(&link->host, context ? encrypted : plain))
-        return no_socket(err);
+        return tl_fail(err, TL_ERR_NETWORK, "cannot open a socket: %s", strerror(errno));
     link->host.enet->maximumPacketSize = link->host.enet->maximumWaitingData = MAX_PACKET;
     if (context && !tl_dtls_open_client(&link->dtls, context, &link->pin, def->node->host, plain))
         return no_memory(err);
@@ -118,11 +113,10 @@ static tl_status open_socket(tl_link *link, tl_error *err)
                        "the token would cross the network unencrypted: give it the claim `srv`, "
                        "or give the client the server's fingerprint or CA, or allow plaintext if "
                        "the network is private");
-    if (!tl_socket_race_open(&link->socket, &usable))
-        return no_socket(err);
+    tl_status status = tl_socket_race_open(&link->socket, &usable, err);
     for (uint32_t i = 0; link->watcher.watch && i < link->socket.count; i++)
         link->watcher.watch(link->watcher.context, link->socket.sockets[i]);
-    return TL_OK;
+    return status;
 }
 
 static tl_status finish_resolving(tl_link *link, tl_error *err)
@@ -176,7 +170,7 @@ static tl_status receive_batch(tl_link *link, tl_error *err)
     uint32_t count_before = link->received_count;
     tl_status status = TL_OK;
     for (int reads = 0; reads < MAX_READS && status == TL_OK && !link->got_close_notify; reads++) {
-        ssize_t size = tl_socket_race_receive(&link->socket, datagram, sizeof datagram);
+        int size = tl_socket_race_receive(&link->socket, datagram, sizeof datagram);
         if (size < 0)
             break;
         status = handle_datagram(link, datagram, (size_t)size, err);

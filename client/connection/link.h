@@ -12,7 +12,7 @@ enum { TL_COMMAND_CHANNEL, TL_POSITION_CHANNEL };
 
 /* Is told of each new socket, for an owner that waits for input with epoll. */
 typedef struct tl_socket_watcher {
-    void (*watch)(void *context, int socket); /* or NULL */
+    void (*watch)(void *context, tl_socket socket); /* or NULL */
     void *context;
 } tl_socket_watcher;
 

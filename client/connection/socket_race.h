@@ -7,16 +7,16 @@
 #include "net/address.h"
 
 typedef struct tl_socket_race {
-    int sockets[TL_COUNT((tl_resolved){0}.addresses)];
+    tl_socket sockets[TL_COUNT((tl_resolved){0}.addresses)];
     uint32_t count;
 } tl_socket_race;
 
-/* Skips an address that cannot be reached. If that leaves none, it sets errno and returns false. */
-bool tl_socket_race_open(tl_socket_race *race, const tl_resolved *host);
+/* Skips an address that cannot be reached. If that leaves none, it fails with TL_ERR_NETWORK. */
+tl_status tl_socket_race_open(tl_socket_race *race, const tl_resolved *host, tl_error *err);
 void tl_socket_race_close(tl_socket_race *race);
 
 /* A datagram that cannot be sent counts as lost. */
 void tl_socket_race_send(const tl_socket_race *race, const uint8_t *bytes, size_t size);
 
 /* Returns the size of the next datagram, or -1 if none is waiting. */
-ssize_t tl_socket_race_receive(tl_socket_race *race, uint8_t *out, size_t capacity);
+int tl_socket_race_receive(tl_socket_race *race, uint8_t *out, size_t capacity);

@@ -2,7 +2,6 @@
 #include "sdk/internal.h"
 
 #include "connection/owned_text.h"
-#include <time.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
@@ -35,9 +34,7 @@ static bool replace_texts(tl_client *client, const tl_client_def *def)
 /* The seed differs between clients that start together, even in forks of one process. */
 static uint64_t random_seed(const tl_client *client)
 {
-    struct timespec now = {0};
-    (void)timespec_get(&now, TIME_UTC);
-    return (uintptr_t)client ^ (uint64_t)now.tv_nsec << 32;
+    return (uintptr_t)client ^ tl_monotonic_ns() << 32;
 }
 
 static tl_status init_connection(tl_client *client, const tl_client_def *def, tl_error *err)
@@ -89,7 +86,7 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
     if (!client)
         return tl_fail(err, TL_ERR_MEMORY, "no memory for a client");
 
-    enet_initialize(); /* If this fails, opening the socket fails too and reports it. */
+    tl_platform_init();
     const tl_buffer empty = {.allocator = def->allocator};
     *client = (tl_client){
         .def = {.yaw = def->yaw, .role = def->role, .allocator = def->allocator},
@@ -116,7 +113,6 @@ void tl_client_destroy(tl_client *client)
     if (!client)
         return;
     tl_client_close(client);
-    enet_deinitialize();
     tl_trust_release(&client->trust);
     replace_texts(client, &(tl_client_def){0});
     tl_buffer_release(&client->resume_state.subscriptions.entities);

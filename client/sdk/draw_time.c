@@ -2,7 +2,6 @@
 #include "sdk/internal.h"
 
 #include "sdk/view_poses.h"
-#include <time.h>
 
 #define PING_REF "$clock"
 #define PING_INTERVAL_SECONDS 1.0
@@ -10,9 +9,7 @@
 
 static double seconds_now(void)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)tl_monotonic_ns() * 1e-9;
 }
 
 static void draw_at(tl_client *client, double clock_tick)

@@ -11,7 +11,8 @@
 #define TL_WIRE_VERSION 1
 #define TL_WORLD_VERSION 1
 
-#if defined(__GNUC__)
+/* A DLL exports by a list that the build makes, and its functions need no dllimport. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define TL_API __attribute__((visibility("default")))
 #else
 #define TL_API

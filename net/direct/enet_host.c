@@ -1,75 +1,34 @@
-/* Implements net/enet_host.h by defining sendmsg, recvmsg and gettimeofday in the program, so that
- * the dynamic linker binds ENet's calls to these. Replacing ENet's own enet_socket_send would have
- * no effect on Ubuntu, which links libraries with -Bsymbolic-functions. */
-#define _GNU_SOURCE /* NOLINT: for RTLD_NEXT */
-#include "net/enet_host.h"
+/* Implements net/enet_host.h by taking the place of ENet's socket calls. */
+#include "net/direct/hooks.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
-#include <time.h>
 
-#define EXPORTED __attribute__((visibility("default")))
 #define ENET_HOST_OF(member, pointer) ((ENetHost *)((char *)(pointer)-offsetof(ENetHost, member)))
 
-/* Only our hosts have no socket, so these serve every other caller. */
-static __typeof__(sendmsg) *system_sendmsg;
-static __typeof__(recvmsg) *system_recvmsg;
-
-static _Thread_local const uint64_t *clock_ms; /* set only while ENet runs one of our hosts */
-
-__attribute__((constructor)) static void find_system_functions(void)
+size_t tl_enet_hook_send(const ENetBuffer *buffers)
 {
-    system_sendmsg = dlsym(RTLD_NEXT, "sendmsg");
-    system_recvmsg = dlsym(RTLD_NEXT, "recvmsg");
-}
-
-/* ENet passes its host's `buffers`. */
-EXPORTED ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
-{
-    if (fd != ENET_SOCKET_NULL)
-        return system_sendmsg(fd, message, flags);
-    const ENetHost *enet = ENET_HOST_OF(buffers, message->msg_iov);
+    const ENetHost *enet = ENET_HOST_OF(buffers, buffers);
     const tl_enet_host *host = enet->peers->data;
     uint8_t datagram[TL_MAX_RECEIVED_DATAGRAM];
     size_t size = 0;
     for (size_t i = 0; i < enet->bufferCount; i++) {
-        memcpy(datagram + size, enet->buffers[i].data, enet->buffers[i].dataLength);
-        size += enet->buffers[i].dataLength;
+        memcpy(datagram + size, buffers[i].data, buffers[i].dataLength);
+        size += buffers[i].dataLength;
     }
     host->sink.send(host->sink.context, datagram, size);
-    return (ssize_t)size;
+    return size;
 }
 
-/* ENet passes one buffer, its host's `packetData`. */
-EXPORTED ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+size_t tl_enet_hook_receive(void *packet_data)
 {
-    if (fd != ENET_SOCKET_NULL)
-        return system_recvmsg(fd, message, flags);
-    ENetHost *enet = ENET_HOST_OF(packetData, message->msg_iov->iov_base);
+    ENetHost *enet = ENET_HOST_OF(packetData, packet_data);
     tl_enet_host *host = enet->peers->data;
     enet->peerCount = host->input != NULL; /* see tl_enet_host_receive */
-    if (!host->input) {
-        errno = EWOULDBLOCK;
-        return -1;
-    }
-    memcpy(enet->packetData, host->input, host->input_size);
+    if (!host->input)
+        return 0;
+    memcpy(packet_data, host->input, host->input_size);
     host->input = NULL;
-    *(struct sockaddr_in *)message->msg_name = (struct sockaddr_in){
-        .sin_addr.s_addr = TL_ENET_PEER_ADDRESS.host, .sin_port = htons(TL_ENET_PEER_ADDRESS.port)};
-    return (ssize_t)host->input_size;
-}
-
-EXPORTED int gettimeofday(struct timeval *restrict tv, void *restrict tz)
-{
-    (void)tz;
-    struct timespec now;
-    if (clock_ms)
-        now = (struct timespec){(time_t)(*clock_ms / 1000), (long)(*clock_ms % 1000) * 1000000};
-    else
-        clock_gettime(CLOCK_REALTIME, &now);
-    *tv = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
-    return 0;
+    return host->input_size;
 }
 
 bool tl_enet_host_open(tl_enet_host *host, tl_datagram_sink sink)
@@ -105,15 +64,15 @@ void tl_enet_host_receive(tl_enet_host *host, const uint8_t *bytes, size_t size)
 
 void tl_enet_host_service(tl_enet_host *host)
 {
-    clock_ms = host->clock_ms;
+    tl_enet_hook_clock(host->clock_ms);
     tl_enet_host_run(host);
-    clock_ms = NULL;
+    tl_enet_hook_clock(NULL);
     host->enet->peerCount = 1;
 }
 
 void tl_enet_host_flush(tl_enet_host *host)
 {
-    clock_ms = host->clock_ms;
+    tl_enet_hook_clock(host->clock_ms);
     enet_host_flush(host->enet);
-    clock_ms = NULL;
+    tl_enet_hook_clock(NULL);
 }

@@ -58,19 +58,19 @@ static bool read_float(const char *text, tl_value *out)
     const char *fraction = point + (*point == '.'), *end = fraction + count_digits(fraction);
     if ((point == skip_sign(text) && end == fraction) || end - text > MAX_LENGTH)
         return false;
-    long exponent = 0;
+    long long exponent = 0;
     if (*end != '\0') {
         const char *power = skip_sign(end + 1);
         if ((*end != 'e' && *end != 'E') || count_digits(power) == 0 ||
             power[count_digits(power)] != '\0')
             return false;
-        exponent = strtol(end + 1, NULL, 10);
+        exponent = strtoll(end + 1, NULL, 10);
         exponent = exponent > MAX_EXPONENT    ? MAX_EXPONENT
                    : exponent < -MAX_EXPONENT ? -MAX_EXPONENT
                                               : exponent;
     }
     char without_point[MAX_LENGTH + 32];
-    (void)snprintf(without_point, sizeof without_point, "%.*s%.*se%ld", (int)(point - text), text,
+    (void)snprintf(without_point, sizeof without_point, "%.*s%.*se%lld", (int)(point - text), text,
                    (int)(end - fraction), fraction, exponent - (end - fraction));
     *out = tl_float(strtod(without_point, NULL));
     return true;

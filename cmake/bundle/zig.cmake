@@ -1,0 +1,26 @@
+# The toolchain of `./dev cross`: zig's C compiler, for the platform in TRIPLINE_PLATFORM. Each
+# target names the oldest system that the library runs on.
+set(windows-x64 Windows x86_64 windows-gnu)
+set(linux-x64 Linux x86_64 linux-gnu.2.17)
+set(linux-arm64 Linux aarch64 linux-gnu.2.17)
+set(macos-x64 Darwin x86_64 macos.10.13)
+set(macos-arm64 Darwin aarch64 macos.11.0)
+if(NOT DEFINED ${TRIPLINE_PLATFORM})
+  message(FATAL_ERROR "no platform is named '${TRIPLINE_PLATFORM}'")
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES TRIPLINE_PLATFORM)
+
+list(GET ${TRIPLINE_PLATFORM} 0 CMAKE_SYSTEM_NAME)
+list(GET ${TRIPLINE_PLATFORM} 1 CMAKE_SYSTEM_PROCESSOR)
+list(GET ${TRIPLINE_PLATFORM} 2 system)
+
+find_program(TRIPLINE_ZIG zig REQUIRED)
+set(CMAKE_C_COMPILER ${TRIPLINE_ZIG} cc -target ${CMAKE_SYSTEM_PROCESSOR}-${system})
+set(CMAKE_C_ARCHIVE_CREATE "\"${TRIPLINE_ZIG}\" ar qcs <TARGET> <OBJECTS>")
+set(CMAKE_C_ARCHIVE_APPEND "${CMAKE_C_ARCHIVE_CREATE}")
+set(CMAKE_C_ARCHIVE_FINISH "")
+
+set(CMAKE_INSTALL_NAME_TOOL false) # CMake wants one for macOS, but has no name to change.
+
+# Zig builds its runtime anew for each mode, so CMake's probes are optimised and stripped too.
+set(CMAKE_C_FLAGS_INIT "-O2 -g0 -s -fstack-protector-strong -Wno-unused-command-line-argument")
