@@ -10,6 +10,7 @@ import struct
 import tempfile
 from unittest import mock
 
+import drivers
 import projects
 import web
 
@@ -39,20 +40,57 @@ def narrowed(value):
     return value
 
 
+class Answers:
+    """Godot's TLS library prints its errors among the driver's answers."""
+
+    def __init__(self, pipe):
+        self._pipe = pipe
+
+    def __getattr__(self, name):
+        return getattr(self._pipe, name)
+
+    def readline(self):
+        return next((line for line in self._pipe if line.startswith("{")), "")
+
+
+class Driver(drivers.Driver):
+    def __init__(self, *arguments, prefix=()):
+        self._log = tempfile.NamedTemporaryFile("r")
+        super().__init__([*prefix, "sh", "-c", 'exec "$@" 2>"$0"', self._log.name,
+                          *project().command("-s", "driver/driver.gd", "--", *arguments)])
+        self.process.stdout = Answers(self.process.stdout)
+
+    def check_log(self):
+        log = self._log.read()
+        assert not FAULT.search(log), log
+
+    def free_clients(self):
+        self.clients.clear()
+        self.ask("free", "all")
+
+    def close(self):
+        with self._log:
+            super().close()
+            self.check_log()
+
+
 class OverEnet:
-    def driver_arguments(self):
+    """The tests of a class share a driver, because Godot takes a second to start."""
+
+    @classmethod
+    def driver_arguments(cls):
         return []
 
-    def driver_command(self):
-        log = self.enterContext(tempfile.NamedTemporaryFile("r"))
-        self.addCleanup(lambda: self.assertNotRegex(log.read(), FAULT))
-        return ["sh", "-c", 'exec "$@" 2>"$0"', log.name,
-                *project().command("-s", "driver/driver.gd", "--", *self.driver_arguments())]
+    @classmethod
+    def setUpClass(cls):
+        cls.driver = Driver(*cls.driver_arguments())
+        cls.addClassCleanup(cls.driver.close)
+
+    def setUp(self):
+        self.addCleanup(self.driver.check_log)
 
     def tearDown(self):
-        """A server that stops would wait for the clients, which nobody polls any more."""
-        self.driver.process.stdin.close()
-        self.driver.process.stdin = None
+        self.driver.free_clients()
 
     def assert_has(self, found, **expected):
         super().assert_has({key: narrowed(value) for key, value in found.items()},
@@ -70,7 +108,8 @@ class WithCertificate(OverEnet):
         self.enterContext(mock.patch("web.connect", lambda server: http.client.HTTPSConnection(
             server.http.removeprefix("https://"), context=context)))
 
-    def driver_arguments(self):
+    @classmethod
+    def driver_arguments(cls):
         return [certificate()[0]]
 
     def server_flags(self):
@@ -79,7 +118,8 @@ class WithCertificate(OverEnet):
 
 
 class OverDtls(WithCertificate):
-    def driver_arguments(self):
+    @classmethod
+    def driver_arguments(cls):
         return ["relay", *super().driver_arguments()]
 
 

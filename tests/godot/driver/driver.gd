@@ -33,6 +33,11 @@ func _answer(request: String, who: String, words: Array) -> Dictionary:
 	if request == "trust":
 		_trust(who)
 		return {}
+	if request == "free":
+		_clients.clear()
+		for client in root.get_children():
+			client.free()
+		return {}
 	if request == "join":
 		_clients[who] = Driven.new(who, _certificate, _has_relay)
 		root.add_child(_clients[who].client)
