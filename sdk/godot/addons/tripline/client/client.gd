@@ -142,7 +142,7 @@ func join(pos := Vector3.INF, yaw := NAN) -> String:
 	_member.view.space.clock.delay = delay
 	_options = _new_options()
 	var fault := _fill_options()
-	if not fault and pos != Vector3.INF and _check_move(pos, yaw):
+	if not fault and pos != Vector3.INF and _check_move(role, pos, yaw):
 		fault = refusal
 	if fault:
 		_member.session.close(fault)
@@ -179,7 +179,7 @@ func poll() -> void:
 
 ## Sets the player's position, as often as you like. Without [param yaw], it keeps the last one.
 func move(pos: Vector3, yaw := NAN) -> String:
-	if _check_move(pos, yaw) or _check_open():
+	if _check_open() or _check_move(_member.role, pos, yaw):
 		return refusal.code
 	_member.own.move(pos, yaw)
 	return ""
@@ -285,8 +285,8 @@ func _send_press(command: Dictionary, seen_tick: float) -> String:
 	return _outcome(_member.submit_press(command, seen_tick))
 
 
-func _check_move(pos: Vector3, yaw: float) -> String:
-	if role != "player":
+func _check_move(its_role: String, pos: Vector3, yaw: float) -> String:
+	if its_role != "player":
 		return _refuse("forbidden", "only a player has a position of its own")
 	if not pos.is_finite() or pos.abs()[pos.abs().max_axis_index()] > _MAX_COORDINATE:
 		return _refuse("bad_value", "pos is %s, must be within 10,000 km on each axis" % pos)
@@ -294,7 +294,7 @@ func _check_move(pos: Vector3, yaw: float) -> String:
 
 
 func _check_player_command() -> String:
-	if role == "backend":
+	if _member.role == "backend":
 		return _refuse("forbidden", "a backend has no entity: send the command with an `entity`")
 	# A press, release or action would be out of date by the time the client has reconnected.
 	if state == State.RECONNECTING:

@@ -22,6 +22,7 @@ var session := Session.new()
 var view := View.new()
 var own := OwnPose.new(view.space)
 var entity := ""
+var role := ""
 
 var _outbox: Outbox
 var _commands := CommandQueue.new()
@@ -47,7 +48,7 @@ func _init(outbox: Outbox) -> void:
 
 
 func join(options: Options, pos: Vector3, yaw: float) -> void:
-	var role: String = options.identity.get("role", "player")
+	role = options.identity.get("role", "player")
 	own.is_player = role == "player"
 	_subscriptions.has_view = role != "backend"
 	if pos.is_finite():
@@ -99,7 +100,7 @@ func submit(command: Dictionary, entry: CommandQueue.Entry) -> TriplineFailure:
 ## welcome may overrule it.
 func submit_press(command: Dictionary, seen_at: float) -> TriplineFailure:
 	var entry := CommandQueue.Entry.new()
-	entry.is_press = own.sender.link and own.sender.path
+	entry.is_press = own.sender.may_press_move()
 	if entry.is_press:
 		command.merge(own.sender.move_fields())
 		own.sender.begin_press()
@@ -140,6 +141,11 @@ func _handle(event: Dictionary) -> void:
 		_tick = tick
 		_ticked_at_ms = Time.get_ticks_msec()
 		view.space.clock.sample(tick)
+	if kind == "moved":
+		view.report(event, tick)
+		if _subscriptions.wants_received(event, _welcomes > 1):
+			_outbox.add_event(event)
+		return
 	if kind == "welcome":
 		_handle_welcome(event)
 		return

@@ -32,10 +32,14 @@ func add_entity(name: String) -> void:
 
 
 func add_event(fields: Dictionary) -> void:
+	var own_signal: StringName = _event_signals.get(fields["ev"], &"")
+	if own_signal == &"moved_event": # These are many, and most games read the view instead.
+		if not (_client.has_connections(own_signal) or _client.has_connections(&"event_received")):
+			return
 	var event := TriplineEvents.from_fields(fields)
 	_queue.append_array([_client, &"event_received", event])
-	if _event_signals.has(fields["ev"]):
-		_queue.append_array([_client, _event_signals[fields["ev"]], event])
+	if own_signal:
+		_queue.append_array([_client, own_signal, event])
 
 
 func add_reply(request: CommandQueue.Entry, fields: Dictionary) -> void:

@@ -58,7 +58,7 @@ func check_joining(connect_timeout_ms: int) -> void:
 	if not was_accepted:
 		allowed_ms = mini(allowed_ms, connect_timeout_ms) + link.handshake_ms
 	if Time.get_ticks_msec() - since_ms > allowed_ms:
-		end("timeout", "no server answered in time")
+		end("timeout", "the server did not answer the hello" if was_accepted else link.unanswered)
 
 
 ## Call this when there are no more events, after the welcome.
@@ -83,7 +83,8 @@ func _read_packet() -> bool:
 		return false
 	var events: Variant = _reader.read(packet)
 	if events is not Array:
-		end("malformed", "a packet is no list of events: %s" % _reader.problem)
+		end("malformed", "a packet is refused, because %s" % (
+				_reader.problem if _reader.problem else "it is no list"))
 		return false
 	_events = events
 	_next = 0

@@ -1,5 +1,5 @@
 extends "link.gd"
-## A link over ENet. If a name has an IPv4 and an IPv6 address, the first that answers is kept.
+## A link over ENet. It tries a name's IPv4 and IPv6 address, and keeps the first that answers.
 
 const Endpoint := preload("endpoint.gd")
 const EnetSocket := preload("enet_socket.gd")
@@ -12,13 +12,16 @@ const _POSITION_CHANNEL := 1
 const _GOODBYE := 1
 # Godot drops ENet's datagrams during the DTLS handshake. ENet tries again after 0.5 s and 1.5 s.
 const _DTLS_DELAY_MS := 1500
+const _IPV6_DELAY_MS := 250
 
 var _port: int
 var _terms: Trust.Terms
 var _timeout_ms: int
 var _lookup: NameLookup
+var _untried: Array[String] = []
+var _tried_at_ms := 0
 var _candidates: Array[EnetSocket] = []
-var _check: HandshakeCheck
+var _checks: Array[HandshakeCheck] = []
 var _socket: EnetSocket
 
 
@@ -28,6 +31,8 @@ func _init(node: Endpoint, terms: Trust.Terms, timeout_ms: int) -> void:
 	_port = node.port
 	_terms = terms
 	_timeout_ms = timeout_ms
+	if terms.tls:
+		unanswered = "no server with a secret or a certificate answered in time"
 	_lookup = NameLookup.new(node.host)
 
 
@@ -101,56 +106,64 @@ func _connect() -> void:
 	if _lookup:
 		if not _lookup.is_done():
 			return
-		_open_candidates(_lookup.addresses)
+		_choose_addresses(_lookup.addresses)
 		_lookup = null
+	if _untried and (not _candidates or Time.get_ticks_msec() - _tried_at_ms > _IPV6_DELAY_MS):
+		_try(_untried.pop_front())
 	for candidate: EnetSocket in _candidates.duplicate():
 		match candidate.service()[0]:
 			ENetConnection.EVENT_CONNECT:
 				_socket = candidate
 				_candidates.clear()
-				_check = null
+				_checks.clear()
 				phase = Phase.OPEN
 				round_trip_ms = int(_socket.peer.get_statistic(ENetPacketPeer.PEER_ROUND_TRIP_TIME))
 				heard_at_ms = Time.get_ticks_msec()
 				return
 			ENetConnection.EVENT_DISCONNECT:
-				_fail("timeout", "no server answered in time")
+				_fail("timeout", unanswered)
 				return
 			ENetConnection.EVENT_ERROR when _terms.tls:
 				_candidates.erase(candidate)
-				if _candidates.is_empty():
-					_check = HandshakeCheck.new(candidate.ip, _port, _terms)
-	if _check:
-		_explain_failed_handshake()
+				_checks.append(HandshakeCheck.new(candidate.ip, _port, _terms))
+	if phase == Phase.CONNECTING and not _candidates and not _untried:
+		_explain_failure()
 
 
-func _open_candidates(addresses: Array[String]) -> void:
-	var by_family: Dictionary[bool, String] = {}
-	for ip in addresses:
-		if Endpoint.is_loopback_address(ip) or not _terms.is_loopback_only:
-			by_family.get_or_add(":" in ip, ip)
-	for ip: String in by_family.values():
-		var socket := _new_socket()
-		var error := socket.open(ip, _port, _terms)
-		if error == ERR_UNAVAILABLE:
+# IPv4 goes first, because a Godot that uses the system's ENet logs an error for IPv6.
+func _choose_addresses(addresses: Array[String]) -> void:
+	for is_ipv6: bool in [false, true]:
+		for ip in addresses:
+			var is_allowed := Endpoint.is_loopback_address(ip) or not _terms.is_loopback_only
+			if is_allowed and (":" in ip) == is_ipv6:
+				_untried.append(ip)
+				break
+	if _untried.is_empty():
+		_fail("network", "the host has no address")
+
+
+func _try(ip: String) -> void:
+	var socket := _new_socket()
+	_tried_at_ms = Time.get_ticks_msec()
+	match socket.open(ip, _port, _terms):
+		OK:
+			socket.peer.set_timeout(0, _timeout_ms, _timeout_ms)
+			_candidates.append(socket)
+		ERR_UNAVAILABLE:
 			_fail("unsupported", (
 					"this build of Godot cannot encrypt ENet, because it uses the system's "
 					+ "library: use a build from godotengine.org, or a wss:// address"))
-			return
-		if error == OK:
-			socket.peer.set_timeout(0, _timeout_ms, _timeout_ms)
-			_candidates.append(socket)
-	if _candidates.is_empty():
-		_fail("network", "cannot open a socket" if by_family else "the host has no address")
 
 
-func _explain_failed_handshake() -> void:
-	match _check.poll():
-		HandshakeCheck.Verdict.UNREACHABLE:
-			_fail("network", "no server is at that port")
-		HandshakeCheck.Verdict.TRUSTED:
-			_fail("timeout", "the DTLS handshake was broken off")
-		HandshakeCheck.Verdict.DISTRUSTED:
-			is_distrusted = true
-			_fail("unauthorized", 'the server has no trusted certificate for "%s": %s'
-					% [_terms.host_name, Trust.HOW_TO_TRUST])
+func _explain_failure() -> void:
+	var verdicts := _checks.map(func(check: HandshakeCheck) -> int: return check.poll())
+	if HandshakeCheck.Verdict.PENDING in verdicts:
+		return
+	if HandshakeCheck.Verdict.DISTRUSTED in verdicts:
+		is_distrusted = true
+		_fail("unauthorized", 'the server has no trusted certificate for "%s": %s'
+				% [_terms.host_name, Trust.HOW_TO_TRUST])
+	elif HandshakeCheck.Verdict.TRUSTED in verdicts:
+		_fail("timeout", "the DTLS handshake was broken off")
+	else:
+		_fail("network", "no server is at that port" if verdicts else "cannot open a socket")

@@ -11,6 +11,8 @@ var failure: TriplineFailure
 var was_ended_by_server := false
 ## Whether the server failed to prove who it is. It has then been sent nothing.
 var is_distrusted := false
+## What to say if it does not open in time.
+var unanswered := "no server answered in time"
 var can_lose_packets := false
 ## How much longer than a plain connection it needs to open.
 var handshake_ms := 0

@@ -9,6 +9,7 @@ const Writer := preload("../wire/writer.gd")
 const PING_REF := "$clock"
 
 const _MAX_PACKET_BYTES := (16 << 20) - 1 # The buffer takes the next power of two.
+const _MAX_BACKLOG_BYTES := 15 << 20
 const _MAX_QUEUED_PACKETS := 1 << 16
 const _GOODBYE := 1000
 const _TOO_BIG := 1009
@@ -16,6 +17,7 @@ const _FIRST_STATUS := 4000
 const _WILL_RETURN := 3000
 
 var _socket := WebSocketPeer.new()
+var _backlog_bytes := 0 # read since the last time that no packet was waiting
 
 
 func _init(node: Endpoint, terms: Trust.Terms) -> void:
@@ -23,7 +25,7 @@ func _init(node: Endpoint, terms: Trust.Terms) -> void:
 	_socket.outbound_buffer_size = 0 # The command queue has the limit.
 	# Outside a browser, Godot discards the packets that it reads together with the connection's
 	# end, such as a redirect. With room for one packet, it stops reading after each.
-	_socket.max_queued_packets = _MAX_QUEUED_PACKETS if OS.has_feature("web") else 1
+	_socket.max_queued_packets = _MAX_QUEUED_PACKETS if _is_in_browser() else 1
 	if _socket.connect_to_url(str(node), terms.tls) != OK:
 		_fail("network", "cannot open a socket")
 
@@ -41,7 +43,7 @@ func receive() -> PackedByteArray:
 		_socket.max_queued_packets = 1 << 30 # From now on this limits only what is sent.
 	elif _socket.get_available_packet_count() > 0:
 		heard_at_ms = Time.get_ticks_msec()
-		return _socket.get_packet()
+		return _take_packet()
 	elif state == WebSocketPeer.STATE_CLOSED:
 		_explain_close(_socket.get_close_code())
 	return PackedByteArray()
@@ -73,6 +75,22 @@ func close(quits: bool) -> void:
 		_socket.close(_GOODBYE if quits else _WILL_RETURN)
 	_socket = WebSocketPeer.new() # Freeing the old one closes its connection.
 	phase = Phase.CLOSED
+
+
+func _is_in_browser() -> bool:
+	return OS.has_feature("web")
+
+
+# A hidden tab runs no frames, while the browser goes on receiving. Godot drops what its buffer has
+# no room for, so a client that may have missed something reconnects.
+func _take_packet() -> PackedByteArray:
+	var waiting := _socket.get_available_packet_count()
+	var packet := _socket.get_packet()
+	_backlog_bytes = _backlog_bytes + packet.size() if waiting > 1 else 0
+	if waiting < _MAX_QUEUED_PACKETS and _backlog_bytes < _MAX_BACKLOG_BYTES:
+		return packet
+	_fail("network", "the game has fallen too far behind the server")
+	return PackedByteArray()
 
 
 func _explain_close(code: int) -> void:

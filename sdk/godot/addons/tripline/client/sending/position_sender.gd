@@ -36,6 +36,7 @@ var _unsent_corners := 0
 var _is_unsent := false
 var _moved_at_ms := 0
 var _sent_at_ms := -_MIN_INTERVAL_MS
+var _repeat_in_flight_until_ms := 0
 var _presses_in_flight := 0
 var _has_moved_since_press := false
 
@@ -78,8 +79,10 @@ func flush() -> void:
 
 
 func repeat() -> void:
-	if needs_repeat:
+	if needs_repeat and link:
 		_send(true)
+		# Godot does not tell when a packet is acknowledged. This leaves time for one resend.
+		_repeat_in_flight_until_ms = _sent_at_ms + 3 * link.round_trip_ms + _REPEAT_AFTER_MS
 
 
 ## Leads the entity from where the server has it to where the game has, round the same corners.
@@ -91,6 +94,14 @@ func resend_path(from: Vector3) -> void:
 		_extend(point)
 		if _unsent_corners == _MAX_TRAIL:
 			repeat()
+
+
+## It must not if an older repeat could still arrive after it, and pull the player back.
+func may_press_move() -> bool:
+	if not link or not path:
+		return false
+	var has_moved_since_repeat := link.can_lose_packets and needs_repeat
+	return not has_moved_since_repeat or Time.get_ticks_msec() > _repeat_in_flight_until_ms
 
 
 ## The fields with which a press makes the game's last move.

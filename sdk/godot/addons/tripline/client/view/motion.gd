@@ -57,9 +57,13 @@ func apply(pose: Pose, tick: float) -> void:
 	if _legs:
 		_follow_path(pose, tick - _departs)
 	if _spin:
-		pose.rotate_to(_rot * Pose.rotation_of(_spin * (tick - _spin_tick) / tick_rate, _up), _up)
+		pose.turn_to(_spin * (tick - _spin_tick) / tick_rate, _up)
+		pose.rotate_to(_rot * pose.rot, _up)
 	if _scale_to:
-		pose.scale = _between(_scale_from, _scale_to, _progress(tick - _scale_start, _scale_ticks))
+		var time := tick - _scale_start
+		pose.scale = _scale_to
+		if time < _scale_ticks:
+			pose.scale = _scale_from.lerp(_scale_to, maxf(time / _scale_ticks, 0.0))
 
 
 func _schedule(keys: Dictionary) -> void:
@@ -91,12 +95,13 @@ func _schedule(keys: Dictionary) -> void:
 # A leg's time has 64 bits. With the 32 of a Vector3, the entity would drift with every lap.
 func _leg_between(from: Variant, to: Variant, yaw: float, speed: float) -> Leg:
 	var leg := Leg.new()
-	if not Fields.is_vector(from) or not Fields.is_vector(to):
-		return leg
+	leg.from = Fields.as_vector(from, Vector3.INF)
+	leg.to = Fields.as_vector(to, Vector3.INF)
+	if not (leg.from + leg.to).is_finite():
+		return Leg.new()
 	var way := PackedFloat64Array([to[0] - from[0], to[1] - from[1], to[2] - from[2]])
-	var heading := Pose.heading_of(Vector3(way[0], way[1], way[2]), _up, _LEAST_SIDEWAYS_METRES, yaw)
-	leg.from = Fields.as_vector(from)
-	leg.to = Fields.as_vector(to)
+	var direction := Vector3(way[0], way[1], way[2])
+	var heading := Pose.heading_of(direction, _up, _LEAST_SIDEWAYS_METRES, yaw)
 	leg.ticks = sqrt(way[0] * way[0] + way[1] * way[1] + way[2] * way[2]) / speed * tick_rate
 	leg.yaw = yaw
 	leg.turn = heading - yaw - 360.0 * ceilf((heading - yaw - _WIDEST_TURN) / 360.0)
@@ -110,17 +115,10 @@ func _follow_path(pose: Pose, ticks: float) -> void:
 	var index := maxi(_starts.bsearch(time, false) - 1, 0)
 	var leg := _legs[index]
 	time -= _starts[index]
-	pose.pos = _between(leg.from, leg.to, _progress(time, leg.ticks))
+	pose.pos = leg.to if time >= leg.ticks else leg.from.lerp(leg.to, maxf(time / leg.ticks, 0.0))
 	if _faces_its_way and ticks <= 0.0:
 		pose.rotate_to(_rot, _up)
 	elif _faces_its_way:
-		var turned := leg.turn * _progress(time, minf(_TURN_SECONDS * tick_rate, leg.ticks))
+		var turn_ticks := minf(_TURN_SECONDS * tick_rate, leg.ticks)
+		var turned := leg.turn if time >= turn_ticks else leg.turn * time / turn_ticks
 		pose.turn_to(wrapf(leg.yaw + turned, -180.0, 180.0), _up)
-
-
-static func _progress(elapsed: float, duration: float) -> float:
-	return 1.0 if elapsed >= duration else maxf(0.0, elapsed / duration)
-
-
-static func _between(from: Vector3, to: Vector3, fraction: float) -> Vector3:
-	return to if fraction == 1.0 else from.lerp(to, fraction)

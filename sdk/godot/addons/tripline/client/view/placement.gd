@@ -56,9 +56,14 @@ func report_tick() -> float:
 func shown() -> Pose:
 	if not (has_pos and (_motion or local)):
 		return _reported
-	if _derived_revision != _space.revision:
+	if _derived_revision == _space.revision:
+		return _derived
+	_derived_revision = _space.revision
+	if _derived and _is_moved_by_motion and not local: # The last pose differs only by the motion.
+		_derived.tick = _space.clock.tick
+		_motion.apply(_derived, _derived.tick)
+	else:
 		_derived = pose_at(_space.clock.tick)
-		_derived_revision = _space.revision
 	return _derived
 
 
@@ -97,6 +102,7 @@ func describe(description: Dictionary, tick: float) -> void:
 
 
 func set_ride(event: Dictionary) -> void:
+	_derived = null
 	mode = TriplineRide.mode_of(event)
 	carrier = Fields.text(event, "carrier") if mode else ""
 
@@ -105,17 +111,19 @@ func set_ride(event: Dictionary) -> void:
 func report(event: Dictionary, tick: float) -> bool:
 	if tick < _reported.tick:
 		return false
+	_derived = null
 	has_pos = event.has("pos")
-	_read(_reported, event, tick, "pos", "yaw", "rot")
+	_reported.tick = tick
+	_read(_reported, event, "pos", "yaw", "rot")
 	local = Pose.new() if event.has("local_pos") else null
 	if local:
-		_read(local, event, tick, "local_pos", "local_yaw", "local_rot")
+		local.tick = tick
+		_read(local, event, "local_pos", "local_yaw", "local_rot")
 	return true
 
 
-func _read(pose: Pose, from: Dictionary, tick: float, pos: String, yaw: String, rot: String) -> void:
-	pose.tick = tick
-	pose.pos = Fields.vector(from, pos)
+func _read(pose: Pose, from: Dictionary, pos: String, yaw: String, rot: String) -> void:
+	pose.pos = Fields.as_vector(from.get(pos))
 	pose.turn_to(Fields.number(from, yaw), _space.up)
 	if from.has(rot):
 		pose.rot = Fields.rotation(from, rot)

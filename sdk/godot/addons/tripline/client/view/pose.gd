@@ -11,10 +11,6 @@ var yaw := 0.0
 var tick := 0.0
 
 
-static func rotation_of(degrees: float, up: Vector3) -> Quaternion:
-	return Quaternion(up, deg_to_rad(fmod(degrees, 360.0)))
-
-
 ## The yaw that faces this way, or [param otherwise] if it goes less than [param least] sideways.
 static func heading_of(way: Vector3, up: Vector3, least: float, otherwise: float) -> float:
 	var flat := Vector2(way.z, way.x) if up == Vector3.UP else Vector2(way.x, way.y)
@@ -27,7 +23,7 @@ func forward(up: Vector3) -> Vector3:
 
 func turn_to(degrees: float, up: Vector3) -> void:
 	yaw = degrees
-	rot = rotation_of(degrees, up)
+	rot = Quaternion(up, deg_to_rad(fmod(degrees, 360.0)))
 
 
 func rotate_to(rotation: Quaternion, up: Vector3) -> void:

@@ -44,9 +44,6 @@ func advance_clock() -> void:
 ## A backend has no objects, and only its visits and focuses are kept.
 func apply(event: Dictionary) -> void:
 	space.revision += 1
-	if event["ev"] == "moved":
-		_report(event)
-		return
 	relations.apply(event)
 	if relations.player:
 		others.apply(event, objects)
@@ -55,6 +52,14 @@ func apply(event: Dictionary) -> void:
 		if objects.has(name):
 			noticed.emit(&"object_changed", objects[name])
 	relations.changed.clear()
+
+
+## Applies the pose in an event. That is all that a `moved` needs.
+func report(event: Dictionary, tick: float) -> void:
+	var name := Fields.text(event, "entity")
+	space.revision += 1
+	if objects.has(name) and space.all[name].report(event, tick):
+		noticed.emit(&"object_moved", objects[name])
 
 
 func state_of(name: String) -> TriplineState:
@@ -91,7 +96,7 @@ func _apply_to_objects(event: Dictionary) -> void:
 			for child in Fields.texts(event, "children"):
 				_remove(child)
 		"teleported":
-			_report(event)
+			report(event, Fields.number(event, "tick"))
 		"used":
 			_set_used(target, true)
 		"interact" when Fields.flag(event, "used"):
@@ -170,12 +175,6 @@ func _remove(name: String) -> void:
 		_with_motion.erase(name)
 
 
-func _report(event: Dictionary) -> void:
-	var name := Fields.text(event, "entity")
-	if objects.has(name) and space.all[name].report(event, Fields.number(event, "tick")):
-		noticed.emit(&"object_moved", objects[name])
-
-
 func _note_motion(name: String) -> void:
 	if space.all[name].has_motion():
 		_with_motion[name] = true
@@ -211,7 +210,7 @@ func _change(object: TriplineObject, event: Dictionary) -> bool:
 		"attached", "detached":
 			space.all[object.entity].set_ride(event)
 			_note_motion(object.entity)
-			_report(event)
+			report(event, Fields.number(event, "tick"))
 		_:
 			return false
 	return true

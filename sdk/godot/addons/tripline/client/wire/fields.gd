@@ -18,12 +18,12 @@ static func flag(from: Dictionary, key: String) -> bool:
 
 static func number(from: Dictionary, key: String, absent := 0.0) -> float:
 	var found: Variant = from.get(key)
-	return found if is_number(found) else absent
+	return found if found is float or found is int else absent
 
 
 static func integer(from: Dictionary, key: String) -> int:
 	var found: Variant = from.get(key)
-	return int(found) if is_number(found) else 0
+	return int(found) if found is int or found is float else 0
 
 
 static func vector(from: Dictionary, key: String, absent := Vector3.ZERO) -> Vector3:
@@ -68,12 +68,10 @@ static func is_number(found: Variant) -> bool:
 	return found is float or found is int
 
 
-static func is_vector(found: Variant) -> bool:
-	return (
-			found is Array and len(found) == 3
-			and is_number(found[0]) and is_number(found[1]) and is_number(found[2])
-	)
-
-
 static func as_vector(found: Variant, absent := Vector3.ZERO) -> Vector3:
-	return Vector3(found[0], found[1], found[2]) if is_vector(found) else absent
+	if found is not Array or len(found) != 3:
+		return absent
+	for part: Variant in found:
+		if part is not float and part is not int:
+			return absent
+	return Vector3(found[0], found[1], found[2])
