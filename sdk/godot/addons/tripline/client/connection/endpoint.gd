@@ -28,6 +28,7 @@ static func parse(text: String) -> Endpoint:
 	parsed.path = found.get_string("path")
 	if found.get_string("ipv6") and not parsed.host.is_valid_ip_address():
 		return null
+	parsed.host = _spelled_out(parsed.host)
 	if parsed.port < 1 or parsed.port > 65535 or (parsed.path and not parsed.scheme):
 		return null
 	if parsed.scheme and parsed.path in ["", "/"]:
@@ -36,7 +37,7 @@ static func parse(text: String) -> Endpoint:
 
 
 static func is_loopback_address(ip: String) -> bool:
-	return ip.is_valid_ip_address() and (ip.begins_with("127.") or ip in ["::1", "0:0:0:0:0:0:0:1"])
+	return ip.is_valid_ip_address() and (ip.begins_with("127.") or ip == "0:0:0:0:0:0:0:1")
 
 
 func is_loopback() -> bool:
@@ -53,3 +54,14 @@ func host_and_port() -> String:
 
 func _to_string() -> String:
 	return (scheme + "://" if scheme else "") + host_and_port() + path
+
+
+# Godot 4.6 misreads a "::" within an address: it takes 2001:db8::1 for 2001:db8:1::1.
+static func _spelled_out(text: String) -> String:
+	if "::" not in text or "." in text:
+		return text
+	var groups := text.get_slice("::", 0).split(":", false)
+	var last_groups := text.get_slice("::", 1).split(":", false)
+	while groups.size() + last_groups.size() < 8:
+		groups.append("0")
+	return ":".join(groups + last_groups)

@@ -73,7 +73,11 @@ static func _names_a_key(token: String) -> bool:
 
 
 static func _name_under_root(certificate: X509Certificate) -> String:
-	var bytes := _decode_base64(certificate.save_to_string().get_slice("-----", 2).remove_char(10))
+	var path := certificate.resource_path
+	var has_file := path.get_extension() == "crt" # Godot 4.6 logs an error in save_to_string.
+	var pem := FileAccess.get_file_as_string(path) if has_file else certificate.save_to_string()
+	var digits := pem.get_slice("CERTIFICATE-----", 1).get_slice("-", 0)
+	var bytes := _decode_base64(digits.strip_escapes().replace(" ", ""))
 	for at in bytes.size():
 		bytes[at] = clampi(bytes[at], 1, 127) # A zero would end the text.
 	var subject := RegEx.create_from_string(r"Root of ([\da-f]{32}\.tripline)")

@@ -111,19 +111,11 @@ func set_ride(event: Dictionary) -> void:
 func report(event: Dictionary, tick: float) -> bool:
 	if tick < _reported.tick:
 		return false
+	_space.revision += 1
 	_derived = null
 	has_pos = event.has("pos")
-	_reported.tick = tick
-	_read(_reported, event, "pos", "yaw", "rot")
+	_reported.read(event, Pose.IN_WORLD, tick, _space.up)
 	local = Pose.new() if event.has("local_pos") else null
 	if local:
-		local.tick = tick
-		_read(local, event, "local_pos", "local_yaw", "local_rot")
+		local.read(event, Pose.LOCAL, tick, _space.up)
 	return true
-
-
-func _read(pose: Pose, from: Dictionary, pos: String, yaw: String, rot: String) -> void:
-	pose.pos = Fields.as_vector(from.get(pos))
-	pose.turn_to(Fields.number(from, yaw), _space.up)
-	if from.has(rot):
-		pose.rot = Fields.rotation(from, rot)

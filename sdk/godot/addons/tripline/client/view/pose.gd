@@ -1,7 +1,12 @@
 extends RefCounted
 ## A place, a rotation and a scale, and the tick that they are from.
 
+const Fields := preload("../wire/fields.gd")
 const Pose := preload("pose.gd")
+
+## The fields of an event that [method read] takes.
+const IN_WORLD: Array[String] = ["pos", "yaw", "rot"]
+const LOCAL: Array[String] = ["local_pos", "local_yaw", "local_rot"]
 
 var pos := Vector3.ZERO
 var rot := Quaternion.IDENTITY
@@ -15,6 +20,14 @@ var tick := 0.0
 static func heading_of(way: Vector3, up: Vector3, least: float, otherwise: float) -> float:
 	var flat := Vector2(way.z, way.x) if up == Vector3.UP else Vector2(way.x, way.y)
 	return otherwise if flat.length() < least else rad_to_deg(atan2(flat.y, flat.x))
+
+
+func read(event: Dictionary, keys: Array[String], event_tick: float, up: Vector3) -> void:
+	tick = event_tick
+	pos = Fields.as_vector(event.get(keys[0]))
+	turn_to(Fields.number(event, keys[1]), up)
+	if event.has(keys[2]):
+		rot = Fields.rotation(event, keys[2])
 
 
 func forward(up: Vector3) -> Vector3:
@@ -53,4 +66,4 @@ func place_on(base: Pose, up: Vector3) -> void:
 
 
 func to_transform() -> Transform3D:
-	return Transform3D(Basis(rot) * Basis.from_scale(scale), pos)
+	return Transform3D(Basis(rot).scaled_local(scale), pos)

@@ -56,10 +56,9 @@ func apply(event: Dictionary) -> void:
 
 ## Applies the pose in an event. That is all that a `moved` needs.
 func report(event: Dictionary, tick: float) -> void:
-	var name := Fields.text(event, "entity")
-	space.revision += 1
-	if objects.has(name) and space.all[name].report(event, tick):
-		noticed.emit(&"object_moved", objects[name])
+	var object: TriplineObject = objects.get(Fields.text(event, "entity"))
+	if object and object._placement.report(event, tick):
+		noticed.emit(&"object_moved", object)
 
 
 func state_of(name: String) -> TriplineState:
