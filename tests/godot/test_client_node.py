@@ -3,7 +3,6 @@ import concurrent.futures
 import json
 import random
 import re
-import subprocess
 import unittest
 
 import msgpack
@@ -58,7 +57,7 @@ class MessagePack(unittest.TestCase):
             self.assertRegex(found, f"^refused.*{cause}")
 
 
-class Game(harness.Case):
+class Fixture(harness.Case):
     def play(self, server, *arguments, meanwhile=lambda: None):
         """Keeps the server's other clients going. Returns the game's lines."""
         with concurrent.futures.ThreadPoolExecutor() as threads:
@@ -66,6 +65,8 @@ class Game(harness.Case):
             server.wait(lambda: meanwhile() or game.done(), timeout=5 * harness.TIMEOUT)
         return game.result().splitlines()
 
+
+class Game(Fixture):
     def run_method(self, server, method, address=None, **options):
         return self.play(server, "-s", "client/game.gd", "--", method, address or server.address,
                          **options)
@@ -137,25 +138,55 @@ class Game(harness.Case):
                          ["the game has fallen too far behind the server"])
 
     def test_fields_of_the_wrong_type_cause_no_script_error(self):
-        catalog = json.loads(subprocess.check_output([harness.program("tl_describe"), "messages"]))
+        client = projects.SDK / "addons/tripline/client"
+        kinds = re.findall(r'^\t"(?!redirect|error)(\w+)": ', (client / "events.gd").read_text(), re.M)
+        keys = sorted({key for path in client.rglob("*.gd")
+                       for key in re.findall(r'Fields\.\w+\(\w+, "(\w+)"', path.read_text())})
         chosen = random.Random(1)
+        plain = ["ann", "ann", "bob", "used", "bounce", 1, -1, 2.5, None, True, [], ["bob", 1],
+                 [1, 2, 3], [[1, 2, 3], [4, 5, 6], "a"], [0, 0, 0, 0]]
 
-        def fields(message, depth=0):
-            return {field["name"]: value(depth) for field in message["fields"]}
+        def fields(values):
+            return {key: chosen.choice(values) for key in chosen.sample(keys, len(keys) * 3 // 4)}
 
-        def value(depth):
-            row = fields(chosen.choice(catalog["rows"]), 1) if depth == 0 else {}
-            return chosen.choice(["ann", "ann", "bob", "used", "bounce", 1, -1, 2.5, None, True, [],
-                                  [1, 2, 3], [[1, 2, 3], [4, 5, 6], "a"], [0, 0, 0, 0], row, [row]])
-
-        kinds = [kind for kind in catalog["events"] if kind["name"] not in ("redirect", "error")]
-        events = [{**fields(kind), "ev": kind["name"], "tick": value(1)}
-                  for kind in chosen.choices(kinds, k=3000)]
+        events = [fields([*plain, fields(plain), [fields(plain)]]) | {"ev": kind}
+                  for kind in 15 * kinds]
+        chosen.shuffle(events)
         nodes = fake_nodes.FakeNodes(1)
         self.addCleanup(nodes.close)
         nodes.script = iter([[*fake_nodes.welcome("ann"), *events, {"ev": "new"}, {"ev": 7}]])
         self.assertEqual(self.run_method(self.serve({}), "reading_to_the_end", nodes[0].address),
                          ["malformed"])
+
+
+class Guide(Fixture):
+    def run_example(self, word, server, **properties):
+        """Runs an example as the script of a scene that has a TriplineClient."""
+        project.write("example.gd", outside.shown(GUIDE, "gdscript", word))
+        project.write("example.tscn", "\n".join([
+            '[gd_scene format=3]', '[ext_resource type="Script" path="res://example.gd" id="1"]',
+            '[ext_resource type="Script" path="res://addons/tripline/client/client.gd" id="2"]',
+            '[node name="Example" type="Node"]', 'script = ExtResource("1")',
+            '[node name="TriplineClient" type="Node" parent="."]', 'script = ExtResource("2")',
+            *(f"{key} = {json.dumps(value)}"
+              for key, value in {"address": server.address, **properties}.items())]))
+        return self.play(server, "--max-fps", 60, "example.tscn")
+
+    def test_the_player(self):
+        server = self.serve(harness.SOURCE / "examples/demo.yaml")
+        lines = self.run_example("press", server, player_name="ann")
+        self.assertRegex(lines[0], "^ann entered ")
+        self.assertRegex(lines[-1], "^ann used ")
+
+    def test_the_view(self):
+        server = self.serve(scenario.WORLD)
+        server.backend().call("spawn", name="keg", prefab="keg", pos=[1, 0, 9])
+        self.assertIn("keg is at (1.0, 0.0, 9.0) with health 3",
+                      self.run_example("visible", server, player_name="ann"))
+
+    def test_the_commands(self):
+        self.assertEqual(self.run_example("request", self.serve({})),
+                         ['{ "gold": 50.0 }', "unknown_entity"])
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ class Dtls(Fixture, encrypted.Encrypted, harness.Case):
         self.until(lambda: not ann.view["inside"])
         self.assertLessEqual({*map(scenario.summarize, ann.events[ann.read:])}, {
             "denied no_focus", "error limit", "error network", "welcome ann resumed", "snapshot",
-            "exit porch left"})
+            "exit porch left", "empty porch"})
 
     def test_the_root_serves_without_srv_and_beside_the_servers_own_certificate(self):
         self.start_with_secret(*self.own_certificate("server")[1])
