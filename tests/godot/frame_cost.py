@@ -1,4 +1,4 @@
-"""Measures what the client costs in a frame. It is no test: docs/godot-client.md has its figures."""
+"""Measures what the client costs in a frame. docs/godot-client.md has its figures."""
 import concurrent.futures
 import math
 import time
@@ -10,7 +10,7 @@ import projects
 def world(count, by_motion):
     def entity(n):
         x, z = n % 32 - 16, n // 32 - 16
-        path = {"path": [[x, 0, z], [x + 1, 0, z + 1]], "speed": 1, "repeat": "bounce", "face": True}
+        path = {"path": [[x, 0, z], [x + 1, 0, z]], "speed": 1, "repeat": "bounce", "face": True}
         return {"name": f"sheep-{n}", "shape": "point", "static": False, "pos": [x, 0, z],
                 **({"motion": path} if by_motion else {})}
 

@@ -82,6 +82,13 @@ class Game(Fixture):
                 self.run_method(server, method, address)
                 backend.expect("despawned", entity="ann")
 
+    def test_leaving_delivers_the_last_move_and_needs_no_timeout(self):
+        server = self.serve(scenario.WORLD, *HTTP)
+        backend = server.backend()
+        for address in self.addresses(server):
+            self.run_method(server, "leaving_with_unread_events", address)
+            backend.expect("exit", trigger="porch", reason="disconnected")
+
     def test_a_request_that_is_cut_off_holds_on_to_nothing(self):
         """Godot itself leaks the state of any coroutine whose caller never resumes."""
         done = project.attempt("--verbose", "-s", "client/game.gd", "--", "freeing_with_a_request",
@@ -139,7 +146,7 @@ class Game(Fixture):
 
     def test_fields_of_the_wrong_type_cause_no_script_error(self):
         client = projects.SDK / "addons/tripline/client"
-        kinds = re.findall(r'^\t"(?!redirect|error)(\w+)": ', (client / "events.gd").read_text(), re.M)
+        kinds = re.findall(r'\t"(?!redirect|error)(\w+)": ', (client / "events.gd").read_text())
         keys = sorted({key for path in client.rglob("*.gd")
                        for key in re.findall(r'Fields\.\w+\(\w+, "(\w+)"', path.read_text())})
         chosen = random.Random(1)

@@ -93,7 +93,9 @@ class Dtls(Fixture, encrypted.Encrypted, harness.Case):
     def test_the_root_serves_without_srv_and_beside_the_servers_own_certificate(self):
         self.start_with_secret(*self.own_certificate("server")[1])
         recorder, token = self.through(wiretap.Recorder), scenario.token(sub="ann")
-        self.trust(self.root_of(scenario.SECRET))
+        root = self.root_of(scenario.SECRET)
+        root.write_bytes(b"\xef\xbb\xbf" + root.read_bytes().replace(b"\n", b"\r\n"))  # by Notepad
+        self.trust(root)
         self.player("ann", token=token)
         self.assertEqual(recorder.found(token, "welcome"), [])
 

@@ -36,6 +36,16 @@ func quitting() -> void:
 	OS.delay_msec(200) # Unread packets make a TCP socket close with a reset.
 
 
+func leaving_with_unread_events() -> void:
+	var client := await _joined("ann", 600.0)
+	client.send({op = "ping"})
+	OS.delay_msec(200)
+	client.move(Vector3.ZERO)
+	client.leave()
+	while client.state != TriplineClient.State.CLOSED:
+		await process_frame
+
+
 func freeing_in_a_handler() -> void:
 	var client := await _joined("ann")
 	client.enter_event.connect(client.queue_free.unbind(1))
@@ -162,8 +172,9 @@ func _client(player_name: String) -> TriplineClient:
 	return client
 
 
-func _joined(player_name: String) -> TriplineClient:
+func _joined(player_name: String, timeout := 0.0) -> TriplineClient:
 	var client := _client(player_name)
+	client.timeout = timeout
 	client.join(Vector3(-10, 0, 0))
 	await client.spawned_event
 	return client

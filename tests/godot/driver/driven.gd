@@ -100,7 +100,8 @@ func add_gold(entity: String, amount: String, key: String) -> void:
 
 func spawn(name: String) -> void:
 	_request(TriplineCommands.Spawn.new(name).with_pos(Vector3(1.5, 2, -3)).with_tags(["a", "b"])
-			.with_vars({owner = "Zoë"}).with_shape("sphere").with_radius(0.5).with_trigger({id = 7}))
+			.with_vars({owner = "Zoë"}).with_shape("sphere").with_radius(0.5)
+			.with("trigger", {id = 7}))
 
 
 func subscribe(kind: String, entity: String) -> void:
@@ -161,7 +162,8 @@ func _forget(object: TriplineObject) -> void:
 
 
 static func _all_but_pose(object: TriplineObject) -> Dictionary:
-	var read := _read(object, ["prefab", "tags", "vars", "enabled", "used", "inside", "mode", "carrier"])
+	var read := _read(object, [
+		"prefab", "tags", "vars", "enabled", "used", "inside", "mode", "carrier"])
 	read["focused"] = object.focused.map(func(focus: TriplineFocus) -> String: return focus.target)
 	return read
 

@@ -1,3 +1,4 @@
+@icon("../icons/client.svg")
 class_name TriplineClient
 extends "event_signals.gd"
 ## A connection to a room on a Tripline server.

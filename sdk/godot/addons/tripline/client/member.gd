@@ -7,6 +7,7 @@ extends RefCounted
 const CommandQueue := preload("sending/command_queue.gd")
 const Fields := preload("wire/fields.gd")
 const Gap := preload("view/gap.gd")
+const Link := preload("connection/link.gd")
 const Options := preload("connection/options.gd")
 const Outbox := preload("outbox.gd")
 const OwnPose := preload("sending/own_pose.gd")
@@ -14,7 +15,6 @@ const SeenTick := preload("view/seen_tick.gd")
 const Session := preload("connection/session.gd")
 const Subscriptions := preload("sending/subscriptions.gd")
 const View := preload("view/view.gd")
-const WebSocketLink := preload("connection/websocket_link.gd")
 
 const _CLOCK_PING_MS := 1000
 
@@ -85,7 +85,7 @@ func finish_poll() -> void:
 	own.sender.poll()
 	if view.has_motion() and Time.get_ticks_msec() - _ticked_at_ms >= _CLOCK_PING_MS:
 		_ticked_at_ms = Time.get_ticks_msec()
-		_commands.send_own({"op": "ping", "ref": WebSocketLink.PING_REF})
+		_commands.send_own({"op": "ping", "ref": Link.PING_REF})
 
 
 func submit(command: Dictionary, entry: CommandQueue.Entry) -> TriplineFailure:
@@ -171,7 +171,7 @@ func _handle(event: Dictionary) -> void:
 func _settle(reply: Dictionary) -> bool:
 	var entry := _commands.take_answered(reply)
 	if not entry:
-		return Fields.text(reply, "ref") != WebSocketLink.PING_REF
+		return Fields.text(reply, "ref") != Link.PING_REF
 	if entry.is_press:
 		own.sender.end_press()
 	if entry.is_request:

@@ -4,6 +4,10 @@ extends RefCounted
 
 enum Phase { CONNECTING, OPEN, CLOSED }
 
+## The refs of the client's own pings.
+const PING_REF := "$clock"
+const LEAVE_REF := "$key:leave"
+
 var phase := Phase.CONNECTING
 ## Why it has closed.
 var failure: TriplineFailure

@@ -21,7 +21,7 @@ func parse(address: String, has_udp: bool) -> TriplineFailure:
 	for item in items:
 		var node := Endpoint.parse(item.strip_edges())
 		if not node or node.scheme not in ["", "ws", "wss"]:
-			var message := 'the address is "%s", must be HOST:PORT, ws://HOST:PORT or wss://HOST:PORT'
+			var message := 'the address is "%s", must be HOST:PORT, or a ws:// or wss:// URL'
 			return TriplineFailure.new("bad_value", message % item.strip_edges())
 		if not node.scheme and not has_udp:
 			return TriplineFailure.new("unsupported", (

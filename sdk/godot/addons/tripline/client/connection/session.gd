@@ -90,6 +90,9 @@ func _is_for_game(event: Dictionary) -> bool:
 		"redirect":
 			_follow_redirect(event)
 			return false
+		_ when state == State.LEAVING and Fields.text(event, "ref") == Link.LEAVE_REF:
+			close(null)
+			return false
 		"error":
 			var code := Fields.text(event, "code")
 			code = code if code in TriplineEvents.CODES else "unknown"
@@ -133,7 +136,8 @@ func _begin_attempt() -> void:
 	if terms.refusal:
 		close(_at_node(terms.refusal))
 		return
-	var hello := _options.identity.merged({"op": "hello", "version": 1}).merged(_hello_fields.call())
+	var hello := {"op": "hello", "version": 1}.merged(_options.identity)
+	hello.merge(_hello_fields.call())
 	if token:
 		hello["token"] = token
 	if _resume_key:
@@ -162,7 +166,7 @@ func _is_overdue() -> bool:
 
 
 func _at_node(cause: TriplineFailure) -> TriplineFailure:
-	return TriplineFailure.new(cause.code, "%s: %s" % [_failover.node.host_and_port(), cause.message])
+	return TriplineFailure.new(cause.code, _failover.node.host_and_port() + ": " + cause.message)
 
 
 # A server that disconnects a client gives the cause twice: in an `error` event, and as the code of

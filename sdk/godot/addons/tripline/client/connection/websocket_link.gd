@@ -5,9 +5,6 @@ const Endpoint := preload("endpoint.gd")
 const Trust := preload("trust.gd")
 const Writer := preload("../wire/writer.gd")
 
-## The `ref` of the client's own pings.
-const PING_REF := "$clock"
-
 const _MAX_PACKET_BYTES := (16 << 20) - 1 # The buffer takes the next power of two.
 const _MAX_BACKLOG_BYTES := 15 << 20
 const _MAX_QUEUED_PACKETS := 1 << 16
@@ -66,8 +63,9 @@ func buffered_bytes() -> int:
 	return _socket.get_current_outbound_buffered_amount()
 
 
+## Godot stops reading once a socket is closing, so the session closes after this reply.
 func leave() -> void:
-	_socket.close(_GOODBYE)
+	send_command(Writer.new().write({"op": "ping", "ref": LEAVE_REF}))
 
 
 func close(quits: bool) -> void:

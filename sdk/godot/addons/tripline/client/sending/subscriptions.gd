@@ -91,14 +91,14 @@ func fit_to_role(role_has_view: bool) -> Dictionary:
 static func _is_valid_subscribe(command: Dictionary) -> bool:
 	if str(command.get("op")) != "subscribe":
 		return false
-	var hertz := 0.0 if command.get("positions") == null else Fields.number(command, "positions", -1)
+	var hertz := Fields.number(command, "positions", NAN)
 	var is_name := func(name: Variant) -> bool: return name is String and name != ""
 	return (
 			command.keys().all(func(key: Variant) -> bool: return str(key) in _KEYS)
 			and _listed(command, "events").all(
 					func(kind: Variant) -> bool: return str(kind) in TriplineEvents.KINDS)
 			and _listed(command, "entities").all(is_name)
-			and hertz >= 0.0 and hertz <= _MAX_HERTZ
+			and (command.get("positions") == null or (hertz >= 0.0 and hertz <= _MAX_HERTZ))
 	)
 
 
@@ -106,8 +106,10 @@ static func _listed(command: Dictionary, key: String) -> Array:
 	var given: Variant = command.get(key)
 	if given == null:
 		return []
-	var items: Array = Array(given) if typeof(given) >= TYPE_ARRAY else [given]
-	return items.map(func(item: Variant) -> Variant: return str(item) if item is StringName else item)
+	var items := []
+	for item: Variant in given if typeof(given) >= TYPE_ARRAY else [given]:
+		items.append(str(item) if item is StringName else item)
+	return items
 
 
 func _for_server(kinds: Array) -> Array:

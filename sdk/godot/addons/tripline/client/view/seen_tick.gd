@@ -25,7 +25,8 @@ static func aimed_at(view: View, from: Vector3, dir: Vector3) -> String:
 	for object: TriplineObject in view.objects.values():
 		if not _is_moving(view, object):
 			continue
-		var error := -from.direction_to(object.pos).dot(dir) if dir else from.distance_to(object.pos)
+		var way := object.pos - from
+		var error := -way.normalized().dot(dir) if dir else way.length()
 		if error < lowest and not _is_part_of_player(view, object):
 			best = object.entity
 			lowest = error
