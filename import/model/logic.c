@@ -23,6 +23,30 @@ bool tl_is_geometry_key(const char *key)
            tl_is_shape_key(key);
 }
 
+static bool is_default(const char *key, const tl_value *value)
+{
+    bool is_scale = strcmp(key, "scale") == 0;
+    if (!is_scale && !tl_is_one_of(key, "pos", "offset", "yaw"))
+        return false;
+    tl_value numbers = tl_view_as_list(value);
+    EACH_ITEM (number, &numbers)
+        if (tl_as_number((tl_value[]){tl_parse_plain_scalar(number)}, NAN) != (is_scale ? 1 : 0))
+            return false;
+    return true;
+}
+
+tl_value tl_geometry_of(tl_import_ctx *ctx, const tl_value *entity, tl_geometry_part part)
+{
+    tl_value keys = tl_map();
+    EACH_MEMBER (member, entity) {
+        const char *key = member->key.text;
+        if (tl_is_geometry_key(key) && tl_is_shape_key(key) == (part == TL_SHAPE_KEYS) &&
+            !is_default(key, &member->value))
+            tl_map_add(ctx->arena, &keys, key, member->value);
+    }
+    return keys;
+}
+
 tl_value tl_import_logic_of(tl_import_ctx *ctx, const tl_import_object *object)
 {
     tl_value logic = tl_map();
@@ -81,6 +105,11 @@ tl_logic_checksum tl_logic_checksum_of(const char *key, const char *member, cons
     return checksum;
 }
 
+tl_logic_checksum tl_geometry_checksum_of(const tl_value *keys)
+{
+    return tl_logic_checksum_of("", "", keys);
+}
+
 typedef TL_ARRAY(tl_logic_checksum) checksum_list;
 
 static void add_checksums(tl_import_ctx *ctx, checksum_list *all, const char *key,
@@ -104,6 +133,11 @@ const char *tl_import_checksums(tl_import_ctx *ctx, const tl_import_object *obje
             add_checksums(ctx, &all, key, "", &member->value);
         EACH_MEMBER (inner, &member->value)
             add_checksums(ctx, &all, key, inner->key.text, &inner->value);
+    }
+    for (tl_geometry_part part = TL_POSE_KEYS; ctx->is_export && part <= TL_SHAPE_KEYS; part++) {
+        tl_value keys = tl_geometry_of(ctx, &object->entity, part);
+        if (keys.size > 0)
+            TL_APPEND_IN(ctx->arena, all) = tl_geometry_checksum_of(&keys);
     }
     char *text = TL_IMPORT_NEW(ctx, char, all.count * sizeof *all.items + 1), *end = text;
     TL_EACH (checksum, all)

@@ -15,6 +15,11 @@ const char *tl_section_name(tl_import_ctx *ctx, const char *prefab);
 /* Returns whether the key of an entity or a trigger says where it is, or what shape it has. */
 bool tl_is_geometry_key(const char *key);
 
+typedef enum tl_geometry_part { TL_POSE_KEYS, TL_SHAPE_KEYS } tl_geometry_part;
+
+/* Returns the entity's own keys of its pose or its shape, without those that have their default. */
+tl_value tl_geometry_of(tl_import_ctx *ctx, const tl_value *entity, tl_geometry_part part);
+
 typedef struct tl_logic_checksum {
     char text[9];
 } tl_logic_checksum;
@@ -22,6 +27,9 @@ typedef struct tl_logic_checksum {
 /* Covers one value, or one command of a reaction. `member` is "" for an entity key itself, and
  * `value` is NULL for the mere presence of a component. It is stored, so it must never change. */
 tl_logic_checksum tl_logic_checksum_of(const char *key, const char *member, const tl_value *value);
+
+/* For the result of tl_geometry_of. Only an export records its geometry. */
+tl_logic_checksum tl_geometry_checksum_of(const tl_value *keys);
 
 /* Returns the object's checksums, separated by spaces. It is empty if there is no logic. */
 const char *tl_import_checksums(tl_import_ctx *ctx, const tl_import_object *object);

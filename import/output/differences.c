@@ -62,9 +62,26 @@ static tl_value without_consumed_vars(tl_arena *arena, const tl_import_object *o
                          : tl_map_without(arena, &object->entity, "vars");
 }
 
+static void warn_of_geometry(const tl_merge *merge, const tl_import_object *object,
+                             const tl_value *entity, tl_geometry_part part)
+{
+    tl_value own = tl_geometry_of(merge->ctx, entity, part);
+    tl_value wanted = tl_geometry_of(merge->ctx, &object->entity, part);
+    bool is_added = wanted.size == 0 && (part == TL_SHAPE_KEYS || object->name[0] == '$');
+    if (!is_added && !tl_merge_matches(&own, &wanted))
+        tl_import_warn(merge->ctx, &object->at,
+                       "the %s of %s differs in the world, which keeps its own: delete it there to "
+                       "get the scene's",
+                       part == TL_POSE_KEYS ? "pose" : "shape", title_of(merge, object));
+}
+
 void tl_merge_warn_of_properties(const tl_merge *merge, const tl_import_object *object,
                                  const tl_value *entity)
 {
     tl_value compared = without_consumed_vars(merge->ctx->arena, object);
     warn_of_properties(merge, object, entity, &compared, "");
+    if (merge->ctx->is_export) {
+        warn_of_geometry(merge, object, entity, TL_POSE_KEYS);
+        warn_of_geometry(merge, object, entity, TL_SHAPE_KEYS);
+    }
 }

@@ -40,11 +40,27 @@ bool tl_merge_has_foreign_parent(const tl_merge *merge, const tl_value *entity)
            !tl_ordered_map_get(&merge->erased, parent);
 }
 
-/* If the imported object has no shape, the entity keeps its shape from the world file. */
+/* An export records its geometry, so whatever the user has written instead can stay. Another source
+ * map leaves only a parent that it does not know, and a shape where it has none. */
+static bool is_the_users(const tl_merge *merge, const tl_import_object *object,
+                         const tl_value *entity, tl_geometry_part part)
+{
+    if (!merge->ctx->is_export)
+        return part == TL_POSE_KEYS ? tl_merge_has_foreign_parent(merge, entity)
+                                    : !tl_get(&object->entity, "shape");
+    tl_value keys = tl_geometry_of(merge->ctx, entity, part);
+    if (keys.size == 0)
+        return part == TL_SHAPE_KEYS && !tl_get(&object->entity, "shape");
+    const char *recorded = tl_ordered_map_get(&merge->recorded, object->name);
+    return !recorded || !strstr(recorded, tl_geometry_checksum_of(&keys).text);
+}
+
 static void add_shape_differences(const tl_merge *merge, const tl_import_object *object,
                                   const tl_value *entity, bool inherits, tl_value *patch)
 {
-    for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
+    if (is_the_users(merge, object, entity, TL_SHAPE_KEYS))
+        return;
+    for (size_t i = 0; i < TL_COUNT(shape_keys); i++)
         add_difference(merge, object, entity, inherits, shape_keys[i], patch);
 }
 
@@ -60,13 +76,15 @@ bool tl_merge_geometry(const tl_merge *merge, const tl_import_object *object, bo
                        tl_value *entity)
 {
     tl_value patch = tl_map();
-    for (size_t i = 0; !tl_merge_has_foreign_parent(merge, entity) && i < TL_COUNT(pose_keys); i++)
+    bool follows = !is_the_users(merge, object, entity, TL_POSE_KEYS);
+    for (size_t i = 0; follows && i < TL_COUNT(pose_keys); i++)
         add_difference(merge, object, entity, inherits, pose_keys[i], &patch);
     add_shape_differences(merge, object, entity, inherits, &patch);
 
     const tl_value *trigger = tl_get(entity, "trigger");
     const tl_value *area = tl_get(tl_get(&object->entity, "trigger"), "area");
-    if (area && tl_get(trigger, "area") && !tl_merge_matches(tl_get(trigger, "area"), area))
+    if (area && !merge->ctx->is_export && tl_get(trigger, "area") &&
+        !tl_merge_matches(tl_get(trigger, "area"), area))
         tl_map_add(merge->ctx->arena, &patch, "trigger",
                    tl_map_with(merge->ctx->arena, trigger, "area", *area));
     EACH_MEMBER (member, &patch)

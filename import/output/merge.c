@@ -29,7 +29,7 @@ typedef struct merger {
 static tl_value merge_entity(merger *self, const tl_import_object *object, const tl_value *before,
                              tl_value entity, const tl_text_span *span)
 {
-    if (tl_merge_has_foreign_parent(&self->merge, before))
+    if (!self->ctx->is_export && tl_merge_has_foreign_parent(&self->merge, before))
         tl_import_warn(self->ctx, &object->at,
                        "%s stays where it is: its parent is not in the level",
                        tl_quote(object->name).text);

@@ -126,6 +126,24 @@ class Godot(importing.Case):
                      '"interactor.area.radius" of the prefab "player"'):
             self.assertIn(f"{what} differs in the world", self.report)
 
+    def test_a_pose_or_a_shape_of_the_users_stays_until_it_is_deleted(self):
+        self.start(("pos: [9, 0, 0]", "pos: [8, 0, 0]"), ("radius: 0.4", "radius: 0.3"))
+        self.nodes["Wall"].update(pos=[7, 0, 0], size=[3, 3, 3])
+        self.assertEqual(self.merge()["Wall"], {**self.nodes["Wall"], "pos": [8, 0, 0]})
+        self.assertEqual(self.document["prefabs"]["player"]["radius"], 0.3)
+        self.assertIn('the pose of "Wall" differs', self.report)
+        self.assertIn('the shape of the prefab "player" differs', self.report)
+        self.world.write_text(self.world.read_text().replace("    pos: [8, 0, 0]\n", ""))
+        self.assertEqual(self.merge()["Wall"], self.nodes["Wall"])
+
+    def test_a_default_that_a_merge_wrote_out_is_not_the_users(self):
+        self.start(("name: Wall", "name: Wall\n    prefab: stone"),
+                   ("prefabs: {", "prefabs: {stone: {yaw: 5}, "))
+        for pos in [1, 0, 0], [2, 0, 0]:
+            self.nodes["Wall"]["pos"] = pos
+            self.assertEqual(self.merge()["Wall"],
+                             {**self.nodes["Wall"], "prefab": "stone", "yaw": 0})
+
     def test_a_new_command_is_not_taken_for_a_similar_one_of_the_users(self):
         self.start(("name: ding}", "name: ding}, {op: emit, name: mine}"))
         self.nodes["Lava"]["trigger"]["on_enter"].append({"op": "emit", "name": "new"})
@@ -138,7 +156,7 @@ class Godot(importing.Case):
         self.assertNotIn("solid", self.merge()["Wall"])
 
     def test_a_world_written_by_hand_gets_the_level_and_may_be_named_by_it(self):
-        self.world.write_text("prefabs:\n  player: {shape: sphere, radius: 1, vars: {health: 3}}\n"
+        self.world.write_text("prefabs:\n  player: {vars: {health: 3}}\n"
                               "entities:\n  - {name: bell}\n"
                               "  - {name: Lava/Chest, interactable: {hold: 2}}\n")
         self.nodes["Lava"]["trigger"]["on_exit"] = [{"op": "disable", "entity": "bell"}]

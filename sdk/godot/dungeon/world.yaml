@@ -217,27 +217,16 @@ graphs:
         auto_reset: true
     roots:
       - {name: put_back, gates: lost, do: {op: enable, entity: Key}}
-imported:
-  logic:
-    $: "e75a4648 196df371 e95d8b12 d58474c0 4e8f4039"
-    $player: "d4e93109 4bb31ec6 d5d1e9f4 587e4dcf"
-    Floors: "98d5ec1c"
-    Walls: "98d5ec1c"
-    Start: "97bdd673"
-    Start2: "97bdd673"
-    Start3: "97bdd673"
-    Start4: "97bdd673"
-    Checkpoint: ""
-    Everywhere: "ff98f13b 2848e729"
-    Hall: "ff98f13b 2848e729"
-    Barracks: "ff98f13b 2848e729"
-    Gauntlet: "ff98f13b 2848e729"
-    Vault: "ff98f13b 2848e729"
-    Key: "fc05bbf3 9d8607e6"
-    Guard: "ff98f13b 2848e729 e7ebbbff 3ccb7096 5898612a 2fb3f235 cbd1aa2c 3e34af7c bc7a8eba"
-    Guard/Sight: "ff98f13b 2848e729 40174df6 14c46a2e"
-    Door: "98d5ec1c fc05bbf3 925b7cfe bd8dda9d 63b7bd12"
-    Blade: "ff98f13b 2848e729 e7ebbbff a3cd77f4 bc7a8eba"
-    Plates: "ff98f13b 2848e729"
-    Lift: "98d5ec1c e7ebbbff f6352ea5 b5dfb0b2 8c1e7442 efff785a ff98f13b a28a2a28 2848e729 3512b6c3 06f0a671 bc7a8eba"
-    Chest: "98d5ec1c fc05bbf3 184ef181 e3905506 421b7355"
+imported: {logic: {"$": "e75a4648 196df371 e95d8b12 d58474c0 4e8f4039",
+    "$player": "d4e93109 4bb31ec6 d5d1e9f4 587e4dcf c7ccf288", Floors: "98d5ec1c ff6828d8",
+    Walls: "98d5ec1c 75200da6", Start: "97bdd673 8b9a546b", Start2: "97bdd673 3333bd15",
+    Start3: "97bdd673 4b0e2b3f", Start4: "97bdd673 5c182d65", Checkpoint: "4b765666",
+    Everywhere: "ff98f13b 2848e729 7ab7fa26 be354108", Hall: "ff98f13b 2848e729 c18ce465 942dd6cb",
+    Barracks: "ff98f13b 2848e729 095578a2 b01ce820", Gauntlet: "ff98f13b 2848e729 18c5b495 130ebf5d",
+    Vault: "ff98f13b 2848e729 703e71ce c0ab1dfe", Key: "fc05bbf3 9d8607e6 b0d4859c 91129710",
+    Guard: "ff98f13b 2848e729 e7ebbbff 3ccb7096 5898612a 2fb3f235 cbd1aa2c 3e34af7c bc7a8eba 712422c2 f046297d",
+    Guard/Sight: "ff98f13b 2848e729 40174df6 14c46a2e 3c365e9e bd934bd8",
+    Door: "98d5ec1c fc05bbf3 925b7cfe bd8dda9d 63b7bd12 9455ce8e 7dd30bd4",
+    Blade: "ff98f13b 2848e729 e7ebbbff a3cd77f4 bc7a8eba d4cd9a6d 0ac1dfa2",
+    Plates: "ff98f13b 2848e729 4ff36f76", Lift: "98d5ec1c e7ebbbff f6352ea5 b5dfb0b2 8c1e7442 efff785a ff98f13b a28a2a28 2848e729 3512b6c3 06f0a671 bc7a8eba 3be227f0 93f11b17",
+    Chest: "98d5ec1c fc05bbf3 184ef181 e3905506 421b7355 83260563 d0e50a25"}}

@@ -6,11 +6,12 @@ extends RefCounted
 const Yaml := preload("yaml_reader.gd")
 const YamlWriter := preload("yaml_writer.gd")
 
-# A merge always takes these from the scene.
-const _UNRECORDED: PackedStringArray = [
-	"name", "parent", "pos", "yaw", "rot", "scale",
+const _POSE_KEYS: PackedStringArray = ["parent", "pos", "yaw", "rot", "scale"]
+const _SHAPE_KEYS: PackedStringArray = [
 	"shape", "offset", "radius", "height", "size", "points", "parts",
 ]
+const _DEFAULTS := {"pos": 0, "yaw": 0, "scale": 1, "offset": 0}
+const _SEED := 2166136261
 
 
 static func of(world: Dictionary) -> Dictionary:
@@ -20,24 +21,18 @@ static func of(world: Dictionary) -> Dictionary:
 	var logic := {"$": _checksums(rest)}
 	for name: String in world.get("prefabs", {}):
 		logic["$" + name] = _checksums(world.prefabs[name])
-	var known := {} # Most entities are walls with the same keys.
 	for entity: Dictionary in world.entities:
-		var keys := entity.duplicate()
-		for key in _UNRECORDED:
-			keys.erase(key)
-		if keys not in known:
-			known[keys] = _checksums(keys)
-		logic[entity.name] = known[keys]
+		logic[entity.name] = _checksums(entity)
 	return {"logic": logic}
 
 
 static func _checksums(keys: Dictionary) -> String:
 	var sums := PackedStringArray()
 	for key: String in keys:
-		if key in _UNRECORDED:
+		if key == "name" or key in _POSE_KEYS or key in _SHAPE_KEYS:
 			continue
 		var value: Variant = keys[key]
-		var start := _add_text(2166136261, key)
+		var start := _add_text(_SEED, key)
 		var own := _add_text(start, "")
 		if value is not Dictionary:
 			for item: Variant in Yaml.as_list(value) if key in ["tags", "graphs"] else [value]:
@@ -48,7 +43,23 @@ static func _checksums(keys: Dictionary) -> String:
 			var inner: Variant = value[member]
 			for item: Variant in Yaml.as_list(inner) if member.begins_with("on_") else [inner]:
 				sums.append("%08x" % _add_value(_add_text(start, member), item))
+	for geometry: Dictionary in [_geometry(keys, _POSE_KEYS), _geometry(keys, _SHAPE_KEYS)]:
+		if geometry:
+			sums.append("%08x" % _add_value(_add_text(_add_text(_SEED, ""), ""), geometry))
 	return " ".join(sums)
+
+
+static func _geometry(keys: Dictionary, names: PackedStringArray) -> Dictionary:
+	var chosen := {}
+	for key in names:
+		if key in keys and not (key in _DEFAULTS and _is_all(keys[key], _DEFAULTS[key])):
+			chosen[key] = keys[key]
+	return chosen
+
+
+static func _is_all(value: Variant, number: int) -> bool:
+	return Yaml.as_list(value).all(func(item: Variant) -> bool:
+		return (item is int or item is float) and item == number)
 
 
 static func _add_value(sum: int, value: Variant) -> int:
