@@ -1,4 +1,5 @@
 """Godot projects in temporary folders, with the add-on installed as a user installs it."""
+import concurrent.futures
 import pathlib
 import re
 import shutil
@@ -11,6 +12,13 @@ SDK = harness.SOURCE / "sdk/godot"
 HERE = pathlib.Path(__file__).resolve().parent
 # Godot goes on after an error in a script, and may even exit with 0.
 COMPLAINT = re.compile(r"^(SCRIPT ERROR|ERROR|WARNING):", re.MULTILINE)
+
+
+def in_background(case, function, *arguments):
+    """Returns a future, which the test waits for at the latest when it ends."""
+    pool = concurrent.futures.ThreadPoolExecutor(1)
+    case.addCleanup(pool.shutdown)
+    return pool.submit(function, *arguments)
 
 
 class Project:

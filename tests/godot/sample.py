@@ -1,6 +1,5 @@
 """The sample game in a project of its own, with the scripts in sample/ that play it."""
 import json
-import subprocess
 
 import harness
 import projects
@@ -15,19 +14,8 @@ def install(case):
     return project.scan()
 
 
-class Game:
-    """A run of one script, which prints its result as JSON."""
-
-    def __init__(self, case, project, script, address):
-        command = project.command("--max-fps", 60, "-s", f"sample/{script}", "--",
-                                  "--address", address, "--name", "ann")
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                                        encoding="utf-8", env=harness.environment())
-        case.addCleanup(self.process.communicate)
-        case.addCleanup(self.process.kill)
-
-    def result(self):
-        output, errors = self.process.communicate(timeout=6 * harness.TIMEOUT)
-        if self.process.returncode != 0 or projects.COMPLAINT.search(errors):
-            raise AssertionError(f"status {self.process.returncode}:\n{output}\n{errors}")
-        return json.loads(output)
+def start(case, project, script, address):
+    """Returns a future of what the script prints, as JSON."""
+    return projects.in_background(case, lambda: json.loads(project.run(
+        "--max-fps", 60, "-s", f"sample/{script}", "--", "--address", address, "--name", "ann",
+        timeout=8 * harness.TIMEOUT)))

@@ -1,7 +1,13 @@
 """The sample game's rules, and the parts of the game that a winning walk does not meet."""
+import os
+import shutil
+import subprocess
+import types
 import unittest
 
 import harness
+import projects
+import web
 import sample
 
 
@@ -19,13 +25,35 @@ class Game(harness.Case):
     def test_the_door_is_locked_and_the_guard_and_the_blade_send_a_player_back(self):
         server = self.serve(sample.WORLD)
         backend = server.join(role="backend")
-        game = sample.Game(self, self.project, "hazards.gd", server.address)
+        game = sample.start(self, self.project, "hazards.gd", server.address)
         backend.expect("emit", name="caught")
         backend.call("teleport", entity="ann", pos=[9, 0, 0])
         result = game.result()
         self.assertEqual(result["seen"], {"denial": "It is locked. You need the key.",
                                           "after_guard": [-2, 1], "after_blade": [3.5, 0]})
         self.assertEqual(result["placed"], [["teleport", ""]] * 4)
+
+    def test_play_serves_it_to_each_name_and_stops_all_when_it_is_stopped(self):
+        headless = self.project.home / "godot"
+        headless.write_text(f'#!/bin/sh\nexec "{shutil.which("godot")}" --headless "$@"\n')
+        headless.chmod(0o755)
+        script = shutil.copy(projects.SDK / "play.sh", self.project.path)
+        environment = harness.environment(
+            PATH=f"{self.project.home}:{os.environ['PATH']}", HOME=str(self.project.home),
+            TRIPLINE_BIN=os.path.dirname(harness.program("tripline")))
+        with subprocess.Popen([script, "ann", "bob"], stdout=subprocess.PIPE, text=True,
+                              env=environment) as play:
+            try:
+                server = types.SimpleNamespace(http=play.stdout.readline().split("/")[2])
+                web.command(server, "query", entity="Door")  # which opens the room
+                events = web.Stream(server, "/v1/rooms/main/events?after=0")
+                self.addCleanup(events.close)
+                self.assertEqual({events.expect("spawned")["entity"] for _ in range(2)},
+                                 {"ann", "bob"})
+            finally:
+                play.terminate()
+            # Its output ends only once the games have.
+            play.communicate(timeout=harness.TIMEOUT)
 
 
 class Rules(harness.Case):

@@ -17,7 +17,7 @@ class Walk(harness.Case):
         network = proxy.Proxy(self.serve(sample.WORLD).port, BAD_NETWORK)
         self.addCleanup(network.close)
         addresses = {"loopback": self.serve(sample.WORLD).address, "150 ms": network.address}
-        games = {name: sample.Game(self, project, "walk.gd", address)
+        games = {name: sample.start(self, project, "walk.gd", address)
                  for name, address in addresses.items()}
         for name, game in games.items():
             with self.subTest(name):
