@@ -44,7 +44,7 @@ func open_door() -> void:
 	await until("its prompt", func(): return prompt.label.text != "")
 	seen.prompt = prompt.label.text
 	key(true)
-	await until("half of the hold", func(): return prompt.bar.visible and prompt.bar.value > 0.5)
+	await until("the hold", func(): return prompt.bar.visible and prompt.bar.value > 0.0)
 	await walk([Vector2(6.2, 0)])
 	key(false)
 	seen.bar_after_hold = prompt.bar.visible

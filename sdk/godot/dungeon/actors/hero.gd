@@ -13,7 +13,7 @@ var _stride := 0.0
 
 
 static func color_of(player_name: String) -> Color:
-	return Color.from_ok_hsl(player_name.md5_buffer()[0] / 255.0, 0.85, 0.65)
+	return Color.from_ok_hsl(player_name.md5_buffer()[1] / 255.0, 0.85, 0.65)
 
 
 func _physics_process(delta: float) -> void:

@@ -24,10 +24,10 @@ const _DENIAL_SECONDS := 1.5
 var label := Label.new()
 var bar := ProgressBar.new()
 
-var _held_seconds := 0.0
+var _held_since := 0.0
 var _hold_seconds := 0.0
 var _denial := ""
-var _denial_seconds := 0.0
+var _denial_until := 0.0
 
 
 func _init() -> void:
@@ -61,13 +61,11 @@ func _ready() -> void:
 		client.interact_event.connect(_end_hold)
 
 
-func _process(delta: float) -> void:
-	_held_seconds += delta
-	_denial_seconds -= delta
-	# A press with a `delay` has no event at the end of its hold.
-	bar.visible = _held_seconds < _hold_seconds + _DENIAL_SECONDS and _hold_seconds > 0.0
-	bar.value = _held_seconds / _hold_seconds if bar.visible else 0.0
-	label.text = _denial if _denial_seconds > 0.0 else _describe_focus()
+func _process(_delta: float) -> void:
+	var held := _now() - _held_since
+	bar.visible = held < _hold_seconds
+	bar.value = held / _hold_seconds if bar.visible else 0.0
+	label.text = _denial if _now() < _denial_until else _describe_focus()
 
 
 func _describe_focus() -> String:
@@ -89,9 +87,9 @@ func _key_name() -> String:
 
 func _on_hold(event: TriplineEvents.Hold) -> void:
 	if event.object == client.entity:
-		_held_seconds = 0.0
+		_held_since = _now()
 		_hold_seconds = event.seconds
-		_denial_seconds = 0.0
+		_denial_until = 0.0
 
 
 func _end_hold(event: TriplineEvents.Event) -> void:
@@ -102,4 +100,9 @@ func _end_hold(event: TriplineEvents.Event) -> void:
 func _on_denied(event: TriplineEvents.Denied) -> void:
 	if denials.has(event.reason) and not event.fields.has("action"):
 		_denial = denials[event.reason]
-		_denial_seconds = _DENIAL_SECONDS
+		_denial_until = _now() + _DENIAL_SECONDS
+
+
+# The room's time passes whatever Engine.time_scale is.
+static func _now() -> float:
+	return Time.get_ticks_msec() / 1000.0
