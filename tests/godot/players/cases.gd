@@ -44,8 +44,11 @@ func test_a_wall_puts_the_body_back_without_turning_it() -> void:
 
 
 func test_a_friend_looks_like_the_player_and_goes_when_it_leaves() -> void:
+	body.scale *= 1.5
+	spawner.container = yard
 	var friend := await join_friend()
 	var copy := spawner.node_of("bob")
+	check(copy.get_parent() == yard, copy.get_path())
 	var parts := copy.find_children("*", "", true, false).map(func(part): return str(part.name))
 	check("Looks" in parts and "Camera" not in parts, parts)
 	check(spawner.node_of("ann") == null and near(at(copy), START), at(copy))
@@ -107,7 +110,8 @@ func test_a_disabled_solid_and_its_children_stop_colliding() -> void:
 
 func test_a_scene_that_is_loaded_later_catches_up() -> void:
 	await join_friend()
-	yard.free()
+	var old_yard := yard
+	_stage.remove_child(old_yard)
 	await command("despawn", {entity = "Wall"})
 	await command("despawn", {entity = "Raft"})
 	await command("disable", {entity = "Gate"})
@@ -120,6 +124,15 @@ func test_a_scene_that_is_loaded_later_catches_up() -> void:
 	check(not ["Wall", "Raft", "Gate"].any(func(path): return node(path).visible), "still there")
 	check(near(at(body), Vector3(0, 0, -3)), at(body))
 	check(node("Cart").scale.is_equal_approx(body.scale * 2), node("Cart").scale)
+	old_yard.free()
+
+
+func test_a_body_that_was_out_of_the_tree_does_not_undo_a_teleport() -> void:
+	yard.remove_child(body)
+	await command("teleport", {entity = "ann", pos = [0, 0, -3]})
+	await until(func(): return near(client.visible.ann.pos, Vector3(0, 0, -3)))
+	yard.add_child(body)
+	await until(func(): return near(at(body), Vector3(0, 0, -3)))
 
 
 func test_what_changed_during_an_absence_is_shown_on_return() -> void:

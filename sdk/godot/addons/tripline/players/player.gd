@@ -36,6 +36,7 @@ var vehicle: Node:
 
 var _replicas: Replicas
 var _mode := ""
+var _has_missed_event := false
 var _carrier_pose := Transform3D.IDENTITY
 var _recent: Array[Vector3] = []
 
@@ -57,16 +58,14 @@ func _ready() -> void:
 	client.teleported_event.connect(_on_teleported)
 	client.attached_event.connect(_on_attached)
 	client.detached_event.connect(_on_detached)
-	# The scene may be loaded after the client has joined.
-	var own: TriplineObject = client.visible.get(client.entity)
-	if own and own.has_pos:
-		_mode = own.mode
-		_put(TriplineAxes.upright(own.pos, own.yaw), turns)
+	_catch_up()
 
 
 func _physics_process(_delta: float) -> void:
 	if client.state in [client.State.IDLE, client.State.LEAVING, client.State.CLOSED]:
 		return
+	if _has_missed_event:
+		_catch_up()
 	var pose := TriplineAxes.pose_of(_body, true)
 	_recent.append(pose.origin)
 	if _recent.size() > _RECENT_SECONDS * Engine.physics_ticks_per_second:
@@ -93,6 +92,21 @@ func _unhandled_input(event: InputEvent) -> void:
 		client.release()
 
 
+# The scene may be loaded after the client has joined, or have been out of the tree.
+func _catch_up() -> void:
+	_has_missed_event = false
+	var own: TriplineObject = client.visible.get(client.entity)
+	if own and own.has_pos:
+		_mode = own.mode
+		_put(TriplineAxes.upright(own.pos, own.yaw), turns)
+
+
+func _accepts(entity: String) -> bool:
+	if entity == client.entity and not is_inside_tree():
+		_has_missed_event = true
+	return entity == client.entity and is_inside_tree()
+
+
 func _define_action() -> void:
 	if interact_action.is_empty():
 		set_process_unhandled_input(false)
@@ -111,7 +125,7 @@ func _send(pose: Transform3D) -> void:
 
 
 func _on_teleported(event: TriplineEvents.Teleported) -> void:
-	if event.entity != client.entity:
+	if not _accepts(event.entity):
 		return
 	# A move that is refused should not also swing the camera.
 	_adopt_ride(turns and event.reason == "teleport")
@@ -120,7 +134,7 @@ func _on_teleported(event: TriplineEvents.Teleported) -> void:
 
 # The room's pose is a round trip old, so a body that has walked onto a carrier stays where it is.
 func _on_attached(event: TriplineEvents.Attached) -> void:
-	if event.entity != client.entity:
+	if not _accepts(event.entity):
 		return
 	_mode = client.ride.mode
 	var is_near := func(pos: Vector3) -> bool: return pos.distance_to(event.pos) < _NEAR
@@ -129,7 +143,7 @@ func _on_attached(event: TriplineEvents.Attached) -> void:
 
 
 func _on_detached(event: TriplineEvents.Detached) -> void:
-	if event.entity != client.entity:
+	if not _accepts(event.entity):
 		return
 	if _mode != "walk":
 		_adopt_ride(false)

@@ -67,12 +67,13 @@ func _init(client: TriplineClient) -> void:
 		client.delay = DELAY
 	client.object_moved.connect(_record)
 	client.object_changed.connect(_record)
+	client.object_removed.connect(_remove)
 	client.state_changed.connect(_subscribe.unbind(1))
 	client.get_tree().physics_frame.connect(_place_all)
 	_subscribe()
 
 
-## Places [param node] at once, and from then on. It must be in the tree.
+## Places [param node] at once, and until its object leaves the view. It must be in the tree.
 func add(object: TriplineObject, node: Node, facing: bool, own_scale: Transform3D) -> void:
 	var replica := Replica.new()
 	replica.object = object
@@ -85,13 +86,12 @@ func add(object: TriplineObject, node: Node, facing: bool, own_scale: Transform3
 	node.reset_physics_interpolation()
 
 
-func remove(entity: String) -> void:
-	_replicas.erase(entity)
-
-
+## It is null too if the node's scene has been replaced.
 func node_of(entity: String) -> Node:
 	var replica: Replica = _replicas.get(entity)
-	return replica.node if replica and is_instance_valid(replica.node) else null
+	if replica and is_instance_valid(replica.node) and replica.node.is_inside_tree():
+		return replica.node
+	return null
 
 
 func is_facing(entity: String) -> bool:
@@ -102,7 +102,7 @@ func is_facing(entity: String) -> bool:
 ## moves an [AnimatableBody3D] a step after it is told to.
 func pose_of(entity: String) -> Transform3D:
 	var node := node_of(entity)
-	if node and node.is_inside_tree():
+	if node:
 		var replica := _replicas[entity]
 		_place(replica)
 		return TriplineAxes.pose_of(node, replica.facing) * replica.own_scale.affine_inverse()
@@ -113,6 +113,10 @@ func pose_of(entity: String) -> Transform3D:
 func _subscribe() -> void:
 	if _client.state == TriplineClient.State.JOINED:
 		_client.send({op = "subscribe", positions = report_rate})
+
+
+func _remove(object: TriplineObject) -> void:
+	_replicas.erase(object.entity)
 
 
 func _record(object: TriplineObject) -> void:
@@ -154,12 +158,12 @@ func _place_all() -> void:
 
 
 func _place(replica: Replica) -> void:
-	if replica.placed_in_step == _step or not is_instance_valid(replica.node):
+	if replica.placed_in_step == _step:
 		return
 	replica.placed_in_step = _step
 	var entity := replica.object.entity
 	var is_driven := _client.ride.mode == "drive" and _client.ride.carrier == entity
-	if is_driven or not replica.object.has_pos or not replica.node.is_inside_tree():
+	if is_driven or not replica.object.has_pos or not node_of(entity):
 		return
 	var pose: Transform3D
 	if replica.has_motion:

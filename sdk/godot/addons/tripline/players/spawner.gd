@@ -21,6 +21,8 @@ const Presence := preload("presence.gd")
 ## The scene for each prefab. Without one for [code]player[/code], the other players look like the
 ## local one. Objects of other prefabs that have no scene are not shown.
 @export var scenes: Dictionary[String, PackedScene] = {}
+## The parent of the nodes, such as a [Node2D] that sorts by y. By default it is this node.
+@export var container: Node
 ## Prefabs whose scenes face as characters do: -Z in 3D, and +X in 2D.
 @export var facing_prefabs: PackedStringArray = ["player"]
 ## How many times a second the server reports positions.
@@ -82,7 +84,7 @@ func _show(object: TriplineObject) -> void:
 	if not node:
 		return
 	node.name = object.entity.validate_node_name()
-	add_child(node)
+	(container if container else self).add_child(node)
 	_presences[object.entity] = Presence.new(node)
 	var facing := prefab in facing_prefabs
 	var own_scale := Basis.from_scale(TriplineAxes.pose_of(node, facing).basis.get_scale())
@@ -96,7 +98,6 @@ func _remove(object: TriplineObject) -> void:
 		return
 	var node := node_of(object.entity)
 	_presences.erase(object.entity)
-	_replicas.remove(object.entity)
 	if node:
 		despawned.emit(node, object)
 		node.queue_free()
@@ -130,6 +131,7 @@ static func _find_player(body: Node) -> bool:
 # Frees the body, and returns a plain node with only what can be seen of it.
 static func _strip(body: Node) -> Node:
 	var looks: Node = Node2D.new() as Node if body is Node2D else Node3D.new()
+	looks.set(&"scale", body.get(&"scale"))
 	for part in body.find_children("*", "", true, false):
 		if is_instance_valid(part):
 			part.owner = null

@@ -30,7 +30,6 @@ func _ready() -> void:
 	for entity in entities:
 		_presences[entity] = Presence.new(entities[entity])
 	client.object_added.connect(_follow)
-	client.object_removed.connect(_stop_following)
 	client.entity_changed.connect(_show)
 	client.snapshot_event.connect(_show_all.unbind(1))
 	_catch_up.call_deferred()
@@ -61,11 +60,6 @@ func _follow(object: TriplineObject) -> void:
 	var node := node_of(object.entity)
 	if node and node.is_inside_tree():
 		_replicas.add(object, node, level.is_facing(node), level.scale_of(node))
-
-
-func _stop_following(object: TriplineObject) -> void:
-	if _presences.has(object.entity):
-		_replicas.remove(object.entity)
 
 
 func _show_all() -> void:
