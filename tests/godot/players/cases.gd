@@ -190,8 +190,11 @@ func test_a_driver_sends_the_pose_of_its_vehicle() -> void:
 	TriplineAxes.place(node("Cart"), TriplineAxes.pose_of(node("Cart")).translated(Vector3.LEFT))
 	await until(func(): return near(client.visible.Cart.pos, Vector3(-11, 0, -10)))
 	check(near(at(body), Vector3(-10, 0, -10)), at(body))
+	spawner.delay = 1.0 # Then the older reports are still to be shown when the ride ends.
 	await command("teleport", {entity = "Cart", pos = [-20, 0, 0]})
 	await until(func(): return near(at(body), Vector3(-19, 0, 0)))
+	await until(func(): return near(client.visible.Cart.pos, Vector3(-20, 0, 0)))
+	await physics_frame
 	await command("detach", {entity = "ann"})
 	await until(func(): return player.vehicle == null)
 	for step in 10:

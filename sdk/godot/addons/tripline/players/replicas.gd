@@ -27,6 +27,9 @@ class Replica:
 	var is_settled := false
 	var placed_in_step := -1
 
+	func node_pose() -> Transform3D:
+		return TriplineAxes.pose_of(node, facing) * own_scale.affine_inverse()
+
 
 var report_rate := REPORT_RATE:
 	set(rate):
@@ -101,11 +104,9 @@ func is_facing(entity: String) -> bool:
 ## Where the game has an object now. A node counts for more than the view, because the physics
 ## moves an [AnimatableBody3D] a step after it is told to.
 func pose_of(entity: String) -> Transform3D:
-	var node := node_of(entity)
-	if node:
-		var replica := _replicas[entity]
-		_place(replica)
-		return TriplineAxes.pose_of(node, replica.facing) * replica.own_scale.affine_inverse()
+	if node_of(entity):
+		_place(_replicas[entity])
+		return _replicas[entity].node_pose()
 	var pose: Variant = _client.pose_at(entity, _tick)
 	return Transform3D.IDENTITY if pose == null else pose
 
@@ -162,8 +163,10 @@ func _place(replica: Replica) -> void:
 		return
 	replica.placed_in_step = _step
 	var entity := replica.object.entity
-	var is_driven := _client.ride.mode == "drive" and _client.ride.carrier == entity
-	if is_driven or not replica.object.has_pos or not node_of(entity):
+	if not replica.object.has_pos or not node_of(entity):
+		return
+	if _client.ride.mode == "drive" and _client.ride.carrier == entity:
+		_follow_driver(replica)
 		return
 	var pose: Transform3D
 	if replica.has_motion:
@@ -175,3 +178,13 @@ func _place(replica: Replica) -> void:
 	TriplineAxes.place(replica.node, pose * replica.own_scale, replica.facing)
 	if before.distance_to(pose.origin) > PoseHistory.JUMP:
 		replica.node.reset_physics_interpolation()
+
+
+# The game moves its own vehicle, ahead of the reports. When the ride ends, the node goes from where
+# it is to the newest report, and not back through the older ones.
+func _follow_driver(replica: Replica) -> void:
+	var undelayed_tick := _tick + _client.delay * _client.tick_rate
+	replica.history = PoseHistory.new()
+	replica.history.add(_tick, "", replica.node_pose(), _tick)
+	replica.history.add(undelayed_tick, "", replica.object.transform, _tick)
+	replica.is_settled = false
