@@ -120,6 +120,10 @@ class Guide(harness.Case):
         self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60,
                                      MALLOC_PERTURB_="165"), "left\n")
 
+    def test_the_bindings_mean_the_same_to_every_runtime(self):
+        imports = (guides.SDKS / "csharp/Tripline/Native.cs").read_text().count("[DllImport")
+        self.assertEqual(outside.run(*compiled(HERE / "Bindings.cs")), f"{imports}\n")
+
     def test_the_packages_have_our_version(self):
         for name in "Tripline.csproj", "Tripline/package.json":
             self.assertIn(guides.version(), (guides.SDKS / "csharp" / name).read_text())

@@ -28,6 +28,7 @@ namespace Tripline
         readonly ClientHandle handle;
         readonly ArenaHandle arena = Native.tl_arena_create(IntPtr.Zero);
         readonly byte[] cause = new byte[Native.ErrorSize];
+        readonly double[] yawArgument = new double[1];
         readonly Calls calls = new Calls();
         readonly PositionReader positions = new PositionReader();
 
@@ -182,14 +183,15 @@ namespace Tripline
         public void Move(Vec3 pos)
         {
             using (Lock())
-                Check(Native.tl_client_move(handle, pos, IntPtr.Zero, cause));
+                Check(Native.tl_client_move(handle, pos, null, cause));
         }
 
         /// <summary>Sets the player's position, and its yaw in degrees.</summary>
         public void Move(Vec3 pos, double yaw)
         {
+            yawArgument[0] = yaw;
             using (Lock())
-                Check(Native.tl_client_move(handle, pos, ref yaw, cause));
+                Check(Native.tl_client_move(handle, pos, yawArgument, cause));
         }
 
         /// <summary>The use key went down: on the target, or on the newest focus.</summary>

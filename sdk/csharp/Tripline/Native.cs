@@ -1,5 +1,5 @@
 // The P/Invoke bindings for <tripline/client.h>. They use only blittable types, so that a call
-// allocates nothing.
+// allocates nothing. None is overloaded, because IL2CPP declares them as C functions on iOS.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -35,7 +35,11 @@ namespace Tripline
 
     internal static class Native
     {
+#if UNITY_IOS && !UNITY_EDITOR
+        const string Library = "__Internal"; // Unity links plug-ins into the program itself.
+#else
         const string Library = "tripline-client";
+#endif
         const CallingConvention C = CallingConvention.Cdecl;
         public const int ErrorSize = 320;
 
@@ -103,9 +107,7 @@ namespace Tripline
         [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_set_token(ClientHandle client, byte[] token, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
-        public static extern int tl_client_move(ClientHandle client, Vec3 pos, ref double yaw, [Out] byte[] err);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern int tl_client_move(ClientHandle client, Vec3 pos, IntPtr noYaw, [Out] byte[] err);
+        public static extern int tl_client_move(ClientHandle client, Vec3 pos, double[] yaw, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
         public static extern int tl_client_press(ClientHandle client, byte[] target, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
