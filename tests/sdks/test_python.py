@@ -41,14 +41,14 @@ class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, walls.Wa
 
 class Guide(harness.Case):
     def test_the_player_and_the_backend(self):
-        player = guides.shown("python", "python", "tripline.Client")
-        self.assertEqual(player, (guides.SDKS / "python/example.py").read_text())
+        player = guides.SDKS / "python/example/main.py"
+        self.assertEqual(guides.shown("python", "python", "tripline.Client"), player.read_text())
         address = self.serve(outside.DEMO).address
         with subprocess.Popen([PYTHON, "-c", guides.shown("python", "python", "AsyncClient"),
                                address], stdout=subprocess.PIPE, text=True) as backend:
             try:
                 self.assertEqual(backend.stdout.readline(), "listening\n")
-                self.assertEqual(outside.run(PYTHON, "-c", player, address), outside.PLAYED)
+                self.assertEqual(outside.run(PYTHON, player, address), outside.PLAYED)
                 self.assertEqual(backend.communicate(timeout=harness.TIMEOUT)[0],
                                  "counted yard_chest\n")
             finally:

@@ -3,6 +3,7 @@ import atexit
 import ctypes
 import pathlib
 import struct
+import sys
 import threading
 import weakref
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
@@ -52,7 +53,9 @@ class Ride(ctypes.Structure):
 Result = TypeVar("Result")
 ErrorBuffer = ctypes.c_char * 320
 
-_library = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libtripline-client.so")))
+_FILE = {"win32": "tripline-client.dll", "darwin": "libtripline-client.dylib"}.get(
+    sys.platform, "libtripline-client.so")
+_library = ctypes.CDLL(str(pathlib.Path(__file__).absolute().with_name(_FILE)))
 
 
 def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -97,7 +100,8 @@ def check(function: Callable[..., int], *arguments: Any) -> None:
     """Calls a C function that returns a tl_status and takes a tl_error last. Raises on failure."""
     cause = ErrorBuffer()
     if status := function(*arguments, cause):
-        raise TriplineError(_status_name(status).decode(), cause.value.decode())
+        # The message may quote the system's, which need not be UTF-8.
+        raise TriplineError(_status_name(status).decode(), cause.value.decode(errors="replace"))
 
 
 def encode_text(value: str | None) -> bytes | None:
