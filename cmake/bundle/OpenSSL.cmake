@@ -50,6 +50,19 @@ if(NOT EXISTS ${generated}/${configuration})
 endif()
 
 tl_run_for_openssl(${list_files} sources)
+# No switch leaves these out, and nothing that we link refers to them. They are a tenth of the time.
+set(unused
+  "aes_(cfb|ecb|misc|ofb|wrap)" "(cts128|ocb128|siv128|xts128gb)" "bn_(exp2|gf2m|mpi|srp)"
+  "e_(aria|bf|cast|des3?|idea|null|rc[245]|rc4_hmac_md5|sm4|xcbc_d)" "ec(2_oct|2_smpl|_print)"
+  "ffc_(backend|key_.*|params.*)" "(argon2|hpke|scrypt|p5_scrypt|pbe_scrypt)"
+  "bf_(lbuf|nbio|null)" "bss_(acpt|bio|conn|dgram|fd|log)" "bio_(asn1|b64|cb|ndef|ok|pk7|ssl)"
+  "dso_(dl|dlfcn|vms|win32)" "(asn_mime|pk7_mime|pk7_smime|p12_crt|p12_npas|ess_asn1|ess_lib)"
+  "t_(acert|bitst|crl|req|spki)" "(v3_addr|v3_asid|x509spki|x509_r2x|x_ietfatt)"
+  "(d1_srtp|poll_immediate|quic_tls_api|ssl_(cert_comp|stat|txt|utst)|t1_trce|tls_srp)"
+  "(lh_stats|randfile|rbtree|txt_db)")
+foreach(name ${unused})
+  list(FILTER output EXCLUDE REGEX "/${name}\\.c$")
+endforeach()
 tl_add_bundled(tl_openssl ${output})
 tl_run_for_openssl(${list_files} includes)
 target_include_directories(tl_openssl PRIVATE ${output})
