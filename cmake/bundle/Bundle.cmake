@@ -40,10 +40,13 @@ include(${CMAKE_CURRENT_LIST_DIR}/OpenSSL.cmake)
 add_compile_options("SHELL:-include \"${CMAKE_CURRENT_LIST_DIR}/client_api.h\"")
 
 # Whoever ships the library must ship these.
-set(notices "Tripline's client library contains ENet, msgpack-c and OpenSSL, under these terms.\n")
-foreach(file enet/LICENSE msgpack-c/COPYING msgpack-c/NOTICE msgpack-c/LICENSE_1_0.txt
-             openssl/LICENSE.txt)
-  file(READ ${bundle}/${file} text)
-  string(APPEND notices "\n======== ${file} ========\n\n${text}")
+set(licences
+  enet/LICENSE msgpack-c/COPYING msgpack-c/NOTICE msgpack-c/LICENSE_1_0.txt openssl/LICENSE.txt)
+list(TRANSFORM licences PREPEND ${bundle}/)
+set(notices "Tripline's client library contains code of other projects, under these terms.\n")
+foreach(file ${licences} ${TRIPLINE_RUNTIME_LICENCES})
+  file(READ ${file} text)
+  string(REGEX MATCH "[^/]+/[^/]+$" title ${file})
+  string(APPEND notices "\n======== ${title} ========\n\n${text}")
 endforeach()
 file(WRITE ${PROJECT_BINARY_DIR}/NOTICES.txt "${notices}")

@@ -20,6 +20,13 @@ set(CMAKE_C_ARCHIVE_CREATE "\"${TRIPLINE_ZIG}\" ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_APPEND "${CMAKE_C_ARCHIVE_CREATE}")
 set(CMAKE_C_ARCHIVE_FINISH "")
 
+# Zig links in parts of MinGW's runtime, and mathematical functions that it has from musl.
+execute_process(COMMAND ${TRIPLINE_ZIG} env OUTPUT_VARIABLE zig_env
+                WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+string(REGEX MATCH "lib_dir = \"([^\"]+)" zig_env "${zig_env}")
+get_filename_component(libc ${CMAKE_MATCH_1}/libc ABSOLUTE BASE_DIR ${CMAKE_CURRENT_BINARY_DIR})
+set(TRIPLINE_RUNTIME_LICENCES ${libc}/mingw/COPYING ${libc}/musl/COPYRIGHT)
+
 set(CMAKE_INSTALL_NAME_TOOL false) # CMake wants one for macOS, but has no name to change.
 
 # Zig builds its runtime anew for each mode, so CMake's probes are optimised and stripped too.

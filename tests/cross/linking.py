@@ -69,7 +69,7 @@ class Library(unittest.TestCase):
 
     def test_the_notices_have_each_licence(self):
         notices = (platforms.LIBRARIES / "NOTICES.txt").read_text()
-        for words in "Lee Salzman", "Boost Software License", "Apache License":
+        for words in "Lee Salzman", "Boost Software License", "Apache License", "mingw", "musl":
             self.assertIn(words, notices)
 
     @unittest.skipUnless(SYSTEM == "linux", "for Linux")

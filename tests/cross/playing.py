@@ -38,7 +38,8 @@ def flags_for(certificate, add_cleanup):
     return ["--tls-cert", chain, "--tls-key", key]
 
 
-class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, moving.MovingCalls, harness.Case):
+class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, walls.LostPackets,
+             moving.MovingCalls, harness.Case):
     """A client that is given a fingerprint always encrypts."""
 
     certificate = Certificate()
