@@ -13,9 +13,10 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES TRIPLINE_PLATFORM)
 list(GET ${TRIPLINE_PLATFORM} 0 CMAKE_SYSTEM_NAME)
 list(GET ${TRIPLINE_PLATFORM} 1 CMAKE_SYSTEM_PROCESSOR)
 list(GET ${TRIPLINE_PLATFORM} 2 system)
+set(triple ${CMAKE_SYSTEM_PROCESSOR}-${system})
 
 find_program(TRIPLINE_ZIG zig REQUIRED)
-set(CMAKE_C_COMPILER ${TRIPLINE_ZIG} cc -target ${CMAKE_SYSTEM_PROCESSOR}-${system})
+set(CMAKE_C_COMPILER ${TRIPLINE_ZIG} cc -target ${triple})
 set(CMAKE_C_ARCHIVE_CREATE "\"${TRIPLINE_ZIG}\" ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_APPEND "${CMAKE_C_ARCHIVE_CREATE}")
 set(CMAKE_C_ARCHIVE_FINISH "")
@@ -31,3 +32,18 @@ set(CMAKE_INSTALL_NAME_TOOL false) # CMake wants one for macOS, but has no name 
 
 # Zig builds its runtime anew for each mode, so CMake's probes are optimised and stripped too.
 set(CMAKE_C_FLAGS_INIT "-O2 -g0 -s -fstack-protector-strong -Wno-unused-command-line-argument")
+
+# For each file, `zig cc` starts a second process, `zig clang`. Learning that command once and running
+# it directly saves much of the time. Zig prints it only for a file that is new to it, and without
+# quotes, so with a space in a path the slower way remains.
+string(RANDOM unique)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.c "/* ${unique} */")
+separate_arguments(flags UNIX_COMMAND ${CMAKE_C_FLAGS_INIT})
+execute_process(
+  COMMAND ${CMAKE_COMMAND} -E env ZIG_VERBOSE_CC=1 ${TRIPLINE_ZIG} cc -target ${triple} ${flags}
+          -fPIC -c probe.c -o probe.o
+  WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} ERROR_VARIABLE command)
+if(command MATCHES "^([^ ]+ clang) [^ ]*probe\\.c (.*) -MD -MV -MF [^ ]+ (-.*) -c -o [^ ]+$")
+  set(CMAKE_C_COMPILE_OBJECT "${CMAKE_MATCH_1} ${CMAKE_MATCH_2} ${CMAKE_MATCH_3} \
+<DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c <SOURCE>")
+endif()
