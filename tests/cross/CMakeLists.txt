@@ -9,7 +9,8 @@ endfunction()
 
 # `./dev cross PLATFORM` runs the tests that are named after that platform.
 foreach(platform windows-x64 linux-x64 linux-arm64)
-  tl_add_cross_test(${platform}_playing playing.py ${platform})
+  tl_add_cross_test(${platform}_scenario playing.py ${platform} Scenario)
+  tl_add_cross_test(${platform}_playing playing.py ${platform} Moving Encryption Games)
 endforeach()
 foreach(platform windows-x64 linux-x64 linux-arm64 macos-x64 macos-arm64)
   tl_add_cross_test(${platform}_linking linking.py ${platform})

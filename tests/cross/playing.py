@@ -38,8 +38,7 @@ def flags_for(certificate, add_cleanup):
     return ["--tls-cert", chain, "--tls-key", key]
 
 
-class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, walls.LostPackets,
-             moving.MovingCalls, harness.Case):
+class Pinned(scenario.Fixture):
     """A client that is given a fingerprint always encrypts."""
 
     certificate = Certificate()
@@ -57,6 +56,15 @@ class Shared(scenario.Scenario, clustered.Clustered, walls.Walls, walls.LostPack
 
     def driver_command(self):
         return [*DRIVER, "fingerprint", self.certificate.fingerprint]
+
+
+class Scenario(Pinned, scenario.Scenario, harness.Case):
+    pass
+
+
+class Moving(Pinned, clustered.Clustered, walls.Walls, walls.LostPackets, moving.MovingCalls,
+             harness.Case):
+    pass
 
 
 class Encryption(encrypted.Encrypted, harness.Case):
