@@ -63,7 +63,7 @@ def events(messages: Catalog) -> Iterator[str]:
 
 
 def signals(messages: Catalog) -> Iterator[str]:
-    yield from [f"# {NOTICE}", "extends Node",
+    yield from [f"# {NOTICE}", "@abstract", "class_name TriplineEventSignals", "extends Node",
                 "## The signal of [TriplineClient] for each kind of event.", ""]
     for event in messages.events:
         yield from [*comment(event.doc), '@warning_ignore("unused_signal")',

@@ -42,7 +42,36 @@ func drive() -> void:
 	handle.on_interact = "{op: disable"
 	print("told: ", handle._get_configuration_warnings(), level._get_configuration_warnings())
 	print("told: ", ProjectSettings.get_setting("tripline/pixels_per_metre"))
+
+	var warnings := []
+	get_tree().node_configuration_warning_changed.connect(func(node: Node) -> void:
+		if node == level:
+			warnings.assign(level._get_configuration_warnings()))
+	level.keys = ""
+	root.add_child(TriplineSync.new())
+	await get_tree().process_frame
+	await get_tree().process_frame
+	print("told: ", warnings)
+	await tell_creatable_nodes()
 	get_tree().quit()
+
+
+func tell_creatable_nodes() -> void:
+	var dock: Node = get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+	var dialog: Window = dock.find_children("*", "CreateDialog", false, false)[0]
+	for button: Button in dock.find_children("*", "Button", true, false):
+		if button.shortcut and button.shortcut.resource_name.begins_with("Add Child Node"):
+			button.pressed.emit()
+	await get_tree().process_frame
+	var names := []
+	for tree: Tree in dialog.find_children("*", "Tree", true, false):
+		var item := tree.get_root()
+		while item:
+			if item.get_text(0).begins_with("Tripline"):
+				names.append(item.get_text(0).trim_prefix("Tripline"))
+			item = item.get_next_in_tree()
+	names.sort()
+	print("told: ", " ".join(names))
 
 
 func tell() -> void:

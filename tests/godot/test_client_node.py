@@ -109,6 +109,11 @@ class Game(Fixture):
         self.assertEqual(self.run_method(server, "pausing"), ["porch"])
         self.assertEqual(self.run_method(server, "moving_very_often"), ["pong"])
 
+    def test_a_client_that_joins_by_itself_logs_its_failure(self):
+        done = project.attempt("-s", "client/game.gd", "--", "failing_by_itself",
+                               self.serve({}).address)
+        self.assertRegex(done.stderr, r"(?s)\AERROR: TriplineClient: [^\n]*nobody(?!.*ERROR)")
+
     def test_refused_calls_name_their_cause(self):
         causes = ["^network$", *["^bad_value: .*must be a Dictionary"] * 2, "^bad_value: .*Object",
                   "^bad_value: .*key 1", "^bad_value: .*nan", "^limit: .*nested",

@@ -20,7 +20,7 @@ script="../../editor_driver.gd"
 
 
 class Editor(unittest.TestCase):
-    def test_the_button_the_menu_and_saving(self):
+    def test_the_button_the_menu_saving_and_the_list_of_nodes(self):
         project = projects.Project(projects.HERE / "editor_driver.gd", settings=SETTINGS)
         self.addCleanup(project.close)
         project.write("addons/driver/plugin.cfg", DRIVER)
@@ -35,7 +35,8 @@ class Editor(unittest.TestCase):
         told = re.findall("told: (.*)", done.stdout)
         self.assertEqual(told[:4], ["button", "menu", "menu", "saved"], done.stderr)
         self.assertRegex(told[4], 'On Interact, line 1: .* is missing.*Without a TriplineSync')
-        self.assertEqual(told[5:], ["32.0"])
+        self.assertEqual(told[5:], ["32.0", "[]", "Client Component Entity EventSignals "
+                                    "Interactable Level Motion Player Prompt Spawner Sync Trigger"])
         project.run("-s", "addons/tripline/export.gd", "--", "hall.tscn", "-o", "command.yaml")
         self.assertEqual((project.path / "hall.world.yaml").read_text(),
                          (project.path / "command.yaml").read_text())

@@ -115,6 +115,16 @@ func joining_by_itself() -> void:
 	print(welcome.entity)
 
 
+func failing_by_itself() -> void:
+	var client := TriplineClient.new()
+	client.address = _address
+	client.prefab = "nobody"
+	client.auto_join = true
+	root.add_child(client)
+	while not client.failure:
+		await process_frame
+
+
 func counting() -> void:
 	var client := _client("ann")
 	client.join(Vector3.ZERO)

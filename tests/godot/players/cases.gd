@@ -58,6 +58,48 @@ func test_a_friend_looks_like_the_player_and_goes_when_it_leaves() -> void:
 	await until(func(): return gone.get_ref() == null)
 
 
+func test_a_mirrored_body_and_the_copies_of_it_stay_upright() -> void:
+	var upright := TriplineAxes.pose_of(body, true)
+	body.scale.x = -1
+	var mirrored := TriplineAxes.pose_of(body)
+	put(START + Vector3.LEFT)
+	await until(func(): return near(client.visible.ann.pos, START + Vector3.LEFT))
+	check(client.visible.ann.transform.basis.is_equal_approx(upright.basis), client.visible.ann.yaw)
+	await command("teleport", {entity = "ann", pos = START, yaw = TriplineAxes.yaw_of(upright)})
+	await until(func(): return placed.size() == 2)
+	check(TriplineAxes.pose_of(body).is_equal_approx(mirrored), body.transform)
+	await join_friend()
+	check(TriplineAxes.pose_of(spawner.node_of("bob"), true).is_equal_approx(upright), "the copy")
+
+
+func test_a_friend_at_rest_appears_with_a_player_that_is_added_later() -> void:
+	await join_friend()
+	yard.free()
+	yard = load(OS.get_cmdline_user_args()[0]).instantiate()
+	body = node("Player")
+	body.owner = null
+	yard.remove_child(body)
+	_stage.add_child(yard)
+	await client.request({op = "ping"})
+	body.add_child(ColorRect.new())
+	yard.add_child(body)
+	await until(func(): return node("TriplineSpawner").node_of("bob"))
+	var controls: Array = node("TriplineSpawner").find_children("*", "Control", true, false)
+	check(controls.size() == int(body is Node2D), "in 3D, a control is the player's own")
+
+
+func test_a_scene_that_is_loaded_before_the_snapshot_starts_at_the_marker() -> void:
+	yard.free()
+	client.free()
+	client = add_client("eve")
+	_stage.move_child(client, 0)
+	await client.teleported_event
+	check(client.visible.is_empty(), "the snapshot has come")
+	load_yard()
+	check(near(at(body), START), at(body))
+	await process_frame # The client cannot be freed in its own signal.
+
+
 func test_a_friend_moves_between_reports_but_not_through_a_teleport() -> void:
 	var friend := await join_friend()
 	spawner.report_rate = 5
@@ -175,6 +217,20 @@ func test_a_platform_never_goes_back_while_the_clock_stands_still() -> void:
 		check(at(node("Raft")).z >= before, [before, at(node("Raft"))])
 
 
+func test_a_moving_solid_is_shown_where_the_room_has_it_when_a_move_arrives() -> void:
+	spawner.delay = 0.2 # At 3 m/s, that is 0.6 m.
+	var is_level := false
+	for attempt in STEPS:
+		await physics_frame
+		var shown := at(node("Ferry")).z
+		var judged: float = (await client.request({op = "ping"})).tick * 3.0 / client.tick_rate
+		is_level = judged > 2.0 and absf(judged - shown) < 0.15
+		if is_level or judged > 90.0:
+			break
+	check(is_level, at(node("Ferry")))
+	await process_frame
+
+
 func test_a_seat_holds_the_body_and_lets_it_turn() -> void:
 	await command("attach", {entity = "ann", to = "Cart", pos = [1, 0, 0]})
 	await command("move", {entity = "Cart", pos = [-10, 0, -11], yaw = 90})
@@ -208,7 +264,8 @@ func _set_up() -> void:
 	client = add_client("ann")
 	load_yard()
 	backend = add_client("", "backend")
-	await until(func(): return placed and backend.state == backend.State.JOINED)
+	await until(func(): return placed and "ann" in client.visible)
+	await until(func(): return backend.state == backend.State.JOINED)
 
 
 func add_client(name: String, role := "player") -> TriplineClient:

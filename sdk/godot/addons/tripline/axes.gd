@@ -7,13 +7,15 @@ extends RefCounted
 ## [code][x, 0, y][/code] divided by the project setting [code]tripline/pixels_per_metre[/code].
 ## [br][br]
 ## An entity faces +Z, but a character faces -Z in 3D and +X in 2D. So a node that faces somewhere,
-## such as a player, a spawn point or a guard, is converted with [code]facing[/code] set.
+## such as a player, a spawn point or a guard, is converted with [code]facing[/code] set. If
+## such a node is mirrored in 2D, it keeps its up side, and faces as it would without the mirroring.
 
 const PIXELS_SETTING := "tripline/pixels_per_metre"
 const DEFAULT_PIXELS := 32.0
 
 const _FACING_3D := Basis(Vector3.LEFT, Vector3.UP, Vector3.FORWARD)
 const _FACING_2D := Basis(Vector3.FORWARD, Vector3.UP, Vector3.RIGHT)
+const _FACING_2D_MIRRORED := Basis(Vector3.FORWARD, Vector3.UP, Vector3.LEFT)
 
 
 static func pixels_per_metre() -> float:
@@ -34,22 +36,25 @@ static func from_2d(flat: Transform2D) -> Transform3D:
 	return Transform3D(x, Vector3.UP, z, point_from_2d(flat.origin))
 
 
-## The turn from a node's own axes to those of its entity, if the node faces somewhere.
-static func facing_turn(node: Node) -> Transform3D:
-	return Transform3D(_FACING_2D if node is Node2D else _FACING_3D)
+## The turn from the axes of a node that faces somewhere, and is at [param pose], to its entity's.
+static func facing_turn(node: Node, pose: Transform3D) -> Transform3D:
+	if node is not Node2D:
+		return Transform3D(_FACING_3D)
+	# The room cannot mirror, and half a turn would put the head of a character in the floor.
+	return Transform3D(_FACING_2D_MIRRORED if pose.basis.determinant() < 0.0 else _FACING_2D)
 
 
 ## The pose in the room of a [Node3D] or a [Node2D] that is in the tree.
 static func pose_of(node: Node, facing := false) -> Transform3D:
 	var flat := node as Node2D
 	var pose := from_2d(flat.global_transform) if flat else (node as Node3D).global_transform
-	return pose * facing_turn(node) if facing else pose
+	return pose * facing_turn(node, pose) if facing else pose
 
 
 ## The reverse of [method pose_of].
 static func place(node: Node, pose: Transform3D, facing := false) -> void:
 	if facing:
-		pose *= facing_turn(node).inverse()
+		pose *= facing_turn(node, pose_of(node)).inverse()
 	var flat := node as Node2D
 	if flat:
 		var x := Vector2(pose.basis.x.x, pose.basis.x.z)

@@ -1,6 +1,6 @@
 @icon("../icons/client.svg")
 class_name TriplineClient
-extends "event_signals.gd"
+extends TriplineEventSignals
 ## A connection to a room on a Tripline server.
 ##
 ## It polls itself in every frame, before other nodes and also while the tree is paused. All of its
@@ -48,7 +48,7 @@ const _MAX_POLL_MS := 250
 @export var prefab := ""
 ## An observer is a player whose entity a backend spawns and moves.
 @export_enum("player", "observer", "backend") var role := "player"
-## Whether it calls [method join] once the scene is ready.
+## Whether it calls [method join] once the scene is ready, and logs a [member failure] as an error.
 @export var auto_join := false
 
 @export_group("Trust")
@@ -248,7 +248,13 @@ func seen_tick_of(target := "") -> float:
 
 
 func _join_automatically() -> void:
-	if auto_join and state == State.IDLE and join():
+	if auto_join and state == State.IDLE:
+		state_changed.connect(_log_failure)
+		join()
+
+
+func _log_failure(new_state: State) -> void:
+	if new_state == State.CLOSED and failure:
 		push_error("TriplineClient: %s" % failure)
 
 

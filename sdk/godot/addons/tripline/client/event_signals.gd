@@ -1,4 +1,6 @@
 # Made from the tables in proto/schema by: cmake --build build --target docs
+@abstract
+class_name TriplineEventSignals
 extends Node
 ## The signal of [TriplineClient] for each kind of event.
 

@@ -1,4 +1,6 @@
 @tool
+@abstract
+class_name TriplineComponent
 extends Node
 ## The base of the nodes that describe their parent, which is a [Node3D] or a [Node2D].
 

@@ -1,7 +1,7 @@
 @tool
 @icon("../icons/entity.svg")
 class_name TriplineEntity
-extends "component.gd"
+extends TriplineComponent
 ## Makes its parent an entity of the room, and sets its name, tags, vars and other keys.
 ##
 ## Under the player's body, it adds to the prefab [code]player[/code].

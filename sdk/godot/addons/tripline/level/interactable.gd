@@ -1,7 +1,7 @@
 @tool
 @icon("../icons/interactable.svg")
 class_name TriplineInteractable
-extends "component.gd"
+extends TriplineComponent
 ## Lets players focus and press its parent.
 ##
 ## The parent's collision shapes say where it is. Without any, the box around its meshes or sprites

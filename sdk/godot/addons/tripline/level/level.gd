@@ -53,9 +53,18 @@ var _outline: Outline
 
 
 func _enter_tree() -> void:
-	# No script has had its _ready yet, so the scene is still as it was exported.
-	if not Engine.is_editor_hint() and not _outline:
+	if Engine.is_editor_hint():
+		get_tree().node_added.connect(_on_node_added_or_removed)
+		get_tree().node_removed.connect(_on_node_added_or_removed)
+	elif not _outline:
+		# No script has had its _ready yet, so the scene is still as it was exported.
 		_outline = Outline.new(self)
+
+
+func _exit_tree() -> void:
+	if Engine.is_editor_hint():
+		get_tree().node_added.disconnect(_on_node_added_or_removed)
+		get_tree().node_removed.disconnect(_on_node_added_or_removed)
 
 
 func _validate_property(property: Dictionary) -> void:
@@ -121,6 +130,11 @@ func export_in_editor() -> bool:
 	var report := Exporter.new().run(self)
 	report.show_in_editor()
 	return not report.failed
+
+
+func _on_node_added_or_removed(node: Node) -> void:
+	if node is TriplinePlayer or node is TriplineSync:
+		update_configuration_warnings.call_deferred()
 
 
 func _current_outline() -> Outline:

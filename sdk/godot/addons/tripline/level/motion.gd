@@ -1,7 +1,7 @@
 @tool
 @icon("../icons/motion.svg")
 class_name TriplineMotion
-extends "component.gd"
+extends TriplineComponent
 ## Makes the server move its parent along a path, or spin it.
 ##
 ## [TriplineSync] then moves the parent in each player's game.

@@ -1,7 +1,7 @@
 @tool
 @icon("../icons/trigger.svg")
 class_name TriplineTrigger
-extends "component.gd"
+extends TriplineComponent
 ## Sets how the server treats its parent, an [Area3D] or an [Area2D].
 ##
 ## An area that monitors the player is a trigger even without this node.

@@ -7,12 +7,11 @@ extends Node
 ## it puts the body wherever the room says that the player is. It also presses what is in focus.
 
 ## The room has moved the body. [param reason] is [code]teleport[/code], as at the start, or else
-## [code]too_fast[/code], or [code]blocked[/code] with the solid's name in [param by].
+## [code]too_fast[/code], or [code]blocked[/code] with the solid's name in [param by]. While
+## nothing is connected to this signal, a debug build warns of the last two.
 signal placed(reason: String, by: String)
 
 const Replicas := preload("replicas.gd")
-
-const GROUP := &"tripline_players"
 
 ## The room hears of a position within this many seconds, even on a bad connection.
 const _RECENT_SECONDS := 1.5
@@ -39,6 +38,7 @@ var _mode := ""
 var _has_missed_event := false
 var _carrier_pose := Transform3D.IDENTITY
 var _recent: Array[Vector3] = []
+var _causes: Dictionary[String, bool] = {}
 
 @onready var _body := get_parent()
 
@@ -52,7 +52,7 @@ func _ready() -> void:
 		process_mode = PROCESS_MODE_DISABLED
 		return
 	_replicas = Replicas.of(client)
-	add_to_group(GROUP)
+	_replicas.local_body = _body
 	_define_action()
 	process_physics_priority = _body.process_physics_priority + 1
 	client.teleported_event.connect(_on_teleported)
@@ -99,6 +99,10 @@ func _catch_up() -> void:
 	if own and own.has_pos:
 		_mode = own.mode
 		_put(TriplineAxes.upright(own.pos, own.yaw), turns)
+		_body.reset_physics_interpolation()
+	elif client.state == TriplineClient.State.JOINED: # The snapshot comes after the welcome.
+		_mode = client.ride.mode
+		_adopt_ride(turns)
 
 
 func _accepts(entity: String) -> bool:
@@ -129,7 +133,18 @@ func _on_teleported(event: TriplineEvents.Teleported) -> void:
 		return
 	# A move that is refused should not also swing the camera.
 	_adopt_ride(turns and event.reason == "teleport")
-	placed.emit(event.reason, event.fields.get("by", ""))
+	var by: String = event.fields.get("by", "")
+	if event.reason != "teleport" and not placed.has_connections():
+		_warn_once(by)
+	placed.emit(event.reason, by)
+
+
+func _warn_once(by: String) -> void:
+	var cause := '"%s" is in its way there' % by if by else "it is faster than its max_speed"
+	if OS.is_debug_build() and cause not in _causes:
+		_causes[cause] = true
+		push_warning("The server has put the player back, because %s. " % cause
+				+ "Does it serve the latest export of this scene?")
 
 
 # The room's pose is a round trip old, so a body that has walked onto a carrier stays where it is.

@@ -2,9 +2,12 @@ extends RefCounted
 ## Moves the nodes that stand for a client's objects, just before each physics step.
 ##
 ## A client has one of these, so that a passenger that [TriplineSpawner] made, the lift that
-## [TriplineSync] moves and the [TriplinePlayer] beside them are all shown at the same tick.
+## [TriplineSync] moves and the [TriplinePlayer] beside them all agree on where the lift is.
+
+signal local_body_set
 
 const Replicas := preload("replicas.gd")
+const MoveLag := preload("move_lag.gd")
 const PoseHistory := preload("pose_history.gd")
 
 const REPORT_RATE := 30.0
@@ -23,7 +26,12 @@ class Replica:
 	## What the node has beyond its entity's pose.
 	var own_scale: Transform3D
 	var history := PoseHistory.new()
-	var has_motion := false
+	## The motion that moves it, if any.
+	var motion := {}
+	## Whether the player's body can stand on it or run into it.
+	var is_obstacle := false
+	## The ticks by which its motion is shown early.
+	var lead := 0.0
 	var is_settled := false
 	var placed_in_step := -1
 
@@ -35,8 +43,16 @@ var report_rate := REPORT_RATE:
 	set(rate):
 		report_rate = rate
 		_subscribe()
+## The parent of the client's newest [TriplinePlayer]. It is null if the game has freed it.
+var local_body: Node:
+	get:
+		return local_body if is_instance_valid(local_body) else null
+	set(body):
+		local_body = body
+		local_body_set.emit()
 
 var _client: TriplineClient
+var _move_lag: MoveLag
 var _replicas: Dictionary[String, Replica] = {}
 # It advances by equal steps, because a body takes on every jerk of the platform that it stands on.
 var _tick := 0.0
@@ -65,6 +81,7 @@ static func of(client: TriplineClient) -> Replicas:
 
 func _init(client: TriplineClient) -> void:
 	_client = client
+	_move_lag = MoveLag.new(client)
 	_tick = client.tick
 	if client.delay == 0.0:
 		client.delay = DELAY
@@ -83,6 +100,7 @@ func add(object: TriplineObject, node: Node, facing: bool, own_scale: Transform3
 	replica.node = node
 	replica.facing = facing
 	replica.own_scale = own_scale
+	replica.is_obstacle = _collides(node) or node.find_children("*", "", true, false).any(_collides)
 	_replicas[object.entity] = replica
 	_record(object)
 	_place(replica)
@@ -125,9 +143,13 @@ func _record(object: TriplineObject) -> void:
 	if not replica:
 		return
 	replica.object = object
-	replica.has_motion = object.description.has("motion") and object.mode.is_empty()
+	var motion: Dictionary = {} if object.mode else object.description.get("motion", {})
+	if motion != replica.motion:
+		replica.motion = motion.duplicate(true)
+		# A lift that a command has started must not jump.
+		replica.lead = minf(replica.lead, _client.delay * _client.tick_rate)
 	replica.is_settled = false
-	if replica.has_motion or not object.has_pos:
+	if motion or not object.has_pos:
 		replica.history = PoseHistory.new()
 		return
 	var base: TriplineObject = _client.visible.get(object.carrier if object.mode else object.parent)
@@ -169,8 +191,9 @@ func _place(replica: Replica) -> void:
 		_follow_driver(replica)
 		return
 	var pose: Transform3D
-	if replica.has_motion:
-		pose = _client.pose_at(entity, _tick)
+	_advance_lead(replica)
+	if replica.motion:
+		pose = _client.pose_at(entity, _tick + replica.lead)
 	else:
 		pose = replica.history.advance_to(_tick, pose_of)
 		replica.is_settled = replica.history.is_settled()
@@ -178,6 +201,26 @@ func _place(replica: Replica) -> void:
 	TriplineAxes.place(replica.node, pose * replica.own_scale, replica.facing)
 	if before.distance_to(pose.origin) > PoseHistory.JUMP:
 		replica.node.reset_physics_interpolation()
+
+
+# The room judges a move against obstacles as they are when it arrives, so they are shown there.
+func _advance_lead(replica: Replica) -> void:
+	var parent: Replica = _replicas.get(replica.object.parent)
+	if parent:
+		_place(parent)
+	if parent and parent.lead > 0.0:
+		replica.lead = parent.lead
+	elif replica.motion and replica.is_obstacle:
+		_move_lag.measure(_tick)
+		var step := _client.tick_rate / Engine.physics_ticks_per_second
+		replica.lead = move_toward(replica.lead, _move_lag.ticks, step * MAX_SLEW)
+	else:
+		replica.lead = 0.0
+
+
+static func _collides(node: Node) -> bool:
+	return node is StaticBody3D or node is StaticBody2D or node is GridMap \
+			or node is TileMapLayer or node.get(&"use_collision")
 
 
 # The game moves its own vehicle, ahead of the reports. When the ride ends, the node goes from where

@@ -53,6 +53,7 @@ func _ready() -> void:
 	client.object_changed.connect(_show)
 	client.object_moved.connect(_show_once_placed)
 	client.object_removed.connect(_remove)
+	_replicas.local_body_set.connect(_show_all, CONNECT_DEFERRED)
 	_show_all.call_deferred()
 
 
@@ -61,10 +62,10 @@ func node_of(entity: String) -> Node:
 	return _presences[entity].node if _presences.has(entity) else null
 
 
-# The scene may be loaded after the client has joined.
+# The scene may be loaded after the client has joined, and the local player's later still.
 func _show_all() -> void:
 	for object: TriplineObject in client.visible.values():
-		_show(object)
+		_show_once_placed(object)
 
 
 func _show_once_placed(object: TriplineObject) -> void:
@@ -107,10 +108,10 @@ func _instantiate(prefab: String) -> Node:
 	if not scenes.get(prefab):
 		return _copy_local_player() if prefab == "player" else null
 	var node := scenes[prefab].instantiate()
-	if (node is Node3D or node is Node2D) and not _find_player(node):
+	if (node is Node3D or node is Node2D) and not _has_player(node):
 		return node
 	# The local player's own scene would take the camera and the keys.
-	if _find_player(node):
+	if _has_player(node):
 		return _strip(node)
 	push_error("%s: the scene for \"%s\" must be a Node3D or a Node2D." % [get_path(), prefab])
 	node.free()
@@ -118,25 +119,23 @@ func _instantiate(prefab: String) -> Node:
 
 
 func _copy_local_player() -> Node:
-	for player: TriplinePlayer in get_tree().get_nodes_in_group(TriplinePlayer.GROUP):
-		if player.client == client:
-			return _strip(player.get_parent().duplicate(0))
-	return null
+	return _strip(_replicas.local_body.duplicate(0)) if _replicas.local_body else null
 
 
-static func _find_player(body: Node) -> bool:
+static func _has_player(body: Node) -> bool:
 	return not body.find_children("*", "TriplinePlayer", true, false).is_empty()
 
 
 # Frees the body, and returns a plain node with only what can be seen of it.
 static func _strip(body: Node) -> Node:
 	var looks: Node = Node2D.new() as Node if body is Node2D else Node3D.new()
-	looks.set(&"scale", body.get(&"scale"))
+	looks.set(&"scale", abs(body.get(&"scale")))
 	for part in body.find_children("*", "", true, false):
 		if is_instance_valid(part):
 			part.owner = null
 			part.set_script(null)
-			if _is_local_only(part):
+			# In 3D a control is on the screen, as a crosshair is.
+			if _is_local_only(part) or (body is Node3D and part is Control):
 				part.free()
 	for part in body.get_children():
 		body.remove_child(part)

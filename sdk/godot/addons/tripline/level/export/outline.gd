@@ -3,7 +3,6 @@ extends RefCounted
 ## Decides which nodes of a scene are entities, with their names, roles and poses. It looks at no
 ## shape, so that it is also cheap enough to run when the game starts.
 
-const Component := preload("../component.gd")
 const Report := preload("report.gd")
 const Space := preload("space.gd")
 
@@ -63,7 +62,7 @@ class Item:
 		return Transform3D(pose.basis.transposed() * placed.basis)
 
 	func _turned() -> Transform3D:
-		return placed * TriplineAxes.facing_turn(node) if facing else placed
+		return placed * TriplineAxes.facing_turn(node, placed) if facing else placed
 
 
 var root: Node
@@ -135,8 +134,8 @@ func _find_player(level: TriplineLevel) -> void:
 
 ## [param mover] is the nearest ancestor that the game moves, and the server does not.
 func _visit(node: Node, path: String, above: Transform3D, parent: Item, mover: Node) -> void:
-	if node is Component:
-		for problem in (node as Component).problems():
+	if node is TriplineComponent:
+		for problem in (node as TriplineComponent).problems():
 			report.error(node, problem)
 	if (node is Viewport or node is CanvasLayer) and not (player and node.is_ancestor_of(player)):
 		return

@@ -72,10 +72,16 @@ func _settings(level: TriplineLevel) -> Dictionary:
 	return settings
 
 
-func _player() -> Dictionary:
+func _item_of_player() -> Outline.Item:
 	var body := _outline.player.get_parent()
 	var item := Outline.Item.new(body, Space.of(body))
 	item.set_facing(true)
+	return item
+
+
+func _player() -> Dictionary:
+	var item := _item_of_player()
+	var body := item.node
 	sources["$player"] = body
 	var pieces := _volumes.pieces_of(item)
 	if not pieces:
@@ -194,7 +200,7 @@ func _add_default_spawn_point() -> void:
 	if body and _outline.root.is_ancestor_of(body) \
 			and not _entities.any(func(keys: Dictionary) -> bool: return "spawn_point" in keys):
 		var keys := {"name": "%s:start" % body.name.left(24)}
-		Space.put_pose(keys, Space.rigid(Space.of(body) * TriplineAxes.facing_turn(body)), "pos")
+		Space.put_pose(keys, _item_of_player().pose, "pos")
 		_entities.append(keys.merged({"spawn_point": true}))
 		sources[keys.name] = body
 
