@@ -96,8 +96,8 @@ entities:
   - name: Key
     pos: [-2, 1.15, -15.25]
     shape: box
-    size: [0.92, 0.3707, 0.3669]
-    offset: [-0.02, 0, 0.0166]
+    size: [0.92, 0.1, 0.4]
+    offset: [-0.02, 0, 0]
     interactable:
       prompt: "Take the key"
       on_interact:
@@ -223,7 +223,7 @@ imported: {logic: {"$": "e75a4648 196df371 e95d8b12 d58474c0 4e8f4039",
     Start3: "97bdd673 4b0e2b3f", Start4: "97bdd673 5c182d65", Checkpoint: "4b765666",
     Everywhere: "ff98f13b 2848e729 7ab7fa26 be354108", Hall: "ff98f13b 2848e729 c18ce465 942dd6cb",
     Barracks: "ff98f13b 2848e729 095578a2 b01ce820", Gauntlet: "ff98f13b 2848e729 18c5b495 130ebf5d",
-    Vault: "ff98f13b 2848e729 703e71ce c0ab1dfe", Key: "fc05bbf3 9d8607e6 b0d4859c 91129710",
+    Vault: "ff98f13b 2848e729 703e71ce c0ab1dfe", Key: "fc05bbf3 9d8607e6 b0d4859c 0b354fe3",
     Guard: "ff98f13b 2848e729 e7ebbbff 3ccb7096 5898612a 2fb3f235 cbd1aa2c 3e34af7c bc7a8eba 712422c2 f046297d",
     Guard/Sight: "ff98f13b 2848e729 40174df6 14c46a2e 3c365e9e bd934bd8",
     Door: "98d5ec1c fc05bbf3 925b7cfe bd8dda9d 63b7bd12 9455ce8e 7dd30bd4",
