@@ -6,7 +6,9 @@ var turns := 0
 
 
 func _ready() -> void:
-	$Player.placed.connect(func(reason, by): print("placed: ", reason, " ", by))
+	$Player.placed.connect(func(reason, by):
+		print("placed: ", reason, " ", by)
+		get_tree().quit())
 	Network.enter_event.connect(func(event): print(event.object, " entered ", event.trigger))
 
 

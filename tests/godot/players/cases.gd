@@ -80,7 +80,8 @@ func test_a_friend_at_rest_appears_with_a_player_that_is_added_later() -> void:
 	body.owner = null
 	yard.remove_child(body)
 	_stage.add_child(yard)
-	await client.request({op = "ping"})
+	var from := client.tick
+	await until(func(): return client.tick > from + 15.0) # The first reports have come by then.
 	body.add_child(ColorRect.new())
 	yard.add_child(body)
 	await until(func(): return node("TriplineSpawner").node_of("bob"))
