@@ -7,6 +7,7 @@ import unittest
 
 import harness
 import projects
+import proxy
 import web
 import sample
 
@@ -25,13 +26,18 @@ class Game(harness.Case):
     def test_the_door_is_locked_and_the_guard_and_the_blade_send_a_player_back(self):
         server = self.serve(sample.WORLD)
         backend = server.join(role="backend")
-        game = sample.start(self, self.project, "hazards.gd", server.address)
+        network = proxy.Proxy(server.port, proxy.Conditions(delay=0.15))
+        self.addCleanup(network.close)
+        game = sample.start(self, self.project, "hazards.gd", network.address)
         backend.expect("emit", name="caught")
-        backend.call("teleport", entity="ann", pos=[9, 0, 0])
+        backend.call("teleport", entity="ann", pos=[6.4, 0, 0])
         result = game.result()
         self.assertEqual(result["seen"], {"denial": "It is locked. You need the key.",
                                           "after_guard": [-2, 1], "after_blade": [3.5, 0]})
         self.assertEqual(result["placed"], [["teleport", ""]] * 4)
+        # A blade that was shown late would not have reached the body before the teleport did.
+        for rows in result["by_room"], result["by_godot"]:
+            self.assertIn(["enter", "Blade"], [row[:2] for row in rows])
 
     def test_play_serves_it_to_each_name_and_stops_all_when_it_is_stopped(self):
         headless = self.project.home / "godot"

@@ -232,6 +232,15 @@ func test_a_moving_solid_is_shown_where_the_room_has_it_when_a_move_arrives() ->
 	await process_frame
 
 
+func test_a_press_on_what_is_shown_ahead_is_judged_where_it_is_shown() -> void:
+	spawner.delay = 0.2
+	await until(func(): return client.visible.Raft.lead > 5.0)
+	var judged: Transform3D = client.pose_at("Raft", client.seen_tick_of("Raft"))
+	var drawn: Transform3D = client.pose_at("Raft", client.tick)
+	check(absf(judged.origin.z - drawn.origin.z - client.visible.Raft.lead / 10) < 0.01, judged)
+	check(at(node("Raft")).z > drawn.origin.z, [at(node("Raft")), drawn])
+
+
 func test_a_seat_holds_the_body_and_lets_it_turn() -> void:
 	await command("attach", {entity = "ann", to = "Cart", pos = [1, 0, 0]})
 	await command("move", {entity = "Cart", pos = [-10, 0, -11], yaw = 90})

@@ -94,6 +94,11 @@ func at(path: String) -> Vector3:
 	return dungeon.get_node(path).global_position
 
 
+func blade_degrees() -> float:
+	var arm: Vector3 = dungeon.get_node("Blade").basis.x
+	return fposmod(rad_to_deg(atan2(-arm.z, arm.x)), 180.0)
+
+
 func _note_event(event: TriplineEvents.Event) -> void:
 	if event.fields.object == client.entity:
 		by_room.append([event.fields.ev, event.fields.trigger, event.fields.pos])

@@ -60,10 +60,10 @@ func try_plate() -> void:
 ## It goes round the post with the blade, halfway between its arms.
 func pass_blade() -> void:
 	var post := Vector2(at("Blade").x, at("Blade").z)
-	await until("a gap", func(): return _blade_degrees() > 30 and _blade_degrees() < 50)
-	var gap := [deg_to_rad(_blade_degrees() + 90.0)]
+	await until("a gap", func(): return blade_degrees() > 30 and blade_degrees() < 50)
+	var gap := [deg_to_rad(blade_degrees() + 90.0)]
 	await until("the far side", func():
-		gap[0] += wrapf(deg_to_rad(_blade_degrees() + 90.0) - gap[0], -PI / 2, PI / 2)
+		gap[0] += wrapf(deg_to_rad(blade_degrees() + 90.0) - gap[0], -PI / 2, PI / 2)
 		var goal := post + Vector2(cos(gap[0]), -sin(gap[0])) * 2.0
 		steer(((goal - Vector2(body.position.x, body.position.z)) * 2.0).limit_length())
 		return gap[0] > TAU - 0.3)
@@ -83,8 +83,3 @@ func ride_lift() -> void:
 
 func _blade_turns() -> bool:
 	return client.visible.Blade.description.get("motion", {}).get("spin", 0) != 0
-
-
-func _blade_degrees() -> float:
-	var arm: Vector3 = dungeon.get_node("Blade").basis.x
-	return fposmod(rad_to_deg(atan2(-arm.z, arm.x)), 180.0)

@@ -116,13 +116,13 @@ func submit_press(command: Dictionary, seen_at: float) -> TriplineFailure:
 func seen_tick(target: String, dir: Vector3) -> float:
 	if session.state != Session.State.JOINED or not entity:
 		return NAN
-	if view.space.clock.delay > 0.0:
-		return view.space.clock.tick
-	if not view.has_motion() and _subscriptions.positions == 0.0:
+	var clock := view.space.clock
+	if clock.delay == 0.0 and not view.has_motion() and _subscriptions.positions == 0.0:
 		return NAN
 	var pose := own.in_world(entity)
 	var seen := SeenTick.aimed_at(view, pose.pos, dir) if pose and not target else target
-	return SeenTick.of(view, seen, own.ride.carrier)
+	var lead := view.objects[seen].lead if view.objects.has(seen) else 0.0
+	return lead + (clock.tick if clock.delay > 0.0 else SeenTick.of(view, seen, own.ride.carrier))
 
 
 func _hello_fields() -> Dictionary:

@@ -30,6 +30,9 @@ var pose_tick: float:
 ## The tick of the server's last report, which may be older than the pose of a rider.
 var report_tick: float:
 	get: return _placement.report_tick()
+## The ticks by which the game draws its motion ahead of the client's clock, as [TriplineSync] may.
+## A press or an action that aims at it is judged that much later.
+var lead := 0.0
 ## How it rides, as in [member TriplineRide.mode].
 var mode: String:
 	get: return _placement.mode

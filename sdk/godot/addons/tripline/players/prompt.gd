@@ -9,8 +9,8 @@ const _DENIAL_SECONDS := 1.5
 
 ## If it is empty, the nearest client in the tree is used.
 @export var client: TriplineClient
-## The input action whose key is shown.
-@export var interact_action := &"interact"
+## The input action whose key is shown. By default it is that of the [TriplinePlayer].
+@export var interact_action := &""
 ## Styles the [Label] and the [ProgressBar].
 @export var theme: Theme
 ## The text for each reason of a denial. Other reasons show nothing.
@@ -77,12 +77,21 @@ func _describe_focus() -> String:
 
 
 func _key_name() -> String:
-	if InputMap.has_action(interact_action):
-		for event in InputMap.action_get_events(interact_action):
+	var action := interact_action if interact_action else _action_of_player()
+	if InputMap.has_action(action):
+		for event in InputMap.action_get_events(action):
 			var key := event as InputEventKey
 			if key:
 				return key.as_text_keycode() if key.keycode else key.as_text_physical_keycode()
-	return interact_action
+	return action
+
+
+func _action_of_player() -> StringName:
+	var body := Replicas.of(client).local_body
+	if body:
+		for player: TriplinePlayer in body.find_children("*", "TriplinePlayer", false, false):
+			return player.interact_action
+	return &"interact"
 
 
 func _on_hold(event: TriplineEvents.Hold) -> void:

@@ -28,10 +28,8 @@ class Replica:
 	var history := PoseHistory.new()
 	## The motion that moves it, if any.
 	var motion := {}
-	## Whether the player's body can stand on it or run into it.
-	var is_obstacle := false
-	## The ticks by which its motion is shown early.
-	var lead := 0.0
+	## Whether the player's body can stand on it, run into it or enter it.
+	var is_touchable := false
 	var is_settled := false
 	var placed_in_step := -1
 
@@ -100,7 +98,7 @@ func add(object: TriplineObject, node: Node, facing: bool, own_scale: Transform3
 	replica.node = node
 	replica.facing = facing
 	replica.own_scale = own_scale
-	replica.is_obstacle = _collides(node) or node.find_children("*", "", true, false).any(_collides)
+	replica.is_touchable = ([node] + node.find_children("*", "", true, false)).any(_is_touchable)
 	_replicas[object.entity] = replica
 	_record(object)
 	_place(replica)
@@ -147,7 +145,7 @@ func _record(object: TriplineObject) -> void:
 	if motion != replica.motion:
 		replica.motion = motion.duplicate(true)
 		# A lift that a command has started must not jump.
-		replica.lead = minf(replica.lead, _client.delay * _client.tick_rate)
+		replica.object.lead = minf(replica.object.lead, _client.delay * _client.tick_rate)
 	replica.is_settled = false
 	if motion or not object.has_pos:
 		replica.history = PoseHistory.new()
@@ -193,7 +191,7 @@ func _place(replica: Replica) -> void:
 	var pose: Transform3D
 	_advance_lead(replica)
 	if replica.motion:
-		pose = _client.pose_at(entity, _tick + replica.lead)
+		pose = _client.pose_at(entity, _tick + replica.object.lead)
 	else:
 		pose = replica.history.advance_to(_tick, pose_of)
 		replica.is_settled = replica.history.is_settled()
@@ -203,24 +201,24 @@ func _place(replica: Replica) -> void:
 		replica.node.reset_physics_interpolation()
 
 
-# The room judges a move against obstacles as they are when it arrives, so they are shown there.
+# The room judges a move against solids and triggers as they are when it arrives.
 func _advance_lead(replica: Replica) -> void:
 	var parent: Replica = _replicas.get(replica.object.parent)
 	if parent:
 		_place(parent)
-	if parent and parent.lead > 0.0:
-		replica.lead = parent.lead
-	elif replica.motion and replica.is_obstacle:
+	if parent and parent.object.lead > 0.0:
+		replica.object.lead = parent.object.lead
+	elif replica.motion and replica.is_touchable:
 		_move_lag.measure(_tick)
 		var step := _client.tick_rate / Engine.physics_ticks_per_second
-		replica.lead = move_toward(replica.lead, _move_lag.ticks, step * MAX_SLEW)
+		replica.object.lead = move_toward(replica.object.lead, _move_lag.ticks, step * MAX_SLEW)
 	else:
-		replica.lead = 0.0
+		replica.object.lead = 0.0
 
 
-static func _collides(node: Node) -> bool:
-	return node is StaticBody3D or node is StaticBody2D or node is GridMap \
-			or node is TileMapLayer or node.get(&"use_collision")
+static func _is_touchable(node: Node) -> bool:
+	return node is StaticBody3D or node is StaticBody2D or node is Area3D or node is Area2D \
+			or node is GridMap or node is TileMapLayer or node.get(&"use_collision")
 
 
 # The game moves its own vehicle, ahead of the reports. When the ride ends, the node goes from where
