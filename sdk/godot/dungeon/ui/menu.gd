@@ -43,6 +43,7 @@ func _on_state_changed(state: TriplineClient.State) -> void:
 	_status.text = client.failure.message if client.failure else ""
 	if visible:
 		_name.grab_focus()
+		_name.select_all()
 
 
 static func _argument(flag: String, default: String) -> String:
