@@ -178,6 +178,18 @@ func test_a_body_that_was_out_of_the_tree_does_not_undo_a_teleport() -> void:
 	await until(func(): return near(at(body), Vector3(0, 0, -3)))
 
 
+func test_a_late_scene_keeps_its_own_start_if_the_room_has_none() -> void:
+	yard.free()
+	await command("disable", {entity = "Start"})
+	client.leave()
+	await until(func(): return client.state == client.State.CLOSED)
+	client.join()
+	await until(func(): return client.visible.has("ann"))
+	load_yard()
+	await until(func(): return client.visible.ann.has_pos)
+	check(near(client.visible.ann.pos, Vector3(9, 0, 9)), client.visible.ann.pos)
+
+
 func test_what_changed_during_an_absence_is_shown_on_return() -> void:
 	await command("disable", {entity = "Gate"})
 	await until(func(): return not node("Gate").visible)

@@ -8,6 +8,8 @@ const Fields := preload("wire/fields.gd")
 var mode := ""
 ## It is empty too if the player may not see its carrier.
 var carrier := ""
+## It is false while the room has not placed the player, as in a level without spawn points.
+var has_pos := false
 ## Moves go on from here, as of the player's last [code]teleported[/code], [code]attached[/code]
 ## or [code]detached[/code].
 var pos := Vector3.ZERO

@@ -100,7 +100,8 @@ func _catch_up() -> void:
 		_mode = own.mode
 		_put(TriplineAxes.upright(own.pos, own.yaw), turns)
 		_body.reset_physics_interpolation()
-	elif client.state == TriplineClient.State.JOINED: # The snapshot comes after the welcome.
+	elif client.state == TriplineClient.State.JOINED and client.ride.has_pos:
+		# The welcome has come, but not yet the snapshot.
 		_mode = client.ride.mode
 		_adopt_ride(turns)
 

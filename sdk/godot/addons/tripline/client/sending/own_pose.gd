@@ -156,6 +156,7 @@ func _set_carrier(event: Dictionary) -> bool:
 
 func _set_ride_pose(event: Dictionary) -> void:
 	var prefix: String = {"": "", "drive": "carrier_"}.get(ride.mode, "local_")
+	ride.has_pos = event.has("pos")
 	ride.pos = Fields.vector(event, prefix + "pos", Fields.vector(event, "pos"))
 	ride.yaw = Fields.number(event, prefix + "yaw")
 
