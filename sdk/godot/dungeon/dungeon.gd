@@ -8,11 +8,11 @@ const Hero := preload("actors/hero.gd")
 
 
 func _ready() -> void:
-	_client.object_added.connect(_dress_own_hero)
-	_client.object_changed.connect(_dress_own_hero)
+	_client.object_added.connect(_update_own_hero)
+	_client.object_changed.connect(_update_own_hero)
 
 
 # TriplineSpawner does this for the other players.
-func _dress_own_hero(object: TriplineObject) -> void:
+func _update_own_hero(object: TriplineObject) -> void:
 	if object.entity == _client.entity:
 		_hero._tripline_changed(object)

@@ -15,7 +15,7 @@ const Replicas := preload("replicas.gd")
 
 ## The room hears of a position within this many seconds, even on a bad connection.
 const _RECENT_SECONDS := 1.5
-const _NEAR := 0.5
+const _SAME_PLACE_METRES := 0.5
 
 ## If it is empty, the nearest client in the tree is used.
 @export var client: TriplineClient
@@ -34,11 +34,11 @@ var vehicle: Node:
 		return _replicas.node_of(client.ride.carrier) if client.ride.mode == "drive" else null
 
 var _replicas: Replicas
-var _mode := ""
-var _has_missed_event := false
-var _carrier_pose := Transform3D.IDENTITY
-var _recent: Array[Vector3] = []
-var _causes: Dictionary[String, bool] = {}
+var _mode := "" # of the ride, which the client has already ended when `detached` is emitted
+var _must_catch_up := false
+var _carrier_pose := Transform3D.IDENTITY # when the body was last put in its seat
+var _recent_positions: Array[Vector3] = []
+var _warned_causes: Dictionary[String, bool] = {}
 
 @onready var _body := get_parent()
 
@@ -64,12 +64,12 @@ func _ready() -> void:
 func _physics_process(_delta: float) -> void:
 	if client.state in [client.State.IDLE, client.State.LEAVING, client.State.CLOSED]:
 		return
-	if _has_missed_event:
+	if _must_catch_up:
 		_catch_up()
 	var pose := TriplineAxes.pose_of(_body, true)
-	_recent.append(pose.origin)
-	if _recent.size() > _RECENT_SECONDS * Engine.physics_ticks_per_second:
-		_recent.pop_front()
+	_recent_positions.append(pose.origin)
+	if _recent_positions.size() > _RECENT_SECONDS * Engine.physics_ticks_per_second:
+		_recent_positions.pop_front()
 	match client.ride.mode:
 		"":
 			_send(pose)
@@ -94,7 +94,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 # The scene may be loaded after the client has joined, or have been out of the tree.
 func _catch_up() -> void:
-	_has_missed_event = false
+	_must_catch_up = false
 	var own: TriplineObject = client.visible.get(client.entity)
 	if own and own.has_pos:
 		_mode = own.mode
@@ -106,9 +106,10 @@ func _catch_up() -> void:
 		_adopt_ride(turns)
 
 
-func _accepts(entity: String) -> bool:
+# A body that is out of the tree cannot be placed, so it catches up when it is back.
+func _should_handle(entity: String) -> bool:
 	if entity == client.entity and not is_inside_tree():
-		_has_missed_event = true
+		_must_catch_up = true
 	return entity == client.entity and is_inside_tree()
 
 
@@ -130,7 +131,7 @@ func _send(pose: Transform3D) -> void:
 
 
 func _on_teleported(event: TriplineEvents.Teleported) -> void:
-	if not _accepts(event.entity):
+	if not _should_handle(event.entity):
 		return
 	# A move that is refused should not also swing the camera.
 	_adopt_ride(turns and event.reason == "teleport")
@@ -142,24 +143,25 @@ func _on_teleported(event: TriplineEvents.Teleported) -> void:
 
 func _warn_once(by: String) -> void:
 	var cause := '"%s" is in its way there' % by if by else "it is faster than its max_speed"
-	if OS.is_debug_build() and cause not in _causes:
-		_causes[cause] = true
+	if OS.is_debug_build() and cause not in _warned_causes:
+		_warned_causes[cause] = true
 		push_warning("The server has put the player back, because %s. " % cause
 				+ "Does it serve the latest export of this scene?")
 
 
 # The room's pose is a round trip old, so a body that has walked onto a carrier stays where it is.
 func _on_attached(event: TriplineEvents.Attached) -> void:
-	if not _accepts(event.entity):
+	if not _should_handle(event.entity):
 		return
 	_mode = client.ride.mode
-	var is_near := func(pos: Vector3) -> bool: return pos.distance_to(event.pos) < _NEAR
-	if _mode != "walk" or not _recent.any(is_near):
+	var is_near := func(pos: Vector3) -> bool:
+		return pos.distance_to(event.pos) < _SAME_PLACE_METRES
+	if _mode != "walk" or not _recent_positions.any(is_near):
 		_adopt_ride(turns)
 
 
 func _on_detached(event: TriplineEvents.Detached) -> void:
-	if not _accepts(event.entity):
+	if not _should_handle(event.entity):
 		return
 	if _mode != "walk":
 		_adopt_ride(false)
@@ -179,7 +181,7 @@ func _adopt_ride(turn: bool) -> void:
 			if vehicle:
 				_move(vehicle, pose, _replicas.is_facing(client.ride.carrier), true)
 	_body.reset_physics_interpolation()
-	_recent.clear()
+	_recent_positions.clear()
 
 
 # Holds the body in its seat, and returns its pose relative to the carrier.

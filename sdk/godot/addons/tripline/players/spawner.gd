@@ -108,11 +108,11 @@ func _instantiate(prefab: String) -> Node:
 	if not scenes.get(prefab):
 		return _copy_local_player() if prefab == "player" else null
 	var node := scenes[prefab].instantiate()
-	if (node is Node3D or node is Node2D) and not _has_player(node):
-		return node
 	# The local player's own scene would take the camera and the keys.
-	if _has_player(node):
+	if node.find_children("*", "TriplinePlayer", true, false):
 		return _strip(node)
+	if node is Node3D or node is Node2D:
+		return node
 	push_error("%s: the scene for \"%s\" must be a Node3D or a Node2D." % [get_path(), prefab])
 	node.free()
 	return null
@@ -120,10 +120,6 @@ func _instantiate(prefab: String) -> Node:
 
 func _copy_local_player() -> Node:
 	return _strip(_replicas.local_body.duplicate(0)) if _replicas.local_body else null
-
-
-static func _has_player(body: Node) -> bool:
-	return not body.find_children("*", "TriplinePlayer", true, false).is_empty()
 
 
 # Frees the body, and returns a plain node with only what can be seen of it.
