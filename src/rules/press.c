@@ -39,7 +39,7 @@ static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_en
         return TL_REASON_WRONG_INTERACTOR;
     if (state->hold && state->hold->holder != interactor)
         return TL_REASON_BUSY;
-    if (world->tick < state->ready_tick)
+    if (tl_cooldown_left(world, target, actor->entity->object) > 0)
         return TL_REASON_COOLDOWN;
     if (reason ||
         tl_failing_interaction_condition(world, def->when, TL_EVENT_INTERACT, interactor, target))

@@ -119,6 +119,9 @@ bool tl_hold_outlasts_focus(tl_world *world, const tl_interactor *interactor, tl
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
+/* cooldown.c. The seconds that `object` must still wait to use the interactable `target`, or 0. */
+double tl_cooldown_left(const tl_world *world, const tl_entity *target, const tl_entity *object);
+
 /* roles.c. A name may be an entity's name, or a role such as $object or $object/hand. */
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
 tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *context);

@@ -61,6 +61,7 @@ struct tl_world {
 
     uint64_t tick;        /* the tick that is running or receiving commands */
     uint64_t seq, random; /* the last event's seq; the random generator's state */
+    double unix_time;     /* of `tick`, in seconds */
     tl_tick_phase phase;
     tl_input_stage input_stage;
     tl_moment now;
