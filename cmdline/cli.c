@@ -164,6 +164,30 @@ static bool read_arguments(parser *self, int argc, char **argv)
     return true;
 }
 
+static size_t variable_count(const tl_flag *flag)
+{
+    return flag->max_uses ? flag->max_uses : 1;
+}
+
+/* A flag that may be repeated goes on in TRIPLINE_FLAG_2, TRIPLINE_FLAG_3 and so on. */
+static tl_flag_text variable_name(const tl_flag *flag, size_t index)
+{
+    tl_flag_text name = tl_flag_env_name(flag->name);
+    size_t length = strlen(name.text);
+    if (index > 0)
+        snprintf(name.text + length, sizeof name.text - length, "_%zu", index + 1);
+    return name;
+}
+
+static bool is_known_variable(const tl_cli *cli, const char *name)
+{
+    for (const tl_flag *flag = cli->flags; flag < cli->flags + cli->flag_count; flag++)
+        for (size_t i = 0; i < variable_count(flag); i++)
+            if (strcmp(variable_name(flag, i).text, name) == 0)
+                return true;
+    return false;
+}
+
 /* This only warns, because other programs and Kubernetes' service links use the same prefix. */
 static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 {
@@ -178,9 +202,21 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
     tl_suggestion suggestion = {.word = name.text + strlen(TL_ENV_PREFIX)};
     const tl_flag *flag = find_flag(cli, &suggestion);
     const char *intended = flag ? flag->name : suggestion.best;
-    if (intended && strcmp(tl_flag_env_name(intended).text, written.text) != 0)
+    if (intended && !is_known_variable(cli, written.text))
         fprintf(stderr, "%s: warning: %s is ignored; did you mean %s?\n", cli->program,
                 tl_quote(written.text).text, tl_flag_env_name(intended).text);
+}
+
+static bool read_variables(parser *self, const tl_flag *flag)
+{
+    for (size_t i = 0; i < variable_count(flag); i++) {
+        tl_flag_text variable = variable_name(flag, i);
+        const char *value = getenv(variable.text);
+        /* Compose files and CI systems pass an unset variable on as an empty one. */
+        if (value && *value && !set_flag(self, flag, variable.text, value))
+            return false;
+    }
+    return true;
 }
 
 static bool read_environment(parser *self)
@@ -188,14 +224,9 @@ static bool read_environment(parser *self)
     for (char **variable = environ; !self->cli->skips_env_warnings && variable && *variable;
          variable++)
         warn_if_misspelt(self->cli, *variable);
-    for (size_t i = 0; i < self->cli->flag_count; i++) {
-        const tl_flag *flag = &self->cli->flags[i];
-        tl_flag_text variable = tl_flag_env_name(flag->name);
-        const char *value = getenv(variable.text);
-        /* Compose files and CI systems pass an unset variable on as an empty one. */
-        if (!self->given[i] && value && *value && !set_flag(self, flag, variable.text, value))
+    for (size_t i = 0; i < self->cli->flag_count; i++)
+        if (!self->given[i] && !read_variables(self, &self->cli->flags[i]))
             return false;
-    }
     return true;
 }
 

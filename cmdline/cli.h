@@ -45,7 +45,8 @@ typedef struct tl_cli {
     size_t *last_operand_count;
     const tl_flag *flags;
     size_t flag_count;
-    /* A flag such as --max-clients that is not given is read from TRIPLINE_MAX_CLIENTS. */
+    /* A flag such as --max-clients that is not given is read from TRIPLINE_MAX_CLIENTS. One that
+     * may be repeated is also read from that name with _2, _3 and so on. */
     bool reads_environment;
     /* Set this if another command with more flags shares the environment, so that its variables are
      * not reported as misspellings. */

@@ -15,7 +15,7 @@ static const tl_vec3 *wanted_start(const bot *self)
 static const char *make_token(const bot *self)
 {
     const bot_options *options = self->shared->options;
-    if (!options->secret_path)
+    if (!options->has_secret)
         return NULL;
     tl_arena *arena = self->shared->encoder.arena;
     const tl_trust_options *trust = &options->trust;

@@ -24,16 +24,18 @@ static int interpret_options(const tl_cli *cli, const char *address, const char 
                               tl_quote(pattern_name).text);
 }
 
-static int load_files(const tl_cli *cli, tl_arena *arena, bot_options *out)
+static int load_files(const tl_cli *cli, const char *secret_path, tl_arena *arena, bot_options *out)
 {
-    if (out->secret_path && !tl_secret_load(&out->secret, out->secret_path, cli->program))
+    out->has_secret = secret_path;
+    if (secret_path && !tl_secret_load(&out->secret, secret_path, cli->program))
         return TL_EXIT_FAILED;
-    return tl_trust_options_load(&out->trust, cli, out->secret_path ? &out->secret : NULL, arena);
+    return tl_trust_options_load(&out->trust, cli, secret_path ? &out->secret : NULL, arena);
 }
 
 bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, int *exit_status)
 {
     const char *address = TL_DEFAULT_ADDRESS, *pattern_name = patterns[BOT_PATTERN_WANDER];
+    const char *secret_paths[TL_MAX_SECRET_FILES] = {0};
     *out = (bot_options){.prefab = "player",
                          .players = 10,
                          .rooms = 1,
@@ -48,7 +50,7 @@ bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, 
         {"world", "WORLD", "the world file that the server is running", .text = &out->world_path,
          .required = true},
         {"secret-file", "FILE", "the server's secret, to make tokens and encrypt with",
-         .text = &out->secret_path},
+         .text = secret_paths, .max_uses = TL_COUNT(secret_paths)},
         tl_fingerprint_flag(&out->trust),
         tl_ca_flag(&out->trust),
         {"allow-plaintext", NULL, "do not encrypt with --secret-file, even beyond loopback",
@@ -85,6 +87,6 @@ bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, 
         return false;
     *exit_status = interpret_options(&cli, address, pattern_name, out);
     if (*exit_status == TL_EXIT_OK)
-        *exit_status = load_files(&cli, arena, out);
+        *exit_status = load_files(&cli, secret_paths[0], arena, out);
     return *exit_status == TL_EXIT_OK;
 }

@@ -9,7 +9,7 @@ typedef enum bot_pattern { BOT_PATTERN_WANDER, BOT_PATTERN_CROWD, BOT_PATTERN_CH
 typedef struct bot_options {
     tl_node_list nodes;
     const char *world_path, *prefab;
-    const char *secret_path; /* or NULL */
+    bool has_secret;
     tl_secret secret;
     tl_trust_options trust;
     uint32_t players, rooms, seed;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 typedef struct raw_options {
-    const char *events, *entities, *format, *secret_path;
+    const char *events, *entities, *format, *secret_paths[TL_MAX_SECRET_FILES];
     double positions;
     const char **words;
     size_t word_count;
@@ -61,8 +61,8 @@ static int interpret_options(const tl_cli *cli, const raw_options *raw, tl_arena
         cli_parse_words(raw->words, raw->word_count, arena, &out->command, &err) != TL_OK)
         return tl_cli_usage_error(cli, "%s", err.message);
     out->follow |= out->count > 0;
-    out->has_secret = raw->secret_path && !out->token;
-    if (out->has_secret && !tl_secret_load(&out->secret, raw->secret_path, PROGRAM))
+    out->has_secret = raw->secret_paths[0] && !out->token;
+    if (out->has_secret && !tl_secret_load(&out->secret, raw->secret_paths[0], PROGRAM))
         return TL_EXIT_FAILED;
     int status =
         tl_trust_options_load(&out->trust, cli, out->has_secret ? &out->secret : NULL, arena);
@@ -83,7 +83,7 @@ bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, 
         {"room", "ROOM", "the room, if not main", .text = &out->room},
         {"token", "TOKEN", "a backend's token, or a player's", .text = &out->token},
         {"secret-file", "FILE", "the server's secret, to make a token and encrypt with",
-         .text = &raw.secret_path},
+         .text = raw.secret_paths, .max_uses = TL_COUNT(raw.secret_paths)},
         tl_fingerprint_flag(&out->trust),
         tl_ca_flag(&out->trust),
         {"allow-plaintext", NULL, "send a token without `srv` unencrypted, even beyond loopback",

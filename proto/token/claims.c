@@ -57,6 +57,7 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
                        "the token has `vars` but no `jti`, so it could give them again and again");
     out->has_room = tl_get(&known, "room") != NULL;
     out->has_audience = tl_get(&known, "aud") != NULL;
+    out->has_server = tl_get_text(map, "srv") != NULL;
     if (out->expires >= MIN_TIME_IN_MILLISECONDS || out->not_before >= MIN_TIME_IN_MILLISECONDS)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token's `%s` looks like milliseconds; it must be seconds since 1970",

@@ -57,23 +57,32 @@ static tl_status read_key(const char *path, uint8_t key[TL_MAX_SECRET + 1], size
     return *size > 0 ? TL_OK : tl_fail(err, TL_ERR_BAD_VALUE, "is empty; " TL_HOW_TO_MAKE_A_SECRET);
 }
 
-bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
+tl_status tl_secret_read(tl_secret *secret, const char *path, tl_error *problem)
 {
     uint8_t key[TL_MAX_SECRET + 1];
     size_t size = 0;
     tl_error err;
-    bool loaded = read_key(path, key, &size, &err) == TL_OK;
-    if (loaded)
+    tl_status status = read_key(path, key, &size, &err);
+    if (status == TL_OK)
         tl_secret_init(secret, key, size);
     sodium_memzero(key, sizeof key);
 
-    if (!loaded)
-        (void)fprintf(stderr, "%s: the secret file %s %s\n", program, tl_quote(path).text,
-                      err.message);
+    *problem = (tl_error){0};
+    if (status != TL_OK)
+        tl_fail(problem, status, "the secret file %s %s", tl_quote(path).text, err.message);
     else if (size < RECOMMENDED_SIZE)
-        (void)fprintf(stderr,
-                      "%s: warning: the secret in %s is shorter than %d bytes, so anyone who "
-                      "reaches the server may guess it; " TL_HOW_TO_MAKE_A_SECRET "\n",
-                      program, tl_quote(path).text, RECOMMENDED_SIZE);
-    return loaded;
+        tl_fail(problem, status,
+                "warning: the secret in %s is shorter than %d bytes, so anyone who reaches the "
+                "server may guess it; " TL_HOW_TO_MAKE_A_SECRET,
+                tl_quote(path).text, RECOMMENDED_SIZE);
+    return status;
+}
+
+bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
+{
+    tl_error problem;
+    tl_status status = tl_secret_read(secret, path, &problem);
+    if (*problem.message)
+        (void)fprintf(stderr, "%s: %s\n", program, problem.message);
+    return status == TL_OK;
 }

@@ -36,11 +36,11 @@ static tl_status check_header(const char *start, const char *end, tl_arena *aren
     return TL_OK;
 }
 
-static bool is_signed(const tl_secret *secret, const char *token, const char *last_dot)
+static bool is_signed(const tl_secret *secret, const char *token)
 {
     uint8_t given[MAC_SIZE], expected[MAC_SIZE];
     size_t size;
-    const char *signature = last_dot + 1;
+    const char *last_dot = strrchr(token, '.'), *signature = last_dot + 1;
     compute_mac(secret, token, (size_t)(last_dot - token), expected);
     return sodium_base642bin(given, sizeof given, signature, strlen(signature), NULL, &size, NULL,
                              BASE64) == 0 &&
@@ -55,25 +55,41 @@ static bool has_only_token_characters(const char *token)
                          "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.")];
 }
 
-tl_status tl_token_read(const tl_secret *secret, const char *token, tl_arena *arena, tl_claims *out,
-                        tl_error *err)
+static tl_status check_form(const char *token, tl_arena *arena, tl_error *err)
 {
-    const char *first_dot = strchr(token, '.'), *last_dot = strrchr(token, '.');
-    if (!first_dot || strchr(first_dot + 1, '.') != last_dot || !has_only_token_characters(token))
+    const char *first_dot = strchr(token, '.');
+    if (!first_dot || strchr(first_dot + 1, '.') != strrchr(token, '.') ||
+        !has_only_token_characters(token))
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token is not a JWT: three parts in base64url, joined by dots, with no "
                        "padding or white space");
-    tl_status status = check_header(token, first_dot, arena, err);
-    if (status != TL_OK)
-        return status;
-    if (!is_signed(secret, token, last_dot))
-        return tl_fail(err, TL_ERR_UNAUTHORIZED,
-                       "the token is not signed with the server's secret");
+    return check_header(token, first_dot, arena, err);
+}
+
+static tl_status read_claims(const char *token, tl_arena *arena, tl_claims *out, tl_error *err)
+{
     tl_value claims;
-    if (!read_json_part(first_dot + 1, last_dot, arena, &claims))
+    if (!read_json_part(strchr(token, '.') + 1, strrchr(token, '.'), arena, &claims))
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token's claims are not a JSON object in base64url");
     return tl_claims_read(&claims, arena, out, err);
+}
+
+tl_status tl_token_read(const tl_secret *secrets, size_t secret_count, const char *token,
+                        tl_arena *arena, tl_claims *out, tl_error *err)
+{
+    tl_status status = check_form(token, arena, err);
+    if (status != TL_OK)
+        return status;
+    for (size_t i = 0; i < secret_count; i++)
+        if (is_signed(&secrets[i], token))
+            return read_claims(token, arena, out, err);
+    return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token is not signed with the server's secret");
+}
+
+bool tl_token_read_unverified(const char *token, tl_arena *arena, tl_claims *out)
+{
+    return check_form(token, arena, NULL) == TL_OK && read_claims(token, arena, out, NULL) == TL_OK;
 }
 
 static size_t encoded_size(size_t size)

@@ -13,7 +13,7 @@ typedef struct tl_claims {
     const char *room, *prefab; /* never NULL */
     const char *team;          /* or NULL */
     tl_role role;
-    bool has_room, has_pos, has_audience;
+    bool has_room, has_pos, has_audience, has_server;
     tl_vec3 pos;
     tl_texts tags, audiences;
     const tl_value *vars; /* or NULL */
@@ -25,13 +25,16 @@ enum { TL_NOT_BEFORE_LEEWAY = 10 }; /* seconds by which the issuer's clock may b
 
 double tl_unix_now(void);
 
-/* Verifies the signature and reads the claims, which borrow from the arena. The caller must also
- * check the audience and the time with the next two functions. All three refuse a token with
- * TL_ERR_UNAUTHORIZED. */
-tl_status tl_token_read(const tl_secret *secret, const char *token, tl_arena *arena, tl_claims *out,
-                        tl_error *err);
+/* Verifies that one of the secrets has signed the token, and reads the claims, which borrow from
+ * the arena. The caller must also check the audience and the time with the next two functions. All
+ * three refuse a token with TL_ERR_UNAUTHORIZED. */
+tl_status tl_token_read(const tl_secret *secrets, size_t secret_count, const char *token,
+                        tl_arena *arena, tl_claims *out, tl_error *err);
 tl_status tl_claims_check_audience(const tl_claims *claims, const char *audience, tl_error *err);
 tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err);
+
+/* Anyone could have written these claims, unless the token has been verified before. */
+bool tl_token_read_unverified(const char *token, tl_arena *arena, tl_claims *out);
 
 /* Reads claims from a map, without any signature. Unknown claims are ignored. */
 tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, tl_error *err);

@@ -3,13 +3,12 @@
 #include "common/memory.h"
 #include <sodium.h>
 
-tl_access *tl_access_create(const tl_config *config)
+tl_access *tl_access_create(const tl_config *config, tl_secrets *secrets)
 {
-    tl_access *access = TL_NEW(tl_access, 1);
-    if (!tl_secret_load(&access->secret, config->secret_path, "tripline")) {
-        free(access);
+    if (!tl_config_has_secret(config))
         return NULL;
-    }
+    tl_access *access = TL_NEW(tl_access, 1);
+    access->secrets = secrets;
     access->audience = config->token_audience;
     tl_used_tokens_init(&access->used_tokens, config->max_tokens);
     return access;
@@ -20,7 +19,6 @@ void tl_access_destroy(tl_access *access)
     if (!access)
         return;
     tl_used_tokens_release(&access->used_tokens);
-    sodium_memzero(access, sizeof *access);
     free(access);
 }
 
@@ -45,15 +43,32 @@ static void apply_claims(tl_hello *hello, const tl_claims *claims)
         hello->has_pos = hello->has_yaw = false;
 }
 
+/* A player may resume long after its token's secret was removed, and its hello may name its room
+ * only in that token. These are fields that the client could have put in the hello itself. */
+static void locate_session(tl_hello *hello, tl_arena *arena)
+{
+    tl_claims claims;
+    if (!hello->resume || !tl_token_read_unverified(hello->token, arena, &claims))
+        return;
+    hello->role = claims.role;
+    hello->name = claims.name;
+    if (claims.has_room)
+        hello->room = claims.room;
+}
+
 static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *arena,
                               tl_token_use *use, tl_error *err)
 {
     if (!hello->token)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "this server needs a `token` in the hello");
     tl_claims claims;
-    tl_status status = tl_token_read(&access->secret, hello->token, arena, &claims, err);
+    tl_token_secrets secrets = tl_secrets_for_tokens(access->secrets);
+    tl_status status =
+        tl_token_read(secrets.items, secrets.count, hello->token, arena, &claims, err);
     if (status == TL_OK)
         status = tl_claims_check_audience(&claims, access->audience, err);
+    else
+        locate_session(hello, arena);
     if (status != TL_OK)
         return status;
     /* Apply the claims even if the token has expired: a resuming client still needs their room. */

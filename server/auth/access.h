@@ -1,20 +1,20 @@
 /* Access control: verifies the token in a hello, which decides the client's role, room and name.
- * Any thread may call it, because only `used_tokens` changes and that has its own lock. A NULL
+ * Any thread may call it, because the secrets and the used tokens have their own locks. A NULL
  * tl_access stands for a server without a secret, which admits everyone. */
 #pragma once
 
+#include "auth/secrets.h"
 #include "auth/used_tokens.h"
-#include "common/config.h"
 #include "token/token.h"
 
 typedef struct tl_access {
-    tl_secret secret;
+    tl_secrets *secrets;
     const char *audience; /* a token's `aud` must include this */
     tl_used_tokens used_tokens;
 } tl_access;
 
-/* Reads the secret file. Logs the cause and returns NULL on failure. */
-tl_access *tl_access_create(const tl_config *config);
+/* Returns NULL for a server without a secret. */
+tl_access *tl_access_create(const tl_config *config, tl_secrets *secrets);
 void tl_access_destroy(tl_access *access);
 
 /* A valid token's expiry and, if it is single-use, its id. All zero without a valid token. */

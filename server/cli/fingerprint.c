@@ -41,11 +41,12 @@ static bool print_pem(const tl_secret *secret, const char *certificate_path)
 
 int tl_fingerprint_main(int argc, char **argv)
 {
-    const char *secret_path = NULL, *certificate_path = NULL;
+    const char *secret_paths[TL_MAX_SECRET_FILES] = {0}, *certificate_path = NULL;
     bool as_pem = false;
     const tl_flag flags[] = {
-        {"secret-file", "FILE", "the server's secret, from which it derives a key",
-         .text = &secret_path},
+        {"secret-file", "FILE",
+         "the server's secret, from which it derives a key; of several, the first",
+         .text = secret_paths, .max_uses = TL_COUNT(secret_paths)},
         {"tls-cert", "FILE", "the server's certificate, to use in place of that key",
          .text = &certificate_path},
         {"pem", NULL, "print the certificate to trust, for clients such as Godot", .on = &as_pem},
@@ -58,11 +59,11 @@ int tl_fingerprint_main(int argc, char **argv)
     int exit_status;
     if (!tl_cli_parse(&cli, argc, argv, &exit_status))
         return exit_status;
-    if (!secret_path && !certificate_path)
+    if (!secret_paths[0] && !certificate_path)
         return tl_cli_usage_error(&cli, "--secret-file or --tls-cert is needed");
 
     tl_secret secret;
-    if (!certificate_path && !tl_secret_load(&secret, secret_path, cli.program))
+    if (!certificate_path && !tl_secret_load(&secret, secret_paths[0], cli.program))
         return TL_EXIT_FAILED;
     tl_fingerprint fingerprint;
     tl_error err;

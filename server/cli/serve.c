@@ -30,6 +30,7 @@ typedef struct server {
     tl_loaded_level level;  /* what `world_def` points at, until the reloader takes it over */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
+    tl_secrets *secrets;
     tl_access *access;   /* NULL without a secret */
     tl_storage *storage; /* NULL without --data or --nats */
     tl_cluster *cluster; /* NULL without --nats; it owns the storage */
@@ -62,7 +63,7 @@ static int parse_listen_address(const tl_config *config, const char *flag, const
         return TL_EXIT_FAILED;
     }
     *out = found.addresses[0];
-    if (!tl_address_is_loopback(out) && !config->secret_path && !config->insecure) {
+    if (!tl_address_is_loopback(out) && !tl_config_has_secret(config) && !config->insecure) {
         tl_log(TL_LOG_ERROR,
                "refusing to listen on %s, which is not loopback: anyone who reaches it could join "
                "as a backend; give a --secret-file, or --insecure to allow that",
@@ -96,12 +97,21 @@ static void close_rooms(void *context)
     tl_frontend_stop(self->frontend, on_rooms_closed, self);
 }
 
+static void reload_files(server *self)
+{
+    if (tl_secrets_reload(self->secrets)) {
+        tl_token_secrets secrets = tl_secrets_for_tokens(self->secrets);
+        tl_server_keys_set_secrets(self->keys, &secrets);
+    }
+    tl_server_keys_reload_certificate(self->keys);
+    tl_reloader_request(self->reloader);
+}
+
 static void on_signal(uv_signal_t *handle, int number)
 {
     server *self = handle->data;
     if (number == SIGHUP) {
-        tl_server_keys_reload(self->keys);
-        tl_reloader_request(self->reloader);
+        reload_files(self);
         return;
     }
     tl_agones_cancel_ready(self->agones);
@@ -134,14 +144,14 @@ static bool join_cluster(server *self)
 static bool open_ports_and_storage(server *self)
 {
     const tl_config *config = &self->config;
-    const tl_secret *token_secret = self->access ? &self->access->secret : NULL;
-    if (!(self->keys = tl_server_keys_load(config, token_secret)) ||
+    tl_token_secrets secrets = tl_secrets_for_tokens(self->secrets);
+    if (!(self->keys = tl_server_keys_load(config, &secrets)) ||
         !(self->udp = tl_udp_bind(config, &self->address)))
         return false;
     if (config->http &&
         !(self->tcp = tl_tcp_bind(&self->loop, config, self->keys, &self->http_address)))
         return false;
-    if (config->webhook && !(self->webhook = tl_webhook_create(config, token_secret)))
+    if (config->webhook && !(self->webhook = tl_webhook_create(config, self->secrets)))
         return false;
     if (config->nats)
         return join_cluster(self);
@@ -227,11 +237,10 @@ int tl_serve_main(int argc, char **argv)
     if (exit_status != TL_EXIT_OK)
         return exit_status;
 
-    if (self.config.secret_path) {
-        self.access = tl_access_create(&self.config);
-        if (!self.access)
-            return TL_EXIT_FAILED;
-    }
+    self.secrets = tl_secrets_load(&self.config);
+    if (!self.secrets)
+        return TL_EXIT_FAILED;
+    self.access = tl_access_create(&self.config, self.secrets);
 
     tl_thread_pool *thread_pool = tl_thread_pool_start(self.config.threads);
     self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(thread_pool),
@@ -244,6 +253,7 @@ int tl_serve_main(int argc, char **argv)
 
     tl_thread_pool_stop(thread_pool);
     tl_access_destroy(self.access);
+    tl_secrets_destroy(self.secrets);
     tl_loaded_level_release(&self.level);
     return exit_status;
 }

@@ -62,11 +62,12 @@ static bool read_position(const char *text, tl_vec3 *out)
 
 int tl_token_main(int argc, char **argv)
 {
-    const char *secret_path = NULL, *certificate_path = NULL, *pos_text = NULL,
+    const char *secret_paths[TL_MAX_SECRET_FILES] = {0}, *certificate_path = NULL, *pos_text = NULL,
                *tags[TL_MAX_TAGS] = {0};
     tl_grant grant = {.role = "player"};
     const tl_flag flags[] = {
-        {"secret-file", "FILE", "the server's secret", .text = &secret_path, .required = true},
+        {"secret-file", "FILE", "the server's secret; of several, the first signs",
+         .text = secret_paths, .max_uses = TL_COUNT(secret_paths), .required = true},
         {"tls-cert", "FILE", "the server's certificate, for clients to expect",
          .text = &certificate_path},
         {"name", "NAME", "the player's entity; a backend needs none", .text = &grant.name},
@@ -110,7 +111,7 @@ int tl_token_main(int argc, char **argv)
         grant.seconds = backend ? TL_BACKEND_TOKEN_SECONDS : TL_PLAYER_TOKEN_SECONDS;
 
     tl_arena *arena = tl_arena_create(NULL);
-    exit_status = arena ? print_token(&cli, secret_path, certificate_path, grant, arena)
+    exit_status = arena ? print_token(&cli, secret_paths[0], certificate_path, grant, arena)
                         : fail("cannot make it", ENOMEM);
     tl_arena_destroy(arena);
     return exit_status;

@@ -4,6 +4,7 @@
 
 #include "net/address.h"
 #include "schema/session.h"
+#include "token/secret.h"
 
 /* The limits, in bytes, on a connection of one role. */
 typedef struct tl_connection_limits {
@@ -17,7 +18,7 @@ enum { TL_MAX_CLUSTER_NAME = 32 };
 
 typedef struct tl_config {
     const char *world_path, *data, *listen;
-    const char *secret_path; /* NULL if clients need no token */
+    const char *secret_paths[TL_MAX_SECRET_FILES]; /* the unused ones are NULL */
     const char *token_audience;
     const char *http, *tls_cert, *tls_key;             /* each may be NULL */
     const char *allowed_origins[32];                   /* each is NULL or a comma list */
@@ -51,10 +52,17 @@ static inline const tl_connection_limits *tl_connection_limits_of(const tl_confi
     return role == TL_ROLE_BACKEND ? &config->backend : &config->player;
 }
 
+/* Whether clients need a token. */
+static inline bool tl_config_has_secret(const tl_config *config)
+{
+    return config->secret_paths[0];
+}
+
 /* Whether a client may talk to the server without encryption. */
 static inline bool tl_config_allows_plaintext(const tl_config *config, const tl_address *client)
 {
-    return !config->secret_path || config->allow_plaintext || tl_address_is_loopback(client);
+    return !tl_config_has_secret(config) || config->allow_plaintext ||
+           tl_address_is_loopback(client);
 }
 
 tl_config tl_config_defaults(void);

@@ -201,10 +201,10 @@ static void handle_stop(tl_room_worker *worker)
             tl_room_abandon_opening(worker->rooms.items[i]);
     for (size_t i = 0; i < worker->rooms.capacity; i++) {
         tl_room *room = worker->rooms.items[i];
-        if (room && worker->access)
-            tl_handover_tokens_issue(room, &worker->access->secret);
-        if (room)
-            wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+        if (!room)
+            continue;
+        tl_handover_tokens_issue(room, worker->access);
+        wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     }
     if (worker->commit_queue)
         tl_commit_queue_stop(worker->commit_queue);

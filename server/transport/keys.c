@@ -15,7 +15,15 @@ typedef struct server_key {
     tl_key_name name;
 } server_key;
 
-enum { CURRENT, DERIVED, PREVIOUS, KEY_COUNT }; /* in order of preference */
+enum { MAX_REPLACED_KEYS = 8 };
+
+/* Where each kind of key starts, in order of preference. Replaced keys come newest first. */
+enum {
+    CERTIFICATE,
+    DERIVED,
+    REPLACED = DERIVED + TL_MAX_SECRET_FILES,
+    KEY_COUNT = REPLACED + MAX_REPLACED_KEYS
+};
 
 struct tl_server_keys {
     const tl_config *config;
@@ -60,22 +68,28 @@ static bool read_key(const tl_config *config, server_key *out)
     return true;
 }
 
-tl_server_keys *tl_server_keys_load(const tl_config *config, const tl_secret *secret)
+static server_key random_key(void)
 {
-    server_key current = {0};
-    if (config->tls_cert && !read_key(config, &current))
+    uint8_t bytes[crypto_auth_hmacsha256_KEYBYTES];
+    randombytes_buf(bytes, sizeof bytes);
+    tl_secret secret;
+    tl_secret_init(&secret, bytes, sizeof bytes);
+    return derive_key(&secret);
+}
+
+tl_server_keys *tl_server_keys_load(const tl_config *config, const tl_token_secrets *secrets)
+{
+    server_key certificate = {0};
+    if (config->tls_cert && !read_key(config, &certificate))
         return NULL;
-    tl_secret random_secret;
-    if (!secret) {
-        uint8_t bytes[crypto_auth_hmacsha256_KEYBYTES];
-        randombytes_buf(bytes, sizeof bytes);
-        tl_secret_init(&random_secret, bytes, sizeof bytes);
-    }
     tl_server_keys *self = TL_NEW(tl_server_keys, 1);
     self->config = config;
     tl_mutex_init(&self->lock);
-    self->keys[CURRENT] = current;
-    self->keys[DERIVED] = derive_key(secret ? secret : &random_secret);
+    self->keys[CERTIFICATE] = certificate;
+    for (size_t i = 0; i < secrets->count; i++)
+        self->keys[DERIVED + i] = derive_key(&secrets->items[i]);
+    if (secrets->count == 0)
+        self->keys[DERIVED] = random_key();
     return self;
 }
 
@@ -89,21 +103,46 @@ void tl_server_keys_destroy(tl_server_keys *self)
     free(self);
 }
 
-void tl_server_keys_reload(tl_server_keys *self)
+static bool is_same_key(const server_key *a, const server_key *b)
+{
+    return strcmp(a->fingerprint.hex, b->fingerprint.hex) == 0;
+}
+
+/* Connected clients pin the old key when they resume, and so may tokens that are on their way. */
+static void replace_key(tl_server_keys *self, size_t index, server_key fresh)
+{
+    server_key *replaced = &self->keys[REPLACED], old = self->keys[index], unused = old;
+    uv_mutex_lock(&self->lock);
+    self->keys[index] = fresh;
+    if (!is_same_key(&old, &fresh)) {
+        size_t last = 0;
+        while (last < MAX_REPLACED_KEYS - 1 && !is_same_key(&replaced[last], &old))
+            last++;
+        unused = replaced[last];
+        memmove(replaced + 1, replaced, last * sizeof *replaced);
+        replaced[0] = old;
+    }
+    uv_mutex_unlock(&self->lock);
+    SSL_CTX_free(unused.holder);
+}
+
+void tl_server_keys_reload_certificate(tl_server_keys *self)
 {
     server_key fresh;
     if (!self->config->tls_cert || !read_key(self->config, &fresh))
         return;
-    uv_mutex_lock(&self->lock);
-    server_key unused = self->keys[CURRENT];
-    if (strcmp(fresh.fingerprint.hex, unused.fingerprint.hex) != 0) {
-        unused = self->keys[PREVIOUS];
-        self->keys[PREVIOUS] = self->keys[CURRENT];
-    }
-    self->keys[CURRENT] = fresh;
-    uv_mutex_unlock(&self->lock);
-    SSL_CTX_free(unused.holder);
+    replace_key(self, CERTIFICATE, fresh);
     tl_log(TL_LOG_INFO, "reloaded --tls-cert, whose fingerprint is %s", fresh.fingerprint.hex);
+}
+
+void tl_server_keys_set_secrets(tl_server_keys *self, const tl_token_secrets *secrets)
+{
+    for (size_t i = 0; i < secrets->count; i++) {
+        server_key fresh = derive_key(&secrets->items[i]);
+        replace_key(self, DERIVED + i, fresh);
+        tl_log(TL_LOG_INFO, "reloaded --secret-file %s, whose fingerprint is %s",
+               tl_quote(self->config->secret_paths[i]).text, fresh.fingerprint.hex);
+    }
 }
 
 static const server_key *choose_key(const tl_server_keys *self, const SSL *ssl)

@@ -12,8 +12,7 @@ enum { CONTENT_TOO_LARGE = 413 };
 struct tl_webhook_sender {
     CURL *curl;
     const _Atomic uint64_t *stop_deadline;
-    bool signs;
-    tl_secret secret;
+    tl_secrets *secrets;
 };
 
 static int is_past_deadline(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
@@ -38,30 +37,15 @@ static bool check_url(const char *url)
     return is_valid;
 }
 
-/* Anyone who can check an HMAC can make one, so the receiver must not get the token secret. */
-static bool load_secret(tl_webhook_sender *self, const char *path, const tl_secret *token_secret)
-{
-    if (path && !tl_secret_load(&self->secret, path, "tripline"))
-        return false;
-    self->signs = path;
-    if (!token_secret || (path && !tl_secret_equal(&self->secret, token_secret)))
-        return true;
-    tl_log(TL_LOG_ERROR,
-           "with --secret-file, --webhook needs a --webhook-secret-file that holds a different "
-           "secret, or its receiver could make tokens; " TL_HOW_TO_MAKE_A_SECRET);
-    return false;
-}
-
-tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_secret *token_secret,
+tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, tl_secrets *secrets,
                                             const _Atomic uint64_t *stop_deadline)
 {
+    if (!check_url(config->webhook))
+        return NULL;
     tl_webhook_sender *self = TL_NEW(tl_webhook_sender, 1);
     *self = (tl_webhook_sender){.curl = tl_curl_create(config->http_timeout),
-                                .stop_deadline = stop_deadline};
-    if (!check_url(config->webhook) || !load_secret(self, config->webhook_secret, token_secret)) {
-        tl_webhook_sender_destroy(self);
-        return NULL;
-    }
+                                .stop_deadline = stop_deadline,
+                                .secrets = secrets};
     curl_easy_setopt(self->curl, CURLOPT_URL, config->webhook);
     curl_easy_setopt(self->curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(self->curl, CURLOPT_XFERINFOFUNCTION, is_past_deadline);
@@ -74,17 +58,16 @@ tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_se
 void tl_webhook_sender_destroy(tl_webhook_sender *self)
 {
     tl_curl_destroy(self->curl);
-    sodium_memzero(self, sizeof *self);
     free(self);
 }
 
 /* The time is signed too, so that a receiver can reject a replayed request. */
-static struct curl_slist *add_signature(const tl_webhook_sender *self, tl_bytes body,
+static struct curl_slist *add_signature(const tl_secret *secret, tl_bytes body,
                                         struct curl_slist *headers)
 {
     char time[24], hex[2 * crypto_auth_hmacsha256_BYTES + 1], line[160];
     snprintf(time, sizeof time, "%" PRId64, (int64_t)tl_unix_now());
-    crypto_auth_hmacsha256_state state = self->secret.keyed;
+    crypto_auth_hmacsha256_state state = secret->keyed;
     uint8_t digest[crypto_auth_hmacsha256_BYTES];
     crypto_auth_hmacsha256_update(&state, (const uint8_t *)time, strlen(time));
     crypto_auth_hmacsha256_update(&state, (const uint8_t *)".", 1);
@@ -100,8 +83,9 @@ tl_status tl_webhook_sender_post(tl_webhook_sender *self, tl_bytes body, tl_erro
     struct curl_slist *headers =
         tl_must_alloc(curl_slist_append(NULL, "Content-Type: application/json"));
     headers = tl_must_alloc(curl_slist_append(headers, "Expect:"));
-    if (self->signs)
-        headers = add_signature(self, body, headers);
+    tl_secret secret;
+    if (tl_secrets_for_webhook(self->secrets, &secret))
+        headers = add_signature(&secret, body, headers);
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(self->curl, CURLOPT_POSTFIELDS, body.at);
     curl_easy_setopt(self->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.size);

@@ -1,16 +1,16 @@
 /* Sends one body as a signed HTTP POST, and blocks meanwhile. Only the webhook's thread sends. */
 #pragma once
 
+#include "auth/secrets.h"
 #include "common/bytes.h"
 #include "common/config.h"
-#include "token/secret.h"
 #include <stdatomic.h>
 
 typedef struct tl_webhook_sender tl_webhook_sender;
 
-/* Logs the cause and returns NULL on failure. `token_secret` may be NULL. A post is aborted once
+/* Logs the cause and returns NULL on failure. A post is aborted once
  * tl_now passes `*stop_deadline`, unless that is 0. */
-tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_secret *token_secret,
+tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, tl_secrets *secrets,
                                             const _Atomic uint64_t *stop_deadline);
 void tl_webhook_sender_destroy(tl_webhook_sender *sender);
 

@@ -151,10 +151,10 @@ static void run(void *context)
     uv_mutex_unlock(&self->thread.lock);
 }
 
-tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret)
+tl_webhook *tl_webhook_create(const tl_config *config, tl_secrets *secrets)
 {
     tl_webhook *self = TL_NEW(tl_webhook, 1);
-    self->sender = tl_webhook_sender_create(config, token_secret, &self->stop_deadline);
+    self->sender = tl_webhook_sender_create(config, secrets, &self->stop_deadline);
     if (!self->sender) {
         free(self);
         return NULL;

@@ -4,8 +4,8 @@
  * thread may call the other functions. */
 #pragma once
 
+#include "auth/secrets.h"
 #include "storage/storage.h"
-#include "token/secret.h"
 
 typedef struct tl_webhook tl_webhook;
 
@@ -16,8 +16,8 @@ typedef struct tl_webhook_range {
     uint32_t count; /* how many of them are of the kinds that the webhook posts */
 } tl_webhook_range;
 
-/* Logs the cause and returns NULL if the URL or secret is invalid. `token_secret` may be NULL. */
-tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret);
+/* Logs the cause and returns NULL if the URL is invalid. */
+tl_webhook *tl_webhook_create(const tl_config *config, tl_secrets *secrets);
 void tl_webhook_start(tl_webhook *webhook, tl_storage *storage); /* `storage` may be NULL */
 
 /* Tries briefly to deliver what is left. Call it before the storage closes. It ignores NULL. */

@@ -2,6 +2,7 @@
 import itertools
 import json
 import pathlib
+import signal
 import struct
 import subprocess
 import sys
@@ -131,6 +132,17 @@ class Case(unittest.TestCase):
 
     def tap(self, name=None, ciphers=dtls.AES_GCM, **options):
         return Tap(self.server, dtls.Session.client(name, ciphers), **options)
+
+    def key_for(self, wanted=None):
+        """The fingerprint that a client gets if it names this one."""
+        session = self.tap(wanted and dtls.key_name(wanted)).finish_handshake()
+        self.assertTrue(session.established, (session.ended, self.server.log()))
+        return session.fingerprint()
+
+    def hang_up(self, expected):
+        before = self.server.log().count(expected)
+        self.server.process.send_signal(signal.SIGHUP)
+        self.server.wait(lambda: self.server.log().count(expected) > before, expected)
 
     def join(self, name=None, link=None):
         """An encrypted player, or without a name a backend, in this test's room."""

@@ -1,7 +1,6 @@
 """Which key a server proves itself with, before and after SIGHUP."""
 import os
 import re
-import signal
 import ssl
 import subprocess
 import unittest
@@ -19,12 +18,6 @@ class Case(fixture.Case):
         self.certificate_path, self.key_path = certificate.write(self.folder)
         return self.serve("--tls-cert", self.certificate_path, "--tls-key", self.key_path,
                           *web.HTTP)
-
-    def key_for(self, wanted=None):
-        """The fingerprint that a client gets if it names this one."""
-        session = self.tap(wanted and dtls.key_name(wanted)).finish_handshake()
-        self.assertTrue(session.established, (session.ended, self.server.log()))
-        return session.fingerprint()
 
     def https_certificate(self):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -112,11 +105,6 @@ class OwnCertificate(Case):
 
 
 class Reloading(Case):
-    def hang_up(self, expected):
-        before = self.server.log().count(expected)
-        self.server.process.send_signal(signal.SIGHUP)
-        self.server.wait(lambda: self.server.log().count(expected) > before, expected)
-
     def reload(self, certificate):
         certificate.write(self.folder)
         self.hang_up(f"whose fingerprint is {certificate.fingerprint}")
@@ -131,7 +119,7 @@ class Reloading(Case):
         self.assertEqual(self.key_for(forgotten.fingerprint if forgotten else "0" * 64),
                          current.fingerprint)
 
-    def test_a_client_chooses_among_the_current_the_previous_and_the_derived_key(self):
+    def test_a_client_chooses_among_the_current_the_replaced_and_the_derived_key(self):
         first, second, third = Certificate(), Certificate("p384"), Certificate()
         self.serve_with(first)
         ann = self.join("ann")
@@ -142,7 +130,12 @@ class Reloading(Case):
         self.assert_keys(second, first)
         bob = self.join("bob")
         self.reload(third)
-        self.assert_keys(third, second, forgotten=first)
+        self.assert_keys(third, second)
+        for _ in range(6):
+            self.reload(latest := Certificate())
+        self.assert_keys(latest, first)
+        self.reload(latest := Certificate())
+        self.assert_keys(latest, second, forgotten=first)
         self.assert_served(ann, bob)
 
     def test_faulty_files_change_nothing(self):

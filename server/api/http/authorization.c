@@ -20,7 +20,8 @@ static bool is_local_name(const char *host)
 
 static bool is_host_allowed(const tl_http_exchange *self)
 {
-    bool is_unprotected = !self->http->config->secret_path && self->http->server->is_loopback;
+    bool is_unprotected =
+        !tl_config_has_secret(self->http->config) && self->http->server->is_loopback;
     return !is_unprotected || !self->request.host || is_local_name(self->request.host);
 }
 

@@ -30,7 +30,7 @@ bool tl_http_apply_plaintext_policy(tl_http_exchange *self)
 void tl_http_log_plaintext_policy(const tl_http *http)
 {
     const tl_config *config = http->config;
-    if (config->secret_path && !config->allow_plaintext && !config->tls_cert &&
+    if (tl_config_has_secret(config) && !config->allow_plaintext && !config->tls_cert &&
         !http->server->is_loopback)
         tl_log(TL_LOG_INFO, "beyond loopback, --http serves only /healthz, because there is a "
                             "secret but neither --tls-cert nor --allow-plaintext");

@@ -4,6 +4,7 @@
  * thread uses this. */
 #pragma once
 
+#include "auth/access.h"
 #include "room/core/room.h"
 #include "token/token.h"
 
@@ -11,4 +12,4 @@
 void tl_handover_tokens_remember(tl_player_session *session, const tl_hello *hello);
 
 /* Sends the front end a TL_MESSAGE_HANDOVER_TOKEN for each player whose token was kept. */
-void tl_handover_tokens_issue(const tl_room *room, const tl_secret *secret);
+void tl_handover_tokens_issue(const tl_room *room, const tl_access *access);

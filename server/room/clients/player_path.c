@@ -39,8 +39,9 @@ static tl_status check_first_move(tl_room_member *member, tl_entity_id entity, t
     tl_entity_location location;
     if (!tl_world_locate(room->world, entity, &location))
         return TL_OK; /* the world reports this */
-    const tl_start_def def = {
-        .entity = entity, .requested_pos = &to, .is_trusted = !room->context->config->secret_path};
+    const tl_start_def def = {.entity = entity,
+                              .requested_pos = &to,
+                              .is_trusted = !tl_config_has_secret(room->context->config)};
     tl_start start;
     tl_status status = tl_room_choose_start(room, &def, &start, err);
     if (status != TL_OK || start.source != TL_START_SPAWN_POINT)

@@ -254,7 +254,8 @@ static tl_budget_key key_for_hello(const tl_room *room, const tl_hello *hello, u
         return key;
     }
     /* Without a secret the token is ignored, or made-up tokens would each get a fresh budget. */
-    const char *token = room->context->config->secret_path && hello->token ? hello->token : "";
+    const char *token =
+        tl_config_has_secret(room->context->config) && hello->token ? hello->token : "";
     uint64_t hash[2];
     crypto_generichash((uint8_t *)hash, sizeof hash, (const uint8_t *)token, strlen(token), NULL,
                        0);

@@ -119,7 +119,7 @@ tl_status tl_spawn_plan_make(tl_room *room, const tl_hello *hello, tl_spawn_plan
                               .granted_pos = hello->pos_from_token ? &hello->pos : NULL,
                               .requested_pos = uses_hello_pos ? &hello->pos : NULL,
                               .requested_yaw = hello->has_yaw ? &hello->yaw : NULL,
-                              .is_trusted = !room->context->config->secret_path};
+                              .is_trusted = !tl_config_has_secret(room->context->config)};
     tl_start start;
     tl_status status = tl_room_choose_start(room, &def, &start, err);
     if (status != TL_OK)

@@ -89,7 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     static tl_server_keys *keys;
     if (!keys) {
         config = tl_config_defaults();
-        keys = tl_server_keys_load(&config, NULL);
+        keys = tl_server_keys_load(&config, &(tl_token_secrets){0});
     }
     uv_loop_t loop;
     REQUIRE(uv_loop_init(&loop) == 0);

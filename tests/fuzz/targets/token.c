@@ -11,7 +11,7 @@ static bool is_accepted(const tl_secret *secret, const char *token, tl_arena *ar
 {
     tl_claims claims;
     tl_error err;
-    tl_status status = tl_token_read(secret, token, arena, &claims, &err);
+    tl_status status = tl_token_read(secret, 1, token, arena, &claims, &err);
     if (status != TL_OK) {
         REQUIRE(status == TL_ERR_UNAUTHORIZED);
         fuzz_check_message(err.message);
