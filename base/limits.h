@@ -10,7 +10,8 @@ enum {
     TL_MAX_ENTITIES = 100000000,
     TL_MAX_TIMERS = 100000000,
     TL_MAX_LAYERS = 256,
-    TL_MAX_POINTS = 16384
+    TL_MAX_POINTS = 16384,
+    TL_MAX_DENIALS = 1000000
 };
 
 extern const tl_limits tl_default_limits, tl_highest_limits;
@@ -28,16 +29,18 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 #define TL_MAX_TICK (UINT64_C(1) << 41) /* 290 years at the highest tick rate */
 
 enum {
-    TL_MAX_NAME = 128,             /* bytes of a name, tag, layer or var */
-    TL_MAX_TEXT = 1 << 20,         /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FAULTS = 1000,          /* faults listed for one world file */
-    TL_MAX_PARTS = 1024,           /* shapes in a union, nested ones included */
-    TL_MAX_HIERARCHY = 64,         /* ancestors and carriers above an entity */
-    TL_MAX_TAGS = 1024,            /* on an entity */
-    TL_MAX_VARS = 65536,           /* vars on one entity, or on the room */
-    TL_MAX_PATH = 65536,           /* moves and teleports of one entity in one tick */
-    TL_IDEMPOTENCY_SECONDS = 3600, /* a room remembers an idempotency key at least this long */
-    TL_MAX_ARRIVALS = 1000,        /* points that a repeating motion reaches in a second */
+    TL_MAX_NAME = 128,              /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,          /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FAULTS = 1000,           /* faults listed for one world file */
+    TL_MAX_PARTS = 1024,            /* shapes in a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,          /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,             /* on an entity */
+    TL_MAX_VARS = 65536,            /* vars on one entity, or on the room */
+    TL_MAX_PATH = 65536,            /* moves and teleports of one entity in one tick */
+    TL_IDEMPOTENCY_SECONDS = 3600,  /* a room remembers an idempotency key at least this long */
+    TL_DENIAL_SECONDS = 10,         /* the time for which tl_limits.denials holds */
+    TL_MAX_DENIED_CONDITION = 1024, /* bytes of a condition that a denial quotes */
+    TL_MAX_ARRIVALS = 1000,         /* points that a repeating motion reaches in a second */
     TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's idempotency keys and their replies */
     TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this, expired idempotency keys are dropped */
     TL_MAX_UNANSWERED = 65536,            /* idempotent commands that the SDK keeps for resending */

@@ -82,7 +82,8 @@ typedef struct tl_limits {
     uint32_t points;     /* of a prism or hull; 1,024 */
     uint32_t memory_mib; /* of a world, without its template; it fails beyond that; no limit */
     uint32_t remembered; /* players that have left a world; 100,000 */
-    uint32_t reserved[8];
+    uint32_t denials;    /* of one object in 10 s that get a `seq`; 20 */
+    uint32_t reserved[7];
 } tl_limits;
 
 /* A position or size in metres. */

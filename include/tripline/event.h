@@ -58,7 +58,8 @@ typedef enum tl_event_kind {
     TL_EVENT_DETACHED,
     TL_EVENT_ARRIVED,
     TL_EVENT_ACT,
-    TL_EVENT_HIT
+    TL_EVENT_HIT,
+    TL_EVENT_DENIALS_OMITTED
 } tl_event_kind;
 
 typedef enum tl_reason {
@@ -94,7 +95,7 @@ typedef struct tl_event {
     tl_event_kind kind;
     tl_reason reason;
     uint64_t tick;
-    uint64_t seq; /* 0 on replies, and on events that are made for one client */
+    uint64_t seq; /* 0 on replies, and on events that are made for one client; but see `denied` */
 
     const char *entity, *object, *collider, *trigger, *controller, *interactor;
     const char *target;               /* also the wire's `carrier` */

@@ -5,7 +5,7 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_HIT + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_DENIALS_OMITTED + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
 
 enum { TL_STATUS_COUNT = TL_ERR_BLOCKED + 1 };
 
@@ -18,12 +18,21 @@ static inline bool tl_is_reply(tl_event_kind kind)
            kind == TL_EVENT_DENIED;
 }
 
+/* A world emits one `denied`, which is both a reply and, if it has a `seq`, an event for backends.
+ * This returns the reply, which must not tell a player how the room's rules are written. */
+static inline tl_event tl_denial_reply(const tl_event *denial)
+{
+    tl_event reply = *denial;
+    reply.seq = 0;
+    reply.details = NULL;
+    return reply;
+}
+
 /* Whether it is one of the room's numbered events, which backends and webhooks get. */
 static inline bool tl_event_is_stored(tl_event_kind kind)
 {
-    return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
-           (kind <= TL_EVENT_EMIT || kind == TL_EVENT_LEFT || kind == TL_EVENT_EVICTED ||
-            kind >= TL_EVENT_ATTACHED);
+    return kind != TL_EVENT_UNKNOWN && (kind <= TL_EVENT_EMIT || kind == TL_EVENT_LEFT ||
+                                        kind == TL_EVENT_EVICTED || kind >= TL_EVENT_ATTACHED);
 }
 
 /* An array initializer with the fields that a subscription's `entities` is matched against. */
@@ -70,7 +79,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
-extern const tl_event_spec tl_snapshot_row_specs[5]; /* the maps that are nested in events */
+extern const tl_event_spec tl_snapshot_row_specs[7]; /* the maps that are nested in events */
 
 /* Space for an event's value on the stack. */
 typedef struct tl_event_storage {

@@ -245,7 +245,7 @@ static void forget_rule(const tl_key_path *path, const tl_value *map)
 }
 
 static const tl_field why[] = {
-    ENTITY("A trigger, an interactor or a solid. With `pos`, a player."),
+    ENTITY("A trigger, an interactor, an interactable or a solid. With `pos`, a player."),
     {TL_KEY("object", &tl_entity_type), AT(object), .excludes = "pos",
      .doc = "The object to ask about."},
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos), .excludes = "object",
@@ -411,9 +411,10 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_QUERY] =
         BACKEND("query", entity_only,
                 "Asks for an entity's keys and contacts, as they are at the end of the tick."),
-    [TL_OP_WHY] =
-        BACKEND("why", why, "Asks why an object is, or is not, in a trigger, in focus or blocked.",
-                .rule = why_rule),
+    [TL_OP_WHY] = BACKEND("why", why,
+                          "Asks why an object is, or is not, in a trigger, in focus or blocked, "
+                          "and what a press would do.",
+                          .rule = why_rule),
     [TL_OP_SURVEY] = BACKEND("survey", survey,
                              "Asks for a page of the room's entities and gates, for drawing a map, "
                              "as the inspector does."),

@@ -97,6 +97,11 @@
         REQUIRED_DETAIL("tags", "text[]", "Its tags."),                                            \
         DETAIL("pos", "vector", "Where it was, unless it was nowhere."),                           \
         DETAIL("yaw", "number", "The yaw that goes with `pos`.")
+#define VERDICT_DETAILS                                                                            \
+    DETAIL("condition", "text", "For backends: the `when` or `focus_when` that failed."),          \
+        DETAIL("seconds", "number", "For backends: how much of the cooldown is left."),            \
+        DETAIL("by", "text",                                                                       \
+               "For backends: what is in the way, or the object that holds the target.")
 #define REF IF_SET(ref, VALUE, "The command's `ref`.")
 
 const tl_event_spec tl_event_specs[] = {
@@ -130,13 +135,14 @@ const tl_event_spec tl_event_specs[] = {
         EVENT("interact", "A press has taken effect.", INTERACTION,
               DETAIL("used", "boolean", "True if the target is now used up for everyone.")),
     [TL_EVENT_DENIED] = EVENT(
-        "denied", "A reply: the press or the `act` was refused.", INTERACTION,
-        RENAMED("action", name, TEXT, true, "For an `act`: the action's name."),
+        "denied",
+        "A reply: the press or the `act` was refused. Backends also get a copy with a `seq`.",
+        INTERACTION, RENAMED("action", name, TEXT, true, "For an `act`: the action's name."),
         IF_SET(
             reason, REASON,
             "The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, "
             "`wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`."),
-        REF),
+        VERDICT_DETAILS, REF),
     [TL_EVENT_SPAWNED] =
         EVENT("spawned", "An entity was spawned. Its descendants get no event of their own.",
               ENTITY_DESCRIPTION, STATE_OF_TREE),
@@ -188,6 +194,15 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("within", "text[]", "The triggers that it is in."),
         DETAIL("cause", "text", "The answer to `why`."),
         DETAIL("by", "text", "For `why`: the entity that is in the way, or has the focus."),
+        DETAIL("which", "text", "For `why`: the entity that is disabled, nowhere or shapeless."),
+        DETAIL("metres", "number", "For `why`: the distance between the two."),
+        DETAIL("too_high", "number", "For `why`: how many metres lower they would touch."),
+        DETAIL("too_low", "number", "For `why`: how many metres higher they would touch."),
+        DETAIL("condition", "text", "For `why`: the condition that failed."),
+        DETAIL("seconds", "number", "For `why`: how much of the `dwell` is left."),
+        DETAIL("error", "text", "For `why`: the first error that a condition has raised."),
+        DETAIL("now", "filtering", "For `why`: what the filters say now, if that has changed."),
+        DETAIL("press", "verdict", "For `why`: what a press would do."),
         DETAIL("entities", "any[]", "A page of a `survey`."),
         DETAIL("cursor", "integer",
                "The `cursor` for the survey's next page. It is absent on the last page.")),
@@ -288,6 +303,10 @@ const tl_event_spec tl_event_specs[] = {
         ALWAYS(target, TEXT, "The object that was hit."), COLLIDER,
         ALWAYS(pos, VECTOR, "Where the sweep was at that moment, in world space."),
         ALWAYS(dir, VECTOR, "The direction of the sweep, of length 1."), REWIND),
+    [TL_EVENT_DENIALS_OMITTED] = EVENT(
+        "denials_omitted", "For backends: some of an object's denials were beyond `--max-denials`.",
+        ALWAYS(object, TEXT, "The object that was denied."),
+        REQUIRED_DETAIL("count", "integer", "How many were left out in the last 10 s.")),
 };
 
 const tl_event_spec tl_snapshot_row_specs[] = {
@@ -318,4 +337,14 @@ const tl_event_spec tl_snapshot_row_specs[] = {
         DETAIL("scale_from", "vector", "Its own scale until `scale_start`."),
         DETAIL("scale_to", "vector", "Its own scale from `scale_end` on."),
         DETAIL("scale_start", "number", "A tick."), DETAIL("scale_end", "number", "A tick.")),
+    EVENT("verdict", "What a press would do.",
+          ALWAYS(interactor, TEXT, "The interactor that it would go through."),
+          ALWAYS(target, TEXT, "The interactable."),
+          REQUIRED_DETAIL("accepted", "boolean", "Whether it would be accepted, or begin a hold."),
+          IF_SET(reason, REASON, "The `reason` with which it would be denied."), VERDICT_DETAILS),
+    EVENT("filtering", "What a sensor's filters would say if the object arrived now.",
+          REQUIRED_DETAIL("passes", "boolean", "Whether they would let it in."),
+          DETAIL("cause", "text", "If not: `tags`, `condition` or another cause of `why`."),
+          DETAIL("condition", "text", "The condition that would fail."),
+          DETAIL("by", "text", "The entity that would be in the way.")),
 };

@@ -9,6 +9,7 @@ FORMS = {"text": "str", "boolean": "bool", "integer": "int", "number": "float", 
          "period": "bool | float", "scale": "float | Sequence[float]", "kind": "Kind",
          "numbers": "Sequence[float] | bytes", "!": "bool | %s",
          "[]": "Sequence[%s]", "{}": "Mapping[str, %s]", "?": "%s | None"}
+NULLABLE = ("text", "vector", "rotation", "trajectory", "verdict", "filtering")
 ZEROS = {"text": '""', "boolean": "False", "integer": "0", "number": "0.0", "any": "None",
          "vector": "Vec3(0.0, 0.0, 0.0)"}
 
@@ -35,7 +36,7 @@ def attribute(field: Field) -> str:
         return f"{type} = field(default_factory=dict)"
     if field.type.endswith("?"):
         return f"{type} = None"
-    if not field.required and field.type in ("text", "vector", "rotation", "trajectory"):
+    if not field.required and field.type in NULLABLE:
         return f"{type} | None = None"
     return f"{type} = {ZEROS[field.type]}"
 

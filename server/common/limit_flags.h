@@ -19,6 +19,8 @@
      .count = &(limits).points, .min = 4, .max = TL_MAX_POINTS},                                   \
     {"max-remembered", "N", "players who have left a room, and whose state it keeps",              \
      .count = &(limits).remembered, .min = 1, .max = TL_MAX_ENTITIES},                             \
+    {"max-denials", "N", "denials of one object in 10 s that backends get",                        \
+     .count = &(limits).denials, .min = 1, .max = TL_MAX_DENIALS},                                 \
     {"max-room-mib", "MIB", "memory of a room's world; 0, the default, is no limit",               \
      .count = &(limits).memory_mib}
 /* clang-format on */

@@ -25,6 +25,12 @@ const tl_value *tl_command_ref(const tl_value *command)
 void tl_event_write(tl_buffer *buffer, const tl_event *event, tl_arena *arena)
 {
     tl_event_storage storage;
+    tl_event copy;
+    if (event->kind == TL_EVENT_DENIED && event->seq) { /* only its reply has the `ref` */
+        copy = *event;
+        copy.ref = NULL;
+        event = &copy;
+    }
     tl_value value = tl_event_view(event, &storage, arena);
     tl_msgpack_write(buffer, &value);
 }

@@ -9,8 +9,8 @@
 static const struct {
     const char *name;
     size_t offset;
-} stored_limits[] = {{LIMIT(nesting)}, {LIMIT(entities)}, {LIMIT(timers)},
-                     {LIMIT(layers)},  {LIMIT(points)},   {LIMIT(remembered)}};
+} stored_limits[] = {{LIMIT(nesting)}, {LIMIT(entities)},   {LIMIT(timers)}, {LIMIT(layers)},
+                     {LIMIT(points)},  {LIMIT(remembered)}, {LIMIT(denials)}};
 
 static uint32_t limit_in(const tl_limits *limits, size_t index)
 {
@@ -33,7 +33,9 @@ bool tl_limits_from_value(const tl_value *map, tl_limits *out)
         if (limit && limit->kind == TL_INT)
             *(uint32_t *)((char *)&given + stored_limits[i].offset) = (uint32_t)limit->integer;
     }
-    return tl_limits_resolve(&given, out, NULL) == TL_OK;
+    bool is_valid = tl_limits_resolve(&given, out, NULL) == TL_OK;
+    out->denials = given.denials; /* a journal without this limit has no denials */
+    return is_valid;
 }
 
 bool tl_limits_differ(const tl_limits *a, const tl_limits *b)

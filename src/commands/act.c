@@ -7,28 +7,27 @@ static const tl_value *find_action(tl_world *world, const tl_resolved_command *r
     return tl_get(tl_get(&keys, "actions"), resolved->command.name);
 }
 
-static tl_reason denial_reason(tl_world *world, const tl_player_action_def *def,
-                               const tl_reaction_context *context)
+static tl_verdict judge(tl_world *world, const tl_player_action_def *def,
+                        const tl_reaction_context *context)
 {
     if (!context->self->live)
-        return TL_REASON_DISABLED;
-    if (tl_is_cooling_down(world, context->self, context->event->name))
-        return TL_REASON_COOLDOWN;
-    return tl_failing_condition(world, def->when, context) ? TL_REASON_CONDITION : TL_REASON_NONE;
+        return (tl_verdict){.reason = TL_REASON_DISABLED};
+    double seconds = tl_action_cooldown_left(world, context->self, context->event->name);
+    if (seconds > 0)
+        return (tl_verdict){TL_REASON_COOLDOWN, .seconds = seconds};
+    const char *failed = tl_failing_condition(world, def->when, context);
+    return (tl_verdict){failed ? TL_REASON_CONDITION : TL_REASON_NONE, .condition = failed};
 }
 
-static void deny(tl_world *world, tl_resolved_command *resolved, const char *name, tl_reason reason)
+static void deny(tl_world *world, tl_resolved_command *resolved, const char *name,
+                 tl_verdict verdict)
 {
     const tl_entity *actor = resolved->entity;
-    tl_event event = {TL_EVENT_DENIED,
-                      .interactor = actor->name,
-                      .interactor_id = -1,
-                      .object = actor->object->name,
-                      .name = name,
-                      .reason = reason,
-                      .ref = tl_event_copy_value(world, resolved->reply.ref)};
-    resolved->reply.ref = NULL;
-    tl_emit_event(world, &event, (tl_event_scope){actor, actor, .sender = resolved->reply.sender});
+    tl_event event = {TL_EVENT_DENIED, .interactor = actor->name, .interactor_id = -1,
+                      .object = actor->object->name, .name = name};
+    tl_event_scope scope = {.subject = actor, .actor = actor};
+    tl_make_denial(world, verdict, &resolved->reply, &event, &scope);
+    tl_emit_event(world, &event, scope);
 }
 
 /* Dividing by the largest component first keeps a tiny direction from underflowing. */
@@ -61,9 +60,9 @@ static void perform(tl_world *world, tl_resolved_command *resolved, const tl_val
     tl_read_struct(&tl_player_action_keys, keys, &def, world->scratch);
     tl_event event = make_event(world, actor, &resolved->command);
     tl_reaction_context context = {actor, actor, .subject = actor, .event = &event};
-    tl_reason reason = denial_reason(world, &def, &context);
-    if (reason) {
-        deny(world, resolved, event.name, reason);
+    tl_verdict verdict = judge(world, &def, &context);
+    if (verdict.reason) {
+        deny(world, resolved, event.name, verdict);
         return;
     }
     tl_cooldown_start(world, actor, event.name, def.cooldown);

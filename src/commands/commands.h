@@ -91,6 +91,12 @@ tl_status tl_move_before_press(tl_world *world, tl_resolved_command *resolved, t
 
 /* Lists the interactors of the player's own object, its own first, in the scratch arena. */
 tl_entities tl_interactors_of_player(tl_world *world, tl_entity *player);
+/* Chooses the one that a press goes through. There must be at least one; `target` may be NULL. */
+tl_interactor *tl_fittest_interactor(tl_world *world, tl_entities interactors, tl_entity *target,
+                                     double lag);
+
+/* why.c. Fails if there is nothing to say about the two entities. */
+tl_status tl_check_why(tl_world *world, const tl_resolved_command *question, tl_error *err);
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                 /* query.c */
 tl_value tl_answer_why(tl_world *world, const tl_resolved_command *question); /* why.c */

@@ -35,12 +35,10 @@ static tl_status do_forget(tl_world *world, tl_resolved_command *resolved, tl_er
 
 static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    const tl_entity *entity = resolved->entity;
-    if (resolved->command.op == TL_OP_WHY && resolved->other && !tl_trigger_of(entity) &&
-        !tl_interactor_of(entity) && !tl_is_solid(entity) && !tl_is_solid(resolved->other))
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "%s has neither a trigger nor an interactor, and is not solid",
-                       tl_quote(entity->name).text);
+    tl_status status =
+        resolved->command.op == TL_OP_WHY ? tl_check_why(world, resolved, err) : TL_OK;
+    if (status != TL_OK)
+        return status;
     if (resolved->command.op == TL_OP_SURVEY && resolved->context)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "survey is for backends, not reactions or scripts");
     tl_defer_to_tick_end(world, resolved);

@@ -14,7 +14,8 @@ static void press(tl_world *world, tl_interactor *interactor, tl_resolved_comman
     if (target)
         tl_press(world, interactor, tl_own(world, target), options, &resolved->reply);
     else
-        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &resolved->reply);
+        tl_deny(world, interactor, NULL, (tl_verdict){.reason = TL_REASON_NO_FOCUS},
+                &resolved->reply);
 }
 
 static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
@@ -22,14 +23,14 @@ static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_comman
     tl_entity *target = resolved->other;
     bool force =
         resolved->command.force && tl_is_on(&interactor->sensor.base) && !target->despawning;
-    tl_cause cause = tl_evaluate_candidate(world, interactor, target, false).cause;
-    if (cause && !force) {
-        tl_deny(world, interactor, target, tl_denial_for(cause), &resolved->reply);
+    tl_filter_result candidacy = tl_evaluate_candidate(world, interactor, target, false);
+    if (candidacy.cause && !force) {
+        tl_deny(world, interactor, target, tl_verdict_for(candidacy), &resolved->reply);
         return;
     }
     tl_presence *presence = tl_ensure_presence(world, &interactor->sensor, target);
     presence->candidate = true;
-    presence->forced |= cause != TL_CAUSE_NONE;
+    presence->forced |= candidacy.cause != TL_CAUSE_NONE;
     tl_focus(world, interactor, target);
     presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused)
@@ -96,9 +97,10 @@ static uint64_t fitness(tl_world *world, const tl_interactor *interactor, tl_ent
         return tl_best_target_seen(world, interactor, lag) ? 2 : tl_is_on(&interactor->sensor.base);
     }
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
-    bool reaches = (presence && presence->candidate) ||
-                   (lag > 0 && !tl_evaluate_pressed(world, interactor, target,
-                                                    (tl_press_options){.lag = lag}));
+    bool reaches =
+        (presence && presence->candidate) ||
+        (lag > 0 &&
+         !tl_evaluate_pressed(world, interactor, target, (tl_press_options){.lag = lag}).cause);
     if (!reaches)
         return presence ? 2 : tl_is_on(&interactor->sensor.base);
     const tl_interactable *state = tl_interactable_state(target);
@@ -110,23 +112,21 @@ static uint64_t fitness(tl_world *world, const tl_interactor *interactor, tl_ent
                : 4 + (presence && presence->focused);
 }
 
-static tl_entity *fittest(tl_world *world, tl_entities interactors,
-                          const tl_resolved_command *resolved)
+tl_interactor *tl_fittest_interactor(tl_world *world, tl_entities interactors, tl_entity *target,
+                                     double lag)
 {
     tl_entity *best = interactors.items[0];
     if (interactors.count == 1)
-        return best;
-    double lag = tl_lag_of(world, &resolved->command);
+        return tl_interactor_state(best);
     uint64_t best_fitness = 0;
     for (uint32_t i = 0; i < interactors.count; i++) {
-        uint64_t own =
-            fitness(world, tl_interactor_state(interactors.items[i]), resolved->other, lag);
+        uint64_t own = fitness(world, tl_interactor_state(interactors.items[i]), target, lag);
         if (own > best_fitness) {
             best = interactors.items[i];
             best_fitness = own;
         }
     }
-    return best;
+    return tl_interactor_state(best);
 }
 
 tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_error *err)
@@ -144,7 +144,10 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
     TL_EACH (entity, interactors) /* checks angle and sight as of this moment */
         tl_update_focus(world, tl_interactor_state(*entity));
     if (command->op == TL_OP_INTERACT || command->op == TL_OP_FOCUS)
-        run_on(world, tl_interactor_state(fittest(world, interactors, resolved)), resolved);
+        run_on(
+            world,
+            tl_fittest_interactor(world, interactors, resolved->other, tl_lag_of(world, command)),
+            resolved);
     else
         TL_EACH (entity, interactors)
             run_on(world, tl_interactor_state(*entity), resolved);

@@ -492,13 +492,19 @@ static void route_despawned(const routing *self)
         tl_reintroduce_namesakes(world, *viewer, tracked);
 }
 
-static void route_to_actor(const routing *self)
+static void route_to_actor(const routing *self, const tl_event *event)
 {
     tl_hearing_test test;
     tl_hearing_test_make(self->world, self->scope, self->route, &test);
     tl_viewer_set own = tl_viewer_set_begin(self->world);
     tl_add_own_viewers(self->world, &own, self->scope.actor);
-    tl_send(self->world, self->event, keep_hearers(self, own.list, &test));
+    tl_send(self->world, event, keep_hearers(self, own.list, &test));
+}
+
+static void route_denial(const routing *self)
+{
+    tl_event reply = tl_denial_reply(self->event);
+    route_to_actor(self, &reply);
 }
 
 void tl_route_event(tl_world *world, const tl_routed_event *routed)
@@ -551,9 +557,12 @@ void tl_route_event(tl_world *world, const tl_routed_event *routed)
         break;
     case TL_EVENT_STAY:
     case TL_EVENT_COLLIDER_STAY:
+        if (is_wanted)
+            route_to_actor(&self, event);
+        break;
     case TL_EVENT_DENIED:
         if (is_wanted && !routed->route.sender)
-            route_to_actor(&self);
+            route_denial(&self);
         break;
     case TL_EVENT_COLLIDER_ENTER:
     case TL_EVENT_COLLIDER_EXIT:

@@ -85,18 +85,18 @@ static bool was_in_area(tl_world *world, const tl_interactor *interactor, tl_ent
            tl_colliders_seen_in_area(world, area, target, rewind).count > 0;
 }
 
-tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, tl_entity *target,
-                             tl_press_options press)
+tl_filter_result tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor,
+                                     tl_entity *target, tl_press_options press)
 {
-    tl_cause cause = tl_evaluate_candidate(world, interactor, target, press.is_forced).cause;
-    if (!is_about_place(cause))
-        return cause;
+    tl_filter_result now = tl_evaluate_candidate(world, interactor, target, press.is_forced);
+    if (!is_about_place(now.cause))
+        return now;
     tl_rewind storage;
     const tl_rewind *rewind =
         tl_rewind_by(world, interactor->sensor.base.entity, press.lag, &storage);
     if (!rewind || !was_in_area(world, interactor, target, rewind))
-        return cause;
-    return check_view_and_conditions(world, interactor, target, rewind, NULL).cause;
+        return now;
+    return check_view_and_conditions(world, interactor, target, rewind, NULL);
 }
 
 static tl_entities interactables_near(tl_world *world, const tl_rewind *rewind, tl_ball_move ball)

@@ -1,50 +1,59 @@
 /* Handles a press on an interactable: denies it, starts a hold, or accepts it. */
 #include "rules/rules.h"
 
-void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
+void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_verdict verdict,
              tl_reply_target *reply)
 {
     tl_event event = tl_interaction_event(TL_EVENT_DENIED, interactor, target);
-    event.reason = reason;
-    event.ref = tl_event_copy_value(world, reply->ref);
-    reply->ref = NULL;
     tl_event_scope scope = tl_interaction_scope(interactor, target);
-    scope.sender = reply->sender;
+    tl_make_denial(world, verdict, reply, &event, &scope);
     tl_interaction_emit_event(world, interactor, target, event, scope);
 }
 
-tl_reason tl_denial_for(tl_cause cause)
+tl_verdict tl_verdict_for(tl_filter_result candidacy)
 {
-    static const tl_reason reasons[TL_CAUSE_COUNT] = {[TL_CAUSE_DISABLED] = TL_REASON_DISABLED,
-                                                      [TL_CAUSE_USED] = TL_REASON_USED,
-                                                      [TL_CAUSE_ANGLE] = TL_REASON_BLOCKED,
-                                                      [TL_CAUSE_BLOCKED] = TL_REASON_BLOCKED,
-                                                      [TL_CAUSE_CONDITION] = TL_REASON_CONDITION};
-    return cause == TL_CAUSE_NONE || reasons[cause] ? reasons[cause] : TL_REASON_OUT_OF_RANGE;
+    switch (candidacy.cause) {
+    case TL_CAUSE_NONE:
+        return (tl_verdict){0};
+    case TL_CAUSE_DISABLED:
+        return (tl_verdict){.reason = TL_REASON_DISABLED};
+    case TL_CAUSE_USED:
+        return (tl_verdict){.reason = TL_REASON_USED};
+    case TL_CAUSE_ANGLE:
+    case TL_CAUSE_BLOCKED:
+        return (tl_verdict){TL_REASON_BLOCKED, .by = candidacy.detail};
+    case TL_CAUSE_CONDITION:
+        return (tl_verdict){TL_REASON_CONDITION, .condition = candidacy.detail};
+    default:
+        return (tl_verdict){.reason = TL_REASON_OUT_OF_RANGE};
+    }
 }
 
-static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                               tl_press_options press)
+tl_verdict tl_judge_press(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                          tl_press_options press)
 {
     const tl_interactable *state = tl_interactable_state(target);
     const tl_component_state *actor = &interactor->sensor.base;
-    tl_reason reason = tl_denial_for(tl_evaluate_pressed(world, interactor, target, press));
-    if (reason && reason != TL_REASON_CONDITION)
-        return reason;
+    tl_verdict candidacy = tl_verdict_for(tl_evaluate_pressed(world, interactor, target, press));
+    if (candidacy.reason && candidacy.reason != TL_REASON_CONDITION)
+        return candidacy;
     const tl_interactable_def *def = tl_interactable_def_of(target);
     /* Just after a teleport, the interactor's candidates are still those of its old position. */
     if (!press.is_forced && actor->entity->teleported && actor->entity->frozen_volumes)
-        return TL_REASON_OUT_OF_RANGE;
+        return (tl_verdict){.reason = TL_REASON_OUT_OF_RANGE};
     if (def->interactor_id > 0 && def->interactor_id != actor->id)
-        return TL_REASON_WRONG_INTERACTOR;
+        return (tl_verdict){.reason = TL_REASON_WRONG_INTERACTOR};
     if (state->hold && state->hold->holder != interactor)
-        return TL_REASON_BUSY;
-    if (tl_cooldown_left(world, target, actor->entity->object) > 0)
-        return TL_REASON_COOLDOWN;
-    if (reason ||
-        tl_failing_interaction_condition(world, def->when, TL_EVENT_INTERACT, interactor, target))
-        return TL_REASON_CONDITION;
-    return TL_REASON_NONE;
+        return (tl_verdict){TL_REASON_BUSY,
+                            .by = state->hold->holder->sensor.base.entity->object->name};
+    double seconds = tl_cooldown_left(world, target, actor->entity->object);
+    if (seconds > 0)
+        return (tl_verdict){TL_REASON_COOLDOWN, .seconds = seconds};
+    if (candidacy.reason)
+        return candidacy;
+    const char *failed =
+        tl_failing_interaction_condition(world, def->when, TL_EVENT_INTERACT, interactor, target);
+    return (tl_verdict){failed ? TL_REASON_CONDITION : TL_REASON_NONE, .condition = failed};
 }
 
 static void emit_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
@@ -111,9 +120,9 @@ static void begin_hold(tl_world *world, tl_hold hold)
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_press_options press,
               tl_reply_target *reply)
 {
-    tl_reason reason = denial_reason(world, interactor, target, press);
-    if (reason)
-        tl_deny(world, interactor, target, reason, reply);
+    tl_verdict verdict = tl_judge_press(world, interactor, target, press);
+    if (verdict.reason)
+        tl_deny(world, interactor, target, verdict, reply);
     else if (tl_interactable_state(target)->hold)
         return; /* the holder pressed again, as key repeat does */
     else if (tl_interactable_def_of(target)->hold > 0)
@@ -137,17 +146,32 @@ bool tl_hold_outlasts_focus(tl_world *world, const tl_interactor *interactor, tl
     const tl_hold *hold = tl_interactable_state(target)->hold;
     return hold && hold->holder == interactor && hold->press.lag > 0 &&
            !tl_evaluate_pressed(world, interactor, target,
-                                (tl_press_options){.lag = hold->press.lag});
+                                (tl_press_options){.lag = hold->press.lag})
+                .cause;
+}
+
+/* `why` is the verdict that has ended the hold, or is all zero. */
+static void cancel_hold(tl_world *world, tl_hold *active, tl_verdict why)
+{
+    tl_hold hold = remove_hold(world, active);
+    tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
+    why.reason = TL_REASON_CANCELLED;
+    tl_deny(world, hold.holder, hold.target, why, &(tl_reply_target){.sender = hold.sender});
 }
 
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
 {
-    if (!tl_interactable_state(target)->hold)
+    const tl_interactable *state = tl_interactable_state(target);
+    tl_hold *hold = state->hold;
+    if (!hold)
         return;
-    tl_hold hold = remove_hold(world, tl_interactable_state(target)->hold);
-    tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
-    tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED,
-            &(tl_reply_target){.sender = hold.sender});
+    /* The target may have stopped being a candidate because of its `focus_when`. */
+    tl_verdict why = {0};
+    if (tl_is_on(&state->base) && tl_is_on(&hold->holder->sensor.base))
+        why.condition =
+            tl_failing_interaction_condition(world, tl_interactable_def_of(target)->focus_when,
+                                             TL_EVENT_FOCUS, hold->holder, hold->target);
+    cancel_hold(world, hold, why);
 }
 
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target)
@@ -164,8 +188,9 @@ static void update_hold(tl_world *world, tl_entity *target)
     tl_hold *hold = tl_interactable_state(target)->hold;
     if (!hold)
         return;
-    if (denial_reason(world, hold->holder, target, hold->press)) {
-        tl_cancel_hold_on(world, target);
+    tl_verdict verdict = tl_judge_press(world, hold->holder, target, hold->press);
+    if (verdict.reason) {
+        cancel_hold(world, hold, verdict);
     } else if (world->tick >= hold->end_tick) {
         tl_costs_charge_origin(world, hold->origin);
         accept_press(world, remove_hold(world, hold).holder, target);

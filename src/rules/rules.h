@@ -65,8 +65,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 tl_filter_result tl_evaluate_candidate(tl_world *world, const tl_interactor *interactor,
                                        tl_entity *target, bool force);
 /* The same for a press, for which range, angle and sight may hold as they did `lag` ticks ago. */
-tl_cause tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor, tl_entity *target,
-                             tl_press_options press);
+tl_filter_result tl_evaluate_pressed(tl_world *world, const tl_interactor *interactor,
+                                     tl_entity *target, tl_press_options press);
 /* The best of the targets that only the lag lets a press reach, or NULL. */
 tl_entity *tl_best_target_seen(tl_world *world, const tl_interactor *interactor, double lag);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
@@ -104,12 +104,31 @@ void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reaso
 void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
-/* press.c. A `denied` event takes the `ref` out of `reply`, so a command gets only one reply. */
+/* Why a press or an `act` is denied. It is all zero for one that is accepted. */
+typedef struct tl_verdict {
+    tl_reason reason;
+    const char *condition; /* the one that failed */
+    const char *by;        /* what is in the way, or the object that holds the target */
+    double seconds;        /* left of the cooldown */
+} tl_verdict;
+
+/* denial.c. tl_make_denial completes a `denied` for the caller to emit. It takes the `ref` out of
+ * `reply`, so a command gets only one reply. */
+void tl_make_denial(tl_world *world, tl_verdict verdict, tl_reply_target *reply, tl_event *event,
+                    tl_event_scope *scope);
+void tl_add_verdict_details(tl_arena *arena, tl_value *map, tl_verdict verdict);  /* not `reason` */
+tl_denial_window *tl_denial_window_of(const tl_world *world, const char *object); /* or NULL */
+tl_denial_window *tl_denial_window_add(tl_world *world, tl_denial_window initial);
+void tl_close_denial_windows(tl_world *world); /* those that end with this tick */
+
+/* press.c. Judging a press changes nothing, though a condition may report an error. */
+tl_verdict tl_judge_press(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                          tl_press_options press);
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_press_options press,
               tl_reply_target *reply);
-void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
+void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_verdict verdict,
              tl_reply_target *reply);
-tl_reason tl_denial_for(tl_cause cause);
+tl_verdict tl_verdict_for(tl_filter_result candidacy);
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_hold_add(tl_world *world, tl_hold initial); /* sends no event */
 /* A NULL target cancels all of the interactor's holds. */
@@ -166,7 +185,7 @@ void tl_timer_start(tl_world *world, tl_timer timer, double delay);
 void tl_run_timers(tl_world *world);
 /* An action's cooldown is a timer, because those outlast their player's absence. */
 void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds);
-bool tl_is_cooling_down(const tl_world *world, tl_entity *actor, const char *action);
+double tl_action_cooldown_left(const tl_world *world, tl_entity *actor, const char *action);
 
 /* shot.c. Sweeps a shot along its line at once, and despawns it. It must have no position yet. */
 typedef struct tl_shot {

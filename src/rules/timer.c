@@ -184,11 +184,13 @@ void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, do
         tl_timer_start(world, cooldown, seconds);
 }
 
-bool tl_is_cooling_down(const tl_world *world, tl_entity *actor, const char *action)
+double tl_action_cooldown_left(const tl_world *world, tl_entity *actor, const char *action)
 {
     const tl_timer *timer =
         timer_like(world, &(tl_timer){.is_cooldown = true, .entity = actor, .name = action});
-    return timer && timer->due_tick > world->tick;
+    return timer && timer->due_tick > world->tick
+               ? (double)(timer->due_tick - world->tick) / world->settings.tick_rate
+               : 0;
 }
 
 static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_component component)

@@ -8,7 +8,7 @@ typedef struct saved_state {
     uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
         sweeps, gates, idempotency_keys, absent, players, participants, motions, pose_histories,
-        hidden[TL_HIDDEN_KINDS];
+        denials, hidden[TL_HIDDEN_KINDS];
     bool has_actions;
 } saved_state;
 
@@ -30,6 +30,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("presences", LIST, saved_state, presences)},
     {TL_COLUMN("contacts", LIST, saved_state, contacts)},
     {TL_COLUMN("holds", LIST, saved_state, holds)},
+    {TL_COLUMN("denials", LIST, saved_state, denials)},
     {TL_COLUMN("timers", LIST, saved_state, timers)},
     {TL_COLUMN("shots", LIST, saved_state, sweeps)},
     {TL_COLUMN("gates", LIST, saved_state, gates)},
@@ -138,6 +139,7 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
     tl_save_presences(&codec, &all.presences);
     tl_save_contacts(&codec, &all.contacts);
     tl_save_holds(&codec, &all.holds);
+    tl_save_denial_windows(&codec, &all.denials);
     tl_save_timers(&codec, &all.timers);
     tl_save_sweeps(&codec, &all.sweeps);
     tl_save_gates(&codec, &all.gates);
@@ -211,6 +213,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_section_load(codec, "contacts", &all->contacts, tl_load_contact) &&
            tl_check_presences(codec) &&
            tl_section_load(codec, "holds", &all->holds, tl_load_hold) &&
+           tl_section_load(codec, "denials", &all->denials, tl_load_denial_window) &&
            tl_section_load(codec, "timers", &all->timers, tl_load_timer) &&
            tl_section_load(codec, "shots", &all->sweeps, tl_load_sweep) &&
            tl_section_load(codec, "gates", &all->gates, tl_load_gates) &&

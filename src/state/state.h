@@ -14,9 +14,10 @@
 typedef void tl_section_saver(tl_state_codec *codec, tl_value *section);
 tl_section_saver tl_save_entities, tl_save_specs, tl_save_absent, tl_save_players,
     tl_save_participants, tl_save_presences, tl_save_contacts, tl_save_holds, tl_save_timers,
-    tl_save_sweeps, tl_save_motions, tl_save_pose_histories;
+    tl_save_sweeps, tl_save_motions, tl_save_pose_histories, tl_save_denial_windows;
 tl_row_loader tl_load_spec, tl_load_presence, tl_load_contact, tl_load_hold, tl_load_sweep,
-    tl_load_absent, tl_load_player, tl_load_participant, tl_load_pose_history;
+    tl_load_absent, tl_load_player, tl_load_participant, tl_load_pose_history,
+    tl_load_denial_window;
 bool tl_load_entities(tl_state_codec *codec, const tl_value *rows, const tl_value *despawned);
 bool tl_load_motions(tl_state_codec *codec, const tl_value *rows);
 bool tl_check_presences(tl_state_codec *codec);

@@ -31,6 +31,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     tl_update_triggers(world);
     tl_evaluate_graphs(world);
     tl_poll_interactors(world);
+    tl_close_denial_windows(world);
     tl_send_tick_end_replies(world);
 
     tl_finish_paths(world);
@@ -61,9 +62,9 @@ bool tl_world_is_idle(const tl_world *world)
     bool no_work_due =
         rules->triggers_to_update.count == 0 && rules->dirty_interactors.count == 0 &&
         rules->players_near_walls.count == 0 && rules->polled_interactors.count == 0 &&
-        !rules->holds.first && rules->timers.queue.count == 0 && tl_graphs_are_idle(world) &&
-        !world->movers.may_be_active && world->movers.to_plan.count == 0 &&
-        world->pose_histories.list.count == 0;
+        !rules->holds.first && !rules->denials.in_order.first && rules->timers.queue.count == 0 &&
+        tl_graphs_are_idle(world) && !world->movers.may_be_active &&
+        world->movers.to_plan.count == 0 && world->pose_histories.list.count == 0;
     return no_input && no_work_due && world->published->entries.count == 0;
 }
 

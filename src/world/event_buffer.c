@@ -32,7 +32,7 @@ void tl_append_event(tl_world *world, const tl_event *event, const tl_event_scop
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
 {
     event->tick = world->tick;
-    event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
+    event->seq = tl_is_reply(event->kind) && !scope.numbers_reply ? 0 : ++world->seq;
     /* A client's ref is always a scalar, so a list is tl_idempotency_register's wrapper. */
     if (event->ref && event->ref->kind == TL_LIST && event->ref->size > 0) {
         tl_idempotency_store_reply(world, event, scope);

@@ -28,6 +28,7 @@ typedef struct tl_event_scope {
     tl_audience audience;
     uint64_t sender;
     bool uses_up, clears;
+    bool numbers_reply; /* a `denied` that backends get too */
 } tl_event_scope;
 
 typedef struct tl_reply_target {

@@ -203,18 +203,20 @@ void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event
     const tl_value *ref = reply->ref;
     tl_event bare = *reply;
     bare.ref = NULL;
+    /* A repeat is not a new denial, so it gets only the reply. */
+    const tl_event repeated = bare.kind == TL_EVENT_DENIED ? tl_denial_reply(&bare) : bare;
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     pending *waiting = find_pending(world, pack_key(world, &ref->items[0]));
     if (waiting) /* it is missing only after loading a damaged state */
-        store_record(world, waiting->key, &bare, new_last_tick(world));
+        store_record(world, waiting->key, &repeated, new_last_tick(world));
     tl_arena_rewind(world->scratch, mark);
 
     send_reply(world, bare, ref->size > 1 ? &ref->items[1] : NULL, scope);
     if (!waiting)
         return;
     TL_EACH (repeat, waiting->repeats)
-        send_reply(world, bare, repeat->ref, (tl_event_scope){.sender = repeat->sender});
+        send_reply(world, repeated, repeat->ref, (tl_event_scope){.sender = repeat->sender});
     tl_table_remove(&world->idempotency.pending, hash_of(waiting->key), waiting);
     world->idempotency.bytes -= record_size(waiting->key.size);
     tl_heap_free(&world->heap, waiting);

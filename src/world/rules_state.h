@@ -108,6 +108,19 @@ typedef struct tl_hold {
     tl_list_link in_world, in_holder;
 } tl_hold;
 
+/* Counts an object's denials for TL_DENIAL_SECONDS from the first. */
+typedef struct tl_denial_window {
+    const char *object; /* an atom */
+    uint64_t first_tick, numbered, omitted;
+    tl_list_link in_order;
+} tl_denial_window;
+
+typedef struct tl_denial_windows {
+    tl_table by_object;
+    tl_list_head in_order; /* the oldest first */
+    tl_pool pool;
+} tl_denial_windows;
+
 typedef struct tl_occupant_counts {
     tl_table counts;
     tl_pool pool;
@@ -125,6 +138,7 @@ typedef struct tl_rules_state {
     uint64_t focus_pass;    /* counts the calls of tl_update_dirty_focus */
     tl_list_head holds;
     tl_pool hold_pool;
+    tl_denial_windows denials;
     tl_timers timers;
     TL_ARRAY(tl_graph) graphs;
     tl_watches watches;

@@ -32,6 +32,10 @@ COMMANDS = [
 ]
 
 
+def without(event, field):
+    return {name: value for name, value in event.items() if name != field}
+
+
 class Keys(harness.Case):
     def play(self, *script, world=WORLD):
         done = scenarios.tripline("run", self.world_file(world),
@@ -55,9 +59,10 @@ class Keys(harness.Case):
                 late += [{**COUNT, "key": n, "ref": f"late {n}"}]
             expected, got = self.play(*plain, *[STEP] * 2), self.play(*keyed, *late, STEP)
 
-            self.assertEqual([event for event in got if "seq" in event],
-                             [event for event in expected if "seq" in event])
-            replies = [event for event in expected if "ref" in event]
+            self.assertEqual([without(event, "ref") for event in got if "seq" in event],
+                             [without(event, "ref") for event in expected if "seq" in event])
+            # A repeat is not a new denial.
+            replies = [without(event, "seq") for event in expected if "ref" in event]
             self.assertEqual({event["ev"] for event in replies},
                              {"ok", "result", "denied", "error"})
             self.assertEqual([event for event in got if "ref" in event], replies + [

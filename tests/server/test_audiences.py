@@ -384,7 +384,7 @@ class Audiences(Case):
         self.backend.call("teleport", entity="actor", pos=HALL)
         self.backend.call("evaluate", graph="g")
         self.actor.send({"op": "interact"})
-        self.assert_recipients({"actor"}, "denied")
+        self.assert_recipients(RECIPIENTS["actor"], "denied")
         self.assert_recipients(RECIPIENTS["actor"], "teleported")
         self.assert_recipients(RECIPIENTS["actor"], "stay", object="actor")
         for ev in "gate", "run", "error":

@@ -1191,11 +1191,13 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Asks why an object is, or is not, in a trigger, in focus or blocked.</summary>
+    /// <summary>Asks why an object is, or is not, in a trigger, in focus or blocked, and what a
+    /// press would do.</summary>
     public sealed class WhyCommand : Command
     {
         public WhyCommand() : base("why") { }
-        /// <summary>A trigger, an interactor or a solid. With <c>pos</c>, a player.</summary>
+        /// <summary>A trigger, an interactor, an interactable or a solid. With <c>pos</c>, a
+        /// player.</summary>
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The object to ask about.</summary>
         public string Object { get => this["object"] as string; set => this["object"] = value; }

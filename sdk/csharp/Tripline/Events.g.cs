@@ -55,6 +55,7 @@ namespace Tripline
                 case "arrived": return new ArrivedEvent(fields);
                 case "act": return new ActEvent(fields);
                 case "hit": return new HitEvent(fields);
+                case "denials_omitted": return new DenialsOmittedEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -298,7 +299,8 @@ namespace Tripline
         public bool Used => Read.Boolean(this["used"]);
     }
 
-    /// <summary>A reply: the press or the <c>act</c> was refused.</summary>
+    /// <summary>A reply: the press or the <c>act</c> was refused. Backends also get a copy with a
+    /// <c>seq</c>.</summary>
     public sealed class DeniedEvent : ServerEvent
     {
         internal DeniedEvent(object fields) : base(fields) { }
@@ -319,6 +321,13 @@ namespace Tripline
         /// <c>out_of_range</c>, <c>blocked</c>, <c>wrong_interactor</c>, <c>busy</c>,
         /// <c>cooldown</c> and <c>condition</c>; or <c>cancelled</c>.</summary>
         public string Reason => Read.Text(this["reason"]);
+        /// <summary>For backends: the <c>when</c> or <c>focus_when</c> that failed.</summary>
+        public string Condition => Read.Text(this["condition"]);
+        /// <summary>For backends: how much of the cooldown is left.</summary>
+        public double Seconds => Read.Number(this["seconds"]);
+        /// <summary>For backends: what is in the way, or the object that holds the
+        /// target.</summary>
+        public string By => Read.Text(this["by"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
     }
@@ -597,6 +606,24 @@ namespace Tripline
         public string Cause => Read.Text(this["cause"]);
         /// <summary>For <c>why</c>: the entity that is in the way, or has the focus.</summary>
         public string By => Read.Text(this["by"]);
+        /// <summary>For <c>why</c>: the entity that is disabled, nowhere or shapeless.</summary>
+        public string Which => Read.Text(this["which"]);
+        /// <summary>For <c>why</c>: the distance between the two.</summary>
+        public double Metres => Read.Number(this["metres"]);
+        /// <summary>For <c>why</c>: how many metres lower they would touch.</summary>
+        public double TooHigh => Read.Number(this["too_high"]);
+        /// <summary>For <c>why</c>: how many metres higher they would touch.</summary>
+        public double TooLow => Read.Number(this["too_low"]);
+        /// <summary>For <c>why</c>: the condition that failed.</summary>
+        public string Condition => Read.Text(this["condition"]);
+        /// <summary>For <c>why</c>: how much of the <c>dwell</c> is left.</summary>
+        public double Seconds => Read.Number(this["seconds"]);
+        /// <summary>For <c>why</c>: the first error that a condition has raised.</summary>
+        public string Error => Read.Text(this["error"]);
+        /// <summary>For <c>why</c>: what the filters say now, if that has changed.</summary>
+        public Filtering Now => this["now"] == null ? null : new Filtering(this["now"]);
+        /// <summary>For <c>why</c>: what a press would do.</summary>
+        public Verdict Press => this["press"] == null ? null : new Verdict(this["press"]);
         /// <summary>A page of a <c>survey</c>.</summary>
         public IReadOnlyList<object> Entities => Read.List(this["entities"], v0 => v0);
         /// <summary>The <c>cursor</c> for the survey's next page. It is absent on the last
@@ -971,6 +998,17 @@ namespace Tripline
         public double Rewind => Read.Number(this["rewind"]);
     }
 
+    /// <summary>For backends: some of an object's denials were beyond
+    /// <c>--max-denials</c>.</summary>
+    public sealed class DenialsOmittedEvent : ServerEvent
+    {
+        internal DenialsOmittedEvent(object fields) : base(fields) { }
+        /// <summary>The object that was denied.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>How many were left out in the last 10 s.</summary>
+        public long Count => Read.Integer(this["count"]);
+    }
+
     /// <summary>An object that is in a trigger.</summary>
     public sealed class Visit : Row
     {
@@ -1094,5 +1132,40 @@ namespace Tripline
         public double ScaleStart => Read.Number(this["scale_start"]);
         /// <summary>A tick.</summary>
         public double ScaleEnd => Read.Number(this["scale_end"]);
+    }
+
+    /// <summary>What a press would do.</summary>
+    public sealed class Verdict : Row
+    {
+        internal Verdict(object fields) : base(fields) { }
+        /// <summary>The interactor that it would go through.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactable.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>Whether it would be accepted, or begin a hold.</summary>
+        public bool Accepted => Read.Boolean(this["accepted"]);
+        /// <summary>The <c>reason</c> with which it would be denied.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>For backends: the <c>when</c> or <c>focus_when</c> that failed.</summary>
+        public string Condition => Read.Text(this["condition"]);
+        /// <summary>For backends: how much of the cooldown is left.</summary>
+        public double Seconds => Read.Number(this["seconds"]);
+        /// <summary>For backends: what is in the way, or the object that holds the
+        /// target.</summary>
+        public string By => Read.Text(this["by"]);
+    }
+
+    /// <summary>What a sensor's filters would say if the object arrived now.</summary>
+    public sealed class Filtering : Row
+    {
+        internal Filtering(object fields) : base(fields) { }
+        /// <summary>Whether they would let it in.</summary>
+        public bool Passes => Read.Boolean(this["passes"]);
+        /// <summary>If not: <c>tags</c>, <c>condition</c> or another cause of <c>why</c>.</summary>
+        public string Cause => Read.Text(this["cause"]);
+        /// <summary>The condition that would fail.</summary>
+        public string Condition => Read.Text(this["condition"]);
+        /// <summary>The entity that would be in the way.</summary>
+        public string By => Read.Text(this["by"]);
     }
 }

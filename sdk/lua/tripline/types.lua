@@ -53,6 +53,7 @@
 ---| "arrived"
 ---| "act"
 ---| "hit"
+---| "denials_omitted"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -101,6 +102,7 @@
 ---| tripline.Arrived
 ---| tripline.Act
 ---| tripline.Hit
+---| tripline.DenialsOmitted
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -201,6 +203,23 @@
 ---@field scale_to? tripline.Vec3 # Its own scale from `scale_end` on.
 ---@field scale_start? number # A tick.
 ---@field scale_end? number # A tick.
+
+---What a press would do.
+---@class tripline.Verdict
+---@field interactor string # The interactor that it would go through.
+---@field target string # The interactable.
+---@field accepted boolean # Whether it would be accepted, or begin a hold.
+---@field reason? string # The `reason` with which it would be denied.
+---@field condition? string # For backends: the `when` or `focus_when` that failed.
+---@field seconds? number # For backends: how much of the cooldown is left.
+---@field by? string # For backends: what is in the way, or the object that holds the target.
+
+---What a sensor's filters would say if the object arrived now.
+---@class tripline.Filtering
+---@field passes boolean # Whether they would let it in.
+---@field cause? string # If not: `tags`, `condition` or another cause of `why`.
+---@field condition? string # The condition that would fail.
+---@field by? string # The entity that would be in the way.
 
 ---An object's first collider has come into a trigger.
 ---@class tripline.Enter
@@ -358,7 +377,7 @@
 ---@field index integer # The interactable's `index`.
 ---@field used? boolean # True if the target is now used up for everyone.
 
----A reply: the press or the `act` was refused.
+---A reply: the press or the `act` was refused. Backends also get a copy with a `seq`.
 ---@class tripline.Denied
 ---@field ev "denied"
 ---@field tick integer
@@ -370,6 +389,9 @@
 ---@field index integer # The interactable's `index`.
 ---@field action? string # For an `act`: the action's name.
 ---@field reason? string # The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
+---@field condition? string # For backends: the `when` or `focus_when` that failed.
+---@field seconds? number # For backends: how much of the cooldown is left.
+---@field by? string # For backends: what is in the way, or the object that holds the target.
 ---@field ref? any # The command's `ref`.
 
 ---An entity was spawned. Its descendants get no event of their own.
@@ -550,6 +572,15 @@
 ---@field within? string[] # The triggers that it is in.
 ---@field cause? string # The answer to `why`.
 ---@field by? string # For `why`: the entity that is in the way, or has the focus.
+---@field which? string # For `why`: the entity that is disabled, nowhere or shapeless.
+---@field metres? number # For `why`: the distance between the two.
+---@field too_high? number # For `why`: how many metres lower they would touch.
+---@field too_low? number # For `why`: how many metres higher they would touch.
+---@field condition? string # For `why`: the condition that failed.
+---@field seconds? number # For `why`: how much of the `dwell` is left.
+---@field error? string # For `why`: the first error that a condition has raised.
+---@field now? tripline.Filtering # For `why`: what the filters say now, if that has changed.
+---@field press? tripline.Verdict # For `why`: what a press would do.
 ---@field entities? any[] # A page of a `survey`.
 ---@field cursor? integer # The `cursor` for the survey's next page. It is absent on the last page.
 ---@field ref? any # The command's `ref`.
@@ -774,6 +805,14 @@
 ---@field pos tripline.Vec3 # Where the sweep was at that moment, in world space.
 ---@field dir tripline.Vec3 # The direction of the sweep, of length 1.
 ---@field rewind? number # How many seconds in the past the actor saw the room.
+
+---For backends: some of an object's denials were beyond `--max-denials`.
+---@class tripline.DenialsOmitted
+---@field ev "denials_omitted"
+---@field tick integer
+---@field seq? integer
+---@field object string # The object that was denied.
+---@field count integer # How many were left out in the last 10 s.
 
 ---Makes a shape block players' own moves, and sight.
 ---@class tripline.SolidKeys
@@ -1340,10 +1379,10 @@
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
----Asks why an object is, or is not, in a trigger, in focus or blocked.
+---Asks why an object is, or is not, in a trigger, in focus or blocked, and what a press would do.
 ---@class tripline.WhyCommand
 ---@field op "why"
----@field entity? string # A trigger, an interactor or a solid. With `pos`, a player.
+---@field entity? string # A trigger, an interactor, an interactable or a solid. With `pos`, a player.
 ---@field object? string # The object to ask about.
 ---@field pos? tripline.Vec3 # Asks instead what would block the player's own move to this position.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.

@@ -10,7 +10,7 @@ Kind = Literal[
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
     "pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached",
-    "detached", "arrived", "act", "hit",
+    "detached", "arrived", "act", "hit", "denials_omitted",
 ]
 
 # Makes a shape block players' own moves, and sight.
@@ -1318,9 +1318,10 @@ def why(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Asks why an object is, or is not, in a trigger, in focus or blocked.
+    """Asks why an object is, or is not, in a trigger, in focus or blocked, and what a press would
+    do.
 
-    entity: A trigger, an interactor or a solid. With `pos`, a player.
+    entity: A trigger, an interactor, an interactable or a solid. With `pos`, a player.
     object: The object to ask about.
     pos: Asks instead what would block the player's own move to this position.
     ref: Asks for a reply, which will carry the same `ref`.

@@ -72,6 +72,25 @@ Trajectory = TypedDict("Trajectory", {
     "scale_end": "float",
 }, total=False)
 
+# What a press would do.
+Verdict = TypedDict("Verdict", {
+    "interactor": "str",
+    "target": "str",
+    "accepted": "bool",
+    "reason": "str",
+    "condition": "str",
+    "seconds": "float",
+    "by": "str",
+}, total=False)
+
+# What a sensor's filters would say if the object arrived now.
+Filtering = TypedDict("Filtering", {
+    "passes": "bool",
+    "cause": "str",
+    "condition": "str",
+    "by": "str",
+}, total=False)
+
 
 @dataclass(kw_only=True, slots=True)
 class Enter(Event):
@@ -348,7 +367,7 @@ class Interact(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Denied(Event):
-    """A reply: the press or the `act` was refused.
+    """A reply: the press or the `act` was refused. Backends also get a copy with a `seq`.
 
     interactor: The interactor's entity.
     interactor_id: The interactor's `id`.
@@ -358,6 +377,9 @@ class Denied(Event):
     action: For an `act`: the action's name.
     reason: The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
         `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
+    condition: For backends: the `when` or `focus_when` that failed.
+    seconds: For backends: how much of the cooldown is left.
+    by: For backends: what is in the way, or the object that holds the target.
     ref: The command's `ref`.
     """
 
@@ -369,6 +391,9 @@ class Denied(Event):
     index: int = 0
     action: str | None = None
     reason: str | None = None
+    condition: str | None = None
+    seconds: float = 0.0
+    by: str | None = None
     ref: Any = None
 
 
@@ -672,6 +697,15 @@ class Result(Event):
     within: The triggers that it is in.
     cause: The answer to `why`.
     by: For `why`: the entity that is in the way, or has the focus.
+    which: For `why`: the entity that is disabled, nowhere or shapeless.
+    metres: For `why`: the distance between the two.
+    too_high: For `why`: how many metres lower they would touch.
+    too_low: For `why`: how many metres higher they would touch.
+    condition: For `why`: the condition that failed.
+    seconds: For `why`: how much of the `dwell` is left.
+    error: For `why`: the first error that a condition has raised.
+    now: For `why`: what the filters say now, if that has changed.
+    press: For `why`: what a press would do.
     entities: A page of a `survey`.
     cursor: The `cursor` for the survey's next page. It is absent on the last page.
     ref: The command's `ref`.
@@ -686,6 +720,15 @@ class Result(Event):
     within: Sequence[str] = ()
     cause: str | None = None
     by: str | None = None
+    which: str | None = None
+    metres: float = 0.0
+    too_high: float = 0.0
+    too_low: float = 0.0
+    condition: str | None = None
+    seconds: float = 0.0
+    error: str | None = None
+    now: Filtering | None = None
+    press: Verdict | None = None
     entities: Sequence[Any] = ()
     cursor: int = 0
     ref: Any = None
@@ -1084,6 +1127,19 @@ class Hit(Event):
     rewind: float = 0.0
 
 
+@dataclass(kw_only=True, slots=True)
+class DenialsOmitted(Event):
+    """For backends: some of an object's denials were beyond `--max-denials`.
+
+    object: The object that was denied.
+    count: How many were left out in the last 10 s.
+    """
+
+    ev: str = field(default="denials_omitted", repr=False)
+    object: str = ""
+    count: int = 0
+
+
 BY_KIND: dict[str, type[Event]] = {
     "enter": Enter,
     "stay": Stay,
@@ -1131,4 +1187,5 @@ BY_KIND: dict[str, type[Event]] = {
     "arrived": Arrived,
     "act": Act,
     "hit": Hit,
+    "denials_omitted": DenialsOmitted,
 }

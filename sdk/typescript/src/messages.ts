@@ -19,7 +19,7 @@ export type ServerEvent =
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
   WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent |
   AppearedEvent | DisappearedEvent | UsedEvent | AttachedEvent | DetachedEvent | ArrivedEvent |
-  ActEvent | HitEvent;
+  ActEvent | HitEvent | DenialsOmittedEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
@@ -36,7 +36,7 @@ export const EVENT_KINDS: readonly string[] = [
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
   "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached", "detached",
-  "arrived", "act", "hit",
+  "arrived", "act", "hit", "denials_omitted",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
@@ -263,7 +263,7 @@ export interface InteractEvent extends Stamped {
   used?: boolean;
 }
 
-/** A reply: the press or the `act` was refused. */
+/** A reply: the press or the `act` was refused. Backends also get a copy with a `seq`. */
 export interface DeniedEvent extends Stamped {
   ev: "denied";
   /** The interactor's entity. */
@@ -281,6 +281,12 @@ export interface DeniedEvent extends Stamped {
   /** The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
    * `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`. */
   reason?: string;
+  /** For backends: the `when` or `focus_when` that failed. */
+  condition?: string;
+  /** For backends: how much of the cooldown is left. */
+  seconds?: number;
+  /** For backends: what is in the way, or the object that holds the target. */
+  by?: string;
   /** The command's `ref`. */
   ref?: unknown;
 }
@@ -536,6 +542,24 @@ export interface ResultEvent extends Stamped {
   cause?: string;
   /** For `why`: the entity that is in the way, or has the focus. */
   by?: string;
+  /** For `why`: the entity that is disabled, nowhere or shapeless. */
+  which?: string;
+  /** For `why`: the distance between the two. */
+  metres?: number;
+  /** For `why`: how many metres lower they would touch. */
+  too_high?: number;
+  /** For `why`: how many metres higher they would touch. */
+  too_low?: number;
+  /** For `why`: the condition that failed. */
+  condition?: string;
+  /** For `why`: how much of the `dwell` is left. */
+  seconds?: number;
+  /** For `why`: the first error that a condition has raised. */
+  error?: string;
+  /** For `why`: what the filters say now, if that has changed. */
+  now?: Filtering;
+  /** For `why`: what a press would do. */
+  press?: Verdict;
   /** A page of a `survey`. */
   entities?: ReadonlyArray<unknown>;
   /** The `cursor` for the survey's next page. It is absent on the last page. */
@@ -871,6 +895,15 @@ export interface HitEvent extends Stamped {
   dir: Vec3;
   /** How many seconds in the past the actor saw the room. */
   rewind?: number;
+}
+
+/** For backends: some of an object's denials were beyond `--max-denials`. */
+export interface DenialsOmittedEvent extends Stamped {
+  ev: "denials_omitted";
+  /** The object that was denied. */
+  object: string;
+  /** How many were left out in the last 10 s. */
+  count: number;
 }
 
 /** Creates an entity. */
@@ -1560,10 +1593,11 @@ export interface QueryCommand {
   key?: Scalar;
 }
 
-/** Asks why an object is, or is not, in a trigger, in focus or blocked. */
+/** Asks why an object is, or is not, in a trigger, in focus or blocked, and what a press would do.
+ * */
 export interface WhyCommand {
   op: "why";
-  /** A trigger, an interactor or a solid. With `pos`, a player. */
+  /** A trigger, an interactor, an interactable or a solid. With `pos`, a player. */
   entity?: string;
   /** The object to ask about. */
   object?: string;
@@ -1724,6 +1758,36 @@ export interface Trajectory {
   scale_start?: number;
   /** A tick. */
   scale_end?: number;
+}
+
+/** What a press would do. */
+export interface Verdict {
+  /** The interactor that it would go through. */
+  interactor: string;
+  /** The interactable. */
+  target: string;
+  /** Whether it would be accepted, or begin a hold. */
+  accepted: boolean;
+  /** The `reason` with which it would be denied. */
+  reason?: string;
+  /** For backends: the `when` or `focus_when` that failed. */
+  condition?: string;
+  /** For backends: how much of the cooldown is left. */
+  seconds?: number;
+  /** For backends: what is in the way, or the object that holds the target. */
+  by?: string;
+}
+
+/** What a sensor's filters would say if the object arrived now. */
+export interface Filtering {
+  /** Whether they would let it in. */
+  passes: boolean;
+  /** If not: `tags`, `condition` or another cause of `why`. */
+  cause?: string;
+  /** The condition that would fail. */
+  condition?: string;
+  /** The entity that would be in the way. */
+  by?: string;
 }
 
 /** Makes a shape block players' own moves, and sight. */

@@ -32,7 +32,8 @@ static uint32_t encode(const event_router *router, const tl_event *event)
 /* A client cannot unsubscribe from a reply. */
 static bool wants(const tl_room_member *member, const tl_event *event)
 {
-    return tl_is_reply(event->kind) || tl_subscription_covers(&member->subscription, event);
+    return (tl_is_reply(event->kind) && !event->seq) ||
+           tl_subscription_covers(&member->subscription, event);
 }
 
 static void send_to_viewers(void *data, const tl_event *event, tl_viewer *const *viewers,
@@ -59,6 +60,23 @@ static void send_to_backends(const event_router *router)
         if (!(*backend)->viewer && (!event->seq || event->seq > (*backend)->joined_seq) &&
             wants(*backend, event))
             select_event(*backend, encode(router, event));
+}
+
+static void send_reply(const event_router *router, uint64_t sender, const tl_event *reply)
+{
+    tl_room_member *member = tl_worker_context_member(router->room->context, sender);
+    if (member)
+        select_event(member, encode(router, reply));
+}
+
+/* The backends' copy goes first, because a reply follows its command's effects. */
+static void send_denial(const event_router *router, uint64_t sender)
+{
+    if (router->event->seq)
+        send_to_backends(router);
+    tl_event reply = tl_denial_reply(router->event);
+    if (sender)
+        send_reply(router, sender, &reply);
 }
 
 static void add_to_history(const event_router *router)
@@ -99,10 +117,10 @@ static void finish_event(void *data, size_t number)
     const tl_event *event = router->event;
     const tl_route *route = tl_world_route(room->world, number);
     prefetch_names(tl_world_event(room->world, number + LOOK_AHEAD));
-    if (event->seq == 0 && route->sender) {
-        tl_room_member *sender = tl_worker_context_member(room->context, route->sender);
-        if (sender)
-            select_event(sender, encode(router, event));
+    if (event->kind == TL_EVENT_DENIED) {
+        send_denial(router, route->sender);
+    } else if (event->seq == 0 && route->sender) {
+        send_reply(router, route->sender, event);
     } else {
         if (event->kind == TL_EVENT_ERROR)
             tl_log_rate_limited(&room->context->world_errors, "room %s: %s: %s",

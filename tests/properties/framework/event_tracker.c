@@ -124,7 +124,8 @@ void track_tick(event_tracker *tracker, fixture *fix, event_callback *before, vo
     for (size_t i = 0; (event = tl_world_event(fix->world, i)); i++) {
         const tl_route *route = tl_world_route(fix->world, i);
         bool is_reply = event->kind == TL_EVENT_OK || event->kind == TL_EVENT_RESULT ||
-                        event->kind == TL_EVENT_ERROR || event->kind == TL_EVENT_DENIED;
+                        event->kind == TL_EVENT_ERROR ||
+                        (event->kind == TL_EVENT_DENIED && !event->seq);
         if (event->seq != (is_reply ? 0 : ++tracker->seq) ||
             event->tick != tl_world_tick(fix->world))
             fail_case("tick %" PRIu64 ": seq %" PRIu64 " is out of turn", event->tick, event->seq);

@@ -1454,14 +1454,14 @@ class Query:
 		return self
 
 
-## Asks why an object is, or is not, in a trigger, in focus or blocked.
+## Asks why an object is, or is not, in a trigger, in focus or blocked, and what a press would do.
 class Why:
 	extends Command
 
 	func _init() -> void:
 		fields["op"] = "why"
 
-	## A trigger, an interactor or a solid. With `pos`, a player.
+	## A trigger, an interactor, an interactable or a solid. With `pos`, a player.
 	func with_entity(value: String) -> Why:
 		fields["entity"] = value
 		return self

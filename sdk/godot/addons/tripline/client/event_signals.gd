@@ -46,7 +46,7 @@ signal hold_end_event(event: TriplineEvents.HoldEnd)
 ## A press has taken effect.
 @warning_ignore("unused_signal")
 signal interact_event(event: TriplineEvents.Interact)
-## A reply: the press or the `act` was refused.
+## A reply: the press or the `act` was refused. Backends also get a copy with a `seq`.
 @warning_ignore("unused_signal")
 signal denied_event(event: TriplineEvents.Denied)
 ## An entity was spawned. Its descendants get no event of their own.
@@ -145,3 +145,6 @@ signal act_event(event: TriplineEvents.Act)
 ## An action's `sweep` has hit a solid or, with `on_hit`, a collider.
 @warning_ignore("unused_signal")
 signal hit_event(event: TriplineEvents.Hit)
+## For backends: some of an object's denials were beyond `--max-denials`.
+@warning_ignore("unused_signal")
+signal denials_omitted_event(event: TriplineEvents.DenialsOmitted)

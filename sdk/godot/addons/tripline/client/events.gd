@@ -11,7 +11,7 @@ const KINDS: Array[String] = [
 	"spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
 	"teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
 	"pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached",
-	"detached", "arrived", "act", "hit",
+	"detached", "arrived", "act", "hit", "denials_omitted",
 ]
 ## The error codes, by their numbers.
 const CODES: Array[String] = [
@@ -68,6 +68,7 @@ static var _classes: Dictionary[String, GDScript] = {
 	"arrived": Arrived,
 	"act": Act,
 	"hit": Hit,
+	"denials_omitted": DenialsOmitted,
 }
 
 
@@ -366,7 +367,7 @@ class Interact:
 		get: return Fields.flag(fields, "used")
 
 
-## A reply: the press or the `act` was refused.
+## A reply: the press or the `act` was refused. Backends also get a copy with a `seq`.
 class Denied:
 	extends Event
 	## The interactor's entity.
@@ -391,6 +392,15 @@ class Denied:
 	## `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
 	var reason: String:
 		get: return Fields.text(fields, "reason")
+	## For backends: the `when` or `focus_when` that failed.
+	var condition: String:
+		get: return Fields.text(fields, "condition")
+	## For backends: how much of the cooldown is left.
+	var seconds: float:
+		get: return Fields.number(fields, "seconds")
+	## For backends: what is in the way, or the object that holds the target.
+	var by: String:
+		get: return Fields.text(fields, "by")
 	## The command's `ref`.
 	var ref: Variant:
 		get: return Fields.value(fields, "ref")
@@ -736,6 +746,33 @@ class Result:
 	## For `why`: the entity that is in the way, or has the focus.
 	var by: String:
 		get: return Fields.text(fields, "by")
+	## For `why`: the entity that is disabled, nowhere or shapeless.
+	var which: String:
+		get: return Fields.text(fields, "which")
+	## For `why`: the distance between the two.
+	var metres: float:
+		get: return Fields.number(fields, "metres")
+	## For `why`: how many metres lower they would touch.
+	var too_high: float:
+		get: return Fields.number(fields, "too_high")
+	## For `why`: how many metres higher they would touch.
+	var too_low: float:
+		get: return Fields.number(fields, "too_low")
+	## For `why`: the condition that failed.
+	var condition: String:
+		get: return Fields.text(fields, "condition")
+	## For `why`: how much of the `dwell` is left.
+	var seconds: float:
+		get: return Fields.number(fields, "seconds")
+	## For `why`: the first error that a condition has raised.
+	var error: String:
+		get: return Fields.text(fields, "error")
+	## For `why`: what the filters say now, if that has changed.
+	var now: Dictionary:
+		get: return Fields.map(fields, "now")
+	## For `why`: what a press would do.
+	var press: Dictionary:
+		get: return Fields.map(fields, "press")
 	## A page of a `survey`.
 	var entities: Array:
 		get: return Fields.list(fields, "entities")
@@ -1196,3 +1233,14 @@ class Hit:
 	## How many seconds in the past the actor saw the room.
 	var rewind: float:
 		get: return Fields.number(fields, "rewind")
+
+
+## For backends: some of an object's denials were beyond `--max-denials`.
+class DenialsOmitted:
+	extends Event
+	## The object that was denied.
+	var object: String:
+		get: return Fields.text(fields, "object")
+	## How many were left out in the last 10 s.
+	var count: int:
+		get: return Fields.integer(fields, "count")
