@@ -1,14 +1,13 @@
 /* tripline run: runs a script of commands with no network or clock, and prints the events. */
 #include "base/limits.h"
+#include "cli/script_players.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "cmdline/line_reader.h"
 #include "common/limit_flags.h"
 #include "common/packets.h"
 #include "common/world_loader.h"
-#include "host/host_api.h"
 #include "schema/commands.h"
-#include "schema/session.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +22,8 @@ typedef struct script_run {
     tl_line_reader lines;
     tl_arena *arena; /* holds the current line's commands */
     tl_buffer printed;
-    uint64_t last_sender;      /* each `hello` gets an id of its own; the backend's is 0 */
+    tl_script_players players;
+    const char *listener;      /* the player whose events are printed, or NULL for all events */
     bool has_pending_commands; /* submitted since the last tick */
     bool saw_error;
     bool stopped; /* by an I/O or memory failure, which has been reported */
@@ -60,7 +60,47 @@ static void print_event(script_run *run, const tl_event *event)
     if (!run->stopped)
         stop_unless_written(run, fwrite(line->bytes, 1, line->size, stdout) == line->size);
     tl_arena_rewind(run->arena, mark);
-    run->saw_error |= event->kind == TL_EVENT_ERROR;
+}
+
+static const tl_script_player *listener_of(const script_run *run)
+{
+    return run->listener ? tl_script_player_named(&run->players, run->listener) : NULL;
+}
+
+static void send_to_viewers(void *context, const tl_event *event, tl_viewer *const *viewers,
+                            uint32_t count)
+{
+    const tl_script_player *listener = listener_of(context);
+    for (uint32_t i = 0; listener && i < count; i++)
+        if (viewers[i] == listener->viewer &&
+            (tl_is_reply(event->kind) || listener->event_kinds & TL_EVENT_BIT(event->kind)))
+            print_event(context, event);
+}
+
+/* Returns false unless the event answers the listener, which no viewer is told. */
+static bool print_if_listeners_reply(script_run *run, const tl_event *event, uint64_t sender)
+{
+    const tl_script_player *listener = listener_of(run);
+    bool is_denial = event->kind == TL_EVENT_DENIED;
+    if (!listener || sender != listener->sender.id || (event->seq && !is_denial))
+        return false;
+    tl_event reply = is_denial ? tl_denial_reply(event) : *event;
+    print_event(run, &reply);
+    return true;
+}
+
+static void finish_event(void *context, size_t index)
+{
+    script_run *run = context;
+    const tl_event *event = tl_world_event(run->world, index);
+    bool is_error = event->kind == TL_EVENT_ERROR;
+    run->saw_error |= is_error;
+    if (!run->listener)
+        print_event(run, event);
+    else if (!print_if_listeners_reply(run, event, tl_world_route(run->world, index)->sender) &&
+             is_error)
+        (void)fprintf(stderr, "%s: tick %" PRIu64 ": %s\n", run->script, event->tick,
+                      event->message);
 }
 
 static void run_ticks(script_run *run, uint32_t ticks)
@@ -71,10 +111,9 @@ static void run_ticks(script_run *run, uint32_t ticks)
             return;
         }
         run->has_pending_commands = false;
-        stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK);
-        const tl_event *event;
-        for (size_t i = 0; !run->stopped && (event = tl_world_event(run->world, i)); i++)
-            print_event(run, event);
+        const tl_event_sink sink = {send_to_viewers, finish_event, run, .kinds = UINT64_MAX};
+        stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK ||
+                                       tl_world_route_events(run->world, &sink) != TL_OK);
     }
 }
 
@@ -89,7 +128,7 @@ static void report_line_error(script_run *run, tl_status status, const tl_error 
 
 static void refuse(script_run *run, const tl_value *ref, tl_status status, const tl_error *err)
 {
-    tl_world_refuse(run->world, 0, ref, status, err->message);
+    tl_world_refuse(run->world, TL_SCRIPT_BACKEND, ref, status, err->message);
     run->has_pending_commands = true;
     report_line_error(run, status, err);
 }
@@ -122,77 +161,51 @@ static void run_step(script_run *run, const tl_value *value)
     stop_unless_written(run, fflush(stdout) == 0);
 }
 
-static tl_status join(script_run *run, const tl_hello *hello, tl_error *err)
+static void run_hello(script_run *run, const tl_value *hello)
 {
-    if (!hello->name || hello->role != TL_ROLE_PLAYER)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "hello: a script joins only players, by their `name`");
-    if (hello->token)
-        return tl_fail(
-            err, TL_ERR_BAD_VALUE,
-            "hello: a script has no tokens; give a `pos`, or a `prefab` that has the tags");
-    const tl_start_def def = {
-        hello->name, hello->prefab, .requested_pos = hello->has_pos ? &hello->pos : NULL,
-        .requested_yaw = hello->has_yaw ? &hello->yaw : NULL, .is_trusted = true};
-    tl_start start;
-    tl_status status = tl_world_choose_start(run->world, &def, &start, err);
-    if (status != TL_OK)
-        return status;
-    tl_value fields =
-        TL_MAP_OF(run->arena, {"name", tl_text(hello->name)}, {"account", tl_text(hello->name)},
-                  {"prefab", tl_text(hello->prefab)}, {"yaw", tl_float(start.yaw)});
-    if (start.source != TL_START_NOWHERE)
-        tl_map_add(run->arena, &fields, "pos", tl_vector(run->arena, start.pos));
-    return tl_world_join(run->world, &fields, ++run->last_sender, err);
-}
-
-static void run_hello(script_run *run, const tl_value *value)
-{
-    tl_checker checker = {.arena = run->arena};
-    tl_hello hello;
-    tl_status status =
-        tl_hello_read(&checker, value, &hello) ? join(run, &hello, &checker.error) : checker.status;
-    if (status != TL_OK)
-        refuse(run, hello.ref, status, &checker.error);
-    else if (hello.ref)
-        print_ok(run, hello.ref);
-    run->has_pending_commands = true;
-}
-
-/* A script cannot listen for `teleported`, so a player's move has the current epoch by default. */
-static tl_value players_command(script_run *run, const tl_value *given, const char *player)
-{
-    tl_value command = tl_map_without(run->arena, given, "as");
-    tl_op op = tl_op_of(given);
-    if ((op != TL_OP_MOVE && !tl_is_press(op)) || tl_get(given, "epoch"))
-        return command;
-    uint32_t epoch = tl_world_epoch(run->world, tl_world_find(run->world, player));
-    tl_map_add(run->arena, &command, "epoch", tl_int(epoch));
-    return command;
-}
-
-static void run_command(script_run *run, const tl_value *given)
-{
-    if (tl_op_of(given) == TL_OP_STEP) {
-        run_step(run, given);
-        return;
-    }
-    if (tl_op_of(given) == TL_OP_HELLO) {
-        run_hello(run, given);
-        return;
-    }
-    const tl_sender sender = {.player = tl_get_text(given, "as")};
+    const char *name = tl_get_text(hello, "name");
+    bool is_listener = name && run->listener && strcmp(name, run->listener) == 0;
+    tl_value details;
+    const tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
+                               .tick = tl_world_tick(run->world),
+                               .seq = tl_world_seq(run->world),
+                               .details = &details};
     tl_error err;
-    if (!sender.player && tl_get(given, "as")) {
-        tl_fail(&err, TL_ERR_BAD_VALUE, "`as` must be a player's name");
-        refuse(run, tl_command_ref(given), TL_ERR_BAD_VALUE, &err);
+    tl_status status = tl_script_players_join(&run->players, hello, run->arena,
+                                              is_listener ? &details : NULL, &err);
+    const tl_value *ref = tl_command_ref(hello);
+    if (status != TL_OK) {
+        refuse(run, ref, status, &err);
         return;
     }
-    tl_value command = sender.player ? players_command(run, given, sender.player) : *given;
-    tl_status status = tl_world_submit(run->world, &command, &sender, &err);
+    run->has_pending_commands = true;
+    if (ref && (is_listener || !run->listener))
+        print_ok(run, ref);
+    if (is_listener)
+        print_event(run, &snapshot);
+}
+
+static void submit(script_run *run, const tl_value *command)
+{
+    tl_error err;
+    tl_status status =
+        tl_get(command, "as")
+            ? tl_script_players_submit(&run->players, command, run->arena, &err)
+            : tl_world_submit(run->world, command, &(tl_sender){.id = TL_SCRIPT_BACKEND}, &err);
     run->has_pending_commands = true;
     if (status != TL_OK)
         report_line_error(run, status, &err);
+}
+
+static void run_command(script_run *run, const tl_value *command)
+{
+    tl_op op = tl_op_of(command);
+    if (op == TL_OP_STEP)
+        run_step(run, command);
+    else if (op == TL_OP_HELLO)
+        run_hello(run, command);
+    else
+        submit(run, command);
 }
 
 static void run_line(script_run *run, tl_line line)
@@ -220,7 +233,14 @@ static void run_script(script_run *run)
     if (run->has_pending_commands)
         run_ticks(run, 1);
     stop_unless_written(run, fflush(stdout) == 0);
+    /* Otherwise a misspelt name would pass for a player who hears nothing. */
+    if (run->listener && !listener_of(run) && !run->stopped) {
+        (void)fprintf(stderr, "tripline run: --as: no player named %s has joined\n",
+                      tl_quote(run->listener).text);
+        run->saw_error = true;
+    }
 
+    tl_script_players_release(&run->players);
     tl_arena_destroy(run->arena);
     tl_buffer_release(&run->printed);
     tl_line_reader_release(&run->lines);
@@ -232,12 +252,15 @@ static void log_line(void *context, const char *line)
     (void)fprintf(stderr, "%s\n", line);
 }
 
-static int run_files(const char *world_path, const char *script_path, const tl_limits *limits)
+static int run_files(const char *world_path, const char *script_path, const char *listener,
+                     const tl_limits *limits)
 {
     const tl_world_def def = {.log = log_line, .limits = limits};
-    script_run run = {.world = tl_load_standalone_world(world_path, def), .limits = limits};
+    script_run run = {
+        .world = tl_load_standalone_world(world_path, def), .limits = limits, .listener = listener};
     if (!run.world)
         return TL_EXIT_FAILED;
+    run.players.world = run.world;
 
     bool from_stdin = strcmp(script_path, "-") == 0;
     run.script = from_stdin ? "stdin" : script_path;
@@ -257,7 +280,7 @@ static int run_files(const char *world_path, const char *script_path, const tl_l
 
 int tl_run_main(int argc, char **argv)
 {
-    const char *world = NULL, *script = "-";
+    const char *world = NULL, *script = "-", *listener = NULL;
     const tl_operand operands[] = {
         {.name = "WORLD", .doc = TL_WORLD_OPERAND_DOC, .text = &world},
         {.name = "SCRIPT",
@@ -265,7 +288,8 @@ int tl_run_main(int argc, char **argv)
          .text = &script,
          .optional = true}};
     tl_limits limits = tl_default_limits;
-    const tl_flag flags[] = {TL_LIMIT_FLAGS(limits)};
+    const tl_flag flags[] = {{"as", "NAME", "print only what this player hears", .text = &listener},
+                             TL_LIMIT_FLAGS(limits)};
     const tl_cli cli = {
         .program = "tripline run",
         .summary =
@@ -279,6 +303,7 @@ int tl_run_main(int argc, char **argv)
         .reads_environment = true,
         .skips_env_warnings = true};
     int exit_status;
-    return tl_cli_parse(&cli, argc, argv, &exit_status) ? run_files(world, script, &limits)
-                                                        : exit_status;
+    return tl_cli_parse(&cli, argc, argv, &exit_status)
+               ? run_files(world, script, listener, &limits)
+               : exit_status;
 }

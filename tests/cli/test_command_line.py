@@ -78,16 +78,10 @@ class Program(Case):
         for name, content in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", manual, re.M | re.S):
             self.save(name, content)
         sessions = re.findall(r"```console\n\$ tripline (.*?)\n(.*?)```", manual, re.S)
-        self.assertEqual(len(sessions), 3)
+        self.assertEqual(len(sessions), 4)
         for command, shown in sessions:
-            done = self.tripline(*shlex.split(command), status=int("faulty" in command))
+            done = self.tripline(*shlex.split(command), status=int("faulty" in command or "--as" in command))
             self.assertEqual(done.stderr + done.stdout, shown)
-
-    def test_a_script_is_told_what_its_players_cannot_have(self):
-        done = self.run_script({"op": "hello", "name": "ann", "token": "x"},
-                               {"op": "move", "as": 5, "pos": [0, 0, 0]}, status=1)
-        self.assertEqual(events(done, "spawned"), [])
-        self.assertRegex(done.stderr, "a script has no tokens.*\n.*`as` must be a player's name")
 
 
 class Check(Case):

@@ -1,14 +1,15 @@
 #include "room/audience/subscription.h"
 
+#include "common/joining.h"
 #include "room/core/roster.h"
 
 static void update_viewer(const tl_room_member *member)
 {
-    const uint64_t both = TL_EVENT_BIT(TL_EVENT_APPEARED) | TL_EVENT_BIT(TL_EVENT_DISAPPEARED);
     const tl_subscription *subscription = &member->subscription;
     if (member->viewer)
-        tl_viewer_set_filtered(member->viewer, (subscription->event_kinds & both) != both ||
-                                                   subscription->entities.entries.count > 0);
+        tl_viewer_set_filtered(member->viewer,
+                               tl_kinds_omit_view_changes(subscription->event_kinds) ||
+                                   subscription->entities.entries.count > 0);
 }
 
 void tl_subscription_set_kinds(tl_room_member *member, uint64_t kinds)

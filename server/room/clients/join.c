@@ -1,5 +1,6 @@
 #include "room/clients/join.h"
 
+#include "common/joining.h"
 #include "room/audience/subscription.h"
 #include "room/audience/welcome.h"
 #include "room/clients/handover_tokens.h"
@@ -28,38 +29,6 @@ static const char *generate_guest_name(tl_room *room, const char *prefab)
     return name;
 }
 
-static tl_status check_prefab(const tl_room *room, const char *name, tl_error *err)
-{
-    const tl_value *prefab = tl_world_prefab(room->world, name);
-    if (strcmp(name, TL_PLAYER_PREFAB) == 0 || tl_get_flag(prefab, "joinable"))
-        return TL_OK;
-    if (!prefab)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "no prefab is named %s", tl_quote(name).text);
-    return tl_fail(err, TL_ERR_FORBIDDEN, "prefab %s does not have `joinable: true`",
-                   tl_quote(name).text);
-}
-
-static tl_status check_fields_for_role(const tl_hello *hello, tl_error *err)
-{
-    bool spawns = hello->has_pos || hello->has_yaw || strcmp(hello->prefab, TL_PLAYER_PREFAB) != 0;
-    if (hello->role != TL_ROLE_PLAYER && spawns)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "hello: `prefab`, `pos` and `yaw` are for role player");
-    if (hello->role == TL_ROLE_BACKEND && hello->resume)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "hello: a backend resumes with `after`, not `resume`");
-    if (hello->role != TL_ROLE_BACKEND && hello->after)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `after` is for role backend");
-    if (hello->viewpoint && hello->role != TL_ROLE_BACKEND)
-        return tl_fail(err, TL_ERR_FORBIDDEN, "hello: `as` is for role backend");
-    if (hello->viewpoint && hello->after)
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "hello: `as` cannot have `after`, because past views are not kept");
-    if (hello->role == TL_ROLE_BACKEND && hello->incarnation && !hello->after)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `incarnation` needs `after`");
-    return TL_OK;
-}
-
 /* For a player or observer that has no entity to return to. If its resume key matched no player
  * session, it may join afresh only if it also sent a name or a valid token. */
 static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, bool has_session,
@@ -73,7 +42,7 @@ static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, b
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: an observer needs the `name` of its entity, as its token's `sub` if "
                        "it has a token");
-    return check_prefab(room, hello->prefab, err);
+    return tl_hello_check_prefab(hello, room->world, err);
 }
 
 /* The account is the hello's `name`. If an entity has that name already, a player whose token
@@ -96,39 +65,11 @@ static tl_status choose_entity_name(tl_room *room, const tl_hello *hello, const 
     return TL_OK;
 }
 
-/* A resuming client resends its old token, which must not restore tags that it has since lost. */
-static bool has_new_token(const tl_hello *hello)
-{
-    return hello->has_valid_token && (hello->vars || !hello->resume);
-}
-
-/* Adds the player to the world. For a `resumed` player, only the tags, team and vars are applied.
- */
 static tl_status add_to_world(const tl_room_member *member, const tl_hello *hello, bool resumed,
                               tl_error *err)
 {
-    tl_arena *arena = member->room->context->arena;
     tl_value fields =
-        TL_MAP_OF(arena, {"name", tl_text(member->name)}, {"prefab", tl_text(hello->prefab)});
-    tl_value tags = tl_list();
-    if (hello->name)
-        tl_map_add(arena, &fields, "account", tl_text(hello->name));
-    if (hello->has_pos)
-        tl_map_add(arena, &fields, "pos", tl_vector(arena, hello->pos));
-    if (hello->has_yaw)
-        tl_map_add(arena, &fields, "yaw", tl_float(hello->yaw));
-    for (uint32_t i = 0; i < hello->tags.count; i++)
-        tl_list_add(arena, &tags, tl_text(hello->tags.items[i]));
-    if (tags.size > 0)
-        tl_map_add(arena, &fields, "tags", tags);
-    if (hello->vars)
-        tl_map_add(arena, &fields, "vars", *hello->vars);
-    if (hello->team)
-        tl_map_add(arena, &fields, "team", tl_text(hello->team));
-    if (hello->role == TL_ROLE_OBSERVER)
-        tl_map_add(arena, &fields, "observer", tl_bool(true));
-    if (resumed)
-        tl_map_add(arena, &fields, "resumed", tl_bool(true));
+        tl_hello_join_fields(hello, member->name, resumed, member->room->context->arena);
     return tl_room_add_player(member->room, &fields, member->session, err);
 }
 
@@ -145,20 +86,13 @@ static tl_status add_viewer(tl_room_member *member, const tl_viewer_def *def, tl
     return member->viewer ? TL_OK : tl_fail(err, TL_ERR_MEMORY, "the room ran out of memory");
 }
 
-/* The first snapshot of a player that is about to be spawned is judged from its starting place. */
 static tl_status add_players_viewer(tl_room_member *member, const tl_hello *hello, bool spawns,
                                     tl_error *err)
 {
     tl_room *room = member->room;
-    tl_viewer_def def = {.name = member->name,
-                         .owner = member,
-                         .is_joining = spawns,
-                         .has_new_token = has_new_token(hello) && hello->role == TL_ROLE_PLAYER,
-                         .pos = hello->has_pos ? &hello->pos : NULL,
-                         .team = hello->team};
-    if (spawns && !def.team)
-        def.team =
-            tl_world_starting_team(room->world, hello->name, hello->prefab, room->context->arena);
+    tl_viewer_def def =
+        tl_hello_viewer_def(hello, member->name, spawns, room->world, room->context->arena);
+    def.owner = member;
     return add_viewer(member, &def, err);
 }
 
@@ -187,7 +121,7 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     tl_room_member *member = tl_roster_add(room, session, hello->role, entity_name);
     if (!spawns)
         member->entity = tl_world_find(room->world, entity_name);
-    if (hello->role == TL_ROLE_OBSERVER && (!resumed || has_new_token(hello)))
+    if (hello->role == TL_ROLE_OBSERVER && (!resumed || tl_hello_has_new_token(hello)))
         status = add_to_world(member, hello, resumed, err);
     if (status == TL_OK)
         status = add_players_viewer(member, &plan.hello, spawns, err);
@@ -209,7 +143,7 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     tl_handover_tokens_remember(member->player_session, hello);
     if (spawns)
         tl_spawn_plan_apply(&plan, member->player_session);
-    else if (hello->role == TL_ROLE_PLAYER && has_new_token(hello))
+    else if (hello->role == TL_ROLE_PLAYER && tl_hello_has_new_token(hello))
         add_to_world(member, hello, true, NULL);
     tl_welcome_send(member);
     warn_if_crowded(room);
@@ -262,7 +196,7 @@ static tl_status admit_backend(tl_room *room, tl_session_id session, const tl_he
 
 static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
 {
-    tl_status status = check_fields_for_role(hello, err);
+    tl_status status = tl_hello_check_fields_for_role(hello, err);
     if (status != TL_OK)
         return status;
     if (hello->role == TL_ROLE_BACKEND)

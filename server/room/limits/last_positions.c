@@ -1,5 +1,6 @@
 #include "room/limits/last_positions.h"
 
+#include "common/joining.h"
 #include "room/limits/speed.h"
 
 typedef struct tl_last_position {
@@ -109,17 +110,10 @@ static void limit_start(const tl_room *room, double max_speed, bool is_clients_c
 tl_status tl_spawn_plan_make(tl_room *room, const tl_hello *hello, tl_spawn_plan *out,
                              tl_error *err)
 {
+    tl_start_def def = tl_hello_start_def(hello, !tl_config_has_secret(room->context->config));
     /* A client that reconnects cannot know where its carrier has taken it. */
-    bool uses_hello_pos = hello->has_pos && !((hello->resume || hello->incarnation) &&
-                                              tl_world_left_riding(room->world, hello->name));
-    const tl_start_def def = {hello->name,
-                              hello->prefab,
-                              .tags = hello->tags.items,
-                              .tag_count = hello->tags.count,
-                              .granted_pos = hello->pos_from_token ? &hello->pos : NULL,
-                              .requested_pos = uses_hello_pos ? &hello->pos : NULL,
-                              .requested_yaw = hello->has_yaw ? &hello->yaw : NULL,
-                              .is_trusted = !tl_config_has_secret(room->context->config)};
+    if ((hello->resume || hello->incarnation) && tl_world_left_riding(room->world, hello->name))
+        def.requested_pos = NULL;
     tl_start start;
     tl_status status = tl_room_choose_start(room, &def, &start, err);
     if (status != TL_OK)
@@ -129,12 +123,7 @@ tl_status tl_spawn_plan_make(tl_room *room, const tl_hello *hello, tl_spawn_plan
         tl_max_speed_in(tl_get(tl_world_prefab(room->world, hello->prefab), "max_speed"));
     *out = (tl_spawn_plan){.hello = *hello,
                            .saves_last_position = hello->name_from_token && !isinf(max_speed)};
-    out->hello.has_pos = start.source != TL_START_NOWHERE;
-    out->hello.pos = start.pos;
-    /* Without a yaw, the world restores the whole rotation that it remembers. */
-    out->hello.has_yaw =
-        start.source == TL_START_SPAWN_POINT || (hello->has_yaw && start.yaw == hello->yaw);
-    out->hello.yaw = start.yaw;
+    tl_hello_set_start(&out->hello, &start);
     if (out->saves_last_position)
         limit_start(room, max_speed,
                     start.source == TL_START_REQUESTED || start.source == TL_START_NOWHERE, out);
