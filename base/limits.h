@@ -45,8 +45,11 @@ enum {
     TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this, expired idempotency keys are dropped */
     TL_MAX_UNANSWERED = 65536,            /* idempotent commands that the SDK keeps for resending */
     TL_MAX_DEFERRED = 1024,               /* commands that wait for one absent entity */
-    TL_MAX_REACTION_DEPTH = 32,           /* of a chain of reactions that cause one another */
-    TL_MAX_REACTIONS = 10000              /* reactions that one cause may set off */
+    TL_MAX_BANS = 100000,                 /* in a room; and as many recent kicks */
+    TL_MAX_KICK_REASON = 256,             /* bytes; it fits into a tl_error along with the ban */
+    TL_RECENT_KICK_SECONDS = 3600, /* an account cannot reconnect past a kick for this long */
+    TL_MAX_REACTION_DEPTH = 32,    /* of a chain of reactions that cause one another */
+    TL_MAX_REACTIONS = 10000       /* reactions that one cause may set off */
 };
 
 /* Limits on the YAML or JSON text of a world file. */

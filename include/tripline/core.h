@@ -53,7 +53,9 @@ extern "C" {
     X(TL_ERR_NOT_FOUND, "not_found", "An HTTP request names no route or room that there is.")      \
     X(TL_ERR_REDIRECT, "redirect", "Another node has the room.")                                   \
     X(TL_ERR_DELETED, "deleted", "The room was deleted. Do not join it again.")                    \
-    X(TL_ERR_BLOCKED, "blocked", "A solid or the room's bounds stopped the player's move.")
+    X(TL_ERR_BLOCKED, "blocked", "A solid or the room's bounds stopped the player's move.")        \
+    X(TL_ERR_KICKED, "kicked", "The player was kicked. Do not reconnect.")                         \
+    X(TL_ERR_BANNED, "banned", "The account is banned from the room. Do not try again.")
 
 #define TL_STATUS_ENUMERATOR(id, name, doc) id,
 typedef enum tl_status { TL_STATUSES(TL_STATUS_ENUMERATOR) } tl_status;

@@ -59,7 +59,9 @@ typedef enum tl_event_kind {
     TL_EVENT_ARRIVED,
     TL_EVENT_ACT,
     TL_EVENT_HIT,
-    TL_EVENT_DENIALS_OMITTED
+    TL_EVENT_DENIALS_OMITTED,
+    TL_EVENT_KICKED,
+    TL_EVENT_UNBANNED
 } tl_event_kind;
 
 typedef enum tl_reason {

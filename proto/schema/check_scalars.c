@@ -44,18 +44,24 @@ static tl_value check_number(const tl_key_path *path, const tl_type *type, const
     return tl_int((int64_t)number);
 }
 
-static tl_value check_text(const tl_key_path *path, const tl_value *value, const char *expected)
+static tl_value check_text_up_to(const tl_key_path *path, const tl_value *value,
+                                 const char *expected, uint32_t limit)
 {
     if (value->kind != TL_TEXT && value->kind != TL_PLAIN)
         return tl_report_mismatch(path, value, "%s", expected);
-    if (value->size > TL_MAX_TEXT)
-        return tl_report_fault(path, value, TL_ERR_LIMIT, "has %u bytes, over the limit of %d",
-                               value->size, TL_MAX_TEXT);
+    if (value->size > limit)
+        return tl_report_fault(path, value, TL_ERR_LIMIT, "has %u bytes, over the limit of %u",
+                               value->size, limit);
     if (memchr(value->text, '\0', value->size))
         return tl_report_fault(path, value, TL_ERR_BAD_VALUE, "holds a NUL byte");
     if (!tl_utf8_valid(value->text, value->size))
         return tl_report_mismatch(path, value, "valid UTF-8");
     return (tl_value){.kind = TL_TEXT, .size = value->size, .text = value->text};
+}
+
+static tl_value check_text(const tl_key_path *path, const tl_value *value, const char *expected)
+{
+    return check_text_up_to(path, value, expected, TL_MAX_TEXT);
 }
 
 static tl_value check_name(const tl_key_path *path, const tl_type *type, const tl_value *value)
@@ -178,7 +184,8 @@ tl_value tl_check_scalar(const tl_key_path *path, const tl_type *type, const tl_
     case TL_FORM_PERIOD:
         return check_number(path, type, value, "true, false or seconds");
     case TL_FORM_TEXT:
-        return check_text(path, value, "text");
+        return check_text_up_to(path, value, "text",
+                                type->max > 0 ? (uint32_t)type->max : TL_MAX_TEXT);
     case TL_FORM_NAME:
         if (type->or_true && value->kind != TL_TEXT && value->kind != TL_PLAIN)
             return tl_report_mismatch(path, value, "true, false or a name");

@@ -5,9 +5,9 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_DENIALS_OMITTED + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_UNBANNED + 1, TL_REASON_COUNT = TL_REASON_UNSEEN + 1 };
 
-enum { TL_STATUS_COUNT = TL_ERR_BLOCKED + 1 };
+enum { TL_STATUS_COUNT = TL_ERR_BANNED + 1 };
 
 /* A set of event kinds is a uint64_t with these bits. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
@@ -79,7 +79,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
-extern const tl_event_spec tl_snapshot_row_specs[7]; /* the maps that are nested in events */
+extern const tl_event_spec tl_snapshot_row_specs[8]; /* the maps that are nested in events */
 
 /* Space for an event's value on the stack. */
 typedef struct tl_event_storage {

@@ -102,6 +102,10 @@
         DETAIL("seconds", "number", "For backends: how much of the cooldown is left."),            \
         DETAIL("by", "text",                                                                       \
                "For backends: what is in the way, or the object that holds the target.")
+#define KICK_REASON DETAIL("reason", "text", "The `reason` of the `kick`, if it had one.")
+#define BANNED_ACCOUNT                                                                             \
+    ALWAYS(entity, TEXT, "The account's entity, or the account if the room knew of none."),        \
+        REQUIRED_DETAIL("account", "text", "The account.")
 #define REF IF_SET(ref, VALUE, "The command's `ref`.")
 
 const tl_event_spec tl_event_specs[] = {
@@ -185,7 +189,8 @@ const tl_event_spec tl_event_specs[] = {
                                  "For `moves`: the names that no entity has, and seated riders.")),
     [TL_EVENT_RESULT] = EVENT(
         "result",
-        "A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.",
+        "A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's "
+        "keys.",
         REF, IF_SET(entity, TEXT, "The entity that was asked about."),
         DETAIL("inside", "text[]", "The objects in its trigger."),
         DETAIL("colliders", "text[]", "The colliders in its trigger."),
@@ -204,13 +209,18 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("now", "filtering", "For `why`: what the filters say now, if that has changed."),
         DETAIL("press", "verdict", "For `why`: what a press would do."),
         DETAIL("entities", "any[]", "A page of a `survey`."),
+        DETAIL("bans", "ban[]", "A page of the room's `bans`."),
         DETAIL("cursor", "integer",
-               "The `cursor` for the survey's next page. It is absent on the last page.")),
+               "The `cursor` for the next page. It is absent on the last page.")),
     [TL_EVENT_ERROR] =
         EVENT("error", "A reply: the command changed nothing. Also sent when a reaction fails.",
               ALWAYS(code, STATUS, "One of the error codes."),
               ALWAYS(message, TEXT, "The cause, for a person to read."),
-              IF_SET(entity, TEXT, "The entity that it concerns."), REF),
+              IF_SET(entity, TEXT, "The entity that it concerns."), REF,
+              DETAIL("reason", "text",
+                     "With `kicked` and `banned`: the `reason` of the `kick`, if it had one."),
+              DETAIL("ban", "number",
+                     "With `kicked` and `banned`: the seconds that are left of any ban.")),
     [TL_EVENT_WELCOME] = EVENT(
         "welcome", "The answer to `hello`.",
         IF_SET(entity, TEXT,
@@ -307,6 +317,15 @@ const tl_event_spec tl_event_specs[] = {
         "denials_omitted", "For backends: some of an object's denials were beyond `--max-denials`.",
         ALWAYS(object, TEXT, "The object that was denied."),
         REQUIRED_DETAIL("count", "integer", "How many were left out in the last 10 s.")),
+    [TL_EVENT_KICKED] = EVENT(
+        "kicked",
+        "For backends: a player or an observer was kicked. A player's exits and `left` follow.",
+        ALWAYS(entity, TEXT, "Its entity, or its account if the room knows of none."),
+        DETAIL("account", "text", "Its account. A guest has none."), KICK_REASON,
+        DETAIL("banned_until", "number", "With a `ban`: when that ends, in Unix time.")),
+    [TL_EVENT_UNBANNED] =
+        EVENT("unbanned", "For backends: `unban` has lifted a ban. One that runs out has no event.",
+              BANNED_ACCOUNT),
 };
 
 const tl_event_spec tl_snapshot_row_specs[] = {
@@ -315,6 +334,8 @@ const tl_event_spec tl_snapshot_row_specs[] = {
           ALWAYS(object, TEXT, "The object that is in, or was in, the trigger.")),
     EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION,
           PROMPT_AND_HOLD),
+    EVENT("ban", "An account that is banned.", BANNED_ACCOUNT, KICK_REASON,
+          REQUIRED_DETAIL("banned_until", "number", "When the ban ends, in Unix time.")),
     EVENT("outage", "An entity or component that is switched off.", ENTITY_AND_COMPONENT),
     EVENT("appearance", "What a client needs to draw an entity.", ENTITY_DESCRIPTION),
     EVENT(

@@ -56,6 +56,8 @@ namespace Tripline
                 case "act": return new ActEvent(fields);
                 case "hit": return new HitEvent(fields);
                 case "denials_omitted": return new DenialsOmittedEvent(fields);
+                case "kicked": return new KickedEvent(fields);
+                case "unbanned": return new UnbannedEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -585,8 +587,8 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>A reply to <c>query</c>, <c>why</c> or <c>survey</c>. The reply to <c>query</c>
-    /// also has the entity's keys.</summary>
+    /// <summary>A reply to <c>query</c>, <c>why</c>, <c>survey</c> or <c>bans</c>. The reply to
+    /// <c>query</c> also has the entity's keys.</summary>
     public sealed class ResultEvent : ServerEvent
     {
         internal ResultEvent(object fields) : base(fields) { }
@@ -626,8 +628,9 @@ namespace Tripline
         public Verdict Press => this["press"] == null ? null : new Verdict(this["press"]);
         /// <summary>A page of a <c>survey</c>.</summary>
         public IReadOnlyList<object> Entities => Read.List(this["entities"], v0 => v0);
-        /// <summary>The <c>cursor</c> for the survey's next page. It is absent on the last
-        /// page.</summary>
+        /// <summary>A page of the room's <c>bans</c>.</summary>
+        public IReadOnlyList<Ban> Bans => Read.List(this["bans"], v0 => new Ban(v0));
+        /// <summary>The <c>cursor</c> for the next page. It is absent on the last page.</summary>
         public long Cursor => Read.Integer(this["cursor"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
@@ -643,6 +646,12 @@ namespace Tripline
         public string Message => Read.Text(this["message"]);
         /// <summary>The entity that it concerns.</summary>
         public string Entity => Read.Text(this["entity"]);
+        /// <summary>With <c>kicked</c> and <c>banned</c>: the <c>reason</c> of the <c>kick</c>, if
+        /// it had one.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>With <c>kicked</c> and <c>banned</c>: the seconds that are left of any
+        /// ban.</summary>
+        public double Ban => Read.Number(this["ban"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
     }
@@ -1009,6 +1018,32 @@ namespace Tripline
         public long Count => Read.Integer(this["count"]);
     }
 
+    /// <summary>For backends: a player or an observer was kicked. A player's exits and <c>left</c>
+    /// follow.</summary>
+    public sealed class KickedEvent : ServerEvent
+    {
+        internal KickedEvent(object fields) : base(fields) { }
+        /// <summary>Its entity, or its account if the room knows of none.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Its account. A guest has none.</summary>
+        public string Account => Read.Text(this["account"]);
+        /// <summary>The <c>reason</c> of the <c>kick</c>, if it had one.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>With a <c>ban</c>: when that ends, in Unix time.</summary>
+        public double BannedUntil => Read.Number(this["banned_until"]);
+    }
+
+    /// <summary>For backends: <c>unban</c> has lifted a ban. One that runs out has no
+    /// event.</summary>
+    public sealed class UnbannedEvent : ServerEvent
+    {
+        internal UnbannedEvent(object fields) : base(fields) { }
+        /// <summary>The account's entity, or the account if the room knew of none.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The account.</summary>
+        public string Account => Read.Text(this["account"]);
+    }
+
     /// <summary>An object that is in a trigger.</summary>
     public sealed class Visit : Row
     {
@@ -1038,6 +1073,20 @@ namespace Tripline
         public string Prompt => Read.Text(this["prompt"]);
         /// <summary>Its <c>hold</c>.</summary>
         public double Hold => Read.Number(this["hold"]);
+    }
+
+    /// <summary>An account that is banned.</summary>
+    public sealed class Ban : Row
+    {
+        internal Ban(object fields) : base(fields) { }
+        /// <summary>The account's entity, or the account if the room knew of none.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The account.</summary>
+        public string Account => Read.Text(this["account"]);
+        /// <summary>The <c>reason</c> of the <c>kick</c>, if it had one.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>When the ban ends, in Unix time.</summary>
+        public double BannedUntil => Read.Number(this["banned_until"]);
     }
 
     /// <summary>An entity or component that is switched off.</summary>

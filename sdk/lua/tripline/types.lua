@@ -54,6 +54,8 @@
 ---| "act"
 ---| "hit"
 ---| "denials_omitted"
+---| "kicked"
+---| "unbanned"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -103,6 +105,8 @@
 ---| tripline.Act
 ---| tripline.Hit
 ---| tripline.DenialsOmitted
+---| tripline.Kicked
+---| tripline.Unbanned
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -158,6 +162,13 @@
 ---@field index integer # The interactable's `index`.
 ---@field prompt? string # Its `prompt`.
 ---@field hold? number # Its `hold`.
+
+---An account that is banned.
+---@class tripline.Ban
+---@field entity string # The account's entity, or the account if the room knew of none.
+---@field account string # The account.
+---@field reason? string # The `reason` of the `kick`, if it had one.
+---@field banned_until number # When the ban ends, in Unix time.
 
 ---An entity or component that is switched off.
 ---@class tripline.Outage
@@ -559,7 +570,7 @@
 ---@field skipped? string[] # For `moves`: the names that no entity has, and seated riders.
 ---@field ref? any # The command's `ref`.
 
----A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
+---A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
 ---@class tripline.Result
 ---@field ev "result"
 ---@field tick integer
@@ -582,7 +593,8 @@
 ---@field now? tripline.Filtering # For `why`: what the filters say now, if that has changed.
 ---@field press? tripline.Verdict # For `why`: what a press would do.
 ---@field entities? any[] # A page of a `survey`.
----@field cursor? integer # The `cursor` for the survey's next page. It is absent on the last page.
+---@field bans? tripline.Ban[] # A page of the room's `bans`.
+---@field cursor? integer # The `cursor` for the next page. It is absent on the last page.
 ---@field ref? any # The command's `ref`.
 
 ---A reply: the command changed nothing. Also sent when a reaction fails.
@@ -593,6 +605,8 @@
 ---@field code string # One of the error codes.
 ---@field message string # The cause, for a person to read.
 ---@field entity? string # The entity that it concerns.
+---@field reason? string # With `kicked` and `banned`: the `reason` of the `kick`, if it had one.
+---@field ban? number # With `kicked` and `banned`: the seconds that are left of any ban.
 ---@field ref? any # The command's `ref`.
 
 ---The answer to `hello`.
@@ -813,6 +827,24 @@
 ---@field seq? integer
 ---@field object string # The object that was denied.
 ---@field count integer # How many were left out in the last 10 s.
+
+---For backends: a player or an observer was kicked. A player's exits and `left` follow.
+---@class tripline.Kicked
+---@field ev "kicked"
+---@field tick integer
+---@field seq? integer
+---@field entity string # Its entity, or its account if the room knows of none.
+---@field account? string # Its account. A guest has none.
+---@field reason? string # The `reason` of the `kick`, if it had one.
+---@field banned_until? number # With a `ban`: when that ends, in Unix time.
+
+---For backends: `unban` has lifted a ban. One that runs out has no event.
+---@class tripline.Unbanned
+---@field ev "unbanned"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The account's entity, or the account if the room knew of none.
+---@field account string # The account.
 
 ---Makes a shape block players' own moves, and sight.
 ---@class tripline.SolidKeys

@@ -10,7 +10,7 @@ Kind = Literal[
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
     "pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached",
-    "detached", "arrived", "act", "hit", "denials_omitted",
+    "detached", "arrived", "act", "hit", "denials_omitted", "kicked", "unbanned",
 ]
 
 # Makes a shape block players' own moves, and sight.

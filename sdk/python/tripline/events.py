@@ -24,6 +24,14 @@ Attention = TypedDict("Attention", {
     "hold": "float",
 }, total=False)
 
+# An account that is banned.
+Ban = TypedDict("Ban", {
+    "entity": "str",
+    "account": "str",
+    "reason": "str",
+    "banned_until": "float",
+}, total=False)
+
 # An entity or component that is switched off.
 Outage = TypedDict("Outage", {
     "entity": "str",
@@ -687,7 +695,8 @@ class Ok(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Result(Event):
-    """A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
+    """A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's
+    keys.
 
     entity: The entity that was asked about.
     inside: The objects in its trigger.
@@ -707,7 +716,8 @@ class Result(Event):
     now: For `why`: what the filters say now, if that has changed.
     press: For `why`: what a press would do.
     entities: A page of a `survey`.
-    cursor: The `cursor` for the survey's next page. It is absent on the last page.
+    bans: A page of the room's `bans`.
+    cursor: The `cursor` for the next page. It is absent on the last page.
     ref: The command's `ref`.
     """
 
@@ -730,6 +740,7 @@ class Result(Event):
     now: Filtering | None = None
     press: Verdict | None = None
     entities: Sequence[Any] = ()
+    bans: Sequence[Ban] = ()
     cursor: int = 0
     ref: Any = None
 
@@ -741,6 +752,8 @@ class Error(Event):
     code: One of the error codes.
     message: The cause, for a person to read.
     entity: The entity that it concerns.
+    reason: With `kicked` and `banned`: the `reason` of the `kick`, if it had one.
+    ban: With `kicked` and `banned`: the seconds that are left of any ban.
     ref: The command's `ref`.
     """
 
@@ -748,6 +761,8 @@ class Error(Event):
     code: str = ""
     message: str = ""
     entity: str | None = None
+    reason: str | None = None
+    ban: float = 0.0
     ref: Any = None
 
 
@@ -1140,6 +1155,36 @@ class DenialsOmitted(Event):
     count: int = 0
 
 
+@dataclass(kw_only=True, slots=True)
+class Kicked(Event):
+    """For backends: a player or an observer was kicked. A player's exits and `left` follow.
+
+    entity: Its entity, or its account if the room knows of none.
+    account: Its account. A guest has none.
+    reason: The `reason` of the `kick`, if it had one.
+    banned_until: With a `ban`: when that ends, in Unix time.
+    """
+
+    ev: str = field(default="kicked", repr=False)
+    entity: str = ""
+    account: str | None = None
+    reason: str | None = None
+    banned_until: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class Unbanned(Event):
+    """For backends: `unban` has lifted a ban. One that runs out has no event.
+
+    entity: The account's entity, or the account if the room knew of none.
+    account: The account.
+    """
+
+    ev: str = field(default="unbanned", repr=False)
+    entity: str = ""
+    account: str = ""
+
+
 BY_KIND: dict[str, type[Event]] = {
     "enter": Enter,
     "stay": Stay,
@@ -1188,4 +1233,6 @@ BY_KIND: dict[str, type[Event]] = {
     "act": Act,
     "hit": Hit,
     "denials_omitted": DenialsOmitted,
+    "kicked": Kicked,
+    "unbanned": Unbanned,
 }

@@ -19,7 +19,7 @@ export type ServerEvent =
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
   WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent |
   AppearedEvent | DisappearedEvent | UsedEvent | AttachedEvent | DetachedEvent | ArrivedEvent |
-  ActEvent | HitEvent | DenialsOmittedEvent;
+  ActEvent | HitEvent | DenialsOmittedEvent | KickedEvent | UnbannedEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
@@ -36,14 +36,15 @@ export const EVENT_KINDS: readonly string[] = [
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
   "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached", "detached",
-  "arrived", "act", "hit", "denials_omitted",
+  "arrived", "act", "hit", "denials_omitted", "kicked", "unbanned",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
   "ok", "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name",
   "bad_value", "static", "forbidden", "limit", "unsupported", "script", "reaction_loop",
   "stale_epoch", "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced",
-  "unauthorized", "network", "storage", "not_found", "redirect", "deleted", "blocked",
+  "unauthorized", "network", "storage", "not_found", "redirect", "deleted", "blocked", "kicked",
+  "banned",
 ];
 
 /** An object's first collider has come into a trigger. */
@@ -523,7 +524,8 @@ export interface OkEvent extends Stamped {
   ref?: unknown;
 }
 
-/** A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys. */
+/** A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
+ * */
 export interface ResultEvent extends Stamped {
   ev: "result";
   /** The entity that was asked about. */
@@ -562,7 +564,9 @@ export interface ResultEvent extends Stamped {
   press?: Verdict;
   /** A page of a `survey`. */
   entities?: ReadonlyArray<unknown>;
-  /** The `cursor` for the survey's next page. It is absent on the last page. */
+  /** A page of the room's `bans`. */
+  bans?: ReadonlyArray<Ban>;
+  /** The `cursor` for the next page. It is absent on the last page. */
   cursor?: number;
   /** The command's `ref`. */
   ref?: unknown;
@@ -577,6 +581,10 @@ export interface ErrorEvent extends Stamped {
   message: string;
   /** The entity that it concerns. */
   entity?: string;
+  /** With `kicked` and `banned`: the `reason` of the `kick`, if it had one. */
+  reason?: string;
+  /** With `kicked` and `banned`: the seconds that are left of any ban. */
+  ban?: number;
   /** The command's `ref`. */
   ref?: unknown;
 }
@@ -904,6 +912,28 @@ export interface DenialsOmittedEvent extends Stamped {
   object: string;
   /** How many were left out in the last 10 s. */
   count: number;
+}
+
+/** For backends: a player or an observer was kicked. A player's exits and `left` follow. */
+export interface KickedEvent extends Stamped {
+  ev: "kicked";
+  /** Its entity, or its account if the room knows of none. */
+  entity: string;
+  /** Its account. A guest has none. */
+  account?: string;
+  /** The `reason` of the `kick`, if it had one. */
+  reason?: string;
+  /** With a `ban`: when that ends, in Unix time. */
+  banned_until?: number;
+}
+
+/** For backends: `unban` has lifted a ban. One that runs out has no event. */
+export interface UnbannedEvent extends Stamped {
+  ev: "unbanned";
+  /** The account's entity, or the account if the room knew of none. */
+  entity: string;
+  /** The account. */
+  account: string;
 }
 
 /** Creates an entity. */
@@ -1674,6 +1704,18 @@ export interface Attention {
   prompt?: string;
   /** Its `hold`. */
   hold?: number;
+}
+
+/** An account that is banned. */
+export interface Ban {
+  /** The account's entity, or the account if the room knew of none. */
+  entity: string;
+  /** The account. */
+  account: string;
+  /** The `reason` of the `kick`, if it had one. */
+  reason?: string;
+  /** When the ban ends, in Unix time. */
+  banned_until: number;
 }
 
 /** An entity or component that is switched off. */

@@ -91,7 +91,7 @@ signal emit_event(event: TriplineEvents.Emit)
 ## A reply: the command was carried out.
 @warning_ignore("unused_signal")
 signal ok_event(event: TriplineEvents.Ok)
-## A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
+## A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
 @warning_ignore("unused_signal")
 signal result_event(event: TriplineEvents.Result)
 ## A reply: the command changed nothing. Also sent when a reaction fails.
@@ -148,3 +148,9 @@ signal hit_event(event: TriplineEvents.Hit)
 ## For backends: some of an object's denials were beyond `--max-denials`.
 @warning_ignore("unused_signal")
 signal denials_omitted_event(event: TriplineEvents.DenialsOmitted)
+## For backends: a player or an observer was kicked. A player's exits and `left` follow.
+@warning_ignore("unused_signal")
+signal kicked_event(event: TriplineEvents.Kicked)
+## For backends: `unban` has lifted a ban. One that runs out has no event.
+@warning_ignore("unused_signal")
+signal unbanned_event(event: TriplineEvents.Unbanned)

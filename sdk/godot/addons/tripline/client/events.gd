@@ -11,14 +11,15 @@ const KINDS: Array[String] = [
 	"spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
 	"teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
 	"pong", "moved", "redirect", "left", "evicted", "appeared", "disappeared", "used", "attached",
-	"detached", "arrived", "act", "hit", "denials_omitted",
+	"detached", "arrived", "act", "hit", "denials_omitted", "kicked", "unbanned",
 ]
 ## The error codes, by their numbers.
 const CODES: Array[String] = [
 	"ok", "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name",
 	"bad_value", "static", "forbidden", "limit", "unsupported", "script", "reaction_loop",
 	"stale_epoch", "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced",
-	"unauthorized", "network", "storage", "not_found", "redirect", "deleted", "blocked",
+	"unauthorized", "network", "storage", "not_found", "redirect", "deleted", "blocked", "kicked",
+	"banned",
 ]
 
 static var _classes: Dictionary[String, GDScript] = {
@@ -69,6 +70,8 @@ static var _classes: Dictionary[String, GDScript] = {
 	"act": Act,
 	"hit": Hit,
 	"denials_omitted": DenialsOmitted,
+	"kicked": Kicked,
+	"unbanned": Unbanned,
 }
 
 
@@ -719,7 +722,7 @@ class Ok:
 		get: return Fields.value(fields, "ref")
 
 
-## A reply to `query`, `why` or `survey`. The reply to `query` also has the entity's keys.
+## A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
 class Result:
 	extends Event
 	## The entity that was asked about.
@@ -776,7 +779,10 @@ class Result:
 	## A page of a `survey`.
 	var entities: Array:
 		get: return Fields.list(fields, "entities")
-	## The `cursor` for the survey's next page. It is absent on the last page.
+	## A page of the room's `bans`.
+	var bans: Array[Dictionary]:
+		get: return Fields.rows(fields, "bans")
+	## The `cursor` for the next page. It is absent on the last page.
 	var cursor: int:
 		get: return Fields.integer(fields, "cursor")
 	## The command's `ref`.
@@ -796,6 +802,12 @@ class ErrorEvent:
 	## The entity that it concerns.
 	var entity: String:
 		get: return Fields.text(fields, "entity")
+	## With `kicked` and `banned`: the `reason` of the `kick`, if it had one.
+	var reason: String:
+		get: return Fields.text(fields, "reason")
+	## With `kicked` and `banned`: the seconds that are left of any ban.
+	var ban: float:
+		get: return Fields.number(fields, "ban")
 	## The command's `ref`.
 	var ref: Variant:
 		get: return Fields.value(fields, "ref")
@@ -1244,3 +1256,31 @@ class DenialsOmitted:
 	## How many were left out in the last 10 s.
 	var count: int:
 		get: return Fields.integer(fields, "count")
+
+
+## For backends: a player or an observer was kicked. A player's exits and `left` follow.
+class Kicked:
+	extends Event
+	## Its entity, or its account if the room knows of none.
+	var entity: String:
+		get: return Fields.text(fields, "entity")
+	## Its account. A guest has none.
+	var account: String:
+		get: return Fields.text(fields, "account")
+	## The `reason` of the `kick`, if it had one.
+	var reason: String:
+		get: return Fields.text(fields, "reason")
+	## With a `ban`: when that ends, in Unix time.
+	var banned_until: float:
+		get: return Fields.number(fields, "banned_until")
+
+
+## For backends: `unban` has lifted a ban. One that runs out has no event.
+class Unbanned:
+	extends Event
+	## The account's entity, or the account if the room knew of none.
+	var entity: String:
+		get: return Fields.text(fields, "entity")
+	## The account.
+	var account: String:
+		get: return Fields.text(fields, "account")
