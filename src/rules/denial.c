@@ -17,7 +17,7 @@ tl_denial_window *tl_denial_window_add(tl_world *world, tl_denial_window initial
     tl_denial_windows *all = &world->rules.denials;
     tl_denial_window *window = tl_pool_alloc(&world->heap, &all->pool, sizeof *window);
     *window = initial;
-    window->object = tl_atom_acquire(&world->atoms, initial.object);
+    window->object = strncpy(window->name, initial.object, TL_MAX_NAME);
     tl_table_add(world->heap_allocator, &all->by_object, tl_hash_text(window->object), window);
     tl_list_append(&all->in_order, &window->in_order);
     return window;
@@ -34,7 +34,6 @@ static void close_window(tl_world *world, tl_denial_window *window)
     tl_denial_windows *all = &world->rules.denials;
     tl_list_remove(&all->in_order, &window->in_order);
     tl_table_remove(&all->by_object, tl_hash_text(window->object), window);
-    tl_atom_release(&world->atoms, window->object);
     tl_pool_free(&all->pool, window, sizeof *window);
 }
 

@@ -2,7 +2,7 @@
 #include "state/state.h"
 
 static const tl_column columns[] = {
-    {TL_COLUMN("object", TEXT, tl_denial_window, object), .required = true},
+    {TL_COLUMN("object", NAME, tl_denial_window, object), .required = true},
     {TL_COLUMN("since", COUNTER, tl_denial_window, first_tick)},
     {TL_COLUMN("numbered", COUNTER, tl_denial_window, numbered)},
     {TL_COLUMN("omitted", COUNTER, tl_denial_window, omitted)},

@@ -110,9 +110,10 @@ typedef struct tl_hold {
 
 /* Counts an object's denials for TL_DENIAL_SECONDS from the first. */
 typedef struct tl_denial_window {
-    const char *object; /* an atom */
+    const char *object;
     uint64_t first_tick, numbered, omitted;
     tl_list_link in_order;
+    char name[TL_MAX_NAME + 1]; /* `object` points here, because an atom would allocate */
 } tl_denial_window;
 
 typedef struct tl_denial_windows {

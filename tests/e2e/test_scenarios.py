@@ -31,6 +31,14 @@ def without_ticks(events):
             if event["ev"] not in ("welcome", "snapshot", "pong")]
 
 
+def on_the_wire(event):
+    """`tripline run` prints one denial for both the backends' copy and the reply."""
+    if event["ev"] != "denied" or "ref" not in event:
+        return [event]
+    return [{key: value for key, value in event.items() if key not in left_out}
+            for left_out in (["ref"], ["seq", "unix_time", "condition", "seconds", "by"])]
+
+
 def world_of(scenario):
     """At the highest tick rate, to be quick."""
     return re.sub(r"tick_rate: \d+", "tick_rate: 240", scenario.world)
@@ -43,7 +51,8 @@ def printed(scenario, pause):
         world.write(world_of(scenario))
         world.flush()
         output = scenarios.tripline("run", world.name, input=script).stdout
-    return without_ticks(map(json.loads, output.splitlines()))
+    return without_ticks(event for line in output.splitlines()
+                         for event in on_the_wire(json.loads(line)))
 
 
 class OverTheWire(harness.Case):

@@ -40,8 +40,8 @@ class MixedTransports(fixture.Case):
         self.assertEqual(stream.events, history)
         self.assertLessEqual({"enter", "exit", "focus", "interact"}, {e["ev"] for e in history})
         for player in ann, bob:
-            self.assertEqual(numbered(player.events),
-                             [e for e in history if e["seq"] > player.welcome["seq"]])
+            self.assertEqual(numbered(player.events), [
+                e for e in history if e["seq"] > player.welcome["seq"] and e["ev"] != "denied"])
         self.assertEqual(self.ask("GET", f"{MAIN}/state").body["used"], ["chest"])
 
 

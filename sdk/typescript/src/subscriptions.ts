@@ -6,7 +6,7 @@ import {
 
 const ENTITY_FIELDS =
   ["entity", "object", "collider", "trigger", "controller", "interactor", "target"];
-// These arrive whatever the game has subscribed to.
+// These arrive whatever the game has subscribed to, except a backend's copy of a `denied`.
 const REPLIES = ["ok", "result", "pong", "denied", "error", "welcome", "snapshot"];
 // `moved` and `denied` arrive whatever the kinds are.
 const VIEW_KINDS: readonly EventKind[] = [
@@ -69,7 +69,8 @@ export class Subscriptions {
 
   /** Whether the game wants an event from the server. */
   matchReceived(event: ServerEvent, hasRejoined: boolean): boolean {
-    if (REPLIES.includes(event.ev)) return true;
+    const isDenialCopy = event.ev === "denied" && event.seq !== undefined;
+    if (REPLIES.includes(event.ev) && !isDenialCopy) return true;
     if (this.isWidened && VIEW_KINDS.includes(event.ev)) return this.match(event);
     // After a rejoin the server does not filter by entity until the subscription is renewed.
     return !(this.isWidened || hasRejoined) || this.#matchEntities(event);

@@ -53,30 +53,31 @@ static void send_to_viewers(void *data, const tl_event *event, tl_viewer *const 
     }
 }
 
+static bool hears_as_backend(const tl_room_member *member, const tl_event *event)
+{
+    return !member->viewer && (!event->seq || event->seq > member->joined_seq) &&
+           wants(member, event);
+}
+
 static void send_to_backends(const event_router *router)
 {
-    const tl_event *event = router->event;
     TL_EACH (backend, router->room->backends)
-        if (!(*backend)->viewer && (!event->seq || event->seq > (*backend)->joined_seq) &&
-            wants(*backend, event))
-            select_event(*backend, encode(router, event));
+        if (hears_as_backend(*backend, router->event))
+            select_event(*backend, encode(router, router->event));
 }
 
-static void send_reply(const event_router *router, uint64_t sender, const tl_event *reply)
+/* The backends' copy goes first, because a reply follows its command's effects. A sender that gets
+ * the copy needs the reply only for its `ref`. */
+static void send_denial(const event_router *router, tl_room_member *sender)
 {
-    tl_room_member *member = tl_worker_context_member(router->room->context, sender);
-    if (member)
-        select_event(member, encode(router, reply));
-}
-
-/* The backends' copy goes first, because a reply follows its command's effects. */
-static void send_denial(const event_router *router, uint64_t sender)
-{
-    if (router->event->seq)
+    const tl_event *denial = router->event;
+    if (denial->seq)
         send_to_backends(router);
-    tl_event reply = tl_denial_reply(router->event);
-    if (sender)
-        send_reply(router, sender, &reply);
+    if (!sender || (denial->seq && !denial->ref && sender->role == TL_ROLE_BACKEND &&
+                    hears_as_backend(sender, denial)))
+        return;
+    tl_event reply = tl_denial_reply(denial);
+    select_event(sender, encode(router, &reply));
 }
 
 static void add_to_history(const event_router *router)
@@ -117,10 +118,13 @@ static void finish_event(void *data, size_t number)
     const tl_event *event = router->event;
     const tl_route *route = tl_world_route(room->world, number);
     prefetch_names(tl_world_event(room->world, number + LOOK_AHEAD));
+    tl_room_member *sender =
+        route->sender ? tl_worker_context_member(room->context, route->sender) : NULL;
     if (event->kind == TL_EVENT_DENIED) {
-        send_denial(router, route->sender);
+        send_denial(router, sender);
     } else if (event->seq == 0 && route->sender) {
-        send_reply(router, route->sender, event);
+        if (sender)
+            select_event(sender, encode(router, event));
     } else {
         if (event->kind == TL_EVENT_ERROR)
             tl_log_rate_limited(&room->context->world_errors, "room %s: %s: %s",

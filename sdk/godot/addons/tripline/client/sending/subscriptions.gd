@@ -10,7 +10,7 @@ const _KEYS: Array[String] = ["op", "ref", "key", "events", "entities", "positio
 const _ENTITY_FIELDS: Array[String] = [
 	"entity", "object", "collider", "trigger", "controller", "interactor", "target",
 ]
-# These arrive whatever the game has subscribed to.
+# These arrive whatever the game has subscribed to, except a backend's copy of a `denied`.
 const _REPLIES: Array[String] = ["ok", "result", "pong", "denied", "error", "welcome", "snapshot"]
 const _VIEW_KINDS: Array[String] = [
 	"appeared", "disappeared", "spawned", "despawned", "configured", "teleported", "enter", "exit",
@@ -59,7 +59,8 @@ func wants(event: Dictionary) -> bool:
 
 ## Whether the game wants an event from the server.
 func wants_received(event: Dictionary, has_rejoined: bool) -> bool:
-	if not (_has_kinds or _entities) or event["ev"] in _REPLIES:
+	var is_denial_copy: bool = event["ev"] == "denied" and event.has("seq")
+	if not (_has_kinds or _entities) or (event["ev"] in _REPLIES and not is_denial_copy):
 		return true
 	if has_view and event["ev"] in _VIEW_KINDS:
 		return wants(event)
