@@ -73,6 +73,7 @@ typedef struct tl_command {
     const char *entity, *target, *object, *carrier; /* `carrier`: attach's `to`, detach's `from` */
     bool force;
     bool disconnected; /* despawn */
+    bool as_player;    /* move */
 
     bool has_pos, has_epoch;
     tl_vec3 pos;
@@ -85,7 +86,7 @@ typedef struct tl_command {
     double seen_tick;
     tl_vec3 dir;
 
-    /* For sweep. */
+    /* For sweep. A move may have `from` too. */
     bool has_from, has_to, has_range, pierce;
     tl_vec3 from, to;
     double range;

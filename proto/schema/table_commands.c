@@ -60,7 +60,7 @@ static const tl_field despawn[] = {
      .doc = "Gives the entity's exits the reason `disconnected` instead of `despawned`."},
 };
 
-static const tl_field move[] = {
+static const tl_field move_or_teleport[] = {
     ENTITY("The entity to move."),
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "The destination. Without it, the entity only turns."},
@@ -68,7 +68,16 @@ static const tl_field move[] = {
     EPOCH,
 };
 
-static const tl_record move_keys = {TL_FIELDS(move)};
+static const tl_record move_keys = {TL_FIELDS(move_or_teleport)};
+
+static const tl_field move[] = {
+    {.type = TL_RECORD(move_keys)},
+    {TL_KEY("as_player", &tl_bool_type), AT(as_player), .flags = TL_BACKEND_ONLY,
+     .doc = "Judge it as a player's own move, by `max_speed`, solids and bounds."},
+    {TL_KEY("from", &tl_position_type), AT_OPTIONAL(from), .flags = TL_BACKEND_ONLY,
+     .doc = "Drop the move as `stale_epoch` unless it starts within 1 mm of here."},
+};
+
 static const char *const teleport_reasons[] = {"teleport", "too_fast"};
 
 static const tl_field teleport[] = {

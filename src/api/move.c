@@ -35,7 +35,7 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
         request->yaw ? tl_quat_from_yaw(*request->yaw, world->settings.up) : TL_QUAT_IDENTITY;
     tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
     if (request->by_player && (!can_skip_player_checks(world) || tl_must_wait_to_move(entity)))
-        return tl_move_as_player(world, entity, move, err);
+        return tl_move_as_player(world, entity, move, world->host_checks_speed, err);
     if (request->by_player)
         move = tl_free_part_of_move(world, entity, move);
     tl_status status = tl_move_check(world, entity, move, err);

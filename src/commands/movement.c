@@ -1,6 +1,8 @@
 /* The `move`, `teleport`, `attach` and `detach` commands. */
 #include "commands/commands.h"
 
+#define SAME_START_METRES 0.001
+
 void tl_move_as_backend(tl_world *world, tl_entity *entity, tl_move move)
 {
     if (tl_must_wait_to_move(entity)) {
@@ -15,6 +17,23 @@ void tl_move_as_backend(tl_world *world, tl_entity *entity, tl_move move)
     if (tl_is_ordinary_teleport(move))
         tl_detach(world, entity);
     tl_move_entity(world, entity, move);
+}
+
+static bool has_players_rules(const tl_resolved_command *resolved)
+{
+    return resolved->player || resolved->command.as_player;
+}
+
+/* An epoch tells only of teleports and rides. `from` notices whatever has moved the entity. */
+static tl_status check_start(const tl_world *world, const tl_entity *entity, tl_vec3 from,
+                             tl_error *err)
+{
+    const tl_entity *moved = tl_moved_by(entity);
+    if (moved->placed && !tl_must_wait_to_move(entity) &&
+        tl_length(tl_sub(tl_local_pose_after_moves(world, moved).pos, from)) <= SAME_START_METRES)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_STALE_EPOCH, "%s is not at the move's `from`",
+                   tl_quote(moved->name).text);
 }
 
 static tl_status move_by_command(tl_world *world, const tl_resolved_command *resolved,
@@ -33,8 +52,10 @@ static tl_status move_by_command(tl_world *world, const tl_resolved_command *res
                         command->orientation.has_yaw || command->orientation.has_rot ? &rot : NULL,
                     .teleport = command->op == TL_OP_TELEPORT,
                     .cause.reason = too_fast ? TL_REASON_TOO_FAST : TL_REASON_NONE};
-    if (resolved->player)
-        return tl_move_as_player(world, entity, move, err);
+    /* A host checks only the speed of what players send. */
+    if (has_players_rules(resolved))
+        return tl_move_as_player(world, entity, move, resolved->player && world->host_checks_speed,
+                                 err);
     tl_status status = tl_move_check(world, entity, move, err);
     if (status == TL_OK)
         tl_move_as_backend(world, entity, move);
@@ -45,8 +66,9 @@ static tl_status move_by_command(tl_world *world, const tl_resolved_command *res
  * that, so only a command with a ref gets an error too. */
 static bool is_routine_refusal(const tl_resolved_command *resolved, tl_status status)
 {
-    return status == TL_ERR_STALE_EPOCH || (resolved->player && resolved->player->placed &&
-                                            (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT));
+    const tl_entity *player = resolved->command.as_player ? resolved->entity : resolved->player;
+    return status == TL_ERR_STALE_EPOCH ||
+           (player && player->placed && (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT));
 }
 
 tl_status tl_move_before_press(tl_world *world, tl_resolved_command *resolved, tl_error *err)
@@ -68,7 +90,7 @@ static tl_status check_has_effect(const tl_world *world, const tl_resolved_comma
     const tl_entity *entity = resolved->entity;
     if (command->op != TL_OP_MOVE || !resolved->reply.ref)
         return TL_OK;
-    if (resolved->player && tl_must_wait_to_move(entity))
+    if (has_players_rules(resolved) && tl_must_wait_to_move(entity))
         return tl_fail(err, TL_ERR_STALE_EPOCH, "a backend is setting the pose of %s in this tick",
                        tl_quote(entity->name).text);
     bool turns = command->orientation.has_yaw || command->orientation.has_rot;
@@ -86,9 +108,17 @@ static tl_status check_has_effect(const tl_world *world, const tl_resolved_comma
 
 tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
+    const tl_command *command = &resolved->command;
+    if (resolved->context && (command->as_player || command->has_from))
+        return tl_fail(
+            err, TL_ERR_BAD_VALUE,
+            "a move's `as_player` and `from` are for backends, not reactions or scripts");
     if (resolved->entity->despawning && world->phase == TL_PHASE_CROSSINGS && !resolved->context)
         return TL_OK; /* it has waited in the path of an entity that has since gone */
-    tl_status status = check_has_effect(world, resolved, err);
+    tl_status status =
+        command->has_from ? check_start(world, resolved->entity, command->from, err) : TL_OK;
+    if (status == TL_OK)
+        status = check_has_effect(world, resolved, err);
     if (status == TL_OK)
         status = move_by_command(world, resolved, err);
     if (is_routine_refusal(resolved, status) && !resolved->reply.ref)

@@ -192,6 +192,9 @@ static void add_steering(survey_page *page, tl_value *map, const tl_entity *enti
 {
     if (entity->epoch > 0)
         tl_map_add(page->arena, map, "epoch", tl_int(entity->epoch));
+    tl_speed_limit limit;
+    if (tl_is_player(entity) && tl_speed_limit_of(page->world, entity, &limit))
+        tl_map_add(page->arena, map, "max_speed", tl_float(limit.max_speed));
     tl_add_ride(page->world, entity, page->arena, map);
     if (!tl_rides_as(entity, TL_RIDE_WALK))
         return;

@@ -63,7 +63,8 @@ static void watch_with_riders(tl_world *world, tl_entity *moved)
             tl_watch_for_walls(world, *follower);
 }
 
-tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl_error *err)
+tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, bool is_speed_checked,
+                            tl_error *err)
 {
     tl_entity *moved = tl_moved_by(player);
     tl_entity_extras *extras = tl_ensure_extras(world, moved);
@@ -86,7 +87,7 @@ tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl
 
     tl_speed_limit limit;
     uint64_t paid_until = extras->travel_paid_until;
-    if (move.pos && !world->host_checks_speed && tl_speed_limit_of(world, player, &limit)) {
+    if (move.pos && !is_speed_checked && tl_speed_limit_of(world, player, &limit)) {
         tl_speed_verdict verdict = check_speed(world, &limit, *move.pos, &paid_until);
         if (verdict == TL_SPEED_TOO_FAST) {
             put_back(world, moved, TL_REASON_TOO_FAST, NULL);

@@ -33,8 +33,10 @@ bool tl_rest_of_ride_is_clear(tl_world *world, const tl_entity *walker, const tl
 bool tl_way_is_clear(tl_world *world, tl_entity *player, tl_vec3 from, tl_vec3 to);
 
 /* player_move.c. Applies the player's `tilt`, `max_speed`, the bounds and the solids. A move that
- * breaks them fails with TL_ERR_LIMIT or TL_ERR_BLOCKED, and the player is put back. */
-tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, tl_error *err);
+ * breaks them fails with TL_ERR_LIMIT or TL_ERR_BLOCKED, and the player is put back. Unless the
+ * host has checked the speed against its own clock, it is checked against the world's ticks. */
+tl_status tl_move_as_player(tl_world *world, tl_entity *player, tl_move move, bool is_speed_checked,
+                            tl_error *err);
 bool tl_speed_limit_of(const tl_world *world, const tl_entity *player, tl_speed_limit *out);
 
 /* sight.c. These check the `max_angle` and the line of sight of an interactor or of a trigger with

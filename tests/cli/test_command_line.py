@@ -78,7 +78,7 @@ class Program(Case):
         for name, content in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", manual, re.M | re.S):
             self.save(name, content)
         sessions = re.findall(r"```console\n\$ tripline (.*?)\n(.*?)```", manual, re.S)
-        self.assertEqual(len(sessions), 4)
+        self.assertEqual(len(sessions), 5)
         for command, shown in sessions:
             done = self.tripline(*shlex.split(command), status=int("faulty" in command or "--as" in command))
             self.assertEqual(done.stderr + done.stdout, shown)

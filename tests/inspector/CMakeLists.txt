@@ -6,3 +6,7 @@ tl_add_python_test(inspector_moving test_moving.py)
 tl_add_python_test(browser_clients test_browser_clients.py)
 set_tests_properties(inspector inspector_solids inspector_viewpoint inspector_moving
                      browser_clients PROPERTIES SKIP_RETURN_CODE 77)
+
+tl_add_python_test(inspector_steering test_steering.py)
+tl_add_python_test(inspector_gates_and_search test_gates_and_search.py)
+set_tests_properties(inspector_steering inspector_gates_and_search PROPERTIES SKIP_RETURN_CODE 77)

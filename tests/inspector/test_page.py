@@ -235,6 +235,10 @@ class Page(browser.Case):
         backend.expect("enter", object="tester-1", trigger="crypt")
         self.assertEqual(backend.received("enter", trigger="tripwire"), [])
         self.fill("#tester-height", "20" + Keys.ENTER)
+        self.expect("#notice", "tester-1 is blocked by the room's bounds.")
+        self.wait(lambda: float(self.find("#tester-height").get_attribute("value")) <= 1)
+        self.click("#tester-obeys")
+        self.fill("#tester-height", "20" + Keys.ENTER)
         backend.expect("exit", object="tester-1", trigger="crypt")
 
         self.click("#add-tester")
@@ -254,7 +258,9 @@ class Page(browser.Case):
         self.expect_all("#why", ["tester-1 is not in east: it is 3.6 m away."])
         self.type("d" * 4)
         self.expect_all("#why", ["tester-1 is not in east: it is 2.6 m away."])
-        self.type("D" * 4, "e")
+        self.type("D" * 4)
+        self.expect("#press", "Use lever")
+        self.type("e")
         backend.expect("interact", object="tester-1", target="lever")
 
         self.act().move_to_element(self.find("h1")).perform()

@@ -179,6 +179,8 @@ class Solids(browser.Case):
         self.wait(self.find("#cut").is_displayed)
         self.click("#add-tester")
         backend.expect("spawned", entity="tester-1", pos=[-3, 20, 0])
+        self.expect("#tester", "tester-1")
+        self.click("#tester-obeys")
         self.fill("#why-subject", "wall" + Keys.ESCAPE)
         self.expect("#why", "wall blocks tester-1. A test player is moved through solids")
         self.calibrate()

@@ -209,7 +209,8 @@ static bool is_no_error(const tl_event *event, const tl_route *route)
  * a `hello` takes its turn at a spawn point before it joins. */
 static bool has_effect(const tl_value *line, tl_status status)
 {
-    bool puts_back = tl_get(line, "player") && (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT);
+    bool is_judged = tl_get(line, "player") || tl_get(line, "as_player");
+    bool puts_back = is_judged && (status == TL_ERR_BLOCKED || status == TL_ERR_LIMIT);
     return status == TL_OK || is_op(line, "script") || puts_back || is_op(line, "hello");
 }
 

@@ -169,7 +169,7 @@ static void compare_with_unshared(const test_case *input)
 
 START_TEST(a_world_from_a_template_equals_one_from_the_level)
 {
-    ck_assert_uint_gt(check_property(generate_with_scenery, compare_with_unshared, 20), 1000);
+    ck_assert_uint_gt(check_property(generate_with_scenery, compare_with_unshared, 30), 1000);
 }
 END_TEST
 

@@ -557,6 +557,12 @@ namespace Tripline
         public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
         /// <summary>The last <c>epoch</c> that the player was told.</summary>
         public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>Judge it as a player's own move, by <c>max_speed</c>, solids and
+        /// bounds.</summary>
+        public bool? AsPlayer { get => this["as_player"] as bool?; set => this["as_player"] = value; }
+        /// <summary>Drop the move as <c>stale_epoch</c> unless it starts within 1 mm of
+        /// here.</summary>
+        public Vec3? From { get => this["from"] as Vec3?; set => this["from"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and

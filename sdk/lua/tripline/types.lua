@@ -1096,6 +1096,8 @@
 ---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
 ---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
 ---@field epoch? integer # The last `epoch` that the player was told.
+---@field as_player? boolean # Judge it as a player's own move, by `max_speed`, solids and bounds.
+---@field from? tripline.Vec3 # Drop the move as `stale_epoch` unless it starts within 1 mm of here.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 

@@ -377,6 +377,8 @@ def move(
     yaw: float = ABSENT,
     rot: Sequence[float] = ABSENT,
     epoch: int = ABSENT,
+    as_player: bool = ABSENT,
+    from_: Sequence[float] = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
@@ -387,6 +389,8 @@ def move(
     yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
     rot: A quaternion [x, y, z, w], in place of `yaw`.
     epoch: The last `epoch` that the player was told.
+    as_player: Judge it as a player's own move, by `max_speed`, solids and bounds.
+    from: Drop the move as `stale_epoch` unless it starts within 1 mm of here.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.
@@ -397,6 +401,8 @@ def move(
         "yaw": yaw,
         "rot": rot,
         "epoch": epoch,
+        "as_player": as_player,
+        "from": from_,
         "ref": ref,
         "key": key,
     })

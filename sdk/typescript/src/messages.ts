@@ -1049,6 +1049,10 @@ export interface MoveCommand {
   rot?: Quat;
   /** The last `epoch` that the player was told. */
   epoch?: number;
+  /** Judge it as a player's own move, by `max_speed`, solids and bounds. */
+  as_player?: boolean;
+  /** Drop the move as `stale_epoch` unless it starts within 1 mm of here. */
+  from?: Vec3;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first

@@ -44,7 +44,7 @@ export function listenToKeys(view, map, testPlayers) {
     } else if (action) {
       if (key !== "t" || !event.repeat) action();
     } else if (direction) {
-      testPlayers.walk(direction[0] * step, direction[1] * step);
+      testPlayers.step(direction[0] * step, direction[1] * step, event.repeat);
     } else if (/^Digit[1-9]$/.test(event.code)) {
       if (!event.repeat) testPlayers.buttons.act(Number(event.code.at(-1)));
     } else {

@@ -26,7 +26,7 @@ const PANELS_MS = 200, NOTICE_MS = 6000;
 const room = new Room(), view = new View(), camera = new Camera(), cut = new Cut(room, view);
 const session = new Session(room, handleEvent, (listing) => header.sample(listing));
 const header = new Header(session), banner = new ViewpointBanner(session), feed = new Feed(view);
-const why = new Why(session, view, (name) => testPlayers.has(name));
+const why = new Why(session, view, (name) => testPlayers.has(name) && !testPlayers.obey);
 const testPlayers = new TestPlayers(session, view, camera, cut, {
   added(name) {
     why.askAbout(name);
@@ -45,7 +45,6 @@ let shownVersion = -1, fitted = false, chosenRoom = "";
 
 /** @param {RoomEvent} event */
 function handleEvent(event) {
-  testPlayers.handleEvent(event);
   if (!belongsInFeed(event)) return;
   feed.handleEvent(event);
   header.countEvent();

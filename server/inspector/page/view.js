@@ -33,8 +33,7 @@ export class View extends EventTarget {
 
   /** @param {Entity} entity */
   matches(entity) {
-    return this.search.length === 0 ||
-      this.search.every((word) => entity.searchText.includes(word));
+    return this.search.length === 0 || this.search.every((word) => entity.matches(word));
   }
 
   /** @param {Entity} entity */

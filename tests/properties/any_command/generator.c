@@ -126,6 +126,7 @@ static const rule rules[] = {
     {"move", "<move|move|move|teleport>, pos: @pos, <25% @yaw, >"},
     {"line",
      "<op: @move entity: @any, <30% by_id: true>|op: @move entity: @name"
+     "|op: move, pos: @pos, <as_player: true|as_player: true|from: @near>, entity: @any"
      "|op: @move entity: @name|op: @op, entity: @any|op: @op, entity: @any|op: @room_op"
      "|op: <@target_op, target|attach, @mode<50% pos: @near, >to|detach, from|configure, "
      "parent|why, object>: @any, "

@@ -5,11 +5,13 @@ import { Renderer } from "./renderer.js";
 /**
  * @import { TestPlayers } from "../panels/test_players.js"
  * @import { Room } from "../room/room.js"
+ * @import { Walk } from "../room/walk.js"
  * @import { View } from "../view.js"
  * @import { Camera } from "./camera.js"
  * @import { Cut } from "./cut.js"
  * @import { Point } from "./footprint.js"
- * @typedef {{start: Point, last: Point, moved: boolean, name: string, grabOffset?: Point}} Drag
+ * @typedef {{walk: Walk, offset: Point}} Grab a test player, and its offset from the pointer
+ * @typedef {{start: Point, last: Point, moved: boolean, name: string, grab?: Grab}} Drag
  */
 
 const PICK_PIXELS = 5, PAN_PIXELS = 60, ZOOM = 1.4;
@@ -102,7 +104,7 @@ export class MapView {
     canvas.onpointerdown = (event) => this.#onPointerDown(event);
     canvas.onpointermove = (event) => this.#onPointerMove(event);
     canvas.onpointerup = (event) => this.#onPointerUp(event);
-    canvas.onpointercancel = () => (this.#drag = undefined);
+    canvas.onpointercancel = () => this.#endDrag();
     canvas.onpointerleave = () => {
       this.#pointer = undefined;
       this.#hovered = "";
@@ -150,8 +152,11 @@ export class MapView {
     const pixel = pixelOf(event), name = this.#pick(pixel), point = this.camera.toMap(pixel);
     const dragged =
       this.testPlayers.has(name) && event.button === 0 && this.room.entities.get(name);
-    const grabOffset = dragged ? { x: dragged.x - point.x, y: dragged.y - point.y } : undefined;
-    this.#drag = { start: pixel, last: pixel, moved: false, name, grabOffset };
+    this.#endDrag();
+    this.#drag = { start: pixel, last: pixel, moved: false, name };
+    const walk = dragged && this.testPlayers.grab(name);
+    if (dragged && walk)
+      this.#drag.grab = { walk, offset: { x: dragged.x - point.x, y: dragged.y - point.y } };
     this.#canvas.setPointerCapture(event.pointerId);
   }
 
@@ -167,8 +172,12 @@ export class MapView {
     }
     drag.moved ||= Math.hypot(pixel.x - drag.start.x, pixel.y - drag.start.y) > 3;
     if (!drag.moved) return;
-    if (!drag.grabOffset) this.camera.pan(drag.last.x - pixel.x, drag.last.y - pixel.y);
-    else if (!event.shiftKey) this.#dragTestPlayer(drag.name, drag.grabOffset, pixel, "move");
+    if (!drag.grab) {
+      this.camera.pan(drag.last.x - pixel.x, drag.last.y - pixel.y);
+    } else if (!event.shiftKey) {
+      const point = this.#pointOf(drag.grab, pixel);
+      drag.grab.walk.add(({ elevation }) => ({ ...point, elevation }));
+    }
     drag.last = pixel;
   }
 
@@ -176,21 +185,25 @@ export class MapView {
   #onPointerUp(event) {
     const drag = this.#drag;
     if (!drag || !event.isPrimary) return;
+    this.#endDrag();
+    const { moved, name, grab } = drag, elevation = this.room.entities.get(name)?.elevation;
+    if (!moved) this.view.set({ selected: name });
+    else if (event.shiftKey && grab && !grab.walk.isOver && elevation !== undefined)
+      this.testPlayers.teleport(name, { ...this.#pointOf(grab, pixelOf(event)), elevation });
+  }
+
+  #endDrag() {
+    if (this.#drag?.grab) this.#drag.grab.walk.isHeld = false;
     this.#drag = undefined;
-    if (!drag.moved) this.view.set({ selected: drag.name });
-    else if (drag.grabOffset && event.shiftKey)
-      this.#dragTestPlayer(drag.name, drag.grabOffset, pixelOf(event), "teleport");
   }
 
   /**
-   * @param {string} name
-   * @param {Point} grabOffset
+   * @param {Grab} grab
    * @param {Point} pixel
-   * @param {"move" | "teleport"} op
    */
-  #dragTestPlayer(name, grabOffset, pixel, op) {
+  #pointOf({ offset }, pixel) {
     const { x, y } = this.camera.toMap(pixel);
-    this.testPlayers.steer(name, { x: x + grabOffset.x, y: y + grabOffset.y }, op);
+    return { x: x + offset.x, y: y + offset.y };
   }
 
   #renderIfChanged() {
@@ -205,7 +218,7 @@ export class MapView {
       const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
       if (canvas.width !== across) canvas.width = across;
       if (canvas.height !== down) canvas.height = down;
-      this.#renderer.render(this.#hovered);
+      this.#renderer.render(this.#hovered, this.testPlayers.walks);
       this.#showCut();
     }
     this.#showCoordinates();

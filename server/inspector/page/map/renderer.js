@@ -7,6 +7,7 @@ import { drawPaths, drawSelectedPath } from "./paths.js";
 /**
  * @import { Entity, Style } from "../room/entity.js"
  * @import { Room } from "../room/room.js"
+ * @import { Walk } from "../room/walk.js"
  * @import { View } from "../view.js"
  * @import { Camera } from "./camera.js"
  * @import { Cut } from "./cut.js"
@@ -60,8 +61,11 @@ export class Renderer {
     this.floorPlan = new FloorPlan(room, view, camera, cut, (name) => this.#colours[name]);
   }
 
-  /** @param {string} hovered */
-  render(hovered) {
+  /**
+   * @param {string} hovered
+   * @param {Walk[]} walks
+   */
+  render(hovered, walks) {
     const shown = [], doors = [], withPaths = [], { entities } = this.#room;
     const isShown = (/** @type {Entity} */ entity) =>
       this.#camera.isVisible(entity, entity.radius) && this.#view.isOnMap(entity);
@@ -88,6 +92,7 @@ export class Renderer {
     this.#drawBounds();
     this.#drawRange();
     this.#drawPaths(withPaths, entities.get(this.#view.selected));
+    this.#drawWalks(walks);
     const layers = this.#groupByStyle(shown);
     for (const style of STYLES) {
       if (style === "spawn_point") this.#drawSpawnPoints(spawnPoints);
@@ -339,6 +344,27 @@ export class Renderer {
     if (withPaths.length <= MAX_OUTLINES) drawPaths(context, withPaths, toScreen);
     this.#setColour("path");
     if (selected) drawSelectedPath(context, selected, toScreen);
+  }
+
+  /**
+   * Draws the way that each test player has still to go.
+   * @param {Walk[]} walks
+   */
+  #drawWalks(walks) {
+    const context = this.#context;
+    this.#usePixelSpace();
+    this.#setColour("player", 0.5);
+    context.lineWidth = 1.5;
+    for (const { name, ahead } of walks) {
+      const player = this.#room.entities.get(name);
+      if (!player) continue;
+      context.beginPath();
+      for (const point of [player, ...ahead.map(({ place }) => place)]) {
+        const { x, y } = this.#camera.toScreen(point);
+        context.lineTo(x, y);
+      }
+      context.stroke();
+    }
   }
 
   /** @param {Entity} entity */

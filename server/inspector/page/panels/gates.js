@@ -1,9 +1,19 @@
-// The gates panel. It shows each gate's conditions and state, and the graph roots that it feeds.
-import { byId, chip, clip, count, el, nameList, show } from "../dom.js";
+// The gates panel. It shows each gate's conditions and state, how often it has fired, and the graph
+// roots that it feeds.
+import { byId, chip, clip, count, el, nameButton, nameList, show } from "../dom.js";
 
-/** @import { Gate, Graph, Room } from "../room/room.js" */
+/**
+ * @import { Entity } from "../room/entity.js"
+ * @import { Firings } from "../room/gate_counts.js"
+ * @import { Gate, Graph, Room } from "../room/room.js"
+ */
 
-const MAX_GATES = 200;
+const MAX_GATES = 200, MAX_NAMES = 10;
+/** For this long, a gate that has reset itself says that it has fired. */
+const FIRED_MS = 1500;
+
+/** @param {number | Date} time */
+const clock = (time) => new Date(time).toTimeString().slice(0, 8);
 
 export class Gates {
   /** @param {Room} room */
@@ -20,9 +30,10 @@ export class Gates {
       if (remaining > 0) blocks.push(this.#graph(graph, remaining));
       remaining -= graph.gates.length;
     }
-    const note = blocks.length === 0 ? "This world has no graphs."
-      : remaining < 0 && `${-remaining} more`;
-    show(byId("gates", HTMLElement), ...blocks, note && el("p", { class: "muted" }, note));
+    const since = blocks.length > 0 &&
+      hint(`Counted since this page connected, at ${clock(this.room.gateCounts.since)}.`);
+    show(byId("gates", HTMLElement), since || hint("This world has no graphs."), ...blocks,
+      remaining < 0 && hint(`${-remaining} more`));
   }
 
   /**
@@ -32,20 +43,42 @@ export class Gates {
   #graph(graph, limit) {
     const objects = graph.per
       ? [...this.room.entities.values()].filter(({ triggered }) => triggered.has(graph.name)) : [];
-    const gates = graph.gates.slice(0, limit).map((gate) => {
-      const matching = objects.filter(({ triggered }) => triggered.get(graph.name)?.has(gate.name));
-      const on = graph.triggered.has(gate.name) || matching.length > 0, kind = on ? "occupied" : "";
-      const state = graph.per ? `${count(matching.length)} of ${count(objects.length)} triggered`
-        : on ? "triggered" : "waiting";
-      return el("div", { class: "gate", "data-kind": kind }, el("bdi", {}, gate.name),
-        chip(state, kind), ...describeGate(graph, gate),
-        matching.length > 0 && nameList(matching.map(({ name }) => name), undefined, 10));
-    });
     return el("div", { class: "graph" }, el("b", {}, el("bdi", {}, graph.name)),
       graph.per && el("span", { class: "muted" }, " for each ", el("bdi", {}, graph.per)),
-      ...gates);
+      ...graph.gates.slice(0, limit).map((gate) => this.#gate(graph, gate, objects)));
+  }
+
+  /**
+   * @param {Graph} graph
+   * @param {Gate} gate
+   * @param {Entity[]} objects those that have a state of their own in the graph
+   */
+  #gate(graph, gate, objects) {
+    const firings = this.room.gateCounts.of(graph.name, gate.name);
+    const matching = objects.filter(({ triggered }) => triggered.get(graph.name)?.has(gate.name));
+    const on = graph.triggered.has(gate.name) || matching.length > 0;
+    const hasJustFired = !on && gate.auto_reset && Date.now() - (firings?.lastAt ?? 0) < FIRED_MS;
+    const state = hasJustFired ? "fired"
+      : graph.per ? `${count(matching.length)} of ${count(objects.length)} triggered`
+        : on ? "triggered" : "waiting";
+    const kind = on || hasJustFired ? "occupied" : "", label = chip(state, kind);
+    // A new count makes a new element, which flashes.
+    if (firings && kind) label.dataset.firings = String(firings.count);
+    return el("div", { class: "gate", "data-kind": kind }, el("bdi", {}, gate.name), label,
+      ...describeGate(graph, gate), ...(firings ? describeFirings(gate, firings) : []),
+      matching.length > 0 &&
+        row("now", nameList(matching.map(({ name }) => name), undefined, MAX_NAMES)));
   }
 }
+
+/** @param {string} text */
+const hint = (text) => el("p", { class: "muted" }, text);
+
+/**
+ * @param {string} word
+ * @param {Node} content
+ */
+const row = (word, content) => el("div", { class: "row" }, el("span", {}, `${word} `), content);
 
 /**
  * @param {Graph} graph
@@ -57,6 +90,19 @@ function describeGate(graph, gate) {
     ["when", gate.when.join(" and ")],
     ["until", gate.auto_reset ? "a root has run" : gate.reset_when.join(" and ")],
     ["feeds", roots.map(({ name }) => name).join(", ")],
-  ].map(([word, text]) =>
-    text && el("p", {}, el("span", {}, `${word} `), el("code", {}, clip(text, 500))));
+  ].map(([word, text]) => text && row(word, el("code", {}, clip(text, 500))));
+}
+
+/**
+ * A gate that stays triggered lists its objects anyway, and needs no second list.
+ * @param {Gate} gate
+ * @param {Firings} firings
+ */
+function describeFirings(gate, { count: total, lastAt, byObject }) {
+  const times = total === 1 ? "once," : `${count(total)} times, last`;
+  const withCount = (/** @type {string} */ name) =>
+    el("span", {}, nameButton(name), ` ×${count(byObject.get(name) ?? 0)}`);
+  const latestFirst = gate.auto_reset ? [...byObject.keys()].reverse() : [];
+  return [row("fired", el("span", {}, `${times} at ${clock(lastAt)}`)),
+    latestFirst.length > 0 && row("for", nameList(latestFirst, withCount, MAX_NAMES))];
 }

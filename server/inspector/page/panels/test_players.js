@@ -1,15 +1,14 @@
 // Test players: entities that this page spawns and steers. They are despawned when it disconnects.
 import { Connection } from "../connection.js";
 import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
-import { moveCommand } from "../room/move_command.js";
+import { Walk } from "../room/walk.js";
 import { TestPlayerButtons } from "./test_player_buttons.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
  * @import { Camera } from "../map/camera.js"
  * @import { Cut } from "../map/cut.js"
- * @import { Point } from "../map/footprint.js"
- * @import { MapPosition } from "../room/entity.js"
+ * @import { Entity, MapPosition } from "../room/entity.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
  */
@@ -20,24 +19,24 @@ const DEFAULT_PLAYER = {
   interactor: { area: { shape: "sphere", radius: 2 } },
 };
 
+const OWNER_EVENTS = ["despawned", "teleported", "attached", "detached"];
+
 export class TestPlayers {
   buttons = new TestPlayerButtons((command) => this.#command({ ...command, entity: this.#active }));
   #prefabs = byId("prefabs", HTMLSelectElement);
   #elevationInput = byId("tester-height", HTMLInputElement);
+  #obeys = byId("tester-obeys", HTMLInputElement);
   /** @type {Set<string>} */
   #names = new Set();
-  /** @type {Map<string, string>} the prompt of each focused interactable */
-  #prompts = new Map();
+  /** @type {Map<string, Walk>} each one's latest walk */
+  #walks = new Map();
+  /** @type {Entity | undefined} the interactable whose prompt is on the button */
+  #promptedFor;
   #active = "";
   /** The name of the interactor whose press has not been released yet. */
   #pressing = "";
-  /** @type {MapPosition | undefined} the active player's target, until the move is confirmed */
-  #goal;
-  /** @type {MapPosition | undefined} its last known place, for steering it while out of view */
-  #lastSeen;
   /** @type {Connection | undefined} */
   #owner;
-  #moveCount = 0;
   #adding = Promise.resolve();
 
   /**
@@ -61,8 +60,9 @@ export class TestPlayers {
       byId("add-tester", HTMLElement).focus();
     };
     this.#elevationInput.onchange = () => {
-      const from = this.#position(), elevation = this.#elevationInput.valueAsNumber;
-      if (from && Number.isFinite(elevation)) this.#moveTo("move", { ...from, elevation });
+      const elevation = this.#elevationInput.valueAsNumber;
+      if (Number.isFinite(elevation))
+        this.#walkOf(this.#active)?.add((last) => ({ ...last, elevation }));
     };
     const button = byId("press", HTMLElement);
     button.onpointerdown = (event) => event.button === 0 && this.press();
@@ -76,19 +76,13 @@ export class TestPlayers {
     return this.#names.has(name);
   }
 
-  despawnAll() {
-    this.#owner?.close();
+  /** Whether the server judges their moves as a player's. */
+  get obey() {
+    return this.#obeys.checked;
   }
 
-  /** @param {RoomEvent} event */
-  handleEvent(event) {
-    if (event.ev === "teleported" && this.has(event.entity)) {
-      const survey = this.room.entities.get(event.entity)?.survey;
-      if (survey && !survey.mode) survey.epoch = event.epoch;
-      if (event.entity === this.#active) this.#goal = this.room.axes.toMap(event.pos);
-    } else if (event.ev === "focus" && this.has(event.object)) {
-      this.#prompts.set(event.target, clip(event.prompt ?? "", 100));
-    }
+  despawnAll() {
+    this.#owner?.close();
   }
 
   /** Spawns are serialized, so that each one sees the name that the previous one took. */
@@ -97,29 +91,41 @@ export class TestPlayers {
   }
 
   /**
+   * Begins a drag. The caller adds goals to the walk, and clears its `isHeld` at the end.
    * @param {string} name
-   * @param {Point} point
-   * @param {"move" | "teleport"} op
    */
-  steer(name, point, op) {
+  grab(name) {
     this.#activate(name);
-    const from = this.#position();
-    if (!from) return;
-    const dx = point.x - from.x, dy = point.y - from.y;
-    const yaw = dx || dy ? this.room.axes.yaw(Math.atan2(dy, dx)) : undefined;
-    // A lift may have risen since the last step, and the step must not undo that.
-    const { mode, pos } = this.room.entities.get(name)?.survey ?? {};
-    const { elevation } = mode && pos ? this.room.axes.toMap(pos) : from;
-    this.#moveTo(op, { ...point, elevation }, yaw);
+    this.#walks.get(name)?.stop();
+    const walk = this.#walkOf(name);
+    if (walk) walk.isHeld = true;
+    return walk;
+  }
+
+  /**
+   * @param {string} name
+   * @param {MapPosition} place
+   */
+  teleport(name, place) {
+    this.#walks.get(name)?.stop();
+    const pos = this.room.axes.toWorld(place);
+    this.#command({ op: "teleport", entity: name, pos }, this.#owner);
   }
 
   /**
    * @param {number} right metres
    * @param {number} down
+   * @param {boolean} isRepeat of a key that is held, which must not run ahead of a slow player
    */
-  walk(right, down) {
-    const from = this.#position();
-    if (from) this.steer(this.#active, { x: from.x + right, y: from.y + down }, "move");
+  step(right, down, isRepeat) {
+    const walk = this.#walkOf(this.#active);
+    if (isRepeat && walk?.isBehind) return;
+    walk?.add((last) => ({ ...last, x: last.x + right, y: last.y + down }));
+  }
+
+  /** The walks that have not ended. */
+  get walks() {
+    return [...this.#walks.values()].filter((walk) => !walk.isOver);
   }
 
   press() {
@@ -138,17 +144,26 @@ export class TestPlayers {
     show(this.#prefabs, ...prefabs.map((name) => el("option", { value: name }, name)));
     this.#prefabs.hidden = prefabs.length < 2;
     byId("add-tester", HTMLButtonElement).disabled = !live;
-    const position = live ? this.#position() : undefined;
-    byId("tester", HTMLElement).hidden = !position;
-    const { entities } = this.room;
-    this.buttons.update(position && entities.get(this.#active), entities.get(this.view.selected));
-    if (!position) return;
+    const { entities } = this.room, player = live ? entities.get(this.#active) : undefined;
+    byId("tester", HTMLElement).hidden = !live || !this.#active;
+    this.buttons.update(player, entities.get(this.view.selected));
+    if (!live || !this.#active) return;
     show(byId("tester-name", HTMLElement), nameButton(this.#active));
-    if (document.activeElement !== this.#elevationInput)
-      this.#elevationInput.value = decimal(position.elevation);
-    const target = [...(this.room.interactorOf(this.#active)?.focused ?? [])].at(-1);
+    if (player && document.activeElement !== this.#elevationInput)
+      this.#elevationInput.value = decimal(player.elevation);
+    this.#showPrompt();
+  }
+
+  /** A reload or a `configure` may change a prompt, so it is read again whenever its entity is. */
+  async #showPrompt() {
+    const name = [...(this.room.interactorOf(this.#active)?.focused ?? [])].at(-1);
+    const target = name ? this.room.entities.get(name) : undefined;
+    if (target && target === this.#promptedFor) return;
+    this.#promptedFor = target;
+    const answer = target && await this.session.call({ op: "query", entity: name });
+    if (target !== this.#promptedFor) return;
     show(byId("prompt", HTMLElement),
-      target ? this.#prompts.get(target) || `Use ${target}` : "Interact");
+      clip(answer?.interactable?.prompt ?? "", 100) || (name ? `Use ${name}` : "Interact"));
   }
 
   /** Where a new test player starts: at a spawn point in view, or else in the middle of the map. */
@@ -174,13 +189,12 @@ export class TestPlayers {
   async #connect() {
     if (this.#owner?.live) return this.#owner;
     return new Promise((resolve) => {
-      const hello = { room: this.session.roomName, events: ["despawned"], snapshot: false };
+      const hello = { room: this.session.roomName, events: OWNER_EVENTS, snapshot: false };
       const owner = (this.#owner = new Connection(hello, (event) => {
         if (event.ev === "welcome") resolve(owner);
-        else if (event.ev === "despawned") this.#forget(event.entity);
+        else this.#handleEvent(event);
       }, (why) => {
         for (const name of this.#names) this.#forget(name);
-        this.#prompts.clear();
         this.#pressing = "";
         if (why) this.callbacks.refused(why);
         resolve(owner);
@@ -188,8 +202,23 @@ export class TestPlayers {
     });
   }
 
+  /** @param {RoomEvent} event */
+  #handleEvent(event) {
+    const { ev, entity, ref } = event;
+    if (ev === "despawned") {
+      this.#forget(entity);
+    } else if (ev === "error" && !ref) {
+      for (const walk of this.walks) walk.stop(event.message);
+    } else if (OWNER_EVENTS.includes(ev) && this.has(entity)) {
+      this.#walks.get(entity)?.stop(whyItStopped(event));
+      this.room.stale.add(entity);
+    }
+  }
+
   /** @param {string} name */
   #forget(name) {
+    this.#walks.get(name)?.stop();
+    this.#walks.delete(name);
     if (!this.#names.delete(name) || name !== this.#active) return;
     this.#active = "";
     this.#activate([...this.#names].at(-1) ?? "");
@@ -203,48 +232,44 @@ export class TestPlayers {
     const taken = (/** @type {string} */ name) => this.has(name) || this.room.entities.has(name);
     while (taken(`tester-${number}`)) number++;
     const name = `tester-${number}`, prefab = this.#prefabs.value, start = this.#start();
-    // Record the name first, because the entity's first events arrive before the reply.
+    // Record the name first, because the entity may be despawned before the reply arrives.
     this.#names.add(name);
     const spawned = await this.#command({
       op: "spawn", name, ...start, transient: true,
       ...(this.room.joinable.includes(prefab) ? { prefab } : DEFAULT_PLAYER),
-    }, owner) && await this.#command({ op: "survey", entities: [name] });
+    }, owner);
     if (!spawned) return void this.#names.delete(name);
+    // After one such move, the room judges its sight, its triggers and its speed as a player's.
+    owner.send({ op: "move", entity: name, yaw: start.yaw ?? 0, as_player: true });
+    await this.#command({ op: "survey", entities: [name] });
     this.#activate(name);
-    this.#lastSeen = this.room.axes.toMap(start.pos);
     this.callbacks.added(name);
   }
 
   /** @param {string} name */
   #activate(name) {
-    if (!this.has(name) || name === this.#active) return;
-    this.#active = name;
-    this.#goal = this.#lastSeen = undefined;
-  }
-
-  /** @returns {MapPosition | undefined} */
-  #position() {
-    const entity = this.room.entities.get(this.#active);
-    if (entity) this.#lastSeen = { x: entity.x, y: entity.y, elevation: entity.elevation };
-    return this.#active ? this.#goal ?? this.#lastSeen : undefined;
+    if (this.has(name)) this.#active = name;
   }
 
   /**
-   * @param {"move" | "teleport"} op
-   * @param {MapPosition} position
-   * @param {number} [yaw]
+   * The player's walk, which is a new one if the last has ended.
+   * @param {string} name
    */
-  async #moveTo(op, position, yaw) {
-    const entity = this.#active;
-    const pose = { pos: this.room.axes.toWorld(position), yaw };
-    this.#goal = position;
-    this.#command(op === "move" ? moveCommand(this.room, entity, pose) : { op, entity, ...pose });
-    // In a crowded room positions arrive rarely, so fetch this one to keep up with the pointer.
-    const moveNumber = ++this.#moveCount;
-    await this.session.call({ op: "survey", entities: [entity] });
-    if (moveNumber !== this.#moveCount || entity !== this.#active) return;
-    this.#lastSeen = this.#goal;
-    this.#goal = undefined;
+  #walkOf(name) {
+    if (!this.has(name) || !this.#owner) return undefined;
+    if (this.#walks.get(name)?.isOver ?? true) {
+      this.callbacks.refused("");
+      this.#walks.set(name, new Walk(this.#owner, this.room, name,
+        { obeys: () => this.obey, interrupted: (why) => this.#interrupted(why) }));
+    }
+    return this.#walks.get(name);
+  }
+
+  /** @param {string} why */
+  #interrupted(why) {
+    this.callbacks.refused(why);
+    // The field must show the real height again, and not one beyond a ceiling.
+    if (document.activeElement === this.#elevationInput) byId("map", HTMLElement).focus();
   }
 
   /**
@@ -257,4 +282,13 @@ export class TestPlayers {
       this.callbacks.refused(reply.message);
     return reply !== undefined && reply.ev !== "error";
   }
+}
+
+/** @param {RoomEvent} event one that gives the player a new epoch */
+function whyItStopped({ ev, entity, reason, by, carrier }) {
+  if (ev !== "teleported")
+    return `${entity} stopped, because it got ${ev === "attached" ? "on" : "off"} ${carrier}.`;
+  if (reason === "too_fast") return `${entity} moved too fast, and was put back.`;
+  if (reason !== "blocked") return `${entity} stopped, because it was teleported.`;
+  return `${entity} is blocked by ${by === "$bounds" ? "the room's bounds" : by}.`;
 }

@@ -17,7 +17,7 @@ import { Footprint } from "../map/footprint.js";
  *   audience?: string | string[], restricted?: boolean, by_range?: boolean,
  *   movable?: boolean, moving?: boolean, deforming?: boolean, path?: number[][], loops?: boolean,
  *   mode?: "seat" | "walk" | "drive", carrier?: string, local_pos?: number[], local_yaw?: number,
- *   local_axes?: number[][], carrier_pos?: number[], epoch?: number,
+ *   local_axes?: number[][], carrier_pos?: number[], epoch?: number, max_speed?: number,
  *   carrier_yaw?: number, actions?: string[]}} EntitySurvey
  * @typedef {{when?: string[], transparent?: boolean}} Solid
  *
@@ -72,9 +72,15 @@ function kindOf(survey) {
   return survey.footprint ? "body" : "marker";
 }
 
+/** @type {(keyof EntitySurvey)[]} */
+const SEARCHED_KEYS = ["trigger", "interactor", "interactable", "controller", "solid",
+  "spawn_point", "actions", "moving"];
+
 export class Entity {
   #on;
   #triggerOn;
+  /** @type {string | undefined} */
+  #searchText;
 
   /**
    * @param {EntitySurvey} survey
@@ -103,9 +109,6 @@ export class Entity {
       this.solid?.transparent && "transparent"].filter((trait) => typeof trait === "string");
     /** Whether it is likely to be a door, which deserves a label. */
     this.canOpen = Boolean(this.solid?.when?.length || survey.controller || !survey.on);
-    this.searchText = [this.name, this.kind, this.solid && "solid", ...this.solidTraits,
-      survey.spawn_point && "spawn_point", survey.moving && "moving", survey.mode && "rider",
-      ...(survey.tags ?? [])].join("\n").toLowerCase();
 
     this.body = new Footprint(survey, axes);
     this.triggerArea = survey.trigger?.footprint && new Footprint(survey.trigger, axes);
@@ -119,6 +122,23 @@ export class Entity {
     this.#on = survey.on && !isUnusable;
     this.radius =
       Math.max(this.body.radius, this.triggerArea?.radius ?? 0, this.interactorArea?.radius ?? 0);
+  }
+
+  /**
+   * @param {string} word in lower case. It may be part of the name, a tag or a kind, but `#red`
+   *   needs the whole tag `red`.
+   */
+  matches(word) {
+    this.#searchText ??= this.#keywords().join("\n").toLowerCase();
+    return this.#searchText.includes(word) || (word.startsWith("#") && (this.survey.tags ?? [])
+      .some((tag) => word === "#" || word === `#${tag.toLowerCase().split(/\s/)[0]}`));
+  }
+
+  #keywords() {
+    const { survey } = this;
+    return [this.name, this.kind, ...SEARCHED_KEYS.filter((key) => survey[key]),
+      ...this.solidTraits, this.kind === "body" && "collider", survey.mode && "rider",
+      ...survey.tags ?? []].filter(Boolean);
   }
 
   /** @returns {Style} */

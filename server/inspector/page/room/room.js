@@ -1,5 +1,6 @@
 // The page's model of a room: the entities that `survey` returned, kept up to date by events.
 import { Axes, Entity } from "./entity.js";
+import { GateCounts } from "./gate_counts.js";
 import { Viewpoint } from "./viewpoint.js";
 
 /**
@@ -25,6 +26,7 @@ export class Room {
   bounds;
   /** @type {Graph[]} */
   graphs = [];
+  gateCounts = new GateCounts();
   /** @type {string[]} */
   joinable = [];
   axes = new Axes();
@@ -77,6 +79,7 @@ export class Room {
   /** @param {RoomEvent} event */
   apply(event) {
     this.viewpoint?.apply(event);
+    this.gateCounts.apply(event);
     switch (event.ev) {
       case "result":
         if (!event.entities) return;

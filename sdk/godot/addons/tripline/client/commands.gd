@@ -279,6 +279,16 @@ class Move:
 		fields["epoch"] = value
 		return self
 
+	## Judge it as a player's own move, by `max_speed`, solids and bounds.
+	func with_as_player(value: bool) -> Move:
+		fields["as_player"] = value
+		return self
+
+	## Drop the move as `stale_epoch` unless it starts within 1 mm of here.
+	func with_from(value: Vector3) -> Move:
+		fields["from"] = value
+		return self
+
 	## Asks for a reply, which will carry the same `ref`.
 	func with_ref(value: Variant) -> Move:
 		fields["ref"] = value

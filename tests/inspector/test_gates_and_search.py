@@ -1,0 +1,58 @@
+"""The inspector's left column: the gates, and the search."""
+import browser
+import harness
+from browser import ROWS
+
+
+class GatesAndSearch(browser.Case):
+    def test_the_capture_points_gate_fires_with_a_count(self):
+        server = self.open(harness.SOURCE / "examples/capture-point/world.yaml")
+        backend = server.backend()
+        self.expect_all(".gate .chip", ["waiting", "waiting"])
+        self.expect("#gates", "Counted since this page connected, at ")
+        ann = server.join(name="ann", prefab="red", pos=[0, 0, 0])
+        self.expect_all(".gate .chip", ["fired", "waiting"])
+        self.wait(lambda: self.driver.execute_script("return document.getAnimations().length"))
+        backend.expect("changed", var="progress", value=2)
+        ann.call("move", pos=[20, 0, 0])
+        self.expect_all(".gate .chip", ["waiting", "waiting"])
+        backend.call("ping")
+        firings = len(backend.received("gate", gate="red_alone", triggered=True))
+        self.expect(".gate", f"fired {firings} times, last at ")
+        self.assertNotIn("fired", self.texts(".gate")[1])
+
+    def test_a_graph_with_per_counts_for_each_object(self):
+        backend = self.open({
+            "entities": [{"name": name, "tags": "bell"} for name in ("big", "small", "mute")],
+            "graphs": [{"name": "ringing", "per": "bell", "run": "call",
+                        "gates": [{"name": "struck", "when": "true", "auto_reset": True}],
+                        "roots": [{"name": "ring", "gates": ["struck"], "do": []}]}]}).backend()
+        for name in "small", "big", "small":
+            backend.call("evaluate", graph="ringing", entity=name)
+        self.expect(".gate", "fired 3 times")
+        self.expect(".gate", "for small ×2 big ×1")
+        backend.call("despawn", entity="small")
+        self.expect(".gate", "for big ×1")
+        self.expect(".gate", "fired 3 times")
+
+    def test_search_takes_a_tag_and_matches_every_component(self):
+        ball = {"shape": "sphere", "radius": 1}
+        backend = self.open({"entities": [
+            {"name": "door", **ball, "tags": ["Red", "big boss"], "trigger": {}, "solid": True,
+             "interactable": {}, "controller": {}, "interactor": {"area": ball}},
+            {"name": "red_flag", "tags": "reddish", "spawn_point": True},
+            {"name": "crate #1", **ball, "actions": {"open": {}}}]}).backend()
+        for words, names in {
+                "#red": ["door"], "#RED solid": ["door"], "red": ["door", "red_flag"], "#re": [],
+                "#": ["door", "red_flag", "crate #1"], "#big boss": ["door"], "#1": ["crate #1"],
+                "trigger interactable interactor controller": ["door"], "#door": [],
+                "collider actions": ["crate #1"], "spawn_point": ["red_flag"]}.items():
+            self.fill("#search", words)
+            self.expect_all(ROWS, names)
+        self.fill("#search", "#blue")
+        backend.call("tag", entity="red_flag", tag="blue")
+        self.expect_all(ROWS, ["red_flag"])
+
+
+if __name__ == "__main__":
+    browser.main()
