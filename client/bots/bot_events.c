@@ -82,7 +82,8 @@ static void handle_error(bot *self, const tl_event *event)
         return;
     }
     bool fatal = (answers_last_move(self, event) && event->code != TL_ERR_LIMIT) ||
-                 event->code == TL_ERR_SLOW || event->code == TL_ERR_DELETED;
+                 event->code == TL_ERR_SLOW || event->code == TL_ERR_DELETED ||
+                 event->code == TL_ERR_KICKED;
     /* A press on a despawned entity is a harmless race. */
     if (!fatal && event->code == TL_ERR_UNKNOWN_ENTITY)
         return;

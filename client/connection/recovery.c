@@ -50,11 +50,18 @@ bool tl_connection_on_error(tl_client_connection *conn, tl_status code, const ch
             tl_is_node_failure(code));
 }
 
+/* The server sends these only to end a session for good. */
+static bool ends_session(tl_status code)
+{
+    return code == TL_ERR_REPLACED || code == TL_ERR_DELETED || code == TL_ERR_KICKED ||
+           code == TL_ERR_BANNED;
+}
+
 static bool is_fatal(const tl_client_connection *conn)
 {
+    if (ends_session(conn->failure))
+        return true;
     switch (conn->failure) {
-    case TL_ERR_REPLACED:
-    case TL_ERR_DELETED:
     case TL_ERR_VERSION:
     case TL_ERR_FORBIDDEN:
     case TL_ERR_BAD_VALUE:
@@ -168,6 +175,10 @@ void tl_connection_on_wrong_key(tl_client_connection *conn, const char *message)
 /* The node has just answered, and holds the player only until it times the old link out. */
 void tl_connection_on_lost_path(tl_client_connection *conn)
 {
+    if (ends_session(conn->attempt.last_error)) {
+        tl_connection_on_disconnect(conn, 0);
+        return;
+    }
     record_failure(conn, TL_ERR_NETWORK, "the server answers only a new connection");
     begin_reconnecting(conn);
     schedule_retry(conn, true);
@@ -179,8 +190,7 @@ static bool last_error_is_cause(const tl_client_connection *conn, uint32_t disco
 {
     tl_status error = conn->attempt.last_error;
     return error != TL_OK && (conn->state != TL_CONNECTION_JOINED || disconnect_code == error ||
-                              error == TL_ERR_REPLACED || error == TL_ERR_DELETED ||
-                              (disconnect_code && error == TL_ERR_UNKNOWN));
+                              ends_session(error) || (disconnect_code && error == TL_ERR_UNKNOWN));
 }
 
 void tl_connection_on_disconnect(tl_client_connection *conn, uint32_t disconnect_code)

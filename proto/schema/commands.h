@@ -39,9 +39,12 @@ typedef enum tl_op {
     TL_OP_EVALUATE,
     TL_OP_RESET_GATE,
     TL_OP_FORGET,
+    TL_OP_KICK,
+    TL_OP_UNBAN,
     TL_OP_QUERY,
     TL_OP_WHY,
     TL_OP_SURVEY, /* too expensive for a reaction */
+    TL_OP_BANS,
     /* The server or `tripline run` handles the remaining ops, which never reach a world. */
     TL_OP_STEP,
     TL_OP_HELLO,
@@ -101,12 +104,14 @@ typedef struct tl_command {
 
     bool has_component;
     tl_component component;
-    const char *name; /* the `name` of emit or act; `var`, `tag` or `gate` */
+    const char *name; /* the `name` of emit or act; `var`, `tag`, `gate` or `account` */
     const char *graph, *lua;
-    const tl_value *value; /* `value`, or emit's `data` */
+    const tl_value *value; /* `value`, emit's `data`, or the `cursor` of bans */
     tl_audience audience;  /* emit */
     uint32_t ticks;        /* step */
     uint32_t cursor;       /* survey's page; a survey may also have `names` */
+    const char *reason;    /* kick */
+    double ban;            /* kick: seconds */
 } tl_command;
 
 /* Checks a command and reads it into `out`. A valid `ref` is set even on failure. With `player`, a

@@ -253,6 +253,31 @@ static void forget_rule(const tl_key_path *path, const tl_value *map)
         tl_report_missing(path, map, "entity");
 }
 
+static const tl_field kick[] = {
+    ENTITY("A player or an observer, by its entity's name or else its account's."),
+    {TL_KEY("account", TL_NAME_OF(NEW_ENTITY)), AT(name), .excludes = "entity",
+     .doc = "An account, which is never taken for the name of another account's entity."},
+    {TL_KEY("reason", TL_TYPE(TEXT, .max = TL_MAX_KICK_REASON)), AT(reason),
+     .doc = "Up to 256 bytes for the kicked client and the backends."},
+    {TL_KEY("ban", &tl_seconds_type), AT(ban),
+     .doc = "Keeps the account out for this many seconds of real time, in place of any earlier "
+            "ban. The account need not have joined yet."},
+};
+
+static void kick_rule(const tl_key_path *path, const tl_value *map)
+{
+    if (!tl_get(map, "entity") && !tl_get(map, "account"))
+        tl_report_missing(path, map, "entity");
+}
+
+static const tl_field unban[] = {
+    {TL_KEY("entity", &tl_entity_type), AT_REQUIRED(entity),
+     .doc = "The banned account, or else the name that its entity had."}};
+
+static const tl_field bans[] = {{TL_KEY("cursor", TL_TYPE(INT, .max = 0x1p53)), AT(value),
+                                 .flags = TL_KEEP_AS_VALUE,
+                                 .doc = "The `cursor` from the previous page's result."}};
+
 static const tl_field why[] = {
     ENTITY("A trigger, an interactor, an interactable or a solid. With `pos`, a player."),
     {TL_KEY("object", &tl_entity_type), AT(object), .excludes = "pos",
@@ -417,6 +442,10 @@ const tl_op_spec tl_ops[] = {
         BACKEND("forget", forget,
                 "Deletes the state that the room keeps for an absent player, entity or graph.",
                 .rule = forget_rule),
+    [TL_OP_KICK] = BACKEND(
+        "kick", kick, "Ends a player's or an observer's session for good, and may ban its account.",
+        .rule = kick_rule),
+    [TL_OP_UNBAN] = BACKEND("unban", unban, "Lifts an account's ban."),
     [TL_OP_QUERY] =
         BACKEND("query", entity_only,
                 "Asks for an entity's keys and contacts, as they are at the end of the tick."),
@@ -427,6 +456,7 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_SURVEY] = BACKEND("survey", survey,
                              "Asks for a page of the room's entities and gates, for drawing a map, "
                              "as the inspector does."),
+    [TL_OP_BANS] = BACKEND("bans", bans, "Asks for a page of the room's bans, oldest first."),
     [TL_OP_STEP] =
         BACKEND("step", step, "Advances the world by some ticks. Only `tripline run` accepts it."),
     [TL_OP_HELLO] = ANYONE("hello", hello, "Joins a room. It must be a connection's first command.",

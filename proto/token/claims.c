@@ -28,6 +28,7 @@ static const tl_field claim_fields[] = {
     {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
     {TL_KEY("team", &tl_name_type), CLAIM(team)},
     {TL_KEY("vars", &tl_vars_type), CLAIM(vars)},
+    {TL_KEY("tripline_handover", &tl_bool_type), CLAIM(is_handover)},
 };
 
 static const tl_record claim_keys = {TL_FIELDS(claim_fields), .size = sizeof(tl_claims)};
@@ -108,6 +109,8 @@ tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena)
     for (size_t i = 0; i < TL_COUNT(texts); i++)
         if (texts[i][1])
             tl_map_add(arena, &claims, texts[i][0], tl_text(texts[i][1]));
+    if (grant->is_handover)
+        tl_map_add(arena, &claims, "tripline_handover", tl_bool(true));
     if (grant->pos)
         tl_map_add(arena, &claims, "pos", tl_vector(arena, *grant->pos));
     tl_value tags = tl_list();

@@ -17,6 +17,7 @@ typedef struct tl_claims {
     tl_vec3 pos;
     tl_texts tags, audiences;
     const tl_value *vars; /* or NULL */
+    bool is_handover;     /* a node made it, for a player that it handed over */
 } tl_claims;
 
 #define TL_DEFAULT_AUDIENCE "tripline"
@@ -45,7 +46,7 @@ enum { TL_PLAYER_TOKEN_SECONDS = 60, TL_BACKEND_TOKEN_SECONDS = 3600 };
 typedef struct tl_grant {
     const char *name, *role, *room, *prefab;
     uint32_t seconds; /* until it expires */
-    bool single_use;
+    bool single_use, is_handover;
     const tl_vec3 *pos; /* or NULL */
     tl_texts tags;
     const char *team;

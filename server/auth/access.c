@@ -73,7 +73,8 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
         return status;
     /* Apply the claims even if the token has expired: a resuming client still needs their room. */
     apply_claims(hello, &claims);
-    *use = (tl_token_use){.single_use = claims.id, .expires = claims.expires};
+    *use = (tl_token_use){
+        .single_use = claims.id, .expires = claims.expires, .is_handover = claims.is_handover};
     double now = tl_unix_now();
     status = tl_claims_check_time(&claims, now, err);
     if (status != TL_OK || !claims.id)

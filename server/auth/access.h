@@ -22,6 +22,7 @@ typedef struct tl_token_use {
     bool single_use;
     tl_token_id id;
     double expires;
+    bool is_handover; /* a node made the token, for a player that it handed over */
 } tl_token_use;
 
 /* Verifies the token and overwrites the hello's fields with its claims, allocated in the arena. A

@@ -7,6 +7,7 @@
 #include "common/limit_flags.h"
 #include "common/packets.h"
 #include "common/world_loader.h"
+#include "host/kick_api.h"
 #include "schema/commands.h"
 
 #include <errno.h>
@@ -103,6 +104,20 @@ static void finish_event(void *context, size_t index)
                       event->message);
 }
 
+static void disconnect_kicked(script_run *run)
+{
+    size_t count;
+    const tl_kick *kicks = tl_world_kicks(run->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (run->listener && strcmp(kicks[i].name, run->listener) == 0) {
+            tl_event error = tl_kick_error(&kicks[i], run->arena);
+            error.tick = tl_world_tick(run->world);
+            print_event(run, &error);
+        }
+        tl_script_players_disconnect(&run->players, kicks[i].name);
+    }
+}
+
 static void run_ticks(script_run *run, uint32_t ticks)
 {
     for (; ticks > 0 && !run->stopped; ticks--) {
@@ -114,6 +129,8 @@ static void run_ticks(script_run *run, uint32_t ticks)
         const tl_event_sink sink = {send_to_viewers, finish_event, run, .kinds = UINT64_MAX};
         stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK ||
                                        tl_world_route_events(run->world, &sink) != TL_OK);
+        if (!run->stopped)
+            disconnect_kicked(run);
     }
 }
 

@@ -130,7 +130,10 @@ static tl_status find_player(tl_script_players *self, const char *name,
     if (!name)
         return tl_fail(err, TL_ERR_BAD_VALUE, "`as` must be a player's name");
     if ((*out = tl_script_player_named(self, name)))
-        return TL_OK;
+        return (*out)->viewer
+                   ? TL_OK
+                   : tl_fail(err, TL_ERR_FORBIDDEN, "`as`: %s was kicked, and needs a new `hello`",
+                             tl_quote(name).text);
     if (!tl_world_find(self->world, name).generation)
         return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "`as`: %s has not joined with a `hello`",
                        tl_quote(name).text);
@@ -177,9 +180,16 @@ tl_status tl_script_players_submit(tl_script_players *self, const tl_value *give
     }
     if (status == TL_OK)
         return tl_world_submit(self->world, &command, &player->sender, err);
-    tl_world_refuse(self->world, player ? player->sender.id : TL_SCRIPT_BACKEND,
+    tl_world_refuse(self->world, player && player->viewer ? player->sender.id : TL_SCRIPT_BACKEND,
                     tl_command_ref(given), status, err->message);
     return status;
+}
+
+void tl_script_players_disconnect(tl_script_players *self, const char *name)
+{
+    tl_script_player *player = tl_name_map_get(&self->by_name, name);
+    tl_viewer_destroy(self->world, player->viewer);
+    player->viewer = NULL;
 }
 
 void tl_script_players_release(tl_script_players *self)

@@ -11,7 +11,7 @@ enum { TL_SCRIPT_BACKEND = 1 }; /* the sender of a command without `as` */
 typedef struct tl_script_player {
     char *name;
     tl_sender sender;
-    tl_viewer *viewer;
+    tl_viewer *viewer;    /* NULL after a kick */
     uint64_t event_kinds; /* the TL_EVENT_BIT of each kind that it has asked for */
 } tl_script_player;
 
@@ -34,5 +34,8 @@ tl_status tl_script_players_submit(tl_script_players *players, const tl_value *c
                                    tl_arena *arena, tl_error *err);
 
 const tl_script_player *tl_script_player_named(const tl_script_players *players, const char *name);
+
+/* For a player that the world has kicked. It hears nothing and can do nothing until it rejoins. */
+void tl_script_players_disconnect(tl_script_players *players, const char *name);
 
 void tl_script_players_release(tl_script_players *players);

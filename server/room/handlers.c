@@ -5,6 +5,7 @@
 #include "room/clients/handover_tokens.h"
 #include "room/clients/input.h"
 #include "room/clients/join.h"
+#include "room/clients/kick.h"
 #include "room/clients/leave.h"
 #include "room/journal/pause.h"
 
@@ -41,6 +42,10 @@ static void handle_join(tl_room_worker *worker, const tl_thread_message *message
     if (status == TL_OK && !room->world)
         status = tl_room_create_world(room, &err);
     tl_room_worker_wake_room(worker, room);
+    if (status == TL_OK && tl_room_refuse_if_kicked(room, message->session, &request)) {
+        tl_access_refund_token(worker->access, &request.token_use);
+        return;
+    }
     if (status == TL_OK)
         status = tl_room_join(room, message->session, &request, &err);
     if (status != TL_OK) {

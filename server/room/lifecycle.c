@@ -5,6 +5,7 @@
 #include "common/world_loader.h"
 #include "room/audience/delivery.h"
 #include "room/audience/webhook_feed.h"
+#include "room/clients/kick.h"
 #include "room/clients/leave.h"
 #include "room/clients/moves.h"
 #include "room/core/roster.h"
@@ -37,6 +38,7 @@ void tl_room_destroy(tl_room *room)
     tl_name_map_release(&room->members_by_name);
     tl_player_sessions_release(&room->player_sessions);
     tl_last_positions_release(&room->last_positions);
+    tl_revoked_keys_release(&room->revoked_keys);
     tl_budget_table_release(&room->budgets);
     tl_history_close(&room->history);
     tl_buffer_release(&room->reply_bytes);
@@ -162,6 +164,7 @@ void tl_room_tick(tl_room *room)
         return;
     }
     tl_budget_charge_tick(room);
+    tl_room_close_kicked(room);
     publish_tick(room, seq_before);
 
     tl_error err;

@@ -47,10 +47,17 @@ void tl_player_respawned(tl_world *world, tl_entity *entity);
 void tl_player_save_pose(tl_world *world, tl_player *player);
 void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason);
 void tl_player_despawned(tl_world *world, tl_player *player);
+void tl_despawn_disconnected(tl_world *world, tl_entity *entity); /* a player is remembered */
+void tl_disconnect_sender(tl_world *world, uint64_t sender);
 
 /* teams.c. Joining again under the same name replaces the team, and keeps the first sender. */
 void tl_participant_join(tl_world *world, const tl_join *join, uint64_t sender);
 void tl_participant_leave(tl_world *world, tl_participant *participant);
+
+/* kick.c. A kick is pending from the command until the end of its tick. */
+tl_command_handler tl_do_kick;
+const tl_kick *tl_pending_kick_of(const tl_world *world, const char *name); /* or NULL */
+void tl_disconnect_kicked(tl_world *world);
 
 /* forget.c */
 tl_command_handler tl_do_forget;

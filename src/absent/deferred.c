@@ -74,6 +74,8 @@ static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
                                        const tl_reaction_context *context)
 {
     tl_op op = tl_op_of(command);
+    if (op == TL_OP_KICK || op == TL_OP_UNBAN)
+        return NULL; /* they concern the account, which may be unable to return */
     if (op == TL_OP_SCRIPT)
         return absent_script_target(world, tl_get_text(command, "lua"), context);
     static const char *const fields[] = {"entity", "parent", "to", "target", "object"};

@@ -270,6 +270,15 @@ static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_va
     return vars;
 }
 
+/* An observer that resumes with a new token keeps the sender that it first joined as. */
+static tl_status add_observer(tl_world *world, const join_state *self)
+{
+    const tl_participant *earlier =
+        self->join.resumed ? tl_participant_named(world, self->join.name) : NULL;
+    tl_participant_join(world, &self->join, earlier ? earlier->sender : self->sender);
+    return TL_OK;
+}
+
 static tl_status join(tl_world *world, void *context, tl_error *err)
 {
     join_state *self = context;
@@ -281,12 +290,19 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
     tl_read_struct(&tl_join_keys, &checked, &self->join, world->scratch);
     tl_value vars = with_nulls(world->scratch, self->join.vars, tl_get(self->fields, "vars"));
     self->join.vars = &vars;
-    if (self->join.is_observer) {
-        tl_participant_join(world, &self->join, self->sender);
-        return TL_OK;
-    }
-    return self->join.resumed ? apply_new_token(world, &self->join, err)
-                              : add_player(world, self, err);
+
+    const char *account = self->join.is_observer ? self->join.name : self->join.account;
+    tl_kick kick = tl_world_find_kick(world, (tl_applicant){.account = account});
+    if (kick.code)
+        return tl_kick_describe(&kick, err);
+    tl_status status = self->join.is_observer ? add_observer(world, self)
+                       : self->join.resumed   ? apply_new_token(world, &self->join, err)
+                                              : add_player(world, self, err);
+    /* The new session may reconnect, unless a reaction has just kicked it too. */
+    tl_ban *recent = tl_ban_find(world, &world->recent_kicks, account);
+    if (status == TL_OK && recent && !tl_pending_kick_of(world, self->join.name))
+        tl_ban_remove(world, &world->recent_kicks, recent);
+    return status;
 }
 
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)

@@ -124,18 +124,15 @@ void tl_player_despawned(tl_world *world, tl_player *player)
     detach_from_entity(world, player);
 }
 
-static void despawn_disconnected(tl_world *world, tl_entity *entity)
+void tl_despawn_disconnected(tl_world *world, tl_entity *entity)
 {
     tl_resolved_command despawn = {
         {.op = TL_OP_DESPAWN, .disconnected = true}, entity, .keeps_player_state = true};
     tl_do_despawn(world, &despawn, NULL);
 }
 
-static tl_status disconnect(tl_world *world, void *job, tl_error *err)
+void tl_disconnect_sender(tl_world *world, uint64_t sender)
 {
-    (void)err;
-    tl_begin_tick(world);
-    uint64_t sender = *(const uint64_t *)job;
     tl_player *player = tl_player_with_sender(world, sender);
     tl_participant *observer = player ? NULL : tl_participant_with_sender(world, sender);
     if (observer)
@@ -143,7 +140,7 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     if (player && !player->disconnected) {
         player->disconnected = true;
         if (player->entity)
-            despawn_disconnected(world, player->entity);
+            tl_despawn_disconnected(world, player->entity);
         else
             tl_player_destroy(world, player);
     }
@@ -151,8 +148,15 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     TL_EACH (entity, transients) {
         const tl_player *owner = tl_player_of(*entity);
         if (!(*entity)->name_released && !(owner && owner->disconnected))
-            despawn_disconnected(world, *entity);
+            tl_despawn_disconnected(world, *entity);
     }
+}
+
+static tl_status disconnect(tl_world *world, void *job, tl_error *err)
+{
+    (void)err;
+    tl_begin_tick(world);
+    tl_disconnect_sender(world, *(const uint64_t *)job);
     return TL_OK;
 }
 

@@ -87,7 +87,7 @@ void tl_player_destroy(tl_world *world, tl_player *player)
 void tl_player_respawned(tl_world *world, tl_entity *entity)
 {
     tl_player *player = tl_player_named(world, entity->name);
-    if (!player || player->entity)
+    if (!player || player->entity || player->kick_number)
         return;
     /* The player has a record if its last entity was despawned along with a parent. */
     if (player->account && !player->forgotten)

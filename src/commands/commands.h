@@ -36,6 +36,8 @@ typedef struct tl_deferred_commands {
 tl_status tl_require_component(const tl_entity *entity, tl_component component, tl_error *err);
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *context);
 tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err);
+/* The object behind a role such as $object, even if it is despawned. NULL for any other name. */
+const tl_entity *tl_object_in_role(const char *name, const tl_reaction_context *context);
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err);
 
 /* dispatch.c. A sender's command must have passed tl_command_read. A refusal is sent as a reply. */
@@ -71,6 +73,7 @@ tl_command_handler tl_do_move, tl_do_attach, tl_do_detach;                      
 tl_command_handler tl_do_moves;                                                 /* moves.c */
 tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script, tl_do_graph; /* game_logic.c */
 tl_command_handler tl_do_interactor, tl_do_restart;                             /* interaction.c */
+tl_command_handler tl_do_unban, tl_do_bans;                                     /* bans.c */
 tl_command_handler tl_do_act;                                                   /* act.c */
 
 /* Emits no event. Each blueprint is one entity of the spawn's `keys`, with prefabs expanded. */

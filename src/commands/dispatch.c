@@ -33,6 +33,11 @@ static tl_status do_forget(tl_world *world, tl_resolved_command *resolved, tl_er
     return world->callbacks->forget(world, resolved, err);
 }
 
+static tl_status do_kick(tl_world *world, tl_resolved_command *resolved, tl_error *err)
+{
+    return world->callbacks->kick(world, resolved, err);
+}
+
 static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_status status =
@@ -85,9 +90,12 @@ static const struct {
     [TL_OP_EVALUATE] = {tl_do_graph, OPTIONAL_ENTITY},
     [TL_OP_RESET_GATE] = {tl_do_graph, OPTIONAL_ENTITY},
     [TL_OP_FORGET] = {do_forget, NO_ENTITY},
+    [TL_OP_KICK] = {do_kick, NO_ENTITY},
+    [TL_OP_UNBAN] = {tl_do_unban, NO_ENTITY},
     [TL_OP_QUERY] = {do_query, ENTITY_OR_WORLD},
     [TL_OP_WHY] = {do_query, NEEDS_ENTITY},
     [TL_OP_SURVEY] = {do_query, NO_ENTITY},
+    [TL_OP_BANS] = {tl_do_bans, NO_ENTITY},
 };
 
 bool tl_op_needs_entity(tl_op op)
@@ -184,6 +192,8 @@ static tl_status bind_to_player(tl_world *world, tl_resolved_command *resolved,
                                 const tl_sender *sender, tl_error *err)
 {
     tl_command *command = &resolved->command;
+    if (world->events->kicks.count > 0 && world->callbacks->pending_kick_of(world, sender->player))
+        return tl_fail(err, TL_ERR_FORBIDDEN, "the player has been kicked");
     resolved->player = tl_entity_named(world, sender->player);
     if (command->entity && strcmp(command->entity, sender->player) != 0 &&
         (command->op == TL_OP_MOVE || !is_own_interactor(world, resolved->player, command->entity)))

@@ -9,6 +9,12 @@ tl_status tl_require_component(const tl_entity *entity, tl_component component, 
                    tl_component_names[component]);
 }
 
+const tl_entity *tl_object_in_role(const char *name, const tl_reaction_context *context)
+{
+    const tl_entity *entity = context && name[0] == '$' ? tl_entity_in_role(name, context) : NULL;
+    return entity ? entity->object : NULL;
+}
+
 /* Returns the map with a role such as $object under `key` replaced by that entity's name. */
 static tl_value with_role_resolved(tl_world *world, const tl_value *map, const char *key,
                                    const tl_reaction_context *context)

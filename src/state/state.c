@@ -7,8 +7,8 @@
 typedef struct saved_state {
     uint64_t version, fingerprint, tick, seq, random, focus_counter, last_identity;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        sweeps, gates, idempotency_keys, absent, players, participants, motions, pose_histories,
-        denials, hidden[TL_HIDDEN_KINDS];
+        sweeps, gates, idempotency_keys, absent, bans, recent_kicks, players, participants, motions,
+        pose_histories, denials, hidden[TL_HIDDEN_KINDS];
     bool has_actions;
 } saved_state;
 
@@ -39,6 +39,8 @@ static const tl_column columns[] = {
     {TL_COLUMN("absent", LIST, saved_state, absent)},
     {TL_COLUMN("players", LIST, saved_state, players)},
     {TL_COLUMN("participants", LIST, saved_state, participants)},
+    {TL_COLUMN("bans", LIST, saved_state, bans)},
+    {TL_COLUMN("recent_kicks", LIST, saved_state, recent_kicks)},
     {TL_COLUMN("hidden_overrides", MAP, saved_state, hidden[TL_HIDDEN_OVERRIDES])},
     {TL_COLUMN("hidden_gates", LIST, saved_state, hidden[TL_HIDDEN_GATES])},
     {0}};
@@ -134,6 +136,8 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
     tl_save_absent(&codec, &all.absent);
     tl_save_players(&codec, &all.players);
     tl_save_participants(&codec, &all.participants);
+    tl_save_ban_list(&codec, &world->bans, &all.bans);
+    tl_save_ban_list(&codec, &world->recent_kicks, &all.recent_kicks);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         all.hidden[kind] = tl_hidden_get(world, NULL, kind, args->arena);
     tl_save_presences(&codec, &all.presences);
@@ -209,6 +213,8 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_section_load(codec, "absent", &all->absent, tl_load_absent) &&
            tl_section_load(codec, "players", &all->players, tl_load_player) &&
            tl_section_load(codec, "participants", &all->participants, tl_load_participant) &&
+           tl_section_load(codec, "bans", &all->bans, tl_load_ban) &&
+           tl_section_load(codec, "recent_kicks", &all->recent_kicks, tl_load_recent_kick) &&
            tl_section_load(codec, "presences", &all->presences, tl_load_presence) &&
            tl_section_load(codec, "contacts", &all->contacts, tl_load_contact) &&
            tl_check_presences(codec) &&

@@ -34,6 +34,10 @@ bool tl_load_component_state(tl_state_codec *codec, tl_entity *entity, tl_compon
 bool tl_check_identity(tl_state_codec *codec, uint64_t identity, bool must_be_unique);
 bool tl_check_hidden_state(tl_state_codec *codec, const tl_value *overrides, const tl_value *gates);
 
+/* bans.c */
+void tl_save_ban_list(tl_state_codec *codec, const tl_ban_list *list, tl_value *section);
+tl_row_loader tl_load_ban, tl_load_recent_kick;
+
 /* state.c. tl_check_between_ticks fails after any move, or any input stage later than `latest`. */
 uint64_t tl_level_fingerprint(const tl_value *level);
 tl_status tl_check_between_ticks(const tl_world *world, tl_input_stage latest, tl_error *err);

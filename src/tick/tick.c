@@ -1,6 +1,8 @@
 /* Runs one tick, phase by phase, or skips ticks in which nothing would happen. */
 #include "tick/tick.h"
 
+#include "absent/absent.h"
+
 static void enter_phase(tl_world *world, tl_tick_phase phase, double time)
 {
     world->phase = phase;
@@ -32,6 +34,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     tl_evaluate_graphs(world);
     tl_poll_interactors(world);
     tl_close_denial_windows(world);
+    tl_disconnect_kicked(world);
     tl_send_tick_end_replies(world);
 
     tl_finish_paths(world);

@@ -11,6 +11,7 @@ typedef struct tl_participant {
     char *name;
     char *team; /* overrides the entity's key; or NULL */
     uint64_t sender;
+    uint32_t kick_number; /* an observer's place in this tick's `kicks`, from 1; or 0 */
     tl_list_link in_order;
 } tl_participant;
 

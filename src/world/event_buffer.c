@@ -137,6 +137,7 @@ static void clear_buffer(tl_world *world, tl_event_buffer *buffer)
                      buffer->entries.count < buffer->entries.capacity / 8;
     buffer->underused_ticks = underused ? buffer->underused_ticks + 1 : 0;
     buffer->entries.count = buffer->dead_entities.count = buffer->dead_specs.count = 0;
+    buffer->kicks.count = 0;
     tl_arena_reset(buffer->arena);
     if (buffer->underused_ticks == SHRINK_AFTER_TICKS) {
         tl_heap_free(&world->heap, buffer->entries.items);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "host/host_api.h"
+#include "host/kick_api.h"
 #include "world/component.h"
 
 typedef struct tl_routed_event {
@@ -15,6 +16,7 @@ typedef struct tl_event_buffer {
     tl_arena *arena;
     TL_ARRAY(tl_routed_event) entries;
     uint32_t first_tick_end_reply; /* an index of `entries`, once the tick has ended */
+    TL_ARRAY(tl_kick) kicks;       /* the clients that the tick disconnects at its end */
     tl_entities dead_entities;
     TL_ARRAY(tl_component_spec *) dead_specs;
     TL_ARRAY(tl_arena *) dead_levels; /* levels that a reload has replaced */

@@ -41,6 +41,7 @@ typedef struct tl_player {
     bool was_remembered;               /* at its join; kept even if `remember` is turned off */
     bool forgotten;                    /* `forget` was given, so this visit is not remembered */
     bool disconnected;                 /* its entity is despawned after this tick's moves */
+    uint32_t kick_number;              /* its place in this tick's `kicks`, from 1; or 0 */
 
     bool has_last_pose, placed; /* saved before the reactions to its final exits */
     tl_pose last_pose;

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "support/budget.h"
 #include "world/audience.h"
+#include "world/bans.h"
 #include "world/change_log.h"
 #include "world/event_buffer.h"
 #include "world/idempotency.h"
@@ -34,6 +35,8 @@ typedef struct tl_world_callbacks {
     tl_status (*execute)(tl_world *world, const tl_value *command,
                          const tl_reaction_context *context, bool evaluate, tl_error *err);
     tl_status (*forget)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
+    tl_status (*kick)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
+    const tl_kick *(*pending_kick_of)(const tl_world *world, const char *name);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);
     void (*entity_copied)(tl_world *world, tl_entity *entity);
@@ -73,6 +76,8 @@ struct tl_world {
     tl_players players;
     tl_participants participants;
     tl_absences absences;
+    tl_ban_list bans;
+    tl_ban_list recent_kicks; /* these accounts may join afresh, but may not reconnect */
     tl_list_head spawn_points;
     tl_component_store components;
     tl_tick_paths paths;

@@ -1183,6 +1183,41 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
+    /// <summary>Ends a player's or an observer's session for good, and may ban its
+    /// account.</summary>
+    public sealed class KickCommand : Command
+    {
+        public KickCommand() : base("kick") { }
+        /// <summary>A player or an observer, by its entity's name or else its account's.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>An account, which is never taken for the name of another account's
+        /// entity.</summary>
+        public string Account { get => this["account"] as string; set => this["account"] = value; }
+        /// <summary>Up to 256 bytes for the kicked client and the backends.</summary>
+        public string Reason { get => this["reason"] as string; set => this["reason"] = value; }
+        /// <summary>Keeps the account out for this many seconds of real time, in place of any
+        /// earlier ban. The account need not have joined yet.</summary>
+        public double? Ban { get => this["ban"] as double?; set => this["ban"] = value; }
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Lifts an account's ban.</summary>
+    public sealed class UnbanCommand : Command
+    {
+        public UnbanCommand() : base("unban") { }
+        /// <summary>The banned account, or else the name that its entity had.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
     /// <summary>Asks for an entity's keys and contacts, as they are at the end of the
     /// tick.</summary>
     public sealed class QueryCommand : Command
@@ -1223,6 +1258,19 @@ namespace Tripline
         public SurveyCommand() : base("survey") { }
         /// <summary>Lists only these entities. Unknown names are skipped.</summary>
         public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
+        /// <summary>The <c>cursor</c> from the previous page's result.</summary>
+        public long? Cursor { get => this["cursor"] as long?; set => this["cursor"] = value; }
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Asks for a page of the room's bans, oldest first.</summary>
+    public sealed class BansCommand : Command
+    {
+        public BansCommand() : base("bans") { }
         /// <summary>The <c>cursor</c> from the previous page's result.</summary>
         public long? Cursor { get => this["cursor"] as long?; set => this["cursor"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>

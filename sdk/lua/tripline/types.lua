@@ -142,9 +142,12 @@
 ---| tripline.EvaluateCommand
 ---| tripline.ResetGateCommand
 ---| tripline.ForgetCommand
+---| tripline.KickCommand
+---| tripline.UnbanCommand
 ---| tripline.QueryCommand
 ---| tripline.WhyCommand
 ---| tripline.SurveyCommand
+---| tripline.BansCommand
 ---| tripline.SubscribeCommand
 ---| tripline.PingCommand
 
@@ -1406,6 +1409,23 @@
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 
+---Ends a player's or an observer's session for good, and may ban its account.
+---@class tripline.KickCommand
+---@field op "kick"
+---@field entity? string # A player or an observer, by its entity's name or else its account's.
+---@field account? string # An account, which is never taken for the name of another account's entity.
+---@field reason? string # Up to 256 bytes for the kicked client and the backends.
+---@field ban? number # Keeps the account out for this many seconds of real time, in place of any earlier ban. The account need not have joined yet.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
+
+---Lifts an account's ban.
+---@class tripline.UnbanCommand
+---@field op "unban"
+---@field entity string # The banned account, or else the name that its entity had.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
+
 ---Asks for an entity's keys and contacts, as they are at the end of the tick.
 ---@class tripline.QueryCommand
 ---@field op "query"
@@ -1426,6 +1446,13 @@
 ---@class tripline.SurveyCommand
 ---@field op "survey"
 ---@field entities? string[] # Lists only these entities. Unknown names are skipped.
+---@field cursor? integer # The `cursor` from the previous page's result.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
+
+---Asks for a page of the room's bans, oldest first.
+---@class tripline.BansCommand
+---@field op "bans"
 ---@field cursor? integer # The `cursor` from the previous page's result.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.

@@ -1296,6 +1296,56 @@ def forget(
     })
 
 
+def kick(
+    *,
+    entity: str = ABSENT,
+    account: str = ABSENT,
+    reason: str = ABSENT,
+    ban: float = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Ends a player's or an observer's session for good, and may ban its account.
+
+    entity: A player or an observer, by its entity's name or else its account's.
+    account: An account, which is never taken for the name of another account's entity.
+    reason: Up to 256 bytes for the kicked client and the backends.
+    ban: Keeps the account out for this many seconds of real time, in place of any earlier ban. The
+        account need not have joined yet.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
+    """
+    return compose("kick", {
+        "entity": entity,
+        "account": account,
+        "reason": reason,
+        "ban": ban,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def unban(
+    *,
+    entity: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Lifts an account's ban.
+
+    entity: The banned account, or else the name that its entity had.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
+    """
+    return compose("unban", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
 def query(
     *,
     entity: str = ABSENT,
@@ -1360,6 +1410,26 @@ def survey(
     """
     return compose("survey", {
         "entities": entities,
+        "cursor": cursor,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def bans(
+    *,
+    cursor: int = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Asks for a page of the room's bans, oldest first.
+
+    cursor: The `cursor` from the previous page's result.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
+    """
+    return compose("bans", {
         "cursor": cursor,
         "ref": ref,
         "key": key,

@@ -27,8 +27,8 @@ export type Command =
   RefreshCommand | StayCommand | ActivateCommand | DeactivateCommand | InteractCommand |
   ReleaseCommand | FocusCommand | UnfocusCommand | FocusNextCommand | DropCommand | RestartCommand |
   ActCommand | SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
-  EvaluateCommand | ResetGateCommand | ForgetCommand | QueryCommand | WhyCommand | SurveyCommand |
-  SubscribeCommand | PingCommand;
+  EvaluateCommand | ResetGateCommand | ForgetCommand | KickCommand | UnbanCommand | QueryCommand |
+  WhyCommand | SurveyCommand | BansCommand | SubscribeCommand | PingCommand;
 
 export const EVENT_KINDS: readonly string[] = [
   "enter", "stay", "exit", "collider_enter", "collider_stay", "collider_exit", "empty", "activate",
@@ -1615,6 +1615,37 @@ export interface ForgetCommand {
   key?: Scalar;
 }
 
+/** Ends a player's or an observer's session for good, and may ban its account. */
+export interface KickCommand {
+  op: "kick";
+  /** A player or an observer, by its entity's name or else its account's. */
+  entity?: string;
+  /** An account, which is never taken for the name of another account's entity. */
+  account?: string;
+  /** Up to 256 bytes for the kicked client and the backends. */
+  reason?: string;
+  /** Keeps the account out for this many seconds of real time, in place of any earlier ban. The
+   * account need not have joined yet. */
+  ban?: number;
+  /** Asks for a reply, which will carry the same `ref`. */
+  ref?: Scalar;
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
+  key?: Scalar;
+}
+
+/** Lifts an account's ban. */
+export interface UnbanCommand {
+  op: "unban";
+  /** The banned account, or else the name that its entity had. */
+  entity: string;
+  /** Asks for a reply, which will carry the same `ref`. */
+  ref?: Scalar;
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
+  key?: Scalar;
+}
+
 /** Asks for an entity's keys and contacts, as they are at the end of the tick. */
 export interface QueryCommand {
   op: "query";
@@ -1649,6 +1680,18 @@ export interface SurveyCommand {
   op: "survey";
   /** Lists only these entities. Unknown names are skipped. */
   entities?: ReadonlyArray<string>;
+  /** The `cursor` from the previous page's result. */
+  cursor?: number;
+  /** Asks for a reply, which will carry the same `ref`. */
+  ref?: Scalar;
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
+  key?: Scalar;
+}
+
+/** Asks for a page of the room's bans, oldest first. */
+export interface BansCommand {
+  op: "bans";
   /** The `cursor` from the previous page's result. */
   cursor?: number;
   /** Asks for a reply, which will carry the same `ref`. */

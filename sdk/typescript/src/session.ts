@@ -29,7 +29,9 @@ export interface SessionOwner extends Pick<ConnectionOwner, "onTick" | "needsTic
 }
 
 const STABLE_CONNECTION_MS = 10000; // A shorter connection does not reset the back-off.
-const FATAL = ["replaced", "deleted", "version", "forbidden", "bad_value", "limit", "unknown",
+// The server sends these only to end a session for good.
+const ENDS_SESSION = ["replaced", "deleted", "kicked", "banned"];
+const FATAL = [...ENDS_SESSION, "version", "forbidden", "bad_value", "limit", "unknown",
                "malformed"];
 
 export class Session {
@@ -133,9 +135,10 @@ export class Session {
   // frame. Either may be lost.
   #chooseCause(cause: TriplineError, byServer: boolean): TriplineError {
     const last = this.#lastError;
-    const explains = this.state !== "joined" || last?.code === "replaced" ||
-      last?.code === "deleted" || (byServer && last?.code === cause.code);
-    return last && explains ? last : cause;
+    if (!last) return cause;
+    const explains = this.state !== "joined" || ENDS_SESSION.includes(last.code) ||
+      (byServer && last.code === cause.code);
+    return explains ? last : cause;
   }
 
   #handleRedirect(redirect: RedirectEvent): void {

@@ -23,8 +23,9 @@ static const char *make_token(const tl_room_member *member, const tl_secret *sec
     if (!old_token || !tl_token_read_unverified(old_token, arena, &old))
         return NULL;
 
-    tl_grant grant = {old.name,   tl_role_names[old.role], old.room,
-                      old.prefab, TL_PLAYER_TOKEN_SECONDS, .single_use = true};
+    tl_grant grant = {old.name,           tl_role_names[old.role], old.room,
+                      old.prefab,         TL_PLAYER_TOKEN_SECONDS, .single_use = true,
+                      .is_handover = true};
     /* The next node may not have the key that the old token pins. */
     grant.server = old.has_server ? server->hex : NULL;
     const char **tags = tl_arena_alloc(arena, old.tags.count * sizeof *tags);

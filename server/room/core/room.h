@@ -3,6 +3,7 @@
  * world and no members. */
 #pragma once
 
+#include "host/kick_api.h"
 #include "room/core/feed.h"
 #include "room/core/member.h"
 #include "room/core/world_override.h"
@@ -32,6 +33,13 @@ typedef struct tl_last_positions {
     uint64_t default_paid_until; /* for the speed limiter of an account that has no entry */
 } tl_last_positions;
 
+/* The resume keys of the latest kicked sessions (clients/kick.h). */
+typedef struct tl_revoked_keys {
+    tl_name_map by_id;
+    TL_ARRAY(struct tl_revoked_key *) ring;
+    size_t oldest;
+} tl_revoked_keys;
+
 struct tl_room {
     tl_worker_context *context;
     tl_world *world;
@@ -56,6 +64,7 @@ struct tl_room {
     tl_room_member_list players, backends; /* `players` includes observers */
     tl_name_map members_by_name;
     tl_player_sessions player_sessions;
+    tl_revoked_keys revoked_keys;
     tl_last_positions last_positions;
     tl_budget_table budgets;
     tl_history history;

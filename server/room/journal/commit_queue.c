@@ -25,6 +25,20 @@ static void discard_lost_output(tl_mailbox *outbox, const uint8_t *messages, siz
     }
 }
 
+void tl_discard_unstored_output(tl_worker_context *context, tl_buffer *messages)
+{
+    tl_thread_messages_keep_only(messages, TL_MESSAGE_DISCONNECT);
+    /* A client takes a kick as final. This error reaches the front end first, and ends the session.
+     */
+    tl_thread_message message;
+    for (size_t at = 0; at < messages->size; at += sizeof message + message.size) {
+        memcpy(&message, messages->bytes + at, sizeof message);
+        if (message.detail == TL_ERR_KICKED || message.detail == TL_ERR_BANNED)
+            tl_worker_context_disconnect(context, message.session, TL_ERR_STORAGE,
+                                         "the server cannot store what happens in the room", NULL);
+    }
+}
+
 static void release_finished(tl_commit_queue *queue)
 {
     tl_buffer *messages = &queue->pending_messages;
@@ -131,9 +145,8 @@ void tl_commit_queue_stop(tl_commit_queue *queue)
     release_finished(queue);
     tl_journal_writer_remove_tracker(writer, &queue->tracker);
 
-    /* Output whose entries could not be stored is dropped, but connections must still be closed. */
     tl_buffer *messages = &queue->pending_messages;
-    tl_thread_messages_keep_only(messages, TL_MESSAGE_DISCONNECT);
+    tl_discard_unstored_output(queue->context, messages);
     tl_mailbox_write_all(queue->context->outbox, messages->bytes, messages->size);
 }
 

@@ -43,6 +43,9 @@ void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message
 void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room,
                                 tl_thread_message deleted);
 
+/* Drops output whose entries could not be stored, except what closes connections. */
+void tl_discard_unstored_output(tl_worker_context *context, tl_buffer *messages);
+
 void tl_commit_queue_request_commit(tl_commit_queue *queue);
 
 /* Releases the output that has become durable, and updates `stalled`. */

@@ -207,7 +207,7 @@ void tl_room_journal_close(tl_room *room, bool with_checkpoint)
     bool is_stored =
         with_checkpoint && write_checkpoint(room, TL_ENTRY_FINAL_CHECKPOINT, NULL) == TL_OK;
     if (!is_stored) {
-        tl_thread_messages_keep_only(&journal->held_output.unsent, TL_MESSAGE_DISCONNECT);
+        tl_discard_unstored_output(room->context, &journal->held_output.unsent);
         tl_commit_queue_submit(queue, NULL, 0, &journal->held_output);
     }
     if (journal->must_store_webhook_backlog && is_stored)

@@ -197,6 +197,25 @@ static void reconcile_absent_player(tl_world *world, tl_absent_record *record, c
     tl_absent_pack(world, record, entities);
 }
 
+static void reconcile_bans(tl_world *world, const tl_announced *announced)
+{
+    tl_ban_list *bans = &world->bans;
+    while (bans->in_order.first)
+        tl_ban_remove(world, bans, TL_FIRST(bans->in_order, tl_ban, in_order));
+    TL_EACH_LINKED (tl_ban, ban, announced->checkpoint->bans.in_order, in_order)
+        tl_ban_add(world, bans, ban);
+    TL_EACH (event, announced->events) {
+        const tl_value *details = event->details;
+        tl_ban ban = {tl_get_text(details, "account"), event->entity,
+                      tl_get_text(details, "reason"),
+                      tl_as_number(tl_get(details, "banned_until"), 0), .seq = event->seq};
+        if (event->kind == TL_EVENT_UNBANNED)
+            tl_ban_remove(world, bans, tl_ban_find(world, bans, ban.account));
+        else if (event->kind == TL_EVENT_KICKED && ban.account && ban.entity && ban.until > 0)
+            tl_ban_add(world, bans, &ban);
+    }
+}
+
 void tl_reconcile(tl_world *world, const tl_announced *announced)
 {
     const tl_world *checkpoint = announced->checkpoint;
@@ -221,6 +240,7 @@ void tl_reconcile(tl_world *world, const tl_announced *announced)
         tl_arena_rewind(world->scratch, mark);
     }
     reapply_delayed_presses(world, announced);
+    reconcile_bans(world, announced);
     TL_EACH (history, announced->history) {
         tl_absent_record *record =
             history->left ? tl_absent_named(&world->absences.players, history->name) : NULL;

@@ -65,6 +65,7 @@ static void despawn_transients(tl_world *world)
     while (world->participants.in_order.first)
         tl_participant_leave(world,
                              TL_FIRST(world->participants.in_order, tl_participant, in_order));
+    world->events->kicks.count = 0; /* new connections may reuse their sender ids */
 }
 
 static tl_status restart(tl_world *world, void *context, tl_error *err)

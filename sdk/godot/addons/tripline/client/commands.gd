@@ -1440,6 +1440,67 @@ class Forget:
 		return self
 
 
+## Ends a player's or an observer's session for good, and may ban its account.
+class Kick:
+	extends Command
+
+	func _init() -> void:
+		fields["op"] = "kick"
+
+	## A player or an observer, by its entity's name or else its account's.
+	func with_entity(value: String) -> Kick:
+		fields["entity"] = value
+		return self
+
+	## An account, which is never taken for the name of another account's entity.
+	func with_account(value: String) -> Kick:
+		fields["account"] = value
+		return self
+
+	## Up to 256 bytes for the kicked client and the backends.
+	func with_reason(value: String) -> Kick:
+		fields["reason"] = value
+		return self
+
+	## Keeps the account out for this many seconds of real time, in place of any earlier ban. The
+	## account need not have joined yet.
+	func with_ban(value: float) -> Kick:
+		fields["ban"] = value
+		return self
+
+	## Asks for a reply, which will carry the same `ref`.
+	func with_ref(value: Variant) -> Kick:
+		fields["ref"] = value
+		return self
+
+	## An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+	## reply again.
+	func with_key(value: Variant) -> Kick:
+		fields["key"] = value
+		return self
+
+
+## Lifts an account's ban.
+class Unban:
+	extends Command
+
+	## p_entity: The banned account, or else the name that its entity had.
+	func _init(p_entity: String) -> void:
+		fields["op"] = "unban"
+		fields["entity"] = p_entity
+
+	## Asks for a reply, which will carry the same `ref`.
+	func with_ref(value: Variant) -> Unban:
+		fields["ref"] = value
+		return self
+
+	## An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+	## reply again.
+	func with_key(value: Variant) -> Unban:
+		fields["key"] = value
+		return self
+
+
 ## Asks for an entity's keys and contacts, as they are at the end of the tick.
 class Query:
 	extends Command
@@ -1523,6 +1584,30 @@ class Survey:
 	## An idempotency key. A command that repeats a recent key changes nothing, and gets the first
 	## reply again.
 	func with_key(value: Variant) -> Survey:
+		fields["key"] = value
+		return self
+
+
+## Asks for a page of the room's bans, oldest first.
+class Bans:
+	extends Command
+
+	func _init() -> void:
+		fields["op"] = "bans"
+
+	## The `cursor` from the previous page's result.
+	func with_cursor(value: int) -> Bans:
+		fields["cursor"] = value
+		return self
+
+	## Asks for a reply, which will carry the same `ref`.
+	func with_ref(value: Variant) -> Bans:
+		fields["ref"] = value
+		return self
+
+	## An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+	## reply again.
+	func with_key(value: Variant) -> Bans:
 		fields["key"] = value
 		return self
 

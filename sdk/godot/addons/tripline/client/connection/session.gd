@@ -18,8 +18,10 @@ const Writer := preload("../wire/writer.gd")
 
 enum State { IDLE, JOINING, JOINED, RECONNECTING, LEAVING, CLOSED }
 
+# The server sends these only to end a session for good.
+const _ENDS_SESSION: Array[String] = ["replaced", "deleted", "kicked", "banned"]
 const _FATAL: Array[String] = [
-	"replaced", "deleted", "version", "forbidden", "bad_value", "limit", "unsupported", "unknown",
+	"version", "forbidden", "bad_value", "limit", "unsupported", "unknown",
 ]
 const _STABLE_CONNECTION_MS := 10000 # A shorter connection does not reset the back-off.
 const _FIRST_JOIN_ATTEMPTS := 3
@@ -174,7 +176,7 @@ func _at_node(cause: TriplineFailure) -> TriplineFailure:
 func _cause_of_end() -> TriplineFailure:
 	var error := _attempt.last_error
 	var explains := error and (
-			state != State.JOINED or error.code in ["replaced", "deleted"]
+			state != State.JOINED or error.code in _ENDS_SESSION
 			or (link.was_ended_by_server and error.code == _attempt.failure.code)
 	)
 	return error if explains else _at_node(_attempt.failure)
@@ -182,7 +184,7 @@ func _cause_of_end() -> TriplineFailure:
 
 func _recover() -> void:
 	var cause := _cause_of_end()
-	if cause.code in _FATAL:
+	if cause.code in _ENDS_SESSION or cause.code in _FATAL:
 		close(cause)
 		return
 	# For a first join, one node's refusal says more than another's silence.
