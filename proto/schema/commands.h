@@ -62,6 +62,13 @@ typedef enum tl_ride_mode { TL_RIDE_SEAT, TL_RIDE_WALK, TL_RIDE_DRIVE } tl_ride_
 
 extern const char *const tl_ride_mode_names[]; /* by tl_ride_mode */
 
+typedef enum tl_why_topic {
+    TL_ABOUT_ANY,
+    TL_ABOUT_TRIGGER,
+    TL_ABOUT_FOCUS,
+    TL_ABOUT_SOLID
+} tl_why_topic;
+
 /* These ops may carry a move, which is made just before them. */
 static inline bool tl_is_press(tl_op op)
 {
@@ -108,6 +115,7 @@ typedef struct tl_command {
     const char *graph, *lua;
     const tl_value *value; /* `value`, emit's `data`, or the `cursor` of bans */
     tl_audience audience;  /* emit */
+    tl_why_topic about;    /* why */
     uint32_t ticks;        /* step */
     uint32_t cursor;       /* survey's page; a survey may also have `names` */
     const char *reason;    /* kick */

@@ -278,10 +278,16 @@ static const tl_field bans[] = {{TL_KEY("cursor", TL_TYPE(INT, .max = 0x1p53)), 
                                  .flags = TL_KEEP_AS_VALUE,
                                  .doc = "The `cursor` from the previous page's result."}};
 
+static const char *const why_topics[] = {
+    [TL_ABOUT_TRIGGER] = "trigger", [TL_ABOUT_FOCUS] = "focus", [TL_ABOUT_SOLID] = "solid"};
+
 static const tl_field why[] = {
     ENTITY("A trigger, an interactor, an interactable or a solid. With `pos`, a player."),
     {TL_KEY("object", &tl_entity_type), AT(object), .excludes = "pos",
      .doc = "The object to ask about."},
+    {TL_KEY("about", TL_CHOICE(why_topics, TL_ABOUT_TRIGGER, TL_ABOUT_SOLID)), AT(about),
+     .excludes = "pos",
+     .doc = "What `cause` is about, if the two entities allow several questions."},
     {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos), .excludes = "object",
      .doc = "Asks instead what would block the player's own move to this position."},
 };

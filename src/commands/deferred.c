@@ -26,6 +26,7 @@ static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command 
                                  .has_component = command->has_component,
                                  .component = command->component,
                                  .value = command->op == TL_OP_MOVES ? command->value : NULL,
+                                 .about = command->about,
                                  .cursor = command->cursor};
     if (command->op == TL_OP_SURVEY)
         copy->command.names = tl_event_copy_value(world, command->names);

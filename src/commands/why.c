@@ -188,7 +188,8 @@ static explanation explain_focus(tl_world *world, const tl_interactor *interacto
 {
     explanation found = explain_candidate(world, interactor, target);
     tl_filter_result then = {.cause = found.cause == TL_CAUSE_TAGS ? TL_CAUSE_TAGS : TL_CAUSE_NONE};
-    if (then.cause || tl_presence_find(world, &interactor->sensor, target))
+    const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
+    if (then.cause || (presence && presence->collider_count > 0))
         judge_filters_again(world, &interactor->sensor, target, then, &found);
     return found;
 }
@@ -235,33 +236,75 @@ static press_ends press_between(tl_world *world, tl_entity *entity, tl_entity *o
 }
 
 /* An entity may be several things at once. What `entity` is goes before what `object` is. */
-static explanation explain(tl_world *world, tl_entity *entity, tl_entity *object, press_ends press)
+static tl_why_topic likely_topic(const tl_entity *entity, tl_entity *object, press_ends press)
 {
-    const tl_trigger *trigger = tl_trigger_of(entity);
     if (tl_interactor_of(entity) && tl_interactable_entity_of(object))
-        return explain_focus(world, press.interactor, press.target);
-    if (trigger)
-        return explain_trigger(world, trigger, object);
+        return TL_ABOUT_FOCUS;
+    if (tl_trigger_of(entity))
+        return TL_ABOUT_TRIGGER;
     if (tl_is_solid(entity))
-        return explain_solid(world, entity, object);
-    if (press.target)
-        return explain_focus(world, press.interactor, press.target);
-    if (tl_is_solid(object))
-        return explain_solid(world, object, entity);
-    if (tl_interactor_of(entity))
+        return TL_ABOUT_SOLID;
+    return !press.target && tl_is_solid(object) ? TL_ABOUT_SOLID : TL_ABOUT_FOCUS;
+}
+
+/* A question about two entities, which may be named in either order. */
+typedef struct pair_question {
+    tl_why_topic topic;
+    press_ends press;
+    tl_entity *subject; /* the trigger, the solid or the target; NULL if neither is one */
+    tl_entity *visitor; /* the other one, unless the topic is the focus */
+} pair_question;
+
+static bool is_subject(const tl_entity *entity, tl_why_topic topic)
+{
+    return topic == TL_ABOUT_TRIGGER ? tl_trigger_of(entity) != NULL : tl_is_solid(entity);
+}
+
+static pair_question interpret(tl_world *world, const tl_resolved_command *asked)
+{
+    tl_entity *entity = asked->entity, *object = asked->other;
+    press_ends press = press_between(world, entity, object);
+    tl_why_topic topic =
+        asked->command.about ? asked->command.about : likely_topic(entity, object, press);
+    if (topic == TL_ABOUT_FOCUS)
+        return (pair_question){topic, press, .subject = press.target};
+    if (is_subject(entity, topic))
+        return (pair_question){topic, press, entity, object};
+    return (pair_question){topic, press, is_subject(object, topic) ? object : NULL, entity};
+}
+
+static explanation explain_pair(tl_world *world, const tl_entity *entity, pair_question question)
+{
+    if (!question.subject && question.topic == TL_ABOUT_FOCUS && tl_interactor_of(entity))
         return (explanation){.cause = TL_CAUSE_NOT_INTERACTABLE};
-    return (explanation){TL_CAUSE_DISABLED, .which = entity}; /* it lost its component this tick */
+    if (!question.subject) /* a component was removed after the question was checked */
+        return (explanation){TL_CAUSE_DISABLED, .which = entity};
+    if (question.topic == TL_ABOUT_FOCUS)
+        return explain_focus(world, question.press.interactor, question.subject);
+    if (question.topic == TL_ABOUT_TRIGGER)
+        return explain_trigger(world, tl_trigger_of(question.subject), question.visitor);
+    return explain_solid(world, question.subject, question.visitor);
 }
 
 tl_status tl_check_why(tl_world *world, const tl_resolved_command *question, tl_error *err)
 {
+    static const char *const needs[] = {[TL_ABOUT_TRIGGER] = "has a trigger",
+                                        [TL_ABOUT_FOCUS] = "is interactable",
+                                        [TL_ABOUT_SOLID] = "is solid"};
     tl_entity *entity = question->entity, *object = question->other;
-    if (!object || tl_trigger_of(entity) || tl_interactor_of(entity) || tl_is_solid(entity) ||
-        tl_is_solid(object) || press_between(world, entity, object).target)
+    tl_why_topic about = question->command.about;
+    if (!object || interpret(world, question).subject || (!about && tl_interactor_of(entity)))
         return TL_OK;
-    if (tl_interactable_entity_of(entity))
+    tl_entity *target = tl_interactable_entity_of(object)   ? object
+                        : tl_interactable_entity_of(entity) ? entity
+                                                            : NULL;
+    if (target && (!about || about == TL_ABOUT_FOCUS))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s has no interactor, so it cannot use %s",
-                       tl_quote(object->name).text, tl_quote(entity->name).text);
+                       tl_quote((target == object ? entity : object)->name).text,
+                       tl_quote(target->name).text);
+    if (about)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "neither %s nor %s %s", tl_quote(entity->name).text,
+                       tl_quote(object->name).text, needs[about]);
     return tl_fail(err, TL_ERR_BAD_VALUE,
                    "%s has neither a trigger nor an interactor, and is not interactable or solid",
                    tl_quote(entity->name).text);
@@ -325,15 +368,15 @@ tl_value tl_answer_why(tl_world *world, const tl_resolved_command *question)
 {
     tl_entity *entity = question->entity, *object = question->other;
     uint32_t event_count = world->events->entries.count;
-    press_ends press = object ? press_between(world, entity, object) : (press_ends){0};
-    explanation found = object ? explain(world, entity, object, press)
+    pair_question pair = object ? interpret(world, question) : (pair_question){0};
+    explanation found = object ? explain_pair(world, entity, pair)
                                : explain_move(world, entity, question->command.pos);
 
     tl_arena *arena = world->scratch;
     tl_value answer = TL_MAP_OF(arena, {"object", tl_text((object ? object : entity)->name)});
     add_explanation(arena, &answer, &found);
-    if (press.target)
-        tl_map_add(arena, &answer, "press", describe_press(world, press));
+    if (pair.press.target)
+        tl_map_add(arena, &answer, "press", describe_press(world, pair.press));
     tl_map_add_text(arena, &answer, "error", take_errors(world, event_count));
     return answer;
 }

@@ -1242,6 +1242,9 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The object to ask about.</summary>
         public string Object { get => this["object"] as string; set => this["object"] = value; }
+        /// <summary>What <c>cause</c> is about, if the two entities allow several questions. One
+        /// of: , trigger, focus, solid.</summary>
+        public string About { get => this["about"] as string; set => this["about"] = value; }
         /// <summary>Asks instead what would block the player's own move to this position.</summary>
         public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>

@@ -1438,6 +1438,7 @@
 ---@field op "why"
 ---@field entity? string # A trigger, an interactor, an interactable or a solid. With `pos`, a player.
 ---@field object? string # The object to ask about.
+---@field about? ("trigger"|"focus"|"solid") # What `cause` is about, if the two entities allow several questions.
 ---@field pos? tripline.Vec3 # Asks instead what would block the player's own move to this position.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.

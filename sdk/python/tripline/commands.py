@@ -1370,6 +1370,7 @@ def why(
     *,
     entity: str = ABSENT,
     object: str = ABSENT,
+    about: Literal['trigger', 'focus', 'solid'] = ABSENT,
     pos: Sequence[float] = ABSENT,
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
@@ -1379,6 +1380,7 @@ def why(
 
     entity: A trigger, an interactor, an interactable or a solid. With `pos`, a player.
     object: The object to ask about.
+    about: What `cause` is about, if the two entities allow several questions.
     pos: Asks instead what would block the player's own move to this position.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
@@ -1387,6 +1389,7 @@ def why(
     return compose("why", {
         "entity": entity,
         "object": object,
+        "about": about,
         "pos": pos,
         "ref": ref,
         "key": key,

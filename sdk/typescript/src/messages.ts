@@ -1666,6 +1666,8 @@ export interface WhyCommand {
   entity?: string;
   /** The object to ask about. */
   object?: string;
+  /** What `cause` is about, if the two entities allow several questions. */
+  about?: "trigger" | "focus" | "solid";
   /** Asks instead what would block the player's own move to this position. */
   pos?: Vec3;
   /** Asks for a reply, which will carry the same `ref`. */

@@ -1542,6 +1542,11 @@ class Why:
 		fields["object"] = value
 		return self
 
+	## What `cause` is about, if the two entities allow several questions.
+	func with_about(value: String) -> Why:
+		fields["about"] = value
+		return self
+
 	## Asks instead what would block the player's own move to this position.
 	func with_pos(value: Vector3) -> Why:
 		fields["pos"] = value
