@@ -122,6 +122,17 @@ class Bots(Case):
         self.passes(town, "--pattern", "crowd", "--rooms", 3, "--ramp", 0.2, "--seconds", 0.3)
         self.assertGreater(self.passes(town, "--pattern", "churn", "--seconds", 1.5)["joins"], 30)
 
+    def test_kicked_bots_do_not_return(self):
+        town = worlds.town(10)
+        server = self.serve(town)
+        watcher = server.backend()
+        bots = self.start(server.address, town, "--players", 3, "--seconds", 100)
+        for _ in range(3):
+            watcher.call("kick", entity=watcher.expect("spawned")["entity"], reason="a robot")
+        summary = self.finish(bots, 1)
+        self.assertEqual([summary["joins"], summary["failed"]], [3, 3])
+        self.assertIn("kicked: a robot", self.stderr_text)
+
     def test_a_deleted_room_ends_the_bots(self):
         town = worlds.town(10)
         server = self.serve(town, *web.HTTP)

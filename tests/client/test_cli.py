@@ -238,6 +238,15 @@ class Following(Case):
         server.wait(lambda: "after" in names())
         self.assertEqual(names(), ["before", "after"])
 
+    def test_a_kick_ends_it(self):
+        server = self.serve(WORLD, "--secret-file", self.secret())
+        backend = server.backend(token=self.token(role="backend"))
+        cli = self.start(server, "--follow", "--token", self.token(sub="ann"))
+        backend.expect("spawned", entity="ann")
+        backend.call("kick", entity="ann", reason="spam")
+        self.assertEqual(cli.wait(harness.TIMEOUT), 1)
+        self.assertEqual(cli.printed()[-1]["message"], "kicked: spam")
+
     def test_a_deleted_room_ends_it(self):
         server = self.serve(WORLD, *web.HTTP)
         cli = self.start(server, "--follow", "--room=b")

@@ -48,5 +48,30 @@ class Shop(cluster.Case):
         self.assertEqual(state(), (15, ["player"]))
 
 
+class Kicking(cluster.Case):
+    def test_a_kick_ends_a_handover_token_and_a_ban_survives_a_failover(self):
+        game = self.cluster({}, "--secret-file", self.world_file(SECRET), nodes=3)
+
+        def answer(token):
+            owner = game.backend(token=sign(role="backend")).server
+            return owner.hello(token=token)[1]
+
+        ann = game.join(token=sign(sub="ann"))
+        ann.server.stop()
+        handed_over = ann.expect("redirect")["token"]
+        backend = game.backend(token=sign(role="backend"))
+        backend.call("kick", entity="ann")
+        backend.call("kick", entity="bob", ban=600)
+        self.assertEqual(answer(handed_over)["code"], "kicked")
+        token = sign(sub="bob", jti="once")
+        self.assertEqual(answer(token)["code"], "banned")
+
+        backend.server.crash()
+        self.assertEqual(answer(sign(sub="bob"))["code"], "banned")
+        game.backend(token=sign(role="backend")).call("unban", entity="bob")
+        game.join(token=token)
+        game.join(token=sign(sub="ann"))
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -43,6 +43,19 @@ class Failover(scenario.Fixture):
                               failure)
             self.assertEqual(len(nodes.received), tries)
 
+    def test_a_kick_is_final_if_only_its_error_or_only_its_close_code_arrives(self):
+        nodes = self.nodes(2)
+        for code, status in ("kicked", 29), ("banned", 30):
+            for ending in refusal(code), fake_nodes.hang_up(status):
+                name = code + ending["ev"][0]
+                nodes.script, nodes.received = iter([welcome(name), [ending]]), []
+                client = self.connect(name, address=self.listed(nodes))
+                self.expect(client, f"welcome {name}", "snapshot")
+                client.do("press")
+                self.expect_close(client, code)
+                self.assertEqual([message["op"] for _, message in nodes.received],
+                                 ["hello", "interact"])
+
     def test_a_redirect_to_a_dead_owner_leads_back_to_the_list(self):
         nodes = self.nodes(1)
         nodes.script = iter([[self.dead_node().redirect()], [self.to_server]])

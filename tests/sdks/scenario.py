@@ -587,6 +587,30 @@ class Scenario(Fixture):
         self.expect(ann, "error replaced")
         self.expect_close(ann, "replaced")
 
+    def test_a_kicked_or_banned_player_does_not_return(self):
+        self.start()
+        backend, ann = self.server.backend(), self.player("ann")
+        ann.do("move", -1, 0, 0)
+        self.expect(ann, "enter porch")
+        backend.call("kick", entity="ann", reason="Spaß", ban=7200)
+        *_, error = self.expect(ann, "exit porch disconnected", "empty porch", "despawned ann",
+                                "error kicked Spaß")
+        self.assert_has(error, message="kicked, and banned for 2 h: Spaß", ban=7200)
+        self.expect_close(ann, "kicked")
+
+        backend.call("kick", entity="bob", ban=7200)
+        self.expect_close(self.connect("bob"), "banned")
+
+    def test_a_player_that_missed_its_kick_does_not_return(self):
+        self.start()
+        backend, ann = self.server.backend(), self.player("ann", timeout=SHORT_TIMEOUT)
+        self.proxy.cut()
+        self.expect(ann, "error network")
+        backend.call("kick", entity="ann", reason="idle")
+        self.proxy.restore()
+        self.expect(ann, "error kicked idle")
+        self.expect_close(ann, "kicked")
+
     def test_a_deleted_room_ends_its_clients_for_good(self):
         self.start(*web.HTTP)
         backend, ann = self.backend(), self.player("ann")

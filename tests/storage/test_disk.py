@@ -66,6 +66,17 @@ class FullDisk(fixture.Case):
         self.assertEqual(len(backend.received("changed")), announced)
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
 
+    def test_a_kick_that_is_never_stored_is_never_announced(self):
+        backend, ann = self.start().backend(), self.server.join(name="ann")
+        self.limit_files(4000)
+        backend.send({"op": "kick", "entity": "ann", "ban": 600})
+        backend.expect("error", code="storage")
+        self.server.process.send_signal(signal.SIGTERM)
+        while self.server.process.poll() is None:
+            self.server.pump()
+        self.assertEqual([event["code"] for event in ann.received("error")], ["storage"])
+        self.crash_and_start().join(name="ann")
+
 
 class FaultyDisk(fixture.Case):
     def setUp(self):
@@ -92,6 +103,18 @@ class FaultyDisk(fixture.Case):
         self.backend.expect("changed", value=1)
         newcomer.expect("snapshot")
         self.assertEqual(world_vars(self.backend), {"gold": 1})
+
+    def test_nobody_is_told_of_a_kick_before_it_is_synced(self):
+        ann, bob = self.server.join(name="ann"), self.server.connect()
+        self.hangs.touch()
+        self.backend.send([{"op": "kick", "entity": name, "ban": 600} for name in ("ann", "bob")])
+        bob.send({"op": "hello", "name": "bob"})
+        self.backend.expect("error", code="storage")
+        self.assertEqual(ann.received("error", code="kicked") + bob.received("error", code="banned")
+                         + self.backend.received("kicked"), [])
+        self.hangs.unlink()
+        ann.expect("error", code="kicked")
+        bob.wait_closed()
 
     def test_a_failed_sync_is_tried_again_and_nothing_is_doubled(self):
         self.fails.touch()

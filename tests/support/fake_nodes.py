@@ -22,10 +22,16 @@ import msgpack
 LOOPBACK = "127.0.0.1"
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 WHOLE_TEXT, WHOLE_BINARY = b"\x81", b"\x82"  # a frame's first byte
+CLOSE = b"\x88\x02"  # the head of a close frame that has only a code
 
 
 def refusal(code):
     return {"ev": "error", "tick": 0, "code": code, "message": f"the fake node says {code}"}
+
+
+def hang_up(status):
+    """In place of events: closes the connection with this number of tl_status, and no `error`."""
+    return {"ev": "hang up", "status": status}
 
 
 def redirect(address, http=None, **more):
@@ -66,6 +72,10 @@ def is_refusal(events):
     return bool(events) and events[-1]["ev"] == "error"
 
 
+def is_hang_up(events):
+    return bool(events) and events[0]["ev"] == "hang up"
+
+
 class OverEnet(Node):
     http = None
 
@@ -83,7 +93,9 @@ class OverEnet(Node):
                 select.select([self._host.socket], [], [], 0.01)
             elif event.type == enet.EVENT_TYPE_RECEIVE:
                 events = answer(self, msgpack.unpackb(event.packet.data))
-                if events:
+                if is_hang_up(events):
+                    event.peer.disconnect_later(events[0]["status"])
+                elif events:
                     event.peer.send(0, enet.Packet(msgpack.packb(events),
                                                    enet.PACKET_FLAG_RELIABLE))
                 if is_refusal(events):
@@ -106,7 +118,11 @@ class OverWebSocket(Node):
                     self.shake_hands()
                     events = []
                     while not is_refusal(events):
-                        if events := answer(node, self.receive()):
+                        events = answer(node, self.receive())
+                        if is_hang_up(events):
+                            code = 4000 + events[0]["status"]
+                            self.wfile.write(CLOSE + code.to_bytes(2, "big"))
+                        elif events:
                             self.send(events)
 
             def shake_hands(self):
