@@ -97,13 +97,13 @@ END_TEST
 START_TEST(a_checked_token_is_refused_if_it_expires_or_is_used_before_the_room_admits_it)
 {
     tl_used_tokens_init(used_tokens, 10);
-    const tl_token_use valid = {true, id_of(1), tl_unix_now() + 60};
+    const tl_token_use valid = {true, id_of(1), .expires = tl_unix_now() + 60};
     const struct {
         tl_token_use use;
         const char *resume;
         tl_status status;
         bool has_valid_token;
-    } cases[] = {{{true, id_of(2), tl_unix_now() - 1}, NULL, TL_ERR_UNAUTHORIZED, false},
+    } cases[] = {{{true, id_of(2), .expires = tl_unix_now() - 1}, NULL, TL_ERR_UNAUTHORIZED, false},
                  {valid, NULL, TL_OK, true},
                  {valid, NULL, TL_ERR_UNAUTHORIZED, false},
                  {valid, "key", TL_OK, false}};

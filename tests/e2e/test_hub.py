@@ -98,7 +98,7 @@ class Hub(Case):
 class Manual(Case):
     def test_the_chest_pays_after_a_crash(self):
         page = (harness.SOURCE / "docs/players.md").read_text()
-        world, _, left = re.findall(r"```(?:yaml|json)\n(.*?)```", page, re.S)
+        world, *_, left = re.findall(r"```(?:yaml|json)\n(.*?)```", page, re.S)
         server = self.serve(world, "--data", self.scratch)
         self.assertEqual(server.join(name="ann", pos=[1, 0, 0]).call("interact")["ev"], "ok")
         server.crash()
