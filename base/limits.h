@@ -23,6 +23,7 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 #define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
 #define TL_MAX_REACH 1e8      /* metres from its entity to any part of a scaled shape */
 #define TL_MAX_SECONDS 1e9    /* any duration */
+#define TL_MAX_UNIX_TIME 1e11 /* the year 5138; it excludes a time given in milliseconds */
 #define TL_MAX_SPIN 36000.0   /* degrees a second */
 #define TL_MAX_REWIND 2.0     /* seconds */
 

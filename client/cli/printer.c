@@ -118,7 +118,8 @@ static void append_fields(tl_buffer *line, const tl_value *map, tl_arena *arena)
 {
     tl_value fields = with_rounded_measurements(map, arena);
     EACH_MEMBER (member, &fields) {
-        if (tl_is_one_of(member->key.text, "ev", "tick", "seq"))
+        if (tl_is_one_of(member->key.text, "ev", "tick", "seq") ||
+            strcmp(member->key.text, "unix_time") == 0)
             continue;
         append(line, " ");
         append_value(line, &member->key);

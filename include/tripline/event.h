@@ -126,6 +126,8 @@ typedef struct tl_event {
     const tl_value *ref;
     /* A map of the wire fields that this struct lacks, as in spawned, result and snapshot. */
     const tl_value *details;
+
+    double unix_time; /* 0 without a `seq`, for players, and in a world that was given no time */
 } tl_event;
 
 TL_API const char *tl_event_kind_name(tl_event_kind kind);

@@ -8,7 +8,7 @@
 
 #include <tripline/tripline.h>
 
-#define TL_STATE_VERSION 2
+#define TL_STATE_VERSION 3
 
 #ifdef __cplusplus
 extern "C" {

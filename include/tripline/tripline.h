@@ -146,6 +146,12 @@ typedef struct tl_moves {
  * A refused move does not stop the others, and the first refusal is returned. */
 TL_API tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *err);
 
+/* Gives the real time, in seconds since 1970, for all that follows. Call it before each tick's
+ * commands. It is rounded to a millisecond, and a time before the world's own changes nothing. In a
+ * world that was never given one, `clock: real` counts ticks, and events have no `unix_time`. */
+TL_API tl_status tl_world_set_unix_time(tl_world *world, double unix_time, tl_error *err);
+TL_API double tl_world_unix_time(const tl_world *world); /* 0 until it is given */
+
 TL_API tl_status tl_world_step(tl_world *world);
 
 /* Returns the last tick's events and replies in order, and NULL after the last. They and their

@@ -198,6 +198,7 @@ static void print_events(void)
 {
     printf("\n## Events\n\nEach has `ev` and `tick`, and all but replies have `seq`, which counts "
            "a room's events from 1.\n"
+           "For backends, those also have `unix_time`, in seconds since 1970.\n"
            "A field marked ? is left out where it does not apply. In C, a field that is \"in "
            "`details`\" is\n"
            "found in that map of `tl_event`; on the wire it is an ordinary field.\n");

@@ -240,7 +240,8 @@ tl_value tl_check_value(const tl_key_path *path, const tl_type *type, const tl_v
     } else if (path->depth > max_depth(path)) {
         checked = tl_report_fault(path, value, TL_ERR_LIMIT,
                                   "passes the limit of %u nested lists and maps", max_depth(path));
-    } else if (path->lua_mode == TL_LUA_AS_DATA || !tl_inline_lua_source(value)) {
+    } else if (path->lua_mode == TL_LUA_AS_DATA || type->is_literal ||
+               !tl_inline_lua_source(value)) {
         checked = check_form(path, type, value);
     } else if (path->lua_mode == TL_LUA_DEFERRED) {
         checked = check_deferred_lua(path, value);

@@ -117,6 +117,7 @@ typedef struct tl_command {
     tl_audience audience;  /* emit */
     tl_why_topic about;    /* why */
     uint32_t ticks;        /* step */
+    double offline;        /* step */
     uint32_t cursor;       /* survey's page; a survey may also have `names` */
     const char *reason;    /* kick */
     double ban;            /* kick: seconds */

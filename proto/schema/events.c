@@ -140,7 +140,7 @@ static tl_value *set_key(tl_member *member, const char *key, size_t size)
     return &member->value;
 }
 
-enum { MAX_FIXED_FIELDS = 12 }; /* in any kind of event, not counting its details */
+enum { MAX_FIXED_FIELDS = 13 }; /* in any kind of event, not counting its details */
 
 static uint32_t detail_count(const tl_event *event)
 {
@@ -167,6 +167,9 @@ static tl_value fill_event_map(const tl_event *event, tl_member *members, tl_val
             at++;
         members[at < fixed ? at : count++] = *detail;
     }
+    /* It comes last, so that a server can append it to the bytes that players got. */
+    if (event->seq && event->unix_time > 0)
+        set_number(set_key(&members[count++], "unix_time", 9), event->unix_time);
     return (tl_value){.kind = TL_MAP, .size = count, .members = members};
 }
 
@@ -261,6 +264,8 @@ static bool read_member(tl_event *event, const tl_member *given)
         return read_integer(&given->value, TL_AS_UINT64, &event->tick);
     if (strcmp(key->text, "seq") == 0)
         return read_integer(&given->value, TL_AS_UINT64, &event->seq);
+    if (strcmp(key->text, "unix_time") == 0)
+        return (event->unix_time = tl_as_number(&given->value, 0)) > 0;
     return strcmp(key->text, "ev") == 0 && event->kind != TL_EVENT_UNKNOWN;
 }
 

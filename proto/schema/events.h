@@ -24,6 +24,7 @@ static inline tl_event tl_denial_reply(const tl_event *denial)
 {
     tl_event reply = *denial;
     reply.seq = 0;
+    reply.unix_time = 0;
     reply.details = NULL;
     return reply;
 }

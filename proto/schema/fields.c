@@ -6,6 +6,9 @@
 const tl_type tl_bool_type = {.form = TL_FORM_BOOL};
 const tl_type tl_id_type = {.form = TL_FORM_INT, .min = INT32_MIN, .max = INT32_MAX};
 const tl_type tl_seconds_type = {.form = TL_FORM_NUMBER, .max = TL_MAX_SECONDS};
+static const char *const clocks[] = {"game", "real"};
+const tl_type tl_clock_type = {
+    .form = TL_FORM_CHOICE, .is_literal = true, TL_CHOICES(clocks, 0, 1)};
 const tl_type tl_metres_type = {.form = TL_FORM_NUMBER, .max = TL_MAX_LENGTH};
 const tl_type tl_degrees_type = {
     .form = TL_FORM_NUMBER, .min = -TL_MAX_DEGREES, .max = TL_MAX_DEGREES};

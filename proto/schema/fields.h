@@ -59,6 +59,7 @@ typedef struct tl_type {
     tl_form form;
     double min, max;        /* bounds a number, a list's or map's size, or a choice's index */
     bool exclusive_min;     /* `min` itself is not allowed */
+    bool is_literal;        /* it cannot be a {lua: ...}, even in a reaction */
     bool allows_single;     /* a single item may be written instead of a list */
     bool or_true, or_false; /* that boolean may be written instead; needs TL_KEEP_AS_VALUE */
     uint8_t used_in;        /* for a record of entity keys, the TL_IN_* of where they stand */
@@ -141,6 +142,7 @@ enum { TL_MAX_FIELDS = 64 };   /* of a record, with those that it includes */
 #define TL_MAX_DEGREES 1e9
 
 extern const tl_type tl_bool_type, tl_id_type, tl_seconds_type, tl_metres_type, tl_degrees_type;
+extern const tl_type tl_clock_type;
 extern const tl_type tl_position_type, tl_text_type, tl_name_type, tl_entity_type, tl_script_type;
 extern const tl_type tl_scalar_type, tl_vars_type, tl_conditions_type, tl_reaction_type;
 extern const tl_type tl_audience_type, tl_op_type;
@@ -180,7 +182,7 @@ const char *tl_choice_name(const tl_type *choice, int index);
 int tl_choice_index(const tl_type *choice, const char *word); /* or -1 */
 
 /* Returns the complete record of a command, which points into `storage`: `op`, `ref`, `key`, the
- * op's fields (none for TL_OP_COUNT) and, in a reaction, `when`, `delay` and `timer`. */
+ * op's fields (none for TL_OP_COUNT) and, in a reaction, `when`, `delay`, `clock` and `timer`. */
 typedef struct tl_command_record_storage {
     tl_type op_type;
     tl_field fields[3];

@@ -78,11 +78,15 @@ typedef struct tl_shape_def {
     } parts;
 } tl_shape_def;
 
+/* What a delay or a cooldown is measured in: the room's ticks, or its `unix_time`. */
+typedef enum tl_clock { TL_CLOCK_GAME, TL_CLOCK_REAL, TL_CLOCK_COUNT } tl_clock;
+
 /* One command of a reaction. */
 typedef struct tl_action {
-    tl_value command; /* without `when`, `delay` and `timer`; may hold {lua: ...} */
+    tl_value command; /* without `when`, `delay`, `clock` and `timer`; may hold {lua: ...} */
     tl_texts when;
     double delay;
+    tl_clock clock;
     const char *timer;
     const char *delay_lua, *timer_lua; /* the Lua source, if `delay` or `timer` is a {lua: ...} */
 } tl_action;
@@ -164,8 +168,9 @@ typedef struct tl_interactor_def {
 typedef struct tl_interactable_def {
     tl_component_def base;
     int32_t index, interactor_id;
-    bool automatic, single_use, once_per_object, destroy;
+    bool automatic, single_use, once_per_object, cooldown_per_object, destroy;
     double priority, cooldown, delay, hold;
+    tl_clock clock;
     const char *prompt;
     tl_texts when, focus_when;
     tl_reaction on_interact, on_focus, on_unfocus;
@@ -221,6 +226,7 @@ static inline double tl_wait_at(const tl_motion_def *def, uint32_t point)
 /* One of an entity's `actions`. A tl_action, in contrast, is one command of any reaction. */
 typedef struct tl_player_action_def {
     double cooldown;
+    tl_clock clock;
     tl_texts when;
     const tl_value *reaction; /* the key `do`, or NULL */
     tl_audience audience;

@@ -38,6 +38,8 @@ static const tl_field action_fields[] = {
     {TL_KEY("delay", &tl_seconds_type), .value_at = TL_MEMBER_AT(tl_action, delay),
      .doc = "Seconds to wait first. The command still runs if the entity that caused it is gone by "
             "then."},
+    {TL_KEY("clock", &tl_clock_type), .value_at = TL_MEMBER_AT(tl_action, clock),
+     .doc = "With `real`, the delay runs on while the room is closed or paused."},
     {TL_KEY("timer", &tl_name_type), .value_at = TL_MEMBER_AT(tl_action, timer),
      .doc = "A name for the delay. The command replaces a waiting one that has the same timer and "
             "entity."},
@@ -305,8 +307,13 @@ static const tl_field survey[] = {
      .doc = "The `cursor` from the previous page's result."},
 };
 
-static const tl_field step[] = {{TL_KEY("ticks", TL_TYPE(INT, .min = 1, .max = 1e9)), AT(ticks),
-                                 .default_number = 1, .doc = "How many ticks."}};
+static const tl_field step[] = {
+    {TL_KEY("ticks", TL_TYPE(INT, .min = 1, .max = 1e9)), AT(ticks), .default_number = 1,
+     .doc = "How many ticks."},
+    {TL_KEY("offline", &tl_seconds_type), AT(offline),
+     .doc =
+         "Seconds of real time that pass before them, with no ticks, as while a server is down."},
+};
 
 const char *const tl_role_names[] = {"player", "backend", "observer", NULL};
 

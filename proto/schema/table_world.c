@@ -86,6 +86,8 @@ static const tl_record core_keys = {"core", "The ball in a player's body that so
 static const tl_field player_action_fields[] = {
     {TL_KEY("cooldown", &tl_seconds_type), ACTION(cooldown),
      .doc = "Seconds after an accepted `act` in which the next is denied."},
+    {TL_KEY("clock", &tl_clock_type), ACTION(clock),
+     .doc = "With `real`, `cooldown` runs on while the room is closed or paused."},
     {TL_KEY("when", &tl_conditions_type), ACTION(when),
      .doc = "An `act` is accepted only if all of these hold."},
     {TL_KEY("do", &tl_reaction_type), ACTION(reaction), .flags = TL_KEEP_AS_VALUE,

@@ -40,7 +40,8 @@ def types(messages: Catalog) -> Iterator[str]:
         yield from record(row, pascal(row.name), incoming=True)
     for event in messages.events:
         yield from record(event, pascal(event.name), f'ev "{event.name}"', "tick integer",
-                          "seq? integer", incoming=True)
+                          "seq? integer", "unix_time? number",
+                          incoming=True)
     for keys in messages.records:
         yield from record(keys, pascal(keys.name), incoming=False)
     for command in messages.commands:

@@ -46,7 +46,9 @@ def messages(all: Catalog) -> Iterator[str]:
                 'export type EventKind = ServerEvent["ev"];', "",
                 "export interface Stamped {", "  tick: number;",
                 "  /** Absent from replies, and from events that the client generated itself. */",
-                "  seq?: number;", "}"]
+                "  seq?: number;",
+                "  /** Seconds since 1970. Only backends get it, with a `seq`. */",
+                "  unix_time?: number;", "}"]
     yield from union("ServerEvent", all.events, "Event")
     yield from union("Command", all.commands, "Command")
     yield from words("EVENT_KINDS", [event.name for event in all.events])

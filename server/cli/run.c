@@ -1,5 +1,6 @@
-/* tripline run: runs a script of commands with no network or clock, and prints the events. */
+/* tripline run: runs a script of commands on a fixed clock, and prints the events. */
 #include "base/limits.h"
+#include "cli/run_clock.h"
 #include "cli/script_players.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
@@ -25,6 +26,7 @@ typedef struct script_run {
     tl_buffer printed;
     tl_script_players players;
     const char *listener;      /* the player whose events are printed, or NULL for all events */
+    double start_time;         /* of tick 1; a `step` with `offline` moves it on */
     bool has_pending_commands; /* submitted since the last tick */
     bool saw_error;
     bool stopped; /* by an I/O or memory failure, which has been reported */
@@ -52,7 +54,10 @@ static void stop_unless_written(script_run *run, bool written)
 static void print_event(script_run *run, const tl_event *event)
 {
     tl_arena_mark mark = tl_arena_save(run->arena);
-    tl_value value = tl_event_to_value(run->arena, event);
+    tl_event shown = *event;
+    if (run->listener)
+        shown.unix_time = 0; /* only backends get it */
+    tl_value value = tl_event_to_value(run->arena, &shown);
     tl_buffer *line = &run->printed;
     tl_buffer_clear(line);
     tl_json_write(line, &value);
@@ -118,19 +123,26 @@ static void disconnect_kicked(script_run *run)
     }
 }
 
+static void run_tick(script_run *run)
+{
+    run->has_pending_commands = false;
+    const tl_event_sink sink = {send_to_viewers, finish_event, run, .kinds = UINT64_MAX};
+    stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK ||
+                                   tl_world_route_events(run->world, &sink) != TL_OK);
+    if (!run->stopped)
+        disconnect_kicked(run);
+}
+
 static void run_ticks(script_run *run, uint32_t ticks)
 {
-    for (; ticks > 0 && !run->stopped; ticks--) {
-        if (!run->has_pending_commands && tl_world_is_idle(run->world)) {
-            tl_world_skip(run->world, ticks);
-            return;
-        }
-        run->has_pending_commands = false;
-        const tl_event_sink sink = {send_to_viewers, finish_event, run, .kinds = UINT64_MAX};
-        stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK ||
-                                       tl_world_route_events(run->world, &sink) != TL_OK);
-        if (!run->stopped)
-            disconnect_kicked(run);
+    while (ticks > 0 && !run->stopped) {
+        uint32_t idle = run->has_pending_commands ? 0 : tl_run_clock_idle_ticks(run->world, ticks);
+        if (idle > 0)
+            tl_world_skip(run->world, idle);
+        else
+            run_tick(run);
+        ticks -= idle > 0 ? idle : 1;
+        tl_run_clock_update(run->world, run->start_time);
     }
 }
 
@@ -172,6 +184,8 @@ static void run_step(script_run *run, const tl_value *value)
             &err);
         return;
     }
+    run->start_time += step.offline;
+    tl_run_clock_update(run->world, run->start_time);
     run_ticks(run, step.ticks);
     if (step.ref)
         print_ok(run, step.ref);
@@ -270,14 +284,17 @@ static void log_line(void *context, const char *line)
 }
 
 static int run_files(const char *world_path, const char *script_path, const char *listener,
-                     const tl_limits *limits)
+                     double start_time, const tl_limits *limits)
 {
     const tl_world_def def = {.log = log_line, .limits = limits};
-    script_run run = {
-        .world = tl_load_standalone_world(world_path, def), .limits = limits, .listener = listener};
+    script_run run = {.world = tl_load_standalone_world(world_path, def),
+                      .limits = limits,
+                      .listener = listener,
+                      .start_time = start_time};
     if (!run.world)
         return TL_EXIT_FAILED;
     run.players.world = run.world;
+    tl_run_clock_update(run.world, start_time);
 
     bool from_stdin = strcmp(script_path, "-") == 0;
     run.script = from_stdin ? "stdin" : script_path;
@@ -305,12 +322,15 @@ int tl_run_main(int argc, char **argv)
          .text = &script,
          .optional = true}};
     tl_limits limits = tl_default_limits;
+    double start_time = TL_RUN_START_TIME;
     const tl_flag flags[] = {{"as", "NAME", "print only what this player hears", .text = &listener},
+                             {"unix-time", "SECONDS", "the time of the first tick",
+                              .number = &start_time, .min = 1, .max = TL_MAX_UNIX_TIME},
                              TL_LIMIT_FLAGS(limits)};
     const tl_cli cli = {
         .program = "tripline run",
         .summary =
-            "Runs commands against a world, with no network or clock, and prints every event\n"
+            "Runs commands against a world, on a fixed clock, and prints every event\n"
             "and reply as JSON Lines. {\"op\": \"step\"} runs a tick. The exit status is 1 after\n"
             "any error event.",
         .operands = operands,
@@ -321,6 +341,6 @@ int tl_run_main(int argc, char **argv)
         .skips_env_warnings = true};
     int exit_status;
     return tl_cli_parse(&cli, argc, argv, &exit_status)
-               ? run_files(world, script, listener, &limits)
+               ? run_files(world, script, listener, start_time, &limits)
                : exit_status;
 }

@@ -6,7 +6,7 @@
 
 /* The format of the records, keys and journals in NATS. It rises whenever an older node would
  * misread them. A node reads every earlier format, and upgrades the cluster when it joins. */
-#define TL_CLUSTER_FORMAT 2
+#define TL_CLUSTER_FORMAT 3
 
 #define TL_RESTORING_MESSAGE "`tripline restore` has not finished in it; wait, or run that again"
 

@@ -92,6 +92,7 @@ static void handle_open_room(tl_room_worker *worker, uint32_t room_number, const
         tl_worker_context_release_room(&worker->context, room_number);
     else
         tl_room_opener_defer(&worker->opener, room, &leave, NULL);
+    tl_room_worker_watch_real_timers(worker); /* no client wakes this room */
 }
 
 static void handle_evict_room(tl_room_worker *worker, uint32_t room_number)
@@ -218,6 +219,7 @@ static void handle_stop(tl_room_worker *worker)
 
     worker->stopped = true;
     uv_timer_stop(&worker->tick_timer);
+    uv_timer_stop(&worker->wake_timer);
     if (worker->has_own_thread)
         uv_stop(&worker->own_loop);
 }

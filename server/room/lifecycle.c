@@ -79,6 +79,7 @@ void tl_room_start_incarnation(tl_room *room, tl_world *world)
     tl_uv_require(uv_random(NULL, NULL, &random, sizeof random, 0, NULL), "get random bytes");
     snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
     room->world = world;
+    room->clock = tl_room_clock_start(tl_world_unix_time(world));
 
     tl_worker_context *context = room->context;
     tl_history_open(&room->history, &context->histories);

@@ -95,8 +95,11 @@ tl_status tl_room_open_recovered(tl_room *room, tl_commit_queue *queue, tl_recov
         tl_room_fail(room, status, err->message);
     tl_recovery_release(recovery);
 
-    /* This tick removes the players who were connected before a crash, ahead of the first join. */
-    if (status == TL_OK && room->journal->segment.must_end)
+    /* Ahead of the first join, this tick removes the players who were connected before a crash, and
+     * runs the real timers that came due while the room was closed. */
+    if (status == TL_OK &&
+        (room->journal->segment.must_end ||
+         tl_world_next_real_timer(room->world) <= tl_world_unix_time(room->world)))
         tl_room_tick(room);
     if (status == TL_OK && !room->world)
         return tl_fail(err, TL_ERR_STORAGE, "the room failed in its first tick");

@@ -1,14 +1,20 @@
 /* Runs each of a worker's rooms at its tick rate, from one timer. A room with nothing to do sleeps
- * and costs nothing until it gets input. */
+ * and costs nothing until it gets input, or one of its real timers is nearly due. */
 #include "room/worker_internal.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* When many rooms are due, one room's output waits at most this long for the others' ticks. */
 #define FLUSH_INTERVAL (2 * TL_MILLISECOND)
 
 /* Ticks wait while more output than this is unread by the front end or waits for a commit. */
 #define MAX_UNSENT_BYTES (UINT64_C(256) << 20)
+
+/* Sleeping rooms are polled, because the system's clock may jump. A room wakes before its real
+ * timer is due, by more than the interval, so that the timer runs in the right tick. */
+#define WAKE_POLL_MS 250
+#define WAKE_AHEAD_SECONDS 0.5
 
 static void on_tick_timer(uv_timer_t *timer);
 
@@ -31,9 +37,45 @@ void tl_room_worker_wake_room(tl_room_worker *worker, tl_room *room)
     uint64_t ticks_slept = tl_tick_schedule_advance(&room->schedule, tl_now());
     if (tl_world_is_idle(room->world)) /* a world that has just been loaded may not be idle */
         tl_room_skip(room, ticks_slept);
+    tl_room_update_time(room);
     room->awake = true;
     TL_PUSH(worker->awake_rooms, room);
     tl_room_worker_arm_timer(worker, tl_tick_schedule_next_due(&room->schedule));
+}
+
+static bool has_real_timer(const tl_room *room)
+{
+    return room->world && isfinite(tl_world_next_real_timer(room->world));
+}
+
+/* It reads a copy of the clock, so that a room is not affected by a jump that it sleeps through. */
+static bool is_real_timer_near(const tl_room *room)
+{
+    tl_room_clock clock = room->clock;
+    return has_real_timer(room) &&
+           tl_world_next_real_timer(room->world) <= tl_room_clock_read(&clock) + WAKE_AHEAD_SECONDS;
+}
+
+static void on_wake_timer(uv_timer_t *timer)
+{
+    tl_room_worker *worker = timer->data;
+    bool any_waits = false;
+    for (size_t i = 0; i < worker->rooms.capacity; i++) {
+        tl_room *room = worker->rooms.items[i];
+        if (!room || room->awake)
+            continue;
+        any_waits |= room->opening || has_real_timer(room);
+        if (is_real_timer_near(room))
+            tl_room_worker_wake_room(worker, room);
+    }
+    if (!any_waits)
+        uv_timer_stop(timer);
+}
+
+void tl_room_worker_watch_real_timers(tl_room_worker *worker)
+{
+    if (!uv_is_active((uv_handle_t *)&worker->wake_timer))
+        uv_timer_start(&worker->wake_timer, on_wake_timer, WAKE_POLL_MS, WAKE_POLL_MS);
 }
 
 /* Runs one tick, however many are due. A late room does not run extra ticks to catch up. */
@@ -86,7 +128,9 @@ static void tick_due_rooms(tl_room_worker *worker)
             run_due_tick(worker, room, now);
             now = tl_now();
             record_tick_duration(room, now - started_at);
-            room->awake = !tl_room_may_sleep(room);
+            room->awake = !tl_room_may_sleep(room) || is_real_timer_near(room);
+            if (!room->awake && has_real_timer(room))
+                tl_room_worker_watch_real_timers(worker);
         }
         if (now >= flush_due) {
             tl_room_worker_flush_output(worker);

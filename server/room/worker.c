@@ -55,8 +55,9 @@ tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def)
     worker->inbox.prefetch = tl_room_worker_prefetch;
     tl_mailbox_open(&worker->outbox, def->frontend_loop, def->frontend_handler, def->frontend);
     uv_timer_init(loop, &worker->tick_timer);
+    uv_timer_init(loop, &worker->wake_timer);
     uv_prepare_init(loop, &worker->before_sleep);
-    worker->tick_timer.data = worker->before_sleep.data = worker;
+    worker->tick_timer.data = worker->wake_timer.data = worker->before_sleep.data = worker;
     uv_prepare_start(&worker->before_sleep, before_sleep);
 
     if (services->storage)

@@ -22,6 +22,7 @@ struct tl_room_worker {
     uv_loop_t own_loop;
     uv_prepare_t before_sleep;
     uv_timer_t tick_timer;
+    uv_timer_t wake_timer;   /* runs while a sleeping room may have a real timer */
     uint64_t tick_timer_due; /* UINT64_MAX while all rooms sleep */
     uint64_t inbox_deadline; /* for this iteration of the loop; 0 until a message has been timed */
     tl_log_limiter overrun_warnings;
@@ -34,6 +35,9 @@ tl_mailbox_prefetcher tl_room_worker_prefetch;
 
 /* Call it before a room gets any input. A sleeping room first skips the ticks that it missed. */
 void tl_room_worker_wake_room(tl_room_worker *worker, tl_room *room);
+
+/* Call it when a room may have been left asleep with a real timer. */
+void tl_room_worker_watch_real_timers(tl_room_worker *worker);
 
 /* Makes sure that the tick timer fires no later than `due`. */
 void tl_room_worker_arm_timer(tl_room_worker *worker, uint64_t due);

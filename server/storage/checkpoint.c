@@ -57,6 +57,7 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header
             arena, {"incarnation", tl_text(header->incarnation)},
             {"has_reader", tl_bool(header->has_reader)}, {"keeps_all", tl_bool(header->keeps_all)},
             {"own_world", tl_bool(header->has_world_override)},
+            {"clock_lead", tl_int((int64_t)header->clock_lead)},
             {"limits", tl_limits_to_value(&header->limits, arena)}, {"world", saved});
         tl_record_write_value(out, &all);
     }
@@ -77,6 +78,8 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
                                      .keeps_all = tl_get_flag(&all, "keeps_all"),
                                      .has_world_override = tl_get_flag(&all, "own_world"),
                                      .is_restored = tl_get_flag(&all, "restored")};
+    const tl_value *lead = tl_get(&all, "clock_lead");
+    header->clock_lead = lead && lead->kind == TL_INT ? (uint64_t)lead->integer : 0;
     tl_incarnation_copy(header->incarnation, incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &header->limits);

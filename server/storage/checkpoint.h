@@ -10,6 +10,7 @@ typedef struct tl_checkpoint_header {
     bool has_reader, keeps_all; /* saved from the room's tl_history */
     bool has_world_override;    /* the room was given a world file in place of the server's */
     bool is_restored;           /* it came from a backup, so the room needs a new incarnation */
+    uint64_t clock_lead;        /* see tl_room_clock; a playback keeps it up to date */
     tl_limits limits;           /* the limits under which the following batches ran */
 } tl_checkpoint_header;
 

@@ -83,6 +83,12 @@ void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id en
             tl_record_write_double(&journal->records, numbers[i]);
 }
 
+void tl_journal_time(tl_journal *journal, const tl_world *world, uint64_t clock_lead)
+{
+    tl_journal_record(journal, TL_RECORD_TIME, (uint64_t)llround(tl_world_unix_time(world) * 1000));
+    tl_record_write_varint(&journal->records, clock_lead);
+}
+
 void tl_journal_end_tick(tl_journal *journal, const tl_world *world)
 {
     size_t count = 0;

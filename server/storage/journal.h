@@ -19,6 +19,7 @@ typedef enum tl_record_kind {
     TL_RECORD_MOVER_NAME, /* 0; then the name of the segment's next mover, counting from 0 */
     TL_RECORD_JOIN,       /* the sender's id; then the player's fields */
     TL_RECORD_START,      /* 0; then the name of a spawn point whose turn was taken */
+    TL_RECORD_TIME,       /* the `unix_time` in milliseconds; then the room clock's lead */
     TL_RECORD_MOVE = 16   /* plus the flags below: the mover's number; then x, y, z, [yaw] */
 } tl_record_kind;
 
@@ -45,6 +46,7 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
 void tl_journal_start(tl_journal *journal, const tl_world *world, tl_entity_id spawn_point);
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw);
+void tl_journal_time(tl_journal *journal, const tl_world *world, uint64_t clock_lead);
 /* Ends a tick. The caller must then write each event that has a seq to `events`. */
 void tl_journal_end_tick(tl_journal *journal, const tl_world *world);
 void tl_journal_record(tl_journal *journal, tl_record_kind record, uint64_t number);

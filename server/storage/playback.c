@@ -231,6 +231,9 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
             return unreadable(err);
         tl_world_skip(self->world, number);
         return TL_OK;
+    case TL_RECORD_TIME:
+        self->header.clock_lead = tl_record_read_varint(in);
+        return tl_world_set_unix_time(self->world, (double)number / 1000, err);
     case TL_RECORD_COMMAND:
         play_command(self, number, in);
         return TL_OK;

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "common/log.h"
+#include "common/room_clock.h"
 #include "storage/history.h"
 #include <math.h>
 
@@ -50,8 +51,14 @@ static tl_status rebuild(tl_recovery *self, const tl_store_entry_ids *segment, c
     tl_status status = TL_OK;
     for (size_t i = 0; i < segment->count && status == TL_OK; i++)
         status = tl_playback_play(playback, segment->items[i], err);
-    if (status != TL_OK || playback->last_kind == TL_ENTRY_FINAL_CHECKPOINT)
+    if (status != TL_OK)
         return status;
+
+    double stored = tl_world_unix_time(playback->world);
+    tl_world_set_unix_time(playback->world,
+                           tl_room_clock_after_loading(stored, playback->header.clock_lead), NULL);
+    if (playback->last_kind == TL_ENTRY_FINAL_CHECKPOINT)
+        return TL_OK;
 
     self->restarted = true;
     if (!playback->has_mismatch)

@@ -19,9 +19,9 @@ typedef struct tl_recovery {
     TL_ARRAY(tl_recovered_events) history;    /* newest first, within --history */
 } tl_recovery;
 
-/* Creates the world from `def`, but with the room's stored level and limits. If the room was not
- * closed cleanly, it calls tl_world_restart. Release `out` even after a failure. It uses the
- * template in `def` if the stored level has the hash `template_hash`. */
+/* Creates the world from `def`, but with the room's stored level and limits, and gives it the time.
+ * If the room was not closed cleanly, it calls tl_world_restart. Release `out` even after a
+ * failure. It uses the template in `def` if the stored level has the hash `template_hash`. */
 tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
                      int64_t template_hash, const char *room, tl_recovery *out, tl_error *err);
 

@@ -104,6 +104,7 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;
+    timer.due_time = 0;
     tl_timer *deferred = tl_timer_create(world, tl_timer_owned_copy(world, &timer));
     TL_APPEND(&world->heap, record->deferred) = deferred;
     return true;

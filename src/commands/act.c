@@ -65,7 +65,7 @@ static void perform(tl_world *world, tl_resolved_command *resolved, const tl_val
         deny(world, resolved, event.name, verdict);
         return;
     }
-    tl_cooldown_start(world, actor, event.name, def.cooldown);
+    tl_action_cooldown_start(world, actor, event.name, &def);
     tl_emit_event(world, &event, (tl_event_scope){actor, actor, .audience = def.audience});
     if (!def.reaction)
         return;

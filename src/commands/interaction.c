@@ -167,6 +167,7 @@ tl_status tl_do_restart(tl_world *world, tl_resolved_command *resolved, tl_error
     if (interactable) {
         interactable->used = false;
         interactable->ready_tick = 0;
+        tl_cooldowns_clear(world, entity);
         tl_atom_set_clear(&world->atoms, &interactable->used_by);
         tl_mark_focus_dirty_around(world, entity);
         tl_emit_entity_event(world, entity, &(tl_event){.kind = TL_EVENT_RESTARTED});

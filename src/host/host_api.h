@@ -65,8 +65,11 @@ const tl_cost *tl_world_take_costs(tl_world *world, size_t *count);
 
 uint64_t tl_world_work(const tl_world *world); /* the running total, for measuring a single call */
 
-/* An idle world's ticks change only the tick number. tl_world_skip advances that at no cost. */
+/* An idle world's ticks change only the tick number. tl_world_skip advances that at no cost. It
+ * stays idle until it gets input, or the `unix_time` of its next real timer, which may be infinite.
+ */
 bool tl_world_is_idle(const tl_world *world);
+double tl_world_next_real_timer(const tl_world *world);
 void tl_world_skip(tl_world *world, uint64_t ticks);
 
 /* Changes every limit except `memory_mib`. The new limits must have their defaults filled in.

@@ -29,6 +29,8 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
     tl_entity_release_name(world, entity);
     entity->despawned = true;
     tl_identity_retire(world, entity);
+    if (!tl_identity_is_known(world, tl_identity(entity))) /* it will not return */
+        tl_cooldowns_clear(world, entity);
     tl_set_solid(world, entity, NULL);
     tl_set_spawn_point(world, entity, NULL);
     tl_set_motion(world, entity, NULL, tl_scale_of(entity));

@@ -86,10 +86,11 @@ static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *
     /* Update the state before any reaction runs, so that no reaction can use the target again. */
     tl_mark_used(world, state, actor->object->name);
     tl_mark_changed(world, target, TL_CHANGE_OTHER);
-    state->ready_tick = world->tick + tl_seconds_to_ticks(world, def->cooldown);
+    tl_cooldown_start(world, target, tl_cooldown_owner_of(actor->object), tl_time_now(world));
 
     if (def->delay > 0)
-        tl_timer_start(world, (tl_timer){.context = {actor, .target = target}}, def->delay);
+        tl_timer_start(world, (tl_timer){.context = {actor, .target = target}}, def->clock,
+                       def->delay);
     else
         emit_interact(world, interactor, target);
     if (tl_is_used(state, actor->object->name))

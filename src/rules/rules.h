@@ -138,8 +138,20 @@ bool tl_hold_outlasts_focus(tl_world *world, const tl_interactor *interactor, tl
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
-/* cooldown.c. The seconds that `object` must still wait to use the interactable `target`, or 0. */
+typedef struct tl_cooldown_owner {
+    tl_cooldown_kind kind;
+    const char *name;
+} tl_cooldown_owner;
+
+/* cooldown.c. The _left functions give the seconds that must still be waited, or 0. `target` is an
+ * interactable. Clearing leaves its `ready_tick` as it is. */
+tl_cooldown_owner tl_cooldown_owner_of(const tl_entity *object);
+void tl_cooldown_start(tl_world *world, tl_entity *target, tl_cooldown_owner presser, tl_time from);
 double tl_cooldown_left(const tl_world *world, const tl_entity *target, const tl_entity *object);
+void tl_cooldowns_clear(tl_world *world, const tl_entity *target);
+void tl_action_cooldown_start(tl_world *world, tl_entity *actor, const char *action,
+                              const tl_player_action_def *def);
+double tl_action_cooldown_left(const tl_world *world, tl_entity *actor, const char *action);
 
 /* roles.c. A name may be an entity's name, or a role such as $object or $object/hand. */
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
@@ -181,11 +193,16 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer); /* replaces it with a c
 void tl_timer_add(tl_world *world, tl_timer initial);    /* creates and queues it */
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
-void tl_timer_start(tl_world *world, tl_timer timer, double delay);
+void tl_timer_start(tl_world *world, tl_timer timer, tl_clock clock, double delay);
 void tl_run_timers(tl_world *world);
-/* An action's cooldown is a timer, because those outlast their player's absence. */
-void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds);
-double tl_action_cooldown_left(const tl_world *world, tl_entity *actor, const char *action);
+void tl_remove_ended_cooldowns(tl_world *world);
+void tl_timer_set_due(const tl_world *world, tl_timer *timer, tl_time from, tl_clock clock,
+                      double seconds);
+double tl_timer_seconds_left(const tl_world *world, const tl_timer *timer);
+/* The queued timer that has the same entity, name and kind of cooldown, or NULL. */
+tl_timer *tl_timer_like(const tl_world *world, const tl_timer *key);
+/* An interactable's cooldowns, linked by `in_target`, or NULL if it has none. */
+tl_list_head *tl_cooldowns_of(const tl_world *world, const tl_entity *target);
 
 /* shot.c. Sweeps a shot along its line at once, and despawns it. It must have no position yet. */
 typedef struct tl_shot {

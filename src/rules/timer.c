@@ -1,39 +1,54 @@
-/* The queue of timers, which run delayed commands and delayed presses, and end cooldowns. */
+/* The queues of timers, which run delayed commands and delayed presses, and end cooldowns. */
 #include "rules/rules.h"
 
 static bool is_sooner(const void *first, const void *second)
 {
     const tl_timer *a = *(tl_timer *const *)first, *b = *(tl_timer *const *)second;
+    if (a->due_time != b->due_time)
+        return a->due_time < b->due_time;
     return a->due_tick != b->due_tick ? a->due_tick < b->due_tick : a->serial < b->serial;
 }
 
 tl_timer_list tl_timers_in_order(tl_world *world)
 {
     tl_timer_list timers = {0};
-    TL_EACH (timer, world->rules.timers.queue)
-        TL_APPEND_IN(world->scratch, timers) = *timer;
+    for (tl_clock clock = 0; clock < TL_CLOCK_COUNT; clock++) {
+        TL_EACH (timer, world->rules.timers.work[clock])
+            TL_APPEND_IN(world->scratch, timers) = *timer;
+        TL_EACH (timer, world->rules.timers.cooldowns[clock])
+            TL_APPEND_IN(world->scratch, timers) = *timer;
+    }
     TL_SORT(world->scratch, timers, is_sooner);
     return timers;
 }
 
-static void store_at(tl_timers *timers, uint32_t index, tl_timer *timer)
+/* An action's cooldown in ticks counts as work, since journals were written under that limit. */
+static tl_timer_list *queue_of(tl_timers *timers, const tl_timer *timer)
 {
-    timers->queue.items[index] = timer;
+    tl_clock clock = timer->due_time > 0 ? TL_CLOCK_REAL : TL_CLOCK_GAME;
+    bool is_work = !timer->is_cooldown ||
+                   (timer->cooldown_kind == TL_COOLDOWN_OF_ACTION && clock == TL_CLOCK_GAME);
+    return is_work ? &timers->work[clock] : &timers->cooldowns[clock];
+}
+
+static void store_at(tl_timer_list *queue, uint32_t index, tl_timer *timer)
+{
+    queue->items[index] = timer;
     timer->queue_index = index;
 }
 
-static void sift(tl_timers *timers, uint32_t index, tl_timer *timer)
+static void sift(tl_timer_list *queue, uint32_t index, tl_timer *timer)
 {
-    tl_timer **queue = timers->queue.items;
-    for (; index > 0 && is_sooner(&timer, &queue[(index - 1) / 2]); index = (index - 1) / 2)
-        store_at(timers, index, queue[(index - 1) / 2]);
-    for (uint32_t child; (child = 2 * index + 1) < timers->queue.count; index = child) {
-        child += child + 1 < timers->queue.count && is_sooner(&queue[child + 1], &queue[child]);
-        if (!is_sooner(&queue[child], &timer))
+    tl_timer **items = queue->items;
+    for (; index > 0 && is_sooner(&timer, &items[(index - 1) / 2]); index = (index - 1) / 2)
+        store_at(queue, index, items[(index - 1) / 2]);
+    for (uint32_t child; (child = 2 * index + 1) < queue->count; index = child) {
+        child += child + 1 < queue->count && is_sooner(&items[child + 1], &items[child]);
+        if (!is_sooner(&items[child], &timer))
             break;
-        store_at(timers, index, queue[child]);
+        store_at(queue, index, items[child]);
     }
-    store_at(timers, index, timer);
+    store_at(queue, index, timer);
 }
 
 static uint64_t hash_of(const tl_entity *entity, const char *name)
@@ -51,7 +66,40 @@ static bool has_same_name(const void *item, const void *key)
 {
     const tl_timer *a = item, *b = key;
     return is_same_entity(a->entity, b->entity) && a->is_cooldown == b->is_cooldown &&
-           strcmp(a->name, b->name) == 0;
+           a->cooldown_kind == b->cooldown_kind && strcmp(a->name, b->name) == 0;
+}
+
+static bool has_target(const void *list, const void *target)
+{
+    return is_same_entity(TL_FIRST(*(const tl_list_head *)list, tl_timer, in_target)->entity,
+                          target);
+}
+
+tl_list_head *tl_cooldowns_of(const tl_world *world, const tl_entity *target)
+{
+    return tl_table_find(&world->rules.timers.cooldowns_by_target, target->name_hash, has_target,
+                         target);
+}
+
+static void link_to_target(tl_world *world, tl_timer *cooldown)
+{
+    tl_list_head *list = tl_cooldowns_of(world, cooldown->entity);
+    if (!list) {
+        list = tl_heap_alloc(&world->heap, sizeof *list);
+        tl_table_add(world->heap_allocator, &world->rules.timers.cooldowns_by_target,
+                     cooldown->entity->name_hash, list);
+    }
+    tl_list_append(list, &cooldown->in_target);
+}
+
+static void unlink_from_target(tl_world *world, tl_timer *cooldown)
+{
+    tl_list_head *list = tl_cooldowns_of(world, cooldown->entity);
+    tl_list_remove(list, &cooldown->in_target);
+    if (list->first)
+        return;
+    tl_table_remove(&world->rules.timers.cooldowns_by_target, cooldown->entity->name_hash, list);
+    tl_heap_free(&world->heap, list);
 }
 
 typedef enum reference_change { RETAIN, RELEASE } reference_change;
@@ -107,17 +155,24 @@ void tl_timer_add(tl_world *world, tl_timer initial)
     if (timer->name)
         tl_table_add(world->heap_allocator, &timers->named, hash_of(timer->entity, timer->name),
                      timer);
-    TL_APPEND(&world->heap, timers->queue) = timer;
-    sift(timers, timers->queue.count - 1, timer);
+    if (timer->cooldown_kind != TL_COOLDOWN_OF_ACTION)
+        link_to_target(world, timer);
+    tl_timer_list *queue = queue_of(timers, timer);
+    TL_APPEND(&world->heap, *queue) = timer;
+    sift(queue, queue->count - 1, timer);
 }
 
-static void dequeue(tl_timers *timers, const tl_timer *timer)
+static void dequeue(tl_world *world, tl_timer *timer)
 {
+    tl_timers *timers = &world->rules.timers;
     if (timer->name)
         tl_table_remove(&timers->named, hash_of(timer->entity, timer->name), timer);
-    tl_timer *last = timers->queue.items[--timers->queue.count];
+    if (timer->cooldown_kind != TL_COOLDOWN_OF_ACTION)
+        unlink_from_target(world, timer);
+    tl_timer_list *queue = queue_of(timers, timer);
+    tl_timer *last = queue->items[--queue->count];
     if (last != timer)
-        sift(timers, timer->queue_index, last);
+        sift(queue, timer->queue_index, last);
 }
 
 void tl_timer_destroy(tl_world *world, tl_timer *timer)
@@ -131,11 +186,11 @@ void tl_timer_destroy(tl_world *world, tl_timer *timer)
 
 void tl_timer_remove(tl_world *world, tl_timer *timer)
 {
-    dequeue(&world->rules.timers, timer);
+    dequeue(world, timer);
     tl_timer_destroy(world, timer);
 }
 
-static tl_timer *timer_like(const tl_world *world, const tl_timer *key)
+tl_timer *tl_timer_like(const tl_world *world, const tl_timer *key)
 {
     return tl_table_find(&world->rules.timers.named, hash_of(key->entity, key->name), has_same_name,
                          key);
@@ -146,7 +201,7 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer)
     tl_timer copy = *timer;
     copy.due_tick = world->tick;
     copy.origin = (tl_cost_origin){0};
-    if (copy.name && timer_like(world, &copy))
+    if (copy.name && tl_timer_like(world, &copy))
         copy.name = NULL;
     tl_timer_add(world, copy);
     tl_timer_destroy(world, timer);
@@ -154,43 +209,43 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer)
 
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 {
-    tl_timer *timer = timer_like(world, &(tl_timer){.entity = entity, .name = name});
+    tl_timer *timer = tl_timer_like(world, &(tl_timer){.entity = entity, .name = name});
     if (timer)
         tl_timer_remove(world, timer);
 }
 
-void tl_timer_start(tl_world *world, tl_timer timer, double delay)
+void tl_timer_set_due(const tl_world *world, tl_timer *timer, tl_time from, tl_clock clock,
+                      double seconds)
 {
-    timer.due_tick = world->tick + tl_seconds_to_ticks(world, delay);
+    /* A real timer takes at least a millisecond, so one that repeats cannot hang a tick. */
+    if (clock == TL_CLOCK_REAL && from.unix_time > 0)
+        timer->due_time = tl_round_to_millisecond(from.unix_time + tl_max(seconds, 0.001));
+    else
+        timer->due_tick = from.tick + tl_seconds_to_ticks(world, seconds);
+}
+
+double tl_timer_seconds_left(const tl_world *world, const tl_timer *timer)
+{
+    return timer->due_time > world->unix_time
+               ? tl_round_to_millisecond(timer->due_time - world->unix_time)
+               : tl_seconds_until_tick(world, timer->due_tick);
+}
+
+void tl_timer_start(tl_world *world, tl_timer timer, tl_clock clock, double delay)
+{
+    const tl_timer_list *work = world->rules.timers.work;
+    tl_timer_set_due(world, &timer, tl_time_now(world), clock, delay);
     timer.origin = tl_costs_origin(world);
     if (!world->rules.script && !tl_is_in_action(&timer.context))
         timer.context.event = NULL; /* only Lua and an action's sweeps read the event */
     /* An accepted press is never lost, so it may take the queue past its limit. */
-    if (!timer.action || world->rules.timers.queue.count < world->limits.timers)
+    if (!timer.action ||
+        work[TL_CLOCK_GAME].count + work[TL_CLOCK_REAL].count < world->limits.timers)
         tl_timer_add(world, timer);
     else
         tl_report_error(world, timer.context.self, TL_ERR_LIMIT,
                         "%u timers are waiting, which is the limit (--max-timers)",
                         world->limits.timers);
-}
-
-void tl_cooldown_start(tl_world *world, tl_entity *actor, const char *action, double seconds)
-{
-    tl_timer cooldown = {.is_cooldown = true, .entity = actor, .name = action};
-    tl_timer *ending = timer_like(world, &cooldown);
-    if (ending)
-        tl_timer_remove(world, ending);
-    if (seconds > 0)
-        tl_timer_start(world, cooldown, seconds);
-}
-
-double tl_action_cooldown_left(const tl_world *world, tl_entity *actor, const char *action)
-{
-    const tl_timer *timer =
-        timer_like(world, &(tl_timer){.is_cooldown = true, .entity = actor, .name = action});
-    return timer && timer->due_tick > world->tick
-               ? (double)(timer->due_tick - world->tick) / world->settings.tick_rate
-               : 0;
 }
 
 static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_component component)
@@ -222,15 +277,34 @@ void tl_timer_run(tl_world *world, tl_timer *timer)
     tl_arena_rewind(world->scratch, mark);
 }
 
-void tl_run_timers(tl_world *world)
+static tl_timer *first_if_due(const tl_world *world, const tl_timer_list *queue)
 {
-    tl_timers *timers = &world->rules.timers;
-    while (timers->queue.count > 0 && timers->queue.items[0]->due_tick <= world->tick) {
-        tl_timer *timer = timers->queue.items[0];
-        dequeue(timers, timer);
+    tl_timer *first = queue->count > 0 ? queue->items[0] : NULL;
+    return first && first->due_tick <= world->tick && first->due_time <= world->unix_time ? first
+                                                                                          : NULL;
+}
+
+void tl_remove_ended_cooldowns(tl_world *world)
+{
+    for (tl_clock clock = 0; clock < TL_CLOCK_COUNT; clock++)
+        for (tl_timer *ended; (ended = first_if_due(world, &world->rules.timers.cooldowns[clock]));)
+            tl_timer_remove(world, ended);
+}
+
+static void run_due(tl_world *world, const tl_timer_list *queue)
+{
+    for (tl_timer *timer; (timer = first_if_due(world, queue));) {
+        dequeue(world, timer);
         tl_costs_charge_origin(world, timer->origin);
         tl_timer_run(world, timer);
     }
+}
+
+void tl_run_timers(tl_world *world)
+{
+    tl_remove_ended_cooldowns(world);
+    run_due(world, &world->rules.timers.work[TL_CLOCK_REAL]); /* these may be long overdue */
+    run_due(world, &world->rules.timers.work[TL_CLOCK_GAME]);
     tl_costs_pause(world);
     tl_update_dirty_focus(world);
 }

@@ -5,10 +5,20 @@
 
 enum { STEPS_PER_COMMAND = 50 };
 
-typedef enum variable { SELF, OBJECT, COLLIDER, TARGET, EVENT, TIME, TICK, SINCE } variable;
+typedef enum variable {
+    SELF,
+    OBJECT,
+    COLLIDER,
+    TARGET,
+    EVENT,
+    TIME,
+    UNIX_TIME,
+    TICK,
+    SINCE
+} variable;
 
-static const char *const variable_names[] = {"self",  "object", "collider", "target",
-                                             "event", "time",   "tick",     "since"};
+static const char *const variable_names[] = {"self", "object",    "collider", "target", "event",
+                                             "time", "unix_time", "tick",     "since"};
 
 static void convert_to_position(lua_State *lua, const tl_value *event, const char *key)
 {
@@ -62,6 +72,8 @@ static void push_variable(lua_State *lua, variable which)
     else if (which == TIME)
         lua_pushnumber(lua, (double)tl_room_view_tick(script->world) /
                                 tl_world_tick_rate(script->world));
+    else if (which == UNIX_TIME)
+        lua_pushnumber(lua, tl_room_view_unix_time(script->world));
     else if (which == TICK)
         lua_pushinteger(lua, (lua_Integer)tl_room_view_tick(script->world));
     else if (scope->since)

@@ -28,6 +28,12 @@ uint64_t tl_room_view_tick(const tl_world *world)
     return world->tick;
 }
 
+double tl_room_view_unix_time(const tl_world *world)
+{
+    double time = (double)tl_room_view_tick(world) / world->settings.tick_rate;
+    return world->unix_time > 0 ? world->unix_time : time;
+}
+
 /* A name never changes, and whatever led Lua to the entity changes before the entity is freed. */
 const char *tl_room_view_name(const tl_world *world, tl_entity_id entity)
 {

@@ -7,8 +7,9 @@
 #include "script/script.h"
 
 tl_entity_id tl_room_view_find(const tl_world *world,
-                               const char *name);  /* the zero id if unknown */
-uint64_t tl_room_view_tick(const tl_world *world); /* the tick that is running */
+                               const char *name);     /* the zero id if unknown */
+uint64_t tl_room_view_tick(const tl_world *world);    /* the tick that is running */
+double tl_room_view_unix_time(const tl_world *world); /* `time`, if the host has given none */
 
 /* An entity stays visible in the tick that despawns it. After that, its name is NULL. The functions
  * below need a visible entity. */

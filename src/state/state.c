@@ -9,6 +9,7 @@ typedef struct saved_state {
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
         sweeps, gates, idempotency_keys, absent, bans, recent_kicks, players, participants, motions,
         pose_histories, denials, hidden[TL_HIDDEN_KINDS];
+    double unix_time;
     bool has_actions;
 } saved_state;
 
@@ -17,6 +18,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("level", BITS, saved_state, fingerprint), .required = true},
     {TL_COLUMN("tick", COUNTER, saved_state, tick), .required = true},
     {TL_COLUMN("seq", COUNTER, saved_state, seq), .required = true},
+    {TL_COLUMN("unix_time", NUMBER, saved_state, unix_time)},
     {TL_COLUMN("random", BITS, saved_state, random)},
     {TL_COLUMN("focus_clock", COUNTER, saved_state, focus_counter)},
     {TL_COLUMN("vars", MAP, saved_state, vars), .required = true},
@@ -125,6 +127,7 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
                        world->rules.focus_counter,
                        world->absences.last_identity,
                        .vars = tl_vars_value(&world->vars),
+                       .unix_time = world->unix_time,
                        .has_actions = world->pose_histories.has_actions};
     save_layers(&codec, &all.layers);
     TL_EACH (despawned, world->entities.despawned_file_entities)
@@ -193,7 +196,10 @@ static bool load(tl_state_codec *codec, const saved_state *all)
     tl_world *world = codec->world;
     if (all->tick > TL_MAX_TICK)
         return tl_codec_fail(codec, "`tick` must be at most %" PRIu64, TL_MAX_TICK);
+    if (all->unix_time < 0 || all->unix_time > TL_MAX_UNIX_TIME)
+        return tl_codec_fail(codec, "`unix_time` must be from 0 to %.0f", TL_MAX_UNIX_TIME);
     world->tick = all->tick + 1;
+    world->unix_time = tl_round_to_millisecond(all->unix_time);
     world->seq = all->seq;
     world->random = all->random;
     world->rules.focus_counter = all->focus_counter;

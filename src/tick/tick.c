@@ -53,6 +53,12 @@ tl_status tl_world_step(tl_world *world)
     return tl_guarded_call(world, run_tick, NULL, NULL);
 }
 
+double tl_world_next_real_timer(const tl_world *world)
+{
+    const tl_timer_list *queue = &world->rules.timers.work[TL_CLOCK_REAL];
+    return queue->count > 0 ? queue->items[0]->due_time : INFINITY;
+}
+
 bool tl_world_is_idle(const tl_world *world)
 {
     const tl_rules_state *rules = &world->rules;
@@ -65,9 +71,11 @@ bool tl_world_is_idle(const tl_world *world)
     bool no_work_due =
         rules->triggers_to_update.count == 0 && rules->dirty_interactors.count == 0 &&
         rules->players_near_walls.count == 0 && rules->polled_interactors.count == 0 &&
-        !rules->holds.first && !rules->denials.in_order.first && rules->timers.queue.count == 0 &&
-        tl_graphs_are_idle(world) && !world->movers.may_be_active &&
-        world->movers.to_plan.count == 0 && world->pose_histories.list.count == 0;
+        !rules->holds.first && !rules->denials.in_order.first &&
+        rules->timers.work[TL_CLOCK_GAME].count == 0 &&
+        tl_world_next_real_timer(world) > world->unix_time && tl_graphs_are_idle(world) &&
+        !world->movers.may_be_active && world->movers.to_plan.count == 0 &&
+        world->pose_histories.list.count == 0;
     return no_input && no_work_due && world->published->entries.count == 0;
 }
 

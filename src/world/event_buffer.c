@@ -33,6 +33,7 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
 {
     event->tick = world->tick;
     event->seq = tl_is_reply(event->kind) && !scope.numbers_reply ? 0 : ++world->seq;
+    event->unix_time = event->seq ? world->unix_time : 0;
     /* A client's ref is always a scalar, so a list is tl_idempotency_register's wrapper. */
     if (event->ref && event->ref->kind == TL_LIST && event->ref->size > 0) {
         tl_idempotency_store_reply(world, event, scope);

@@ -70,12 +70,23 @@ static inline bool tl_is_in_action(const tl_reaction_context *context)
            (context->event->kind == TL_EVENT_ACT || context->event->kind == TL_EVENT_HIT);
 }
 
+/* What the `name` of a cooldown's timer is. The numbers are on disk. */
+typedef enum tl_cooldown_kind {
+    TL_COOLDOWN_OF_ACTION,   /* an action of `entity`; in the others, `entity` is an interactable */
+    TL_COOLDOWN_OF_EVERYONE, /* a constant */
+    TL_COOLDOWN_OF_OBJECT,
+    TL_COOLDOWN_OF_ACCOUNT
+} tl_cooldown_kind;
+
 /* A delayed command or press, or a cooldown. It retains its entities, spec and event until it is
  * destroyed. */
 typedef struct tl_timer {
     uint64_t due_tick, serial;
+    double due_time; /* a `unix_time` in place of `due_tick`, or 0 on the game clock */
     uint32_t queue_index;
-    bool is_cooldown;        /* of the action `name` of `entity`; it does nothing when due */
+    bool is_cooldown; /* it does nothing when due */
+    tl_cooldown_kind cooldown_kind;
+    tl_list_link in_target;  /* for an interactable's cooldown */
     const tl_action *action; /* NULL for that, or for a press of context.target by context.self */
     tl_reaction_context context;
     tl_event *event;   /* the timer's copy of context.event, or NULL */
@@ -87,8 +98,10 @@ typedef struct tl_timer {
 typedef TL_ARRAY(tl_timer *) tl_timer_list;
 
 typedef struct tl_timers {
-    tl_timer_list queue; /* a binary heap */
+    /* Binary heaps, by tl_clock. No tick needs to run for the end of those in `cooldowns`. */
+    tl_timer_list work[TL_CLOCK_COUNT], cooldowns[TL_CLOCK_COUNT];
     tl_table named;
+    tl_table cooldowns_by_target; /* of tl_list_head, none of them empty */
     tl_pool pool, events;
     uint64_t serial;
 } tl_timers;

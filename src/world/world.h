@@ -64,7 +64,7 @@ struct tl_world {
 
     uint64_t tick;        /* the tick that is running or receiving commands */
     uint64_t seq, random; /* the last event's seq; the random generator's state */
-    double unix_time;     /* of `tick`, in seconds */
+    double unix_time;     /* in seconds, as the host last gave it; 0 if it never has */
     tl_tick_phase phase;
     tl_input_stage input_stage;
     tl_moment now;
@@ -175,6 +175,28 @@ static inline bool tl_is_public_in_file(const tl_world *world, const tl_entity *
 static inline bool tl_is_too_late_for_search(const tl_world *world)
 {
     return world->rules.reaction_depth > 0 || world->phase != TL_PHASE_COMMANDS;
+}
+
+/* A moment on both clocks. */
+typedef struct tl_time {
+    uint64_t tick;
+    double unix_time;
+} tl_time;
+
+static inline tl_time tl_time_now(const tl_world *world)
+{
+    return (tl_time){world->tick, world->unix_time};
+}
+
+/* Every real time and deadline goes through this, so that equal ones compare equal. */
+static inline double tl_round_to_millisecond(double seconds)
+{
+    return round(seconds * 1000) / 1000;
+}
+
+static inline double tl_seconds_until_tick(const tl_world *world, uint64_t tick)
+{
+    return tick > world->tick ? (double)(tick - world->tick) / world->settings.tick_rate : 0;
 }
 
 /* Rounds up, with a tolerance: 0.1 s at 30 Hz is 3 ticks, although the product is just above 3. */

@@ -135,8 +135,8 @@ class Compatibility(nodes.Case):
     def test_another_format_is_refused(self):
         a, = self.begin(nodes=1)
         a.stop()
-        self.game.connect().request("$KV.tripline-leases.charter", {"format": 3})
-        self.assertIn("format 3, and this version has format 2", self.refused_start())
+        self.game.connect().request("$KV.tripline-leases.charter", {"format": 4})
+        self.assertIn("format 4, and this version has format 3", self.refused_start())
 
     def test_another_world_is_refused_until_no_node_has_the_old(self):
         a, = self.begin(*nodes.SHORT_LEASE, nodes=1)

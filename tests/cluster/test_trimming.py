@@ -102,6 +102,19 @@ class Histories(Case):
 
 
 class Clocks(Case):
+    def test_time_and_real_timers_go_on_at_a_node_whose_clock_is_behind(self):
+        fuse = {"name": "fuse", "controller": {"on_activate": {
+            "op": "set", "var": "burnt", "value": {"lua": "unix_time"}, "delay": 1.5,
+            "clock": "real"}}}
+        a, = self.begin(*nodes.LONG_LEASE, nodes=1, world=fixture.world(fuse))
+        backend = a.backend()
+        self.game.start(env=clock.Clock(self.world_file("").with_name("step"), -clock.DAY).env)
+        backend.call("activate", entity="fuse")
+        a.stop()
+        lit, burnt = self.streamed(2)
+        self.assertGreaterEqual(burnt["value"], round(lit["unix_time"] + 1.5, 3))
+        self.assertEqual(burnt["unix_time"], burnt["value"])
+
     def test_a_wrong_clock_trims_nothing_recent_and_revives_no_token(self):
         self.begin(*nodes.SHORT_LEASE, *self.with_secret(), nodes=0)
         own = clock.Clock(self.world_file("").with_name("step"))

@@ -31,7 +31,8 @@ static const struct theme {
      "|distance(@who, \"@file\") // 3 == 0",
      "op: teleport, entity: @role, pos: [<-2..2>, 0, 0], <30% yaw: <0|120>>"
      "|op: spawn, name: g|op: teleport, entity: {lua: \"'g'\"}, pos: [0, 0, 0]"},
-    {"since == math.huge|math.min(since, <0.25|1>) == since|<tick // 3 % 2 == 0|time // 2 == 1>",
+    {"since == math.huge|math.min(since, <0.25|1>) == since|<tick // 3 % 2 == 0"
+     "|time // 2 == 1|unix_time // 0.25 % 2 == 0>",
      "op: <evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"}};
 
 enum { ROLE_IN_COMMANDS, FACT, CHANGE };
@@ -215,6 +216,7 @@ static void compare_with_evaluating_all(const test_case *input)
             tl_world_skip(skipping.world, 1);
         else
             fixture_step(&skipping);
+        fixture_update_time(&skipping);
 
         compare_events(&skipping, &reference);
         count_checked(tl_world_work(skipping.world) - work[0] <

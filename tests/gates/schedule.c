@@ -67,7 +67,7 @@ START_TEST(a_room_of_unchanged_gates_is_idle)
 }
 END_TEST
 
-static const char *const never_skipped[] = {"tick < 0", "time < 0", "object.gold"};
+static const char *const never_skipped[] = {"tick < 0", "time < 0", "unix_time < 0", "object.gold"};
 
 START_TEST(a_gate_that_reads_the_time_or_fails_runs_in_every_tick)
 {

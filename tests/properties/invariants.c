@@ -236,6 +236,7 @@ static void compare_runs(const test_case *input)
             tl_world_skip(filtered.world, 1);
         else
             fixture_step(&filtered);
+        fixture_update_time(&filtered);
 
         if (fixture_digest(&first, NULL) != fixture_digest(&twin, NULL))
             fail_case("tick %" PRIu64 " differs in a second run", tl_world_tick(first.world));

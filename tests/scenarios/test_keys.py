@@ -62,7 +62,8 @@ class Keys(harness.Case):
             self.assertEqual([without(event, "ref") for event in got if "seq" in event],
                              [without(event, "ref") for event in expected if "seq" in event])
             # A repeat is not a new denial.
-            replies = [without(event, "seq") for event in expected if "ref" in event]
+            replies = [without(without(event, "seq"), "unix_time")
+                       for event in expected if "ref" in event]
             self.assertEqual({event["ev"] for event in replies},
                              {"ok", "result", "denied", "error"})
             self.assertEqual([event for event in got if "ref" in event], replies + [

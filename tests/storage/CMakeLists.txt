@@ -12,7 +12,7 @@ foreach(module faulty_disk stepped_clock)
 endforeach()
 target_compile_definitions(stepped_clock PRIVATE _GNU_SOURCE)
 
-foreach(subject clock denials disk folder soak recovery)
+foreach(subject clock denials disk folder real_time soak recovery)
   tl_add_python_test(storage_${subject} test_${subject}.py)
 endforeach()
 

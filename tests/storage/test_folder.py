@@ -52,7 +52,7 @@ class Refusals(fixture.Case):
     def test_a_folder_that_is_newer_foreign_or_tampered_with(self):
         variant = self.variants("stop")
         for name, sql, cause in [
-            ("newer", "PRAGMA user_version = 3", "newer version.*format 3"),
+            ("newer", "PRAGMA user_version = 4", "newer version.*format 4"),
             ("foreign", "PRAGMA application_id = 7", "not made by Tripline"),
             ("changed", "UPDATE entries SET seq = 99 WHERE id = 3", "entry 3 does not match"),
             ("gap", "DELETE FROM entries WHERE id = 4", 'entry 4, of room "main", is missing'),
@@ -206,7 +206,7 @@ class Format1(fixture.Case):
     def test_it_becomes_format_2_when_a_server_writes_to_it(self):
         self.start(level=FORMAT_1 / "world.json").stop()
         with self.database() as database:
-            self.assertEqual(database.execute("PRAGMA user_version").fetchone(), (2,))
+            self.assertEqual(database.execute("PRAGMA user_version").fetchone(), (3,))
 
 
 if __name__ == "__main__":

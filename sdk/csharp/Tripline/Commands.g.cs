@@ -58,6 +58,9 @@ namespace Tripline
     {
         /// <summary>Seconds after an accepted <c>act</c> in which the next is denied.</summary>
         public double? Cooldown { get => this["cooldown"] as double?; set => this["cooldown"] = value; }
+        /// <summary>With <c>real</c>, <c>cooldown</c> runs on while the room is closed or paused.
+        /// One of: , game, real.</summary>
+        public string Clock { get => this["clock"] as string; set => this["clock"] = value; }
         /// <summary>An <c>act</c> is accepted only if all of these hold.</summary>
         public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
         /// <summary>The commands to run, after the <c>act</c> event.</summary>
@@ -286,6 +289,12 @@ namespace Tripline
         public bool? Destroy { get => this["destroy"] as bool?; set => this["destroy"] = value; }
         /// <summary>Seconds after an accepted press in which all presses are denied.</summary>
         public double? Cooldown { get => this["cooldown"] as double?; set => this["cooldown"] = value; }
+        /// <summary>Each actor has a <c>cooldown</c> of its own. A player's belongs to its
+        /// account.</summary>
+        public bool? CooldownPerObject { get => this["cooldown_per_object"] as bool?; set => this["cooldown_per_object"] = value; }
+        /// <summary>With <c>real</c>, <c>cooldown</c> and <c>delay</c> run on while the room is
+        /// closed or paused. One of: , game, real.</summary>
+        public string Clock { get => this["clock"] as string; set => this["clock"] = value; }
         /// <summary>Seconds from an accepted press to its <c>interact</c>.</summary>
         public double? Delay { get => this["delay"] as double?; set => this["delay"] = value; }
         /// <summary>Seconds for which a press must be held to be accepted.</summary>

@@ -59,6 +59,9 @@ namespace Tripline
 
         /// <summary>0 on replies, and on events that are made for this client alone.</summary>
         public long Seq => Read.Integer(this["seq"]);
+
+        /// <summary>Seconds since 1970. Only backends get it, with a Seq; otherwise it is 0.</summary>
+        public double UnixTime => Read.Number(this["unix_time"]);
     }
 
     /// <summary>A map for the server. Only what has been set is sent.</summary>

@@ -240,6 +240,7 @@
 ---@field ev "enter"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -252,6 +253,7 @@
 ---@field ev "stay"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -261,6 +263,7 @@
 ---@field ev "exit"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -274,6 +277,7 @@
 ---@field ev "collider_enter"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -287,6 +291,7 @@
 ---@field ev "collider_stay"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -297,6 +302,7 @@
 ---@field ev "collider_exit"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 ---@field object string # The object that is in, or was in, the trigger.
@@ -311,6 +317,7 @@
 ---@field ev "empty"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field trigger string # The trigger's entity.
 ---@field id integer # The trigger's `id`.
 
@@ -319,6 +326,7 @@
 ---@field ev "activate"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field controller string # The controller's entity.
 ---@field trigger? string # The trigger, unless a command caused the event or it is unseen.
 ---@field object? string # What touched the trigger.
@@ -328,6 +336,7 @@
 ---@field ev "deactivate"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field controller string # The controller's entity.
 ---@field trigger? string # The trigger, unless a command caused the event or it is unseen.
 
@@ -336,6 +345,7 @@
 ---@field ev "focus"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -349,6 +359,7 @@
 ---@field ev "unfocus"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -361,6 +372,7 @@
 ---@field ev "hold"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -373,6 +385,7 @@
 ---@field ev "hold_end"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -384,6 +397,7 @@
 ---@field ev "interact"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -396,6 +410,7 @@
 ---@field ev "denied"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field interactor string # The interactor's entity.
 ---@field interactor_id integer # The interactor's `id`.
 ---@field object string # The actor: the interactor's object.
@@ -413,6 +428,7 @@
 ---@field ev "spawned"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
@@ -441,6 +457,7 @@
 ---@field ev "configured"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
@@ -466,6 +483,7 @@
 ---@field ev "despawned"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field children? string[] # For players: the descendants that go with it.
 
@@ -474,6 +492,7 @@
 ---@field ev "enabled"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
 ---@field disabled? tripline.Outage[] # Without `component`: any components that stay off.
@@ -483,6 +502,7 @@
 ---@field ev "disabled"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
 
@@ -491,6 +511,7 @@
 ---@field ev "restarted"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field component? string # The component, if just one is meant.
 
@@ -499,6 +520,7 @@
 ---@field ev "tagged"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field tag string # The tag.
 
@@ -507,6 +529,7 @@
 ---@field ev "untagged"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field tag string # The tag.
 
@@ -515,6 +538,7 @@
 ---@field ev "teleported"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
@@ -533,6 +557,7 @@
 ---@field ev "changed"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity that has the var, or `$world`.
 ---@field var string # The var.
 ---@field value any # Its value; null if it was unset.
@@ -542,6 +567,7 @@
 ---@field ev "gate"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field graph string # The graph.
 ---@field entity? string # The object, if the graph has `per`.
 ---@field gate string # The gate.
@@ -552,6 +578,7 @@
 ---@field ev "run"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field graph string # The graph.
 ---@field entity? string # The object, if the graph has `per`.
 ---@field root string # The root.
@@ -561,6 +588,7 @@
 ---@field ev "emit"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field name string # The game's own name for the event.
 ---@field data? any # The command's `data`.
 ---@field entity? string # The entity that the event is about.
@@ -570,6 +598,7 @@
 ---@field ev "ok"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field skipped? string[] # For `moves`: the names that no entity has, and seated riders.
 ---@field ref? any # The command's `ref`.
 
@@ -578,6 +607,7 @@
 ---@field ev "result"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity? string # The entity that was asked about.
 ---@field inside? string[] # The objects in its trigger.
 ---@field colliders? string[] # The colliders in its trigger.
@@ -605,6 +635,7 @@
 ---@field ev "error"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field code string # One of the error codes.
 ---@field message string # The cause, for a person to read.
 ---@field entity? string # The entity that it concerns.
@@ -617,6 +648,7 @@
 ---@field ev "welcome"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity? string # The player's entity. Its name is the account's, unless that is taken.
 ---@field epoch integer # The `epoch` that the player's moves must carry.
 ---@field room string # The room's name.
@@ -641,6 +673,7 @@
 ---@field ev "snapshot"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field inside tripline.Visit[] # Maps of `trigger` and `object`.
 ---@field inside_ids? integer[] # The trigger's `id` for each item of `inside`. It is absent if all are -1.
 ---@field focused tripline.Attention[] # Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`.
@@ -656,6 +689,7 @@
 ---@field ev "pong"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field ref? any # The command's `ref`.
 
 ---An object's position, for clients that `subscribe` to positions. It has no `seq`.
@@ -663,6 +697,7 @@
 ---@field ev "moved"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
@@ -677,6 +712,7 @@
 ---@field ev "redirect"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field address string # That node's `HOST:PORT` for ENet. An IPv6 address is in brackets.
 ---@field http? string # Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one.
 ---@field node string # That node's name.
@@ -688,6 +724,7 @@
 ---@field ev "left"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The player's entity.
 ---@field account? string # Its token's `sub`, or else its `hello`'s `name`. A guest has none.
 ---@field vars table<string, tripline.Scalar> # Its vars.
@@ -702,6 +739,7 @@
 ---@field ev "evicted"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The player's entity.
 ---@field account? string # Its token's `sub`, or else its `hello`'s `name`. A guest has none.
 ---@field vars table<string, tripline.Scalar> # Its vars.
@@ -714,6 +752,7 @@
 ---@field ev "appeared"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field prefab? string # The prefab that it was made from.
 ---@field parent? string # Its parent.
@@ -746,6 +785,7 @@
 ---@field ev "disappeared"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field children? string[] # For players: the descendants that go with it.
 
@@ -755,6 +795,7 @@
 ---@field ev "used"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field target string # The interactable.
 
 ---An entity has begun to ride on another.
@@ -762,6 +803,7 @@
 ---@field ev "attached"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
@@ -780,6 +822,7 @@
 ---@field ev "detached"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
@@ -795,6 +838,7 @@
 ---@field ev "arrived"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field point? integer # Which point, counting from 1. It is absent for `scale_to`.
 ---@field at number # When in the tick, from 0 to 1.
@@ -804,6 +848,7 @@
 ---@field ev "act"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity.
 ---@field name string # The action's name.
 ---@field pos tripline.Vec3 # Where the entity looks from, in world space.
@@ -815,6 +860,7 @@
 ---@field ev "hit"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The entity that acted.
 ---@field name string # The sweep's `name`.
 ---@field target string # The object that was hit.
@@ -828,6 +874,7 @@
 ---@field ev "denials_omitted"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field object string # The object that was denied.
 ---@field count integer # How many were left out in the last 10 s.
 
@@ -836,6 +883,7 @@
 ---@field ev "kicked"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # Its entity, or its account if the room knows of none.
 ---@field account? string # Its account. A guest has none.
 ---@field reason? string # The `reason` of the `kick`, if it had one.
@@ -846,6 +894,7 @@
 ---@field ev "unbanned"
 ---@field tick integer
 ---@field seq? integer
+---@field unix_time? number
 ---@field entity string # The account's entity, or the account if the room knew of none.
 ---@field account string # The account.
 
@@ -875,6 +924,7 @@
 ---Something that `act` can make an entity do.
 ---@class tripline.PlayerActionKeys
 ---@field cooldown? number|tripline.Null # Seconds after an accepted `act` in which the next is denied.
+---@field clock? ("game"|"real")|tripline.Null # With `real`, `cooldown` runs on while the room is closed or paused.
 ---@field when? string[]|tripline.Null # An `act` is accepted only if all of these hold.
 ---@field do? table<string, any>[]|tripline.Null # The commands to run, after the `act` event.
 ---@field audience? ("all"|"near"|"team"|"inside"|"actor"|"backend")[]|tripline.Null # Which players hear its `act`, `hit` and `emit` events.
@@ -978,6 +1028,8 @@
 ---@field once_per_object? boolean|tripline.Null # A press uses it up for that actor, who is remembered by name.
 ---@field destroy? boolean|tripline.Null # Like `single_use`, and it despawns after the `interact`.
 ---@field cooldown? number|tripline.Null # Seconds after an accepted press in which all presses are denied.
+---@field cooldown_per_object? boolean|tripline.Null # Each actor has a `cooldown` of its own. A player's belongs to its account.
+---@field clock? ("game"|"real")|tripline.Null # With `real`, `cooldown` and `delay` run on while the room is closed or paused.
 ---@field delay? number|tripline.Null # Seconds from an accepted press to its `interact`.
 ---@field hold? number|tripline.Null # Seconds for which a press must be held to be accepted.
 ---@field priority? number|tripline.Null # Among candidates, the highest gets the focus.

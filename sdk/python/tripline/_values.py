@@ -21,6 +21,7 @@ class Event:
     ev: str
     tick: int = 0
     seq: int = 0  # 0 on replies, and on events that are made for this client alone
+    unix_time: float = 0.0  # seconds since 1970; only backends get it, with a `seq`
     extra: dict[str, Any] = field(default_factory=dict)  # the fields that have no attribute
 
 

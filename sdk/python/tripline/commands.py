@@ -42,6 +42,7 @@ MotionKeys = TypedDict("MotionKeys", {
 # Something that `act` can make an entity do.
 PlayerActionKeys = TypedDict("PlayerActionKeys", {
     "cooldown": "float | None",
+    "clock": "Literal['game', 'real'] | None",
     "when": "Sequence[str] | None",
     "do": "Sequence[Mapping[str, Any]] | None",
     "audience": "Sequence[Literal['all', 'near', 'team', 'inside', 'actor', 'backend']] | None",
@@ -152,6 +153,8 @@ InteractableKeys = TypedDict("InteractableKeys", {
     "once_per_object": "bool | None",
     "destroy": "bool | None",
     "cooldown": "float | None",
+    "cooldown_per_object": "bool | None",
+    "clock": "Literal['game', 'real'] | None",
     "delay": "float | None",
     "hold": "float | None",
     "priority": "float | None",

@@ -9,6 +9,8 @@ export interface Stamped {
   tick: number;
   /** Absent from replies, and from events that the client generated itself. */
   seq?: number;
+  /** Seconds since 1970. Only backends get it, with a `seq`. */
+  unix_time?: number;
 }
 
 export type ServerEvent =
@@ -1926,6 +1928,8 @@ export interface MotionKeys {
 export interface PlayerActionKeys {
   /** Seconds after an accepted `act` in which the next is denied. */
   cooldown?: number | null;
+  /** With `real`, `cooldown` runs on while the room is closed or paused. */
+  clock?: "game" | "real" | null;
   /** An `act` is accepted only if all of these hold. */
   when?: ReadonlyArray<string> | null;
   /** The commands to run, after the `act` event. */
@@ -2125,6 +2129,10 @@ export interface InteractableKeys {
   destroy?: boolean | null;
   /** Seconds after an accepted press in which all presses are denied. */
   cooldown?: number | null;
+  /** Each actor has a `cooldown` of its own. A player's belongs to its account. */
+  cooldown_per_object?: boolean | null;
+  /** With `real`, `cooldown` and `delay` run on while the room is closed or paused. */
+  clock?: "game" | "real" | null;
   /** Seconds from an accepted press to its `interact`. */
   delay?: number | null;
   /** Seconds for which a press must be held to be accepted. */

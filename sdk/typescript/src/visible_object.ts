@@ -39,8 +39,8 @@ export interface VisibleObject {
   readonly description: Readonly<Appearance & Record<string, unknown>>;
 }
 
-const EVENT_FIELDS = new Set(["ev", "tick", "seq", "vars", "disabled", "used", "child_vars",
-                              "children", "inside", "inside_ids", "focused"]);
+const EVENT_FIELDS = new Set(["ev", "tick", "seq", "unix_time", "vars", "disabled", "used",
+                              "child_vars", "children", "inside", "inside_ids", "focused"]);
 
 // Without a prototype, `__proto__` and `constructor` are names like any other.
 export function copyVars(vars?: Vars): Vars {

@@ -10,7 +10,6 @@ enum { LOOK_AHEAD = 8 };
 
 typedef struct event_router {
     tl_room *room;
-    uint64_t now;
     const tl_event *event; /* the world's event that is being routed; NULL after the last */
     size_t number;         /* its index for tl_world_event */
 } event_router;
@@ -27,6 +26,14 @@ static uint32_t encode(const event_router *router, const tl_event *event)
     tl_event_encoder *encoder = &router->room->context->encoder;
     return event == router->event ? tl_event_encoder_encode_once(encoder, router->number, event)
                                   : tl_event_encoder_add(encoder, event);
+}
+
+static uint32_t encode_for_players(const event_router *router, const tl_event *event)
+{
+    tl_event_encoder *encoder = &router->room->context->encoder;
+    return event == router->event
+               ? tl_event_encoder_encode_for_players(encoder, router->number, event)
+               : tl_event_encoder_add_for_players(encoder, event);
 }
 
 /* A client cannot unsubscribe from a reply. */
@@ -47,8 +54,12 @@ static void send_to_viewers(void *data, const tl_event *event, tl_viewer *const 
                                         1 + tl_container_size(tl_get(event->details, "children")));
         if (!wants(member, event))
             continue;
+        if (member->role == TL_ROLE_BACKEND) {
+            select_event(member, encode(data, event));
+            continue;
+        }
         if (event_index == TL_NOT_ENCODED)
-            event_index = encode(data, event);
+            event_index = encode_for_players(data, event);
         select_event(member, event_index);
     }
 }
@@ -80,14 +91,18 @@ static void send_denial(const event_router *router, tl_room_member *sender)
     select_event(sender, encode(router, &reply));
 }
 
-static void add_to_history(const event_router *router)
+static void add_to_history(tl_room *room)
 {
-    tl_room *room = router->room;
-    tl_stored_event past = {router->event->seq, .kind = router->event->kind};
-    if (tl_history_keeps(&room->history, past.kind))
-        past =
-            tl_event_encoder_encode_stored(&room->context->encoder, router->number, router->event);
-    tl_history_add(&room->history, past, router->now);
+    uint64_t now = tl_now();
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(room->world, i)); i++) {
+        if (!event->seq)
+            continue;
+        tl_stored_event past = {event->seq, .kind = event->kind};
+        if (tl_history_keeps(&room->history, past.kind))
+            past = tl_event_encoder_encode_stored(&room->context->encoder, i, event);
+        tl_history_add(&room->history, past, now);
+    }
 }
 
 /* A client plays whichever entity was last spawned under its name. */
@@ -134,8 +149,6 @@ static void finish_event(void *data, size_t number)
             bind_entity(router, route);
         send_to_backends(router);
     }
-    if (event->seq)
-        add_to_history(router);
     router->event = tl_world_event(room->world, ++router->number);
 }
 
@@ -158,7 +171,7 @@ static void select_queued_replies(tl_room *room)
 tl_status tl_deliver_events(tl_room *room)
 {
     tl_event_encoder_reset(&room->context->encoder);
-    event_router router = {room, tl_now(), .event = tl_world_event(room->world, 0)};
+    event_router router = {room, .event = tl_world_event(room->world, 0)};
     tl_event_sink sink = {send_to_viewers, finish_event, &router,
                           room->player_event_kinds | TL_EVENT_BIT(TL_EVENT_DENIED)};
     tl_status status = tl_world_route_events(room->world, &sink);
@@ -168,5 +181,6 @@ tl_status tl_deliver_events(tl_room *room)
     }
     select_queued_replies(room);
     tl_selections_send(room);
+    add_to_history(room); /* last, so that the batch for clients holds only what they get */
     return TL_OK;
 }

@@ -1,6 +1,24 @@
 #define TL_FEED_IMPLEMENTATION
 #include "room/core/journal_state.h"
 
+#include <inttypes.h>
+
+void tl_room_update_time(tl_room *room)
+{
+    double before = tl_world_unix_time(room->world);
+    tl_world_set_unix_time(room->world, tl_room_clock_read(&room->clock), NULL);
+    room->clock_read_at = tl_coarse_now();
+    if (room->journal && tl_world_unix_time(room->world) != before)
+        tl_journal_time(&room->journal->batch, room->world, room->clock.lead);
+
+    if (room->clock.lead > 0 && !room->warned_of_clock)
+        tl_log_rate_limited(&room->context->warnings,
+                            "room %s is %" PRIu64 " s ahead of this machine's clock, because its "
+                            "`unix_time` never goes back",
+                            tl_quote(room->name).text, room->clock.lead);
+    room->warned_of_clock = room->clock.lead > 0;
+}
+
 void tl_room_check_command(tl_room *room, const tl_value *value, tl_sender sender,
                            tl_checked_command *out)
 {
@@ -17,6 +35,8 @@ void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender 
         tl_room_refuse(room, sender.id, command->fields.ref, command->status, command->err.message);
         return;
     }
+    if (tl_coarse_now() != room->clock_read_at) /* a tick may have thousands of commands */
+        tl_room_update_time(room);
     tl_world_submit_checked(room->world, &command->fields, &sender);
     if (room->journal)
         tl_journal_command(&room->journal->batch, &command->value, &sender);
@@ -39,6 +59,7 @@ tl_status tl_room_choose_start(tl_room *room, const tl_start_def *def, tl_start 
 
 tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err)
 {
+    tl_room_update_time(room);
     tl_status status = tl_world_join(room->world, fields, sender, err);
     if (room->journal)
         tl_journal_join(&room->journal->batch, fields, sender);
@@ -63,6 +84,7 @@ void tl_room_refuse(tl_room *room, uint64_t sender, const tl_value *ref, tl_stat
 
 void tl_room_disconnect(tl_room *room, uint64_t sender)
 {
+    tl_room_update_time(room);
     tl_world_disconnect(room->world, sender);
     if (room->journal)
         tl_journal_record(&room->journal->batch, TL_RECORD_DISCONNECT, sender);
@@ -77,6 +99,7 @@ void tl_room_skip(tl_room *room, uint64_t ticks)
 
 tl_status tl_room_step(tl_room *room)
 {
+    tl_room_update_time(room);
     tl_status status = tl_world_step(room->world);
     if (room->journal && status == TL_OK)
         tl_journal_end_tick(&room->journal->batch, room->world);

@@ -39,11 +39,14 @@ void tl_room_skip(tl_room *room, uint64_t ticks);
 tl_status tl_room_step(tl_room *room);
 tl_status tl_room_reload(tl_room *room, const tl_revision *revision, tl_error *err);
 
+/* Gives the world the room clock's time. Commands, joins, disconnections and ticks do so too. */
+void tl_room_update_time(tl_room *room);
+
 /* Records in the journal that the world has changed to the room's current world file. */
 void tl_room_record_reload(tl_room *room);
 
 #ifndef TL_FEED_IMPLEMENTATION
 #pragma GCC poison tl_world_join tl_world_move tl_world_refuse tl_world_disconnect tl_world_skip
 #pragma GCC poison tl_world_step tl_world_reload tl_world_submit tl_world_submit_checked
-#pragma GCC poison tl_world_move_player tl_world_choose_start
+#pragma GCC poison tl_world_move_player tl_world_choose_start tl_world_set_unix_time
 #endif

@@ -3,6 +3,7 @@
  * world and no members. */
 #pragma once
 
+#include "common/room_clock.h"
 #include "host/kick_api.h"
 #include "room/core/feed.h"
 #include "room/core/member.h"
@@ -52,6 +53,10 @@ struct tl_room {
     tl_mailbox *outbox;
     struct tl_room_journal *journal; /* with storage, while the room has a world */
     struct tl_room_opening *opening; /* with storage, while the world is being recovered */
+
+    tl_room_clock clock;
+    uint64_t clock_read_at; /* by tl_coarse_now */
+    bool warned_of_clock;
 
     /* For the scheduler. */
     bool awake;

@@ -25,7 +25,8 @@ static tl_checkpoint_header checkpoint_header_of(const tl_room *room)
     tl_checkpoint_header header = {.limits = room->context->config->limits,
                                    .has_reader = room->history.has_reader,
                                    .keeps_all = room->history.keeps_all,
-                                   .has_world_override = room->world_override != NULL};
+                                   .has_world_override = room->world_override != NULL,
+                                   .clock_lead = room->clock.lead};
     memcpy(header.incarnation, room->incarnation, sizeof header.incarnation);
     return header;
 }
@@ -162,6 +163,8 @@ void tl_room_journal_flush(tl_room *room)
 static void record_recovery(tl_room *room, const tl_recovery *recovery)
 {
     tl_room_journal *journal = room->journal;
+    if (tl_world_unix_time(room->world) > 0)
+        tl_journal_time(&journal->batch, room->world, room->clock.lead);
     if (recovery->restarted)
         tl_journal_record(&journal->batch, TL_RECORD_RESTART, 0);
     if (recovery->has_new_limits) {

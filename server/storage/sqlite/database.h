@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 
 /* The version of the tables and of the bytes in them. Format 1 is read without conversion. */
-#define TL_FOLDER_FORMAT 2
+#define TL_FOLDER_FORMAT 3
 #define TL_APPLICATION_ID 1414680654 /* "TRPN" */
 
 #define TL_DAMAGED TL_DATABASE_FILE " is damaged: "

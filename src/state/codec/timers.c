@@ -1,4 +1,4 @@
-/* Saves, loads and copies timers, which are delayed commands and delayed presses. */
+/* Saves, loads and copies timers, which are delayed commands, delayed presses and cooldowns. */
 #include "schema/events.h"
 #include "state/codec/codec.h"
 
@@ -19,8 +19,10 @@ typedef struct timer_row {
 
 static const tl_column timer_columns[] = {
     {TL_COLUMN("due", COUNTER, timer_row, timer.due_tick), .required = true},
+    {TL_COLUMN("due_time", NUMBER, timer_row, timer.due_time)},
     {TL_COLUMN("do", MAP, timer_row, action)},
     {TL_COLUMN("cooldown", FLAG, timer_row, timer.is_cooldown)},
+    {TL_COLUMN("cooldown_kind", EPOCH, timer_row, timer.cooldown_kind)},
     {TL_COLUMN("audience", NAME, timer_row, audience)},
     {TL_COLUMN("audiences", LIST, timer_row, audiences)},
     {TL_COLUMN("event", MAP, timer_row, event)},
@@ -101,6 +103,10 @@ bool tl_load_timer(tl_state_codec *codec, const tl_value *map)
     timer_row row = {0};
     if (!tl_row_read(codec, timer_columns, map, &row))
         return false;
+    if (row.timer.due_time != 0 && (row.timer.due_time < 0 || row.timer.due_tick || row.waits_for))
+        return tl_codec_fail(codec, "`due_time` must be above 0, and the only deadline");
+    if (row.timer.cooldown_kind > (row.timer.is_cooldown ? TL_COOLDOWN_OF_ACCOUNT : 0))
+        return tl_codec_fail(codec, "`cooldown_kind` is no kind of cooldown");
     if (row.timer.is_cooldown) {
         if (row.action.kind || row.waits_for || !row.timer.entity || !row.timer.name)
             return tl_codec_fail(codec, "a cooldown has only an `entity` and a `name`");

@@ -26,6 +26,21 @@ static void copy_names(tl_world *world, tl_atom_set *to, tl_atom_set from)
         tl_atom_set_add(&world->atoms, to, *name);
 }
 
+/* `from` is in the checkpoint, or is NULL. */
+static void copy_cooldowns(tl_world *world, const tl_world *checkpoint, tl_entity *to,
+                           const tl_entity *from)
+{
+    tl_cooldowns_clear(world, to);
+    const tl_list_head *cooldowns = from ? tl_cooldowns_of(checkpoint, from) : NULL;
+    if (!cooldowns)
+        return;
+    TL_EACH_LINKED (tl_timer, cooldown, *cooldowns, in_target) {
+        tl_timer copy = *cooldown;
+        copy.entity = to;
+        tl_timer_add(world, copy);
+    }
+}
+
 static void copy_used_state(tl_world *world, tl_interactable *to, const tl_interactable *from)
 {
     to->used = from && from->used;
@@ -67,24 +82,38 @@ static void reset_to_checkpoint(tl_world *world, const tl_announced *announced, 
         copy_tags_vars_and_enabled(world, entity, saved);
     if (!saved && tl_identity(entity))
         return; /* it returned from absence with state from before the checkpoint */
-    if (tl_interactable_of(entity))
+    if (tl_interactable_of(entity)) {
         copy_used_state(world, tl_interactable_of(entity),
                         saved ? tl_interactable_of(saved) : NULL);
+        copy_cooldowns(world, checkpoint, entity, saved);
+    }
     for (tl_graph_state *gates = tl_extras_of(entity)->graph_states; gates;
          gates = gates->next_of_object)
         copy_gates(gates,
                    tl_graph_state_of(tl_graph_named(checkpoint, gates->graph->def.name), saved));
 }
 
+/* The object may be a player that has left since. */
+static tl_cooldown_owner cooldown_owner_named(const tl_world *world, const char *object)
+{
+    const tl_player *player = tl_player_named(world, object);
+    const tl_absent_record *record = tl_absent_named(&world->absences.players, object);
+    const char *account = player ? player->account : record ? record->account : NULL;
+    return account ? (tl_cooldown_owner){TL_COOLDOWN_OF_ACCOUNT, account}
+                   : (tl_cooldown_owner){TL_COOLDOWN_OF_OBJECT, object};
+}
+
 static void reapply_use(tl_world *world, tl_interactable *state, const tl_event *event)
 {
     if (event->kind == TL_EVENT_RESTARTED) {
         copy_used_state(world, state, NULL);
+        tl_cooldowns_clear(world, state->base.entity);
         return;
     }
     tl_mark_used(world, state, event->object);
-    state->ready_tick =
-        event->tick + tl_seconds_to_ticks(world, state->base.spec->interactable.cooldown);
+    if (event->object)
+        tl_cooldown_start(world, state->base.entity, cooldown_owner_named(world, event->object),
+                          (tl_time){event->tick, event->unix_time});
 }
 
 static void reapply_enabled(tl_world *world, tl_entity *entity, const tl_event *event)
@@ -145,19 +174,27 @@ static void reapply_event(tl_world *world, const tl_announced *announced, const 
 /* A delayed press uses its target without an event. Cancel it if another press got there first. */
 static void reapply_delayed_presses(tl_world *world, const tl_announced *announced)
 {
-    tl_timer_list timers = tl_timers_in_order(world);
-    TL_EACH (waiting, timers) {
-        tl_timer *timer = *waiting;
-        tl_interactable *state =
-            timer->action || timer->is_cooldown ? NULL : tl_interactable_of(timer->context.target);
+    tl_timer_list timers = tl_timers_in_order(world), presses = {0};
+    TL_EACH (timer, timers) /* listed first, because starting a cooldown may free others */
+        if (!(*timer)->action && !(*timer)->is_cooldown)
+            TL_APPEND_IN(world->scratch, presses) = *timer;
+    TL_EACH (press, presses) {
+        tl_timer *timer = *press;
+        tl_entity *target = timer->context.target;
+        tl_interactable *state = tl_interactable_of(target);
         if (!state)
             continue;
         const char *object = timer->context.self->object->name;
-        if (tl_is_used(state, object) &&
-            tl_history_of(announced, timer->context.target->name)->interacted)
+        if (tl_is_used(state, object) && tl_history_of(announced, target->name)->interacted) {
             tl_timer_remove(world, timer);
-        else
-            tl_mark_used(world, state, object);
+            continue;
+        }
+        tl_mark_used(world, state, object);
+        const tl_interactable_def *def = tl_interactable_def_of(target);
+        if (def->cooldown > def->delay &&
+            tl_cooldown_left(world, target, timer->context.self->object) == 0)
+            tl_cooldown_start(world, target, cooldown_owner_named(world, object),
+                              tl_time_now(world));
     }
 }
 

@@ -19,12 +19,14 @@ static const rule rules[] = {
      "<$self|$self|$object|$object|$collider|$target|$object/k|$self/k|@file|{lua: \"'@any'\"}>"},
     {"pos", "[<-3..3>, 0, <<-3..3>|<-4.0..4.0>|<-4.0..4.0>|<-30..30>>]"},
     {"time", "<0.1|0.1|0.2|0.5>"},
+    {"clock", "<40% clock: real, >"},
     {"bool", "<true|false>"},
     {"tag", "<red|blue>"},
     {"layer", "<default|default|air>"},
     {"component", "<trigger|interactor|interactable|controller>"},
-    {"when", "'<tick % 2 == 0|tick % 5 ~= 0|world.n ~= 1|not object or object.tags.red"
-             "|count(\"@file\") == 0|self.vars.n == nil|nil + 1|true>'"},
+    {"when",
+     "'<tick % 2 == 0|tick % 5 ~= 0|unix_time % 1 ~= 0|world.n ~= 1|not object or object.tags.red"
+     "|count(\"@file\") == 0|self.vars.n == nil|nil + 1|true>'"},
     {"lua",
      "'<command{op = \"<despawn|disable|enable|restart|reset>\", entity = \"@any\"}"
      "|command{op = \"add\", entity = \"$world\", var = \"n\", value = math.random(2)}"
@@ -43,8 +45,9 @@ static const rule rules[] = {
     {"motion", "motion: {<40% on_arrive: @do, >@movement}"},
     {"shot", "{op: sweep, name: <shot|dart>, <range: <2..9>|from: @pos, to: @pos>, <50% @ball, >"
              "<15% delay: @time, ><70% on_hit: @do, <40% pierce: true, ><15% layers: [@layer]>>}"},
-    {"actions", "actions: {fire: {<40% cooldown: @time, ><15% when: @when, ><15% @audience, >"
-                "do: [<@shot|@shot|@action>, <30% @action>]}}"},
+    {"actions",
+     "actions: {fire: {<40% cooldown: @time, @clock ><15% when: @when, ><15% @audience, >"
+     "do: [<@shot|@shot|@action>, <30% @action>]}}"},
     {"seen", "<60% seen_tick: <<0..40>|<0.0..40.0>>, >"},
     {"mode", "<70% mode: <seat|walk|walk|drive>, >"},
     {"audience", "audience: <all|near|near|team|inside|actor|backend|[near, team]|[team, inside]>"},
@@ -70,7 +73,8 @@ static const rule rules[] = {
     {"interactable",
      "interactable: {@common index: <0..2>, <10% interactor_id: 1, ><20% auto: @bool, >"
      "<25% single_use: true, ><15% once_per_object: true, ><8% destroy: true, >"
-     "<12% cooldown: @time, ><15% delay: @time, ><25% hold: @time, >"
+     "<20% cooldown: @time, <50% cooldown_per_object: true, >><15% delay: @time, >@clock "
+     "<25% hold: @time, >"
      "<30% priority: <0..2>, ><10% prompt: Use, ><10% when: @when, >"
      "<10% focus_when: @when, ><30% on_interact: @do, ><20% on_focus: @do, >"
      "<20% on_unfocus: @do>}"},
@@ -117,7 +121,7 @@ static const rule rules[] = {
                 "object>: @role, entity: @role"
                 "|<interact|focus>, force: true, target: @role, entity: @role"
                 "|spawn, name: <g|h|p>, <pos: @pos|parent: @role>, @plain>"},
-    {"action", "{<10% when: @when, ><20% delay: @time, <40% timer: t, >>op: @command}"},
+    {"action", "{<10% when: @when, ><20% delay: @time, @clock <40% timer: t, >>op: @command}"},
     {"do", "[@action, <35% @action, <40% @action>>]"},
     {"graph",
      "<30% run: call, >gates: [{name: x, when: @when, <reset_when: @when|auto_reset: true>}], "

@@ -38,6 +38,11 @@ static void ignore_line(void *context, const char *line)
     (void)context, (void)line;
 }
 
+void fixture_update_time(fixture *fix)
+{
+    tl_world_set_unix_time(fix->world, 1e9 + (double)tl_world_tick(fix->world) / 30, NULL);
+}
+
 static void create_world(fixture *fix, tl_world_def def)
 {
     fix->arena = tl_arena_create(NULL);
@@ -47,6 +52,7 @@ static void create_world(fixture *fix, tl_world_def def)
     tl_error err;
     if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("the world does not load: %s", err.message);
+    fixture_update_time(fix);
 }
 
 void fixture_open(fixture *fix, const test_case *input, tl_workers workers)
@@ -76,6 +82,7 @@ void fixture_step(fixture *fix)
     tl_arena_reset(fix->arena);
     if (tl_world_step(fix->world) != TL_OK)
         fail_case("a step failed");
+    fixture_update_time(fix);
 }
 
 bool same(const char *a, const char *b)

@@ -75,7 +75,8 @@ typedef struct fixture {
 /* The first makes its world from a template, as the server does. */
 void fixture_open(fixture *fix, const test_case *input, tl_workers workers);
 void fixture_open_unshared(fixture *fix, const test_case *input);
-void fixture_close(fixture *fix); /* fails the case if the world has leaked */
+void fixture_close(fixture *fix);       /* fails the case if the world has leaked */
+void fixture_update_time(fixture *fix); /* the real time follows the ticks; a step does this */
 void fixture_step(fixture *fix);
 tl_status fixture_submit(fixture *fix, const tl_value *line);
 tl_value command_of(tl_arena *arena, const tl_value *line); /* drops the two extra fields */

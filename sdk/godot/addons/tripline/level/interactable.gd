@@ -13,6 +13,10 @@ extends TriplineComponent
 @export_range(0, 10, 0.01, "or_greater", "suffix:s") var hold := 0.0
 ## How long after a press it denies further ones.
 @export_range(0, 10, 0.01, "or_greater", "suffix:s") var cooldown := 0.0
+## Each player's account has a cooldown of its own.
+@export var cooldown_per_object := false
+## With [code]real[/code], the cooldown runs on while the room is closed or its server is down.
+@export_enum("game", "real") var clock := "game"
 ## One press uses it up for everyone.
 @export var single_use := false
 ## Each player can press it only once.
@@ -55,6 +59,7 @@ func to_keys() -> Dictionary:
 	return _with_reactions({
 		"prompt": prompt, "hold": hold, "cooldown": cooldown, "single_use": single_use,
 		"once_per_object": once_per_object, "destroy": destroy, "auto": auto, "priority": priority,
+		"cooldown_per_object": cooldown_per_object, "clock": "" if clock == "game" else clock,
 		"when": lines_of(when), "focus_when": lines_of(focus_when),
 	})
 

@@ -82,7 +82,7 @@ func missing_from(others: Relations) -> Array[Dictionary]:
 
 static func end_of(begin: Dictionary, tick: int, reason: String) -> Dictionary:
 	var end := begin.merged({"tick": tick, "reason": reason}, true)
-	for key: String in ["seq", "prompt", "hold", "seconds"]:
+	for key: String in ["seq", "unix_time", "prompt", "hold", "seconds"]:
 		end.erase(key)
 	match begin["ev"]:
 		"enter":

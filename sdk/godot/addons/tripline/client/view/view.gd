@@ -13,8 +13,8 @@ const Relations := preload("relations.gd")
 const MAX_OBJECTS := 1 << 16
 
 const _NOT_IN_DESCRIPTION: Array[String] = [
-	"ev", "tick", "seq", "vars", "disabled", "used", "child_vars", "children", "inside",
-	"inside_ids", "focused",
+	"ev", "tick", "seq", "unix_time", "vars", "disabled", "used", "child_vars", "children",
+	"inside", "inside_ids", "focused",
 ]
 
 var objects: Dictionary[String, TriplineObject] = {}

@@ -13,6 +13,9 @@ var tick: int:
 ## It is 0 in a reply, and in an event that the client has generated itself.
 var seq: int:
 	get: return Fields.integer(fields, "seq")
+## Seconds since 1970. Only backends get it, with a [member seq]; otherwise it is 0.
+var unix_time: float:
+	get: return Fields.number(fields, "unix_time")
 
 
 func _init(received: Dictionary = {}) -> void:
