@@ -63,7 +63,8 @@ START_TEST(every_kind_comes_back_as_it_went)
                      "message",
                      json("[1]"),
                      json("'r'"),
-                     json("{'extra':1}")};
+                     json("{'extra':1}"),
+                     1767225600.5};
     for (int kind = TL_EVENT_ENTER; kind < TL_EVENT_KIND_COUNT; kind++) {
         full.kind = kind;
         tl_value sent = tl_event_to_value(checker.arena, &full);

@@ -93,6 +93,12 @@ uint64_t tl_room_view_tick(const tl_world *world)
     return entry.tick;
 }
 
+double tl_room_view_unix_time(const tl_world *world)
+{
+    (void)world;
+    return 1767225600.5;
+}
+
 double tl_world_tick_rate(const tl_world *world)
 {
     (void)world;

@@ -11,7 +11,7 @@ static const char *const true_expressions[] = {
     "object.tags.wet == true and object.tags.dry == nil and self.tags.wet == nil",
     "object.vars.air == 9 and world.cold and world.warm == nil and self.vars.air == nil",
     "event.ev == 'enter' and event.pos.z == 3 and event == event",
-    "tick == 7 and time == 0.7 and since == nil",
+    "tick == 7 and time == 0.7 and unix_time == 1767225600.5 and since == nil",
     "inside('pool', object) and not inside(self, 'nobody')",
     "count(self) == 1 and count(self, 'dry') == 0 and objects('pool', 'wet')[1] == object",
     "distance(self, 'ida') == 5 and distance(object.pos, {3, 4, 2}) == 2",
