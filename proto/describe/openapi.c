@@ -117,6 +117,11 @@ static void define_schemas(schema_builder *self)
             self,
             "{'type': 'object', 'properties': {'room': {'type': 'string'}, 'incarnation': "
             "{'type': 'string'}, 'warnings': {'type': 'array', 'items': {'type': 'string'}}}}"));
+    put(self, all, "status",
+        parse_literal(
+            self,
+            "{'type': 'object', 'properties': {'node': {'type': 'string'}, 'paused': {'type': "
+            "'string'}, 'world_faults': {'type': 'array', 'items': {'type': 'string'}}}}"));
     put(self, all, "health",
         parse_literal(
             self, "{'type': 'object', 'properties': {'status': {'const': 'ok'}, 'node': {'type': "
@@ -157,8 +162,8 @@ static tl_value parameters(schema_builder *self, tl_route_id route)
                     parse_literal(
                         self, "{'name': 'room', 'in': 'path', 'required': true, 'schema': {'type': "
                               "'string'}}"));
-    for (const tl_route_parameter_spec *spec = tl_event_parameters;
-         route == TL_ROUTE_EVENTS && spec->name; spec++)
+    for (const tl_route_parameter_spec *spec = tl_routes[route].parameters; spec && spec->name;
+         spec++)
         tl_list_add(self->arena, &list,
                     TL_MAP_OF(self->arena, {"name", tl_text(spec->name)}, {"in", tl_text("query")},
                               {"description", tl_text(spec->doc)},

@@ -209,7 +209,8 @@ bool tl_read_any_command(tl_checker *checker, const tl_value *value, bool player
         return false;
     out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
-    /* Only `hello` and `subscribe` have a struct, and so a size. Size 0 leaves `out` uncleared. */
+    /* Only the commands of session.h have a struct, and so a size. Size 0 leaves `out` uncleared.
+     */
     if (record->size == 0)
         tl_read_struct(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
@@ -253,6 +254,14 @@ bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe 
 {
     checked_command checked;
     bool valid = read_session_command(checker, value, TL_OP_SUBSCRIBE, out, &checked);
+    out->ref = checked.ref;
+    return valid;
+}
+
+bool tl_history_query_read(tl_checker *checker, const tl_value *value, tl_history_query *out)
+{
+    checked_command checked;
+    bool valid = read_session_command(checker, value, TL_OP_HISTORY, out, &checked);
     out->ref = checked.ref;
     return valid;
 }

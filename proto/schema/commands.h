@@ -50,6 +50,7 @@ typedef enum tl_op {
     TL_OP_HELLO,
     TL_OP_SUBSCRIBE,
     TL_OP_PING,
+    TL_OP_HISTORY,
     TL_OP_COUNT
 } tl_op;
 

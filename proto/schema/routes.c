@@ -2,6 +2,25 @@
 
 #include "base/base.h"
 
+static const tl_route_parameter_spec event_parameters[] = {
+    {"after", "integer",
+     "The last `seq` seen. Without it, an array starts at 1 and a stream starts with the next "
+     "event."},
+    {"incarnation", "string", "The room's `incarnation` that `after` refers to."},
+    {"events", "string",
+     "The kinds of event to return, separated by commas. By default all but `collider_*`."},
+    {"limit", "integer", "The maximum number of events in an array, up to 100,000."},
+    {0}};
+
+static const tl_route_parameter_spec history_parameters[] = {
+    {"entities", "string", "Only events about one of these entities, separated by commas."},
+    {"events", "string", "Only these kinds of event, separated by commas."},
+    {"contains", "string", "Only events that contain all of these texts, separated by commas."},
+    {"before", "integer", "Only events with a lower `seq`, such as the last response's `cursor`."},
+    {"after", "integer", "Only events with a higher `seq`."},
+    {"limit", "integer", "The maximum number of events, up to 1,000. The default is 100."},
+    {0}};
+
 const tl_route_spec tl_routes[] = {
     [TL_ROUTE_HEALTH] = {"GET", "/healthz", "health",
                          "Whether the server is healthy. It is not while it shuts down or cannot "
@@ -11,6 +30,10 @@ const tl_route_spec tl_routes[] = {
                           .statuses = "200"},
     [TL_ROUTE_OPENAPI] = {"GET", "/v1/openapi.json", "describe", "This description.",
                           .statuses = "200"},
+    [TL_ROUTE_STATUS] = {"GET", "/v1/status", "getStatus",
+                         "Why rooms are paused, and the faults of a world file that was not "
+                         "reloaded. It never waits for a room or for storage.",
+                         .response = "status", .statuses = "200"},
     [TL_ROUTE_ROOMS] = {"GET", "/v1/rooms", "listRooms", "The rooms that are open or stored.",
                         .response = "rooms", .statuses = "200 503"},
     [TL_ROUTE_COMMANDS] = {"POST", "/v1/rooms/{room}/commands", "sendCommands",
@@ -22,7 +45,12 @@ const tl_route_spec tl_routes[] = {
     [TL_ROUTE_EVENTS] = {"GET", "/v1/rooms/{room}/events", "getEvents",
                          "Past events as an array, or with `Accept: text/event-stream` a live "
                          "stream, for which the room is created on first use.",
-                         .response = "events", .statuses = "200 307 400 404 410 503"},
+                         .response = "events", .statuses = "200 307 400 404 410 503",
+                         .parameters = event_parameters},
+    [TL_ROUTE_HISTORY] = {"GET", "/v1/rooms/{room}/history", "searchHistory",
+                          "The newest past events that pass the filters, oldest first.",
+                          .response = "event_result", .statuses = "200 307 400 404 410 503",
+                          .parameters = history_parameters},
     [TL_ROUTE_PUT_ROOM] =
         {"PUT", "/v1/rooms/{room}", "putRoom",
          "Creates a room from the world file in the body, or reloads an existing room from it.",
@@ -35,16 +63,6 @@ const tl_route_spec tl_routes[] = {
                             "binary frames, or JSON in text frames. The token goes in `hello`.",
                             .statuses = "101 400 426", .is_public = true},
 };
-
-const tl_route_parameter_spec tl_event_parameters[] = {
-    {"after", "integer",
-     "The last `seq` seen. Without it, an array starts at 1 and a stream starts with the next "
-     "event."},
-    {"incarnation", "string", "The room's `incarnation` that `after` refers to."},
-    {"events", "string",
-     "The kinds of event to return, separated by commas. By default all but `collider_*`."},
-    {"limit", "integer", "The maximum number of events in an array, up to 100,000."},
-    {0}};
 
 const char *tl_http_phrase(int status)
 {

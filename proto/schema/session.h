@@ -1,6 +1,6 @@
-/* The commands that concern a connection rather than a world: `hello` and `subscribe`, and the join
- * that a `hello` leads to. There is no shared state. The structs borrow from their input and from
- * the checker's arena. */
+/* The commands that concern a connection rather than a world: `hello`, `subscribe` and `history`,
+ * and the join that a `hello` leads to. There is no shared state. The structs borrow from their
+ * input and from the checker's arena. */
 #pragma once
 
 #include "schema/events.h"
@@ -65,7 +65,20 @@ typedef struct tl_subscribe {
     double positions;  /* Hz, up to 240; 0 is off */
 } tl_subscribe;
 
-/* Like tl_command_read, which checks these two commands but fills in only `op` and `ref`. An
+enum { TL_DEFAULT_HISTORY_EVENTS = 100, TL_MAX_HISTORY_EVENTS = 1000, TL_MAX_HISTORY_TERMS = 16 };
+
+/* An event must pass every filter that is given. */
+typedef struct tl_history_query {
+    const tl_value *ref;
+    const tl_value *before, *after; /* each a `seq` as a TL_INT, or NULL */
+    bool has_events;
+    uint64_t events;
+    tl_texts entities, contains;
+    uint32_t limit;
+} tl_history_query;
+
+/* Like tl_command_read, which checks these commands but fills in only `op` and `ref`. An
  * unsupported `version` is TL_ERR_VERSION, whatever else is wrong. */
 bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out);
 bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out);
+bool tl_history_query_read(tl_checker *checker, const tl_value *value, tl_history_query *out);

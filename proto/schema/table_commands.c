@@ -387,6 +387,26 @@ static const tl_field subscribe[] = {
      .doc = "How many times a second to send `moved` events. 0 stops them."},
 };
 
+#define HISTORY(member) .value_at = TL_MEMBER_AT(tl_history_query, member)
+
+static const tl_field history[] = {
+    {TL_KEY("entities", TL_ONE_OR_LIST(&tl_entity_type, TL_MAX_HISTORY_TERMS)), HISTORY(entities),
+     .doc = "Only events about one of these entities."},
+    {TL_KEY("events", EVENT_KINDS), HISTORY(events),
+     .present_at = TL_MEMBER_AT(tl_history_query, has_events), .default_doc = "all",
+     .doc = "Only these kinds of event."},
+    {TL_KEY("contains", TL_ONE_OR_LIST(&tl_text_type, TL_MAX_HISTORY_TERMS)), HISTORY(contains),
+     .doc = "Only events that have each of these within one of their texts. The case of A to Z is "
+            "ignored."},
+    {TL_KEY("before", TL_TYPE(INT, .min = 1, .max = 0x1p53)), HISTORY(before),
+     .flags = TL_KEEP_AS_VALUE,
+     .doc = "Only events with a lower `seq`. Give the previous result's `cursor`."},
+    {TL_KEY("after", TL_TYPE(INT, .max = 0x1p53)), HISTORY(after), .flags = TL_KEEP_AS_VALUE,
+     .doc = "Only events with a higher `seq`."},
+    {TL_KEY("limit", TL_TYPE(INT, .min = 1, .max = TL_MAX_HISTORY_EVENTS)), HISTORY(limit),
+     .default_number = TL_DEFAULT_HISTORY_EVENTS, .doc = "The most events to return."},
+};
+
 // clang-format off
 #define BACKEND(name, rows, doc, ...) {{name, doc, TL_FIELDS(rows), __VA_ARGS__}, false}
 #define ANYONE(name, rows, doc, ...) {{name, doc, TL_FIELDS(rows), __VA_ARGS__}, true}
@@ -477,6 +497,10 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_SUBSCRIBE] = ANYONE("subscribe", subscribe, "Changes what this connection is sent.",
                                .size = sizeof(tl_subscribe)),
     [TL_OP_PING] = {{.name = "ping", .doc = "Asks for a `pong`."}, true},
+    [TL_OP_HISTORY] = BACKEND("history", history,
+                              "Searches the room's past events, from the newest backwards. Only a "
+                              "server accepts it.",
+                              .size = sizeof(tl_history_query)),
 };
 
 tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *storage)

@@ -189,8 +189,8 @@ const tl_event_spec tl_event_specs[] = {
                                  "For `moves`: the names that no entity has, and seated riders.")),
     [TL_EVENT_RESULT] = EVENT(
         "result",
-        "A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's "
-        "keys.",
+        "A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has "
+        "the entity's keys.",
         REF, IF_SET(entity, TEXT, "The entity that was asked about."),
         DETAIL("inside", "text[]", "The objects in its trigger."),
         DETAIL("colliders", "text[]", "The colliders in its trigger."),
@@ -210,6 +210,9 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("press", "verdict", "For `why`: what a press would do."),
         DETAIL("entities", "any[]", "A page of a `survey`."),
         DETAIL("bans", "ban[]", "A page of the room's `bans`."),
+        DETAIL("events", "any[]", "A page of `history`, oldest first."),
+        DETAIL("from_seq", "integer", "For `history`: the `seq` back to which it has searched."),
+        DETAIL("from_time", "number", "The `unix_time` of the oldest event that it has read."),
         DETAIL("cursor", "integer",
                "The `cursor` for the next page. It is absent on the last page.")),
     [TL_EVENT_ERROR] =

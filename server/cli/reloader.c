@@ -22,6 +22,7 @@ struct tl_reloader {
     tl_loaded_level next;
     tl_revision *revision;
     uint64_t world_hash;
+    char *report; /* a line for each fault and warning */
     bool is_valid, reports_no_change;
 };
 
@@ -31,7 +32,9 @@ static void discard_next(tl_reloader *self)
 {
     tl_revision_destroy(self->revision);
     tl_loaded_level_release(&self->next);
+    free(self->report);
     self->revision = NULL;
+    self->report = NULL;
     self->busy = false;
 }
 
@@ -52,8 +55,12 @@ static void read_file(uv_work_t *job)
 {
     tl_reloader *self = job->data;
     tl_revision_def def = {.before = self->current.value, .limits = &self->config->limits};
-    tl_world_source file = {.path = self->config->world_path};
+    size_t size;
+    tl_world_source file = {self->config->world_path,
+                            .report = tl_must_alloc(open_memstream(&self->report, &size))};
     self->is_valid = tl_load_revision(file, def, &self->next, &self->revision);
+    (void)fclose(file.report);
+    tl_log_lines(self->is_valid ? TL_LOG_WARNING : TL_LOG_ERROR, tl_must_alloc(self->report));
     if (self->revision && self->config->nats)
         self->world_hash = tl_world_file_hash(self->next.value);
 }
@@ -64,6 +71,7 @@ static void on_read(uv_work_t *job, int cancelled)
     tl_reloader *self = job->data;
     if (self->stopped)
         return;
+    tl_frontend_set_world_faults(self->frontend, self->is_valid ? NULL : tl_strdup(self->report));
     if (self->revision) {
         tl_frontend_reload(self->frontend,
                            (tl_reload_message){self->next.value, self->next.world_template,

@@ -142,6 +142,12 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, tl_room_services services, tl_w
     return self;
 }
 
+void tl_frontend_set_world_faults(tl_frontend *self, char *lines)
+{
+    free(self->world_faults);
+    self->world_faults = lines;
+}
+
 void tl_frontend_reload(tl_frontend *self, tl_reload_message reload, void (*done)(void *context),
                         void *context)
 {
@@ -192,6 +198,7 @@ void tl_frontend_destroy(tl_frontend *self)
     tl_arena_destroy(self->arena);
     free(self->free_slots.items);
     free(self->deletions.items);
+    free(self->world_faults);
     free(self->room_gauges);
     free(self->workers);
     free(self->slots.items);

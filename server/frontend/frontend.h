@@ -33,6 +33,10 @@ tl_status tl_frontend_assign_world(tl_frontend *frontend, tl_connection *connect
 void tl_frontend_reload(tl_frontend *frontend, tl_reload_message reload,
                         void (*done)(void *context), void *context);
 
+/* Records why a reload was refused, for backends to ask. It takes ownership of `lines`, and NULL
+ * means that the world file is valid again. */
+void tl_frontend_set_world_faults(tl_frontend *frontend, char *lines);
+
 /* Sends every client its last events and a `shutdown` error, or in a cluster a redirect. `done` is
  * called once all connections are closing. Then join the workers, close the loop, and destroy. */
 void tl_frontend_stop(tl_frontend *frontend, void (*done)(void *context), void *context);

@@ -65,6 +65,7 @@ struct tl_frontend {
     tl_arena *arena;  /* scratch; a connection's `send` may use it, but must rewind it */
     tl_buffer packet; /* scratch, for errors, redirects and join requests */
 
+    char *world_faults; /* a line for each, or NULL unless the last reload was refused */
     uint32_t workers_reloading, workers_stopping;
     void (*reloaded)(void *context);
     void (*stopped)(void *context); /* NULL until the front end starts to stop */

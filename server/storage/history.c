@@ -4,7 +4,7 @@
 enum { MIN_CHUNK = 512, MAX_CHUNK = 64 << 10 };
 
 typedef struct tl_history_chunk {
-    struct tl_history_chunk *next;
+    struct tl_history_chunk *next, *previous;
     uint64_t last_seq, last_time;
     size_t size, capacity;
     uint8_t bytes[];
@@ -16,11 +16,18 @@ typedef struct event_header {
     uint32_t size, kind;
 } event_header;
 
+/* This follows each event and repeats its size, so that a chunk can be read backwards. */
+typedef uint32_t event_trailer;
+
+enum { EVENT_OVERHEAD = sizeof(event_header) + sizeof(event_trailer) };
+
 static void drop_oldest_chunk(tl_history *history)
 {
     chunk *oldest = history->first;
     history->dropped_through = oldest->last_seq;
     history->first = oldest->next;
+    if (history->first)
+        history->first->previous = NULL;
     history->bytes -= oldest->capacity;
     history->pool->bytes -= oldest->capacity;
     free(oldest);
@@ -93,7 +100,7 @@ static void add_chunk(tl_history *history, size_t needed, uint64_t now)
     evict_to_fit(history, capacity, now);
 
     chunk *added = tl_must_alloc(malloc(sizeof *added + capacity));
-    *added = (chunk){.capacity = capacity};
+    *added = (chunk){.previous = history->first ? history->last : NULL, .capacity = capacity};
     TL_ENQUEUE(*history, added);
     history->bytes += capacity;
     history->pool->bytes += capacity;
@@ -105,7 +112,7 @@ void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time)
         drop_all(history, event.seq - 1);
     history->newest = event.seq;
 
-    size_t needed = sizeof(event_header) + event.bytes.size;
+    size_t needed = EVENT_OVERHEAD + event.bytes.size;
     if (!history->pool->max_age || needed > history->pool->max_bytes) {
         drop_all(history, event.seq);
         return;
@@ -120,6 +127,7 @@ void tl_history_add(tl_history *history, tl_stored_event event, uint64_t time)
     memcpy(last->bytes + last->size, &header, sizeof header);
     memcpy(last->bytes + last->size + sizeof header, event.bytes.at, event.bytes.size);
     last->size += needed;
+    memcpy(last->bytes + last->size - sizeof(event_trailer), &header.size, sizeof(event_trailer));
     last->last_seq = header.seq;
     last->last_time = header.time;
 }
@@ -151,7 +159,7 @@ bool tl_history_next(tl_history_cursor *cursor, tl_stored_event *out)
         event_header header;
         const uint8_t *at = cursor->chunk->bytes + cursor->at;
         memcpy(&header, at, sizeof header);
-        cursor->at += sizeof header + header.size;
+        cursor->at += EVENT_OVERHEAD + header.size;
         if (cursor->at == cursor->chunk->size) {
             cursor->chunk = cursor->chunk->next;
             cursor->at = 0;
@@ -162,5 +170,50 @@ bool tl_history_next(tl_history_cursor *cursor, tl_stored_event *out)
             return true;
         }
     }
+    return false;
+}
+
+tl_history_reverse_cursor tl_history_seek_back(const tl_history *history, uint64_t before,
+                                               uint64_t now)
+{
+    const chunk *at = history->first ? history->last : NULL;
+    while (at && at->previous && at->previous->last_seq + 1 >= before)
+        at = at->previous;
+    return (tl_history_reverse_cursor){history, at, at ? at->size : 0, now, before};
+}
+
+/* Moves to the event that ends at the cursor, and returns its bytes. */
+static const uint8_t *step_back(tl_history_reverse_cursor *cursor, event_header *header)
+{
+    event_trailer size;
+    memcpy(&size, cursor->chunk->bytes + cursor->at - sizeof size, sizeof size);
+    cursor->at -= EVENT_OVERHEAD + size;
+    const uint8_t *start = cursor->chunk->bytes + cursor->at;
+    memcpy(header, start, sizeof *header);
+    if (cursor->at == 0) {
+        cursor->chunk = cursor->chunk->previous;
+        cursor->at = cursor->chunk ? cursor->chunk->size : 0;
+    }
+    return start + sizeof *header;
+}
+
+bool tl_history_previous(tl_history_reverse_cursor *cursor, tl_stored_event *out)
+{
+    uint64_t newest_gone = cursor->history->dropped_through;
+    while (cursor->chunk) {
+        event_header header;
+        const uint8_t *bytes = step_back(cursor, &header);
+        if (header.seq >= cursor->reached)
+            continue;
+        if (cursor->now > header.time + cursor->history->pool->max_age) {
+            newest_gone = header.seq;
+            break;
+        }
+        cursor->reached = header.seq;
+        *out = (tl_stored_event){header.seq, header.kind, {bytes, header.size}};
+        return true;
+    }
+    if (newest_gone < cursor->reached)
+        cursor->reached = newest_gone + 1;
     return false;
 }

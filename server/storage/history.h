@@ -56,3 +56,17 @@ typedef struct tl_history_cursor {
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds);
 bool tl_history_next(tl_history_cursor *cursor, tl_stored_event *out); /* false at the end */
+
+/* Likewise, for reading from newer events to older ones. */
+typedef struct tl_history_reverse_cursor {
+    const tl_history *history;
+    const struct tl_history_chunk *chunk;
+    size_t at;
+    uint64_t now;
+    uint64_t reached; /* every event from this seq on has been read, or is of a kind not kept */
+} tl_history_reverse_cursor;
+
+tl_history_reverse_cursor tl_history_seek_back(const tl_history *history, uint64_t before,
+                                               uint64_t now);
+/* Returns false where the history ends. Do not call it again after that. */
+bool tl_history_previous(tl_history_reverse_cursor *cursor, tl_stored_event *out);

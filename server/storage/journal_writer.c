@@ -27,6 +27,7 @@ struct tl_journal_writer {
     uint64_t waiting_since, group_since; /* each is 0 while its list has no entries */
     uint64_t commit_started;             /* 0 unless a commit is in progress */
     bool failing, lagging;               /* the last commit failed; the current one is too slow */
+    tl_error failure;                    /* of the last commit, while `failing` */
     TL_ARRAY(tl_write_tracker *) trackers;
     tl_log_limiter lag_warnings;
 };
@@ -83,6 +84,8 @@ static void commit(tl_journal_writer *self, tl_store_entries *group)
     if (status == TL_OK) {
         record_outcomes(self, group);
         self->group_since = 0;
+    } else {
+        self->failure = why;
     }
     uv_cond_broadcast(&self->attempted);
     wake_trackers(self);
@@ -257,6 +260,22 @@ tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
                                   self->failing || self->lagging || now >= self->lease_deadline};
     uv_mutex_unlock(&self->thread.lock);
     return progress;
+}
+
+tl_status tl_journal_writer_check(tl_journal_writer *self, tl_error *err)
+{
+    if (!tl_journal_writer_progress(self).stalled)
+        return TL_OK;
+    const char *medium = self->store->medium;
+    uv_mutex_lock(&self->thread.lock);
+    if (self->failing)
+        tl_fail(err, TL_ERR_STORAGE, "writing to %s fails: %s", medium, self->failure.message);
+    else if (tl_now() >= self->lease_deadline)
+        tl_fail(err, TL_ERR_STORAGE, "%s has not renewed this node's lease", medium);
+    else
+        tl_fail(err, TL_ERR_STORAGE, "%s does not keep up", medium);
+    uv_mutex_unlock(&self->thread.lock);
+    return TL_ERR_STORAGE;
 }
 
 void tl_journal_writer_set_lease_deadline(tl_journal_writer *self, uint64_t time)

@@ -61,6 +61,8 @@ typedef struct tl_write_progress {
 } tl_write_progress;
 
 tl_write_progress tl_journal_writer_progress(tl_journal_writer *writer);
+/* Fails while the writer is stalled, with the cause. */
+tl_status tl_journal_writer_check(tl_journal_writer *writer, tl_error *err);
 
 /* In a cluster, sets when this node's lease expires. From then until it is renewed, the writer is
  * stalled and reports no more outcomes. A `time` of 0 means that the node has lost all its rooms,

@@ -1,4 +1,5 @@
-foreach(subject connections ipv6 operations plaintext proxy restrictions routes webhooks websocket)
+foreach(subject connections history ipv6 operations plaintext proxy restrictions routes webhooks
+                websocket)
   tl_add_python_test(http_${subject} test_${subject}.py)
 endforeach()
 

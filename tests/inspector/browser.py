@@ -89,6 +89,22 @@ class Case(harness.Case):
             "return [...document.querySelectorAll(arguments[0])].map((e) => "
             "e.matches('#feed li') ? e.lastChild.textContent : e.innerText)", selector)]
 
+    def resize(self, width, height):
+        """Sets the size of the page until the test ends."""
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.driver.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+
+    def overflowing(self, selector, but="input"):
+        """Returns the HTML of what is cut off in an element, or sticks out of it or the window."""
+        return self.driver.execute_script("""
+            const top = document.querySelector(arguments[0]);
+            const edge = Math.min(top.getBoundingClientRect().right, innerWidth);
+            return [top, ...top.querySelectorAll(`:not(${arguments[1]}, select, svg *)`)]
+              .filter((e) => e.getBoundingClientRect().right > edge + 1 ||
+                (e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 1))
+              .map((e) => e.outerHTML.slice(0, 100))""", selector, but)
+
     def wait(self, condition, what="a condition"):
         if self.server and not self.server.crashed:
             return self.server.wait(condition, what)

@@ -180,7 +180,7 @@ class Page(browser.Case):
                         ["gate is empty", "ann left gate · despawned", "ann entered gate"])
 
     def test_rooms_are_picked_and_never_made(self):
-        server = self.open(DEMO, fragment="#room=caf%C3%A9+%232", status="Reconnecting")
+        server = self.open(DEMO, fragment="#room=caf%C3%A9+%232", status="No such room")
         self.expect("#notice", "no such room")
         server.join(name="zoë", room="café #2", pos=[0, 0, 0])
         self.expect(ROWS, "zoë")
@@ -207,11 +207,12 @@ class Page(browser.Case):
         self.assertEqual(web.ask(server, "DELETE", "/v1/rooms/main").status, 204)
         self.expect("#notice", "was deleted")
 
-        def samples():
-            return self.find("#chart-line").get_attribute("d").count("L")
+        def polls():
+            return self.driver.execute_script(
+                "return performance.getEntriesByName(`${origin}/v1/rooms`).length")
 
-        before = samples()
-        self.wait(lambda: samples() >= before + 5, "more polls than a reconnection takes")
+        before = polls()
+        self.wait(lambda: polls() >= before + 5, "more polls than a reconnection takes")
         self.assertEqual((self.texts("#status"), web.metrics(server)["clients"]), (["Deleted"], 0))
         self.click("#rejoin")
         self.expect("#status", "Live")

@@ -18,6 +18,7 @@ class Relay:
     def __init__(self, server_port):
         self._server_port, self._links, self._refusing = server_port, set(), False
         self._gates = {UP: threading.Event(), DOWN: threading.Event()}
+        self._abandoned_gates = []
         self.restore()
         self._front = socket.create_server((LOOPBACK, 0))
         self.address = "%s:%d" % self._front.getsockname()
@@ -38,10 +39,16 @@ class Relay:
         for gate in self._gates.values():
             gate.set()
 
+    def abandon_held(self):
+        """Restores the link, but connections with something held stay silent, as behind a NAT."""
+        self._abandoned_gates += self._gates.values()
+        self._gates = {UP: threading.Event(), DOWN: threading.Event()}
+        self.restore()
+
     def close(self):
         hang_up(self._front)
         self.sever()
-        for gate in self._gates.values():
+        for gate in *self._gates.values(), *self._abandoned_gates:
             gate.set()
 
     def _accept(self):

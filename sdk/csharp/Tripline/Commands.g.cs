@@ -1320,4 +1320,30 @@ namespace Tripline
         /// gets the first reply again.</summary>
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
+
+    /// <summary>Searches the room's past events, from the newest backwards. Only a server accepts
+    /// it.</summary>
+    public sealed class HistoryCommand : Command
+    {
+        public HistoryCommand() : base("history") { }
+        /// <summary>Only events about one of these entities.</summary>
+        public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
+        /// <summary>Only these kinds of event.</summary>
+        public IList<string> Events { get => this["events"] as IList<string>; set => this["events"] = value; }
+        /// <summary>Only events that have each of these within one of their texts. The case of A to
+        /// Z is ignored.</summary>
+        public IList<string> Contains { get => this["contains"] as IList<string>; set => this["contains"] = value; }
+        /// <summary>Only events with a lower <c>seq</c>. Give the previous result's
+        /// <c>cursor</c>.</summary>
+        public long? Before { get => this["before"] as long?; set => this["before"] = value; }
+        /// <summary>Only events with a higher <c>seq</c>.</summary>
+        public long? After { get => this["after"] as long?; set => this["after"] = value; }
+        /// <summary>The most events to return.</summary>
+        public long? Limit { get => this["limit"] as long?; set => this["limit"] = value; }
+        /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>An idempotency key. A command that repeats a recent key changes nothing, and
+        /// gets the first reply again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
 }

@@ -587,8 +587,8 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>A reply to <c>query</c>, <c>why</c>, <c>survey</c> or <c>bans</c>. The reply to
-    /// <c>query</c> also has the entity's keys.</summary>
+    /// <summary>A reply to <c>query</c>, <c>why</c>, <c>survey</c>, <c>bans</c> or <c>history</c>.
+    /// The reply to <c>query</c> also has the entity's keys.</summary>
     public sealed class ResultEvent : ServerEvent
     {
         internal ResultEvent(object fields) : base(fields) { }
@@ -630,6 +630,12 @@ namespace Tripline
         public IReadOnlyList<object> Entities => Read.List(this["entities"], v0 => v0);
         /// <summary>A page of the room's <c>bans</c>.</summary>
         public IReadOnlyList<Ban> Bans => Read.List(this["bans"], v0 => new Ban(v0));
+        /// <summary>A page of <c>history</c>, oldest first.</summary>
+        public IReadOnlyList<object> Events => Read.List(this["events"], v0 => v0);
+        /// <summary>For <c>history</c>: the <c>seq</c> back to which it has searched.</summary>
+        public long FromSeq => Read.Integer(this["from_seq"]);
+        /// <summary>The <c>unix_time</c> of the oldest event that it has read.</summary>
+        public double FromTime => Read.Number(this["from_time"]);
         /// <summary>The <c>cursor</c> for the next page. It is absent on the last page.</summary>
         public long Cursor => Read.Integer(this["cursor"]);
         /// <summary>The command's <c>ref</c>.</summary>

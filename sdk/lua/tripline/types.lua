@@ -150,6 +150,7 @@
 ---| tripline.BansCommand
 ---| tripline.SubscribeCommand
 ---| tripline.PingCommand
+---| tripline.HistoryCommand
 
 ---An object that is in a trigger.
 ---@class tripline.Visit
@@ -602,7 +603,8 @@
 ---@field skipped? string[] # For `moves`: the names that no entity has, and seated riders.
 ---@field ref? any # The command's `ref`.
 
----A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
+---A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has the
+---entity's keys.
 ---@class tripline.Result
 ---@field ev "result"
 ---@field tick integer
@@ -627,6 +629,9 @@
 ---@field press? tripline.Verdict # For `why`: what a press would do.
 ---@field entities? any[] # A page of a `survey`.
 ---@field bans? tripline.Ban[] # A page of the room's `bans`.
+---@field events? any[] # A page of `history`, oldest first.
+---@field from_seq? integer # For `history`: the `seq` back to which it has searched.
+---@field from_time? number # The `unix_time` of the oldest event that it has read.
 ---@field cursor? integer # The `cursor` for the next page. It is absent on the last page.
 ---@field ref? any # The command's `ref`.
 
@@ -1522,5 +1527,17 @@
 ---Asks for a `pong`.
 ---@class tripline.PingCommand
 ---@field op "ping"
+---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
+---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
+
+---Searches the room's past events, from the newest backwards. Only a server accepts it.
+---@class tripline.HistoryCommand
+---@field op "history"
+---@field entities? string[] # Only events about one of these entities.
+---@field events? tripline.Kind[] # Only these kinds of event.
+---@field contains? string[] # Only events that have each of these within one of their texts. The case of A to Z is ignored.
+---@field before? integer # Only events with a lower `seq`. Give the previous result's `cursor`.
+---@field after? integer # Only events with a higher `seq`.
+---@field limit? integer # The most events to return.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.

@@ -1483,3 +1483,39 @@ def ping(
         "ref": ref,
         "key": key,
     })
+
+
+def history(
+    *,
+    entities: Sequence[str] = ABSENT,
+    events: Sequence[Kind] = ABSENT,
+    contains: Sequence[str] = ABSENT,
+    before: int = ABSENT,
+    after: int = ABSENT,
+    limit: int = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Searches the room's past events, from the newest backwards. Only a server accepts it.
+
+    entities: Only events about one of these entities.
+    events: Only these kinds of event.
+    contains: Only events that have each of these within one of their texts. The case of A to Z is
+        ignored.
+    before: Only events with a lower `seq`. Give the previous result's `cursor`.
+    after: Only events with a higher `seq`.
+    limit: The most events to return.
+    ref: Asks for a reply, which will carry the same `ref`.
+    key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+        reply again.
+    """
+    return compose("history", {
+        "entities": entities,
+        "events": events,
+        "contains": contains,
+        "before": before,
+        "after": after,
+        "limit": limit,
+        "ref": ref,
+        "key": key,
+    })

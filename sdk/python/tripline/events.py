@@ -695,8 +695,8 @@ class Ok(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Result(Event):
-    """A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's
-    keys.
+    """A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has the
+    entity's keys.
 
     entity: The entity that was asked about.
     inside: The objects in its trigger.
@@ -717,6 +717,9 @@ class Result(Event):
     press: For `why`: what a press would do.
     entities: A page of a `survey`.
     bans: A page of the room's `bans`.
+    events: A page of `history`, oldest first.
+    from_seq: For `history`: the `seq` back to which it has searched.
+    from_time: The `unix_time` of the oldest event that it has read.
     cursor: The `cursor` for the next page. It is absent on the last page.
     ref: The command's `ref`.
     """
@@ -741,6 +744,9 @@ class Result(Event):
     press: Verdict | None = None
     entities: Sequence[Any] = ()
     bans: Sequence[Ban] = ()
+    events: Sequence[Any] = ()
+    from_seq: int = 0
+    from_time: float = 0.0
     cursor: int = 0
     ref: Any = None
 

@@ -48,7 +48,7 @@ export type EventOf<Kind extends EventKind | "*"> =
 
 export type Reply<Op extends Command["op"]> =
   Op extends "query" ? ResultEvent & Partial<EntityKeys> :
-  Op extends "why" | "survey" ? ResultEvent :
+  Op extends "why" | "survey" | "history" ? ResultEvent :
   Op extends "ping" ? PongEvent : OkEvent | DeniedEvent;
 
 const MAX_TIMER_MS = 2 ** 31 - 1;

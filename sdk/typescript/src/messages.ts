@@ -30,7 +30,7 @@ export type Command =
   ReleaseCommand | FocusCommand | UnfocusCommand | FocusNextCommand | DropCommand | RestartCommand |
   ActCommand | SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
   EvaluateCommand | ResetGateCommand | ForgetCommand | KickCommand | UnbanCommand | QueryCommand |
-  WhyCommand | SurveyCommand | BansCommand | SubscribeCommand | PingCommand;
+  WhyCommand | SurveyCommand | BansCommand | SubscribeCommand | PingCommand | HistoryCommand;
 
 export const EVENT_KINDS: readonly string[] = [
   "enter", "stay", "exit", "collider_enter", "collider_stay", "collider_exit", "empty", "activate",
@@ -526,8 +526,8 @@ export interface OkEvent extends Stamped {
   ref?: unknown;
 }
 
-/** A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
- * */
+/** A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has the
+ * entity's keys. */
 export interface ResultEvent extends Stamped {
   ev: "result";
   /** The entity that was asked about. */
@@ -568,6 +568,12 @@ export interface ResultEvent extends Stamped {
   entities?: ReadonlyArray<unknown>;
   /** A page of the room's `bans`. */
   bans?: ReadonlyArray<Ban>;
+  /** A page of `history`, oldest first. */
+  events?: ReadonlyArray<unknown>;
+  /** For `history`: the `seq` back to which it has searched. */
+  from_seq?: number;
+  /** The `unix_time` of the oldest event that it has read. */
+  from_time?: number;
   /** The `cursor` for the next page. It is absent on the last page. */
   cursor?: number;
   /** The command's `ref`. */
@@ -1724,6 +1730,29 @@ export interface SubscribeCommand {
 /** Asks for a `pong`. */
 export interface PingCommand {
   op: "ping";
+  /** Asks for a reply, which will carry the same `ref`. */
+  ref?: Scalar;
+  /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+   * reply again. */
+  key?: Scalar;
+}
+
+/** Searches the room's past events, from the newest backwards. Only a server accepts it. */
+export interface HistoryCommand {
+  op: "history";
+  /** Only events about one of these entities. */
+  entities?: ReadonlyArray<string>;
+  /** Only these kinds of event. */
+  events?: ReadonlyArray<EventKind>;
+  /** Only events that have each of these within one of their texts. The case of A to Z is ignored.
+   * */
+  contains?: ReadonlyArray<string>;
+  /** Only events with a lower `seq`. Give the previous result's `cursor`. */
+  before?: number;
+  /** Only events with a higher `seq`. */
+  after?: number;
+  /** The most events to return. */
+  limit?: number;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;
   /** An idempotency key. A command that repeats a recent key changes nothing, and gets the first

@@ -63,45 +63,6 @@ static void join_room(tl_http_exchange *self)
     tl_room_request_send(&self->driver, ping);
 }
 
-static bool read_count(tl_http_exchange *self, const char *name, const char *text, uint64_t least,
-                       uint64_t most, uint64_t *out)
-{
-    if (!text)
-        return true;
-    *out = strtoull(text, NULL, 10);
-    if (*text && text[strspn(text, "0123456789")] == '\0' && *out >= least && *out <= most)
-        return true;
-    tl_http_reject(self, 400, TL_ERR_BAD_VALUE,
-                   "%s is %s, must be a whole number from %" PRIu64 " to %" PRIu64, name,
-                   tl_quote(text).text, least, most);
-    return false;
-}
-
-static tl_value split_at_commas(tl_arena *arena, const char *text)
-{
-    tl_value words = tl_list();
-    size_t size;
-    for (const char *word; (word = tl_split(&text, ",", &size));)
-        if (size > 0 || text) /* the list may end with a comma */
-            tl_list_add(arena, &words, tl_text(tl_arena_text(arena, word, size)));
-    return words;
-}
-
-static bool check_parameters(tl_http_exchange *self)
-{
-    TL_EACH (given, self->request.parameters) {
-        const tl_route_parameter_spec *known = tl_event_parameters;
-        while (known->name && strcmp(given->name, known->name) != 0)
-            known++;
-        if (!known->name)
-            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
-                           tl_quote(given->name).text);
-        if (!tl_utf8_valid(given->value, strlen(given->value)))
-            tl_http_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
-    }
-    return !self->status;
-}
-
 /* Splits a Last-Event-ID of the form INCARNATION:SEQ. Returns false after rejecting a bad one. */
 static bool split_event_id(tl_http_exchange *self, const char **incarnation, const char **after)
 {
@@ -134,11 +95,12 @@ void tl_http_serve_events(tl_http_exchange *self)
     event_query *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
     *state = (event_query){tl_map(), .limit = TL_MAX_EVENTS_PER_RESPONSE};
     uint64_t after = 0;
-    if (!check_parameters(self) || (has_id && !split_event_id(self, &incarnation, &after_text)) ||
-        !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", after_text, 0,
-                    UINT64_C(1) << 53, &after) ||
-        !read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
-                    TL_MAX_EVENTS_PER_RESPONSE, &state->limit))
+    if (!tl_http_check_parameters(self) ||
+        (has_id && !split_event_id(self, &incarnation, &after_text)) ||
+        !tl_http_read_count(self, has_id ? "the seq of Last-Event-ID" : "after", after_text, 0,
+                            UINT64_C(1) << 53, &after) ||
+        !tl_http_read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
+                            TL_MAX_EVENTS_PER_RESPONSE, &state->limit))
         return;
 
     tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));
@@ -147,7 +109,8 @@ void tl_http_serve_events(tl_http_exchange *self)
     if (incarnation)
         tl_map_add(self->arena, &state->hello, "incarnation", tl_text(incarnation));
     if (kinds)
-        tl_map_add(self->arena, &state->hello, "events", split_at_commas(self->arena, kinds));
+        tl_map_add(self->arena, &state->hello, "events",
+                   tl_http_split_at_commas(self->arena, kinds));
     self->streaming = streams;
     /* An EventSource reconnects by itself, and that must not create a deleted room again. */
     if (incarnation)

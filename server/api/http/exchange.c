@@ -73,6 +73,20 @@ void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_fn *work, tl_
     uv_queue_work(self->http->server->loop, &self->job, run_work, end_work);
 }
 
+void tl_http_exchange_defer(tl_http_exchange *self, tl_http_fn *then)
+{
+    self->deferred = then;
+    if (self->tcp)
+        tl_tcp_connection_wake(self->tcp);
+}
+
+static void run_deferred(tl_http_exchange *self)
+{
+    tl_http_fn *deferred = self->deferred;
+    self->deferred = NULL;
+    deferred(self);
+}
+
 static void end_request(tl_http_exchange *self)
 {
     tl_tcp_connection *tcp = self->tcp;
@@ -214,6 +228,8 @@ static void advance(tl_tcp_connection *tcp)
     if (tcp->socket.input_ended)
         handle_end_of_input(tcp);
     tl_http_exchange *self = tcp->request;
+    if (self && self->deferred)
+        run_deferred(self);
     /* No request can follow a stream. Input is still read, to notice when the client leaves. */
     if (self && self->streaming && self->status)
         tl_byte_queue_consume(&tcp->input, tl_byte_queue_size(&tcp->input));

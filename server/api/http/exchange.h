@@ -28,7 +28,7 @@ struct tl_http_exchange {
     bool request_ended;          /* no more of the request will be read */
 
     /* The route's continuations and private state. */
-    tl_http_fn *serve, *work, *after_work, *then, *otherwise;
+    tl_http_fn *serve, *deferred, *work, *after_work, *then, *otherwise;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
@@ -51,11 +51,14 @@ void tl_http_reject(tl_http_exchange *exchange, int status, tl_status code, cons
 void tl_http_reject_as(tl_http_exchange *exchange, tl_status code, const char *message);
 void tl_http_add_header(tl_http_exchange *exchange, const char *name, const char *value);
 void tl_buffer_printf(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
+tl_value tl_http_lines_of(tl_arena *arena, const char *text); /* a list; `text` may be NULL */
 bool tl_http_response_write(tl_http_exchange *exchange); /* true once the response is fully sent */
 
 /* exchange.c. Runs `work` on libuv's thread pool and then `after` on the main thread, even if the
  * client has gone. */
 void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_fn *work, tl_http_fn *after);
+/* Calls `then` soon, unless the client goes. `on_event` needs this to send to the room. */
+void tl_http_exchange_defer(tl_http_exchange *exchange, tl_http_fn *then);
 void tl_http_exchange_release(tl_http_exchange *exchange); /* drops one reference */
 
 /* plaintext.c. The first rejects the request and returns false if it needs encryption that its
@@ -67,6 +70,13 @@ void tl_http_log_plaintext_policy(const tl_http *http);
  * adds the CORS headers. `mark_used` consumes a single-use token. */
 bool tl_http_apply_origin_policy(tl_http_exchange *exchange);
 bool tl_http_authorize(tl_http_exchange *exchange, bool mark_used);
+
+/* parameters.c. On failure, the first two reject the request and return false. A NULL `text` leaves
+ * `out` unchanged. */
+bool tl_http_check_parameters(tl_http_exchange *exchange);
+bool tl_http_read_count(tl_http_exchange *exchange, const char *name, const char *text,
+                        uint64_t least, uint64_t most, uint64_t *out);
+tl_value tl_http_split_at_commas(tl_arena *arena, const char *text);
 
 /* redirect.c. Calls `then` if this node owns or can acquire the request's room (if any), and no
  * other node has used its token, which this consumes cluster-wide. Otherwise it redirects or
@@ -89,6 +99,8 @@ tl_http_fn tl_http_serve_commands, tl_http_serve_state;
 
 tl_http_fn tl_http_serve_websocket;                     /* handshake.c */
 tl_http_fn tl_http_serve_events;                        /* events.c */
+tl_http_fn tl_http_serve_history;                       /* history.c */
+tl_http_fn tl_http_serve_status;                        /* status.c */
 tl_http_fn tl_http_serve_health, tl_http_serve_metrics; /* metrics.c */
 
 #define TL_JSON_TYPE "application/json"

@@ -16,6 +16,14 @@ void tl_buffer_printf(tl_buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
+tl_value tl_http_lines_of(tl_arena *arena, const char *text)
+{
+    tl_value lines = tl_list();
+    for (const char *end; text && (end = strchr(text, '\n')); text = end + 1)
+        tl_list_add(arena, &lines, tl_text(tl_arena_text(arena, text, (size_t)(end - text))));
+    return lines;
+}
+
 void tl_http_add_header(tl_http_exchange *self, const char *name, const char *value)
 {
     tl_buffer_printf(&self->headers, "%s: %s\r\n", name, value);

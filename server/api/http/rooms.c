@@ -155,9 +155,7 @@ static void load_upload(tl_http_exchange *self)
     tl_world_destroy(trial);
 
     (void)fclose(report);
-    for (const char *line = tl_must_alloc(faults), *end; (end = strchr(line, '\n')); line = end + 1)
-        tl_list_add(self->arena, &state->lines,
-                    tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));
+    state->lines = tl_http_lines_of(self->arena, tl_must_alloc(faults));
     free(faults);
 }
 

@@ -12,6 +12,7 @@ export class Connection {
   #socket;
   #onClose;
   #lastError = "";
+  #heardAt = performance.now();
   live = false; // from the `welcome` until the connection closes
   closed = false;
 
@@ -31,6 +32,7 @@ export class Connection {
         ...hello });
     this.#socket.onclose = () => this.close(this.#lastError);
     this.#socket.onmessage = ({ data }) => {
+      this.#heardAt = performance.now();
       for (const event of /** @type {RoomEvent[]} */ (JSON.parse(data))) {
         if (event.ev === "welcome") {
           this.live = true;
@@ -38,9 +40,16 @@ export class Connection {
         }
         this.#lastError = event.ev === "error" && !event.ref ? event.message : "";
         onEvent(event);
+        if (this.closed) return;
         this.#waiting.get(event.ref)?.(event);
       }
     };
+  }
+
+  /** For how many milliseconds the room has owed an answer, and has sent nothing. */
+  get silence() {
+    const isWaiting = this.live ? this.#waiting.size > 0 : !this.closed;
+    return isWaiting ? performance.now() - this.#heardAt : 0;
   }
 
   /** @param {object} command */
@@ -55,6 +64,7 @@ export class Connection {
    */
   call(command) {
     if (!this.live) return Promise.resolve(connectionLostError());
+    if (this.#waiting.size === 0) this.#heardAt = performance.now();
     const ref = ++this.#lastRef;
     this.send({ ...command, ref });
     return new Promise((resolve) => {

@@ -5,6 +5,10 @@ const KEY = "tripline-token";
 
 export const token = () => sessionStorage.getItem(KEY) ?? "";
 
+export const forgetToken = () => sessionStorage.removeItem(KEY);
+
+export const isAskingForToken = () => byId("login", HTMLDialogElement).open;
+
 /**
  * @param {string} refusal why the server refused the current token
  * @returns {Promise<void>}
@@ -13,7 +17,7 @@ export function askForToken(refusal) {
   const dialog = byId("login", HTMLDialogElement);
   const input = byId("token", HTMLInputElement);
   byId("login-fault", HTMLElement).textContent = token() && `Refused: ${refusal}`;
-  sessionStorage.removeItem(KEY);
+  forgetToken();
   // A page is a secure context if it came over HTTPS or from loopback.
   byId("plaintext-warning", HTMLElement).hidden = isSecureContext;
   byId("allow-plaintext", HTMLInputElement).required = !isSecureContext;

@@ -1,7 +1,9 @@
 // Keeps the page connected to the chosen room through disconnects, restarts and expired tokens.
 import { Connection } from "./connection.js";
+import { get } from "./http.js";
 import { askForToken, token } from "./login.js";
 import { sleep, startSync } from "./room/sync.js";
+import { ServerStatus } from "./server_status.js";
 
 /**
  * @import { RoomEvent } from "./connection.js"
@@ -9,15 +11,10 @@ import { sleep, startSync } from "./room/sync.js";
  * @typedef {{room: string, open: boolean, players: number, tick_ms: number, node?: string}} Listing
  */
 
-const POLL_MS = 500, RETRY_MS = 1000, TIMEOUT_MS = 10_000;
+const POLL_MS = 500, RETRY_MS = 1000, DEAD_LINK_MS = 6000;
 
-/** @param {string} path */
-const get = (path) => fetch(path, {
-  headers: token() ? { Authorization: `Bearer ${token()}` } : {},
-  cache: "no-store",
-  redirect: "manual",
-  signal: AbortSignal.timeout(TIMEOUT_MS),
-});
+/** @param {string} text */
+const reconnecting = (text) => ({ label: "Reconnecting", text });
 
 export class Session {
   /** @type {Connection | undefined} */
@@ -27,13 +24,16 @@ export class Session {
   roomName = "";
   /** The player whose view of the room is shown, or empty for the whole room. */
   viewAs = "";
-  /** Why there is no live connection. */
-  problem = "";
+  server = new ServerStatus();
+  /** @type {{label: string, text: string} | undefined} why there is no live connection */
+  problem;
   /** @type {RoomEvent | undefined} the `redirect`, while the room is on another node */
   redirect;
   /** The room was deleted but is still listed. Joining it could create it again. */
   deleted = false;
   #retryAt = 0;
+  /** @type {Promise<unknown> | undefined} the end of the tick in which the page joined */
+  #firstTick;
 
   /**
    * @param {Room} room
@@ -60,6 +60,17 @@ export class Session {
   }
 
   /**
+   * @param {object} query the fields of a `history` command
+   * @returns {Promise<RoomEvent | undefined>} undefined if the connection was lost
+   */
+  async searchHistory(query) {
+    const connection = this.connection;
+    // The `seq` of a `welcome` counts events that enter the history only at the end of their tick.
+    await this.#firstTick;
+    return connection === this.connection ? this.call({ op: "history", ...query }) : undefined;
+  }
+
+  /**
    * @param {string} name empty for `main`, or else the first room that the server lists
    * @param {string} viewAs
    */
@@ -69,7 +80,7 @@ export class Session {
     this.room.clear();
     this.roomName = name;
     this.viewAs = viewAs;
-    this.problem = "";
+    this.problem = undefined;
     this.redirect = undefined;
     this.deleted = false;
     this.#retryAt = 0;
@@ -77,8 +88,12 @@ export class Session {
   }
 
   async run() {
+    this.server.run();
     for (;;) {
       const answered = await this.#poll();
+      // A link that drops silently closes no socket, but new connections may work.
+      if (answered && this.live && (this.connection?.silence ?? 0) > DEAD_LINK_MS)
+        this.connection?.close("the room does not answer");
       this.roomName ||= (this.#listed("main") ?? this.rooms.at(0))?.room ?? "";
       const listing = answered ? this.#listed(this.roomName) : undefined;
       if (answered && !listing) this.deleted = false;
@@ -108,8 +123,7 @@ export class Session {
       this.#connect();
     } else {
       this.redirect = undefined;
-      this.problem = response.status === 503 ? `The server refuses: ${refusal.message}`
-        : "The server has no such room. Waiting for it.";
+      this.problem = describeRefusal(response.status, refusal.message);
     }
   }
 
@@ -122,15 +136,15 @@ export class Session {
         this.rooms = body;
         return true;
       }
-      this.problem = `The server refuses: ${body.message}`;
+      this.problem = reconnecting(`The server refuses: ${body.message}`);
       if (response.status !== 401 && !(response.status === 403 && token())) return false;
       this.connection?.close();
-      this.problem = "";
+      this.problem = undefined;
       await askForToken(body.message);
       this.#retryAt = 0;
       return await this.#poll();
     } catch {
-      this.problem = "The server does not answer. Trying again.";
+      this.problem = reconnecting("The server does not answer. Trying again.");
       return false;
     }
   }
@@ -145,19 +159,36 @@ export class Session {
         connection.close();
         return;
       }
+      // A paused room refuses every command, and the panels must not take that for an answer.
+      if (event.ev === "error" && event.code === "storage") return connection.close(event.message);
       if (event.ev === "error" && event.code === "deleted") this.deleted = true;
       if (event.ev === "welcome") {
-        this.problem = "";
+        this.problem = undefined;
         this.redirect = undefined;
         this.room.viewAs(this.viewAs);
+        this.#firstTick = connection.call({ op: "ping" });
         startSync(connection, this.room);
       }
       this.room.apply(event);
       this.onEvent(event);
     }, (why) => {
-      this.problem = why ? `Disconnected: ${why}` : "The connection was lost. Trying again.";
+      this.problem =
+        reconnecting(why ? `Disconnected: ${why}` : "The connection was lost. Trying again.");
       this.#retryAt = performance.now() + RETRY_MS;
     });
     this.connection = connection;
   }
+}
+
+/**
+ * @param {number} status of the response to a request for the room
+ * @param {string} message
+ */
+function describeRefusal(status, message) {
+  if (status === 404)
+    return { label: "No such room", text: "The server has no such room. Waiting for it." };
+  if (status === 403) return { label: "Forbidden", text: `The server refuses: ${message}. ` };
+  if (status === 400)
+    return { label: "No such room", text: `No room can have this name: ${message}` };
+  return reconnecting(`The server refuses: ${message}`);
 }

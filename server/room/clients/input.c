@@ -1,5 +1,6 @@
 #include "room/clients/input.h"
 
+#include "room/audience/history_search.h"
 #include "room/audience/subscription.h"
 #include "room/clients/moves.h"
 #include "room/clients/player_path.h"
@@ -58,6 +59,20 @@ static void run_subscribe(tl_room_member *member, tl_checker *checker, const tl_
         tl_room_member_queue_reply(member, TL_EVENT_OK, request.ref);
 }
 
+static void run_history(tl_room_member *member, tl_checker *checker, const tl_value *value)
+{
+    if (member->viewer) {
+        tl_room_refuse(member->room, member->session, tl_command_ref(value), TL_ERR_FORBIDDEN,
+                       "history is for a backend without `as`, because past views are not kept");
+        return;
+    }
+    tl_history_query query;
+    if (!tl_history_query_read(checker, value, &query))
+        return;
+    tl_value page = tl_history_search(member->room, &query, checker->arena);
+    tl_room_member_queue_result(member, &page, query.ref);
+}
+
 /* For the commands that concern the connection, which the world never sees. */
 static void run_connection_command(tl_room_member *member, tl_op op, const tl_value *value)
 {
@@ -69,6 +84,8 @@ static void run_connection_command(tl_room_member *member, tl_op op, const tl_va
         run_ping(member, &checker, value);
     else if (op == TL_OP_SUBSCRIBE)
         run_subscribe(member, &checker, value);
+    else if (op == TL_OP_HISTORY)
+        run_history(member, &checker, value);
     else
         tl_room_refuse(member->room, member->session, ref, TL_ERR_FORBIDDEN,
                        op == TL_OP_HELLO ? "this connection has already said hello"
@@ -85,7 +102,7 @@ void tl_room_member_run_commands(tl_room_member *member, tl_packet_commands comm
     tl_arena_mark mark = tl_arena_save(arena);
     for (uint32_t i = 0; i < commands.count; i++) {
         tl_op op = tl_op_of(&commands.items[i]);
-        if (op == TL_OP_PING || op == TL_OP_SUBSCRIBE || op == TL_OP_HELLO || op == TL_OP_STEP)
+        if ((int)op >= TL_WORLD_OP_COUNT && op < TL_OP_COUNT)
             run_connection_command(member, op, &commands.items[i]);
         else
             run_world_command(member, op, &commands.items[i]);

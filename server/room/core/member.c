@@ -1,12 +1,23 @@
 #include "room/core/room.h"
 
-void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref)
+static void queue_reply(tl_room_member *member, tl_event reply)
 {
     tl_room *room = member->room;
-    tl_event reply = {.kind = kind, .tick = tl_world_tick(room->world) + 1, .ref = ref};
+    reply.tick = tl_world_tick(room->world) + 1;
     size_t start = room->reply_bytes.size;
     tl_event_write(&room->reply_bytes, &reply, room->context->arena);
     TL_PUSH(room->replies, (tl_queued_reply){member->session, room->reply_bytes.size - start});
+}
+
+void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref)
+{
+    queue_reply(member, (tl_event){.kind = kind, .ref = ref});
+}
+
+void tl_room_member_queue_result(tl_room_member *member, const tl_value *details,
+                                 const tl_value *ref)
+{
+    queue_reply(member, (tl_event){.kind = TL_EVENT_RESULT, .ref = ref, .details = details});
 }
 
 void tl_room_member_disconnect(const tl_room_member *member, tl_status status, const char *reason)

@@ -90,6 +90,8 @@ static inline tl_session_id tl_room_member_owner_session(const tl_room_member *m
 
 /* Queues a reply that the server makes itself. It is sent after the events of the coming tick. */
 void tl_room_member_queue_reply(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
+void tl_room_member_queue_result(tl_room_member *member, const tl_value *details,
+                                 const tl_value *ref);
 
 /* Sends an `error` after the room's earlier output to the member, and closes the connection. */
 void tl_room_member_disconnect(const tl_room_member *member, tl_status status, const char *reason);

@@ -1,12 +1,13 @@
 // Turns an event into a short sentence for the feed.
 import { clip, decimal } from "../dom.js";
+import { dateAndClockText } from "../feed/time.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
  * @typedef {string | {name: string}} Word
  */
 
-const MAX_CHARACTERS = 300;
+const MAX_CHARACTERS = 1000;
 
 /**
  * For each kind, a colour from the style sheet and a template. <field> is an entity's name, and
@@ -26,7 +27,9 @@ const FORMATS = {
   hold_end: ["", "<object> let go of <target>"],
   interact: ["good", "<object> used <target>"],
   used: ["good", "<target> was used up"],
-  denied: ["bad", "<object> was denied[ <target>][ {action}] · {reason}"],
+  denied: ["bad", "<object> was denied[ <target>][ {action}] · {reason}[ · by <by>]" +
+    "[ · {condition}][ · {seconds} s left]"],
+  denials_omitted: ["bad", "<object> had more denials, which were left out · {count}"],
   act: ["good", "<entity> did {name}[ · rewound {rewind} s]"],
   hit: ["occupied", "<entity> hit <target> with {name} at {pos}"],
   attached: ["player", "<entity> got on[ <carrier>] · {mode}"],
@@ -38,6 +41,9 @@ const FORMATS = {
   disappeared: ["", "<entity> went out of view"],
   left: ["player", "<entity> left the room with {vars} · {reason}"],
   evicted: ["bad", "<entity> was evicted with {vars}"],
+  kicked: ["bad", "<entity> was kicked[ · account {account}][ · {reason}]" +
+    "[ · banned until {banned_until}]"],
+  unbanned: ["good", "<entity> was unbanned[ · account {account}]"],
   configured: ["", "<entity> was configured"],
   enabled: ["", "<entity> was enabled[ · {component}]"],
   disabled: ["", "<entity> was disabled[ · {component}]"],
@@ -53,6 +59,8 @@ const FORMATS = {
   welcome: ["good", "Connected to {room}"],
 };
 
+export const KINDS = Object.keys(FORMATS).sort();
+
 /** @param {string} kind */
 export const colourOf = (kind) => FORMATS[kind]?.[0] ?? "";
 
@@ -65,6 +73,8 @@ function textOf(event, field) {
   if (field === "triggered") return value ? "triggered" : "reset";
   if (field === "pos") return value.map((/** @type {number} */ part) => decimal(part)).join(", ");
   if (field === "rewind") return decimal(value, 3);
+  if (field === "seconds") return decimal(value);
+  if (field === "banned_until") return dateAndClockText(value * 1000);
   const plain = typeof value === "string" && field !== "value";
   return clip(plain ? value : JSON.stringify(value), MAX_CHARACTERS);
 }
@@ -89,6 +99,27 @@ const OUT_OF_BOUNDS = parse("<entity> tried to leave the room's bounds, and was 
 const BLOCKED = parse("<entity> was blocked[ by <by>], and put back at {pos}");
 const SCALED = parse("<entity> reached its final scale");
 
+/** @param {ReturnType<typeof parse>} template */
+const ownWordsOf = (template) =>
+  template.flatMap(({ parts }) => parts.filter((_, i) => i % 2 === 0)).join(" ").toLowerCase();
+
+/** What sentences may say that their events do not, by kind. */
+const OWN_WORDS = [
+  ...[...TEMPLATES].map(([kind, template]) => [kind, ownWordsOf(template)]),
+  ...[TOO_FAST, OUT_OF_BOUNDS, BLOCKED].map((template) => ["teleported", ownWordsOf(template)]),
+  ["arrived", ownWordsOf(SCALED)],
+  ["gate", "triggered reset"],
+  ["", "true false null"],
+];
+
+/**
+ * Whether a line that has this text always got it from a text of its event, or from its kind. Such
+ * a text can be searched for on the server.
+ * @param {string} text in lower case
+ */
+export const isAlwaysInEvent = (text) => !/^[\de:-]+$/.test(text) &&
+  OWN_WORDS.every(([kind, words]) => kind.includes(text) || !words.includes(text));
+
 /** @param {RoomEvent} event */
 function templateOf({ ev, reason, by, point }) {
   if (ev === "arrived" && !point) return SCALED;
@@ -96,6 +127,14 @@ function templateOf({ ev, reason, by, point }) {
   if (reason === "too_fast") return TOO_FAST;
   return by === "$bounds" ? OUT_OF_BOUNDS : BLOCKED;
 }
+
+/**
+ * @param {RoomEvent} event
+ * @param {string} field
+ */
+const isObvious = ({ ev, reason, account, entity }, field) =>
+  (field === "reason" && reason === "left" && ev !== "kicked") ||
+  (field === "account" && account === entity);
 
 /**
  * @param {RoomEvent} event
@@ -107,8 +146,7 @@ export function describeEvent(event) {
   /** @type {Word[]} */
   const words = [];
   for (const { optional, parts, field } of template) {
-    const obvious = field === "reason" && event.reason === "left";
-    if (optional && (obvious || (event[field] ?? null) === null)) continue;
+    if (optional && (isObvious(event, field) || (event[field] ?? null) === null)) continue;
     parts.forEach((part, i) => {
       if (i % 2 === 0) words.push(part);
       else if (part[0] === "<") words.push({ name: event[part.slice(1)] ?? "" });

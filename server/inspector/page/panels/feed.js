@@ -1,132 +1,246 @@
-// The event feed, which lists the latest events, newest first.
-import { byId, chip, el, nameButton } from "../dom.js";
-import { wordsOf } from "../view.js";
-import { colourOf, describeEvent } from "./event_text.js";
+// The event feed, which lists a room's events, newest first. It fetches from the server's history
+// whatever the reader reaches that the page has not heard.
+import { byId, count, el, show } from "../dom.js";
+import { Filter } from "../feed/filter.js";
+import { describeGap, lineRow } from "../feed/rows.js";
+import { today } from "../feed/time.js";
+import { Gap, Timeline } from "../feed/timeline.js";
+import { coalesced } from "./coalesced.js";
+import { KINDS, describeEvent } from "./event_text.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
+ * @import { Entry, Line } from "../feed/timeline.js"
+ * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
- * @import { Word } from "./event_text.js"
- * @typedef {{kind: string, tick: number, time: number, words: Word[], text?: string}} Line
  */
 
-/** Each kind has its own buffer, so that a flood of one kind does not push out the rare ones. */
-const KEPT_PER_KIND = 1000, MAX_SHOWN = 200, MAX_NEW_ROWS = 20;
-const UNLISTED = new Set(["moved", "snapshot", "ok", "result", "pong"]);
+const PAGE_ROWS = 200, MAX_ROWS = 5000, MAX_NEW_ROWS = 20, SEARCHED_EVENTS = 1000;
+const UNLISTED = /^(moved|snapshot|ok|result|pong|collider_.*)$/;
 
 /** @param {RoomEvent} event */
-export const belongsInFeed = ({ ev, ref }) => !UNLISTED.has(ev) && !(ev === "error" && ref);
+export const belongsInFeed = ({ ev, ref }) => !UNLISTED.test(ev) && !(ev === "error" && ref);
 
 export class Feed {
-  #list = byId("feed", HTMLElement);
-  #filter = byId("feed-filter", HTMLInputElement);
+  #scroller = byId("feed", HTMLElement);
+  #list = byId("feed-rows", HTMLElement);
+  #text = byId("feed-filter", HTMLInputElement);
   #kind = byId("feed-kind", HTMLSelectElement);
   #selectedOnly = byId("feed-selected", HTMLInputElement);
-  /** @type {Map<string, (Line & {order: number})[]>} */
-  #linesByKind = new Map();
-  /** @type {Line[] | undefined} the lines at the moment when the feed was paused */
-  #frozen;
-  /** @type {Map<Line, Element>} */
-  #rows = new Map();
-  #eventCount = 0;
-  #needsRedraw = false;
+  #pause = byId("feed-pause", HTMLElement);
+  #filter = new Filter("", "", "");
 
-  /** @param {View} view */
-  constructor(view) {
+  /** What has arrived, until the reader is ready for it. Then it moves to `#heard`. */
+  #waiting = new Timeline();
+  #waitingMatches = 0;
+  #heard = new Timeline();
+  /** What passes the filter, from `#heard` and from the server's history. */
+  #matches = new Timeline();
+  #incarnation = "";
+  #newestSeq = 0;
+
+  /** @type {Map<Entry, Element>} */
+  #rows = new Map();
+  #wantedRows = PAGE_ROWS;
+  #dayOfRows = today();
+
+  /**
+   * @param {Session} session
+   * @param {View} view
+   */
+  constructor(session, view) {
+    this.session = session;
     this.view = view;
-    this.#filter.oninput = this.#kind.onchange = this.#selectedOnly.onchange = () => this.#draw();
-    view.addEventListener("change", () => this.#selectedOnly.checked && this.#draw());
-    byId("feed-clear", HTMLElement).onclick = () => this.clear();
-    const pause = byId("feed-pause", HTMLElement);
-    pause.onclick = () => {
-      this.#frozen = this.#frozen ? undefined : [...this.#newestFirst()];
-      pause.ariaPressed = String(Boolean(this.#frozen));
-      this.#draw();
+    for (const kind of KINDS) this.#kind.add(new Option(kind, kind));
+    this.#text.oninput = this.#kind.onchange = this.#selectedOnly.onchange = () => this.#refilter();
+    view.addEventListener("change", () => {
+      if (this.#entity() !== this.#filter.entity) this.#refilter();
+    });
+    this.#scroller.onscroll = () => this.#onScroll();
+    byId("feed-clear", HTMLElement).onclick = () => this.#clear();
+    byId("feed-newer", HTMLElement).onclick = () => this.#follow();
+    this.#pause.onclick = () => {
+      if (this.#isPaused()) this.#follow();
+      else this.#pause.ariaPressed = "true";
     };
   }
 
-  clear() {
-    for (const lines of this.#linesByKind.values()) lines.length = 0;
-    this.#frozen &&= [];
-    this.#draw();
+  /** Call this for another room, or another view of it. */
+  reset() {
+    this.#incarnation = "";
+    this.#pause.ariaPressed = "false";
+    this.#clear();
   }
 
   /** @param {RoomEvent} event */
   handleEvent(event) {
-    const kind = event.ev;
-    let lines = this.#linesByKind.get(kind);
-    if (!lines) {
-      this.#linesByKind.set(kind, (lines = []));
-      const next = [...this.#kind.options].find(({ value }) => value > kind);
-      this.#kind.add(new Option(kind, kind), next);
-    }
-    const order = ++this.#eventCount;
-    this.#needsRedraw = true;
-    lines.push({ kind, order, tick: event.tick, time: Date.now(), words: describeEvent(event) });
-    if (lines.length === 2 * KEPT_PER_KIND) lines.splice(0, KEPT_PER_KIND);
+    // A backend is sent its own denials twice: as a reply, and numbered with the cause.
+    if (event.ev === "denied" && !event.seq && !this.session.viewAs) return;
+    if (event.ev === "welcome") this.#addGapUntil(event);
+    this.#newestSeq = event.seq ?? this.#newestSeq;
+    const line = this.#lineFor(event);
+    this.#waiting.add(line);
+    if (this.#filter.passes(line)) this.#waitingMatches++;
   }
 
   update() {
+    if (!this.#isBeingRead()) this.#takeWaiting();
     // Nobody can read a flood, and building all its rows would lower the map's frame rate.
-    if (this.#needsRedraw && !this.#frozen) this.#draw(MAX_NEW_ROWS);
+    this.#draw(this.#isBeingRead() ? Infinity : MAX_NEW_ROWS);
   }
 
-  *#newestFirst() {
-    const cursors =
-      [...this.#linesByKind.values()].map((lines) => ({ lines, at: lines.length - 1 }));
-    const order = (/** @type {typeof cursors[0]} */ { lines, at }) =>
-      (at < 0 ? 0 : lines[at].order);
-    while (cursors.length > 0) {
-      const newest = cursors.reduce((a, b) => (order(b) > order(a) ? b : a));
-      if (newest.at < 0) return;
-      yield newest.lines[newest.at--];
+  /** @param {RoomEvent} welcome */
+  #addGapUntil({ incarnation, seq }) {
+    const continues = incarnation === this.#incarnation;
+    if (this.#incarnation && !continues)
+      this.#waiting.add(new Gap(this.#incarnation, this.#newestSeq, Infinity));
+    this.#waiting.add(new Gap(incarnation, continues ? this.#newestSeq : 0, seq + 1));
+    this.#incarnation = incarnation;
+  }
+
+  /**
+   * @param {RoomEvent} event
+   * @returns {Line}
+   */
+  #lineFor(event) {
+    const { ev: kind, tick, seq = 0, unix_time: seconds = Date.now() / 1000 } = event;
+    return { incarnation: this.#incarnation, seq: kind === "welcome" ? 0 : seq, kind, tick,
+      time: seconds * 1000, words: describeEvent(event) };
+  }
+
+  #entity() {
+    return this.#selectedOnly.checked ? this.view.selected : "";
+  }
+
+  #isPaused() {
+    return this.#pause.ariaPressed === "true";
+  }
+
+  /** New rows would move what the user is reading or copying. */
+  #isBeingRead() {
+    const selection = getSelection();
+    return this.#isPaused() || this.#scroller.scrollTop > 0 ||
+      (selection?.type === "Range" && this.#list.contains(selection.anchorNode));
+  }
+
+  #takeWaiting() {
+    for (const entry of this.#waiting.entries) this.#heard.add(entry);
+    this.#matches.addMatching(this.#waiting.entries, this.#filter.passes);
+    this.#waiting = new Timeline();
+    this.#waitingMatches = 0;
+    this.#wantedRows = PAGE_ROWS;
+  }
+
+  #follow() {
+    this.#pause.ariaPressed = "false";
+    this.#scroller.scrollTop = 0;
+    getSelection()?.removeAllRanges();
+    this.#takeWaiting();
+    this.#draw();
+  }
+
+  #clear() {
+    this.#waiting = new Timeline();
+    this.#heard = new Timeline();
+    this.#refilter();
+  }
+
+  #refilter() {
+    this.#filter = new Filter(this.#text.value, this.#kind.value, this.#entity());
+    const { passes } = this.#filter;
+    this.#matches = new Timeline();
+    this.#matches.addMatching(this.#heard.entries, passes);
+    this.#waitingMatches =
+      this.#waiting.entries.filter((entry) => !(entry instanceof Gap) && passes(entry)).length;
+    this.#wantedRows = PAGE_ROWS;
+    this.#scroller.scrollTop = 0;
+    this.#draw();
+  }
+
+  #onScroll() {
+    const { scrollTop, scrollHeight, clientHeight } = this.#scroller;
+    const isNearEnd = scrollTop + 2 * clientHeight >= scrollHeight;
+    if (!isNearEnd || this.#rows.size < this.#wantedRows) return;
+    this.#wantedRows = Math.min(this.#wantedRows + PAGE_ROWS, MAX_ROWS);
+    this.#draw();
+  }
+
+  /** The entries that the reader has reached, newest first. Only the last may be an empty gap. */
+  #reached() {
+    const { entries } = this.#matches, reached = [];
+    for (let at = entries.length - 1; at >= 0 && reached.length < this.#wantedRows; at--) {
+      const entry = entries[at];
+      if (!(entry instanceof Gap) || !entry.isEmpty || (at === 0 && entry.after === 0))
+        reached.push(entry);
+    }
+    return reached;
+  }
+
+  #nextGapToSearch() {
+    for (const gap of this.#reached()) {
+      if (!(gap instanceof Gap)) continue;
+      // The history has everybody's events, so a player's view must not use it.
+      gap.isFinal ||= gap.isEmpty || gap.incarnation !== this.#incarnation ||
+        Boolean(this.session.viewAs);
+      if (!gap.isFinal) return gap;
     }
   }
 
-  #draw(maxNew = MAX_SHOWN) {
-    const terms = wordsOf(this.#filter.value), rows = new Map();
-    let made = 0;
-    for (const line of this.#frozen ?? this.#newestFirst()) {
-      if (!this.#passes(line, terms)) continue;
-      if (rows.size === MAX_SHOWN || (!this.#rows.has(line) && ++made > maxNew)) break;
-      rows.set(line, this.#rows.get(line) ?? rowFor(line));
+  #searchGaps = coalesced(async () => {
+    const gap = this.#nextGapToSearch(), matches = this.#matches, filter = this.#filter;
+    if (!gap) return;
+    const page = await this.session.searchHistory({ ...filter.forServer(), after: gap.after,
+      before: gap.before, limit: filter.hasWords ? SEARCHED_EVENTS : PAGE_ROWS });
+    if (!page || matches !== this.#matches) return;
+    gap.isFinal = !page.cursor;
+    if (page.ev === "error") {
+      gap.refusal = page.message;
+    } else {
+      gap.before = page.from_seq;
+      gap.time = page.from_time * 1000 || gap.time;
+      const events = /** @type {RoomEvent[]} */ (page.events).filter(belongsInFeed);
+      matches.fill(gap, events.map((event) => this.#lineFor(event)).filter(filter.passes));
     }
-    this.#needsRedraw = made > maxNew;
-    // Rows that stay are not touched, so the browser keeps its scroll position.
-    for (const [line, row] of this.#rows) if (!rows.has(line)) row.remove();
+    this.#draw();
+  });
+
+  #draw(maxNewRows = Infinity) {
+    this.#searchGaps();
+    const reached = this.#reached(), oldest = reached.at(-1);
+    const endsInGap = oldest instanceof Gap && oldest === this.#matches.entries[0];
+    const isWhole = this.#drawRows(endsInGap ? reached.slice(0, -1) : reached, maxNewRows);
+    show(byId("feed-end", HTMLElement),
+      this.#rows.size === 0 && (!endsInGap || oldest.isFinal) && "No events to show. ",
+      isWhole && endsInGap && describeGap(oldest, this.session),
+      this.#rows.size === MAX_ROWS && "Use the filter to see earlier events.");
+    const newer = byId("feed-newer", HTMLElement), waiting = this.#waitingMatches;
+    newer.hidden = waiting === 0 || !this.#isBeingRead();
+    show(newer, `↑ ${count(waiting)} new ${waiting === 1 ? "event" : "events"}`);
+  }
+
+  /**
+   * @param {Entry[]} entries
+   * @param {number} maxNewRows
+   * @returns {boolean} whether they all have a row now
+   */
+  #drawRows(entries, maxNewRows) {
+    const reusable = this.#dayOfRows === today() ? this.#rows : new Map(), rows = new Map();
+    this.#dayOfRows = today();
+    for (const entry of entries) {
+      if (!reusable.has(entry) && maxNewRows-- === 0) break;
+      const row = reusable.get(entry) ??
+        (entry instanceof Gap ? el("li", { class: "gap" }) : lineRow(entry));
+      if (entry instanceof Gap) show(row, describeGap(entry, this.session));
+      rows.set(entry, row);
+    }
+    // Rows that stay are not touched, so the browser keeps its scroll position and selection.
+    for (const [entry, row] of this.#rows) if (rows.get(entry) !== row) row.remove();
     let next = this.#list.firstElementChild;
     for (const row of rows.values()) {
       if (row === next) next = row.nextElementSibling;
       else this.#list.insertBefore(row, next);
     }
     this.#rows = rows;
+    return rows.size === entries.length;
   }
-
-  /**
-   * @param {Line} line
-   * @param {string[]} terms each must match, unless it starts with a minus and so must not
-   */
-  #passes(line, terms) {
-    const kind = this.#kind.value, selected = this.#selectedOnly.checked && this.view.selected;
-    if (kind && line.kind !== kind) return false;
-    if (selected && !line.words.some((word) => typeof word !== "string" && word.name === selected))
-      return false;
-    if (terms.length === 0) return true;
-    const text = (line.text ??= [line.kind, " ", ...line.words]
-      .map((word) => (typeof word === "string" ? word : word.name)).join("").toLowerCase());
-    return terms.every((term) =>
-      (/^-./.test(term) ? !text.includes(term.slice(1)) : text.includes(term)));
-  }
-}
-
-/** @param {Line} line */
-function rowFor({ kind, tick, time, words }) {
-  const sentence = words.map((word) => {
-    if (typeof word === "string") return word && el("bdi", {}, word);
-    // Keyboard users reach entities through the list, so these need not be tab stops.
-    return word.name && Object.assign(nameButton(word.name), { tabIndex: -1 });
-  });
-  return el("li", {}, el("code", {}, new Date(time).toTimeString().slice(0, 8)),
-    el("code", { title: "tick" }, String(tick)), chip(kind, colourOf(kind)),
-    el("p", {}, ...sentence));
 }

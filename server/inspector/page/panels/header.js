@@ -2,7 +2,10 @@
 import { fragmentFor } from "../address.js";
 import { byId, count, decimal, el, show } from "../dom.js";
 
-/** @import { Listing, Session } from "../session.js" */
+/**
+ * @import { Listing, Session } from "../session.js"
+ * @import { Status } from "./status.js"
+ */
 
 const CHART = { width: 240, height: 32, ms: 120_000 };
 
@@ -14,6 +17,10 @@ export class Header {
   /** @type {{at: number, ms: number | undefined, events: number}[]} */
   #samples = [];
   #events = 0;
+  #eventRate = 0;
+  /** @type {Listing | undefined} */
+  #listing;
+  #isLive = false;
 
   /** @param {Session} session */
   constructor(session) {
@@ -25,35 +32,40 @@ export class Header {
 
   clear() {
     this.#samples = [];
+    this.sample(undefined);
   }
 
   countEvent() {
     this.#events++;
   }
 
-  update() {
-    const { live, problem, redirect, deleted, room } = this.session;
-    const status = byId("status", HTMLElement), retrying = problem ? "Reconnecting" : "Connecting";
-    const waiting = deleted ? "Deleted" : redirect ? "Elsewhere" : retrying;
-    show(status, live ? (room.complete ? "Live" : "Loading") : waiting);
-    status.dataset.kind = live ? "good" : problem && "bad";
-    document.body.classList.toggle("live", live);
-    show(byId("entity-count", HTMLElement), count(room.entities.size));
+  /** @param {Status} status */
+  update({ label, kind }) {
+    const status = byId("status", HTMLElement), { room, redirect, viewAs } = this.session;
+    show(status, label);
+    status.dataset.kind = kind;
+    const isLive = (this.#isLive = kind === "good"), listing = isLive ? this.#listing : undefined;
+    document.body.classList.toggle("live", isLive);
+    show(byId("entity-count", HTMLElement), isLive ? count(room.entities.size) : "–");
+    show(byId("event-rate", HTMLElement), isLive ? count(Math.round(this.#eventRate)) : "–");
+    show(byId("player-count", HTMLElement), listing ? count(listing.players) : "–",
+      listing && viewAs && " in the room");
+    show(byId("tick-time", HTMLElement), listing ? duration(listing.tick_ms) : "–");
+    const node = redirect?.node ?? this.#listing?.node;
+    byId("node", HTMLElement).hidden = !node;
+    byId("node", HTMLElement).title = node ?? "";
+    show(byId("node-name", HTMLElement), node);
   }
 
   /** @param {Listing | undefined} listing of the chosen room */
   sample(listing) {
-    const at = performance.now();
+    // A room that is closed, or is on another node, is listed with zeros.
+    this.#listing = listing?.open ? listing : undefined;
+    const at = performance.now(), ms = this.#isLive ? this.#listing?.tick_ms : undefined;
     this.#samples = this.#samples.filter((sample) => at - sample.at < CHART.ms);
-    this.#samples.push({ at, ms: listing?.tick_ms, events: this.#events });
+    this.#samples.push({ at, ms, events: this.#events });
     const earlier = this.#samples.at(-5) ?? this.#samples[0];
-    const rate = (1000 * (this.#events - earlier.events)) / (at - earlier.at || 1);
-    show(byId("event-rate", HTMLElement), count(Math.round(rate)));
-    show(byId("player-count", HTMLElement), listing ? count(listing.players) : "–");
-    show(byId("tick-time", HTMLElement), listing ? duration(listing.tick_ms ?? 0) : "–");
-    const node = listing?.node ?? this.session.redirect?.node;
-    byId("node", HTMLElement).hidden = !node;
-    show(byId("node-name", HTMLElement), node);
+    this.#eventRate = (1000 * (this.#events - earlier.events)) / (at - earlier.at || 1);
     this.#listRooms();
     this.#drawChart(at);
   }
@@ -90,7 +102,8 @@ export class Header {
     byId("chart-area", SVGElement).setAttribute("d", area);
 
     const { tickRate } = this.session.room, peakLabel = byId("tick-peak", HTMLElement);
-    show(peakLabel, tickRate ? `${duration(peak)} of ${duration(1000 / tickRate)}` : "–");
+    const hasTicks = tickRate && line;
+    show(peakLabel, hasTicks ? `${duration(peak)} of ${duration(1000 / tickRate)}` : "–");
     peakLabel.dataset.kind = byId("chart", SVGElement).dataset.kind =
       peak * tickRate > 1000 ? "bad" : "";
   }

@@ -1668,3 +1668,52 @@ class Ping:
 	func with_key(value: Variant) -> Ping:
 		fields["key"] = value
 		return self
+
+
+## Searches the room's past events, from the newest backwards. Only a server accepts it.
+class History:
+	extends Command
+
+	func _init() -> void:
+		fields["op"] = "history"
+
+	## Only events about one of these entities.
+	func with_entities(value: Array) -> History:
+		fields["entities"] = value
+		return self
+
+	## Only these kinds of event.
+	func with_events(value: Array) -> History:
+		fields["events"] = value
+		return self
+
+	## Only events that have each of these within one of their texts. The case of A to Z is ignored.
+	func with_contains(value: Array) -> History:
+		fields["contains"] = value
+		return self
+
+	## Only events with a lower `seq`. Give the previous result's `cursor`.
+	func with_before(value: int) -> History:
+		fields["before"] = value
+		return self
+
+	## Only events with a higher `seq`.
+	func with_after(value: int) -> History:
+		fields["after"] = value
+		return self
+
+	## The most events to return.
+	func with_limit(value: int) -> History:
+		fields["limit"] = value
+		return self
+
+	## Asks for a reply, which will carry the same `ref`.
+	func with_ref(value: Variant) -> History:
+		fields["ref"] = value
+		return self
+
+	## An idempotency key. A command that repeats a recent key changes nothing, and gets the first
+	## reply again.
+	func with_key(value: Variant) -> History:
+		fields["key"] = value
+		return self

@@ -91,7 +91,8 @@ signal emit_event(event: TriplineEvents.Emit)
 ## A reply: the command was carried out.
 @warning_ignore("unused_signal")
 signal ok_event(event: TriplineEvents.Ok)
-## A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
+## A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has the
+## entity's keys.
 @warning_ignore("unused_signal")
 signal result_event(event: TriplineEvents.Result)
 ## A reply: the command changed nothing. Also sent when a reaction fails.

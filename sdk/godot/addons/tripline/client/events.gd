@@ -722,7 +722,8 @@ class Ok:
 		get: return Fields.value(fields, "ref")
 
 
-## A reply to `query`, `why`, `survey` or `bans`. The reply to `query` also has the entity's keys.
+## A reply to `query`, `why`, `survey`, `bans` or `history`. The reply to `query` also has the
+## entity's keys.
 class Result:
 	extends Event
 	## The entity that was asked about.
@@ -782,6 +783,15 @@ class Result:
 	## A page of the room's `bans`.
 	var bans: Array[Dictionary]:
 		get: return Fields.rows(fields, "bans")
+	## A page of `history`, oldest first.
+	var events: Array:
+		get: return Fields.list(fields, "events")
+	## For `history`: the `seq` back to which it has searched.
+	var from_seq: int:
+		get: return Fields.integer(fields, "from_seq")
+	## The `unix_time` of the oldest event that it has read.
+	var from_time: float:
+		get: return Fields.number(fields, "from_time")
 	## The `cursor` for the next page. It is absent on the last page.
 	var cursor: int:
 		get: return Fields.integer(fields, "cursor")
