@@ -11,7 +11,7 @@ tl_add_python_test(inspector_steering test_steering.py)
 tl_add_python_test(inspector_gates_and_search test_gates_and_search.py)
 set_tests_properties(inspector_steering inspector_gates_and_search PROPERTIES SKIP_RETURN_CODE 77)
 
-foreach(subject feed status)
+foreach(subject feed status why)
   tl_add_python_test(inspector_${subject} test_${subject}.py)
   set_tests_properties(inspector_${subject} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -110,27 +110,29 @@ class Page(browser.Case):
         self.select("lever")
         self.expect_all("#why", ["ann cannot focus lever: it is 3.4 m out of reach."])
         ann.move(0, 0, 0)
-        self.expect_all("#why", ["ann has lever in focus."])
+        self.expect_all("#why", ["ann has lever in focus, and a press would be accepted."])
         for subject, sentence in {
                 "hall": "ann is inside hall.",
                 "loft": "ann is not in loft: it is 3.1 m too low.",
                 "cellar": "ann is not in cellar: it is 2.1 m too high.",
                 "club": "ann is not in club: it has none of the tags [vip, staff].",
-                "vault": "ann is not in vault: the condition world.open did not hold.",
-                "pen": "ann is not in pen: it has not yet stayed for 900 s.",
+                "vault": "ann is not in vault: the condition world.open does not hold.",
                 "sea": "ann is not in sea: it is on none of the layers [boats].",
                 "ruin": "ann is not in ruin: the trigger is disabled.",
-                "bell": "ann is not focusing bell: lever has the focus.",
+                "bell": "ann is not focusing bell: lever has the focus. A press that names it "
+                        "would be accepted.",
                 "rock": "rock is not a trigger, an interactable or a solid.",
                 "moon": "No entity is named moon."}.items():
             self.fill("#why-subject", subject)
             self.expect_all("#why", [sentence])
+        self.fill("#why-subject", "pen")
+        self.expect("#why", "ann is not in pen: it must stay for 900 s, and has 1")
 
     def test_every_documented_cause_has_its_words(self):
         manual = (harness.SOURCE / "docs/rules.md").read_text()
         table = re.search(r"\| `cause` .*?\n\n", manual, re.S)
         causes = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", table[0], re.M)[1:]))
-        source = (harness.SOURCE / "server/inspector/page/panels/why.js").read_text()
+        source = (harness.SOURCE / "server/inspector/page/panels/why_text.js").read_text()
         self.assertGreater(len(causes), 20)
         # `clear` answers only a question with a `pos`, which the page does not ask.
         self.assertLessEqual({cause for cause in causes if f'"{cause}"' not in source}, {"clear"})
@@ -338,7 +340,7 @@ class Page(browser.Case):
         self.expect("#feed li", f"tester-1 focused {name} · {prompt}")
         self.select(name)
         self.expect("#details", f"__proto__ {prompt}")
-        self.expect("#why", f"tester-1 has {name} in focus.")
+        self.expect("#why", f"tester-1 has {name} in focus,")
         self.expect(".gate", f"{name} triggered")
         self.expect("#rooms", name)
         self.assertEqual(self.texts("img[src=x], #bold"), [])

@@ -158,7 +158,7 @@ class Solids(browser.Case):
         self.expect_all("#why p", ["ann is not in fence: it is 5.76 m away.", "fence blocks ann."])
         self.fill("#why-subject", "bars")
         backend.call("set", entity="$world", var="shut", value=False)
-        self.expect_all("#why", ["bars lets ann through: the condition world.shut did not hold."])
+        self.expect_all("#why", ["bars lets ann through: the condition world.shut does not hold."])
         backend.call("disable", entity="bars")
         self.expect_all("#why", ["bars lets ann through: it is disabled."])
 

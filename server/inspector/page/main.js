@@ -41,7 +41,7 @@ const testPlayers = new TestPlayers(session, view, camera, cut, {
   },
 });
 const map = new MapView(room, view, camera, cut, testPlayers);
-const panels = [new List(room, view), new Details(session, view), new Gates(room), why];
+const panels = [new List(room, view), new Details(session, view), new Gates(room)];
 
 let refusal = { text: "", until: 0 };
 let shownVersion = -1, fitted = false, chosenRoom = "";
@@ -65,6 +65,7 @@ function updatePanels(always = false) {
   showWorldFaults(session.server.worldFaults);
   show(byId("notice", HTMLElement), ...status.notice,
     status.kind === "good" && performance.now() < refusal.until && refusal.text);
+  why.update(); // time changes its answer without any event
   if (!always && room.version === shownVersion) return;
   shownVersion = room.version;
   for (const panel of panels) panel.update();

@@ -1,24 +1,22 @@
-// The Why panel. It turns the result of the `why` command into a sentence, and keeps it up to date.
-import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
+// The Why panel. It chooses the questions for the `why` command, and keeps asking them.
+import { byId, el, nameButton, show } from "../dom.js";
 import { coalesced } from "./coalesced.js";
+import { focusAnswer, solidAnswer, triggerAnswer } from "./why_text.js";
 
 /**
  * @import { Child } from "../dom.js"
- * @import { RoomEvent } from "../connection.js"
  * @import { Entity } from "../room/entity.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
- * @typedef {"trigger" | "interactor"} Sensor the kind of component that should detect the object
  */
 
 const MAX_SUGGESTIONS = 50;
 
 /** Whether the entity can fire, be used or block. @param {Entity} entity */
 const isSubject = ({ survey }) => Boolean(survey.trigger || survey.interactable || survey.solid);
-/** Whether the entity can set off a subject. @param {Entity} entity */
-const isActor = ({ kind, survey }) => kind === "player" || (kind === "body" && !survey.object);
-/** @param {unknown} value */
-const code = (value) => el("code", {}, clip([value].flat().join(", "), 500));
+/** Whether the entity is an object that can set off a subject. @param {Entity} entity */
+const isActor = ({ kind, survey }) => !survey.object &&
+  (kind === "player" || kind === "body" || (kind === "marker" && Boolean(survey.children)));
 
 export class Why {
   #subject = byId("why-subject", HTMLInputElement);
@@ -36,8 +34,7 @@ export class Why {
     this.#suggestNames(this.#actor, isActor);
     view.addEventListener("select", () => {
       const entity = session.room.entities.get(view.selected);
-      if (entity && isActor(entity)) this.#actor.value = entity.name;
-      else if (entity && isSubject(entity)) this.#subject.value = entity.name;
+      if (entity) this.#fillWith(entity);
     });
   }
 
@@ -50,8 +47,31 @@ export class Why {
     const subject = this.#subject.value, actor = this.#actor.value;
     const answers = await Promise.all(this.#questions(subject, actor));
     if (subject !== this.#subject.value || actor !== this.#actor.value) return;
-    if (answers.every(Boolean)) show(byId("why", HTMLElement), ...answers);
+    show(byId("why", HTMLElement), ...(answers.every(Boolean) ? answers : [waiting()]));
   });
+
+  /** A child collider stands for its object, or for its interactable. @param {Entity} entity */
+  #fillWith(entity) {
+    const object = this.session.room.entities.get(entity.survey.object ?? "") ?? entity;
+    if (entity.kind !== "player" && isSubject(entity)) {
+      this.#subject.value = entity.name;
+      return;
+    }
+    const isPlayer = entity.kind === "player" || object.kind === "player";
+    const subject = !isPlayer && (this.#interactableOf(entity) ?? (isSubject(object) && object));
+    if (subject) this.#subject.value = subject.name;
+    else if (isPlayer || isActor(object)) this.#actor.value = object.name;
+  }
+
+  /**
+   * The nearest interactable among the entity and its ancestors.
+   * @param {Entity | undefined} entity
+   */
+  #interactableOf(entity) {
+    while (entity && !entity.survey.interactable)
+      entity = this.session.room.entities.get(entity.survey.parent ?? "");
+    return entity;
+  }
 
   /**
    * @param {HTMLInputElement} input
@@ -73,146 +93,73 @@ export class Why {
   /**
    * @param {string} subject
    * @param {string} actor
-   * @returns {(Child | Promise<Child>)[]}
+   * @returns {(Child | Promise<Child>)[]} an answer is undefined if the connection was lost
    */
   #questions(subject, actor) {
-    const { room } = this.session, survey = room.entities.get(subject)?.survey;
+    const { room, live } = this.session, entity = room.entities.get(subject);
     if (!subject || !actor)
       return [note("Select a player and a trigger or solid, to see why it fires or blocks.")];
-    const unknown = [subject, actor].find((name) => !room.entities.has(name));
-    if (unknown) {
+    if (!entity || !room.entities.has(actor)) {
       const start = room.viewpoint ? "No entity in view is named " : "No entity is named ";
-      return [note(start, el("bdi", {}, unknown), ".")];
+      const name = el("bdi", {}, entity ? actor : subject);
+      return [live && room.complete ? note(start, name, ".") : waiting()];
     }
 
-    const questions = [], interactor = room.interactorOf(actor)?.name;
-    if (survey?.trigger) questions.push(this.#ask("trigger", subject, actor));
-    if (survey?.interactable) {
-      questions.push(interactor ? this.#ask("interactor", interactor, subject)
-        : note(nameButton(actor), " has no interactor, so it can focus nothing."));
-    }
-    // `why` on a trigger is about the trigger, so such a solid is named second. If it may be part
-    // of an interactable too, that question is about the focus, and there is no way to ask.
-    if (survey?.solid && !(survey.trigger && (survey.interactable || survey.parent)))
-      questions.push(this.#askSolid(subject, actor, Boolean(survey.trigger)));
+    const questions = [], target = this.#interactableOf(entity);
+    if (entity.survey.trigger) questions.push(this.#askTrigger(subject, actor));
+    if (target) questions.push(this.#askFocus(target.name, actor));
+    if (entity.solid) questions.push(this.#askSolid(entity, actor));
     if (questions.length > 0) return questions;
     return [note(nameButton(subject), " is not a trigger, an interactable or a solid.")];
   }
 
+  /** @param {string} entity */
+  #query(entity) {
+    return this.session.call({ op: "query", entity });
+  }
+
   /**
    * @param {string} entity
    * @param {string} object
-   * @param {boolean} swapped
    */
-  async #askSolid(entity, object, swapped) {
+  async #askTrigger(entity, object) {
+    const [answer, keys] = await Promise.all([
+      this.session.call({ op: "why", entity, object, about: "trigger" }), this.#query(entity)]);
+    if (answer?.ev !== "result") return answer && note(answer.message);
+    return keys && triggerAnswer(answer, keys.trigger ?? {}, this.session.room);
+  }
+
+  /**
+   * @param {string} target
+   * @param {string} actor
+   */
+  async #askFocus(target, actor) {
     const answer = await this.session.call(
-      swapped ? { op: "why", entity: object, object: entity } : { op: "why", entity, object });
+      { op: "why", entity: actor, object: target, about: "focus" });
     if (answer?.ev !== "result") return answer && note(answer.message);
-    const [solidName, objectName] = [nameButton(entity), nameButton(object)];
-    if (answer.cause !== "blocked") {
-      const reason = answer.cause === "disabled" ? ["it is disabled"]
-        : answer.cause === "nowhere" ? ["it has no position yet"]
-          : this.#reason(answer, "trigger", {});
-      return el("p", { "data-kind": "good" }, solidName, " lets ", objectName, " through: ",
-        ...reason, ".");
-    }
-    const { when = [], transparent } = this.session.room.entities.get(entity)?.solid ?? {};
-    return el("p", { "data-kind": "bad" }, solidName, " blocks ", objectName,
-      transparent && ", though not its sight",
-      ...(when.length > 0 ? [": the condition ", code(when.join(" and ")), " holds"] : []), ".",
-      this.isTestPlayer(object) && " A test player is moved through solids all the same.");
+    if (!answer.press) return waiting(); // a component was removed in that tick
+    const [actorKeys, targetKeys] =
+      await Promise.all([this.#query(answer.press.interactor), this.#query(target)]);
+    return actorKeys && targetKeys &&
+      focusAnswer(answer, actorKeys.interactor ?? {}, targetKeys, this.session.room);
   }
 
   /**
-   * @param {Sensor} sensor
-   * @param {string} entity
+   * @param {Entity} solid
    * @param {string} object
    */
-  async #ask(sensor, entity, object) {
-    const answer = await this.session.call({ op: "why", entity, object });
+  async #askSolid(solid, object) {
+    const answer =
+      await this.session.call({ op: "why", entity: solid.name, object, about: "solid" });
     if (answer?.ev !== "result") return answer && note(answer.message);
-    const [sensorName, objectName] = [nameButton(entity), nameButton(object)];
-    if (answer.cause === "inside" && sensor === "trigger")
-      return el("p", { "data-kind": "good" }, objectName, " is inside ", sensorName, ".");
-    if (answer.cause === "focused")
-      return el("p", { "data-kind": "good" }, sensorName, " has ", objectName, " in focus.");
-
-    const needsSettings = ["tags", "layer", "dwell", "angle", "blocked"].includes(answer.cause);
-    const settings = needsSettings
-      ? (await this.session.call({ op: "query", entity }))?.[sensor] : {};
-    const claim = sensor === "trigger" ? [objectName, " is not in ", sensorName]
-      : [sensorName, " cannot focus ", objectName];
-    if (answer.cause === "unfocused" || answer.cause === "other_focus")
-      claim[1] = " is not focusing ";
-    return settings && el("p", { "data-kind": "bad" }, ...claim, ": ",
-      ...this.#reason(answer, sensor, settings), ".");
+    const isPlayer = this.session.room.entities.get(object)?.kind === "player";
+    const exception = this.isTestPlayer(object)
+      ? " A test player is moved through solids all the same."
+      : !isPlayer && " Solids stop only the moves that a player makes, and not a backend's.";
+    return solidAnswer(answer, solid.solid ?? {}, exception);
   }
-
-  /**
-   * Explains the cause. In the sentences, "it" always means the object, never the sensor.
-   * @param {RoomEvent} answer
-   * @param {Sensor} sensor
-   * @param {Record<string, unknown>} settings from a `query` of the sensor
-   * @returns {Child[]}
-   */
-  #reason({ cause, entity, collider, metres, condition, by }, sensor, settings) {
-    const { entities } = this.session.room, sensorEntity = entities.get(entity);
-    const component = sensorEntity?.survey[sensor];
-    const culprit = (/** @type {unknown} */ sensorIsOk) => (sensorIsOk ? "it" : `the ${sensor}`);
-    switch (cause) {
-      case "distance": {
-        const gap = metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
-        return [`it is ${gap} ${direction(sensor, sensorEntity, entities.get(collider), metres)}`];
-      }
-      case "no_shape":
-        return [`${culprit(component?.footprint ?? sensorEntity?.survey.footprint)} has no shape`];
-      case "nowhere": return [`${culprit(sensorEntity?.placed)} has no position yet`];
-      case "disabled": return [`${culprit(component?.on)} is disabled`];
-      case "own_object": return ["both belong to the same object"];
-      case "owner": return [`it is the ${sensor}'s owner`];
-      case "static": return [`it is static, and the ${sensor} ignores what is static`];
-      case "trigger": return ["it is a trigger itself, and ", code("hits_triggers"), " is off"];
-      case "layer": return ["it is on none of the layers [", code(settings.layers), "]"];
-      case "tags": return ["it has none of the tags [", code(settings.tags), "]"];
-      case "condition": return ["the condition ", code(condition), " did not hold"];
-      case "dwell": return [`it has not yet stayed for ${settings.dwell} s`];
-      case "reset": return ["it has not left since the trigger was reset"];
-      case "pending": return ["a reaction has just put it there, and the next tick tests it"];
-      case "not_interactable": return ["it is not interactable"];
-      case "used": return ["it is used up"];
-      case "unseen": return ["its audience hides it from this player"];
-      case "dropped": return ["it was dropped, and must first leave and come back"];
-      case "angle": return [`it is more than ${settings.max_angle}° from straight ahead`];
-      case "blocked": {
-        const blocker = by ? nameButton(by) : "something";
-        if (sensor === "interactor") return [blocker, " is in the way"];
-        return settings.sight ? [blocker, " hides it, and the trigger needs ", code("sight")]
-          : ["it touches the trigger, but ", blocker, " is between the trigger and its core"];
-      }
-      case "other_focus": return [nameButton(by), " has the focus"];
-      case "unfocused": return ["the ", code("unfocus"), " command took the focus away"];
-      default: return [code(cause)];
-    }
-  }
-}
-
-/**
- * A purely vertical gap does not show on the map, so the sentence says "too high" or "too low".
- * @param {Sensor} sensor
- * @param {Entity | undefined} sensorEntity
- * @param {Entity | undefined} collider
- * @param {number} metres
- */
-function direction(sensor, sensorEntity, collider, metres) {
-  if (sensorEntity && collider) {
-    const area = sensor === "trigger" ? sensorEntity.triggerArea : sensorEntity.interactorArea;
-    const { low, high } = area ?? sensorEntity.body;
-    const rise = collider.elevation - sensorEntity.elevation;
-    if (rise + collider.body.low - high > 0.99 * metres) return "too high";
-    if (low - rise - collider.body.high > 0.99 * metres) return "too low";
-  }
-  return sensor === "trigger" ? "away" : "out of reach";
 }
 
 /** @param {Child[]} children */
 const note = (...children) => el("p", { class: "muted" }, ...children);
+const waiting = () => note("Waiting for the server.");
