@@ -557,6 +557,22 @@ class Scenario(Fixture):
                                             "disappeared ann *", "snapshot", "spawned ann")
         self.assertEqual([welcome["pos"], teleport["pos"]], [[-10, 0, 0]] * 2)
 
+    def test_a_backend_gets_the_denials_that_it_subscribes_to_once_across_an_outage(self):
+        self.start()
+        direct, backend = self.server.backend(), self.backend(timeout=SHORT_TIMEOUT)
+        backend.do("subscribe", "denied", "winch")
+        self.expect_answers(backend, "ok")
+        direct.call("spawn", name="bob", prefab="player", pos=[-10, 0, 0])
+        direct.call("interact", entity="bob", target="winch")
+        self.expect(backend, "denied winch out_of_range")
+        self.proxy.cut()
+        self.expect(backend, "error network")
+        direct.call("disable", entity="winch")
+        for target in "chest", "winch":
+            direct.call("interact", entity="bob", target=target)
+        self.proxy.restore()
+        self.expect(backend, "welcome resumed", "denied winch disabled")
+
     def test_a_backend_that_cannot_resume_gets_the_difference(self):
         self.start()
         backend = self.backend(timeout=SHORT_TIMEOUT)
