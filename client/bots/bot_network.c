@@ -11,6 +11,12 @@ static const tl_vec3 *wanted_start(const bot *self)
     return self->shared->world->has_spawn_point ? NULL : &self->position.pos;
 }
 
+/* Returns NULL if the prefab's team, or none, should apply. */
+static const char *wanted_team(const bot *self)
+{
+    return self->shared->options->identity.teams.count > 0 ? self->range.team : NULL;
+}
+
 /* The token has no `sub`, so the server generates a name, as it does without a secret. */
 static const char *make_token(const bot *self)
 {
@@ -20,7 +26,9 @@ static const char *make_token(const bot *self)
     tl_arena *arena = self->shared->encoder.arena;
     const tl_trust_options *trust = &options->trust;
     const tl_grant grant = {.room = self->room,
-                            .prefab = options->prefab,
+                            .prefab = options->identity.prefab,
+                            .tags = options->identity.tags,
+                            .team = wanted_team(self),
                             .seconds = TL_PLAYER_TOKEN_SECONDS,
                             .single_use = true,
                             .pos = wanted_start(self),
@@ -36,12 +44,22 @@ static const char *make_token(const bot *self)
 static tl_hello_packet make_hello(void *owner)
 {
     bot *self = owner;
+    const bot_identity *identity = &self->shared->options->identity;
     const char *handover_token = self->connection.handover_token;
     const tl_client_def def = {.room = self->room,
-                               .prefab = self->shared->options->prefab,
+                               .prefab = identity->prefab,
                                .pos = wanted_start(self),
                                .token = handover_token ? handover_token : make_token(self)};
-    return tl_packet_hello(&self->shared->encoder, &def, "", &(tl_resume_state){0});
+    tl_packet_encoder *encoder = &self->shared->encoder;
+    tl_value hello = tl_hello_of(encoder->arena, &def), tags = tl_list();
+    for (uint32_t i = 0; i < identity->tags.count; i++)
+        tl_list_add(encoder->arena, &tags, tl_text(identity->tags.items[i]));
+    if (!def.token && tags.size > 0)
+        tl_map_add(encoder->arena, &hello, "tags", tags);
+    if (!def.token && wanted_team(self))
+        tl_map_add(encoder->arena, &hello, "team", tl_text(wanted_team(self)));
+    return (tl_hello_packet){tl_packet_encode_and_reset(encoder, &hello),
+                             .has_token = def.token != NULL};
 }
 
 static const tl_resolved *addresses_of(void *owner, uint32_t node)

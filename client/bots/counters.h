@@ -39,3 +39,14 @@ typedef struct bot_counters {
 /* Prints a line on stderr, unless ten problems have been printed already. */
 void bot_report_problem(bot_counters *counters, const char *bot, const char *format, ...)
     TL_PRINTF(3, 4);
+
+static inline bool bot_counters_have_problems(const bot_counters *counters)
+{
+    return counters->missing + counters->unexpected + counters->failed > 0;
+}
+
+/* A run without problems proves nothing unless geometry has demanded some event of it. */
+static inline bool bot_counters_verify(const bot_counters *counters)
+{
+    return counters->judged > 0 && !bot_counters_have_problems(counters);
+}

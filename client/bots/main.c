@@ -13,14 +13,15 @@ static int run_and_report(bot_run *run)
         return TL_EXIT_FAILED;
     }
     bot_print_summary(run);
-    uint64_t problems = run->counters.missing + run->counters.unexpected + run->counters.failed;
-    return problems == 0 && !ferror(stdout) ? TL_EXIT_OK : TL_EXIT_FAILED;
+    bool passes = run->options->allow_unverified ? !bot_counters_have_problems(&run->counters)
+                                                 : bot_counters_verify(&run->counters);
+    return passes && !ferror(stdout) ? TL_EXIT_OK : TL_EXIT_FAILED;
 }
 
 static int play(const bot_options *options)
 {
     bot_world world;
-    bool loaded = bot_world_load(options->world_path, options->prefab, &world);
+    bool loaded = bot_world_load(options->world_path, &options->identity, &world);
     bot_run run = {.options = options, .world = &world};
     int status = loaded ? run_and_report(&run) : TL_EXIT_FAILED;
     bot_world_destroy(&world);

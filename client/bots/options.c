@@ -1,8 +1,18 @@
 #include "bots/options.h"
 
+#include "base/limits.h"
+#include "bots/util/alloc.h"
 #include "cmdline/cli.h"
 
 static const char *const patterns[] = {"wander", "crowd", "churn"};
+
+static tl_texts texts_in(const char **uses, uint32_t max_uses)
+{
+    tl_texts texts = {.items = uses};
+    while (texts.count < max_uses && uses[texts.count])
+        texts.count++;
+    return texts;
+}
 
 static int interpret_options(const tl_cli *cli, const char *address, const char *pattern_name,
                              bot_options *out)
@@ -36,7 +46,9 @@ bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, 
 {
     const char *address = TL_DEFAULT_ADDRESS, *pattern_name = patterns[BOT_PATTERN_WANDER];
     const char *secret_paths[TL_MAX_SECRET_FILES] = {0};
-    *out = (bot_options){.prefab = "player",
+    const char **tags = BOT_NEW(arena, const char *, TL_MAX_TAGS);
+    const char **teams = BOT_NEW(arena, const char *, BOT_MAX_TEAMS);
+    *out = (bot_options){.identity.prefab = "player",
                          .players = 10,
                          .rooms = 1,
                          .seed = 1,
@@ -68,23 +80,33 @@ bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, 
          .text = &pattern_name},
         {"speed", "M/S", "how fast they walk, up to their prefab's max_speed",
          .number = &out->speed, .min = 0.1, .max = 1000},
-        {"prefab", "NAME", "the prefab that they join as", .text = &out->prefab},
+        {"prefab", "NAME", "the prefab that they join as", .text = &out->identity.prefab},
+        {"tag", "TAG", "a tag for every bot; may be repeated", .text = tags,
+         .max_uses = TL_MAX_TAGS},
+        {"team", "TEAM", "their team; repeat it to deal them out among several", .text = teams,
+         .max_uses = BOT_MAX_TEAMS},
         {"seed", "N", "chooses where they start and walk", .count = &out->seed},
         {"timeout", "S", "how long a bot waits for an answer", .number = &out->timeout, .min = 0.1,
          .max = 3600},
+        {"allow-unverified", NULL, "succeed even if no crossing could be judged, as for load alone",
+         .on = &out->allow_unverified},
         {"json", NULL, "print the summary as one JSON object", .on = &out->json},
         {"events", NULL, "print what each bot does and, with up to 4, hears", .on = &out->events},
         {"quiet", NULL, "show no progress", .on = &out->quiet},
     };
     const tl_cli cli = {
         .program = "tripline-bots",
-        .summary = "Simulated players that walk a world and check the events that they get.\n"
-                   "The status is 1 after any missing or unexpected event or failed connection.",
+        .summary =
+            "Simulated players that walk a world and check the events that they get.\n"
+            "The status is 1 after any missing or unexpected event or failed connection, and\n"
+            "if no crossing could be judged.",
         .flags = flags,
         .flag_count = TL_COUNT(flags),
     };
     if (!tl_cli_parse(&cli, argc, argv, exit_status))
         return false;
+    out->identity.tags = texts_in(tags, TL_MAX_TAGS);
+    out->identity.teams = texts_in(teams, BOT_MAX_TEAMS);
     *exit_status = interpret_options(&cli, address, pattern_name, out);
     if (*exit_status == TL_EXIT_OK)
         *exit_status = load_files(&cli, secret_paths[0], arena, out);

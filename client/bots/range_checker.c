@@ -20,6 +20,12 @@ static double greatest_distance(bot_aabb a, bot_aabb b)
     return vec_length((tl_vec3){max_of(up.x, down.x), max_of(up.y, down.y), max_of(up.z, down.z)});
 }
 
+static bot_range range_between(const bot_range_checker *a, const bot_range_checker *b)
+{
+    const bot_world *world = a->view->world;
+    return a->team && strcmp(a->team, b->team) == 0 ? world->team_range : world->range;
+}
+
 static void judge(const bot_range_checker *self, bot_aabb box)
 {
     const bot_sight_sample *sample = &self->sample;
@@ -27,8 +33,9 @@ static void judge(const bot_range_checker *self, bot_aabb box)
     bot_counters *counters = self->view->counters;
     double least = least_distance(box, sample->viewer_box);
     double greatest = greatest_distance(box, sample->viewer_box);
-    bool must_see = greatest < world->range.seen_within;
-    if (!must_see && least <= world->range.unseen_beyond)
+    bot_range range = range_between(self, sample->viewer);
+    bool must_see = greatest < range.seen_within;
+    if (!must_see && least <= range.unseen_beyond)
         return;
     if (sample->is_seen != must_see && bot_world_is_outdated(world))
         return;
@@ -112,5 +119,5 @@ void bot_range_checker_reset(bot_range_checker *self)
 {
     if (self->is_listed)
         tl_table_remove(&self->crowd->by_name, tl_hash_text(self->view->name), self);
-    *self = (bot_range_checker){.crowd = self->crowd, .view = self->view};
+    *self = (bot_range_checker){.crowd = self->crowd, .view = self->view, .team = self->team};
 }

@@ -25,10 +25,11 @@ typedef struct bot_sight_sample {
     bool is_seen;
 } bot_sight_sample;
 
-/* Zero-initialise it, then set `crowd` and `view`. */
+/* Zero-initialise it, then set `crowd`, `view` and `team`. */
 struct bot_range_checker {
     bot_crowd *crowd;
     const bot_view_checker *view;
+    const char *team;        /* or NULL */
     bool is_listed;          /* in the crowd's `by_name` */
     uint64_t confirmed_tick; /* or 0 if the bot may have been anywhere since */
     bot_sight_sample sample; /* of whether another bot sees this one */

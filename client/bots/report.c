@@ -141,6 +141,7 @@ static void print_json(const bot_run *run)
     tl_value summary = tl_map();
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_map_add(arena, &summary, numbers[i].key, tl_int((int64_t)numbers[i].value));
+    tl_map_add(arena, &summary, "verified", tl_bool(bot_counters_verify(counters)));
     tl_map_add(arena, &summary, "seconds", rounded(run->seconds));
     tl_map_add(arena, &summary, "rate_asked", rounded(run->options->rate));
     tl_map_add(arena, &summary, "rate", rounded(rate_reached(run)));
@@ -202,21 +203,47 @@ static void print_text(const bot_run *run)
         printf("latency    p50 %.1f ms, p99 %.1f ms from position to event\n",
                bot_histogram_ms(&counters->latencies, 0.5),
                bot_histogram_ms(&counters->latencies, 0.99));
-    printf("verdict    %" PRIu64 " missing, %" PRIu64 " unexpected\n", counters->missing,
-           counters->unexpected);
+    printf("verdict    %" PRIu64 " missing, %" PRIu64 " unexpected%s\n", counters->missing,
+           counters->unexpected,
+           counters->judged == 0 ? ", but NOT VERIFIED: nothing was judged" : "");
+}
+
+static const char *cause_of_no_verdict(const bot_world *world)
+{
+    uint32_t admitting = 0, judgeable = 0;
+    for (const bot_entity *entity = world->entities; entity < world->entities + world->entity_count;
+         entity++) {
+        admitting += entity->detected_colliders != 0;
+        judgeable += entity->detected_colliders != 0 && bot_entity_is_predictable(entity);
+    }
+    if (world->trigger_count == 0)
+        return "the world file has no trigger";
+    if (admitting == 0)
+        return "no trigger admits these bots; try --tag, --team or --prefab";
+    if (judgeable == 0)
+        return "geometry alone decides none of the triggers that admit these bots";
+    return "no bot passed through a trigger that geometry decides; try more --seconds";
+}
+
+static void explain_why_unverified(const bot_run *run)
+{
+    bool is_allowed = run->options->allow_unverified;
+    fprintf(stderr, "%s: no crossing could be judged: %s%s\n",
+            is_allowed ? "warning" : "tripline-bots", cause_of_no_verdict(run->world),
+            is_allowed ? "" : ". For load alone, pass --allow-unverified");
 }
 
 void bot_print_summary(const bot_run *run)
 {
     (run->options->json ? print_json : print_text)(run);
     fflush(stdout);
+    if (run->counters.failed == 0 && run->counters.judged == 0)
+        explain_why_unverified(run);
     if (run->counters.failed > 0 || run->seconds == 0)
         return;
     if (run->options->speed > run->world->player.max_speed)
         fprintf(stderr, "warning: the bots kept to their prefab's max_speed of %g m/s\n",
                 run->world->player.max_speed);
-    if (run->counters.judged == 0)
-        fputs("warning: no crossing could be judged by geometry\n", stderr);
     if (run->counters.views_dropped > 0)
         fprintf(stderr,
                 "warning: %" PRIu64

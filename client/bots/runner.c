@@ -56,6 +56,7 @@ static void create_bots(bot_runner *self)
     const bot_options *options = shared->options;
     const bot_entity *fixed_destination =
         options->pattern == BOT_PATTERN_CROWD ? bot_central_destination(shared->world) : NULL;
+    tl_texts teams = shared->world->player.teams;
     bot_event_order *orders = BOT_NEW(self->arena, bot_event_order, options->rooms);
     self->rooms = BOT_NEW(self->arena, bot_room_solids, options->rooms);
     self->crowds = BOT_NEW(self->arena, bot_crowd, options->rooms);
@@ -85,7 +86,8 @@ static void create_bots(bot_runner *self)
             .oracle = {.world = shared->world, .counters = shared->counters, .name = new_bot->name},
             .stream.room = &orders[room],
             .view = {shared->world, shared->counters, &shared->view_budget, .name = new_bot->name},
-            .range = {&self->crowds[room], .view = &new_bot->view},
+            .range = {&self->crowds[room], .view = &new_bot->view,
+                      .team = teams.count > 0 ? teams.items[i % teams.count] : NULL},
             .room = "main",
         };
         bot_init_connection(new_bot, tl_hash(seed, sizeof seed));

@@ -42,12 +42,10 @@ static void add_position(tl_arena *arena, tl_value *map, const tl_position *posi
         tl_map_add(arena, map, "epoch", tl_int(position->epoch));
 }
 
-tl_hello_packet tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def,
-                                const char *resume_key, const tl_resume_state *state)
+tl_value tl_hello_of(tl_arena *arena, const tl_client_def *def)
 {
     static const char *const roles[] = {
         [TL_CLIENT_BACKEND] = "backend", [TL_CLIENT_OBSERVER] = "observer"};
-    tl_arena *arena = encoder->arena;
     tl_value hello =
         TL_MAP_OF(arena, {"op", tl_text("hello")}, {"version", tl_int(TL_WIRE_VERSION)});
     add_text(arena, &hello, "role", roles[def->role]);
@@ -59,6 +57,14 @@ tl_hello_packet tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def 
         tl_map_add(arena, &hello, "pos", tl_vector(arena, *def->pos));
     if (def->yaw != 0)
         tl_map_add(arena, &hello, "yaw", tl_float(def->yaw));
+    return hello;
+}
+
+tl_hello_packet tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def,
+                                const char *resume_key, const tl_resume_state *state)
+{
+    tl_arena *arena = encoder->arena;
+    tl_value hello = tl_hello_of(arena, def);
     if (resume_key[0])
         add_text(arena, &hello, "resume", resume_key);
     if (state->is_backend)

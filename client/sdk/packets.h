@@ -26,6 +26,7 @@ typedef struct tl_resume_state {
     tl_subscriptions subscriptions;
 } tl_resume_state;
 
+tl_value tl_hello_of(tl_arena *arena, const tl_client_def *def); /* for a first join */
 tl_hello_packet tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def,
                                 const char *resume_key, const tl_resume_state *state);
 

@@ -212,7 +212,8 @@ class Admission(Case):
 
     def test_bots_make_their_own_tokens(self):
         bots = ["tripline-bots", "--connect", self.start().address, "--json", "--players", 4,
-                "--rooms", 2, "--seconds", 0.2, "--world", self.world_file(WORLD)]
+                "--rooms", 2, "--seconds", 0.2, "--allow-unverified",
+                "--world", self.world_file(WORLD)]
         done = run(*bots, "--secret-file", self.secret_file())
         self.assertEqual(done.returncode, 0, done.stderr)
         done = run(*bots)

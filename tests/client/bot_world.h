@@ -18,7 +18,7 @@ static inline void load_world(const char *text)
     ck_assert_ptr_nonnull(file);
     fputs(text, file);
     fclose(file);
-    ck_assert(bot_world_load(world_path, "player", &world));
+    ck_assert(bot_world_load(world_path, &(bot_identity){.prefab = "player"}, &world));
 }
 
 static inline void unload_world(void)

@@ -1,6 +1,7 @@
 """tripline-bots against real servers. It must pass a correct server, and fail a wrong one."""
 import itertools
 import json
+import re
 import resource
 import signal
 import socket
@@ -74,6 +75,7 @@ class Case(harness.Case):
         for count in ("missing", "unexpected", "failed", "errors"):
             self.assertEqual(summary[count], 0, self.stderr_text)
         self.assertGreater(summary["judged"], 0)
+        self.assertTrue(summary["verified"])
 
 
 class Watched(Case):
@@ -204,7 +206,7 @@ class Bots(Case):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (20, hard_limit))
 
             self.finish(self.start(server.address, {}, *FAST, "--seconds", 0.1,
-                                   preexec_fn=limit_files), status)
+                                   "--allow-unverified", preexec_fn=limit_files), status)
         self.assertIn("the hard limit is 40", self.stderr_text)
 
     def test_silence_and_bad_input_fail(self):
@@ -219,6 +221,49 @@ class Bots(Case):
                     ({}, ("--rooms", 11), 2, "--rooms")]:
                 self.finish(self.start(address, world, *flags), status)
                 self.assertIn(words, self.stderr_text)
+
+
+class TagsAndTeams(Case):
+    HILL = harness.SOURCE / "examples/capture-point/world.yaml"
+    SPREAD = {**worlds.town(40), "settings": {"audience": ["near", "team"], "near_radius": 2}}
+    TEAMS = ("--team", "red", "--team", "blue")
+
+    def secrets(self):
+        return (), ("--secret-file", self.world_file("a secret for tests, of over 32 bytes"))
+
+    def test_the_example_of_the_manual_is_judged_only_with_its_tag(self):
+        manual = (harness.SOURCE / "docs/load-testing.md").read_text()
+        flags = re.search(r"--world examples/capture-point/world.yaml (.*)", manual)[1].split()
+        for secret in self.secrets():
+            address = self.serve(self.HILL, *secret).address
+            self.assert_clean(self.finish(self.start(address, self.HILL, *FAST, *secret, *flags), 0))
+        summary = self.finish(self.start(address, self.HILL, *FAST, *secret), 1)
+        self.assertEqual((summary["verified"], summary["crossings"]), (False, 0))
+        self.assertIn("no trigger admits these bots; try --tag", self.stderr_text)
+
+    def test_teammates_see_each_other_from_afar_and_others_do_not(self):
+        for secret in self.secrets():
+            server = self.serve(self.SPREAD, *secret)
+            summary = self.finish(self.start(server.address, self.SPREAD, *FAST, "--seconds", 1.2,
+                                             *secret, *self.TEAMS), 0)
+            self.assert_clean(summary)
+            self.assertGreater(summary["range_checks"], 0)
+
+    def test_a_server_that_treats_teams_otherwise_fails(self):
+        for audience, count in ("near", "missing"), ("all", "unexpected"):
+            served = {**self.SPREAD, "settings": {"audience": audience, "near_radius": 2}}
+            bots = self.start(self.serve(served).address, self.SPREAD, *FAST, "--seconds", 1.2,
+                              "--pattern", "crowd", *self.TEAMS)
+            self.assertGreater(self.finish(bots, 1)[count], 0)
+
+    def test_a_run_that_judges_nothing_passes_only_on_request(self):
+        moody = {"entities": [{"name": "hall", "shape": "sphere", "radius": 3,
+                               "trigger": {"when": "tick > 0"}}]}
+        for world, cause in ({}, "has no trigger"), (moody, "geometry alone decides none"):
+            for flags, status in ((), 1), (("--allow-unverified",), 0):
+                bots = self.start(self.serve(world).address, world, "--seconds", 0.1, *flags)
+                self.assertIs(self.finish(bots, status)["verified"], False)
+                self.assertIn(cause, self.stderr_text)
 
 
 class WithFakeNodes(Case):

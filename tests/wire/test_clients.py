@@ -50,8 +50,8 @@ class Case(fixture.Case):
 
     def bots(self, address, *flags, status=0):
         return self.run_program("tripline-bots", address, "--world", self.world, "--secret-file",
-                                self.secret, "--players", 3, "--seconds", 0.1, *flags,
-                                status=status)
+                                self.secret, "--players", 3, "--seconds", 0.1,
+                                "--allow-unverified", *flags, status=status)
 
 
 class OnThePath(Case):

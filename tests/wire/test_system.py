@@ -48,7 +48,8 @@ class System(fixture.Case):
     def test_bots_play(self):
         output_of(harness.program("tripline-bots"), "--connect", self.server.address, "--world",
                   self.world, "--secret-file", self.secret, "--players", "3", "--seconds", "0.1",
-                  env=harness.environment(**self.library_env), timeout=harness.TIMEOUT)
+                  "--allow-unverified", env=harness.environment(**self.library_env),
+                  timeout=harness.TIMEOUT)
 
     def test_a_jump_of_the_clock_does_not_time_out_a_player_who_owes_an_acknowledgement(self):
         link = self.tap()

@@ -1,5 +1,5 @@
 /* Works out from the world file what a bot sees, by the rules in docs/players.md. All bots have one
- * prefab, so they share its `audience` and `team`. */
+ * prefab, so they share its `audience`. */
 #include "bots/world/model.h"
 
 #define LEAVING_FACTOR 1.1 /* An object leaves the view at this many times `near_radius`. */
@@ -17,11 +17,11 @@ static tl_audience audience_of(const bot_node *node, const tl_settings *settings
     return parent_within_object(node) || node->is_static ? TL_AUDIENCE_ALL : settings->audience;
 }
 
-static bool is_on_bots_team(const bot_world *world, const bot_node *node)
+static bool is_on_a_bots_team(const bot_world *world, const bot_node *node)
 {
     while (node && !node->def.team)
         node = parent_within_object(node);
-    return node && world->player.team && strcmp(node->def.team, world->player.team) == 0;
+    return node && tl_texts_have(world->player.teams, node->def.team);
 }
 
 static bool has_announcing_component(const bot_node *node)
@@ -45,7 +45,7 @@ void bot_entity_read_audience(const bot_world *world, bot_entity *out, const bot
         if (!out->seen_with)
             out->seen_with = node->blueprint->name;
         out->is_hidden |= !(audience & TL_AUDIENCES_BY_TOUCH) &&
-                          !(audience & TL_AUDIENCE_TEAM && is_on_bots_team(world, node));
+                          !(audience & TL_AUDIENCE_TEAM && is_on_a_bots_team(world, node));
     }
     out->is_scenery = is_static && !out->seen_with;
 }
@@ -63,7 +63,7 @@ void bot_world_read_range(bot_world *world, const tl_settings *settings)
     const bot_body *player = &world->player;
     tl_audience audience = player->audience;
     double margin = reach_of(player) + RANGE_TOLERANCE;
-    if (audience & TL_AUDIENCE_ALL || (audience & TL_AUDIENCE_TEAM && player->team))
+    if (audience & TL_AUDIENCE_ALL)
         world->range = (bot_range){INFINITY, INFINITY};
     else if (audience & TL_AUDIENCE_NEAR)
         world->range = (bot_range){settings->near_radius - margin,
@@ -73,4 +73,6 @@ void bot_world_read_range(bot_world *world, const tl_settings *settings)
     if (audience & TL_AUDIENCE_INSIDE ||
         (audience & TL_AUDIENCES_BY_TOUCH && player->can_be_touched))
         world->range.unseen_beyond = INFINITY;
+    world->team_range =
+        audience & TL_AUDIENCE_TEAM ? (bot_range){INFINITY, INFINITY} : world->range;
 }

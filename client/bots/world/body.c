@@ -144,13 +144,24 @@ static void set_core(bot_body *player, const bot_node *nodes, uint32_t count)
     player->ignores_yaw &= vec_length(vec_cross(player->core.offset, up)) < 1e-9;
 }
 
-bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out)
+static tl_texts joined(tl_arena *arena, tl_texts first, tl_texts second)
+{
+    const char **items = BOT_NEW(arena, const char *, first.count + second.count);
+    for (uint32_t i = 0; i < first.count + second.count; i++)
+        items[i] = i < first.count ? first.items[i] : second.items[i - first.count];
+    return (tl_texts){items, first.count + second.count};
+}
+
+bool bot_body_create(tl_checker *checker, const tl_level *level, const bot_identity *identity,
+                     bot_body *out)
 {
     tl_blueprints entities;
-    if (!expand_player(checker, level, prefab, &entities))
+    if (!expand_player(checker, level, identity->prefab, &entities))
         return false;
     tl_arena *arena = checker->arena;
-    const bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
+    bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
+    nodes[0].def.tags = joined(arena, nodes[0].def.tags, identity->tags);
+    tl_texts own_team = {&nodes[0].def.team, nodes[0].def.team != NULL};
     bool has_rot = nodes[0].def.orientation.has_rot || nodes[0].def.motion;
     *out = (bot_body){.colliders = BOT_NEW(arena, bot_collider, MAX_COLLIDERS),
                       .bounds = AABB_EMPTY,
@@ -161,7 +172,7 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
                       .audience =
                           nodes[0].def.audience ? nodes[0].def.audience : level->settings.audience,
                       .has_own_audience = nodes[0].def.audience != 0,
-                      .team = nodes[0].def.team,
+                      .teams = identity->teams.count > 0 ? identity->teams : own_team,
                       .tags = nodes[0].def.tags,
                       .actions = nodes[0].def.actions,
                       .ignores_yaw = !has_rot};

@@ -30,6 +30,13 @@ static inline double bot_core_safe_radius(bot_core core)
     return core.radius / BOT_SWEEP_ACCURACY + 0.15;
 }
 
+/* What the bots join as. They all have the tags, and each has one of the teams, if there are any.
+ */
+typedef struct bot_identity {
+    const char *prefab;
+    tl_texts tags, teams;
+} bot_identity;
+
 typedef struct bot_body {
     bot_collider *colliders;
     uint32_t count;
@@ -43,7 +50,7 @@ typedef struct bot_body {
 
     tl_audience audience; /* the prefab's, or else the room's */
     bool has_own_audience;
-    const char *team;    /* or NULL */
+    tl_texts teams;      /* the identity's, or else the prefab's one if it has any */
     bool can_be_touched; /* Another player can enter or focus it, and so see it from afar. */
 
     tl_texts tags;
@@ -56,7 +63,8 @@ typedef struct bot_body {
 typedef uint64_t bot_collider_set; /* a bit for each index in `colliders` */
 
 /* Returns false, with the fault recorded in the checker, if there is no such prefab. */
-bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out);
+bool bot_body_create(tl_checker *checker, const tl_level *level, const bot_identity *identity,
+                     bot_body *out);
 
 /* Returns the core of a player or a vehicle, which is one of `nodes`. */
 bot_core bot_core_of(const bot_node *nodes, uint32_t count, const bot_node *object);

@@ -237,12 +237,12 @@ bool bot_world_is_outdated(const bot_world *world)
     return stamp_of(world->path) != world->file_stamp;
 }
 
-bool bot_world_load(const char *path, const char *prefab, bot_world *out)
+bool bot_world_load(const char *path, const bot_identity *identity, bot_world *out)
 {
     *out = (bot_world){.arena = tl_arena_create(&bot_allocator),
                        .path = path,
                        .file_stamp = stamp_of(path),
-                       .prefab = prefab};
+                       .prefab = identity->prefab};
     out->names.arena = out->arena;
     tl_checker checker = {.arena = out->arena,
                           .faults = tl_faults_create(&bot_allocator),
@@ -252,7 +252,7 @@ bool bot_world_load(const char *path, const char *prefab, bot_world *out)
     bool is_valid = tl_world_file_load(out->arena, path, checker.limits, checker.faults, &document,
                                        NULL) == TL_OK &&
                     tl_level_read(&checker, &document, &level) &&
-                    bot_body_create(&checker, &level, prefab, &out->player);
+                    bot_body_create(&checker, &level, identity, &out->player);
     if (is_valid) {
         out->up = level.settings.up;
         build_model(out, &level);

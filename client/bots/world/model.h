@@ -21,7 +21,7 @@ typedef struct bot_entity {
     /* A bot sees the entity only while this one is in its view: itself or an ancestor. It is NULL
      * if every player sees the entity. */
     const char *seen_with;
-    bool is_hidden; /* A bot does not see it even while touching it. */
+    bool is_hidden; /* No bot sees it, even while touching it. */
     bool announces; /* One of its components has its own `audience`. */
 
     bool is_trigger, is_interactable;
@@ -55,9 +55,9 @@ typedef struct bot_world {
     bool players_carry_triggers;
     bool reconfigured;     /* A `configure` or `attach` may have changed an audience. */
     bool may_move_players; /* An action may move a player away from the positions that it sends. */
-    bool interactors_announce; /* Some interactor has its own `audience`. */
-    bool actions_announce;     /* So has some action. */
-    bot_range range;
+    bool interactors_announce;   /* Some interactor has its own `audience`. */
+    bool actions_announce;       /* So has some action. */
+    bot_range range, team_range; /* between any two bots, and between two of one team */
 
     tl_value prefabs;
 
@@ -78,7 +78,7 @@ typedef struct bot_world {
 } bot_world;
 
 /* Prints the faults and returns false if the file is invalid. Destroy `out` in either case. */
-bool bot_world_load(const char *path, const char *prefab, bot_world *out);
+bool bot_world_load(const char *path, const bot_identity *identity, bot_world *out);
 void bot_world_destroy(bot_world *world);
 
 /* Whether the file has changed since it was loaded. The server may then have reloaded it, and no
