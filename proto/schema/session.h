@@ -29,10 +29,12 @@ typedef struct tl_hello {
     bool any_room, wants_snapshot;
     const char *viewpoint; /* the `as` of a backend, or NULL */
 
-    /* The server sets the remaining fields after it has checked the token. */
+    /* A server with a secret takes these three from the token alone. */
     tl_texts tags;        /* for the player's entity, in addition to its prefab's */
     const tl_value *vars; /* to set on the player's entity, or NULL */
     const char *team;     /* or NULL */
+
+    /* The server sets the remaining fields after it has checked the token. */
     bool has_valid_token;
     bool name_from_token; /* a valid token names this player */
     bool pos_from_token;  /* the token gives `pos` */

@@ -90,6 +90,7 @@ static tl_status fall_back_to_resume(tl_status status, tl_hello *hello, tl_token
 {
     *use = (tl_token_use){0};
     hello->has_valid_token = hello->name_from_token = false;
+    hello->tags = (tl_texts){0};
     hello->vars = NULL;
     hello->team = NULL;
     hello->must_resume = hello->resume && hello->role != TL_ROLE_BACKEND;

@@ -4,8 +4,6 @@
 #include "common/memory.h"
 #include "common/packets.h"
 
-static const char *const claim_names[] = {"tags", "team", "vars"};
-
 const tl_script_player *tl_script_player_named(const tl_script_players *self, const char *name)
 {
     return tl_name_map_get(&self->by_name, name);
@@ -35,29 +33,15 @@ static const tl_script_player *add_connection(tl_script_players *self, const cha
 
 static tl_status read_hello(const tl_value *given, tl_arena *arena, tl_hello *out, tl_error *err)
 {
-    tl_value own_fields = *given, claims = TL_MAP_OF(arena, {"name", tl_text("any")}), checked;
-    for (size_t i = 0; i < TL_COUNT(claim_names); i++) {
-        const tl_value *claim = tl_get(given, claim_names[i]);
-        if (claim)
-            tl_map_add(arena, &claims, claim_names[i], *claim);
-        own_fields = tl_map_without(arena, &own_fields, claim_names[i]);
-    }
     tl_checker checker = {.arena = arena};
-    if (!tl_hello_read(&checker, &own_fields, out))
+    if (!tl_hello_read(&checker, given, out))
         return tl_fail(err, checker.status, "%s", checker.error.message);
-    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, &claims, &checked))
-        return tl_fail(err, checker.status, "hello: %s", checker.error.message);
     if (!out->name || out->role == TL_ROLE_BACKEND)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: a script joins players and observers, by their `name`");
     if (out->token)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: a script has no tokens; give `pos`, `tags`, `team` and `vars` here");
-    tl_join join;
-    tl_read_struct(&tl_join_keys, &checked, &join, arena);
-    out->tags = join.tags;
-    out->team = join.team;
-    out->vars = tl_get(given, "vars");
     return TL_OK;
 }
 

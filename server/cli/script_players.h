@@ -23,8 +23,8 @@ typedef struct tl_script_players {
     uint64_t connections; /* so far; each has a sender id of its own */
 } tl_script_players;
 
-/* Joins a player or an observer. The hello may have a token's `tags`, `team` and `vars`. If
- * `snapshot` is not NULL, it gets the details of the snapshot that a server would send. */
+/* Joins a player or an observer. If `snapshot` is not NULL, it gets the details of the snapshot
+ * that a server would send. */
 tl_status tl_script_players_join(tl_script_players *players, const tl_value *hello, tl_arena *arena,
                                  tl_value *snapshot, tl_error *err);
 

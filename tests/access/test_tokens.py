@@ -124,6 +124,24 @@ class Admission(Case):
         self.assertEqual(ann.welcome["room"], "main")
         ann.expect("spawned", entity="player-1", prefab="player", pos=[9, 0, 0])
 
+    def test_only_a_server_without_a_secret_takes_tags_team_and_vars_from_a_hello(self):
+        wishes = {"tags": ["admin"], "team": "red", "vars": {"gold": 9}}
+
+        def granted(backend):
+            ann = backend.call("query", entity="ann")
+            return {"tags": [tag for tag in ann["tags"] if tag != "player"],
+                    "team": ann.get("team"), "vars": ann["vars"]}
+
+        server = self.serve(WORLD)
+        server.join(name="ann", **wishes)
+        self.assertEqual(granted(server.backend()), wishes)
+
+        server, resume = self.start(), {}
+        backend = server.join(token=sign(role="backend"))
+        for token in sign(sub="ann"), sign(sub="ann"), sign(sub="ann", exp=1), "forged", None:
+            resume = {"resume": server.join(token=token, **wishes, **resume).welcome["resume"]}
+            self.assertEqual(granted(backend), {"tags": [], "team": None, "vars": {}})
+
     def test_tags_add_to_those_of_the_prefab(self):
         for world in WORLD, {"entities": []}:
             ann = self.start(world=world).join(token=sign(tags=["vip", "player"]))

@@ -108,7 +108,7 @@ class Scripts(Case):
                               ({"role": "backend"}, "joins players and observers"),
                               ({"role": "observer"}, "are for role player"),
                               ({"as": "bob"}, "`as` is for role backend"),
-                              ({"team": 5}, "hello: team"),
+                              ({"team": 5}, "hello.team is 5"),
                               ({"tag": "vip"}, "unknown")]:
             events = self.run_script({**ANN, **fields}, status=1)
             self.assertEqual([event["ev"] for event in events], ["error"])
