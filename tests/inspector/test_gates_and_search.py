@@ -53,6 +53,24 @@ class GatesAndSearch(browser.Case):
         backend.call("tag", entity="red_flag", tag="blue")
         self.expect_all(ROWS, ["red_flag"])
 
+    def test_a_crowded_map_dims_what_the_search_does_not_match(self):
+        self.open({"entities": [
+            {"name": f"zone{n}", "pos": [n % 60 * 10, 0, n // 60 * 10], "shape": "box",
+             "size": [6, 1, 6], "trigger": {}, "tags": ["west", "east"][n % 60 // 30]}
+            for n in range(3600)]})
+        self.expect("#list-count", "3,600 of 3,600")
+        self.calibrate()
+
+        def brightness(*point):
+            return max(green for _, green, _ in self.pixels_at(*point))
+
+        self.expect_colour((100, 300), "teal")
+        lit = brightness(100, 300)
+        self.assertLess(brightness(100, 305), lit / 2)
+        self.fill("#search", "#east")
+        self.wait(lambda: brightness(100, 300) < lit / 2)
+        self.assertAlmostEqual(brightness(500, 300), lit, delta=15)
+
 
 if __name__ == "__main__":
     browser.main()

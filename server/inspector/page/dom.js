@@ -78,8 +78,7 @@ export function clip(text, limit) {
   return text.length > limit ? [...text.slice(0, limit), "…"].join("") : text;
 }
 
-/** @param {number} number */
-export const count = (number) => number.toLocaleString("en");
+export const { format: count } = new Intl.NumberFormat("en");
 
 /** @param {number} number */
 export const decimal = (number, places = 2) => String(Number(number.toFixed(places)));

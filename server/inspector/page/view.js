@@ -33,7 +33,7 @@ export class View extends EventTarget {
 
   /** @param {Entity} entity */
   matches(entity) {
-    return this.search.length === 0 || this.search.every((word) => entity.matches(word));
+    return this.search.length === 0 || entity.matches(this.search);
   }
 
   /** @param {Entity} entity */

@@ -211,8 +211,8 @@ export class MapView {
     const { floorPlan } = this.#renderer;
     this.cut.update();
     floorPlan.update();
-    const state = [this.room.version, this.view.version, floorPlan.version, x, y, scale, width,
-      height, devicePixelRatio, this.#hovered].join();
+    const state = [this.room.mapVersion, this.room.entitiesVersion, this.view.version,
+      floorPlan.version, x, y, scale, width, height, devicePixelRatio, this.#hovered].join();
     if (state !== this.#renderedState) {
       this.#renderedState = state;
       const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));

@@ -1,8 +1,10 @@
 // Draws one frame of the map.
 import { clip, decimal } from "../dom.js";
+import { BlockImage } from "./block_image.js";
 import { FloorPlan } from "./floor_plan.js";
 import { outerOutline } from "./footprint.js";
 import { drawPaths, drawSelectedPath } from "./paths.js";
+import { Scene } from "./scene.js";
 
 /**
  * @import { Entity, Style } from "../room/entity.js"
@@ -12,7 +14,7 @@ import { drawPaths, drawSelectedPath } from "./paths.js";
  * @import { Camera } from "./camera.js"
  * @import { Cut } from "./cut.js"
  * @import { Footprint } from "./footprint.js"
- * @typedef {{entities: Entity[], shapes: Footprint[]}} Layer parallel arrays
+ * @import { Layer } from "./scene.js"
  */
 
 /** The fill opacity of each style, from the bottom layer up. The floor plan is under them all. */
@@ -23,7 +25,10 @@ const OPACITY = {
 const STYLES = /** @type {(keyof typeof OPACITY)[]} */ (Object.keys(OPACITY));
 
 const MAX_OUTLINES = 400, MAX_FILLS = 1500, BLOCK_PIXELS = 5;
+/** A BlockImage is faster than the canvas for blocks that are this many, and this small. */
+const IMAGE_BLOCKS = { count: 3000, pixels: 12 };
 const MAX_LABELS = 80, LABEL_LENGTH = 28, SPAWN_PIXELS = 6;
+const UNMATCHED_ALPHA = 0.2, OTHER_FLOOR_ALPHA = 0.35;
 const RIDES = { seat: "sits on", walk: "walks on", drive: "drives" };
 const FONT = "500 11px Inter, system-ui, sans-serif";
 
@@ -38,6 +43,7 @@ export class Renderer {
   /** @type {Record<string, string>} */
   #colours = {};
   #ratio = 1;
+  #blockImage = new BlockImage();
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -66,22 +72,9 @@ export class Renderer {
    * @param {Walk[]} walks
    */
   render(hovered, walks) {
-    const shown = [], doors = [], withPaths = [], { entities } = this.#room;
-    const isShown = (/** @type {Entity} */ entity) =>
-      this.#camera.isVisible(entity, entity.radius) && this.#view.isOnMap(entity);
-    for (const entity of entities.values()) {
-      if (entity.survey.path && isShown(entity) && this.#view.matches(entity)) {
-        withPaths.push(entity);
-      }
-      if (entity.kind !== "solid") {
-        if (isShown(entity)) shown.push(entity);
-      } else if (doors.length <= MAX_LABELS && entity.canOpen && isShown(entity)) {
-        doors.push(entity);
-      }
-    }
-    const spawnPoints = shown.filter(({ survey }) => survey.spawn_point);
+    const { entities } = this.#room, scene = new Scene(this.#room, this.#view, this.#camera);
     const marked = [...new Set([this.#view.selected, hovered])]
-      .flatMap((name) => entities.get(name) ?? []).filter(isShown);
+      .flatMap((name) => entities.get(name) ?? []).filter((entity) => scene.shows(entity));
 
     this.#ratio = this.#context.canvas.width / this.#camera.width;
     this.#context.lineJoin = "round";
@@ -91,23 +84,21 @@ export class Renderer {
     this.floorPlan.drawTo(this.#context);
     this.#drawBounds();
     this.#drawRange();
-    this.#drawPaths(withPaths, entities.get(this.#view.selected));
+    this.#drawPaths(scene.withPaths, entities.get(this.#view.selected));
     this.#drawWalks(walks);
-    const layers = this.#groupByStyle(shown);
     for (const style of STYLES) {
-      if (style === "spawn_point") this.#drawSpawnPoints(spawnPoints);
-      const layer = layers.get(style);
-      if (layer) this.#drawLayer(layer, style, OPACITY[style]);
+      if (style === "spawn_point") this.#drawSpawnPoints(scene.spawnPoints);
+      this.#drawLayer(scene.layers[style], style, OPACITY[style]);
     }
-    this.#drawPlayers(layers.get("player")?.entities ?? []);
+    this.#drawPlayers(scene.layers.player.entities);
     for (const entity of marked) this.#drawHighlight(entity);
     // Players start on spawn points, and their names matter more.
-    const labelled = shown.length > MAX_OUTLINES ? [] : [
-      ...shown.filter(({ kind }) => kind !== "spawn_point"),
-      ...(doors.length > MAX_LABELS ? [] : doors), ...spawnPoints,
+    const labelled = scene.shown.length > MAX_OUTLINES ? [] : [
+      ...scene.shown.filter(({ kind }) => kind !== "spawn_point"),
+      ...(scene.doors.length > MAX_LABELS ? [] : scene.doors), ...scene.spawnPoints,
     ].filter((entity) => this.#cut.isNear(entity));
     this.#drawLabels([...new Set([...marked, ...labelled])], marked.length);
-    this.#drawFocusLines(shown);
+    this.#drawFocusLines(scene.players);
   }
 
   #usePixelSpace() {
@@ -130,8 +121,8 @@ export class Renderer {
    * @param {Entity} entity
    */
   #alphaOf(entity) {
-    if (!this.#view.matches(entity)) return 0.2;
-    return this.#cut.isNear(entity) ? 1 : 0.35;
+    if (!this.#view.matches(entity)) return UNMATCHED_ALPHA;
+    return this.#cut.isNear(entity) ? 1 : OTHER_FLOOR_ALPHA;
   }
 
   #drawGrid() {
@@ -184,73 +175,66 @@ export class Renderer {
     context.fillText(`near · ${decimal(nearRadius)} m`, x, y - radius - 7);
   }
 
-  /** @param {Entity[]} shown */
-  #groupByStyle(shown) {
-    /** @type {Map<Style, Layer>} */
-    const layers = new Map(STYLES.map((style) => [style, { entities: [], shapes: [] }]));
-    const add = (/** @type {Style} */ style, /** @type {Entity} */ entity, shape = entity.body) => {
-      const layer = layers.get(style);
-      layer?.entities.push(entity);
-      layer?.shapes.push(shape);
-    };
-    for (const entity of shown) {
-      if (entity.triggerArea) add(entity.triggerStyle, entity, entity.triggerArea);
-      if (entity.survey.footprint || !entity.survey.spawn_point) add(entity.style, entity);
-    }
-    return layers;
-  }
-
   /**
    * Draws a crowded layer with less detail: first without outlines, then as plain rectangles.
    * @param {Layer} layer
    * @param {Style} style
    * @param {number} opacity
    */
-  #drawLayer({ entities, shapes }, style, opacity) {
-    const context = this.#context, scale = this.#camera.scale;
-    const countLarger = (/** @type {number} */ size) =>
-      shapes.reduce((count, shape) => count + Number(shape.size > size), 0);
-    let blockSize = BLOCK_PIXELS / scale;
-    while (countLarger(blockSize) > MAX_FILLS && blockSize * scale < 40) blockSize *= 1.5;
-    const minOutlinedSize = countLarger(blockSize) <= MAX_OUTLINES ? 0 : 60 / scale;
+  #drawLayer(layer, style, opacity) {
+    const { entities, shapes } = layer, context = this.#context, scale = this.#camera.scale;
+    if (shapes.length === 0) return;
+    let blockSize = BLOCK_PIXELS / scale, larger = countLarger(shapes, blockSize);
+    while (larger > MAX_FILLS && blockSize * scale < 40)
+      larger = countLarger(shapes, (blockSize *= 1.5));
+    const minOutlinedSize = larger <= MAX_OUTLINES ? 0 : 60 / scale;
     const flatOpacity = style === "trigger" || style === "body" ? 0.45 : 0.9;
 
     this.#setColour(style);
     this.#usePixelSpace();
     const blockOpacity = shapes.length > MAX_OUTLINES ? flatOpacity : 0.9;
-    this.#drawBlocks({ entities, shapes }, blockSize, blockOpacity);
+    const image = shapes.length - larger > IMAGE_BLOCKS.count &&
+      blockSize * scale <= IMAGE_BLOCKS.pixels &&
+      this.#blockImage.begin(this.#camera.width, this.#camera.height, this.#colours[style]);
+    this.#drawBlocks(image || context, layer, blockSize, blockOpacity);
+    if (image) image.drawTo(context);
     context.lineWidth = (style === "occupied" ? 1.75 : 1.25) / scale;
-    shapes.forEach((shape, i) => {
-      if (shape.size <= blockSize) return;
+    for (let i = 0; larger > 0 && i < shapes.length; i++) {
+      const shape = shapes[i];
+      if (shape.size <= blockSize) continue;
       const alpha = this.#alphaOf(entities[i]), hasOutline = shape.size > minOutlinedSize;
       this.#useEntitySpace(entities[i]);
       context.globalAlpha = (hasOutline ? opacity : flatOpacity) * alpha;
       context.fill(shape.paths.fill);
-      if (!hasOutline) return;
+      if (!hasOutline) continue;
       context.globalAlpha = alpha;
       context.stroke(shape.paths.outline);
-    });
+    }
   }
 
   /**
+   * @param {CanvasRenderingContext2D | BlockImage} context
    * @param {Layer} layer
    * @param {number} blockSize footprints up to this size in metres are drawn as blocks
    * @param {number} opacity
    */
-  #drawBlocks({ entities, shapes }, blockSize, opacity) {
-    const context = this.#context, { scale } = this.#camera;
+  #drawBlocks(context, { entities, shapes }, blockSize, opacity) {
+    const { scale } = this.#camera;
     const origin = this.#camera.toScreen({ x: 0, y: 0 });
     const minPixels = scale < 2 && shapes.length > 50 ? 2 : shapes.length > MAX_OUTLINES ? 3 : 5;
-    let last = 0;
-    for (let i = 0; i < shapes.length; i++) {
-      const shape = shapes[i];
-      if (shape.size > blockSize) continue;
-      const alpha = this.#alphaOf(entities[i]), { x, y } = entities[i].centreOf(shape);
-      if (alpha !== last) context.globalAlpha = opacity * (last = alpha);
-      const width = Math.max(minPixels, Math.round((shape.right - shape.left) * scale));
-      const height = Math.max(minPixels, Math.round((shape.bottom - shape.top) * scale));
-      context.fillRect(Math.round(origin.x + x * scale - width / 2),
-        Math.round(origin.y + y * scale - height / 2), width, height);
+    // A canvas is slow to change its alpha, so each alpha has a pass.
+    const alphas = entities.map((entity, i) =>
+      (shapes[i].size > blockSize ? 0 : this.#alphaOf(entity)));
+    for (const alpha of [UNMATCHED_ALPHA, OTHER_FLOOR_ALPHA, 1]) {
+      context.globalAlpha = opacity * alpha;
+      for (let i = 0; i < shapes.length; i++) {
+        if (alphas[i] !== alpha) continue;
+        const shape = shapes[i], { x, y } = entities[i].centreOf(shape);
+        const width = Math.max(minPixels, Math.round((shape.right - shape.left) * scale));
+        const height = Math.max(minPixels, Math.round((shape.bottom - shape.top) * scale));
+        context.fillRect(Math.round(origin.x + x * scale - width / 2),
+          Math.round(origin.y + y * scale - height / 2), width, height);
+      }
     }
   }
 
@@ -306,14 +290,13 @@ export class Renderer {
     }
   }
 
-  /** @param {Entity[]} shown */
-  #drawFocusLines(shown) {
+  /** @param {Entity[]} players */
+  #drawFocusLines(players) {
     const context = this.#context;
     this.#usePixelSpace();
     this.#setColour("interactable");
     context.lineWidth = 2;
-    for (const entity of shown) {
-      if (entity.focused.size === 0) continue;
+    for (const entity of players) {
       for (const name of entity.focused) {
         const target = this.#room.entities.get(name);
         if (!target) continue;
@@ -427,4 +410,14 @@ function labelOf({ name, inside, survey: { mode, carrier = "" } }, room) {
   const ride =
     mode && room.entities.has(carrier) && `${RIDES[mode]} ${clip(carrier, LABEL_LENGTH)}`;
   return [clip(name, LABEL_LENGTH), ride, inside.size].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Footprint[]} shapes
+ * @param {number} size
+ */
+function countLarger(shapes, size) {
+  let count = 0;
+  for (const shape of shapes) if (shape.size > size) count++;
+  return count;
 }

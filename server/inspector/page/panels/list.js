@@ -16,6 +16,10 @@ export class List {
   #rows = byId("list-rows", HTMLElement);
   /** @type {Entity[]} */
   #found = [];
+  /** What `#found` depends on, as of the last search. */
+  #foundFor = "";
+  /** These are kept, because to read them would make the browser lay out the page at once. */
+  #scroll = { top: 0, height: 0 };
 
   /**
    * @param {Room} room
@@ -34,12 +38,23 @@ export class List {
       else if (event.key.startsWith("Arrow")) this.#navigate(event);
     };
     this.#box.onkeydown = (event) => this.#navigate(event);
-    this.#box.onscroll = () => this.#draw();
-    new ResizeObserver(() => this.#draw()).observe(this.#box);
+    const measure = () => {
+      this.#scroll = { top: this.#box.scrollTop, height: this.#box.clientHeight };
+      this.#draw();
+    };
+    this.#box.onscroll = measure;
+    new ResizeObserver(measure).observe(this.#box);
     view.addEventListener("select", () => this.#scrollToSelection());
   }
 
   update() {
+    const state = [this.room.entitiesVersion, ...this.view.search].join(" ");
+    if (state !== this.#foundFor) this.#search();
+    this.#foundFor = state;
+    this.#draw();
+  }
+
+  #search() {
     /** @type {Record<Kind, Entity[]>} */
     const kinds = {
       player: [], trigger: [], interactable: [], spawn_point: [], body: [], marker: [], solid: [],
@@ -50,7 +65,6 @@ export class List {
     const all = this.room.entities.size;
     show(byId("list-count", HTMLElement), `${count(this.#found.length)} of ${count(all)}`,
       all >= MAX_ENTITIES && ", the most that are shown");
-    this.#draw();
   }
 
   #selectedIndex() {
@@ -86,9 +100,9 @@ export class List {
   }
 
   #draw() {
-    const found = this.#found, visible = Math.ceil(this.#box.clientHeight / ROW_PIXELS) + 1;
+    const found = this.#found, visible = Math.ceil(this.#scroll.height / ROW_PIXELS) + 1;
     const first = Math.max(0,
-      Math.min(Math.floor(this.#box.scrollTop / ROW_PIXELS), found.length - visible));
+      Math.min(Math.floor(this.#scroll.top / ROW_PIXELS), found.length - visible));
     this.#rows.style.height = `${found.length * ROW_PIXELS}px`;
     this.#rows.style.paddingTop = `${first * ROW_PIXELS}px`;
     show(this.#rows, ...found.slice(first, first + visible).map((entity, i) => el("div", {

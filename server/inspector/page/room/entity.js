@@ -79,6 +79,9 @@ const SEARCHED_KEYS = ["trigger", "interactor", "interactable", "controller", "s
 export class Entity {
   #on;
   #triggerOn;
+  /** @type {string[] | undefined} the latest search, whose result is `#isMatch` */
+  #search;
+  #isMatch = false;
   /** @type {string | undefined} */
   #searchText;
 
@@ -91,6 +94,10 @@ export class Entity {
     this.name = survey.entity;
     this.kind = kindOf(survey);
     this.placed = survey.pos !== undefined;
+    // The map reads these in every frame, and a survey's fields are slower to reach.
+    this.hasPath = survey.path !== undefined;
+    this.isSpawnPoint = Boolean(survey.spawn_point);
+    this.hasShape = survey.footprint !== undefined;
     const { x, y, elevation } = axes.toMap(survey.pos ?? [0, 0, 0]);
     this.x = x;
     this.y = y;
@@ -125,13 +132,21 @@ export class Entity {
   }
 
   /**
-   * @param {string} word in lower case. It may be part of the name, a tag or a kind, but `#red`
-   *   needs the whole tag `red`.
+   * @param {string[]} search words in lower case. Each may be part of the name, a tag or a kind,
+   *   but `#red` needs the whole tag `red`.
    */
-  matches(word) {
-    this.#searchText ??= this.#keywords().join("\n").toLowerCase();
-    return this.#searchText.includes(word) || (word.startsWith("#") && (this.survey.tags ?? [])
-      .some((tag) => word === "#" || word === `#${tag.toLowerCase().split(/\s/)[0]}`));
+  matches(search) {
+    if (search === this.#search) return this.#isMatch;
+    const text = (this.#searchText ??= this.#keywords().join("\n").toLowerCase());
+    this.#search = search;
+    this.#isMatch = search.every((word) => text.includes(word) || this.#hasTag(word));
+    return this.#isMatch;
+  }
+
+  /** @param {string} word */
+  #hasTag(word) {
+    return word.startsWith("#") && (this.survey.tags ?? []).some((tag) =>
+      word === "#" || word === `#${tag.toLowerCase().split(/\s/)[0]}`);
   }
 
   #keywords() {
@@ -161,7 +176,7 @@ export class Entity {
   /** @param {Footprint} shape one of this entity's footprints */
   centreOf({ left, right, top, bottom }) {
     const x = (left + right) / 2, y = (top + bottom) / 2;
-    if (this.turn === 0) return { x: this.x + x, y: this.y + y };
+    if (this.turn === 0 || (x === 0 && y === 0)) return { x: this.x + x, y: this.y + y };
     const cos = Math.cos(this.turn), sin = Math.sin(this.turn);
     return { x: this.x + x * cos - y * sin, y: this.y + x * sin + y * cos };
   }

@@ -17,6 +17,8 @@ export const MAX_ENTITIES = 250_000;
 const NEEDS_REFETCH = new Set(["spawned", "appeared", "configured", "enabled", "disabled",
   "restarted", "tagged", "untagged", "attached", "detached"]);
 
+const CHANGES_MAP = new Set(["moved", "enter", "exit", "empty", "focus", "unfocus"]);
+
 export class Room {
   /** @type {Map<string, Entity>} */
   entities = new Map();
@@ -50,8 +52,12 @@ export class Room {
   complete = false;
   /** How many full scans have ended. */
   scans = 0;
-  /** Increases with every change, so that the map and the panels know when to redraw. */
+  /** Increases with every event, so that the panels know when to redraw. */
   version = 0;
+  /** Increases only with those that move or light something on the map. */
+  mapVersion = 0;
+  /** Increases only when one of `entities` is added, replaced or removed. */
+  entitiesVersion = 0;
   /** Increases only when one of `solids` changes. */
   solidsVersion = 0;
 
@@ -65,6 +71,7 @@ export class Room {
     this.graphs = [];
     this.complete = this.usesRange = false;
     this.version++;
+    this.entitiesVersion++;
     this.solidsVersion++;
   }
 
@@ -80,6 +87,7 @@ export class Room {
   apply(event) {
     this.viewpoint?.apply(event);
     this.gateCounts.apply(event);
+    if (CHANGES_MAP.has(event.ev)) this.mapVersion++;
     switch (event.ev) {
       case "result":
         if (!event.entities) return;
@@ -176,6 +184,7 @@ export class Room {
   /** @param {string} name */
   #remove(name) {
     this.entities.delete(name);
+    this.entitiesVersion++;
     this.#changing.delete(name);
     this.#tilted.delete(name);
     if (this.solids.delete(name)) this.solidsVersion++;
@@ -206,6 +215,9 @@ export class Room {
     if (this.viewpoint && survey.trigger) entity.inside = this.viewpoint.inside.of(name);
     if (this.viewpoint && survey.interactor) entity.focused = this.viewpoint.focused.of(name);
     this.entities.set(name, entity);
+    this.entitiesVersion++;
+    // Until the first positions arrive, anything that can move is assumed to.
+    if (!this.complete && survey.movable && !survey.object) this.movers.add(name);
     // A player is sent no `moved` for a motion.
     if (this.viewpoint ? survey.moving : survey.deforming) this.#changing.add(name);
     if (entity.solid && entity.kind !== "player") this.solids.set(name, entity);
