@@ -75,6 +75,7 @@ static tl_value event_schema(schema_builder *self, const tl_event_spec *spec)
     tl_value required = list_of(self, tl_text("ev"));
     put(self, &properties, "tick", schema_of_type(self, "integer"));
     put(self, &properties, "seq", schema_of_type(self, "integer"));
+    put(self, &properties, "unix_time", schema_of_type(self, "number"));
     for (const tl_event_field *const *field = spec->fields; *field; field++) {
         put(self, &properties, (*field)->name, field_schema(self, *field));
         if (!(*field)->optional && (*field)->type != TL_AS_DETAIL)

@@ -353,7 +353,7 @@ static void route_interact(const routing *self)
     tl_hearing_test_make(world, anonymous.scope, NULL, &test);
     tl_add_possible_hearers(world, &others, &test);
     tl_event used = {TL_EVENT_USED, .tick = self->event->tick, .seq = self->event->seq,
-                     .target = self->event->target};
+                     .unix_time = self->event->unix_time, .target = self->event->target};
     tl_send(world, &used, keep_hearers(&anonymous, others.list, &test));
 }
 

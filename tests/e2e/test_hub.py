@@ -106,7 +106,9 @@ class Manual(Case):
         backend, ann = server.backend(), server.join(name="ann")
         backend.expect("changed", entity="ann", value=50)
         ann.close()
-        self.assertEqual(backend.expect("left") | {"tick": 412, "seq": 97}, json.loads(left))
+        self.assertEqual(
+            backend.expect("left") | {"tick": 412, "seq": 97, "unix_time": 1767225613.7},
+            json.loads(left))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import unittest
 import harness
 import scenarios
 
-READS_THE_CLOCK = re.compile(r"\b(tick|time|since|step)\b")
+READS_THE_CLOCK = re.compile(r"\b(tick|time|unix_time|since|step)\b")
 SHORT_PAUSE, LONG_PAUSE = 3, 1001  # ticks
 SAMPLE = 12
 
@@ -27,7 +27,8 @@ def batches(scenario):
 
 
 def without_ticks(events):
-    return [{key: value for key, value in event.items() if key != "tick"} for event in events
+    """Of `unix_time`, only its presence is kept."""
+    return [event | {"tick": None, "unix_time": "unix_time" in event} for event in events
             if event["ev"] not in ("welcome", "snapshot", "pong")]
 
 

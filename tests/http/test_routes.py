@@ -39,6 +39,8 @@ class MixedTransports(fixture.Case):
         history = self.ask("GET", f"{MAIN}/events").body
         self.assertEqual(stream.events, history)
         self.assertLessEqual({"enter", "exit", "focus", "interact"}, {e["ev"] for e in history})
+        for event in history:
+            del event["unix_time"]
         for player in ann, bob:
             self.assertEqual(numbered(player.events), [
                 e for e in history if e["seq"] > player.welcome["seq"] and e["ev"] != "denied"])

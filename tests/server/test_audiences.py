@@ -304,6 +304,8 @@ class Teams(Case):
         wait_until_delivered(self.eve, double)
         heard = [[event for event in events if event["ev"] != "pong"]
                  for events in (double.events[2:], self.eve.events[before:])]
+        for event in heard[0]:
+            self.assertEqual(bool(event.pop("unix_time", None)), "seq" in event)
         self.assertEqual(heard[0], heard[1])
         self.assertEqual([event["ev"] for event in heard[0]], ["enter", "disappeared", "enter"])
         error = refused_hello(self.server, token=self.token("--name", "cy"), **{"as": "ann"})

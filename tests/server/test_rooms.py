@@ -114,7 +114,8 @@ class Threads(harness.Case):
             backend.call("ping")
             pos = [x for i in range(len(names)) for x in (-20, i % 7, i % 11)]
             backend.call("moves", entities=names, pos=pos)
-            events.append([event | {"tick": 0} for event in backend.events if "at" in event])
+            events.append([event | {"tick": 0, "unix_time": 0}
+                           for event in backend.events if "at" in event])
         self.assertGreater(len(events[0]), 1000)
         self.assertEqual(events[0], events[1])
 
