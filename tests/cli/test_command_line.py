@@ -80,7 +80,8 @@ class Program(Case):
         sessions = re.findall(r"```console\n\$ tripline (.*?)\n(.*?)```", manual, re.S)
         self.assertEqual(len(sessions), 5)
         for command, shown in sessions:
-            done = self.tripline(*shlex.split(command), status=int("faulty" in command or "--as" in command))
+            fails = "faulty" in command or "--as" in command
+            done = self.tripline(*shlex.split(command), status=int(fails))
             self.assertEqual(done.stderr + done.stdout, shown)
 
 

@@ -236,7 +236,8 @@ class TagsAndTeams(Case):
         flags = re.search(r"--world examples/capture-point/world.yaml (.*)", manual)[1].split()
         for secret in self.secrets():
             address = self.serve(self.HILL, *secret).address
-            self.assert_clean(self.finish(self.start(address, self.HILL, *FAST, *secret, *flags), 0))
+            bots = self.start(address, self.HILL, *FAST, *secret, *flags)
+            self.assert_clean(self.finish(bots, 0))
         summary = self.finish(self.start(address, self.HILL, *FAST, *secret), 1)
         self.assertEqual((summary["verified"], summary["crossings"]), (False, 0))
         self.assertIn("no trigger admits these bots; try --tag", self.stderr_text)

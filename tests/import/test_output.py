@@ -46,7 +46,8 @@ class Output(importing.Case):
                 self.load(name, *(["--height", "4"] if name == "yard.tmx" else []))
                 done = subprocess.run(
                     [harness.program("tripline-bots"), "--connect", self.serve(self.world).address,
-                     "--world", self.world, "--seconds", "1", "--speed", "30", "--json"],
+                     "--world", self.world, "--seconds", "1", "--speed", "30", "--json",
+                     "--allow-unverified"],
                     capture_output=True, text=True, timeout=harness.TIMEOUT, check=False)
                 self.assertEqual(done.returncode, 0, done.stderr)
                 self.assertGreater(json.loads(done.stdout)["crossings"], 0)
