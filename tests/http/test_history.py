@@ -28,14 +28,16 @@ class History(fixture.Case):
         backend.send([{"op": "spawn", "name": name, "pos": fixture.HALL} for name in NAMES])
         backend.send([rng.choice([emit(rng.choice(["Loot", "seq"]), entity=rng.choice(NAMES),
                                        data={rng.choice(["sword", "axe"]): [rng.choice(NAMES)]}),
-                                  {"op": "set", "entity": rng.choice(NAMES), "var": "n", "value": n}])
+                                  {"op": "set", "entity": rng.choice(NAMES), "var": "n",
+                                   "value": n}])
                       for n in range(600)])
         backend.call("ping")
         heard = [event for event in backend.events[2:] if "seq" in event]
         for query, passes in [
                 ({}, lambda e: True),
                 ({"entities": "ann"}, lambda e: "ann" in (e.get("entity"), e.get("object"))),
-                ({"entities": ["zoë", "hall"]}, lambda e: e["ev"] == "enter" or e["entity"] == "zoë"),
+                ({"entities": ["zoë", "hall"]},
+                 lambda e: e["ev"] == "enter" or e["entity"] == "zoë"),
                 ({"events": ["changed", "enter"]}, lambda e: e["ev"] in ("changed", "enter")),
                 ({"contains": "seq"}, lambda e: e.get("name") == "seq"),
                 ({"contains": ["lOO", "SWORD"]},

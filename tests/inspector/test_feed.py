@@ -1,6 +1,5 @@
 """The inspector's feed: the server's history, gaps, and reading it."""
 import pathlib
-import re
 import tempfile
 import time
 import uuid
@@ -70,7 +69,7 @@ class Feed(browser.Case):
         self.visit()
         self.expect(LINES, "latest")
         self.assertRegex(self.texts("#feed time")[1], r"^\d\d:\d\d:\d\d$")
-        for words in "Chest used", "used -focus":  # The server can narrow only the first.
+        for words in "Chest interact", "used -focus":  # The server narrows only the first.
             self.fill("#feed-filter", words)
             self.expect_all("#feed-end", ["The room has no earlier events."])
             self.expect_all(LINES, ["ann used chest"])
@@ -187,8 +186,8 @@ class Feed(browser.Case):
         self.expect(LINES, "bob was unbanned")
         self.expect(LINES, "ann was denied door · condition · world.open")
         self.expect(LINES, time.strftime("bob was kicked · Rude · banned until %F %T", until))
-        self.assertTrue(any(re.fullmatch(r"bob was denied bell · cooldown · [\d.]{3,6} s left", line)
-                            for line in self.texts(LINES)))
+        self.assertRegex("\n".join(self.texts(LINES)),
+                         r"bob was denied bell · cooldown · [\d.]{3,6} s left")
 
     def test_every_stored_kind_has_a_sentence(self):
         schemas = web.ask(self.open(WORLD), "GET", "/v1/openapi.json").body["components"]["schemas"]
