@@ -170,6 +170,16 @@ class Feed(browser.Case):
         self.expect(LINES, f"{player} focused {chest}")
         self.assertEqual(self.overflowing("#feed-panel"), [])
 
+    def test_selected_text_holds_new_events_back(self):
+        backend = self.open(WORLD).backend()
+        self.expect(LINES, "Connected")
+        self.act().double_click(self.find("#feed time")).perform()
+        emit(backend, "later")
+        self.expect("#feed-newer", "1 new event")
+        self.assertEqual(self.texts(LINES), ["Connected to main"])
+        self.click("h1")
+        self.expect(LINES, "later")
+
     def test_denials_kicks_and_bans_have_their_sentences(self):
         server = self.open({"entities": [
             {"name": "door", "interactable": {"when": "world.open"}},
