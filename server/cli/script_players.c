@@ -158,11 +158,11 @@ tl_status tl_script_players_submit(tl_script_players *self, const tl_value *give
     const tl_script_player *player = NULL;
     tl_value command = tl_map_without(arena, given, "as");
     tl_status status = find_player(self, tl_get_text(given, "as"), &player, err);
-    if (status == TL_OK) {
+    if (player && status == TL_OK) {
         command = with_epoch(self->world, command, player->name, arena);
         status = check_command(self->world, player, &command, arena, err);
     }
-    if (status == TL_OK)
+    if (player && status == TL_OK)
         return tl_world_submit(self->world, &command, &player->sender, err);
     tl_world_refuse(self->world, player && player->viewer ? player->sender.id : TL_SCRIPT_BACKEND,
                     tl_command_ref(given), status, err->message);

@@ -118,6 +118,9 @@ static void kick_player(tl_world *world, tl_player *player, tl_kick kick)
 {
     if (!player || player->kick_number)
         return;
+    kick.has_pos = player->entity && player->entity->placed;
+    if (kick.has_pos)
+        kick.pos = tl_pose_now(world, player->entity).pos;
     player->kick_number = schedule_disconnect(world, kick, player->name, player->sender);
     if (player->entity && !player->disconnected)
         tl_despawn_disconnected(world, player->entity);

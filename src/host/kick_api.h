@@ -10,8 +10,12 @@ typedef struct tl_kick {
     tl_status code;     /* TL_ERR_KICKED or TL_ERR_BANNED; TL_OK if there is no kick */
     const char *reason; /* or NULL */
     double ban;         /* the seconds of ban that are left, or 0 */
-    const char *name;   /* in tl_world_kicks: the client's entity */
-    uint64_t sender;    /* in tl_world_kicks: the sender that it joined as */
+
+    /* Only in tl_world_kicks. */
+    const char *name; /* of the client's entity */
+    uint64_t sender;  /* that it joined as */
+    bool has_pos;
+    tl_vec3 pos; /* where a player was, since its entity is gone */
 } tl_kick;
 
 /* The players and observers that the last tick has kicked. The world has already disconnected them.

@@ -137,6 +137,17 @@ class Scripts(Case):
         self.assertEqual([event["ev"] for event in events[-2:]], ["interact", "ok"])
         self.assertRegex(self.stderr, "stdin: tick 2: .*jam")
 
+    def test_a_kicked_player_hears_why_and_then_nothing_until_it_has_joined_again(self):
+        kick = {"op": "kick", "entity": "ann", "reason": "spam", "ban": 60}
+        bell, press = {"op": "emit", "name": "bell"}, {"op": "interact", "as": "ann"}
+        events = self.run_script(ANN, STEP, kick, STEP, bell, listener="ann")
+        self.assertEqual(events[-1]["message"], "kicked, and banned for 1 min: spam")
+        events = self.run_script(ANN, STEP, kick, STEP, press, ANN, {**STEP, "ticks": 60 * 240},
+                                 ANN, STEP, press, status=1)
+        self.assertEqual([event["code"] for event in events if event["ev"] == "error"],
+                         ["forbidden", "banned"])
+        self.assertIn("interact", [event["ev"] for event in events])
+
     def test_an_observer_presses_but_does_not_move(self):
         events = self.run_script(
             {"op": "spawn", "name": "cam", "prefab": "player", "pos": [0, 0, 0]},

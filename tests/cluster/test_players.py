@@ -65,6 +65,9 @@ class Kicking(cluster.Case):
         self.assertEqual(answer(handed_over)["code"], "kicked")
         token = sign(sub="bob", jti="once")
         self.assertEqual(answer(token)["code"], "banned")
+        nats = game.connect()
+        game.wait(lambda: not any(use.data for use in nats.messages("KV_tripline-tokens")),
+                  "the refund of both tokens")
 
         backend.server.crash()
         self.assertEqual(answer(sign(sub="bob"))["code"], "banned")

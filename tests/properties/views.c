@@ -139,6 +139,20 @@ static void connect_some(const tl_value *line)
     }
 }
 
+static void disconnect_kicked(void)
+{
+    size_t count;
+    const tl_kick *kicks = tl_world_kicks(fix.world, &count);
+    for (size_t i = 0; i < count; i++) {
+        EACH_CLIENT (each) {
+            if (!same(kicks[i].name, each->name))
+                continue;
+            tl_viewer_destroy(fix.world, each->viewer);
+            each->viewer = NULL;
+        }
+    }
+}
+
 static bool is_comparable(const belief *held)
 {
     const tl_entity *entity = tl_entity_named(fix.world, held->entity);
@@ -296,6 +310,7 @@ static void check_views(const test_case *input)
         current_event = 0;
         if (tl_world_route_events(fix.world, &sink) != TL_OK)
             fail_case("the events were not routed");
+        disconnect_kicked();
         EACH_CLIENT (each) {
             if (!each->viewer)
                 continue;

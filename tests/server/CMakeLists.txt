@@ -2,8 +2,8 @@ tl_add_suite(server_parts SOURCES parts.c LIBRARIES tl_server_transport)
 tl_add_suite(server_datagram SOURCES datagram.c LIBRARIES tl_server_transport_udp)
 tl_add_suite(server_budgets SOURCES budgets.c LIBRARIES tl_server_room tl_src tl_level)
 
-foreach(subject audiences deleting joining lifecycle limits moving reloading remembering resuming rooms
-                subscribe wrong_file)
+foreach(subject audiences deleting joining kicking lifecycle limits moving reloading remembering
+                resuming rooms subscribe wrong_file)
   tl_add_python_test(serve_${subject} test_${subject}.py)
 endforeach()
 

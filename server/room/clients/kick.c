@@ -76,7 +76,7 @@ void tl_room_close_kicked(tl_room *room)
         if (!session || session->owner_session != kick->sender)
             continue; /* it left by itself in the same tick */
         revoke_key(session, kick->reason);
-        tl_last_positions_save(session);
+        tl_last_positions_save_at(session, kick->has_pos ? &kick->pos : NULL);
         if (session->member) {
             disconnect(room, session->member->session, kick, NULL);
             tl_roster_remove(session->member);

@@ -44,19 +44,16 @@ static last_position *find_or_add(tl_last_positions *positions, const char *acco
     return entry;
 }
 
-void tl_last_positions_save(const tl_player_session *session)
+void tl_last_positions_save_at(const tl_player_session *session, const tl_vec3 *pos)
 {
-    if (!session || !session->saves_last_position)
+    if (!session->saves_last_position)
         return;
     tl_room *room = session->room;
     const tl_config *config = room->context->config;
     last_position *entry =
         find_or_add(&room->last_positions, session->account, config->max_clients);
-
-    tl_entity_id entity = tl_world_find(room->world, session->name);
-    tl_entity_location location = {0};
-    entry->has_pos = tl_world_locate(room->world, entity, &location) && location.placed;
-    entry->pos = location.pos;
+    entry->has_pos = pos;
+    entry->pos = pos ? *pos : (tl_vec3){0};
 
     /* A player that stood still before it left has saved up no more than one burst. */
     uint64_t left_at = session->away_since ? session->away_since : tl_now();
@@ -64,6 +61,16 @@ void tl_last_positions_save(const tl_player_session *session)
     uint64_t earliest = left_at > burst ? left_at - burst : 0;
     uint64_t paid_until = session->speed_limiter.paid_until;
     entry->paid_until = paid_until > earliest ? paid_until : earliest;
+}
+
+void tl_last_positions_save(const tl_player_session *session)
+{
+    if (!session)
+        return;
+    const tl_world *world = session->room->world;
+    tl_entity_location at;
+    bool is_placed = tl_world_locate(world, tl_world_find(world, session->name), &at) && at.placed;
+    tl_last_positions_save_at(session, is_placed ? &at.pos : NULL);
 }
 
 /* The whole time away counts, not only one burst, because the player's game may have gone on. */

@@ -21,6 +21,8 @@ void tl_last_positions_release(tl_last_positions *positions);
 
 /* Call it just before the session's entity leaves the world. `session` may be NULL. */
 void tl_last_positions_save(const tl_player_session *session);
+/* For a player whose entity has already left. `pos` is NULL if it was nowhere. */
+void tl_last_positions_save_at(const tl_player_session *session, const tl_vec3 *pos);
 
 /* Fails if the player has nowhere to start. */
 tl_status tl_spawn_plan_make(tl_room *room, const tl_hello *hello, tl_spawn_plan *out,

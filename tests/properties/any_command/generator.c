@@ -120,6 +120,7 @@ static const rule rules[] = {
                 "|<@target_op, target|attach, @mode to|detach, from|configure, parent|why, "
                 "object>: @role, entity: @role"
                 "|<interact|focus>, force: true, target: @role, entity: @role"
+                "|<kick, <30% ban: 0.3, >|unban, >entity: @role"
                 "|spawn, name: <g|h|p>, <pos: @pos|parent: @role>, @plain>"},
     {"action", "{<10% when: @when, ><20% delay: @time, @clock <40% timer: t, >>op: @command}"},
     {"do", "[@action, <35% @action, <40% @action>>]"},
@@ -146,6 +147,7 @@ static const rule rules[] = {
      ">"
      "<70% pos: @pos, ><30% @team, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
      "|op: <disconnect, player: <p|q>|disconnect, player: <p|q>|forget, entity: @name>"
+     "|op: <kick, <40% ban: <0.1|0.5>, ><50% reason: spam, >|unban, >entity: <p|p|q|q|@name>"
      "|op: hello, player: <p|q>, <50% pos: @pos, ><30% @yaw>"
      "|player: <p|q>, op: move, <pos: <@pos|@near>, |><40% @turn, >epoch: 99, <30% by_id: true>"
      "|<op: spawn, name: p, player: p|op: spawn, name: q, player: q>, transient: true, "

@@ -62,11 +62,16 @@ static void apply_change(event_tracker *tracker, const tl_event *event, fact_kin
         is_name_reused(tracker, owner) || (kind != INSIDE && is_name_reused(tracker, other));
     /* Two colliders with the same name may be in a trigger at once, while the older one is
      * leaving. */
+    bool has_namesake = false;
     for (const fact *f = tracker->facts; kind == TOUCHING && f < tracker->facts + tracker->count;
          f++)
-        excused |= f->about_earlier_entity && matches(f, kind, owner, other);
-    if (change > 0 && known && !excused)
+        has_namesake |= f->about_earlier_entity && matches(f, kind, owner, other);
+    if (change > 0 && known && !excused && !has_namesake)
         fail_case("tick %" PRIu64 ": a second %s of %s and %s", event->tick, what, owner, other);
+    /* An exit does not say which of the two it is about, so the one that stays may be the older. */
+    for (fact *f = tracker->facts;
+         has_namesake && change < 0 && f < tracker->facts + tracker->count; f++)
+        f->about_earlier_entity |= matches(f, kind, owner, other);
     if (change > 0)
         add_fact(tracker, kind, owner, other, slot);
     else if (!known || (change < 0 && !remove_facts(tracker, kind, owner, other, slot)))
