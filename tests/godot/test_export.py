@@ -224,6 +224,14 @@ class Export(scenes.ExportTest):
                          ["", "Old:", "Body/Empty:", "Tiles:"])
         self.assertEqual(self.entities()["Body"]["shape"], "hull")
 
+    def test_a_daily_chest_has_its_keys_and_another_has_no_clock(self):
+        daily = {"cooldown": 86400, "cooldown_per_object": True, "clock": "real"}
+        self.draw(player(), area("Chest", tripline("Interactable", **daily)),
+                  area("Lever", tripline("Interactable", cooldown=5)))
+        self.export()
+        self.assertEqual([self.entities()[name]["interactable"] for name in ("Chest", "Lever")],
+                         [daily, {"cooldown": 5}])
+
     def test_text_stays_text_and_the_record_is_that_of_the_importer(self):
         texts = ["no", "007", "1e3", "a: b # c", "- x", "'\"\\", "two\nlines\t\x7f\x85\u2028", "😀 ",
                  "~"]

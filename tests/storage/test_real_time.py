@@ -1,5 +1,6 @@
 """A room's `unix_time`, and real delays and cooldowns, across restarts and jumps of the clock."""
 import re
+import resource
 import unittest
 
 import harness
@@ -68,6 +69,22 @@ class Events(Case):
         self.server.crash()
         self.clock.set(DAY)
         self.assertIn(event, self.replay())
+
+    def test_the_time_is_added_to_an_event_of_any_size(self):
+        backend, ann = self.start().backend(), self.server.join(name="ann", pos=HERE)
+        keys = [("shape", "capsule"), ("radius", 1), ("height", 3), ("parent", "hall"),
+                ("scale", 2), ("solid", True)]
+        sizes = set()
+        for count in range(3, len(keys) + 1):
+            backend.call("spawn", name=f"e{count}", pos=[9, 0, 0], **dict(keys[:count]))
+            heard, whole = (client.expect("spawned", entity=f"e{count}")
+                            for client in (ann, backend))
+            self.assertGreater(whole.pop("unix_time"), 0)
+            self.assertEqual(heard, whole)
+            sizes.add(len(heard))
+        self.assertLessEqual({14, 15}, sizes)  # MessagePack's short header holds 15 members
+        self.server.crash()
+        self.replay()
 
     def test_what_a_recovery_does_has_the_time_of_the_recovery(self):
         self.start(level=CHEST).join(name="ann", pos=HERE)
@@ -144,6 +161,17 @@ class Delays(Case):
         self.server.wait(is_asleep, "the room to sleep")
         self.clock.set(DAY)
         self.assertGreaterEqual(backend.expect("changed")["unix_time"], started + DAY)
+
+    def test_it_runs_on_while_the_room_is_paused(self):
+        backend = self.start(level=alarm(DAY)).backend()
+        backend.call("activate", entity="alarm")
+        pid, unlimited = self.server.process.pid, resource.RLIM_INFINITY
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (4000, unlimited))  # less than a page
+        backend.send({"op": "emit", "name": "unstorable"})
+        backend.expect("error", code="storage")
+        self.clock.set(DAY)
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+        backend.expect("changed", var="rang")
 
     def test_a_command_that_came_due_waits_for_its_player(self):
         level = {"entities": [{"name": "chest", "interactable": {"on_interact": {
