@@ -245,6 +245,7 @@ static tl_value describe_entity(survey_page *page, const tl_entity *entity)
     add_flag(page->arena, &map, "restricted", !(audience & TL_AUDIENCE_ALL));
     add_flag(page->arena, &map, "by_range",
              (audience & (TL_AUDIENCE_ALL | TL_AUDIENCE_NEAR)) == TL_AUDIENCE_NEAR);
+    add_flag(page->arena, &map, "player", entity->object == entity && tl_extras_of(entity)->player);
     add_footprint(page, &map, &entity->shape, pose.rot, is_solid);
     add_hierarchy(page->arena, &map, entity);
     add_motion(page, &map, entity);

@@ -37,11 +37,11 @@ class GatesAndSearch(browser.Case):
 
     def test_search_takes_a_tag_and_matches_every_component(self):
         ball = {"shape": "sphere", "radius": 1}
-        backend = self.open({"entities": [
+        server = self.open({"entities": [
             {"name": "door", **ball, "tags": ["Red", "big boss"], "trigger": {}, "solid": True,
              "interactable": {}, "controller": {}, "interactor": {"area": ball}},
             {"name": "red_flag", "tags": "reddish", "spawn_point": True},
-            {"name": "crate #1", **ball, "actions": {"open": {}}}]}).backend()
+            {"name": "crate #1", **ball, "actions": {"open": {}}}]})
         for words, names in {
                 "#red": ["door"], "#RED solid": ["door"], "red": ["door", "red_flag"], "#re": [],
                 "#": ["door", "red_flag", "crate #1"], "#big boss": ["door"], "#1": ["crate #1"],
@@ -50,8 +50,18 @@ class GatesAndSearch(browser.Case):
             self.fill("#search", words)
             self.expect_all(ROWS, names)
         self.fill("#search", "#blue")
-        backend.call("tag", entity="red_flag", tag="blue")
+        server.backend().call("tag", entity="red_flag", tag="blue")
         self.expect_all(ROWS, ["red_flag"])
+
+    def test_players_are_known_without_a_tag_or_an_interactor(self):
+        server = self.open(harness.SOURCE / "examples/race/world.yaml")
+        server.join(name="ann", pos=[0, 0, 0])
+        self.expect(ROWS, "ann")
+        self.click("#add-tester")
+        self.fill("#search", "player")
+        self.expect_all(ROWS, ["ann", "tester-1"])
+        self.expect("#tester", "tester-1")
+        self.assertFalse(self.find("#press").is_displayed())
 
     def test_a_crowded_map_dims_what_the_search_does_not_match(self):
         self.open({"entities": [

@@ -27,7 +27,7 @@ const STYLES = /** @type {(keyof typeof OPACITY)[]} */ (Object.keys(OPACITY));
 const MAX_OUTLINES = 400, MAX_FILLS = 1500, BLOCK_PIXELS = 5;
 /** A BlockImage is faster than the canvas for blocks that are this many, and this small. */
 const IMAGE_BLOCKS = { count: 3000, pixels: 12 };
-const MAX_LABELS = 80, LABEL_LENGTH = 28, SPAWN_PIXELS = 6;
+const FEW_LABELS = 20, MAX_LABELS = 80, LABEL_LENGTH = 28, SPAWN_PIXELS = 6;
 const UNMATCHED_ALPHA = 0.2, OTHER_FLOOR_ALPHA = 0.35;
 const RIDES = { seat: "sits on", walk: "walks on", drive: "drives" };
 const FONT = "500 11px Inter, system-ui, sans-serif";
@@ -381,7 +381,8 @@ export class Renderer {
     for (const [i, entity] of entities.entries()) {
       const shape = entity.triggerArea ?? entity.body;
       const minor = entity.survey.object && entity.kind === "body";
-      const crowded = scale < 5 || (entities.length > MAX_LABELS && entity.kind !== "player");
+      const crowded = (scale < 5 && entities.length > FEW_LABELS) ||
+        (entities.length > MAX_LABELS && entity.kind !== "player");
       const small = crowded && shape.size * scale < 60;
       if (i >= marked && (minor || small || !this.#view.matches(entity))) continue;
       const text = labelOf(entity, this.#room);

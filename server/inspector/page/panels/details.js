@@ -141,13 +141,20 @@ const viewAsButton = () =>
 const hint = (text) => el("p", { class: "muted" }, text);
 
 /**
+ * A long key breaks after an underscore, and not within a word.
+ * @param {string} key
+ */
+const breakable = (key) =>
+  el("bdi", {}, ...key.split(/(?<=_)/).flatMap((part) => [part, el("wbr", {})]));
+
+/**
  * @param {string} title
  * @param {Property[]} props
  */
 function section(title, props, kind = "") {
   if (props.length === 0) return [];
   const rows = props.flatMap(([key, value]) =>
-    [el("dt", {}, el("bdi", {}, key)), el("dd", {}, value)]);
+    [el("dt", {}, breakable(key)), el("dd", {}, value)]);
   return [el("h3", { "data-kind": kind }, title), el("dl", { class: "properties" }, ...rows)];
 }
 

@@ -26,8 +26,7 @@ export class TestPlayers {
   #prefabs = byId("prefabs", HTMLSelectElement);
   #elevationInput = byId("tester-height", HTMLInputElement);
   #obeys = byId("tester-obeys", HTMLInputElement);
-  /** @type {Set<string>} */
-  #names = new Set();
+  #names;
   /** @type {Map<string, Walk>} each one's latest walk */
   #walks = new Map();
   /** @type {Entity | undefined} the interactable whose prompt is on the button */
@@ -49,6 +48,7 @@ export class TestPlayers {
   constructor(session, view, camera, cut, callbacks) {
     this.session = session;
     this.room = session.room;
+    this.#names = session.room.testPlayers;
     this.view = view;
     this.camera = camera;
     this.cut = cut;
@@ -151,6 +151,7 @@ export class TestPlayers {
     show(byId("tester-name", HTMLElement), nameButton(this.#active));
     if (player && document.activeElement !== this.#elevationInput)
       this.#elevationInput.value = decimal(player.elevation);
+    byId("press", HTMLElement).hidden = Boolean(player) && !this.room.interactorOf(this.#active);
     this.#showPrompt();
   }
 
@@ -232,7 +233,7 @@ export class TestPlayers {
     const taken = (/** @type {string} */ name) => this.has(name) || this.room.entities.has(name);
     while (taken(`tester-${number}`)) number++;
     const name = `tester-${number}`, prefab = this.#prefabs.value, start = this.#start();
-    // Record the name first, because the entity may be despawned before the reply arrives.
+    // Record the name first, because the entity's first events arrive before the reply.
     this.#names.add(name);
     const spawned = await this.#command({
       op: "spawn", name, ...start, transient: true,

@@ -18,7 +18,7 @@ import { Footprint } from "../map/footprint.js";
  *   movable?: boolean, moving?: boolean, deforming?: boolean, path?: number[][], loops?: boolean,
  *   mode?: "seat" | "walk" | "drive", carrier?: string, local_pos?: number[], local_yaw?: number,
  *   local_axes?: number[][], carrier_pos?: number[], epoch?: number, max_speed?: number,
- *   carrier_yaw?: number, actions?: string[]}} EntitySurvey
+ *   carrier_yaw?: number, actions?: string[], player?: boolean}} EntitySurvey
  * @typedef {{when?: string[], transparent?: boolean}} Solid
  *
  * @typedef {"player" | "trigger" | "interactable" | "spawn_point" | "body" | "marker" |
@@ -64,7 +64,7 @@ export class Axes {
  * @returns {Kind}
  */
 function kindOf(survey) {
-  if (survey.interactor || survey.tags?.includes("player")) return "player";
+  if (survey.player || survey.interactor || survey.tags?.includes("player")) return "player";
   if (survey.trigger) return "trigger";
   if (survey.interactable) return "interactable";
   if (survey.solid) return "solid";

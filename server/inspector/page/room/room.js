@@ -29,6 +29,8 @@ export class Room {
   /** @type {Graph[]} */
   graphs = [];
   gateCounts = new GateCounts();
+  /** @type {Set<string>} the names of this page's test players */
+  testPlayers = new Set();
   /** @type {string[]} */
   joinable = [];
   axes = new Axes();
@@ -245,6 +247,7 @@ export class Room {
         continue;
       }
       if (this.entities.size >= MAX_ENTITIES && !this.entities.has(survey.entity)) continue;
+      if (this.testPlayers.has(survey.entity)) survey.player = true;
       this.#put(new Entity(survey, this.axes));
       this.#found.add(survey.entity);
       this.stale.delete(survey.entity);
