@@ -124,7 +124,7 @@ class Audit(Case):
 
     def test_a_backend_that_misses_an_event_or_hears_one_twice_is_caught(self):
         checker = ClusterChecker()
-        checker.check_backend_event({"ev": "spawned", "seq": 1})
+        checker.check_backend_event({"ev": "spawned", "seq": 1, "unix_time": 1})
         for seq in 1, 3:
             with self.assertRaisesRegex(Violation, "lost or doubled"):
                 checker.check_backend_event({"ev": "spawned", "seq": seq})

@@ -20,6 +20,7 @@ class Checker:
         self.incarnation = None
         self.digests = {}  # by seq, a hash of the event that any client received
         self.seq = 0  # the backend's, which receives every event
+        self.unix_time = 0  # of its last event
         self.inside, self.looted, self.present = set(), set(), set()
         self.gold = self.paid = 0
         self.won = {}  # chests, by account
@@ -42,7 +43,8 @@ class Checker:
         require(event["incarnation"] == self.incarnation, "the room was lost:", event)
 
     def check_event(self, event):
-        common = {key: value for key, value in event.items() if key not in PLAYERS_FIELDS}
+        common = {key: value for key, value in event.items()
+                  if key not in PLAYERS_FIELDS and key != "unix_time"}
         digest = hash(json.dumps(common, sort_keys=True))
         require(self.digests.setdefault(event["seq"], digest) == digest,
                 "an announced event was replaced by", event)
@@ -50,6 +52,9 @@ class Checker:
     def check_backend_event(self, event):
         require(event["seq"] == self.seq + 1, "lost or doubled: after", self.seq, "came", event)
         self.seq += 1
+        require(event["unix_time"] >= self.unix_time, "the time went back from", self.unix_time,
+                "in", event)
+        self.unix_time = event["unix_time"]
         self.check_event(event)
         kind, visit = event["ev"], (event.get("trigger"), event.get("object"))
         if kind == "enter":

@@ -17,7 +17,7 @@ SECRET = "the soak's own secret, of over 32 bytes"
 MOVERS = [f"sheep-{n}" for n in range(20)]
 CHESTS_KEPT, UNANSWERED = 6, 50
 KINDS = ("enter exit collider_enter collider_exit empty focus unfocus interact spawned despawned "
-         "configured changed left").split()
+         "denied denials_omitted configured changed left").split()
 
 
 def world(with_pond):
