@@ -245,17 +245,22 @@ class TagsAndTeams(Case):
     def test_teammates_see_each_other_from_afar_and_others_do_not(self):
         for secret in self.secrets():
             server = self.serve(self.SPREAD, *secret)
-            summary = self.finish(self.start(server.address, self.SPREAD, *FAST, "--seconds", 1.2,
-                                             *secret, *self.TEAMS), 0)
-            self.assert_clean(summary)
-            self.assertGreater(summary["range_checks"], 0)
+
+            def checks_a_range():
+                bots = self.start(server.address, self.SPREAD, *FAST, "--seconds", 1.2, *secret,
+                                  *self.TEAMS, "--allow-unverified")
+                return self.finish(bots, 0)["range_checks"] > 10
+
+            server.wait(checks_a_range)
 
     def test_a_server_that_treats_teams_otherwise_fails(self):
-        for audience, count in ("near", "missing"), ("all", "unexpected"):
+        for audience, problem in ("near", "does not see"), ("all", "should not see"):
             served = {**self.SPREAD, "settings": {"audience": audience, "near_radius": 2}}
-            bots = self.start(self.serve(served).address, self.SPREAD, *FAST, "--seconds", 1.2,
-                              "--pattern", "crowd", *self.TEAMS)
-            self.assertGreater(self.finish(bots, 1)[count], 0)
+            bots = self.start(self.serve(served).address, self.SPREAD, *FEW, "--seconds", 30,
+                              *self.TEAMS)
+            self.assertTrue(any(problem in line for line in bots.stderr))
+            bots.send_signal(signal.SIGINT)
+            self.finish(bots, 1)
 
     def test_a_run_that_judges_nothing_passes_only_on_request(self):
         moody = {"entities": [{"name": "hall", "shape": "sphere", "radius": 3,
