@@ -1,4 +1,4 @@
-"""Prints how smoothly the inspector's page runs in large rooms. It takes about five minutes.
+"""Prints how smoothly the inspector's page runs in large rooms. It takes about three minutes.
 
     ./dev frames [-k moving]
     TRIPLINE_BIN=other/bin ./dev frames

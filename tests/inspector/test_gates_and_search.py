@@ -1,4 +1,4 @@
-"""The inspector's left column: the gates, and the search."""
+"""The inspector's gates and search, and its map of a crowded room."""
 import browser
 import harness
 from browser import ROWS
@@ -62,6 +62,20 @@ class GatesAndSearch(browser.Case):
         self.expect_all(ROWS, ["ann", "tester-1"])
         self.expect("#tester", "tester-1")
         self.assertFalse(self.find("#press").is_displayed())
+
+    def test_in_a_moving_crowd_the_few_on_screen_are_fetched_more_often(self):
+        self.open({"entities": [
+            {"name": f"rat{n}", "pos": [100 * n, 0, 0], "motion": {"spin": 90}}
+            for n in range(2500)]})
+        self.expect("#list-count", "2,500 of 2,500")
+        self.driver.execute_script("""
+            const send = WebSocket.prototype.send;
+            WebSocket.prototype.send = function (text) {
+              window.fetched = JSON.parse(text).entities ?? window.fetched;
+              send.call(this, text);
+            };""")
+        self.select("rat77")
+        self.wait(lambda: self.driver.execute_script("return window.fetched") == ["rat77"])
 
     def test_a_crowded_map_dims_what_the_search_does_not_match(self):
         self.open({"entities": [

@@ -73,6 +73,7 @@ export class Renderer {
    */
   render(hovered, walks) {
     const { entities } = this.#room, scene = new Scene(this.#room, this.#view, this.#camera);
+    this.#room.onScreen = scene.shown;
     const marked = [...new Set([this.#view.selected, hovered])]
       .flatMap((name) => entities.get(name) ?? []).filter((entity) => scene.shows(entity));
 

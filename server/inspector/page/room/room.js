@@ -46,8 +46,12 @@ export class Room {
   #changing = new Set();
   /** @type {Set<string>} the objects whose last `moved` had a tilt */
   #tilted = new Set();
-  /** @type {Set<string>} the entities that have moved recently */
+  /** @type {Set<string>} the objects that have moved since the positions' rate was last chosen */
   movers = new Set();
+  /** @type {Set<string>} the movers before that, if they were too many for a smooth rate */
+  lagging = new Set();
+  /** @type {Entity[]} what the map last drew, apart from solids */
+  onScreen = [];
   /** @type {Set<string>} the entities that the current full scan has found */
   #found = new Set();
   /** Whether the whole room has been surveyed once. */
@@ -70,6 +74,7 @@ export class Room {
     this.stale.clear();
     this.#changing.clear();
     this.#tilted.clear();
+    this.lagging.clear();
     this.graphs = [];
     this.complete = this.usesRange = false;
     this.version++;
@@ -173,6 +178,18 @@ export class Room {
       this.#changing.delete(name);
       this.stale.add(name);
     }
+  }
+
+  /**
+   * Marks as stale the lagging objects that are on the screen, unless there are more than `limit`.
+   * @param {number} limit
+   */
+  expireLaggingOnScreen(limit) {
+    if (this.lagging.size === 0) return;
+    const names = [];
+    for (const { name, survey } of this.onScreen)
+      if (this.lagging.has(survey.object ?? name) && names.push(name) > limit) return;
+    for (const name of names) this.stale.add(name);
   }
 
   /** Removes the entities that the full scan, which has just ended, did not find. */

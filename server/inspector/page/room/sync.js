@@ -6,8 +6,8 @@
  */
 
 const PAGE_ENTITIES = 500;
-const PAUSE_MS = 30, CHANGING_PER_PAUSE = 100;
-const MAX_POSITIONS_PER_SECOND = 30_000;
+const PAUSE_MS = 30, CHANGING_PER_PAUSE = 100, LAGGING_PER_PAUSE = 200;
+const MAX_POSITIONS_PER_SECOND = 30_000, SMOOTH_HZ = 15;
 
 /** @param {number} ms */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -48,7 +48,8 @@ async function scanContinuously(connection, room) {
 
 /**
  * Fetches what events have changed, and in between what a motion moves. A motion may tilt and scale
- * an entity and its parts, and only the server knows the footprints that result.
+ * an entity and its parts, and only the server knows the footprints that result. In a crowd,
+ * whose positions come seldom, it also keeps what is on the screen moving smoothly.
  * @param {Connection} connection
  * @param {Room} room
  */
@@ -61,7 +62,9 @@ async function refetchStale(connection, room) {
     }
     if (entities.length === 0) {
       await sleep(PAUSE_MS);
-      if (!document.hidden) room.expireChanging(CHANGING_PER_PAUSE);
+      if (document.hidden) continue;
+      room.expireChanging(CHANGING_PER_PAUSE);
+      room.expireLaggingOnScreen(LAGGING_PER_PAUSE);
       continue;
     }
     const { cursor } = await connection.call({ op: "survey", entities });
@@ -76,6 +79,7 @@ async function refetchStale(connection, room) {
  */
 function takePositionRate(room) {
   const rate = Math.floor(MAX_POSITIONS_PER_SECOND / room.movers.size);
-  room.movers.clear();
+  room.lagging = rate < SMOOTH_HZ ? room.movers : new Set();
+  room.movers = new Set();
   return Math.max(2, Math.min(30, rate));
 }
