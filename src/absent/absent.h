@@ -58,6 +58,9 @@ void tl_participant_leave(tl_world *world, tl_participant *participant);
 tl_command_handler tl_do_kick;
 const tl_kick *tl_pending_kick_of(const tl_world *world, const char *name); /* or NULL */
 void tl_disconnect_kicked(tl_world *world);
+/* Makes a delayed `kick` or `unban` name the account of its role, such as $object. By the time that
+ * it runs, the room may have forgotten the player, and given its name to another. */
+tl_timer tl_bind_to_account(tl_world *world, tl_timer timer);
 
 /* forget.c */
 tl_command_handler tl_do_forget;

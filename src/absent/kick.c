@@ -3,6 +3,8 @@
  * code still holds its tl_player. */
 #include "absent/absent.h"
 
+#include "state/codec/codec.h"
+
 /* Whom a kick is for. The names last for the tick. */
 typedef struct identity {
     const char *entity;  /* NULL if the room knows nobody of that name */
@@ -43,6 +45,29 @@ static identity find_by_account(tl_world *world, const char *account)
     return identity_of(world, entity, account);
 }
 
+static identity find_by_role(tl_world *world, const char *role, const tl_reaction_context *context)
+{
+    const tl_entity *object = tl_object_in_role(role, context);
+    return object ? find_by_entity(world, object->name, object->despawned) : (identity){0};
+}
+
+tl_timer tl_bind_to_account(tl_world *world, tl_timer timer)
+{
+    tl_op op = tl_op_of(&timer.action->command);
+    if (op != TL_OP_KICK && op != TL_OP_UNBAN)
+        return timer;
+    const char *name = tl_get_text(&timer.action->command, "entity");
+    const char *account = name ? find_by_role(world, name, &timer.context).account : NULL;
+    if (!account)
+        return timer;
+    tl_action bound = *timer.action;
+    bound.command = tl_map_without(world->scratch, &bound.command, "entity");
+    tl_map_add_text(world->scratch, &bound.command, op == TL_OP_KICK ? "account" : "entity",
+                    account);
+    timer.action = &bound;
+    return tl_timer_owned_copy(world, &timer);
+}
+
 static tl_status identify(tl_world *world, const tl_resolved_command *resolved, identity *out,
                           tl_error *err)
 {
@@ -50,8 +75,7 @@ static tl_status identify(tl_world *world, const tl_resolved_command *resolved, 
     const char *name = command->entity ? command->entity : command->name;
     /* Whatever a role such as $object stands for, it is never an account that is yet to join. */
     if (name[0] == '$') {
-        const tl_entity *object = tl_object_in_role(name, resolved->context);
-        *out = object ? find_by_entity(world, object->name, object->despawned) : (identity){0};
+        *out = find_by_role(world, name, resolved->context);
     } else {
         *out = command->entity ? find_by_entity(world, name, true) : (identity){0};
         if (!out->entity)
@@ -149,8 +173,12 @@ tl_status tl_do_kick(tl_world *world, tl_resolved_command *resolved, tl_error *e
     tl_kick kick = {TL_ERR_KICKED, has_reason ? tl_event_copy_text(world, command->reason) : NULL,
                     .ban = command->ban};
 
-    /* A backend can try again without `ban`. A reaction cannot, and must not let the player stay.
-     */
+    /* The exits of a backend's kick may set off a reaction's, which must not shorten the ban. */
+    const tl_ban *earlier = tl_ban_find(world, &world->bans, who.account);
+    if (resolved->context && earlier && earlier->until >= world->unix_time + kick.ban)
+        kick.ban = 0;
+
+    /* A backend can retry without `ban`. A reaction cannot, and must not let the player stay. */
     tl_error why;
     if (kick.ban > 0 && (status = check_ban(world, who, &why)) != TL_OK) {
         if (!resolved->context)

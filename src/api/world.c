@@ -22,6 +22,7 @@ static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction
                                              .forget = tl_do_forget,
                                              .kick = tl_do_kick,
                                              .pending_kick_of = tl_pending_kick_of,
+                                             .bind_to_account = tl_bind_to_account,
                                              .defer_if_absent = tl_defer_if_absent,
                                              .discard_absent_player = discard_absent_player,
                                              .entity_copied = entity_copied,

@@ -149,7 +149,8 @@ static void start_action(tl_world *world, const tl_action *action,
     if (timer.name)
         tl_timer_cancel(world, timer.entity, timer.name);
     if (delay > 0)
-        tl_timer_start(world, timer, action->clock, delay);
+        tl_timer_start(world, world->callbacks->bind_to_account(world, timer), action->clock,
+                       delay);
     else
         perform_action(world, action, context);
 }

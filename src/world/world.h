@@ -37,6 +37,7 @@ typedef struct tl_world_callbacks {
     tl_status (*forget)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
     tl_status (*kick)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
     const tl_kick *(*pending_kick_of)(const tl_world *world, const char *name);
+    tl_timer (*bind_to_account)(tl_world *world, tl_timer timer);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);
     void (*entity_copied)(tl_world *world, tl_entity *entity);

@@ -215,6 +215,48 @@ class Banning(Case):
         self.assertIn("banned_until", self.backend.expect("kicked", account="ann"))
         self.backend.expect("unbanned", account="ann")
 
+    def test_a_delayed_ban_finds_an_account_that_the_room_has_forgotten(self):
+        system = clock.Clock(self.scratch / "clock")
+        later = {"entity": "$object", "clock": "real"}
+        path = self.world_file(world({"name": "guard"}, hall(on_enter=[
+            {"op": "kick", "ban": 3600, "delay": 600, **later},
+            {"op": "unban", "delay": 1200, **later}]), remember=False))
+
+        def start(step):
+            system.set(step)
+            self.server = self.serve(path, *self.data, *self.secret, env=system.env)
+            self.backend = self.server.backend(token=token(role="backend"))
+
+        def token(**claims):
+            return sign(exp=time.time() + 3600, **claims)
+
+        start(0)
+        self.leave(self.join(token=sign(sub="guard"), pos=HALL))
+        self.server.stop()
+        start(500)
+        namesake = self.join(token=token(sub="guard~1"), pos=AWAY)
+        self.assertEqual(namesake.welcome["entity"], "guard~1")
+        system.set(700)
+        self.assertEqual(self.backend.expect("kicked")["account"], "guard")
+        self.assertEqual((self.banned(), namesake.call("ping")["ev"]), (["guard"], "pong"))
+        self.server.crash()
+        start(1300)
+        self.assertEqual(self.banned(), [])
+
+    def test_a_reaction_lengthens_a_ban_but_only_a_backend_shortens_one(self):
+        self.start(world(hall(on_exit={"op": "kick", "entity": "$object", "ban": 600,
+                                       "reason": "deserter"})))
+
+        def reasons():
+            return [ban["reason"] for ban in self.backend.call("bans")["bans"]]
+
+        for name, seconds in ("ann", 7 * clock.DAY), ("bob", 60):
+            self.join(name=name, pos=HALL)
+            self.run_ok("kick", entity=name, ban=seconds, reason="cheat")
+        self.assertEqual(reasons(), ["cheat", "deserter"])
+        self.run_ok("kick", entity="ann", ban=60, reason="appeal")
+        self.assertEqual(reasons(), ["deserter", "appeal"])
+
     def test_a_ban_outlasts_everything_but_its_time(self):
         system = clock.Clock(self.scratch / "clock")
         self.path = self.world_file(world())
