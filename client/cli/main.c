@@ -4,6 +4,7 @@
 #include "cmdline/cli.h"
 #include "cmdline/signals.h"
 #include "sdk/subscriptions.h"
+#include "token/server_key.h"
 #include "token/token.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -20,6 +21,8 @@ enum { BATCH_LINES = 1000, BATCH_BYTES = 1 << 20, IDLE_SLEEP_MS = 5, MAX_EVENTS_
 typedef struct cli_session {
     const cli_options *options;
     tl_client *client;
+    tl_secret secret; /* the options' at first, and then what their file last held */
+    tl_fingerprint server_key;
     tl_arena *scratch;
     tl_line_reader input;
     tl_buffer output_line;
@@ -45,14 +48,27 @@ TL_PRINTF(2, 3) static void fail(cli_session *self, const char *format, ...)
 static const char *make_token(cli_session *self)
 {
     const cli_options *options = self->options;
-    if (!options->has_secret)
+    if (!options->secret_path)
         return options->token;
     tl_grant grant = {.role = "backend",
                       .room = options->room,
                       .seconds = TL_BACKEND_TOKEN_SECONDS,
-                      .server = options->trust.secret_key.hex};
+                      .server = self->server_key.hex};
     tl_value claims = tl_grant_claims(&grant, self->scratch);
-    return tl_token_make(&options->secret, &claims, self->scratch);
+    return tl_token_make(&self->secret, &claims, self->scratch);
+}
+
+/* The server may come back with another secret. A file that is being replaced changes nothing. */
+static void reread_secret(cli_session *self)
+{
+    tl_secret secret = self->secret;
+    tl_error problem;
+    if (tl_secret_read_again(&secret, self->options->secret_path, &problem) != TL_OK ||
+        tl_secret_equal(&secret, &self->secret) ||
+        tl_server_key_fingerprint(&secret, NULL, &self->server_key, NULL) != TL_OK)
+        return;
+    self->secret = secret;
+    tl_client_set_token(self->client, make_token(self), NULL);
 }
 
 static void send_or_fail(cli_session *self, const tl_value *command)
@@ -208,11 +224,13 @@ static void run_until_done(cli_session *self, const volatile sig_atomic_t *inter
     send_or_fail(self, &self->options->subscribe);
     while (!self->done && !*interrupted) {
         bool idle = drain_events(self);
+        tl_client_state state = tl_client_get_state(self->client);
         tl_error err;
         if (tl_client_failure(self->client, &err) != TL_OK)
             fail(self, "%s", err.message);
-        else if (!self->done && !self->awaits_pong &&
-                 tl_client_get_state(self->client) == TL_CLIENT_JOINED)
+        else if (state == TL_CLIENT_RECONNECTING && self->options->secret_path)
+            reread_secret(self);
+        else if (state == TL_CLIENT_JOINED && !self->done && !self->awaits_pong)
             send_more(self);
         if (idle && !self->done)
             poll(NULL, 0, IDLE_SLEEP_MS);
@@ -255,6 +273,8 @@ static bool join(cli_session *self)
 static bool cli_session_run(const cli_options *options, const volatile sig_atomic_t *interrupted)
 {
     cli_session self = {.options = options,
+                        .secret = options->secret,
+                        .server_key = options->trust.secret_key,
                         .scratch = tl_arena_create(NULL),
                         .input = {.descriptor = STDIN_FILENO, .nonblocking = true}};
     if (join(&self)) {

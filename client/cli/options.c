@@ -61,11 +61,11 @@ static int interpret_options(const tl_cli *cli, const raw_options *raw, tl_arena
         cli_parse_words(raw->words, raw->word_count, arena, &out->command, &err) != TL_OK)
         return tl_cli_usage_error(cli, "%s", err.message);
     out->follow |= out->count > 0;
-    out->has_secret = raw->secret_paths[0] && !out->token;
-    if (out->has_secret && !tl_secret_load(&out->secret, raw->secret_paths[0], PROGRAM))
+    out->secret_path = out->token ? NULL : raw->secret_paths[0];
+    if (out->secret_path && !tl_secret_load(&out->secret, out->secret_path, PROGRAM))
         return TL_EXIT_FAILED;
     int status =
-        tl_trust_options_load(&out->trust, cli, out->has_secret ? &out->secret : NULL, arena);
+        tl_trust_options_load(&out->trust, cli, out->secret_path ? &out->secret : NULL, arena);
     return status == TL_EXIT_OK ? read_filters(cli, raw, arena, &out->subscribe) : status;
 }
 

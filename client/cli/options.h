@@ -9,7 +9,7 @@
 typedef struct cli_options {
     const char *address;
     const char *room, *token; /* or NULL */
-    bool has_secret;
+    const char *secret_path;  /* NULL unless the program makes its own tokens */
     tl_secret secret;
     tl_trust_options trust;
     tl_value command;   /* TL_NULL if commands are to come from stdin */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { RECOMMENDED_SIZE = 32 }; /* the size of the hash, as RFC 7518 requires */
@@ -76,6 +77,15 @@ tl_status tl_secret_read(tl_secret *secret, const char *path, tl_error *problem)
                 "server may guess it; " TL_HOW_TO_MAKE_A_SECRET,
                 tl_quote(path).text, RECOMMENDED_SIZE);
     return status;
+}
+
+tl_status tl_secret_read_again(tl_secret *secret, const char *path, tl_error *problem)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !(S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode)))
+        return tl_secret_read(secret, path, problem);
+    *problem = (tl_error){0};
+    return TL_OK;
 }
 
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program)

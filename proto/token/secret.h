@@ -21,5 +21,8 @@ bool tl_secret_equal(const tl_secret *a, const tl_secret *b);
  * success, `problem` has a warning if the secret is short, and is otherwise empty. */
 tl_status tl_secret_read(tl_secret *secret, const char *path, tl_error *problem);
 
+/* Keeps the secret if it came from a pipe, which gives it only once, and could block. */
+tl_status tl_secret_read_again(tl_secret *secret, const char *path, tl_error *problem);
+
 /* Also prints the error or the warning on stderr, after the name `program`. */
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program);

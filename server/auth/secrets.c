@@ -4,7 +4,6 @@
 #include "common/memory.h"
 #include "common/thread.h"
 #include <sodium.h>
-#include <sys/stat.h>
 
 typedef struct secret_set {
     tl_token_secrets tokens;
@@ -17,19 +16,11 @@ struct tl_secrets {
     secret_set current; /* only the main thread writes it, under the lock */
 };
 
-/* A pipe has given its secret once, and opening it again could block. */
-static bool can_be_read_again(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) != 0 || !(S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode));
-}
-
 static bool read_file(tl_secret *secret, const char *path, bool is_reload)
 {
-    if (is_reload && !can_be_read_again(path))
-        return true;
     tl_error problem;
-    bool is_read = tl_secret_read(secret, path, &problem) == TL_OK;
+    bool is_read =
+        (is_reload ? tl_secret_read_again : tl_secret_read)(secret, path, &problem) == TL_OK;
     if (*problem.message)
         tl_log(is_read ? TL_LOG_WARNING : TL_LOG_ERROR, "%s", problem.message);
     return is_read;

@@ -224,12 +224,13 @@ class Following(Case):
         cli.send_signal(signal.SIGINT)
         self.assertEqual(cli.wait(harness.TIMEOUT), 0)
 
-    def test_it_follows_across_a_restart(self):
+    def test_it_follows_across_a_restart_that_changes_the_secret(self):
         flags = ["--data", self.folder / "data", "--secret-file", self.secret()]
         server = self.serve(WORLD, *flags)
         cli = self.start(server, "--follow", "--events=emit", *flags[2:])
         self.cli(server, *flags[2:], "emit", "name=before")
         server.stop()
+        flags[3].write_text("n" * 32)
         server = self.serve(WORLD, *flags, "--listen", server.address)
         self.cli(server, *flags[2:], "emit", "name=after")
 
