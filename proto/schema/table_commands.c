@@ -263,7 +263,7 @@ static const tl_field kick[] = {
      .doc = "Up to 256 bytes for the kicked client and the backends."},
     {TL_KEY("ban", &tl_seconds_type), AT(ban),
      .doc = "Keeps the account out for this many seconds of real time, in place of any earlier "
-            "ban. The account need not have joined yet."},
+            "ban, which a reaction can only lengthen. The account need not have joined yet."},
 };
 
 static void kick_rule(const tl_key_path *path, const tl_value *map)

@@ -107,8 +107,11 @@ class History(fixture.Case):
 
     def test_refusals(self):
         server = self.start()
-        for client in server.join(name="ann"), server.backend(**{"as": "ann"}):
-            self.assertEqual(client.call("history")["code"], "forbidden")
+        for client, cause in [(server.join(name="ann"), "only for backends"),
+                              (server.backend(**{"as": "ann"}), "without `as`")]:
+            error = client.call("history")
+            self.assertEqual(error["code"], "forbidden")
+            self.assertIn(cause, error["message"])
         for query, words in {"limit=1001": "limit", "before=0": "before", "entity=a": "entity",
                              "events=interakt": "interact"}.items():
             self.refused(self.ask("GET", f"{HISTORY}?{query}"), 400, "bad_value", words)

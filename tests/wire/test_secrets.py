@@ -202,6 +202,15 @@ class InACluster(Case, cluster.Case):
                          [fingerprint(self.secret), None])
         self.assertIn("vip", game.join(token=tokens[0]).expect("spawned", entity="ann")["tags"])
 
+    def test_a_restart_without_sighup_hands_nobody_over_to_the_new_secret(self):
+        game = self.cluster(self.world, "--secret-file", self.secret, nodes=1)
+        stranger = game.join(token=sign(SECRET, sub="ann"))
+        self.secret.write_text(NEW)
+        new = game.start()
+        stranger.server.stop()
+        _, answer = new.hello(token=stranger.expect("redirect")["token"])
+        self.assertEqual(answer["code"], "unauthorized")
+
 
 if __name__ == "__main__":
     unittest.main()

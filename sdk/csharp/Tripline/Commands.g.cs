@@ -1205,7 +1205,8 @@ namespace Tripline
         /// <summary>Up to 256 bytes for the kicked client and the backends.</summary>
         public string Reason { get => this["reason"] as string; set => this["reason"] = value; }
         /// <summary>Keeps the account out for this many seconds of real time, in place of any
-        /// earlier ban. The account need not have joined yet.</summary>
+        /// earlier ban, which a reaction can only lengthen. The account need not have joined
+        /// yet.</summary>
         public double? Ban { get => this["ban"] as double?; set => this["ban"] = value; }
         /// <summary>Asks for a reply, which will carry the same <c>ref</c>.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }

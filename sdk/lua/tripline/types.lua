@@ -1472,7 +1472,7 @@
 ---@field entity? string # A player or an observer, by its entity's name or else its account's.
 ---@field account? string # An account, which is never taken for the name of another account's entity.
 ---@field reason? string # Up to 256 bytes for the kicked client and the backends.
----@field ban? number # Keeps the account out for this many seconds of real time, in place of any earlier ban. The account need not have joined yet.
+---@field ban? number # Keeps the account out for this many seconds of real time, in place of any earlier ban, which a reaction can only lengthen. The account need not have joined yet.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry the same `ref`.
 ---@field key? tripline.Scalar # An idempotency key. A command that repeats a recent key changes nothing, and gets the first reply again.
 

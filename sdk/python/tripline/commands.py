@@ -1313,8 +1313,8 @@ def kick(
     entity: A player or an observer, by its entity's name or else its account's.
     account: An account, which is never taken for the name of another account's entity.
     reason: Up to 256 bytes for the kicked client and the backends.
-    ban: Keeps the account out for this many seconds of real time, in place of any earlier ban. The
-        account need not have joined yet.
+    ban: Keeps the account out for this many seconds of real time, in place of any earlier ban,
+        which a reaction can only lengthen. The account need not have joined yet.
     ref: Asks for a reply, which will carry the same `ref`.
     key: An idempotency key. A command that repeats a recent key changes nothing, and gets the first
         reply again.

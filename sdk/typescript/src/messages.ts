@@ -1632,8 +1632,8 @@ export interface KickCommand {
   account?: string;
   /** Up to 256 bytes for the kicked client and the backends. */
   reason?: string;
-  /** Keeps the account out for this many seconds of real time, in place of any earlier ban. The
-   * account need not have joined yet. */
+  /** Keeps the account out for this many seconds of real time, in place of any earlier ban, which a
+   * reaction can only lengthen. The account need not have joined yet. */
   ban?: number;
   /** Asks for a reply, which will carry the same `ref`. */
   ref?: Scalar;

@@ -62,8 +62,11 @@ static void run_subscribe(tl_room_member *member, tl_checker *checker, const tl_
 static void run_history(tl_room_member *member, tl_checker *checker, const tl_value *value)
 {
     if (member->viewer) {
-        tl_room_refuse(member->room, member->session, tl_command_ref(value), TL_ERR_FORBIDDEN,
-                       "history is for a backend without `as`, because past views are not kept");
+        tl_room_refuse(
+            member->room, member->session, tl_command_ref(value), TL_ERR_FORBIDDEN,
+            member->role == TL_ROLE_BACKEND
+                ? "history is for a backend without `as`, because past views are not kept"
+                : "history is only for backends");
         return;
     }
     tl_history_query query;

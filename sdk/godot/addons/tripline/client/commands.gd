@@ -1462,8 +1462,8 @@ class Kick:
 		fields["reason"] = value
 		return self
 
-	## Keeps the account out for this many seconds of real time, in place of any earlier ban. The
-	## account need not have joined yet.
+	## Keeps the account out for this many seconds of real time, in place of any earlier ban, which
+	## a reaction can only lengthen. The account need not have joined yet.
 	func with_ban(value: float) -> Kick:
 		fields["ban"] = value
 		return self
