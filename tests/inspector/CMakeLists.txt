@@ -1,17 +1,9 @@
 tl_add_python_test(survey test_survey.py)
-tl_add_python_test(inspector test_page.py)
-tl_add_python_test(inspector_solids test_solids.py)
-tl_add_python_test(inspector_viewpoint test_viewpoint.py)
-tl_add_python_test(inspector_moving test_moving.py)
-tl_add_python_test(browser_clients test_browser_clients.py)
-set_tests_properties(inspector inspector_solids inspector_viewpoint inspector_moving
-                     browser_clients PROPERTIES SKIP_RETURN_CODE 77)
 
-tl_add_python_test(inspector_steering test_steering.py)
-tl_add_python_test(inspector_gates_and_search test_gates_and_search.py)
-set_tests_properties(inspector_steering inspector_gates_and_search PROPERTIES SKIP_RETURN_CODE 77)
-
-foreach(subject feed status why)
-  tl_add_python_test(inspector_${subject} test_${subject}.py)
-  set_tests_properties(inspector_${subject} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()
+# Chromium takes seconds to start, so the modules of each line share one.
+tl_add_python_test(inspector run.py test_page test_why)
+tl_add_python_test(inspector_map run.py test_solids test_moving test_steering test_gates_and_search)
+tl_add_python_test(inspector_events run.py test_feed test_viewpoint)
+tl_add_python_test(inspector_links run.py test_status test_browser_clients)
+set_tests_properties(inspector inspector_map inspector_events inspector_links
+                     PROPERTIES SKIP_RETURN_CODE 77)

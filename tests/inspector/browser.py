@@ -1,9 +1,13 @@
 """Helpers that drive the inspector in a real Chromium, with the mouse and the keyboard."""
+import atexit
+import concurrent.futures
+import functools
 import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 import unittest
 
 import harness
@@ -14,6 +18,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 SKIPPED = 77
+POLL_SECONDS = 0.03  # asking the page more often takes a whole core
 ROWS = "#list [role=option] bdi"
 REMOTE_HOST = "game.test"  # it leads to loopback, but pages take it for another machine
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
@@ -22,19 +27,49 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          f"--host-resolver-rules=MAP {REMOTE_HOST} 127.0.0.1"]
 
 
+class Chrome(webdriver.Chrome):
+    """It keeps calling `meanwhile`, if that is set, for as long as a command takes."""
+
+    def __init__(self, **options):
+        self.meanwhile = None
+        self._thread = concurrent.futures.ThreadPoolExecutor(1)
+        super().__init__(**options)
+
+    def execute(self, driver_command, params=None):
+        if not self.meanwhile:
+            return super().execute(driver_command, params)
+        reply = self._thread.submit(super().execute, driver_command, params)
+        while True:
+            self.meanwhile()
+            if concurrent.futures.wait([reply], 0.1).done:
+                return reply.result()
+
+
 def start():
     options = webdriver.ChromeOptions()
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    return Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
 
-def main():
+@functools.cache
+def shared():
+    driver = start()
+    atexit.register(driver.quit)
+    return driver
+
+
+def main(**options):
     # Ubuntu's package is a stub wherever snaps cannot run.
     if subprocess.run("chromedriver --version", shell=True, check=False).returncode != 0:
         sys.exit(SKIPPED)
-    unittest.main()
+    unittest.main(**options)
+
+
+def backend_token(secret_file, *flags):
+    return subprocess.check_output([harness.program("tripline"), "token", "--role", "backend",
+                                    "--secret-file", secret_file, *flags], text=True).strip()
 
 
 def colour_of(red, green, blue):
@@ -63,10 +98,15 @@ class Case(harness.Case):
 
     server = None
 
-    @classmethod
-    def setUpClass(cls):
-        cls.driver = start()
-        cls.addClassCleanup(cls.driver.quit)
+    def setUp(self):
+        self.driver = shared()
+        self.driver.meanwhile = self.service_clients
+        self.addCleanup(setattr, self.driver, "meanwhile", None)
+
+    def service_clients(self):
+        """The server drops a client that acknowledges nothing for 10 s."""
+        if self.server:
+            self.server.pump(0)
 
     def tearDown(self):
         faults = [line for line in self.driver.get_log("browser") if line["source"] != "network"]
@@ -107,8 +147,9 @@ class Case(harness.Case):
 
     def wait(self, condition, what="a condition"):
         if self.server and not self.server.crashed:
-            return self.server.wait(condition, what)
-        return WebDriverWait(self.driver, harness.TIMEOUT, 0.05).until(lambda _: condition())
+            return self.server.wait(lambda: condition() or time.sleep(POLL_SECONDS), what)
+        return WebDriverWait(self.driver, harness.TIMEOUT, POLL_SECONDS).until(
+            lambda _: condition())
 
     def expect(self, selector, text):
         """Waits until a matching element contains the text."""
@@ -131,7 +172,20 @@ class Case(harness.Case):
 
     def fill(self, selector, text):
         self.find(selector).send_keys(webdriver.Keys.CONTROL, "a", webdriver.Keys.NULL,
-                                      webdriver.Keys.DELETE, text)
+                                      webdriver.Keys.DELETE)
+        if text:
+            self.paste(text)
+
+    def paste(self, text):
+        self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+
+    def secret_file(self):
+        return self.world_file("a secret of well over thirty-two bytes")
+
+    def log_in(self, token):
+        self.wait(self.find("#login").is_displayed)
+        self.paste(token)
+        self.type(webdriver.Keys.ENTER)
 
     def select(self, name):
         self.fill("#search", name)
@@ -175,10 +229,10 @@ class Case(harness.Case):
     def pixels_at(self, *point):
         """Returns the RGB of five adjacent pixels, so as not to miss a thin line."""
         data = self.driver.execute_script(
-            "const [map, x, y] = arguments;"
+            "const [x, y] = arguments, map = document.getElementById('map');"
             "return [...map.getContext('2d').getImageData("
             "  map.width / 2 + x - 2, map.height / 2 + y, 5, 1).data]",
-            self.find("#map"), *self.offset_of(*point))
+            *self.offset_of(*point))
         return [data[at:at + 3] for at in range(0, len(data), 4)]
 
     def colours_at(self, *point):

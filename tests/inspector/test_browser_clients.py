@@ -10,6 +10,7 @@ WORLD = {"entities": []}
 
 class Clients(browser.Case):
     def setUp(self):
+        super().setUp()
         self.server = self.serve(WORLD, *web.HTTP)
         self.driver.get(f"http://{self.server.http}/healthz")
 

@@ -70,8 +70,9 @@ class Feed(browser.Case):
         self.expect(LINES, "latest")
         self.assertRegex(self.texts("#feed time")[1], r"^\d\d:\d\d:\d\d$")
         for words in "Chest interact", "used -focus":  # The server narrows only the first.
-            self.fill("#feed-filter", words)
-            self.expect_all("#feed-end", ["The room has no earlier events."])
+            self.fill("#feed-filter", "")
+            self.type(words)
+            self.expect("#feed-end", time.strftime("The room's first event was at %F", used_at))
             self.expect_all(LINES, ["ann used chest"])
             self.assertEqual(self.texts("#feed time"), [time.strftime("%F %T", used_at)])
         self.fill("#feed-filter", "")
@@ -162,6 +163,31 @@ class Feed(browser.Case):
         self.fill("#feed-filter", "rare")
         self.expect_all(LINES, ["rare"])
 
+    def test_cleared_events_can_be_shown_again(self):
+        backend = self.start().backend()
+        emit(backend, "old")
+        self.visit()
+        self.expect_all(LINES, ["Connected to main", "old"])
+        self.assertFalse(self.find("#feed-restore").is_displayed())
+        self.click("#feed-clear")
+        emit(backend, "new")
+        self.expect_all(LINES, ["new"])
+        self.click("#feed-restore")
+        self.expect_all(LINES, ["new", "Connected to main", "old"])
+        self.assertFalse(self.find("#feed-restore").is_displayed())
+
+    def test_an_event_that_the_history_shortens_has_a_line_and_hides_no_other(self):
+        backend, data = self.start("--max-nesting", 128).backend(events=[]), []
+        for _ in range(126):
+            data = [data]
+        emit(backend, "first")
+        web.command(self.server, "emit", name="deep", data=data)
+        self.visit()
+        self.expect_all(LINES, [
+            "Connected to main",
+            "The server has left out its details, because they nest too deeply.", "first"])
+        self.assertEqual(self.texts("#feed time")[1], "–")
+
     def test_whole_lines_fit_a_small_window(self):
         self.resize(1024, 600)
         player, chest = (str(uuid.UUID(int=n << 100)) for n in (12345, 67890))
@@ -183,21 +209,21 @@ class Feed(browser.Case):
     def test_denials_kicks_and_bans_have_their_sentences(self):
         server = self.open({"entities": [
             {"name": "door", "interactable": {"when": "world.open"}},
-            {"name": "bell", "pos": [20, 0, 0], "interactable": {"cooldown": 900}}]})
+            {"name": "bell", "pos": [20, 0, 0], "interactable": {"cooldown": 86400}}]})
         backend, bob = server.backend(), server.join(name="bob", pos=[20, 0, 0])
         backend.call("spawn", name="ann", pos=[0, 0, 0],
                      interactor={"area": {"shape": "sphere", "radius": 2}})
         backend.call("interact", entity="ann")
         bob.call("interact")
         bob.call("interact")
-        backend.call("kick", entity="bob", reason="Rude", ban=3600)
+        backend.call("kick", entity="bob", reason="<b>Rude", ban=3600)
         until = time.localtime(backend.expect("kicked")["banned_until"])
         backend.call("unban", entity="bob")
         self.expect(LINES, "bob was unbanned")
         self.expect(LINES, "ann was denied door · condition · world.open")
-        self.expect(LINES, time.strftime("bob was kicked · Rude · banned until %F %T", until))
+        self.expect(LINES, time.strftime("bob was kicked · <b>Rude · banned until %F %T", until))
         self.assertRegex("\n".join(self.texts(LINES)),
-                         r"bob was denied bell · cooldown · [\d.]{3,6} s left")
+                         r"bob was denied bell · cooldown · 2[34] h \d+ min \d+ s left")
 
     def test_every_stored_kind_has_a_sentence(self):
         schemas = web.ask(self.open(WORLD), "GET", "/v1/openapi.json").body["components"]["schemas"]

@@ -6,6 +6,7 @@ from browser import ROWS
 
 class GatesAndSearch(browser.Case):
     def test_the_capture_points_gate_fires_with_a_count(self):
+        self.resize(1024, 600)
         server = self.open(harness.SOURCE / "examples/capture-point/world.yaml")
         backend = server.backend()
         self.expect_all(".gate .chip", ["waiting", "waiting"])
@@ -20,6 +21,8 @@ class GatesAndSearch(browser.Case):
         firings = len(backend.received("gate", gate="red_alone", triggered=True))
         self.expect(".gate", f"fired {firings} times, last at ")
         self.assertNotIn("fired", self.texts(".gate")[1])
+        count = self.driver.find_element("xpath", "//*[@id='gates']//span[contains(., 'times')]")
+        self.assertLess(count.rect["y"] + count.rect["height"], 600)
 
     def test_a_graph_with_per_counts_for_each_object(self):
         backend = self.open({

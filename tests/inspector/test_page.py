@@ -214,7 +214,7 @@ class Page(browser.Case):
                 "return performance.getEntriesByName(`${origin}/v1/rooms`).length")
 
         before = polls()
-        self.wait(lambda: polls() >= before + 5, "more polls than a reconnection takes")
+        self.wait(lambda: polls() >= before + 3, "more polls than a reconnection takes")
         self.assertEqual((self.texts("#status"), web.metrics(server)["clients"]), (["Deleted"], 0))
         self.click("#rejoin")
         self.expect("#status", "Live")
@@ -237,11 +237,13 @@ class Page(browser.Case):
         self.point_at(26, 0, chain=drag).release().key_up(Keys.SHIFT).perform()
         backend.expect("enter", object="tester-1", trigger="crypt")
         self.assertEqual(backend.received("enter", trigger="tripwire"), [])
-        self.fill("#tester-height", "20" + Keys.ENTER)
+        self.fill("#tester-height", "20")
+        self.type(Keys.ENTER)
         self.expect("#notice", "tester-1 is blocked by the room's bounds.")
         self.wait(lambda: float(self.find("#tester-height").get_attribute("value")) <= 1)
         self.click("#tester-obeys")
-        self.fill("#tester-height", "20" + Keys.ENTER)
+        self.fill("#tester-height", "20")
+        self.type(Keys.ENTER)
         backend.expect("exit", object="tester-1", trigger="crypt")
 
         self.click("#add-tester")
@@ -278,33 +280,32 @@ class Page(browser.Case):
         self.assertLessEqual({"rooms", "list", "lowest", "press", "why-subject", "feed"}, reached)
 
     def test_it_asks_for_a_token_until_it_has_a_backends(self):
-        secret = self.world_file("a secret of well over thirty-two bytes")
+        secret = self.secret_file()
         self.open(DEMO, "--secret-file", secret, status="Connecting")
         self.wait(self.find("#login").is_displayed)
         advice = shlex.split(self.find("#login pre").text.replace("\\\n", "").replace(
             "FILE", str(secret)))
 
         def mint(words):
-            return subprocess.check_output([harness.program(words[0]), *words[1:]], text=True)
+            return subprocess.check_output([harness.program(words[0]), *words[1:]]).decode().strip()
 
-        for token in "nonsense\n", mint(advice[:advice.index("--role")]):
-            self.type(token)
+        for token in "nonsense", mint(advice[:advice.index("--role")]):
+            self.log_in(token)
             self.wait(lambda: self.find("#token").get_attribute("value") == "")
             self.expect("#login[open] #login-fault", "Refused: ")
             self.assertEqual(self.texts(ROWS), [])
-        self.type(mint(advice))
+        self.log_in(mint(advice))
         self.expect(ROWS, "courtyard")
         self.driver.refresh()
         self.expect(ROWS, "courtyard")
         self.assertEqual(self.driver.current_url, f"http://{self.server.http}/")
 
     def test_it_sends_a_token_in_clear_only_when_told_to(self):
-        secret = self.world_file("a secret of well over thirty-two bytes")
+        secret = self.secret_file()
         self.server = self.serve(DEMO, "--secret-file", secret, "--http", "127.0.0.1:0")
         self.driver.get(f"http://{self.server.http.replace('127.0.0.1', browser.REMOTE_HOST)}/")
         self.wait(self.find("#plaintext-warning").is_displayed)
-        self.type(subprocess.check_output([harness.program("tripline"), "token", "--secret-file",
-                                           secret, "--role", "backend"], text=True))
+        self.log_in(browser.backend_token(secret))
         self.assertTrue(self.find("#login").is_displayed())
         self.assertEqual(self.driver.execute_script("return sessionStorage.length"), 0)
         self.click("#allow-plaintext")

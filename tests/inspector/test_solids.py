@@ -1,9 +1,5 @@
 """Solids, spawn points and bounds in the inspector's page."""
-
-import subprocess
-
 import browser
-import harness
 from browser import ROWS
 from selenium.webdriver import Keys
 
@@ -163,25 +159,24 @@ class Solids(browser.Case):
         self.expect_all("#why", ["bars lets ann through: it is disabled."])
 
     def test_a_test_player_starts_at_a_spawn_point_and_passes_through_walls(self):
-        secret = self.world_file("a secret of well over thirty-two bytes")
-        token = subprocess.check_output([harness.program("tripline"), "token", "--secret-file",
-                                         secret, "--name", "ops", "--role", "backend"], text=True)
+        secret = self.secret_file()
+        token = browser.backend_token(secret, "--name", "ops")
         server = self.open({"entities": [
             block("wall", [0, 20, 0], [1, 4, 8]),
             block("vault", [200, 20, 0], [9, 4, 9], False, trigger={}),
             {"name": "base", "pos": [-9, 20, 9], "spawn_point": "red"},
             {"name": "start", "pos": [-3, 20, 0], "spawn_point": True}]
         }, "--secret-file", secret, status="Connecting")
-        backend = server.backend(token=token.strip())
-        self.wait(self.find("#login").is_displayed)
-        self.type(token)
+        backend = server.backend(token=token)
+        self.log_in(token)
         self.expect("#status", "Live")
         self.wait(self.find("#cut").is_displayed)
         self.click("#add-tester")
         backend.expect("spawned", entity="tester-1", pos=[-3, 20, 0])
         self.expect("#tester", "tester-1")
         self.click("#tester-obeys")
-        self.fill("#why-subject", "wall" + Keys.ESCAPE)
+        self.fill("#why-subject", "wall")
+        self.type(Keys.ESCAPE)
         self.expect("#why", "wall blocks tester-1. A test player is moved through solids")
         self.calibrate()
         self.point_at(200, 0, chain=self.point_at(-3, 0).click_and_hold()).release().perform()

@@ -2,12 +2,10 @@
 import json
 import resource
 import signal
-import subprocess
 import tempfile
 
 import browser
 import cluster
-import harness
 import relay
 import web
 from browser import ROWS
@@ -17,6 +15,15 @@ WORLD = {"vars": {"motto": "onward"},
                      "roots": [{"name": "end", "gates": ["done"], "once": True, "do": []}]}],
          "entities": [{"name": "chest", "interactable": {"prompt": "Open", "cooldown": 3}}]}
 COUNTS = "#entity-count, #player-count, #event-rate, #tick-time"
+
+HOLD_COMMANDS = """
+const send = WebSocket.prototype.send, held = [];
+WebSocket.prototype.send = function (text) { held.push([this, text]); };
+window.release = () => {
+  WebSocket.prototype.send = send;
+  for (const [socket, text] of held) if (socket.readyState === WebSocket.OPEN) socket.send(text);
+};
+"""
 
 
 class Status(browser.Case):
@@ -44,12 +51,16 @@ class Status(browser.Case):
         self.assertEqual([word for word in ("chest", "onward", "quest", "tester") if word in page],
                          [])
         self.assertEqual(self.texts(f"{ROWS}, #tick-peak"), ["–"])
+        self.expect_all("#list-count, #gates, #feed-end", ["–", "", ""])
 
     def test_a_stopped_server(self):
         server = self.open(WORLD)
+        self.look_at_chest()
+        self.expect("#why", "would be accepted")
         server.process.send_signal(signal.SIGSTOP)
         try:
             self.expect_status("No answer", "The server has not answered for")
+            self.expect_all("#why", ["Waiting for the server."])
         finally:
             server.process.send_signal(signal.SIGCONT)
         self.expect_recovery()
@@ -60,12 +71,24 @@ class Status(browser.Case):
         self.addCleanup(link.close)
         self.driver.get(f"http://{link.address}/")
         self.expect("#status", "Live")
+        self.click("#add-tester")
+        self.expect("#tester", "tester-1")
         link.hold()
         web.command(self.server, "emit", name="meanwhile")
         self.expect_status("No answer", "or the network is down")
         link.abandon_held()
         self.expect_recovery()
         self.assertEqual(self.texts("#feed li").count("meanwhile"), 1)
+        self.assertFalse(self.find("#tester").is_displayed())
+        self.click("#add-tester")
+        self.expect("#tester", "tester-")
+
+    def test_a_room_that_is_silent_while_the_server_answers(self):
+        self.open(WORLD)
+        self.driver.execute_script(HOLD_COMMANDS)
+        self.expect_status("No answer", "The server answers, but the room has not for")
+        self.driver.execute_script("release()")
+        self.expect_recovery()
 
     def test_a_full_disk(self):
         data = tempfile.TemporaryDirectory()
@@ -108,23 +131,15 @@ class Status(browser.Case):
         self.expect_recovery()
 
     def test_a_room_that_the_token_forbids(self):
-        secret = self.world_file("a secret of well over thirty-two bytes")
-
-        def log_in(*flags):
-            self.wait(self.find("#login").is_displayed)
-            token = subprocess.check_output([harness.program("tripline"), "token", "--role",
-                                             "backend", "--secret-file", secret, *flags], text=True)
-            self.driver.execute_cdp_cmd("Input.insertText", {"text": token.strip()})
-            self.click("#login button")
-
+        secret = self.secret_file()
         server = self.open(WORLD, "--secret-file", secret, status="Connecting")
-        log_in("--room", "main")
+        self.log_in(browser.backend_token(secret, "--room", "main"))
         self.look_at_chest()
         self.driver.get(f"http://{server.http}/#room=other")
         self.expect_status("Forbidden", 'the token is only for room "main"')
         self.expect_nothing_of_the_room()
         self.click("#change-token")
-        log_in()
+        self.log_in(browser.backend_token(secret))
         self.expect_status("No such room", "The server has no such room.")
 
     def test_a_faulty_world_file_and_then_a_new_prompt(self):

@@ -1,8 +1,5 @@
 """Test players in the inspector: what ends a drag, and how they obey walls and speed."""
-import subprocess
-
 import browser
-import harness
 
 PLAYER = {"tags": "player", "shape": "sphere", "radius": 0.5, "interactor": {
     "area": {"shape": "sphere", "radius": 2}}}
@@ -105,30 +102,31 @@ class Steering(browser.Case):
                 self.assertEqual(self.backend.received("enter"), [])
 
     def test_it_follows_a_fast_drag_round_a_corner_at_its_max_speed(self):
-        self.open_with(zone("start", 0.65), zone("corner", 6, size=(1, 1, 1)),
-                       zone("goal", 6, 6, size=(1, 1, 1)), player={"max_speed": 10},
-                       settings={"tick_rate": 50})
-        self.grab()
-        self.drag((6, 0), (6, 6))
-        start, _, goal = (self.backend.expect("enter", trigger=name)["tick"]
-                          for name in ("start", "corner", "goal"))
-        self.assertGreaterEqual(goal - start, 50, "10.8 m at 10 m/s")
+        self.open_with(zone("corner", 6, size=(1, 1, 1)), zone("goal", 6, 6, size=(1, 1, 1)),
+                       player={"max_speed": 10}, settings={"tick_rate": 50})
+        self.expect_colour((0, 0), "blue")
+        drag = self.point_at(0, 0).click_and_hold()
+        self.point_at(6, 6, chain=self.point_at(6, 0, chain=drag)).release()
+        # The first move may arrive late and the next catch up, so count from before the drag.
+        start = self.backend.call("ping")["tick"]
+        drag.perform()
+        _, goal = (self.backend.expect("enter", trigger=name)["tick"]
+                   for name in ("corner", "goal"))
+        self.assertGreaterEqual(goal - start, 53, "11 m at 10 m/s")
         self.wait(lambda: self.is_at(6, 6))
         self.assertEqual(self.backend.received("teleported"), [])
 
     def test_walls_and_bounds_stop_it_on_a_server_with_a_secret(self):
-        secret = self.world_file("a secret of well over thirty-two bytes")
-        token = subprocess.check_output([harness.program("tripline"), "token", "--secret-file",
-                                         secret, "--role", "backend"], text=True)
+        secret = self.secret_file()
+        token = browser.backend_token(secret)
         self.backend = self.open({
             "settings": {"bounds": {"min": [-15, -1, -8], "max": [15, 1, 8]}},
             "entities": [
                 *CORNERS, {"name": "start", "pos": [0, 0, 0], "spawn_point": True},
                 {"name": "gate", "pos": [6, 0, 0], "shape": "box", "size": [0.1, 4, 9],
                  "solid": True, "audience": "backend"}, zone("vault", 8.05, size=(4, 2, 4))],
-        }, "--secret-file", secret, status="Connecting").backend(token=token.strip())
-        self.wait(self.find("#login").is_displayed)
-        self.type(token)
+        }, "--secret-file", secret, status="Connecting").backend(token=token)
+        self.log_in(token)
         self.expect("#status", "Live")
         self.expect(browser.ROWS, "vault")
         self.add_test_player()

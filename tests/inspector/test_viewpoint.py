@@ -147,6 +147,18 @@ class Viewpoint(browser.Case):
         self.expect_rows("tester-1", "ann", *SCENERY)
         self.assertEqual(backend.received("despawned"), [])
 
+    def test_the_whole_room_is_not_sent_as_a_snapshot_besides_its_survey(self):
+        self.open(WORLD, fragment="#as=ann")
+        self.driver.execute_script("""
+            const parse = JSON.parse;
+            window.received = "";
+            JSON.parse = (text) => { received += text; return parse(text); };""")
+        self.click("#whole-room")
+        self.expect(ROWS, "mine")
+        received = self.driver.execute_script("return received")
+        self.assertIn('"welcome"', received)
+        self.assertNotIn('"snapshot"', received)
+
     def test_no_range_is_drawn_where_everyone_sees_everything(self):
         server = self.open(WORLD.replace("near_radius: 10", "near_radius: 10, audience: all"))
         server.join(name="ann", pos=[0, 0, 0])

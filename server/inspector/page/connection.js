@@ -5,6 +5,8 @@ import { token } from "./login.js";
 
 const TIMEOUT_MS = 30_000;
 
+export const NO_ANSWER = "the room does not answer";
+
 export class Connection {
   /** @type {Map<number, (reply: RoomEvent) => void>} */
   #waiting = new Map();
@@ -69,7 +71,7 @@ export class Connection {
     this.send({ ...command, ref });
     return new Promise((resolve) => {
       // A server that vanishes does not close the socket, so the call needs a timeout.
-      const deadline = setTimeout(() => this.close("the room does not answer"), TIMEOUT_MS);
+      const deadline = setTimeout(() => this.close(NO_ANSWER), TIMEOUT_MS);
       this.#waiting.set(ref, (reply) => {
         clearTimeout(deadline);
         this.#waiting.delete(ref);

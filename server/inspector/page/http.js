@@ -1,7 +1,7 @@
 // Requests to the server's HTTP API.
 import { token } from "./login.js";
 
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_MS = 5000;
 
 /** @param {string} path */
 export const get = (path) => fetch(path, {

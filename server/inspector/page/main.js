@@ -65,7 +65,7 @@ function updatePanels(always = false) {
   showWorldFaults(session.server.worldFaults);
   show(byId("notice", HTMLElement), ...status.notice,
     status.kind === "good" && performance.now() < refusal.until && refusal.text);
-  why.update(); // time changes its answer without any event
+  why.update(status.kind === "good"); // time changes its answer without any event
   if (!always && room.version === shownVersion) return;
   shownVersion = room.version;
   for (const panel of panels) panel.update();

@@ -1,5 +1,5 @@
 // Keeps the page connected to the chosen room through disconnects, restarts and expired tokens.
-import { Connection } from "./connection.js";
+import { Connection, NO_ANSWER } from "./connection.js";
 import { get } from "./http.js";
 import { askForToken, token } from "./login.js";
 import { sleep, startSync } from "./room/sync.js";
@@ -11,12 +11,13 @@ import { ServerStatus } from "./server_status.js";
  * @typedef {{room: string, open: boolean, players: number, tick_ms: number, node?: string}} Listing
  */
 
-const POLL_MS = 500, RETRY_MS = 1000, DEAD_LINK_MS = 6000;
+const POLL_MS = 500, DEAD_LINK_MS = 6000;
 
 /** @param {string} text */
 const reconnecting = (text) => ({ label: "Reconnecting", text });
 
-export class Session {
+/** It dispatches `deadlink` when it gives up a connection that has fallen silent. */
+export class Session extends EventTarget {
   /** @type {Connection | undefined} */
   connection;
   /** @type {Listing[]} */
@@ -31,7 +32,6 @@ export class Session {
   redirect;
   /** The room was deleted but is still listed. Joining it could create it again. */
   deleted = false;
-  #retryAt = 0;
   /** @type {Promise<unknown> | undefined} the end of the tick in which the page joined */
   #firstTick;
 
@@ -41,6 +41,7 @@ export class Session {
    * @param {(listing: Listing | undefined) => void} onPoll
    */
   constructor(room, onEvent, onPoll) {
+    super();
     this.room = room;
     this.onEvent = onEvent;
     this.onPoll = onPoll;
@@ -83,7 +84,6 @@ export class Session {
     this.problem = undefined;
     this.redirect = undefined;
     this.deleted = false;
-    this.#retryAt = 0;
     if (isKnownToExist) this.#connect();
   }
 
@@ -93,14 +93,14 @@ export class Session {
       const answered = await this.#poll();
       // A link that drops silently closes no socket, but new connections may work.
       if (answered && this.live && (this.connection?.silence ?? 0) > DEAD_LINK_MS)
-        this.connection?.close("the room does not answer");
+        this.connection?.close(NO_ANSWER);
       this.roomName ||= (this.#listed("main") ?? this.rooms.at(0))?.room ?? "";
       const listing = answered ? this.#listed(this.roomName) : undefined;
       if (answered && !listing) this.deleted = false;
       if (listing) this.#connect();
       else if (answered) await this.#findOnOtherNodes();
       this.onPoll(listing);
-      await sleep(answered ? POLL_MS : RETRY_MS);
+      await sleep(POLL_MS);
     }
   }
 
@@ -141,7 +141,6 @@ export class Session {
       this.connection?.close();
       this.problem = undefined;
       await askForToken(body.message);
-      this.#retryAt = 0;
       return await this.#poll();
     } catch {
       this.problem = reconnecting("The server does not answer. Trying again.");
@@ -151,8 +150,10 @@ export class Session {
 
   #connect() {
     const isOpen = this.connection && !this.connection.closed;
-    if (isOpen || this.deleted || performance.now() < this.#retryAt) return;
-    const hello = { room: this.roomName, as: this.viewAs || undefined };
+    if (isOpen || this.deleted) return;
+    // The whole room is surveyed page by page. Only a player's view needs the snapshot.
+    const hello =
+      { room: this.roomName, as: this.viewAs || undefined, snapshot: Boolean(this.viewAs) };
     const connection = new Connection(hello, (event) => {
       if (event.ev === "redirect") {
         this.redirect = event;
@@ -174,7 +175,7 @@ export class Session {
     }, (why) => {
       this.problem =
         reconnecting(why ? `Disconnected: ${why}` : "The connection was lost. Trying again.");
-      this.#retryAt = performance.now() + RETRY_MS;
+      if (why === NO_ANSWER) this.dispatchEvent(new Event("deadlink"));
     });
     this.connection = connection;
   }

@@ -1,7 +1,7 @@
 // Builds the feed's rows, and says in words what each gap means.
 import { chip, count, el, nameButton } from "../dom.js";
 import { colourOf } from "../panels/event_text.js";
-import { timeText } from "./time.js";
+import { timeText } from "../time.js";
 
 /** @import { Gap, Line } from "./timeline.js" */
 
@@ -12,9 +12,10 @@ export function lineRow({ kind, seq, tick, time, words }) {
     // Keyboard users reach entities through the list, so these need not be tab stops.
     return word.name && Object.assign(nameButton(word.name), { tabIndex: -1 });
   });
-  const title = `${new Date(time).toISOString()}, tick ${tick}${seq ? `, seq ${seq}` : ""}`;
-  return el("li", {}, el("time", { title }, timeText(time)),
-    el("code", { title: "tick" }, String(tick)), chip(kind, colourOf(kind)),
+  const title = [time && new Date(time).toISOString(), tick && `tick ${tick}`, seq && `seq ${seq}`]
+    .filter(Boolean).join(", ");
+  return el("li", {}, el("time", { title }, time ? timeText(time) : "–"),
+    el("code", { title: "tick" }, String(tick ?? "–")), chip(kind, colourOf(kind)),
     el("p", {}, ...sentence));
 }
 
@@ -38,6 +39,7 @@ export function describeGap({ after, before, isFinal, time, refusal }, { live, v
       : `Events ${count(after + 1)} to ${count(before - 1)} are`;
     return `${which} missing here, and no longer in the server's history.`;
   }
+  if (before === 1 && time) return `The room's first event was at ${timeText(time)}.`;
   if (before === 1) return "The room has no earlier events.";
   return `The server's history ends here${time ? `, at ${timeText(time)}` : ""}. ` +
     "Earlier events are no longer kept.";

@@ -3,8 +3,9 @@
 
 /**
  * @import { Word } from "../panels/event_text.js"
- * @typedef {{incarnation: string, seq: number, kind: string, tick: number, time: number,
- *   words: Word[], text?: string}} Line `seq` is 0 for an event without one
+ * @typedef {{incarnation: string, seq: number, kind: string, tick?: number, time?: number,
+ *   words: Word[], text?: string}} Line `seq` is 0 for an event without one. An event that the
+ *   history has shortened has no tick or time.
  * @typedef {Line | Gap} Entry
  */
 

@@ -1,6 +1,6 @@
 // Turns an event into a short sentence for the feed.
 import { clip, decimal } from "../dom.js";
-import { dateAndClockText } from "../feed/time.js";
+import { dateAndClockText, durationText } from "../time.js";
 
 /**
  * @import { RoomEvent } from "../connection.js"
@@ -23,12 +23,12 @@ const FORMATS = {
   deactivate: ["", "<controller> was deactivated[ by <trigger>]"],
   focus: ["interactable", "<object> focused[ <target>][ · {prompt}]"],
   unfocus: ["", "<object> stopped focusing[ <target>][ · {reason}]"],
-  hold: ["interactable", "<object> began to hold <target>, for {seconds} s"],
+  hold: ["interactable", "<object> began to hold <target>, for {seconds}"],
   hold_end: ["", "<object> let go of <target>"],
   interact: ["good", "<object> used <target>"],
   used: ["good", "<target> was used up"],
   denied: ["bad", "<object> was denied[ <target>][ {action}] · {reason}[ · by <by>]" +
-    "[ · {condition}][ · {seconds} s left]"],
+    "[ · {condition}][ · {seconds} left]"],
   denials_omitted: ["bad", "<object> had more denials, which were left out · {count}"],
   act: ["good", "<entity> did {name}[ · rewound {rewind} s]"],
   hit: ["occupied", "<entity> hit <target> with {name} at {pos}"],
@@ -73,7 +73,7 @@ function textOf(event, field) {
   if (field === "triggered") return value ? "triggered" : "reset";
   if (field === "pos") return value.map((/** @type {number} */ part) => decimal(part)).join(", ");
   if (field === "rewind") return decimal(value, 3);
-  if (field === "seconds") return decimal(value);
+  if (field === "seconds") return durationText(value);
   if (field === "banned_until") return dateAndClockText(value * 1000);
   const plain = typeof value === "string" && field !== "value";
   return clip(plain ? value : JSON.stringify(value), MAX_CHARACTERS);
@@ -98,6 +98,7 @@ const TOO_FAST = parse("<entity> moved too fast, and was put back at {pos}");
 const OUT_OF_BOUNDS = parse("<entity> tried to leave the room's bounds, and was put back at {pos}");
 const BLOCKED = parse("<entity> was blocked[ by <by>], and put back at {pos}");
 const SCALED = parse("<entity> reached its final scale");
+const TRUNCATED = "The server has left out its details, because they nest too deeply.";
 
 /** @param {ReturnType<typeof parse>} template */
 const ownWordsOf = (template) =>
@@ -109,7 +110,7 @@ const OWN_WORDS = [
   ...[TOO_FAST, OUT_OF_BOUNDS, BLOCKED].map((template) => ["teleported", ownWordsOf(template)]),
   ["arrived", ownWordsOf(SCALED)],
   ["gate", "triggered reset"],
-  ["", "true false null"],
+  ["", "true false null min"],
 ];
 
 /**
@@ -141,6 +142,7 @@ const isObvious = ({ ev, reason, account, entity }, field) =>
  * @returns {Word[]}
  */
 export function describeEvent(event) {
+  if (event.truncated) return [TRUNCATED];
   const template = templateOf(event);
   if (!template) return [clip(JSON.stringify(event), MAX_CHARACTERS)];
   /** @type {Word[]} */

@@ -3,8 +3,8 @@
 import { byId, count, el, show } from "../dom.js";
 import { Filter } from "../feed/filter.js";
 import { describeGap, lineRow } from "../feed/rows.js";
-import { today } from "../feed/time.js";
 import { Gap, Timeline } from "../feed/timeline.js";
+import { today } from "../time.js";
 import { coalesced } from "./coalesced.js";
 import { KINDS, describeEvent } from "./event_text.js";
 
@@ -36,6 +36,8 @@ export class Feed {
   #heard = new Timeline();
   /** What passes the filter, from `#heard` and from the server's history. */
   #matches = new Timeline();
+  /** What the reader has cleared, and may want back. */
+  #cleared = new Timeline();
   #incarnation = "";
   #newestSeq = 0;
 
@@ -58,6 +60,7 @@ export class Feed {
     });
     this.#scroller.onscroll = () => this.#onScroll();
     byId("feed-clear", HTMLElement).onclick = () => this.#clear();
+    byId("feed-restore", HTMLElement).onclick = () => this.#restore();
     byId("feed-newer", HTMLElement).onclick = () => this.#follow();
     this.#pause.onclick = () => {
       if (this.#isPaused()) this.#follow();
@@ -69,7 +72,10 @@ export class Feed {
   reset() {
     this.#incarnation = "";
     this.#pause.ariaPressed = "false";
-    this.#clear();
+    this.#waiting = new Timeline();
+    this.#heard = new Timeline();
+    this.#cleared = new Timeline();
+    this.#refilter();
   }
 
   /** @param {RoomEvent} event */
@@ -79,6 +85,7 @@ export class Feed {
     if (event.ev === "welcome") this.#addGapUntil(event);
     this.#newestSeq = event.seq ?? this.#newestSeq;
     const line = this.#lineFor(event);
+    line.time ??= Date.now();
     this.#waiting.add(line);
     if (this.#filter.passes(line)) this.#waitingMatches++;
   }
@@ -103,9 +110,9 @@ export class Feed {
    * @returns {Line}
    */
   #lineFor(event) {
-    const { ev: kind, tick, seq = 0, unix_time: seconds = Date.now() / 1000 } = event;
+    const { ev: kind, tick, seq = 0, unix_time: seconds } = event;
     return { incarnation: this.#incarnation, seq: kind === "welcome" ? 0 : seq, kind, tick,
-      time: seconds * 1000, words: describeEvent(event) };
+      time: seconds && seconds * 1000, words: describeEvent(event) };
   }
 
   #entity() {
@@ -140,8 +147,15 @@ export class Feed {
   }
 
   #clear() {
-    this.#waiting = new Timeline();
+    this.#takeWaiting();
+    for (const entry of this.#heard.entries) this.#cleared.add(entry);
     this.#heard = new Timeline();
+    this.#refilter();
+  }
+
+  #restore() {
+    this.#clear();
+    [this.#heard, this.#cleared] = [this.#cleared, this.#heard];
     this.#refilter();
   }
 
@@ -209,8 +223,10 @@ export class Feed {
     const reached = this.#reached(), oldest = reached.at(-1);
     const endsInGap = oldest instanceof Gap && oldest === this.#matches.entries[0];
     const isWhole = this.#drawRows(endsInGap ? reached.slice(0, -1) : reached, maxNewRows);
+    const isKnown = Boolean(this.#incarnation) && (!endsInGap || oldest.isFinal);
+    byId("feed-restore", HTMLElement).hidden = this.#cleared.entries.length === 0;
     show(byId("feed-end", HTMLElement),
-      this.#rows.size === 0 && (!endsInGap || oldest.isFinal) && "No events to show. ",
+      this.#rows.size === 0 && isKnown && "No events to show. ",
       isWhole && endsInGap && describeGap(oldest, this.session),
       this.#rows.size === MAX_ROWS && "Use the filter to see earlier events.");
     const newer = byId("feed-newer", HTMLElement), waiting = this.#waitingMatches;

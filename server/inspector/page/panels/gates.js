@@ -1,6 +1,7 @@
 // The gates panel. It shows each gate's conditions and state, how often it has fired, and the graph
 // roots that it feeds.
 import { byId, chip, clip, count, el, nameButton, nameList, show } from "../dom.js";
+import { timeText } from "../time.js";
 
 /**
  * @import { Entity } from "../room/entity.js"
@@ -11,9 +12,6 @@ import { byId, chip, clip, count, el, nameButton, nameList, show } from "../dom.
 const MAX_GATES = 200, MAX_NAMES = 10;
 /** For this long, a gate that has reset itself says that it has fired. */
 const FIRED_MS = 1500;
-
-/** @param {number | Date} time */
-const clock = (time) => new Date(time).toTimeString().slice(0, 8);
 
 export class Gates {
   /** @param {Room} room */
@@ -31,9 +29,10 @@ export class Gates {
       remaining -= graph.gates.length;
     }
     const since = blocks.length > 0 &&
-      hint(`Counted since this page connected, at ${clock(this.room.gateCounts.since)}.`);
-    show(byId("gates", HTMLElement), since || hint("This world has no graphs."), ...blocks,
-      remaining < 0 && hint(`${-remaining} more`));
+      hint(`Counted since this page connected, at ${timeText(this.room.gateCounts.since)}.`);
+    const none = this.room.complete && hint("This world has no graphs.");
+    show(byId("gates", HTMLElement), ...blocks,
+      remaining < 0 && hint(`${-remaining} more`), since || none);
   }
 
   /**
@@ -65,7 +64,7 @@ export class Gates {
     // A new count makes a new element, which flashes.
     if (firings && kind) label.dataset.firings = String(firings.count);
     return el("div", { class: "gate", "data-kind": kind }, el("bdi", {}, gate.name), label,
-      ...describeGate(graph, gate), ...(firings ? describeFirings(gate, firings) : []),
+      ...(firings ? describeFirings(gate, firings) : []), ...describeGate(graph, gate),
       matching.length > 0 &&
         row("now", nameList(matching.map(({ name }) => name), undefined, MAX_NAMES)));
   }
@@ -103,6 +102,6 @@ function describeFirings(gate, { count: total, lastAt, byObject }) {
   const withCount = (/** @type {string} */ name) =>
     el("span", {}, nameButton(name), ` ×${count(byObject.get(name) ?? 0)}`);
   const latestFirst = gate.auto_reset ? [...byObject.keys()].reverse() : [];
-  return [row("fired", el("span", {}, `${times} at ${clock(lastAt)}`)),
+  return [row("fired", el("span", {}, `${times} at ${timeText(lastAt)}`)),
     latestFirst.length > 0 && row("for", nameList(latestFirst, withCount, MAX_NAMES))];
 }

@@ -51,6 +51,10 @@ export class List {
     const state = [this.room.entitiesVersion, ...this.view.search].join(" ");
     if (state !== this.#foundFor) this.#search();
     this.#foundFor = state;
+    const { entities: { size }, complete } = this.room;
+    show(byId("list-count", HTMLElement),
+      size > 0 || complete ? `${count(this.#found.length)} of ${count(size)}` : "–",
+      size >= MAX_ENTITIES && ", the most that are shown");
     this.#draw();
   }
 
@@ -62,9 +66,6 @@ export class List {
     for (const entity of this.room.entities.values())
       if (this.view.matches(entity)) kinds[entity.kind].push(entity);
     this.#found = /** @type {Entity[]} */ ([]).concat(...Object.values(kinds));
-    const all = this.room.entities.size;
-    show(byId("list-count", HTMLElement), `${count(this.#found.length)} of ${count(all)}`,
-      all >= MAX_ENTITIES && ", the most that are shown");
   }
 
   #selectedIndex() {

@@ -54,6 +54,8 @@ export class TestPlayers {
     this.cut = cut;
     this.callbacks = callbacks;
     view.addEventListener("select", () => this.#activate(view.selected));
+    // Their own connection took the same way, and would take long to notice.
+    session.addEventListener("deadlink", () => this.despawnAll());
     byId("add-tester", HTMLElement).onclick = () => this.add();
     byId("remove-tester", HTMLElement).onclick = () => {
       this.#command({ op: "despawn", entity: this.#active });

@@ -25,11 +25,11 @@ export class Why {
   /**
    * @param {Session} session
    * @param {View} view
-   * @param {(name: string) => boolean} isTestPlayer
+   * @param {(name: string) => boolean} ignoresSolids
    */
-  constructor(session, view, isTestPlayer) {
+  constructor(session, view, ignoresSolids) {
     this.session = session;
-    this.isTestPlayer = isTestPlayer;
+    this.ignoresSolids = ignoresSolids;
     this.#suggestNames(this.#subject, isSubject);
     this.#suggestNames(this.#actor, isActor);
     view.addEventListener("select", () => {
@@ -43,7 +43,13 @@ export class Why {
     this.#actor.value = name;
   }
 
-  update = coalesced(async () => {
+  /** @param {boolean} isRoomAnswering if not, the last answer may have become untrue */
+  update(isRoomAnswering) {
+    if (isRoomAnswering || !this.#subject.value || !this.#actor.value) this.#ask();
+    else show(byId("why", HTMLElement), waiting());
+  }
+
+  #ask = coalesced(async () => {
     const subject = this.#subject.value, actor = this.#actor.value;
     const answers = await Promise.all(this.#questions(subject, actor));
     if (subject !== this.#subject.value || actor !== this.#actor.value) return;
@@ -86,7 +92,7 @@ export class Why {
         if (options.length === MAX_SUGGESTIONS) break;
       }
       input.list?.replaceChildren(...options);
-      this.update();
+      this.#ask();
     };
   }
 
@@ -153,7 +159,7 @@ export class Why {
       await this.session.call({ op: "why", entity: solid.name, object, about: "solid" });
     if (answer?.ev !== "result") return answer && note(answer.message);
     const isPlayer = this.session.room.entities.get(object)?.kind === "player";
-    const exception = this.isTestPlayer(object)
+    const exception = this.ignoresSolids(object)
       ? " A test player is moved through solids all the same."
       : !isPlayer && " Solids stop only the moves that a player makes, and not a backend's.";
     return solidAnswer(answer, solid.solid ?? {}, exception);

@@ -1,6 +1,7 @@
 // Turns the results of `why` into sentences. In them, "it" always means the object or the target,
 // and never the sensor, which is the trigger or the interactor that should detect it.
 import { clip, decimal, el, nameButton } from "../dom.js";
+import { durationText } from "../time.js";
 
 /**
  * @import { Child } from "../dom.js"
@@ -27,13 +28,6 @@ const paragraph = (isGood, { error }, ...words) =>
 function length(metres) {
   if (metres < 0.0001) return "under 0.1 mm";
   return metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
-}
-
-/** Rounds up, so that time which is left never reads as 0. @param {number} seconds */
-function duration(seconds) {
-  if (seconds < 60) return `${decimal(Math.ceil(seconds * 10 - 1e-6) / 10, 1)} s`;
-  const whole = Math.ceil(seconds), hours = Math.floor(whole / 3600);
-  return `${hours ? `${hours} h ` : ""}${Math.floor(whole / 60) % 60} min ${whole % 60} s`;
 }
 
 /**
@@ -99,7 +93,7 @@ export function solidAnswer(answer, { when = [], transparent }, exception) {
 
 /** @param {Fields} keys the interactable's */
 const acceptance = ({ hold }) =>
-  hold ? `would be accepted if it is held for ${duration(hold)}` : "would be accepted";
+  hold ? `would be accepted if it is held for ${durationText(hold)}` : "would be accepted";
 
 /**
  * @param {Fields} press
@@ -109,7 +103,7 @@ const acceptance = ({ hold }) =>
 function denial({ reason, condition, seconds, by }, keys) {
   switch (reason) {
     case "condition": return ["the condition ", code(condition), " does not hold"];
-    case "cooldown": return [`its cooldown has ${duration(seconds)} left`];
+    case "cooldown": return [`its cooldown has ${durationText(seconds)} left`];
     case "busy": return [nameButton(by), " is holding it"];
     case "wrong_interactor":
       return ["it needs an interactor with ", code(`id: ${keys.interactor_id}`)];
@@ -166,7 +160,8 @@ function explain(answer, { kind, name, keys, room }, object) {
       return ["the condition ", code(condition),
         now && kind === "trigger" ? " did not hold when it entered" : " does not hold"];
     case "dwell":
-      return [`it must stay for ${keys.dwell} s, and has ${duration(answer.seconds ?? 0)} to go`];
+      return [`it must stay for ${keys.dwell} s, `,
+        `and has ${durationText(answer.seconds ?? 0)} to go`];
     case "reset": return ["it has not left since the trigger was reset"];
     case "pending": return ["a reaction has just put it there, and the next tick tests it"];
     case "not_interactable": return ["it is not interactable"];

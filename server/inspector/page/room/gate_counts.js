@@ -9,7 +9,7 @@
 
 export class GateCounts {
   /** When counting began. A new connection may have missed events, so it starts again. */
-  since = new Date();
+  since = Date.now();
   #firstTick = 0;
   /** @type {Map<string, Firings>} */
   #byGate = new Map();
@@ -25,7 +25,7 @@ export class GateCounts {
   /** @param {RoomEvent} event */
   apply(event) {
     if (event.ev === "welcome") {
-      this.since = new Date();
+      this.since = Date.now();
       this.#firstTick = event.tick;
       this.#byGate.clear();
     } else if (event.ev === "despawned") {
