@@ -85,7 +85,7 @@ bool tl_secrets_reload(tl_secrets *self)
     }
     sodium_memzero(&fresh, sizeof fresh);
     if (is_valid && self->config->webhook_secret)
-        tl_log(TL_LOG_INFO, "reloaded --webhook-secret-file");
+        tl_log(TL_LOG_INFO, "reread --webhook-secret-file");
     return is_valid;
 }
 

@@ -140,7 +140,7 @@ void tl_server_keys_set_secrets(tl_server_keys *self, const tl_token_secrets *se
     for (size_t i = 0; i < secrets->count; i++) {
         server_key fresh = derive_key(&secrets->items[i]);
         replace_key(self, DERIVED + i, fresh);
-        tl_log(TL_LOG_INFO, "reloaded --secret-file %s, whose fingerprint is %s",
+        tl_log(TL_LOG_INFO, "reread --secret-file %s, whose fingerprint is %s",
                tl_quote(self->config->secret_paths[i]).text, fresh.fingerprint.hex);
     }
 }

@@ -135,7 +135,7 @@ class Limits(harness.Case):
     def test_the_manual_has_the_true_defaults_and_ceilings(self):
         manual = (harness.SOURCE / "docs/limits.md").read_text(encoding="utf-8")
         rows = re.findall(r"^\| `(--[a-z-]+)` \| (\d+) \| (\d+) \|", manual, re.M)
-        self.assertEqual(len(rows), 8)
+        self.assertEqual(len(rows), 9)
         usage = " ".join(self.tripline("check", [], "--help").stdout.split())
         for flag, default, most in rows:
             self.assertRegex(usage, f"{flag} [^-]*(default {default}\\)|{default}, the default)")

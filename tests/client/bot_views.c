@@ -23,7 +23,9 @@ static void load(const char *text)
     crowd = (bot_crowd){.cells = &cell, .cell_count = 1};
     for (size_t i = 0; i < TL_COUNT(views); i++) {
         views[i] = (bot_view_checker){&world, &counters, &budget, .name = names[i]};
-        ranges[i] = (bot_range_checker){&crowd, .view = &views[i]};
+        ranges[i] = (bot_range_checker){
+            &crowd, .view = &views[i],
+            .team = world.player.teams.count ? world.player.teams.items[0] : NULL};
         bot_view_checker_reset(&views[i]);
     }
 }

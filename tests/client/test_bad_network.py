@@ -141,7 +141,9 @@ class BadNetwork(sdk_drivers.Case):
         player = self.players[name]
         for start, received in split_at_snapshots(player.events):
             last = received[-1]["seq"] if received else start
-            self.assertEqual(received, self.expected_events(start, last, PUBLIC))
+            self.assertEqual(received, [
+                {key: value for key, value in event.items() if key != "unix_time"}
+                for event in self.expected_events(start, last, PUBLIC)])
 
         overlaps = collections.Counter()
         for event in player.events:

@@ -300,6 +300,7 @@ class Programs(Case, test_cli.Case):
         town = worlds.town(10)
         server = self.secure(world=town)
         flags = "--secret-file", server.secret_file, *test_bots.FAST, "--seconds", 0.2
+        flags += ("--allow-unverified",)
         for more, is_encrypted in ((), True), (("--allow-plaintext",), False):
             tap = self.tap(server)
             summary = self.finish(self.start_bots(tap.address, town, *flags, *more), 0)
@@ -315,7 +316,7 @@ class Programs(Case, test_cli.Case):
         self.assertIn("unencrypted", self.messages)
         self.cli(remote, "--token", token(role="backend"), "--allow-plaintext", "ping")
         self.finish(self.start_bots(remote.address, WORLD, "--secret-file", server.secret_file,
-                                    "--allow-plaintext", "--seconds", 0.1), 0)
+                                    "--allow-plaintext", "--seconds", 0.1, "--allow-unverified"), 0)
 
 
 if __name__ == "__main__":

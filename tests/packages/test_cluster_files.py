@@ -90,10 +90,11 @@ class Compose(Case):
                            TRIPLINE_ADVERTISE_HTTP="", TRIPLINE_LEASE="60")
                  for variables in (service["environment"] for service in NODES.values())]
         program, *flags = SERVICES["bots"]["command"]
-        # The last of a flag wins.
+        # The first secret signs. Of any other flag, the last wins.
         summary = json.loads(run(
-            harness.program(program), *flags, "--seconds=0.5", f"--secret-file={self.secret}",
-            f"--world={DEMO}", "--connect", ",".join(node.address for node in nodes), "--json"))
+            harness.program(program), f"--secret-file={self.secret}", *flags, "--seconds=0.5",
+            f"--world={DEMO}", "--connect", ",".join(node.address for node in nodes), "--json",
+            "--allow-unverified"))
         self.assertGreater(summary["redirects"], 0)
         self.assertEqual(servers[0].streams()["tripline-journal"]["config"]["num_replicas"], 3)
         for server in servers:

@@ -15,6 +15,7 @@ class Settings(harness.Case):
         usage = run(harness.program("tripline"), "serve", "--help")
         flags = re.findall(r"^  --([\w-]+)", usage, re.M)
         variables = {"TRIPLINE_" + flag.upper().replace("-", "_") for flag in flags}
+        variables.add("TRIPLINE_SECRET_FILE_2")  # the flag's second use
         for name in "cmake/debian/tripline.env", "docker/Dockerfile", "docker/healthcheck.sh":
             used = set(re.findall(r"TRIPLINE_\w+", (harness.SOURCE / name).read_text()))
             self.assertTrue(used)
@@ -61,9 +62,10 @@ class Settings(harness.Case):
         secret.write_text("s" * 32)
         compose = yaml.safe_load((harness.SOURCE / "docker/compose.yaml").read_text())
         program, *flags = compose["services"]["bots"]["command"]
-        # The last of a flag wins.
-        run(harness.program(program), *flags, "--seconds=0.5", f"--secret-file={secret}",
-            f"--world={DEMO}", "--connect", self.serve(DEMO, "--secret-file", secret).address)
+        # The first secret signs. Of any other flag, the last wins.
+        run(harness.program(program), f"--secret-file={secret}", *flags, "--seconds=0.5",
+            "--allow-unverified", f"--world={DEMO}",
+            "--connect", self.serve(DEMO, "--secret-file", secret).address)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from receiver import Receiver
 
 NEW = "the next secret, also of over 32 bytes"
 STRANGER = "nobody's secret, also of over 32 bytes"
-RELOADED = "reloaded --secret-file"
+RELOADED = "reread --secret-file"
 
 
 def sign(secret, **claims):
@@ -180,7 +180,7 @@ class Changing(Case):
                                                  secret.encode()))
 
         own.write_text(STRANGER)
-        self.hang_up("reloaded --webhook-secret-file")
+        self.hang_up("reread --webhook-secret-file")
         assert_signs_with(STRANGER)
         own.write_text(NEW)
         self.hang_up("holds a different secret")
