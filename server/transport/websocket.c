@@ -31,7 +31,7 @@ struct tl_websocket {
 
     uint64_t active_at, pinged_at;
     size_t reply_bytes; /* an upper bound on the unsent pongs and JSON errors */
-    bool is_backed_up;  /* the last flush left some output */
+    size_t unsent;      /* the output that the last flush left */
 };
 
 static wslay_event_context_ptr create_framing(tl_websocket *self);
@@ -62,7 +62,9 @@ static void send_packet(tl_connection *connection, tl_delivery delivery, const u
 {
     tl_websocket *self = (tl_websocket *)connection;
     tl_tcp_server *server = self->tcp->server;
-    if (delivery == TL_DELIVER_LOSSILY && connection->backlog > MAX_LOSSY_BACKLOG)
+    /* What has been queued since the last flush does not count. Otherwise every large report of
+     * positions would lose the same objects, however fast the client reads. */
+    if (delivery == TL_DELIVER_LOSSILY && self->unsent > MAX_LOSSY_BACKLOG)
         return;
     tl_buffer json = {.allocator = tl_aborting_allocator};
     if (self->uses_json || !self->has_format) {
@@ -280,13 +282,12 @@ static void flush(tl_websocket *self)
     tl_tcp_connection *tcp = self->tcp;
     size_t sent = tl_tcp_connection_flush(tcp), unsent = tl_byte_queue_size(&tcp->output);
     /* The client is still reading, although it has not yet reached the ping or the close frame. */
-    if (sent > 0 && self->is_backed_up) {
+    if (sent > 0 && self->unsent > 0) {
         self->active_at = tl_now();
         if (tcp->deadline)
             tcp->deadline = self->active_at + TL_TIME_TO_CLOSE;
     }
-    self->is_backed_up = unsent > 0;
-    self->connection.backlog = unsent;
+    self->connection.backlog = self->unsent = unsent;
     if (self->reply_bytes > unsent)
         self->reply_bytes = unsent;
 }

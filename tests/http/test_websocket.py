@@ -1,4 +1,5 @@
 """The WebSocket transport at /v1/ws."""
+import collections
 import io
 import json
 import random
@@ -23,6 +24,26 @@ class Frames(fixture.Case):
             self.assertEqual(ann.call("despawn", entity="hall")["code"], "forbidden")
             ann.call("subscribe", positions=60)
             ann.expect("moved")
+
+    def test_large_reports_of_positions_are_whole_and_do_not_pile_up(self):
+        server = self.serve({"entities": [
+            {"name": f"{n:060}", "pos": [n, 0, 0], "motion": {"spin": 90}} for n in range(2500)]},
+            *web.HTTP)
+        backend = web.Socket(server).join(role="backend")
+        backend.call("subscribe", positions=2)
+
+        def sizes():
+            return collections.Counter(event["tick"] for event in backend.received("moved"))
+
+        server.wait(lambda: 2500 in sizes().values(), sizes)
+
+        backend.call("subscribe", positions=30)
+        backend.paused = True
+        clock = server.backend(events=[])
+        end = clock.call("ping")["tick"] + 60  # by when 16 MB of positions are due
+        server.wait(lambda: clock.call("ping")["tick"] >= end)
+        self.assertLess(web.metrics(server)['queue_bytes{queue="clients"}'], 3_000_000)
+        backend.vanish()
 
     def test_a_message_may_come_in_fragments(self):
         self.start()
