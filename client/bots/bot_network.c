@@ -51,11 +51,10 @@ static tl_hello_packet make_hello(void *owner)
                                .pos = wanted_start(self),
                                .token = handover_token ? handover_token : make_token(self)};
     tl_packet_encoder *encoder = &self->shared->encoder;
-    tl_value hello = tl_hello_of(encoder->arena, &def), tags = tl_list();
-    for (uint32_t i = 0; i < identity->tags.count; i++)
-        tl_list_add(encoder->arena, &tags, tl_text(identity->tags.items[i]));
-    if (!def.token && tags.size > 0)
-        tl_map_add(encoder->arena, &hello, "tags", tags);
+    tl_value hello = tl_hello_of(encoder->arena, &def);
+    if (!def.token && identity->tags.count > 0)
+        tl_map_add(encoder->arena, &hello, "tags",
+                   tl_texts_to_list(encoder->arena, identity->tags));
     if (!def.token && wanted_team(self))
         tl_map_add(encoder->arena, &hello, "team", tl_text(wanted_team(self)));
     return (tl_hello_packet){tl_packet_encode_and_reset(encoder, &hello),

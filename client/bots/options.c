@@ -6,14 +6,6 @@
 
 static const char *const patterns[] = {"wander", "crowd", "churn"};
 
-static tl_texts texts_in(const char **uses, uint32_t max_uses)
-{
-    tl_texts texts = {.items = uses};
-    while (texts.count < max_uses && uses[texts.count])
-        texts.count++;
-    return texts;
-}
-
 static int interpret_options(const tl_cli *cli, const char *address, const char *pattern_name,
                              bot_options *out)
 {
@@ -105,8 +97,8 @@ bool bot_options_read(int argc, char **argv, tl_arena *arena, bot_options *out, 
     };
     if (!tl_cli_parse(&cli, argc, argv, exit_status))
         return false;
-    out->identity.tags = texts_in(tags, TL_MAX_TAGS);
-    out->identity.teams = texts_in(teams, BOT_MAX_TEAMS);
+    out->identity.tags = tl_texts_before_null(tags, TL_MAX_TAGS);
+    out->identity.teams = tl_texts_before_null(teams, BOT_MAX_TEAMS);
     *exit_status = interpret_options(&cli, address, pattern_name, out);
     if (*exit_status == TL_EXIT_OK)
         *exit_status = load_files(&cli, secret_paths[0], arena, out);

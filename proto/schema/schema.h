@@ -68,3 +68,21 @@ static inline bool tl_texts_have(tl_texts texts, const char *text)
             return true;
     return false;
 }
+
+/* The strings before the first NULL, as a repeated flag leaves them. The result borrows `items`. */
+static inline tl_texts tl_texts_before_null(const char *const *items, uint32_t capacity)
+{
+    tl_texts texts = {.items = items};
+    while (texts.count < capacity && items[texts.count])
+        texts.count++;
+    return texts;
+}
+
+/* The list borrows the strings. */
+static inline tl_value tl_texts_to_list(tl_arena *arena, tl_texts texts)
+{
+    tl_value list = tl_list();
+    for (uint32_t i = 0; i < texts.count; i++)
+        tl_list_add(arena, &list, tl_text(texts.items[i]));
+    return list;
+}

@@ -113,11 +113,8 @@ tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena)
         tl_map_add(arena, &claims, "tripline_handover", tl_bool(true));
     if (grant->pos)
         tl_map_add(arena, &claims, "pos", tl_vector(arena, *grant->pos));
-    tl_value tags = tl_list();
-    for (uint32_t i = 0; i < grant->tags.count; i++)
-        tl_list_add(arena, &tags, tl_text(grant->tags.items[i]));
-    if (tags.size > 0)
-        tl_map_add(arena, &claims, "tags", tags);
+    if (grant->tags.count > 0)
+        tl_map_add(arena, &claims, "tags", tl_texts_to_list(arena, grant->tags));
     tl_map_add(arena, &claims, "exp", tl_int((int64_t)tl_unix_now() + grant->seconds));
     return claims;
 }

@@ -103,9 +103,7 @@ int tl_token_main(int argc, char **argv)
         return tl_cli_usage_error(&cli, "--pos is %s, must be three numbers such as 4,0,-2.5",
                                   tl_quote(pos_text).text);
     grant.pos = pos_text ? &pos : NULL;
-    grant.tags.items = tags;
-    while (grant.tags.count < TL_COUNT(tags) && tags[grant.tags.count])
-        grant.tags.count++;
+    grant.tags = tl_texts_before_null(tags, TL_COUNT(tags));
     grant.single_use = !backend;
     if (!grant.seconds)
         grant.seconds = backend ? TL_BACKEND_TOKEN_SECONDS : TL_PLAYER_TOKEN_SECONDS;

@@ -79,17 +79,14 @@ tl_value tl_hello_join_fields(const tl_hello *hello, const char *entity_name, bo
 {
     tl_value fields =
         TL_MAP_OF(arena, {"name", tl_text(entity_name)}, {"prefab", tl_text(hello->prefab)});
-    tl_value tags = tl_list();
     if (hello->name)
         tl_map_add(arena, &fields, "account", tl_text(hello->name));
     if (hello->has_pos)
         tl_map_add(arena, &fields, "pos", tl_vector(arena, hello->pos));
     if (hello->has_yaw)
         tl_map_add(arena, &fields, "yaw", tl_float(hello->yaw));
-    for (uint32_t i = 0; i < hello->tags.count; i++)
-        tl_list_add(arena, &tags, tl_text(hello->tags.items[i]));
-    if (tags.size > 0)
-        tl_map_add(arena, &fields, "tags", tags);
+    if (hello->tags.count > 0)
+        tl_map_add(arena, &fields, "tags", tl_texts_to_list(arena, hello->tags));
     if (hello->vars)
         tl_map_add(arena, &fields, "vars", *hello->vars);
     if (hello->team)

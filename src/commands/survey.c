@@ -32,14 +32,6 @@ static tl_value point_in_metres(tl_arena *arena, tl_vec3 at)
     return point;
 }
 
-static tl_value text_list(tl_arena *arena, tl_texts all)
-{
-    tl_value list = tl_list();
-    TL_EACH (text, all)
-        tl_list_add(arena, &list, tl_text(*text));
-    return list;
-}
-
 static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value list)
 {
     if (list.size > 0)
@@ -266,13 +258,13 @@ static tl_value describe_graph(tl_arena *arena, const tl_graph *graph)
     TL_EACH (gate, graph->def.gates)
         tl_list_add(arena, &gates,
                     TL_MAP_OF(arena, {"name", tl_text(gate->name)},
-                              {"when", text_list(arena, gate->when)},
-                              {"reset_when", text_list(arena, gate->reset_when)},
+                              {"when", tl_texts_to_list(arena, gate->when)},
+                              {"reset_when", tl_texts_to_list(arena, gate->reset_when)},
                               {"auto_reset", tl_bool(gate->auto_reset)}));
     TL_EACH (root, graph->def.roots)
         tl_list_add(arena, &roots,
                     TL_MAP_OF(arena, {"name", tl_text(root->name)},
-                              {"gates", text_list(arena, root->gates)}));
+                              {"gates", tl_texts_to_list(arena, root->gates)}));
     tl_map_add_text(arena, &map, "per", graph->def.per);
     if (graph->shared)
         tl_map_add(arena, &map, "triggered", triggered_gates(arena, graph->shared));

@@ -41,9 +41,7 @@ static timer_row make_row(tl_arena *arena, const tl_timer *timer)
     timer_row row = {.timer = *timer};
     if (!timer->action)
         return row;
-    tl_value when = tl_list();
-    TL_EACH (condition, timer->action->when)
-        tl_list_add(arena, &when, tl_text(*condition));
+    tl_value when = tl_texts_to_list(arena, timer->action->when);
     row.action = tl_map_copy(arena, &timer->action->command);
     if (when.size > 0)
         tl_map_add(arena, &row.action, "when", when);
